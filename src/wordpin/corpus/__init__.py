@@ -1,0 +1,1 @@
+"""From raw files to encoded splits. Nothing here imports torch."""

@@ -1,0 +1,82 @@
+"""Encoded sentences as flat arrays: what training and evaluation read. Needs only numpy and pyarrow."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordpin.storage import read_table
+
+Ints = NDArray[np.int64]
+LABEL_PREFIX = "label:"
+NO_LABEL = -1
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """`arange(start, start + length)` for each pair, end to end."""
+    return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
+
+
+@dataclass(frozen=True)
+class Sentences:
+    tokens: Ints  # all sentences end to end, without <sos> and <eos>
+    lengths: Ints
+    documents: NDArray[np.uint64]
+    labels: dict[str, Ints] = field(default_factory=dict)  # a value's index, or NO_LABEL
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        table = read_table(path)
+        tokens = table["tokens"].combine_chunks()
+        labels = {
+            name.removeprefix(LABEL_PREFIX): table[name].to_numpy().astype(np.int64)
+            for name in table.column_names
+            if name.startswith(LABEL_PREFIX)
+        }
+        flat, lengths = tokens.flatten().to_numpy(), tokens.value_lengths().to_numpy()
+        return cls(flat.astype(np.int64), lengths.astype(np.int64), table["document"].to_numpy(), labels)
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sequence[int]]) -> Self:
+        """Unlabelled sentences, each its own document."""
+        tokens = np.array([token for sentence in sentences for token in sentence], dtype=np.int64)
+        lengths = np.array([len(sentence) for sentence in sentences], dtype=np.int64)
+        return cls(tokens, lengths, np.arange(len(sentences), dtype=np.uint64))
+
+    @cached_property
+    def starts(self) -> Ints:
+        return np.cumsum(self.lengths) - self.lengths
+
+    @property
+    def owners(self) -> Ints:
+        """For each token, the row of its sentence."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    @property
+    def positions(self) -> Ints:
+        """For each token, its place in its sentence, from 1."""
+        return ranges(np.ones_like(self.lengths), self.lengths)
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __iter__(self) -> Iterator[list[int]]:
+        for start, length in zip(self.starts, self.lengths, strict=True):
+            yield self.tokens[start : start + length].tolist()
+
+    def take(self, rows: Ints) -> Self:
+        tokens = self.tokens[ranges(self.starts[rows], self.lengths[rows])]
+        labels = {attribute: values[rows] for attribute, values in self.labels.items()}
+        return type(self)(tokens, self.lengths[rows], self.documents[rows], labels)
+
+    def batches(self, size: int) -> list[Ints]:
+        """The rows in order, `size` at a time."""
+        return np.split(np.arange(len(self)), range(size, len(self), size))
+
+    def head(self, count: int | None) -> Self:
+        """A fair sample, since splits are stored in random order. None takes all."""
+        return self if count is None or count >= len(self) else self.take(np.arange(count))

@@ -1,0 +1,94 @@
+"""Brings a source into the project from a path, a URL or a package index, and checks its SHA-256."""
+
+import hashlib
+import http.client
+import shutil
+import subprocess
+import sys
+import urllib.parse
+import urllib.request
+from pathlib import Path, PurePosixPath
+
+from wordpin.corpus.settings import Location
+from wordpin.errors import UserError
+from wordpin.storage import sha256_of
+
+TIMEOUT_SECONDS = 60
+
+
+def fetch(location: Location, folder: Path) -> dict[str, str]:
+    """Fills `folder` with the source's files, and returns the SHA-256 of each by name."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    if location.wheel:
+        _download_wheel(location.wheel, folder)
+    elif location.url:
+        _download_url(location.url, folder)
+    elif location.path:
+        for name, path in local_files(Path(location.path)).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, folder / name)
+
+    hashes = hash_files(folder)
+    found = source_digest(hashes)
+    if location.sha256 and found != location.sha256.lower():
+        shutil.rmtree(folder)
+        raise UserError(
+            f"{location.path or location.url or location.wheel} has the SHA-256 {found}, not "
+            f"{location.sha256}. Get an intact copy or, if it changed on purpose, update sha256 in params.yaml."
+        )
+    return hashes
+
+
+def local_files(path: Path) -> dict[str, Path]:
+    """A file, or all under a folder, by relative name."""
+    path = path.expanduser()
+    if path.is_file():
+        return {path.name: path}
+    if not path.is_dir():
+        raise UserError(f"{path} does not exist. Paths in params.yaml are relative to the project's folder.")
+    files = {file.relative_to(path).as_posix(): file for file in path.rglob("*") if file.is_file()}
+    return {name: files[name] for name in sorted(files) if not is_clutter(name)}
+
+
+def hash_files(path: Path) -> dict[str, str]:
+    return {name: sha256_of(file) for name, file in local_files(path).items()}
+
+
+def source_digest(hashes: dict[str, str]) -> str:
+    """One file's own SHA-256; for several, that of their `sha256sum` listing."""
+    if len(hashes) == 1:
+        return next(iter(hashes.values()))
+    listing = "".join(f"{digest}  {name}\n" for name, digest in hashes.items())
+    return hashlib.sha256(listing.encode()).hexdigest()
+
+
+def is_clutter(name: str) -> bool:
+    """Hidden files, and what operating systems and office programs leave beside real ones."""
+    return any(
+        part.startswith((".", "~$")) or part in ("__MACOSX", "Thumbs.db", "desktop.ini")
+        for part in PurePosixPath(name).parts
+        if part != ".."
+    )
+
+
+def _download_wheel(requirement: str, folder: Path) -> None:
+    # Binary only: pip would run the build script of a source distribution.
+    command = [sys.executable, "-m", "pip", "download", "--quiet", "--disable-pip-version-check"]
+    command += ["--no-deps", "--only-binary", ":all:", "--dest", str(folder), requirement]
+    result = subprocess.run(command, capture_output=True, text=True)
+    if result.returncode:
+        reason = result.stderr.strip().rpartition("\n")[2]
+        raise UserError(f"pip could not download {requirement}: {reason}")
+
+
+def _download_url(url: str, folder: Path) -> None:
+    name = PurePosixPath(urllib.parse.urlsplit(url).path).name.lstrip(".") or "download"
+    try:
+        with (
+            urllib.request.urlopen(url, timeout=TIMEOUT_SECONDS) as reply,
+            (folder / name).open("wb") as file,
+        ):
+            shutil.copyfileobj(reply, file)
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        raise UserError(f"Could not download {url}: {error}") from error

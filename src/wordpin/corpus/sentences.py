@@ -1,0 +1,105 @@
+"""Documents in, one row for each sentence out, a batch at a time so that memory stays flat."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+import pyarrow.parquet as pq
+
+from wordpin.corpus import text
+from wordpin.corpus.encoded import LABEL_PREFIX
+from wordpin.corpus.hashing import hash_texts
+from wordpin.corpus.readers import Document
+from wordpin.corpus.settings import SentenceSettings
+from wordpin.errors import UserError
+from wordpin.storage import PARQUET_METADATA
+
+BATCH_CHARACTERS = 8_000_000
+DROP_REASONS = ("no_words", "damaged_characters", "too_short", "too_long", "unlabelled")
+
+
+def sentence_table(
+    documents: Sequence[Document], attributes: Sequence[str], settings: SentenceSettings
+) -> pl.DataFrame:
+    """Every sentence of the documents. `dropped` is null, or the reason not to keep it."""
+    label_columns = [LABEL_PREFIX + attribute for attribute in attributes]
+    cleaned = _document_table(documents, label_columns).lazy().with_columns(text.clean(pl.col("text"))).collect()
+    # Ids come from content, so a document keeps its split when files are added, renamed or reordered.
+    cleaned = cleaned.with_columns(document=pl.Series(hash_texts(cleaned["text"].to_list()))).lazy()
+    if not settings.one_per_document:
+        cleaned = cleaned.with_columns(text.split_sentences(pl.col("text"))).explode("text")
+    cased = text.cased_tokens(pl.col("text"), split_contractions=settings.split_contractions)
+    table = (
+        cleaned.with_columns(text=text.readable(pl.col("text")), cased=cased)
+        .with_columns(key=pl.col("cased").str.to_lowercase())
+        .with_columns(tokens=pl.col("key").str.split(" "))
+        .with_columns(dropped=_drop_reason(label_columns, settings))
+        .collect()
+    )
+    table = table.with_columns(id=pl.Series(hash_texts(table["key"].to_list())))
+    columns = ["id", "document", "file", "line", "split", "text", "cased", "tokens", *label_columns]
+    return table.select(*columns, "dropped")
+
+
+def write_sentences(
+    documents: Iterable[Document], attributes: Sequence[str], settings: SentenceSettings, path: Path
+) -> dict[str, Any]:
+    """Writes the sentences that are kept, and returns the counts of all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    schema = sentence_table([], attributes, settings).drop("dropped").to_arrow().schema
+    reasons: Counter[str | None] = Counter()
+    document_count = 0
+    with pq.ParquetWriter(path, schema.with_metadata(PARQUET_METADATA), compression="zstd") as writer:
+        for batch in _batches(documents):
+            table = sentence_table(batch, attributes, settings)
+            document_count += len(batch)
+            reasons.update(dict(table["dropped"].value_counts().iter_rows()))
+            writer.write_table(table.filter(pl.col("dropped").is_null()).drop("dropped").rechunk().to_arrow())
+    if not reasons[None]:
+        dropped = ", ".join(f"{count} {reason}" for reason, count in sorted(reasons.items())) or "none"
+        raise UserError(
+            f"The corpus has no usable sentence (documents: {document_count}; dropped: {dropped}). "
+            "Check its source, read and sentences settings."
+        )
+    dropped_counts = {reason: reasons[reason] for reason in DROP_REASONS}
+    return {"documents": document_count, "sentences": reasons.total(), "dropped": dropped_counts}
+
+
+def _document_table(documents: Sequence[Document], label_columns: list[str]) -> pl.DataFrame:
+    columns = [
+        pl.Series("file", [document.file for document in documents], pl.String),
+        pl.Series("line", [document.line for document in documents], pl.Int64),
+        pl.Series("split", [document.split for document in documents], pl.String),
+        pl.Series("text", [text.unescape(document.text) for document in documents], pl.String),
+    ]
+    for place, name in enumerate(label_columns):
+        columns.append(pl.Series(name, [document.labels[place] for document in documents], pl.String))
+    return pl.DataFrame(columns)
+
+
+def _drop_reason(label_columns: list[str], settings: SentenceSettings) -> pl.Expr:
+    length = pl.col("tokens").list.len()
+    unlabelled = pl.all_horizontal(pl.lit(settings.drop_unlabelled), *(pl.col(c).is_null() for c in label_columns))
+    tests = {
+        "no_words": ~pl.col("key").str.contains(r"\pL"),
+        "damaged_characters": pl.col("key").str.contains("\ufffd", literal=True),
+        "too_short": length < settings.min_tokens,
+        "too_long": length > settings.max_tokens,
+        "unlabelled": unlabelled,
+    }
+    return pl.coalesce(pl.when(tests[reason]).then(pl.lit(reason)) for reason in DROP_REASONS)
+
+
+def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    batch: list[Document] = []
+    size = 0
+    for document in documents:
+        batch.append(document)
+        size += len(document.text) + 1
+        if size >= BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -1,0 +1,139 @@
+"""Cleaning, sentence splitting and tokenising, as polars expressions.
+
+Text that is already tokenised is first put back together as a person would have typed it, so one set of
+rules serves both kinds. The regex engine runs in linear time and has no look-around: an abbreviation's dot
+is swapped for a private-use character while sentence ends are found.
+"""
+
+import html
+import html.entities
+import re
+
+import polars as pl
+
+DOT = "\ue000"
+EDGE = r"(?-u:\b)"  # a Unicode word boundary would put the engine on its slow path
+BEFORE_WORD = r"""(^|[\s("\[/-])"""
+
+TITLES = "mr|mrs|ms|messrs|mme|mlle|dr|prof|rev|st|mt|lt|col|capt|sgt|gen|gov|sen|vs|cf|approx"
+MAY_END_SENTENCE = "etc|jr|sr|esq|inc|ltd|co|corp|bros|ave|blvd|vol|dept|ft|oz|lbs?|feb|aug|sept|oct|nov|dec"
+OPENERS = "The|This|That|These|There|It|I|He|She|They|We|You|But|And|If|In|My|His|Her|What|When|So|However"
+CLITICS = "n't|'s|'re|'ve|'ll|'d|'m"
+
+_SPELLINGS = {
+    # The \x8x and \x9x characters are Windows punctuation, as it survives in scraped text.
+    "'": ["’", "‘", "‚", "‛", "ʼ", "´", "`", "\x91", "\x92"],
+    '"': ["“", "”", "„", "‟", "«", "»", "\x84", "\x93", "\x94"],
+    " -- ": ["—", "–", "―", "\x96", "\x97"],
+    "-": ["\u2010", "\u2011", "\u2212"],
+    "...": ["…", "\x85"],
+    "": ["\u00ad", "\u200b", "\u200e", "\u200f", "\u2060", "\ufeff"],
+    "(": ["-LRB-", "-lrb-"],
+    ")": ["-RRB-", "-rrb-"],
+    "[": ["-LSB-", "-lsb-"],
+    "]": ["-RSB-", "-rsb-"],
+    "{": ["-LCB-", "-lcb-"],
+    "}": ["-RCB-", "-rcb-"],
+    "/": ["\\/"],
+    "*": ["\\*"],
+}
+PLAIN_SPELLING = {odd: plain for plain, spellings in _SPELLINGS.items() for odd in spellings}
+# Only with its semicolon: "R&B" and "this&not that" are text.
+ENTITY = re.compile(r"&(?:amp;)?(#?\w{2,8};)")
+
+Rules = list[tuple[str, str]]
+
+LAYOUT: Rules = [
+    (r"(?i)</?(?:br|p|div|li|ul|ol|hr|h[1-6])(?: [^<>]{0,200})?/?>", "\n\n"),
+    (r"(?i)</?(?:i|b|u|em|strong|span|font|a)(?: [^<>=]{1,20}=[^<>]{0,400})?>", ""),
+    (r"[\p{Cc}\p{Co}\p{Z}_&&[^\n ]]", " "),
+    # A blank line ends a paragraph; any other line break is wrapping.
+    (r"\n *\n[ \n]*", "\r"),
+    (r"\n", " "),
+    (r" {2,}", " "),
+    (r" ?\r ?", "\n"),
+    (r"^ | $", ""),
+]
+
+REJOIN: Rules = [
+    (rf"(?i) ({CLITICS}){EDGE}([^'-]|$)", "${1}${2}"),
+    (rf"(?i){EDGE}(?:(gon|wan) (na)|(got) (ta)|(can) (not)){EDGE}", "${1}${2}${3}${4}${5}${6}"),
+    (r"\.(?: ?\.)+", "…"),
+    (r"-{2,}", "--"),
+    (r" - ", " -- "),
+    (r"([!?])(?: ?[!?])+", "${1}"),
+    (r'(^|\s)" ([^"\n]+) "', '${1}"${2}"'),
+    (r"([0-9]) \. ([0-9])", "${1}.${2}"),
+    (r" ([.,;:!?)\]])( |$)", "${1}${2}"),
+    (r" ([.,;:!?)\]])( |$)", "${1}${2}"),  # again, for marks that follow each other
+    (r"([(\[]) ", "${1}"),
+]
+
+ABBREVIATIONS: Rules = [
+    (rf"(?i){BEFORE_WORD}({TITLES}|{MAY_END_SENTENCE}|[a-hj-z])\.", f"${{1}}${{2}}{DOT}"),
+    (rf"(?i){BEFORE_WORD}(i|no)\.( ?[a-z]\.| ?[a-z]{DOT}| ?[0-9])", f"${{1}}${{2}}{DOT}${{3}}"),
+    *[(rf"{DOT} ?([A-Za-z])\.", f"{DOT}${{1}}{DOT}")] * 4,
+    *[(rf"{EDGE}([A-Za-z]{DOT}) ([A-Za-z]{DOT})", "${1}${2}")] * 2,
+    (rf"{DOT}\.", DOT),
+]
+
+_START = r"""["'(\[]*"""
+BOUNDARIES: Rules = [
+    (rf"([.!?]) ({_START}[\pL\pN])", "${1}\n${2}"),
+    # After a closing quote or bracket a small letter carries the sentence on: "Why?" she asked.
+    (rf"""([.!?…]["')\]]+) ({_START}[\p{{Lu}}\p{{Lo}}])""", "${1}\n${2}"),
+    (r'(\.") (\p{Ll})', "${1}\n${2}"),
+    (rf"(…) ({_START}\p{{Lu}}\p{{Ll}})", "${1}\n${2}"),
+    # Glued: "good.The"
+    (r"""((?:\p{Ll}{2}|[)"0-9])[.!?])(\p{Lu}\p{Ll}|I[ ']|A )""", "${1}\n${2}"),
+    (rf"((?:{DOT}[A-Za-z]|{EDGE}(?i:{MAY_END_SENTENCE})){DOT}) ((?:{OPENERS})[ ',])", "${1}\n${2}"),
+]
+
+_PART = r"[\pL\pN][\pL\pN\pM\u200c\u200d]*"
+TOKEN = "|".join(
+    [
+        rf"(?:[A-Za-z]{DOT}){{2,}}",
+        rf"(?:[A-Za-z0-9-]+\.)+(?:com|org|net|edu|gov){EDGE}",
+        rf"(?:[0-9]+(?:[.,:][0-9]+)+\pL*|{_PART})(?:['&-]{_PART})*{DOT}?",
+        r"--",
+        r"\S",
+    ]
+)
+
+
+def unescape(text: str) -> str:
+    return ENTITY.sub(_entity, text) if "&" in text else text
+
+
+def _entity(match: re.Match[str]) -> str:
+    entity = f"&{match[1]}"
+    return html.unescape(entity) if match[1][0] == "#" or match[1] in html.entities.html5 else match[0]
+
+
+def clean(text: pl.Expr) -> pl.Expr:
+    """One spelling for each mark, one space between words, one line for each paragraph."""
+    # Treebank quotes say which side they belong to; that is lost once both are straight.
+    text = _apply(text.str.normalize("NFC"), [(r"`` ?| ''|''", '"')])
+    return _apply(text.str.replace_many(PLAIN_SPELLING), LAYOUT + REJOIN + ABBREVIATIONS)
+
+
+def split_sentences(cleaned: pl.Expr) -> pl.Expr:
+    return _apply(cleaned, BOUNDARIES).str.split("\n")
+
+
+def readable(cleaned: pl.Expr) -> pl.Expr:
+    return cleaned.str.replace_many({DOT: ".", "…": "...", "\n": " "}).str.strip_chars()
+
+
+def cased_tokens(cleaned: pl.Expr, *, split_contractions: bool) -> pl.Expr:
+    """The tokens, joined by single spaces."""
+    tokens = readable(cleaned.str.extract_all(TOKEN).list.join(" "))
+    if split_contractions:
+        return tokens.str.replace_all(rf"(?i)(\pL|\pN)({CLITICS})( |$)", "${1} ${2}${3}")
+    return tokens
+
+
+def _apply(text: pl.Expr, rules: Rules) -> pl.Expr:
+    for pattern, replacement in rules:
+        text = text.str.replace_all(pattern, replacement)
+    return text

@@ -1,0 +1,41 @@
+"""The vocabulary that every model shares. Words stand in order of falling count, after the reserved tokens."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import pyarrow as pa
+
+from wordpin.storage import read_table, write_table
+
+RESERVED = ("<unk>", "<sos>", "<eos>")
+UNK, SOS, EOS = range(len(RESERVED))
+
+
+class Vocabulary:
+    def __init__(self, words: Sequence[str], counts: Sequence[int], written: Sequence[str]) -> None:
+        self.words = list(words)
+        self.counts = list(counts)
+        self.written = list(written)  # how each is usually cased inside a sentence
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @cached_property
+    def ids(self) -> dict[str, int]:
+        return {word: index for index, word in enumerate(self.words)}
+
+    def encode(self, tokens: Iterable[str]) -> list[int]:
+        return [self.ids.get(token, UNK) for token in tokens]
+
+    def decode(self, ids: Iterable[int]) -> list[str]:
+        return [self.words[index] for index in ids]
+
+    def save(self, path: Path) -> None:
+        write_table(path, pa.table({"word": self.words, "count": self.counts, "written": self.written}))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        columns = read_table(path).to_pydict()
+        return cls(columns["word"], columns["count"], columns["written"])
