@@ -1,0 +1,132 @@
+"""A one-layer GRU over packed sequences whose inputs are sums of rows from small tables.
+
+On a CPU two things make it faster than `nn.GRU`, with the same weights and results. The input gates are
+linear, so they are computed once for each distinct word, not for each token. And the backward pass is
+written by hand: three operations a step, and one matrix product for the whole weight gradient.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.autograd.function import once_differentiable
+from torch.nn import functional as F
+from torch.nn.utils.rnn import PackedSequence
+
+from wordpin.corpus.encoded import Ints
+from wordpin.models.packing import Packing, pick
+
+
+class Lookup(NamedTuple):
+    table: Tensor  # [entries, input]
+    rows: Ints  # the entry for each slot
+
+
+class GRU(nn.Module):
+    def __init__(self, input_size: int, hidden_size: int) -> None:
+        super().__init__()
+        self.hidden_size = hidden_size
+        self.cell = nn.GRU(input_size, hidden_size)
+
+    def forward(self, inputs: Sequence[Lookup], packing: Packing, initial: Tensor | None = None) -> Tensor:
+        """The state at every slot, [slots, hidden], from `initial` [rows, hidden] or zeros."""
+        weight, bias = self._recurrent()
+        if initial is None:
+            initial = weight.new_zeros(len(packing.order), self.hidden_size)
+        else:
+            initial = pick(initial, packing.order)
+        if weight.device.type != "cpu":
+            return self.run_builtin(inputs, packing, initial)
+        gates = pick(self.input_gates(inputs[0].table), inputs[0].rows)
+        for table, rows in inputs[1:]:
+            gates += pick(self.input_gates(table, bias=False), rows)
+        return _Recurrence.apply(gates, initial, weight, bias, packing.batch_sizes)
+
+    def run_builtin(self, inputs: Sequence[Lookup], packing: Packing, initial: Tensor) -> Tensor:
+        """torch's own kernel, which wins on a GPU. It stays in float32, where rounding does not build up."""
+        summed = torch.stack([pick(table, rows).float() for table, rows in inputs]).sum(0)
+        packed = PackedSequence(summed, torch.tensor(packing.batch_sizes, device="cpu"))
+        with torch.autocast("cuda", enabled=False):
+            return self.cell(packed, initial.float()[None])[0].data
+
+    def input_gates(self, inputs: Tensor, *, bias: bool = True) -> Tensor:
+        offset = self.cell.get_parameter("bias_ih_l0") if bias else None
+        return F.linear(inputs, self.cell.get_parameter("weight_ih_l0"), offset)
+
+    def step(self, gates: Tensor, state: Tensor) -> Tensor:
+        """One step from `input_gates`: [rows, 3 * hidden], [rows, hidden] -> [rows, hidden]."""
+        split = 2 * self.hidden_size
+        recurrent = F.linear(state, *self._recurrent())
+        reset, update = torch.sigmoid(gates[:, :split] + recurrent[:, :split]).chunk(2, dim=1)
+        new = torch.addcmul(gates[:, split:], reset, recurrent[:, split:]).tanh_()
+        return torch.lerp(new, state, update)
+
+    def _recurrent(self) -> tuple[Tensor, Tensor]:
+        return self.cell.get_parameter("weight_hh_l0"), self.cell.get_parameter("bias_hh_l0")
+
+
+class _Recurrence(torch.autograd.Function):
+    """r, z = sigmoid(x_rz + U_rz h);  n = tanh(x_n + r * U_n h);  h' = n + z * (h - n)"""
+
+    @staticmethod
+    def forward(ctx: Any, gates: Tensor, initial: Tensor, weight: Tensor, bias: Tensor, sizes: list[int]) -> Tensor:
+        slots, hidden = len(gates), initial.shape[1]
+        recurrent = gates.new_empty(slots, 3 * hidden)
+        switches = gates.new_empty(slots, 2 * hidden)
+        new, states = gates.new_empty(slots, hidden), gates.new_empty(slots, hidden)
+        by_step = (
+            part.split(sizes)
+            for part in (
+                *gates.split(2 * hidden, dim=1),
+                recurrent,
+                *recurrent.split(2 * hidden, dim=1),
+                switches,
+                *switches.chunk(2, dim=1),
+                new,
+                states,
+            )
+        )
+        transposed = weight.T.contiguous()
+        state, before = initial, []
+        for size, x_rz, x_n, u, u_rz, u_n, rz, r, z, n, h in zip(sizes, *by_step, strict=True):
+            state = state[:size]
+            before.append(state)
+            torch.addmm(bias, state, transposed, out=u)
+            torch.add(x_rz, u_rz, out=rz).sigmoid_()
+            torch.addcmul(x_n, r, u_n, out=n).tanh_()
+            state = torch.lerp(n, state, z, out=h)
+        if any(ctx.needs_input_grad):
+            ctx.sizes = sizes
+            ctx.save_for_backward(torch.cat(before), recurrent, switches, new, weight)
+        return states
+
+    @staticmethod
+    @once_differentiable
+    def backward(ctx: Any, d_states: Tensor) -> tuple[Tensor | None, ...]:
+        before, recurrent, switches, new, weight = ctx.saved_tensors
+        slots, hidden = new.shape
+        reset, update = switches.chunk(2, dim=1)
+
+        # How each gate's input moves the next state does not depend on the gradient, so all steps go at once.
+        d_gates = new.new_empty(slots, 3, hidden)
+        of_reset, of_update, of_recurrent_new = d_gates.unbind(1)
+        of_new = 1 - update
+        torch.sub(before, new, out=of_update).mul_(update).mul_(of_new)
+        torch.ops.aten.tanh_backward(of_new, new, grad_input=of_new)
+        torch.mul(of_new, reset, out=of_recurrent_new)
+        torch.mul(of_recurrent_new, recurrent[:, 2 * hidden :], out=of_reset)
+        of_reset.addcmul_(of_reset, reset, value=-1)
+
+        d_states = d_states.clone(memory_format=torch.contiguous_format)
+        d_initial = new.new_zeros(ctx.sizes[0], hidden)
+        d_steps = d_states.split(ctx.sizes)
+        steps = zip(d_steps, (d_initial, *d_steps), d_gates.split(ctx.sizes), update.split(ctx.sizes), strict=False)
+        for d_state, d_before, d_step_gates, z in reversed(list(steps)):
+            d_step_gates.mul_(d_state[:, None])
+            d_before[: len(z)].addcmul_(d_state, z).addmm_(d_step_gates.flatten(1), weight)
+
+        d_gates = d_gates.flatten(1)
+        d_weight, d_bias = d_gates.T @ before, d_gates.sum(0)
+        torch.mul(of_new, d_states, out=of_recurrent_new)  # the input's share is not scaled by r
+        return d_gates, d_initial, d_weight, d_bias, None

@@ -1,0 +1,97 @@
+"""The output layer of every language model here.
+
+The adaptive softmax scores frequent words and one entry for each band of rarer words, and opens a band only
+for the tokens that fall in it. Unlike `nn.AdaptiveLogSoftmaxWithLoss` its bands keep their full width, so
+they can be tied to the embeddings, and it sorts the targets on the host. With no bands it is the full softmax.
+"""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from wordpin.corpus.encoded import Ints
+from wordpin.models.embedding import Embedding
+from wordpin.models.packing import pick, to_device
+from wordpin.models.settings import ModelSettings
+
+HEAD_WORDS = 500
+WIDEST_BAND = 2000
+
+
+def band_sizes(vocabulary_size: int) -> list[int]:
+    """The head, then bands that double in size up to a limit."""
+    sizes, size = [], HEAD_WORDS
+    while vocabulary_size > 0:
+        sizes.append(min(size, vocabulary_size))
+        vocabulary_size -= size
+        size = min(2 * size, WIDEST_BAND)
+    return sizes
+
+
+class Output(nn.Module):
+    def __init__(self, embedding: Embedding, state_size: int, settings: ModelSettings) -> None:
+        super().__init__()
+        vocabulary_size = len(embedding.weight)
+        self._embedding = (embedding,)  # in a tuple, so that its weight is not saved a second time
+        self.sizes = band_sizes(vocabulary_size) if settings.output == "adaptive" else [vocabulary_size]
+        self._first_words = np.cumsum(self.sizes) - self.sizes
+        width = embedding.size if settings.tie_embeddings else state_size
+        self.project = nn.Identity() if width == state_size else nn.Linear(state_size, width, bias=False)
+        self.weight = None if settings.tie_embeddings else Embedding(vocabulary_size, width).weight
+        self.bias = nn.Parameter(torch.zeros(vocabulary_size))
+        self.band_weight = nn.Parameter(torch.zeros(len(self.sizes) - 1, width))
+        self.band_bias = nn.Parameter(torch.zeros(len(self.sizes) - 1))
+
+    def start_from_counts(self, counts: Tensor) -> None:
+        """Begins as a unigram model, which saves the first few hundred steps."""
+        shares = (counts + 1) / (counts + 1).sum()
+        self.bias.data.copy_(shares.log())
+        self.band_bias.data.copy_(torch.stack([band.sum() for band in shares.split(self.sizes)]).log()[1:])
+
+    def nll(self, states: Tensor, targets: Ints) -> Tensor:
+        """[tokens, state] -> [tokens]"""
+        states = self.project(states)
+        weights, biases = self._bands()
+        bands = np.searchsorted(self._first_words, targets, side="right") - 1
+        head_targets = to_device(np.where(bands == 0, targets, self.sizes[0] + bands - 1), states.device)
+        nll = F.cross_entropy(self._head(states, weights[0], biases[0]), head_targets, reduction="none")
+        if len(self.sizes) == 1:
+            return nll
+
+        counts = np.bincount(bands, minlength=len(self.sizes)).tolist()
+        rare = np.argsort(bands, kind="stable")[counts[0] :]
+        band_targets = to_device((targets - self._first_words[bands])[rare], states.device).split(counts[1:])
+        band_states = pick(states, rare).split(counts[1:])
+        within = [
+            F.cross_entropy(F.linear(inputs, weight, bias), wanted, reduction="none")
+            for inputs, weight, bias, wanted in zip(band_states, weights[1:], biases[1:], band_targets, strict=True)
+        ]
+        return nll.index_add(0, to_device(rare, states.device), torch.cat(within))
+
+    def log_probs(self, states: Tensor) -> Tensor:
+        """[rows, state] -> [rows, vocabulary]"""
+        states = self.project(states)
+        weights, biases = self._bands()
+        head = self._head(states, weights[0], biases[0]).log_softmax(1)
+        parts = [head[:, : self.sizes[0]]]
+        for entry, (weight, bias) in enumerate(zip(weights[1:], biases[1:], strict=True), start=self.sizes[0]):
+            parts.append(F.linear(states, weight, bias).log_softmax(1) + head[:, entry, None])
+        return torch.cat(parts, dim=1)
+
+    def soft_embedding(self, states: Tensor, temperature: Tensor) -> Tensor:
+        """The expected embedding of the next word (the paper's Eq. 5 and 6). A band counts as its mean."""
+        weights, biases = self._bands()
+        shares = (self._head(self.project(states), weights[0], biases[0]) / temperature).softmax(1)
+        embedding = self._embedding[0]
+        head, *bands = embedding.weight.split(self.sizes)
+        return shares @ torch.cat([head, *(band.mean(0, keepdim=True) for band in bands)]) * embedding.scale
+
+    def _bands(self) -> tuple[tuple[Tensor, ...], tuple[Tensor, ...]]:
+        weight = self._embedding[0].weight if self.weight is None else self.weight
+        return weight.split(self.sizes), self.bias.split(self.sizes)
+
+    def _head(self, states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+        if len(self.sizes) == 1:
+            return F.linear(states, weight, bias)
+        return F.linear(states, torch.cat([weight, self.band_weight]), torch.cat([bias, self.band_bias]))

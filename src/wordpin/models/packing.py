@@ -1,0 +1,64 @@
+"""The layout of a batch of sequences without padding.
+
+All indices are worked out on the host, in numpy, so a step never has to wait for a GPU to learn a shape.
+"""
+
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from wordpin.corpus.encoded import Ints, Sentences, ranges
+from wordpin.corpus.vocabulary import EOS, SOS
+
+
+def to_device(array: NDArray[Any], device: torch.device) -> Tensor:
+    tensor = torch.from_numpy(np.ascontiguousarray(array))
+    if device.type == "cuda":
+        return tensor.pin_memory().to(device, non_blocking=True)
+    return tensor.to(device)
+
+
+def pick(tensor: Tensor, rows: Ints) -> Tensor:
+    """`tensor[rows]`, with a gradient that is summed in a fixed order."""
+    return tensor.index_select(0, to_device(rows, tensor.device))
+
+
+class Packing:
+    """Slots run step by step, and within a step from the longest sequence down, as in a PackedSequence."""
+
+    def __init__(self, lengths: Ints) -> None:
+        self.lengths = lengths
+        self.order = np.argsort(-lengths, kind="stable")
+        sizes = len(lengths) - np.cumsum(np.bincount(lengths))[:-1]
+        self.batch_sizes: list[int] = sizes.tolist()
+        self.steps = np.repeat(np.arange(len(sizes)), sizes)  # of each slot
+        self.rows = self.order[ranges(np.zeros_like(sizes), sizes)]  # of each slot
+        self._first_slots = np.cumsum(sizes) - sizes
+        self._ranks = np.argsort(self.order)
+
+    def slots(self, rows: Ints, steps: Ints) -> Ints:
+        return self._first_slots[steps] + self._ranks[rows]
+
+    @property
+    def last_slots(self) -> Ints:
+        return self.slots(np.arange(len(self.lengths)), self.lengths - 1)
+
+    def sum_rows(self, values: Tensor) -> Tensor:
+        """[slots] -> [rows]"""
+        return values.new_zeros(len(self.lengths)).index_add(0, to_device(self.rows, values.device), values)
+
+
+class Framed:
+    """Sentences between <sos>, at position 0, and <eos>."""
+
+    def __init__(self, sentences: Sentences) -> None:
+        self._starts = sentences.starts + 2 * np.arange(len(sentences))
+        self.tokens = np.full(len(sentences.tokens) + 2 * len(sentences), EOS)
+        self.tokens[self._starts] = SOS
+        self.tokens[ranges(self._starts + 1, sentences.lengths)] = sentences.tokens
+
+    def at(self, rows: Ints, positions: Ints) -> Ints:
+        return self.tokens[self._starts[rows] + positions]

@@ -1,0 +1,34 @@
+"""Settings of the networks. Kept apart from them so that params.yaml is checked without importing torch."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from wordpin.settings import Settings, bounded
+
+Coupling = Literal["none", "asyn", "hidden", "weighted"]
+
+
+class Switches(NamedTuple):
+    positions: bool
+    coupling: Coupling
+
+
+VARIANTS = {
+    "sep": Switches(False, "none"),
+    "asyn": Switches(False, "asyn"),
+    "hidden": Switches(False, "hidden"),
+    "weighted": Switches(False, "weighted"),
+    "pos": Switches(True, "none"),
+    "pos_hidden": Switches(True, "hidden"),
+    "pos_weighted": Switches(True, "weighted"),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelSettings(Settings):
+    hidden_size: int = bounded(96, ge=2, le=8192)
+    embedding_size: int | None = bounded(None, ge=2, le=8192)  # GloVe's if there is one, else hidden_size
+    output: Literal["adaptive", "full"] = "adaptive"
+    tie_embeddings: bool = True
+    freeze_glove: bool = True
+    dropout: float = bounded(0.0, ge=0, lt=1)

@@ -1,0 +1,1 @@
+"""Ways to draw sentences from trained models."""

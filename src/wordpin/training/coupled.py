@@ -1,0 +1,61 @@
+"""What Coupled-RNN is trained on, and its score on held-out sentences."""
+
+import math
+
+import numpy as np
+import pyarrow as pa
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from wordpin.corpus.encoded import Ints, Sentences
+from wordpin.models.coupled import CoupledRNN
+from wordpin.training.pivots import fixed_pivots, pivot_words, training_pivots
+
+LOWEST_TEMPERATURE = 0.1
+SCORING_BATCH = 256
+
+
+def coupling_temperature(progress: float) -> float:
+    """Falls along a logistic curve from 1 to the floor. At zero the softmax would pass no gradient."""
+    return LOWEST_TEMPERATURE + (1 - LOWEST_TEMPERATURE) / (1 + math.exp(12 * (progress - 0.5)))
+
+
+def predicted_tokens(sentences: Sentences) -> Ints:
+    """Every word but the desired one, and the two ends."""
+    return sentences.lengths + 1
+
+
+@torch.no_grad()
+def sentence_nll(model: CoupledRNN, sentences: Sentences, pivots: Ints) -> NDArray[np.float64]:
+    parts = [torch.add(*model(sentences.take(rows), pivots[rows])) for rows in sentences.batches(SCORING_BATCH)]
+    return torch.cat(parts).cpu().numpy().astype(np.float64)
+
+
+class CoupledObjective:
+    def __init__(self, model: CoupledRNN, train: Sentences, dev: Sentences, seed: int) -> None:
+        self.model = model
+        self._train, self._dev, self._seed = train, dev, seed
+        self._epoch, self._pivots = 0, training_pivots(train, seed, 0)
+        self._record = np.zeros((len(model.embedding.weight), model.max_tokens + 1), dtype=np.int32)
+
+    def __len__(self) -> int:
+        return len(self._train)
+
+    def loss(self, rows: Ints, epoch: int, progress: float) -> tuple[Tensor, int]:
+        if epoch != self._epoch:
+            self._epoch, self._pivots = epoch, training_pivots(self._train, self._seed, epoch)
+        batch, pivots = self._train.take(rows), self._pivots[rows]
+        np.add.at(self._record, (pivot_words(batch, pivots), pivots), 1)
+        self.model.temperature.fill_(coupling_temperature(progress))
+        backward, forward = self.model(batch, pivots)
+        return backward.sum() + forward.sum(), int(predicted_tokens(batch).sum())
+
+    def dev_loss(self) -> float:
+        nll = sentence_nll(self.model, self._dev, fixed_pivots(self._dev))
+        return float(nll.sum() / predicted_tokens(self._dev).sum())
+
+    def record(self) -> pa.Table:
+        """How often each word was the desired one at each position."""
+        words, positions = np.nonzero(self._record)
+        return pa.table({"word": words, "position": positions, "count": self._record[words, positions]})

@@ -1,0 +1,27 @@
+"""Choosing a device, and the precision used on it."""
+
+import os
+from contextlib import AbstractContextManager, nullcontext
+
+import torch
+
+from wordpin.errors import UserError
+from wordpin.training.settings import Device
+
+
+def choose_device(name: Device) -> torch.device:
+    available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    chosen = next(kind for kind in available if available[kind]) if name == "auto" else name
+    if not available[chosen]:
+        raise UserError(f"The device is set to {name}, but torch finds no such device here. Use auto or cpu.")
+    if chosen == "cuda":
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # cuBLAS repeats itself only with this
+        torch.use_deterministic_algorithms(True, warn_only=True)
+    return torch.device(chosen)
+
+
+def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
+    """bfloat16 on CUDA cards that have it: unlike float16 it needs no loss scaling."""
+    if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
+        return torch.autocast("cuda", dtype=torch.bfloat16)
+    return nullcontext()

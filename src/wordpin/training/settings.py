@@ -1,0 +1,23 @@
+"""Settings of the training loop."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from wordpin.settings import Settings, bounded
+
+Device = Literal["auto", "cpu", "cuda", "mps"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingSettings(Settings):
+    sentences: int | None = bounded(None, ge=1)  # of the training split; None takes all
+    dev_sentences: int | None = bounded(5000, ge=1)
+    epochs: int = bounded(2, ge=1)
+    batch_size: int = bounded(128, ge=1)
+    learning_rate: float = bounded(0.01, gt=0)
+    schedule: Literal["constant", "decay"] = "decay"
+    weight_decay: float = bounded(0.0, ge=0)
+    clip_norm: float = bounded(5.0, gt=0)
+    checks_per_epoch: int = bounded(2, ge=1)
+    patience: int = bounded(4, ge=1)
+    seed: int = bounded(0, ge=0, lt=2**32)
