@@ -1,0 +1,159 @@
+# The graph. Corpora come from `active` in params.yaml: adding one never means editing this file.
+#
+# `plan` always runs, in about a second. It checks params.yaml and writes a small file for each other stage,
+# with that stage's settings and the hashes of the modules it imports. A stage reruns when its file changes.
+stages:
+  plan:
+    cmd: python stages/plan.py
+    always_changed: true
+    params:
+      - params.yaml:
+    outs:
+      - data/.plan
+
+  fetch:
+    matrix:
+      corpus: ${active}
+    cmd: python stages/fetch.py data/.plan/${item.corpus}/fetch.json
+    deps:
+      - stages/fetch.py
+      - data/.plan/${item.corpus}/fetch.json
+    outs:
+      - data/${item.corpus}/source
+      - data/${item.corpus}/source.json
+
+  fetch_glove:
+    matrix:
+      corpus: ${active}
+    cmd: python stages/fetch_glove.py data/.plan/${item.corpus}/fetch_glove.json
+    deps:
+      - stages/fetch_glove.py
+      - data/.plan/${item.corpus}/fetch_glove.json
+    outs:
+      - data/${item.corpus}/glove
+
+  sentences:
+    matrix:
+      corpus: ${active}
+    cmd: python stages/sentences.py data/.plan/${item.corpus}/sentences.json
+    deps:
+      - stages/sentences.py
+      - data/.plan/${item.corpus}/sentences.json
+      - data/${item.corpus}/source
+    outs:
+      - data/${item.corpus}/sentences
+
+  split:
+    matrix:
+      corpus: ${active}
+    cmd: python stages/split.py data/.plan/${item.corpus}/split.json
+    deps:
+      - stages/split.py
+      - data/.plan/${item.corpus}/split.json
+      - data/${item.corpus}/sentences
+    outs:
+      - data/${item.corpus}/splits
+
+  vocabulary:
+    matrix:
+      corpus: ${active}
+    cmd: python stages/vocabulary.py data/.plan/${item.corpus}/vocabulary.json
+    deps:
+      - stages/vocabulary.py
+      - data/.plan/${item.corpus}/vocabulary.json
+      - data/${item.corpus}/splits/train.parquet
+      - data/${item.corpus}/glove
+    outs:
+      - data/${item.corpus}/vocabulary
+
+  checks:
+    matrix:
+      corpus: ${active}
+    cmd: python stages/checks.py data/.plan/${item.corpus}/checks.json
+    deps:
+      - stages/checks.py
+      - data/.plan/${item.corpus}/checks.json
+      - data/${item.corpus}/splits
+      - data/${item.corpus}/vocabulary/vocabulary.parquet
+    outs:
+      - data/${item.corpus}/checks.json
+
+  encode:
+    matrix:
+      corpus: ${active}
+    cmd: python stages/encode.py data/.plan/${item.corpus}/encode.json
+    deps:
+      - stages/encode.py
+      - data/.plan/${item.corpus}/encode.json
+      - data/${item.corpus}/checks.json
+      - data/${item.corpus}/sentences/counts.json
+      - data/${item.corpus}/splits
+      - data/${item.corpus}/vocabulary
+    outs:
+      - data/${item.corpus}/encoded
+    metrics:
+      - metrics/${item.corpus}/data.json: {cache: false}
+
+  train_coupled:
+    matrix:
+      corpus: ${active}
+      variant: &variants [sep, asyn, hidden, weighted, pos, pos_hidden, pos_weighted]
+    cmd: python stages/train_coupled.py data/.plan/${item.corpus}/train_coupled.${item.variant}.json
+    deps:
+      - stages/train_coupled.py
+      - data/.plan/${item.corpus}/train_coupled.${item.variant}.json
+      - data/${item.corpus}/encoded
+      - data/${item.corpus}/vocabulary
+    outs:
+      - data/${item.corpus}/coupled/models/${item.variant}
+
+  sample_coupled:
+    matrix:
+      corpus: ${active}
+      variant: *variants
+    cmd: python stages/sample_coupled.py data/.plan/${item.corpus}/sample_coupled.${item.variant}.json
+    deps:
+      - stages/sample_coupled.py
+      - data/.plan/${item.corpus}/sample_coupled.${item.variant}.json
+      - data/${item.corpus}/encoded
+      - data/${item.corpus}/vocabulary/vocabulary.parquet
+      - data/${item.corpus}/coupled/models/${item.variant}
+    outs:
+      - data/${item.corpus}/coupled/samples/${item.variant}
+
+  coupled_metrics:
+    matrix:
+      corpus: ${active}
+    cmd: python stages/coupled_metrics.py data/.plan/${item.corpus}/coupled_metrics.json
+    deps:
+      - stages/coupled_metrics.py
+      - data/.plan/${item.corpus}/coupled_metrics.json
+      - data/${item.corpus}/encoded
+      - data/${item.corpus}/vocabulary/vocabulary.parquet
+      - data/${item.corpus}/coupled/models
+      - data/${item.corpus}/coupled/samples
+    outs:
+      - data/${item.corpus}/coupled/examples.json
+      - metrics/${item.corpus}/coupled.md: {cache: false}
+    metrics:
+      - metrics/${item.corpus}/coupled.json: {cache: false}
+    plots:
+      - metrics/${item.corpus}/coupled_curves.csv:
+          {cache: false, template: stages/lines.vl.json, x: epoch, y: dev_loss, title: Coupled-RNN on dev}
+
+  ratings:
+    matrix:
+      corpus: ${active}
+    cmd: python stages/ratings.py data/.plan/${item.corpus}/ratings.json
+    deps:
+      - stages/ratings.py
+      - data/.plan/${item.corpus}/ratings.json
+      - data/${item.corpus}/vocabulary/vocabulary.parquet
+      - data/${item.corpus}/coupled/samples/sep
+      - data/${item.corpus}/coupled/samples/asyn
+      - data/${item.corpus}/coupled/samples/pos_hidden
+    outs:
+      - data/${item.corpus}/ratings
+      - metrics/${item.corpus}/ratings.md: {cache: false}
+    metrics:
+      - metrics/${item.corpus}/ratings.json: {cache: false}

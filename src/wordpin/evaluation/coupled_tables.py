@@ -1,0 +1,73 @@
+"""The Coupled-RNN paper's tables as Markdown, under the paper's numbers."""
+
+from typing import Any
+
+import polars as pl
+
+from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.evaluation.coupled_metrics import NGRAM_SIZES
+from wordpin.evaluation.markdown import escape, table, with_interval
+
+Metrics = dict[str, dict[str, float]]
+
+
+def examples_of(samples: dict[str, pl.DataFrame], vocabulary: Vocabulary) -> list[dict[str, Any]]:
+    return [
+        {
+            "variant": variant,
+            "word": vocabulary.words[row["word"]],
+            "position": row["position"],
+            "landed": row["landed"],
+            "tokens": vocabulary.decode(row["tokens"]),
+        }
+        for variant, rows in samples.items()
+        for row in rows.filter(pairs="example").iter_rows(named=True)
+    ]
+
+
+def coupled_tables(corpus: str, metrics: Metrics, examples: list[dict[str, Any]]) -> str:
+    def of_variants(title: str, columns: dict[str, str], **style: Any) -> str:
+        rows = [[name, *(with_interval(row, key, **style) for key in columns)] for name, row in metrics.items()]
+        return table(title, ["variant", *columns.values()], [row for row in rows if row[1]])
+
+    likelihood = {
+        "nll_train": "NLL train",
+        "nll_dev": "NLL dev",
+        "nll_test": "NLL test",
+        "ppl_test": "PPL test",
+    }
+    gains = {"nll_test_adjusted": "adjusted NLL test", "gain": "gain", "gain_adjusted": "adjusted gain"}
+    accuracy = {
+        f"position_accuracy_{pairs}_{decoding}": f"{pairs}, {decoding}"
+        for pairs in ("record", "random")
+        for decoding in ("greedy", "sampled")
+    }
+    overlaps = {f"overlap_{size}": f"{size}-gram" for size in NGRAM_SIZES}
+    lengths = {"length": "both", "length_greedy": "greedy", "length_sampled": "sampled"}
+    first_word = [example for example in examples if example["word"] == examples[0]["word"]]
+    by_variant = [
+        [variant, _marked(example)]
+        for variant in metrics
+        for example in _first_and_last([e for e in first_word if e["variant"] == variant])
+    ]
+    by_position = [[escape(e["word"]), e["position"], _marked(e)] for e in examples if e["variant"] == "pos_hidden"]
+    sections = [
+        f"# Coupled-RNN on {corpus}\n\nBrackets hold 95% intervals. Table 6 is in ratings.md.\n",
+        of_variants("Table 1: nats a sentence, and perplexity", likelihood),
+        of_variants("Table 1, adjusted for the given position, with gains over sep", gains),
+        of_variants("Table 2: position accuracy, %", accuracy, scale=100, digits=1),
+        of_variants("Table 3: n-grams around the word that occur in test, %", overlaps, scale=100, digits=1),
+        of_variants("Table 4: mean length", lengths),
+        table("Table 5: examples by variant", ["variant", "sentence"], by_variant),
+        table("Table 7: examples of pos_hidden by position", ["word", "position", "sentence"], by_position),
+    ]
+    return "\n".join(sections)
+
+
+def _first_and_last(examples: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return examples[:1] + examples[1:][-1:]
+
+
+def _marked(example: dict[str, Any]) -> str:
+    tokens = enumerate(map(escape, example["tokens"]), start=1)
+    return " ".join(f"**{token}**" if place == example["landed"] else token for place, token in tokens)

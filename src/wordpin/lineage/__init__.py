@@ -1,0 +1,1 @@
+"""Records of where a result came from."""

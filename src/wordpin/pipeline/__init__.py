@@ -1,0 +1,1 @@
+"""What joins params.yaml and DVC to the library."""

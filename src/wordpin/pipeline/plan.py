@@ -1,0 +1,78 @@
+"""Writes one small file for each DVC stage, with all that its result depends on besides other stages.
+
+That is its settings with the defaults filled in, the hashes of the modules it imports, and the hashes of
+files from outside the pipeline. A stage depends on its plan, so DVC reruns it exactly when one of those
+changes, wherever wordpin is installed and however short the corpus's block in params.yaml is.
+"""
+
+from collections.abc import Iterator
+from dataclasses import asdict, is_dataclass
+from pathlib import Path
+from typing import Any
+
+from wordpin.corpus.fetch import hash_files
+from wordpin.corpus.settings import Location
+from wordpin.models.settings import VARIANTS
+from wordpin.pipeline.fingerprint import fingerprint
+from wordpin.pipeline.params import Corpus, Params
+from wordpin.storage import write_json
+from wordpin.training.settings import Device
+
+PLANS = Path("data/.plan")
+SCRIPTS = Path("stages")
+RATINGS = Path("ratings")
+
+# The script, the model it is for where it serves several, and its settings.
+Step = tuple[str, str | None, dict[str, Any]]
+
+
+def write_plans(params: Params) -> None:
+    for name in params.active:
+        for script, model, settings in _steps(name, params.corpora[name], params.device):
+            plan = {
+                "corpus": name,
+                "model": model,
+                "settings": {key: _plain(value) for key, value in settings.items()},
+                "code": fingerprint(SCRIPTS / f"{script}.py"),
+            }
+            write_json(PLANS / name / (f"{script}.{model}.json" if model else f"{script}.json"), plan)
+
+
+def _steps(name: str, corpus: Corpus, device: Device) -> Iterator[Step]:
+    glove, max_tokens = corpus.vocabulary.glove, corpus.sentences.max_tokens
+    label_values = {attribute: list(label.values) for attribute, label in corpus.read.labels.items()}
+    yield "fetch", None, {"source": corpus.source, "local_files": _local_hashes(corpus.source)}
+    yield "fetch_glove", None, {"glove": glove, "local_files": _local_hashes(glove)}
+    yield (
+        "sentences",
+        None,
+        {"files": corpus.source.files, "read": corpus.read, "sentences": corpus.sentences},
+    )
+    yield "split", None, {"split": corpus.split}
+    yield "vocabulary", None, {"vocabulary": corpus.vocabulary}
+    expected = {"checks": corpus.checks, "sentences": corpus.sentences, "split": corpus.split}
+    yield "checks", None, {**expected, "label_values": label_values}
+    yield "encode", None, {}
+
+    evaluation = corpus.coupled.evaluation
+    for variant in VARIANTS:
+        recipe = corpus.coupled.recipe_of(variant)
+        yield "train_coupled", variant, {**asdict(recipe), "max_tokens": max_tokens, "device": device}
+        scoring = {"evaluation": evaluation, "trained_on": recipe.training.sentences, "device": device}
+        yield "sample_coupled", variant, scoring
+    yield "coupled_metrics", None, {"max_tokens": max_tokens}
+    sheets = hash_files(RATINGS / name) if (RATINGS / name).is_dir() else {}
+    yield (
+        "ratings",
+        None,
+        {"count": evaluation.rated_sentences, "folder": (RATINGS / name).as_posix(), "sheets": sheets},
+    )
+
+
+def _local_hashes(location: Location | None) -> dict[str, str]:
+    """A source that params.yaml pins by its hash need not be here once it has been fetched."""
+    return hash_files(Path(location.path)) if location and location.path and not location.sha256 else {}
+
+
+def _plain(value: Any) -> Any:
+    return asdict(value) if is_dataclass(value) and not isinstance(value, type) else value

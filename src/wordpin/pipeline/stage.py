@@ -1,0 +1,51 @@
+"""What a script in stages/ is handed, and how it ends."""
+
+import json
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter
+
+from wordpin.console import say
+from wordpin.errors import WordpinError
+from wordpin.storage import read_json, write_json
+
+T = TypeVar("T")
+
+
+class Stage:
+    def __init__(self, plan: Path) -> None:
+        content = read_json(plan)
+        self.corpus: str = content["corpus"]
+        self.model: str = content["model"] or ""
+        self.settings: dict[str, Any] = content["settings"]
+        self.data = Path("data", self.corpus)
+        self.metrics = Path("metrics", self.corpus)
+        self._timings = Path("timings", self.corpus, plan.name)
+
+    def read(self, key: str, kind: type[T]) -> T:
+        return TypeAdapter(kind).validate_json(json.dumps(self.settings[key]))
+
+    def write_timings(self, timings: dict[str, Any]) -> None:
+        """Outside DVC's outputs, which must not differ between equal runs."""
+        write_json(self._timings, timings)
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except WordpinError as error:
+        say(f"wordpin: {error}")
+        sys.exit(error.exit_status)
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def run(main: Callable[[Stage], None]) -> None:
+    """Runs a stage on the plan named on the command line."""
+    with plain_errors():
+        main(Stage(Path(sys.argv[1])))

@@ -1,0 +1,39 @@
+"""Gathers the seven variants into the paper's metrics, tables and learning curves."""
+
+import polars as pl
+
+from wordpin.corpus.encoded import Sentences
+from wordpin.corpus.settings import SPLITS
+from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.evaluation.coupled_metrics import coupled_metrics
+from wordpin.evaluation.coupled_tables import coupled_tables, examples_of
+from wordpin.evaluation.positions import PositionPrior
+from wordpin.models.settings import VARIANTS
+from wordpin.pipeline.stage import Stage, run
+from wordpin.storage import read_json, write_json, write_plain_json
+
+
+def main(stage: Stage) -> None:
+    folder = stage.data / "coupled"
+    scores = {name: pl.read_parquet(folder / f"samples/{name}/scores.parquet") for name in VARIANTS}
+    samples = {name: pl.read_parquet(folder / f"samples/{name}/sentences.parquet") for name in VARIANTS}
+    train, dev, test = (Sentences.load(stage.data / f"encoded/{name}.parquet") for name in SPLITS)
+    vocabulary = Vocabulary.load(stage.data / "vocabulary/vocabulary.parquet")
+
+    prior = PositionPrior(train, dev, len(vocabulary), stage.settings["max_tokens"])
+    metrics, examples = coupled_metrics(scores, samples, test, prior), examples_of(samples, vocabulary)
+    write_plain_json(stage.metrics / "coupled.json", metrics)
+    write_json(folder / "examples.json", {"examples": examples})
+    tables = coupled_tables(stage.corpus, metrics, examples)
+    (stage.metrics / "coupled.md").write_text(tables, encoding="utf-8", newline="\n")
+
+    curves = [
+        {"series": name, "epoch": check["epoch"], "dev_loss": round(check["dev_loss"], 4)}
+        for name in VARIANTS
+        for check in read_json(folder / f"models/{name}/history.json")["checks"]
+    ]
+    pl.DataFrame(curves).write_csv(stage.metrics / "coupled_curves.csv")
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,31 @@
+"""Encodes the checked splits, and accounts for every sentence that was read."""
+
+import polars as pl
+
+from wordpin.corpus.encode import attributes_of, encode
+from wordpin.corpus.settings import SPLITS
+from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.pipeline.stage import Stage, run
+from wordpin.storage import read_json, write_json, write_plain_json, write_table
+
+
+def main(stage: Stage) -> None:
+    vocabulary = Vocabulary.load(stage.data / "vocabulary/vocabulary.parquet")
+    splits = {name: pl.scan_parquet(stage.data / f"splits/{name}.parquet") for name in SPLITS}
+    attributes = attributes_of(splits["train"])
+    write_json(stage.data / "encoded/attributes.json", {"attributes": attributes})
+
+    funnel = read_json(stage.data / "sentences/counts.json")
+    funnel["dropped"] |= {**read_json(stage.data / "splits/counts.json")["dropped"], "no_known_word": 0}
+    funnel["kept"], funnel["tokens"] = {}, {}
+    for name, split in splits.items():
+        table, dropped = encode(split, vocabulary, attributes)
+        write_table(stage.data / f"encoded/{name}.parquet", table.to_arrow())
+        funnel["dropped"]["no_known_word"] += dropped
+        funnel["kept"][name], funnel["tokens"][name] = table.height, table["tokens"].list.len().sum()
+    funnel["vocabulary"] = read_json(stage.data / "vocabulary/summary.json")
+    write_plain_json(stage.metrics / "data.json", funnel)
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,16 @@
+"""Fetches a corpus's raw files."""
+
+from wordpin.corpus.fetch import fetch
+from wordpin.corpus.settings import Location
+from wordpin.pipeline.stage import Stage, run
+from wordpin.storage import write_json
+
+
+def main(stage: Stage) -> None:
+    source = stage.read("source", Location)
+    hashes = fetch(source, stage.data / "source")
+    write_json(stage.data / "source.json", {"sha256": hashes, "licence": source.licence, "credit": source.credit})
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,16 @@
+"""Fetches word vectors, where the corpus asks for them."""
+
+from wordpin.corpus.fetch import fetch
+from wordpin.corpus.settings import Location
+from wordpin.pipeline.stage import Stage, run
+from wordpin.storage import write_json
+
+
+def main(stage: Stage) -> None:
+    folder = stage.data / "glove"
+    hashes = fetch(stage.read("glove", Location), folder / "files") if stage.settings["glove"] else {}
+    write_json(folder / "source.json", {"sha256": hashes})
+
+
+if __name__ == "__main__":
+    run(main)

@@ -1,0 +1,34 @@
+"""Scores the splits with one variant of Coupled-RNN, and generates its sentences."""
+
+from wordpin.corpus.encoded import Sentences
+from wordpin.corpus.settings import SPLITS
+from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.evaluation.coupled_samples import generate_samples, score_splits
+from wordpin.evaluation.settings import CoupledEvaluation
+from wordpin.models.coupled import CoupledRNN
+from wordpin.pipeline.stage import Stage, run
+from wordpin.storage import read_table, write_table
+from wordpin.training.devices import choose_device
+
+
+def main(stage: Stage) -> None:
+    settings = stage.read("evaluation", CoupledEvaluation)
+    trained, folder = (
+        stage.data / "coupled/models" / stage.model,
+        stage.data / "coupled/samples" / stage.model,
+    )
+    model = CoupledRNN.load(trained).to(choose_device(stage.settings["device"]))
+
+    splits: dict[str, Sentences] = {
+        name: Sentences.load(stage.data / f"encoded/{name}.parquet").head(settings.scored_sentences) for name in SPLITS
+    }
+    splits["train"] = splits["train"].head(stage.settings["trained_on"])
+    write_table(folder / "scores.parquet", score_splits(model, splits))
+
+    vocabulary = Vocabulary.load(stage.data / "vocabulary/vocabulary.parquet")
+    samples = generate_samples(model, read_table(trained / "record.parquet"), vocabulary, settings)
+    write_table(folder / "sentences.parquet", samples)
+
+
+if __name__ == "__main__":
+    run(main)
