@@ -25,9 +25,9 @@ def sentence_table(
 ) -> pl.DataFrame:
     """Every sentence of the documents. `dropped` is null, or the reason not to keep it."""
     label_columns = [LABEL_PREFIX + attribute for attribute in attributes]
-    cleaned = _document_table(documents, label_columns).lazy().with_columns(text.clean(pl.col("text"))).collect()
+    table = _document_table(documents, label_columns).lazy().with_columns(text.clean(pl.col("text"))).collect()
     # Ids come from content, so a document keeps its split when files are added, renamed or reordered.
-    cleaned = cleaned.with_columns(document=pl.Series(hash_texts(cleaned["text"].to_list()))).lazy()
+    cleaned = table.with_columns(document=pl.Series(hash_texts(table["text"].to_list()))).lazy()
     if not settings.one_per_document:
         cleaned = cleaned.with_columns(text.split_sentences(pl.col("text"))).explode("text")
     cased = text.cased_tokens(pl.col("text"), split_contractions=settings.split_contractions)

@@ -56,16 +56,16 @@ LAYOUT: Rules = [
 ]
 
 REJOIN: Rules = [
-    (rf"(?i) ({CLITICS}){EDGE}([^'-]|$)", "${1}${2}"),
+    *[(rf"(?i) ({CLITICS}){EDGE}([^'-]|$)", "${1}${2}")] * 2,  # a rule repeats where its matches can touch
     (rf"(?i){EDGE}(?:(gon|wan) (na)|(got) (ta)|(can) (not)){EDGE}", "${1}${2}${3}${4}${5}${6}"),
+    (r"(\pL\.) \.( [^.]|$)", "${1}${2}"),
     (r"\.(?: ?\.)+", "…"),
     (r"-{2,}", "--"),
     (r" - ", " -- "),
     (r"([!?])(?: ?[!?])+", "${1}"),
     (r'(^|\s)" ([^"\n]+) "', '${1}"${2}"'),
     (r"([0-9]) \. ([0-9])", "${1}.${2}"),
-    (r" ([.,;:!?)\]])( |$)", "${1}${2}"),
-    (r" ([.,;:!?)\]])( |$)", "${1}${2}"),  # again, for marks that follow each other
+    *[(r" ([.,;:!?)\]])( |$)", "${1}${2}")] * 2,
     (r"([(\[]) ", "${1}"),
 ]
 
@@ -129,7 +129,7 @@ def cased_tokens(cleaned: pl.Expr, *, split_contractions: bool) -> pl.Expr:
     """The tokens, joined by single spaces."""
     tokens = readable(cleaned.str.extract_all(TOKEN).list.join(" "))
     if split_contractions:
-        return tokens.str.replace_all(rf"(?i)(\pL|\pN)({CLITICS})( |$)", "${1} ${2}${3}")
+        return _apply(tokens, [(rf"(?i)(\pL|\pN)({CLITICS})( |$)", "${1} ${2}${3}")] * 2)
     return tokens
 
 

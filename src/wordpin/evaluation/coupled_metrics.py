@@ -61,7 +61,8 @@ def position_accuracy(samples: pl.DataFrame) -> dict[str, float]:
 
 def overlap(samples: pl.DataFrame, indexes: dict[int, NgramIndex]) -> dict[str, float]:
     rows = samples.filter(pairs="record", decoding="sampled")
-    sentences, result = Sentences.of(rows["tokens"].to_list()), {}
+    sentences = Sentences.of(rows["tokens"].to_list())
+    result: dict[str, float] = {}
     for size, index in indexes.items():
         result |= figures(f"overlap_{size}", bootstrap_ratio(*index.overlap(sentences, rows["landed"].to_numpy())))
     return result
