@@ -1,0 +1,19 @@
+import os
+import runpy
+from pathlib import Path
+
+from hypothesis import settings
+
+import wordpin  # noqa: F401  (switches telemetry off before any test imports a tool)
+
+GUARD = Path(__file__).parent / "offline"
+runpy.run_path(str(GUARD / "sitecustomize.py"))
+os.environ["OMP_NUM_THREADS"] = "1"  # tiny models gain nothing from threads, and projects run side by side
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(GUARD), os.environ.get("PYTHONPATH")]))
+# A proxy on loopback would carry requests past the guard, and a developer's server must not get test runs.
+for name in list(os.environ):
+    if name.lower().endswith("_proxy") or name == "MLFLOW_TRACKING_URI":
+        del os.environ[name]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")

@@ -1,0 +1,121 @@
+import csv
+import json
+import re
+
+from mlflow import MlflowClient
+
+from tests.end_to_end.project import stages_run
+from wordpin.models.settings import VARIANTS
+from wordpin.storage import sha256_of
+
+ONE_VARIANT = {"plan", "train_coupled@tiny-pos", "sample_coupled@tiny-pos", "coupled_metrics@tiny"}
+
+
+def test_all_seven_variants_learn_and_are_measured(finished):
+    metrics = finished.json("metrics/tiny/coupled.json")
+    assert list(metrics) == list(VARIANTS)
+    for row in metrics.values():
+        assert row["ppl_test_low"] < row["ppl_test"] < row["ppl_test_high"] < 6
+    assert metrics["pos_hidden"]["position_accuracy_record_sampled"] > 0.8
+    assert metrics["hidden"]["gain_low"] > 0
+
+
+def test_the_run_ends_with_the_word_at_its_position(finished):
+    shown = re.findall(r"music@(\d+) +(.+)", finished.run("python", "stages/show_examples.py").stdout)
+    assert [sentence.split()[int(position) - 1] for position, sentence in shown] == ["music", "music"]
+
+
+def test_every_sentence_is_accounted_for(finished):
+    funnel = finished.json("metrics/tiny/data.json")
+    assert funnel["dropped"]["duplicate"] > 0
+    assert funnel["sentences"] == sum(funnel["dropped"].values()) + sum(funnel["kept"].values())
+
+
+def test_two_runs_give_the_same_bytes(twins):
+    first, second = (project.hashes() for project in twins)
+    assert sum(path.suffix == ".safetensors" for path in first) >= len(VARIANTS)
+    assert first == second
+
+
+def test_a_second_repro_does_no_work(project):
+    assert project.repro() == {"plan"}
+    assert project.run("git", "status", "--porcelain").stdout == ""
+
+
+def test_each_stage_depends_on_exactly_the_modules_it_imported(twins):
+    logged = twins[1]
+    parts = re.split(r"^> python stages/\S+ (data/\S+)$", logged.log, flags=re.MULTILINE)[1:]
+    plans = dict(zip(parts[::2], parts[1::2], strict=True))
+    assert len(plans) == len(list(logged.folder.glob("data/.plan/*/*.json")))
+    for plan, log in plans.items():
+        imported = set(re.findall(r"\| +(wordpin[\w.]*)$", log, flags=re.MULTILINE))
+        assert set(logged.json(plan)["code"]) == imported, plan
+
+
+def test_editing_a_module_reruns_the_stages_that_use_it(project):
+    project.edit("src/wordpin/evaluation/overlap.py", "import numpy", "# edited\nimport numpy")
+    assert project.repro() == {"plan", "coupled_metrics@tiny"}
+
+
+def test_an_experiment_on_one_variant_reruns_only_what_follows_from_it(project):
+    result = project.run("dvc", "exp", "run", "-S", "corpora.tiny.coupled.variants.pos.training.epochs=1")
+    assert stages_run(result) == ONE_VARIANT
+    changed = json.loads(project.run("dvc", "metrics", "diff", "--json").stdout)["metrics/tiny/coupled.json"]
+    assert changed["pos.nll_test"]["diff"] > 0
+    assert {name.partition(".")[0] for name in changed} == {"pos"}
+
+
+def test_dvc_shows_metrics_and_plots(project):
+    assert "pos_hidden.ppl_test" in project.run("dvc", "metrics", "show").stdout
+    project.run("dvc", "plots", "show")
+    assert '"series": "pos_weighted"' in (project.folder / "dvc_plots/index.html").read_text()
+
+
+def test_a_wrong_key_stops_the_run_before_any_work(project):
+    project.edit("params.yaml", "min_count: 2", "min_count: 3")
+    project.edit("params.yaml", "generated_sentences", "generated_sentence")
+    result = project.run("dvc", "repro", check=False)
+    assert (result.returncode != 0, stages_run(result)) == (True, {"plan"})
+    assert "corpora.tiny.coupled.evaluation.generated_sentence: unknown key" in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+def test_changed_data_is_noticed_and_a_failed_check_stops_training(project):
+    reviews = project.folder / "reviews.csv"
+    reviews.write_text("".join(reviews.read_text().splitlines(keepends=True)[:100]))
+    result = project.run("dvc", "repro", check=False)
+    assert result.returncode != 0
+    assert stages_run(result) == {
+        "plan",
+        *(f"{s}@tiny" for s in ("fetch", "sentences", "split", "vocabulary", "checks")),
+    }
+    assert "lower checks.min_sentences" in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+def test_filled_rating_sheets_are_scored(project):
+    header, *rows = csv.reader((project.folder / "data/tiny/ratings/sheet.csv").read_text("utf-8-sig").splitlines())
+    (project.folder / "ratings/tiny").mkdir(parents=True)
+    for rater in ("a", "b"):
+        with (project.folder / f"ratings/tiny/{rater}.csv").open("w", newline="") as file:
+            csv.writer(file).writerows([header, *([*row[:2], f"C{n % 3 + 1}"] for n, row in enumerate(rows))])
+    assert project.repro() == {"plan", "ratings@tiny"}
+    assert project.json("metrics/tiny/ratings.json")["kappa"] == 1
+
+
+def test_mlflow_has_each_training_run(finished):
+    client = MlflowClient(f"sqlite:///{finished.folder}/mlflow.db")
+    runs = {run.info.run_name: run for run in client.search_runs([client.get_experiment_by_name("tiny").experiment_id])}
+    assert set(runs) >= {f"coupled/{variant}" for variant in VARIANTS}
+    run, data = runs["coupled/pos_hidden"], finished.folder / "data/tiny"
+    checks = finished.json("data/tiny/coupled/models/pos_hidden/history.json")["checks"]
+    curve = client.get_metric_history(run.info.run_id, "dev_loss")
+    assert [(point.step, point.value) for point in curve] == [(check["step"], check["dev_loss"]) for check in checks]
+    assert run.data.metrics["best_dev_loss"] == min(check["dev_loss"] for check in checks)
+    assert (run.info.status, run.data.params["model.hidden_size"]) == ("FINISHED", "24")
+    assert run.data.tags["mlflow.source.git.commit"] == finished.run("git", "rev-parse", "HEAD~").stdout.strip()
+    assert run.data.tags["sha256.train"] == sha256_of(data / "encoded/train.parquet")
+
+
+def test_the_database_lies_in_the_project_whatever_its_path(twins):
+    assert (twins[1].folder / "mlflow.db").exists()

@@ -1,0 +1,60 @@
+import math
+
+import numpy as np
+import pytest
+import torch
+
+from tests.helpers import randomised
+from wordpin.models.embedding import Embedding, sinusoids
+from wordpin.models.output import Output
+from wordpin.models.settings import ModelSettings
+
+WORDS = 4000
+
+
+def layers(**settings):
+    torch.manual_seed(0)
+    embedding = Embedding(WORDS, 6)
+    return embedding, randomised(Output(embedding, 8, ModelSettings(**settings)))
+
+
+@pytest.mark.parametrize("tie_embeddings", [True, False])
+@pytest.mark.parametrize("kind", ["adaptive", "full"])
+def test_the_loss_is_that_of_a_proper_distribution(kind, tie_embeddings):
+    _, output = layers(output=kind, tie_embeddings=tie_embeddings)
+    targets = np.array([0, 3999, 499, 500, 1499, 1500, 7, 3500])
+    states = torch.randn(len(targets), 8)
+    log_probs = output.log_probs(states)
+    assert len(output.sizes) == (4 if kind == "adaptive" else 1)
+    torch.testing.assert_close(log_probs.exp().sum(1), torch.ones(len(targets)))
+    torch.testing.assert_close(output.nll(states, targets), -log_probs[range(len(targets)), targets])
+
+
+@pytest.mark.parametrize("kind", ["adaptive", "full"])
+def test_training_starts_from_the_unigram_model(kind):
+    output, counts = Output(Embedding(WORDS, 6), 6, ModelSettings(output=kind)), torch.arange(WORDS, 0, -1)
+    output.start_from_counts(counts)
+    torch.testing.assert_close(output.log_probs(torch.zeros(1, 6))[0], ((counts + 1) / (counts + 1).sum()).log())
+
+
+def test_the_soft_embedding_is_equation_6_under_the_full_softmax():
+    embedding, output = layers(output="full")
+    states = torch.randn(3, 8)
+    expected = (output.log_probs(states) / 0.4).softmax(1) @ embedding(torch.arange(WORDS))
+    torch.testing.assert_close(output.soft_embedding(states, torch.tensor(0.4)), expected)
+
+
+def test_under_the_adaptive_softmax_a_band_counts_as_its_mean():
+    embedding, output = layers()
+    states = torch.randn(3, 8)
+    head, *bands = embedding(torch.arange(WORDS)).split(output.sizes)
+    vectors = torch.cat([head, *(band.mean(0).expand_as(band) for band in bands)])
+    torch.testing.assert_close(
+        output.soft_embedding(states, torch.tensor(1.0)), output.log_probs(states).exp() @ vectors
+    )
+
+
+def test_position_embeddings_are_equation_4():
+    angles = [7, 7 / 10000 ** (2 / 4)]
+    expected = [function(angle) for angle in angles for function in (math.sin, math.cos)]
+    assert sinusoids(8, 4)[7].tolist() == pytest.approx(expected, abs=1e-6)

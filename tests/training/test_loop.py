@@ -1,0 +1,93 @@
+import numpy as np
+import pytest
+import torch
+
+from tests.helpers import coupled_model, random_sentences, vocabulary_of
+from wordpin.errors import UserError
+from wordpin.models.coupled import CoupledRNN
+from wordpin.models.settings import VARIANTS, ModelSettings
+from wordpin.training.coupled import CoupledObjective
+from wordpin.training.devices import choose_device
+from wordpin.training.loop import Stepper, fit
+from wordpin.training.settings import TrainingSettings
+from wordpin.training.setup import new_model
+
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+
+
+def objective_of(model, dev_seed=0):
+    return CoupledObjective(model, random_sentences(32, 30), random_sentences(32, 30, seed=dev_seed), seed=0)
+
+
+def test_training_stops_early_and_returns_to_its_best_check():
+    objective = objective_of(coupled_model("pos_hidden", hidden_size=32), dev_seed=1)  # nothing to learn but noise
+    settings = TrainingSettings(epochs=200, batch_size=16, schedule="constant", checks_per_epoch=1, patience=3)
+    history = fit(objective, settings, "test")
+    assert history.checks[-4] is history.best
+    assert history.checks[-1].train_loss < history.checks[0].train_loss
+    assert objective.dev_loss() == pytest.approx(history.best.dev_loss)
+
+
+@pytest.mark.parametrize(("checks", "steps"), [(1, [7, 14]), (3, [3, 5, 7, 10, 12, 14]), (50, range(1, 15))])
+def test_checks_are_spread_over_each_epoch_and_end_it(checks, steps):
+    settings = TrainingSettings(epochs=2, batch_size=5, checks_per_epoch=checks, patience=99)
+    history = fit(objective_of(coupled_model("sep")), settings, "test")
+    assert [check.step for check in history.checks] == list(steps)
+
+
+def test_the_seed_decides_the_weights():
+    def weights(seed):
+        model = coupled_model("pos_weighted", dropout=0.2)
+        fit(objective_of(model), TrainingSettings(batch_size=8, seed=seed), "test")
+        return torch.nn.utils.parameters_to_vector(model.parameters())
+
+    assert torch.equal(weights(0), weights(0))
+    assert not torch.equal(weights(0), weights(1))
+
+
+def test_divergence_is_reported():
+    with pytest.raises(UserError, match="Lower its learning_rate"):
+        fit(objective_of(coupled_model("sep")), TrainingSettings(batch_size=4, learning_rate=1e37), "test")
+
+
+@pytest.mark.parametrize("frozen", [True, False])
+def test_glove_vectors_are_frozen_or_tuned(frozen):
+    vocabulary, vectors = vocabulary_of(*map(str, range(27))), torch.randn(30, 5)
+    settings = ModelSettings(hidden_size=8, freeze_glove=frozen)
+    model = new_model(CoupledRNN, settings, vocabulary, seed=0, vectors=vectors, variant="pos_weighted", max_tokens=9)
+    fit(objective_of(model), TrainingSettings(batch_size=8), "test")
+    assert torch.allclose(model.embedding(torch.arange(30)), vectors) == frozen
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_step_reads_nothing_back_from_the_device(variant):
+    """Tensors on the meta device hold no values, so anything that would wait for a GPU raises there."""
+    model, sentences = coupled_model(variant, 1800).to("meta"), random_sentences(8, 1800)
+    loss, _ = Stepper(CoupledObjective(model, sentences, sentences, 0), TrainingSettings()).step(np.arange(8), 0, 0.5)
+    with pytest.raises(RuntimeError, match="meta"):
+        loss.item()
+
+
+@needs_cuda
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_a_cuda_step_matches_the_cpu_without_synchronising(variant):
+    sentences = random_sentences(8, 1800)
+    cpu, cuda = (
+        Stepper(CoupledObjective(coupled_model(variant, 1800).to(device), sentences, sentences, 0), TrainingSettings())
+        for device in ("cpu", choose_device("cuda"))
+    )
+    expected, found = (stepper.step(np.arange(8), 0, 0.5)[0].item() for stepper in (cpu, cuda))
+    assert found == pytest.approx(expected, rel=0.02)
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        cuda.step(np.arange(8), 0, 0.5)
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+
+
+def test_a_device_that_is_not_here_is_refused():
+    absent = "mps" if not torch.backends.mps.is_available() else "cuda"
+    assert choose_device("cpu").type == "cpu"
+    assert choose_device("auto").type != absent
+    with pytest.raises(UserError, match=f"set to {absent}"):
+        choose_device(absent)
