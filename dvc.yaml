@@ -157,3 +157,61 @@ stages:
       - metrics/${item.corpus}/ratings.md: {cache: false}
     metrics:
       - metrics/${item.corpus}/ratings.json: {cache: false}
+
+  train_language:
+    matrix:
+      corpus: ${active}
+      component: [lm, conditional_lm, candidates]
+    cmd: python stages/train_language.py data/.plan/${item.corpus}/train_language.${item.component}.json
+    deps:
+      - stages/train_language.py
+      - data/.plan/${item.corpus}/train_language.${item.component}.json
+      - data/${item.corpus}/encoded
+      - data/${item.corpus}/vocabulary
+    outs:
+      - data/${item.corpus}/gibbs/models/${item.component}
+
+  train_discriminators:
+    matrix:
+      corpus: ${active}
+    cmd: python stages/train_discriminators.py data/.plan/${item.corpus}/train_discriminators.json
+    deps:
+      - stages/train_discriminators.py
+      - data/.plan/${item.corpus}/train_discriminators.json
+      - data/${item.corpus}/encoded
+      - data/${item.corpus}/vocabulary
+    outs:
+      - data/${item.corpus}/gibbs/models/discriminators
+
+  sample_gibbs:
+    matrix:
+      corpus: ${active}
+    cmd: python stages/sample_gibbs.py data/.plan/${item.corpus}/sample_gibbs.json
+    deps:
+      - stages/sample_gibbs.py
+      - data/.plan/${item.corpus}/sample_gibbs.json
+      - data/${item.corpus}/encoded
+      - data/${item.corpus}/gibbs/models
+    outs:
+      - data/${item.corpus}/gibbs/samples.json
+
+  gibbs_metrics:
+    matrix:
+      corpus: ${active}
+    cmd: python stages/gibbs_metrics.py data/.plan/${item.corpus}/gibbs_metrics.json
+    deps:
+      - stages/gibbs_metrics.py
+      - data/.plan/${item.corpus}/gibbs_metrics.json
+      - data/${item.corpus}/encoded
+      - data/${item.corpus}/vocabulary/vocabulary.parquet
+      - data/${item.corpus}/gibbs/samples.json
+    outs:
+      - metrics/${item.corpus}/gibbs.md: {cache: false}
+    metrics:
+      - metrics/${item.corpus}/gibbs.json: {cache: false}
+      - metrics/${item.corpus}/gibbs_components.json: {cache: false}
+    plots:
+      - metrics/${item.corpus}/gibbs_valid_ratio.csv:
+          {cache: false, template: stages/lines.vl.json, x: sweep, y: valid_ratio, title: Valid ratio by sweep}
+      - metrics/${item.corpus}/gibbs_log_likelihood.csv:
+          {cache: false, template: stages/lines.vl.json, x: log_likelihood_per_word, y: share, title: Sampled sentences}

@@ -48,6 +48,13 @@ corpora:
         temperature: 0.6
         example_words: [music, ending]
         example_positions: [3, 6, 9]
+    gibbs:
+      model: {hidden_size: 96}
+      training: {sentences: 60000, epochs: 1, checks_per_epoch: 3}
+      discriminators:
+        training: {epochs: 1}
+      sampling: {sweeps: 30, guidance: 3, rejection_samples: 100}
+      evaluation: {scored_sentences: 5000}
 
   # The Coupled-RNN paper's corpora, at its settings. Bring your own copies.
   books:
@@ -110,3 +117,68 @@ corpora:
         generated_sentences: 10000
         rated_sentences: 1000
         example_words: [food]
+
+  # The Gibbs paper's corpora, at its settings.
+  sst2:
+    source:
+      url: https://nlp.stanford.edu/sentiment/trainDevTestTrees_PTB.zip
+      sha256: 5c613a4f673fc74097d523a2c83f38e0cc462984d847b82c7aaf36b01cbbbfcc
+      files: "*.txt"
+      credit: The Stanford Sentiment Treebank, by Socher and others (2013), on text from Pang and Lee (2005)
+    read:
+      format: sst_trees
+      split_files: {train: train.txt, dev: dev.txt, test: test.txt}
+      labels:
+        sentiment:
+          column: label
+          values: {negative: [0, 1], positive: [3, 4]}
+          unlabelled: [2]
+    sentences:
+      one_per_document: true
+      split_contractions: true
+      drop_unlabelled: true
+      min_tokens: 1
+      max_tokens: 60
+    vocabulary:
+      min_count: 4  # gives the paper's number of words; its stated 10 does not
+    gibbs:  # sampling is at the paper's settings, which are the defaults
+      model: {hidden_size: 200, dropout: 0.4, word_dropout: 0.1}
+      training: {epochs: 10, batch_size: 64, learning_rate: 0.005, weight_decay: 0.5}
+      components:
+        candidates:
+          model: {word_dropout: 0.0}
+          training: {epochs: 5, learning_rate: 0.004, weight_decay: 0.3}
+      discriminators:
+        model: {hidden_size: 200, dropout: 0.5, word_dropout: 0.25}
+        training: {epochs: 5, learning_rate: 0.002, weight_decay: 0.2}
+      sampling: {guidance: 4}  # the paper's is 1, with discriminators that are not calibrated
+
+  products:
+    source:
+      path: corpora/domain_sentiment_data.tar.gz
+      files: "*tive.review"
+      credit: The Multi-Domain Sentiment Dataset, by Blitzer, Dredze and Pereira (2007)
+    read:
+      text_column: review_text
+      labels:
+        sentiment:
+          column: rating
+          values: {negative: [1, 2], positive: [4, 5]}
+        domain:
+          column: product_type
+          values:
+            books: [books]
+            dvd: [dvd]
+            electronics: [electronics, computer &amp; video games]
+            kitchen: [kitchen & housewares]
+    sentences:
+      max_tokens: 60
+    vocabulary:
+      min_count: 10
+    gibbs:
+      model: {hidden_size: 200, dropout: 0.2}
+      training: {epochs: 3, batch_size: 64, learning_rate: 0.005, weight_decay: 0.2}
+      discriminators:
+        model: {hidden_size: 200}
+        training: {epochs: 2, learning_rate: 0.002, dev_sentences: null}
+      sampling: {guidance: 4}

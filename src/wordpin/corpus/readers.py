@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from wordpin.corpus.labels import LabelMap, spelling
 from wordpin.corpus.members import Member, matches, open_members
+from wordpin.corpus.published import blitzer_records, sst_records
 from wordpin.corpus.settings import Format, ReadSettings, Split
-from wordpin.corpus.tables import Row, csv_rows, jsonl_rows, parquet_rows
+from wordpin.corpus.tables import Row, csv_rows, jsonl_rows, parquet_rows, record_rows
 from wordpin.errors import UserError
 
 FORMATS_BY_SUFFIX: dict[str, Format] = {
@@ -18,6 +19,7 @@ FORMATS_BY_SUFFIX: dict[str, Format] = {
     ".jsonl": "jsonl",
     ".ndjson": "jsonl",
     ".parquet": "parquet",
+    ".review": "blitzer",
     ".txt": "text",
 }
 SPLIT_NAMES: dict[str, Split] = {
@@ -65,6 +67,10 @@ def _rows(member: Member, columns: list[str], settings: ReadSettings) -> Iterato
             return jsonl_rows(member.name, lines, columns)
         case "parquet":
             return parquet_rows(member.name, member.stream, columns)
+        case "sst_trees":
+            return record_rows(member.name, sst_records(member.name, lines), columns)
+        case "blitzer":
+            return record_rows(member.name, blitzer_records(member.name, lines), columns)
         case "text" if len(columns) == 1:
             return _text_rows(lines, settings.document)
         case "text":

@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 from wordpin.errors import UserError
 
 Row = tuple[int, list[Any]]  # the line it starts on (in Parquet, its number), and the cells asked for
+Record = tuple[int, dict[str, Any]]
 HEADER_SEARCH_LINES = 20
 DELIMITERS = ",;\t|"
 MAX_CELL_CHARACTERS = 64 * 2**20
@@ -48,23 +49,19 @@ def csv_rows(name: str, lines: Iterator[str], columns: Sequence[str]) -> Iterato
 
 
 def jsonl_rows(name: str, lines: Iterable[str], columns: Sequence[str]) -> Iterator[Row]:
+    return record_rows(name, _json_records(name, lines), columns)
+
+
+def record_rows(name: str, records: Iterable[Record], columns: Sequence[str]) -> Iterator[Row]:
     """Every record needs the first column. It may leave out the others, unless all records do."""
     wanted = [fold(column) for column in columns]
     folded: dict[str, str] = {}
-    for number, line in enumerate(lines, start=1):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line)
-        except (ValueError, RecursionError) as error:
-            raise UserError(f"{name}, line {number}: the record is cut off or is not JSON ({error}).") from error
-        if not isinstance(record, dict):
-            raise UserError(f"{name}, line {number}: each line must hold one JSON object.")
+    for line, record in records:
         folded.update((key, fold(key)) for key in record.keys() - folded.keys())
         cells = {folded[key]: value for key, value in record.items()}
         if wanted[0] not in cells:
-            raise _missing_column(f"{name}, line {number}", columns[0], record)
-        yield number, [cells.get(column) for column in wanted]
+            raise _missing_column(f"{name}, line {line}", columns[0], record)
+        yield line, [cells.get(column) for column in wanted]
     for column in columns:
         if folded and fold(column) not in folded.values():
             raise _missing_column(name, column, sorted(folded))
@@ -82,6 +79,19 @@ def parquet_rows(name: str, stream: Any, columns: Sequence[str]) -> Iterator[Row
             yield number, [record[column] for column in chosen]
     except (pa.ArrowException, OSError) as error:
         raise UserError(f"{name} is not a readable Parquet file ({error}).") from error
+
+
+def _json_records(name: str, lines: Iterable[str]) -> Iterator[Record]:
+    for number, line in enumerate(lines, start=1):
+        if not line.strip():
+            continue
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            raise UserError(f"{name}, line {number}: the record is cut off or is not JSON ({error}).") from error
+        if not isinstance(record, dict):
+            raise UserError(f"{name}, line {number}: each line must hold one JSON object.")
+        yield number, record
 
 
 def _find_header(top: list[str], columns: Sequence[str]) -> tuple[int, list[str], str]:

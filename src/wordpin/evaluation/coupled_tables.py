@@ -6,9 +6,7 @@ import polars as pl
 
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.evaluation.coupled_metrics import NGRAM_SIZES
-from wordpin.evaluation.markdown import escape, table, with_interval
-
-Metrics = dict[str, dict[str, float]]
+from wordpin.evaluation.markdown import Metrics, escape, metric_table, table
 
 
 def examples_of(samples: dict[str, pl.DataFrame], vocabulary: Vocabulary) -> list[dict[str, Any]]:
@@ -26,10 +24,6 @@ def examples_of(samples: dict[str, pl.DataFrame], vocabulary: Vocabulary) -> lis
 
 
 def coupled_tables(corpus: str, metrics: Metrics, examples: list[dict[str, Any]]) -> str:
-    def of_variants(title: str, columns: dict[str, str], **style: Any) -> str:
-        rows = [[name, *(with_interval(row, key, **style) for key in columns)] for name, row in metrics.items()]
-        return table(title, ["variant", *columns.values()], [row for row in rows if row[1]])
-
     likelihood = {
         "nll_train": "NLL train",
         "nll_dev": "NLL dev",
@@ -53,11 +47,11 @@ def coupled_tables(corpus: str, metrics: Metrics, examples: list[dict[str, Any]]
     by_position = [[escape(e["word"]), e["position"], _marked(e)] for e in examples if e["variant"] == "pos_hidden"]
     sections = [
         f"# Coupled-RNN on {corpus}\n\nBrackets hold 95% intervals. Table 6 is in ratings.md.\n",
-        of_variants("Table 1: nats a sentence, and perplexity", likelihood),
-        of_variants("Table 1, adjusted for the given position, with gains over sep", gains),
-        of_variants("Table 2: position accuracy, %", accuracy, scale=100, digits=1),
-        of_variants("Table 3: n-grams around the word that occur in test, %", overlaps, scale=100, digits=1),
-        of_variants("Table 4: mean length", lengths),
+        metric_table("Table 1: nats a sentence, and perplexity", metrics, likelihood),
+        metric_table("Table 1, adjusted for the given position, with gains over sep", metrics, gains),
+        metric_table("Table 2: position accuracy, %", metrics, accuracy, scale=100, digits=1),
+        metric_table("Table 3: n-grams around the word that occur in test, %", metrics, overlaps, scale=100, digits=1),
+        metric_table("Table 4: mean length", metrics, lengths),
         table("Table 5: examples by variant", ["variant", "sentence"], by_variant),
         table("Table 7: examples of pos_hidden by position", ["word", "position", "sentence"], by_position),
     ]

@@ -18,3 +18,14 @@ class CoupledEvaluation(Settings):
     def __post_init__(self) -> None:
         if not self.example_positions or min(self.example_positions) < 1:
             raise ValueError("example_positions needs one or more positions, counted from 1")
+
+
+@dataclass(frozen=True, kw_only=True)
+class GibbsEvaluation(Settings):
+    scored_sentences: int | None = bounded(10000, ge=1)  # of test; None takes all
+    generated_sentences: int = bounded(80, ge=1)  # for each method
+    example_lengths: list[int] = field(default_factory=lambda: list(range(5, 13)))
+
+    def __post_init__(self) -> None:
+        if not all(1 <= length <= 200 for length in self.example_lengths):
+            raise ValueError("example_lengths must be from 1 to 200")

@@ -2,14 +2,12 @@
 
 import math
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from wordpin.corpus.encoded import Ints, Sentences
-from wordpin.models.gru import Lookup
-from wordpin.models.packing import Framed, pick, to_device
+from wordpin.corpus.encoded import Ints
+from wordpin.models.packing import to_device
 
 
 def sinusoids(count: int, size: int) -> Tensor:
@@ -37,16 +35,3 @@ class Embedding(nn.Module):
     def start_from(self, vectors: Tensor, *, frozen: bool) -> None:
         self.weight.data.copy_(vectors / self.scale)
         self.weight.requires_grad_(not frozen)
-
-
-class EmbeddedText(Framed):
-    """A batch with its words embedded once: every read of the whole table costs a gradient of its size."""
-
-    def __init__(self, sentences: Sentences, embedding: Embedding) -> None:
-        super().__init__(sentences)
-        self._words = np.unique(self.tokens)
-        self._vectors = embedding.of(self._words)
-
-    def lookup(self, rows: Ints, positions: Ints) -> Lookup:
-        words, entries = np.unique(self.at(rows, positions), return_inverse=True)
-        return Lookup(pick(self._vectors, np.searchsorted(self._words, words)), entries)

@@ -46,6 +46,23 @@ class Packing:
     def last_slots(self) -> Ints:
         return self.slots(np.arange(len(self.lengths)), self.lengths - 1)
 
+    @property
+    def mirrored_slots(self) -> Ints:
+        """For each slot, the one as far from its sequence's end as it is from the start."""
+        return self.slots(self.rows, self.lengths[self.rows] - 1 - self.steps)
+
+    def max_rows(self, values: Tensor) -> Tensor:
+        """[slots, size] -> [rows, size]"""
+        # The winners are found without a gradient, so that the backward pass is a single scatter.
+        with torch.no_grad():
+            best, *later = values.split(self.batch_sizes)
+            best, winners = best.clone(), torch.zeros_like(best, dtype=torch.int64)
+            for first, step in zip(self._first_slots[1:].tolist(), later, strict=True):
+                winners[: len(step)].masked_fill_(step > best[: len(step)], first)
+                best[: len(step)].clamp_(min=step)
+            winners += torch.arange(len(best), device=values.device)[:, None]
+        return pick(values.gather(0, winners), self._ranks)
+
     def sum_rows(self, values: Tensor) -> Tensor:
         """[slots] -> [rows]"""
         return values.new_zeros(len(self.lengths)).index_add(0, to_device(self.rows, values.device), values)

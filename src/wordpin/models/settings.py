@@ -22,6 +22,7 @@ VARIANTS = {
     "pos_hidden": Switches(True, "hidden"),
     "pos_weighted": Switches(True, "weighted"),
 }
+LANGUAGE_MODELS = ("lm", "conditional_lm", "candidates")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,3 +33,11 @@ class ModelSettings(Settings):
     tie_embeddings: bool = True
     freeze_glove: bool = True
     dropout: float = bounded(0.0, ge=0, lt=1)
+    word_dropout: float = bounded(0.0, ge=0, lt=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DiscriminatorModel(ModelSettings):
+    hidden_size: int = bounded(64, ge=2, le=8192)
+    dropout: float = bounded(0.3, ge=0, lt=1)
+    word_dropout: float = bounded(0.1, ge=0, lt=1)

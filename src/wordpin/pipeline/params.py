@@ -20,12 +20,14 @@ from wordpin.corpus.settings import (
     VocabularySettings,
 )
 from wordpin.errors import UserError
-from wordpin.evaluation.settings import CoupledEvaluation
-from wordpin.models.settings import VARIANTS, ModelSettings
-from wordpin.settings import Settings
-from wordpin.training.settings import Device, TrainingSettings
+from wordpin.evaluation.settings import CoupledEvaluation, GibbsEvaluation
+from wordpin.models.settings import LANGUAGE_MODELS, VARIANTS, DiscriminatorModel, ModelSettings
+from wordpin.sampling.settings import SamplingSettings
+from wordpin.settings import Settings, bounded
+from wordpin.training.settings import Device, DiscriminatorTraining, TrainingSettings
 
 T = TypeVar("T")
+Overrides = dict[str, dict[str, Any]]  # for each of the models that share a recipe, what it does differently
 # Names go into paths, shell commands and metric keys.
 PLAIN_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 
@@ -35,15 +37,36 @@ class Recipe(Settings):
     model: ModelSettings = field(default_factory=ModelSettings)
     training: TrainingSettings = field(default_factory=TrainingSettings)
 
+    def changed_by(self, overrides: dict[str, Any], where: str = "") -> "Recipe":
+        shared = {"model": asdict(self.model), "training": asdict(self.training)}
+        return _checked(Recipe, _merged(shared, overrides), where)
+
 
 @dataclass(frozen=True, kw_only=True)
 class CoupledSettings(Recipe):
-    variants: dict[str, dict[str, Any]] = field(default_factory=dict)  # each overrides parts of the recipe
+    variants: Overrides = field(default_factory=dict)
     evaluation: CoupledEvaluation = field(default_factory=CoupledEvaluation)
 
-    def recipe_of(self, variant: str, where: str = "") -> Recipe:
-        shared = {"model": asdict(self.model), "training": asdict(self.training)}
-        return _checked(Recipe, _merged(shared, self.variants.get(variant, {})), where)
+    def recipe_of(self, variant: str) -> Recipe:
+        return self.changed_by(self.variants.get(variant, {}))
+
+
+@dataclass(frozen=True, kw_only=True)
+class DiscriminatorRecipe(Settings):
+    model: DiscriminatorModel = field(default_factory=DiscriminatorModel)
+    training: DiscriminatorTraining = field(default_factory=DiscriminatorTraining)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GibbsSettings(Recipe):
+    components: Overrides = field(default_factory=dict)
+    label_size: int = bounded(10, ge=1)
+    discriminators: DiscriminatorRecipe = field(default_factory=DiscriminatorRecipe)
+    sampling: SamplingSettings = field(default_factory=SamplingSettings)
+    evaluation: GibbsEvaluation = field(default_factory=GibbsEvaluation)
+
+    def recipe_of(self, component: str) -> Recipe:
+        return self.changed_by(self.components.get(component, {}))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +78,7 @@ class Corpus(Settings):
     vocabulary: VocabularySettings = field(default_factory=VocabularySettings)
     checks: CheckSettings = field(default_factory=CheckSettings)
     coupled: CoupledSettings = field(default_factory=CoupledSettings)
+    gibbs: GibbsSettings = field(default_factory=GibbsSettings)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,9 +99,16 @@ def load_params(path: Path) -> Params:
     if problems := _problems_across_keys(params):
         raise _refusal(problems)
     for name, corpus in params.corpora.items():
-        for variant in corpus.coupled.variants:
-            corpus.coupled.recipe_of(variant, f"corpora.{name}.coupled.variants.{variant}")
+        _check_overrides(corpus.coupled, corpus.coupled.variants, [*VARIANTS], f"corpora.{name}.coupled.variants")
+        _check_overrides(corpus.gibbs, corpus.gibbs.components, [*LANGUAGE_MODELS], f"corpora.{name}.gibbs.components")
     return params
+
+
+def _check_overrides(recipe: Recipe, overrides: Overrides, known: list[str], where: str) -> None:
+    for name, changes in overrides.items():
+        if name not in known:
+            raise _refusal([f"{where}.{name}: unknown key{_hint(name, known)}"])
+        recipe.changed_by(changes, f"{where}.{name}")
 
 
 def _problems_across_keys(params: Params) -> list[str]:
@@ -94,11 +125,6 @@ def _problems_across_keys(params: Params) -> list[str]:
             f"{key}: a name starts with a letter and holds only a-z, A-Z, 0-9, _ and -"
             for key, value in names.items()
             if not PLAIN_NAME.fullmatch(value)
-        ]
-        problems += [
-            f"corpora.{name}.coupled.variants.{variant}: unknown key{_hint(variant, list(VARIANTS))}"
-            for variant in corpus.coupled.variants
-            if variant not in VARIANTS
         ]
     return problems
 

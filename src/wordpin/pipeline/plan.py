@@ -12,7 +12,7 @@ from typing import Any
 
 from wordpin.corpus.fetch import hash_files
 from wordpin.corpus.settings import Location
-from wordpin.models.settings import VARIANTS
+from wordpin.models.settings import LANGUAGE_MODELS, VARIANTS
 from wordpin.pipeline.fingerprint import fingerprint
 from wordpin.pipeline.params import Corpus, Params
 from wordpin.storage import write_json
@@ -39,7 +39,13 @@ def write_plans(params: Params) -> None:
 
 
 def _steps(name: str, corpus: Corpus, device: Device) -> Iterator[Step]:
-    glove, max_tokens = corpus.vocabulary.glove, corpus.sentences.max_tokens
+    yield from _data_steps(corpus)
+    yield from _coupled_steps(name, corpus, device)
+    yield from _gibbs_steps(corpus, device)
+
+
+def _data_steps(corpus: Corpus) -> Iterator[Step]:
+    glove = corpus.vocabulary.glove
     label_values = {attribute: list(label.values) for attribute, label in corpus.read.labels.items()}
     yield "fetch", None, {"source": corpus.source, "local_files": _local_hashes(corpus.source)}
     yield "fetch_glove", None, {"glove": glove, "local_files": _local_hashes(glove)}
@@ -54,7 +60,9 @@ def _steps(name: str, corpus: Corpus, device: Device) -> Iterator[Step]:
     yield "checks", None, {**expected, "label_values": label_values}
     yield "encode", None, {}
 
-    evaluation = corpus.coupled.evaluation
+
+def _coupled_steps(name: str, corpus: Corpus, device: Device) -> Iterator[Step]:
+    evaluation, max_tokens = corpus.coupled.evaluation, corpus.sentences.max_tokens
     for variant in VARIANTS:
         recipe = corpus.coupled.recipe_of(variant)
         yield "train_coupled", variant, {**asdict(recipe), "max_tokens": max_tokens, "device": device}
@@ -67,6 +75,17 @@ def _steps(name: str, corpus: Corpus, device: Device) -> Iterator[Step]:
         None,
         {"count": evaluation.rated_sentences, "folder": (RATINGS / name).as_posix(), "sheets": sheets},
     )
+
+
+def _gibbs_steps(corpus: Corpus, device: Device) -> Iterator[Step]:
+    gibbs = corpus.gibbs
+    for component in LANGUAGE_MODELS:
+        labels = {"label_size": gibbs.label_size} if component == "conditional_lm" else {}
+        yield "train_language", component, {**asdict(gibbs.recipe_of(component)), **labels, "device": device}
+    yield "train_discriminators", None, {**asdict(gibbs.discriminators), "device": device}
+    study = {"sampling": gibbs.sampling, "evaluation": gibbs.evaluation, "max_tokens": corpus.sentences.max_tokens}
+    yield "sample_gibbs", None, {**study, "device": device}
+    yield "gibbs_metrics", None, {}
 
 
 def _local_hashes(location: Location | None) -> dict[str, str]:

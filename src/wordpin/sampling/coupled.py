@@ -8,6 +8,7 @@ from wordpin.corpus.encoded import Ints, Sentences
 from wordpin.corpus.vocabulary import EOS, SOS
 from wordpin.models.coupled import CoupledRNN
 from wordpin.models.packing import to_device
+from wordpin.sampling.choice import choose
 
 BATCH = 256
 
@@ -33,15 +34,6 @@ def decode(
     return Sentences.of(sentences), np.array(landed)
 
 
-def choose(log_probs: Tensor, temperature: float, draws: Tensor) -> Tensor:
-    """An index for each row, by inverting the distribution at uniform `draws`. Overwrites `log_probs`."""
-    if temperature == 0:
-        return log_probs.argmax(1)
-    totals = log_probs.div_(temperature).softmax(1).cumsum_(1)
-    # Never at zero, so an entry with no probability is never the first to reach the target.
-    return torch.searchsorted(totals, (1 - draws[:, None]) * totals[:, -1:])[:, 0]
-
-
 class _HalfWriter:
     def __init__(self, model: CoupledRNN, words: Ints, positions: Ints, temperature: float, draws: np.ndarray) -> None:
         self._model, self._temperature = model, temperature
@@ -64,6 +56,10 @@ class _HalfWriter:
             state = model.step(gru, words, self._positions[rows] + direction * step, state)
             log_probs = model.output.log_probs(state)
             log_probs[:, other_end] = -torch.inf
-            words = choose(log_probs, self._temperature, self._draws[rows, int(direction > 0), step])
+            if self._temperature:
+                draws = self._draws[rows, int(direction > 0), step, None]
+                words = choose(log_probs.div_(self._temperature), draws)[:, 0]
+            else:
+                words = log_probs.argmax(1)
             written[rows, step] = words
         return [row[: row.index(stop)] for row in written.tolist()]

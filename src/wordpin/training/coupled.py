@@ -10,10 +10,10 @@ from torch import Tensor
 
 from wordpin.corpus.encoded import Ints, Sentences
 from wordpin.models.coupled import CoupledRNN
+from wordpin.models.scoring import in_batches
 from wordpin.training.pivots import fixed_pivots, pivot_words, training_pivots
 
 LOWEST_TEMPERATURE = 0.1
-SCORING_BATCH = 256
 
 
 def coupling_temperature(progress: float) -> float:
@@ -26,10 +26,8 @@ def predicted_tokens(sentences: Sentences) -> Ints:
     return sentences.lengths + 1
 
 
-@torch.no_grad()
 def sentence_nll(model: CoupledRNN, sentences: Sentences, pivots: Ints) -> NDArray[np.float64]:
-    parts = [torch.add(*model(sentences.take(rows), pivots[rows])) for rows in sentences.batches(SCORING_BATCH)]
-    return torch.cat(parts).cpu().numpy().astype(np.float64)
+    return in_batches(sentences, lambda rows: torch.add(*model(sentences.take(rows), pivots[rows])))
 
 
 class CoupledObjective:

@@ -21,3 +21,9 @@ class TrainingSettings(Settings):
     checks_per_epoch: int = bounded(2, ge=1)
     patience: int = bounded(4, ge=1)
     seed: int = bounded(0, ge=0, lt=2**32)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DiscriminatorTraining(TrainingSettings):
+    batch_size: int = bounded(32, ge=1)  # documents
+    learning_rate: float = bounded(0.004, gt=0)

@@ -1,0 +1,44 @@
+"""How much a set of sentences repeats itself, or its training text."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordpin.corpus.encoded import Sentences
+
+Sentence = Sequence[Hashable]
+
+
+def _ngrams(sentence: Sentence, size: int) -> list[tuple[Hashable, ...]]:
+    return [tuple(sentence[start : start + size]) for start in range(len(sentence) - size + 1)]
+
+
+def distinct_share(sentences: Sequence[Sentence], size: int) -> float:
+    ngrams = [ngram for sentence in sentences for ngram in _ngrams(sentence, size)]
+    return len(set(ngrams)) / max(len(ngrams), 1)
+
+
+def self_bleu(sentences: Sequence[Sentence]) -> NDArray[np.float64]:
+    """Each sentence's unsmoothed BLEU-4, without a brevity penalty, against all the others as its references."""
+    precisions = np.zeros((len(sentences), 4))
+    for size in range(1, 5):
+        counts = [Counter(_ngrams(sentence, size)) for sentence in sentences]
+        holders = Counter((ngram, nth) for own in counts for ngram, count in own.items() for nth in range(count))
+        for row, own in enumerate(counts):
+            matches = sum(holders[ngram, nth] > 1 for ngram, count in own.items() for nth in range(count))
+            precisions[row, size - 1] = matches / max(own.total(), 1)
+    return np.array([math.prod(row) ** 0.25 for row in precisions])
+
+
+def copied(generated: Sentences, train: Sentences) -> NDArray[np.bool_]:
+    """Whether each sentence is a training sentence."""
+
+    # Few training sentences agree with a generated one in length and in the sum of their tokens.
+    def signatures(sentences: Sentences) -> NDArray[np.int64]:
+        return np.add.reduceat(sentences.tokens, sentences.starts) * 256 + sentences.lengths
+
+    suspects = set(map(tuple, train.take(np.flatnonzero(np.isin(signatures(train), signatures(generated))))))
+    return np.array([tuple(sentence) in suspects for sentence in generated])

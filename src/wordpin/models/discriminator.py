@@ -1,0 +1,39 @@
+"""p(value of one attribute | sentence), from a bidirectional GRU and a two-layer perceptron."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from wordpin.corpus.encoded import Sentences
+from wordpin.models.gru import GRU
+from wordpin.models.reading import TextNetwork
+from wordpin.models.settings import ModelSettings
+
+
+class Discriminator(TextNetwork):
+    """It pools each unit's largest state, where the paper takes the last: that learns from far fewer labels."""
+
+    scale: Tensor
+    shift: Tensor
+
+    def __init__(self, settings: ModelSettings, *, vocabulary_size: int, values: int) -> None:
+        super().__init__(settings, vocabulary_size=vocabulary_size, values=values)
+        hidden = settings.hidden_size
+        self.forward_gru = GRU(self.embedding.size, hidden)
+        self.backward_gru = GRU(self.embedding.size, hidden)
+        self.perceptron = nn.Sequential(nn.Linear(2 * hidden, hidden), nn.Tanh(), nn.Linear(hidden, values))
+        # Set by calibration, after training.
+        self.register_buffer("scale", torch.ones(()))
+        self.register_buffer("shift", torch.zeros(values))
+        self.embedding.weight.data.mul_(0.2)  # a rare word should start out saying nothing
+
+    def forward(self, sentences: Sentences) -> Tensor:
+        """Logits before calibration, [sentences, values]."""
+        text, lengths = self.embed(sentences), sentences.lengths
+        packing, _, rightwards = self.read(self.forward_gru, text, np.ones_like(lengths), +1, lengths)
+        leftwards = self.read(self.backward_gru, text, lengths, -1, lengths).states
+        return self.perceptron(self.dropout(packing.max_rows(torch.cat([rightwards, leftwards], dim=1))))
+
+    def calibrated(self, logits: Tensor) -> Tensor:
+        """Log-probabilities for a sentence, with all values equally likely beforehand."""
+        return (logits * self.scale + self.shift).log_softmax(-1)

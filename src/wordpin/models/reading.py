@@ -1,0 +1,63 @@
+"""What the networks share in reading text: an embedding table, dropout, and a GRU's pass in either direction."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from wordpin.corpus.encoded import Ints, Sentences
+from wordpin.corpus.vocabulary import RESERVED, UNK
+from wordpin.models.embedding import Embedding
+from wordpin.models.gru import GRU, Lookup
+from wordpin.models.network import Network
+from wordpin.models.packing import Framed, Packing, pick
+from wordpin.models.settings import ModelSettings
+
+
+class EmbeddedText(Framed):
+    """A batch with its words embedded once: every read of the whole table costs a gradient of its size."""
+
+    def __init__(self, sentences: Sentences, embedding: Embedding) -> None:
+        super().__init__(sentences)
+        self.sentences = sentences
+        self._words = np.union1d(self.tokens, [UNK])
+        self._vectors = embedding.of(self._words)
+
+    def lookup(self, words: Ints) -> Lookup:
+        distinct, entries = np.unique(words, return_inverse=True)
+        return Lookup(pick(self._vectors, np.searchsorted(self._words, distinct)), entries)
+
+
+class Pass(NamedTuple):
+    packing: Packing
+    positions: Ints  # of the input at each slot
+    states: Tensor  # [slots, hidden]
+
+
+class TextNetwork(Network):
+    def __init__(self, settings: ModelSettings, **shape: Any) -> None:
+        super().__init__(settings, **shape)
+        self.embedding = Embedding(shape["vocabulary_size"], settings.embedding_size or settings.hidden_size)
+        self.dropout = nn.Dropout(settings.dropout)
+
+    def embed(self, sentences: Sentences) -> EmbeddedText:
+        return EmbeddedText(sentences, self.embedding)
+
+    def read(
+        self, gru: GRU, text: EmbeddedText, first: Ints, direction: int, steps: Ints, initial: Tensor | None = None
+    ) -> Pass:
+        """Reads `steps` tokens of each sentence from position `first`; direction 1 is rightwards, -1 leftwards."""
+        packing = Packing(steps)
+        positions = first[packing.rows] + direction * packing.steps
+        words = text.at(packing.rows, positions)
+        if self.training and self.settings.word_dropout:
+            hidden = torch.rand(len(words), device="cpu").numpy() < self.settings.word_dropout
+            words = np.where(hidden & (words >= len(RESERVED)), UNK, words)
+        table, entries = text.lookup(words)
+        inputs = self.inputs(Lookup(self.dropout(table), entries), text.sentences, packing.rows, positions)
+        return Pass(packing, positions, gru(inputs, packing, initial))
+
+    def inputs(self, words: Lookup, sentences: Sentences, rows: Ints, positions: Ints) -> list[Lookup]:
+        """What is summed into a GRU's input at each slot."""
+        return [words]

@@ -1,0 +1,141 @@
+"""Gibbs sampling of sentences of a fixed length, steered by discriminators, with all chains in one batch.
+
+The paper chooses among the candidate generator's k best words. That finds good sentences, but it does not
+sample p(sentence | labels). The exact form draws k words from the generator q, adds the current word, and
+chooses in proportion to p / q, which leaves p unchanged.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from wordpin.corpus.encoded import Ints, Sentences
+from wordpin.corpus.vocabulary import RESERVED, UNK
+from wordpin.models.packing import to_device
+from wordpin.sampling.choice import choose
+from wordpin.sampling.components import Components, Labels, Outcome, labels_at
+from wordpin.sampling.settings import SamplingSettings
+from wordpin.sampling.sweep import LabelScorer, LanguageScorer, Proposer
+
+
+class Options(NamedTuple):
+    words: Tensor  # [chains, options]
+    log_weights: Tensor  # [chains, options]
+    scores: Tensor  # [chains, options, 1 + attributes]: log p(sentence), then log p(label | sentence) for each
+
+
+class Chains:
+    def __init__(self, components: Components, settings: SamplingSettings, *, exact: bool) -> None:
+        self._settings, self._exact, self._device = settings, exact, components.lm.device
+        self._proposer, self._language = Proposer(components.candidates), LanguageScorer(components.lm)
+        self._labels = {name: LabelScorer(model) for name, model in components.discriminators.items()}
+        self._scorers: list[LanguageScorer | LabelScorer] = []
+
+    @property
+    def model_calls(self) -> int:
+        parts = (self._proposer, self._language, *self._labels.values())
+        return sum(gru.calls for part in parts for gru in part.grus)
+
+    def start(self, seeds: Ints, labels: Labels) -> None:
+        self.tokens = to_device(seeds, self._device).clone()
+        self._chains = torch.arange(len(seeds), device=self._device)
+        for attribute, values in labels.items():
+            self._labels[attribute].values = to_device(values, self._device)
+        self._scorers = [self._language, *(self._labels[attribute] for attribute in labels)]
+        self.begin_sweep()
+        self.scores = torch.stack([scorer.score(0, self._chains, self.tokens) for scorer in self._scorers], dim=1)
+
+    def begin_sweep(self) -> None:
+        for part in (self._proposer, *self._scorers):
+            part.begin(self.tokens)
+
+    def update(self, place: int, draws: Tensor) -> None:
+        """Resamples one word of every chain. `draws` is uniform, [chains, candidates + 1]."""
+        log_q = self.proposal(place)
+        if self._exact:
+            words = torch.cat([choose(log_q, draws[:, 1:]), self.tokens[:, place, None]], dim=1)
+        else:
+            words = log_q.topk(min(self._settings.candidates, log_q.shape[1] - len(RESERVED))).indices
+        options = self.weigh(place, words, log_q)
+        chosen = choose(options.log_weights, draws[:, :1])[:, 0]
+        self.tokens[:, place], self.scores = words[self._chains, chosen], options.scores[self._chains, chosen]
+        if self._settings.scoring == "eq16":
+            self.scores[:, 0] = self._language.score(place, self._chains, self.tokens)
+        self.settle(place)
+
+    def proposal(self, place: int) -> Tensor:
+        return self._proposer.log_probs(place)
+
+    def settle(self, place: int) -> None:
+        for part in (self._proposer, *self._scorers):
+            part.settle(self.tokens[:, place])
+
+    def weigh(self, place: int, words: Tensor, log_q: Tensor) -> Options:
+        by_generator = self._settings.scoring == "eq16"
+        scores = self.scores[:, None].repeat(1, words.shape[1], 1)
+        # The current sentence's scores are known.
+        chains, options = (words != self.tokens[:, place, None]).nonzero(as_tuple=True)
+        if len(chains):
+            changed = self.tokens[chains]
+            changed[:, place] = words[chains, options]
+            for column in range(int(by_generator), len(self._scorers)):
+                scores[chains, options, column] = self._scorers[column].score(place, chains, changed)
+
+        proposed = log_q.gather(1, words)
+        log_weights = proposed if by_generator else scores[..., 0]
+        log_weights = log_weights + self._settings.guidance * scores[..., 1:].sum(2)
+        if self._exact:
+            # A seed's <unk> could not have been proposed, so it must go.
+            log_weights = (log_weights - proposed).masked_fill(words < len(RESERVED), -torch.inf)
+        return Options(words, log_weights, scores)
+
+
+def seed_segments(train: Sentences, count: int, length: int, generator: np.random.Generator) -> Ints:
+    """The first words of training sentences, whatever their labels. <unk> pads them if none is long enough."""
+    rows = generator.choice(np.flatnonzero(train.lengths >= min(length, train.lengths.max())), count)
+    return np.array([(words + [UNK] * length)[:length] for words in train.take(rows)])
+
+
+@torch.inference_mode()
+def gibbs(
+    components: Components, train: Sentences, labels: Labels, count: int, settings: SamplingSettings, *, exact: bool
+) -> Outcome:
+    """For each request, its chain's most probable valid sentence after burn-in.
+
+    A chain with none starts again from another seed. The samples reported are those of first attempts.
+    """
+    chains, generator = Chains(components, settings, exact=exact), np.random.default_rng(settings.seed)
+    outcome, waiting = Outcome([None] * count), np.arange(count)
+    for attempt in range(1 + settings.restarts):
+        chains.start(seed_segments(train, len(waiting), settings.length, generator), labels_at(labels, waiting))
+        tokens, scores = _run(chains, settings, generator)
+        valid = (np.exp(scores[..., 1:]) > settings.threshold).all(2)
+        if attempt == 0:
+            outcome.valid, outcome.log_likelihood_per_word = valid, scores[..., 0] / (settings.length + 1)
+
+        usable = valid & (tokens >= len(RESERVED)).all(2)
+        usable[:, : settings.burn_in * settings.length] = False
+        best, found = np.where(usable, scores[..., 0], -np.inf).argmax(1), usable.any(1)
+        for chain in np.flatnonzero(found):
+            outcome.sentences[waiting[chain]] = tokens[chain, best[chain]].tolist()
+        waiting = waiting[~found]
+        if not len(waiting):
+            break
+    outcome.model_calls = chains.model_calls
+    return outcome
+
+
+def _run(chains: Chains, settings: SamplingSettings, generator: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Every chain's sentence and scores after every update, [chains, updates, ...]."""
+    tokens, scores = [], []
+    for sweep in range(settings.sweeps):
+        draws = generator.random((settings.length, len(chains.tokens), settings.candidates + 1), dtype=np.float32)
+        if sweep:
+            chains.begin_sweep()
+        for place, uniform in enumerate(to_device(draws, chains.tokens.device)):
+            chains.update(place, uniform)
+            tokens.append(chains.tokens.clone())
+            scores.append(chains.scores)
+    return torch.stack(tokens, dim=1).cpu().numpy(), torch.stack(scores, dim=1).cpu().numpy().astype(np.float64)

@@ -1,0 +1,88 @@
+"""A discriminator is trained on what is labelled, the document, and calibrated on what it will judge, sentences.
+
+A document's logits are the sum of its sentences' over the root of their number. So a sentence that says nothing
+need not take its document's label, and a labelled sentence is just a document of one.
+"""
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from wordpin.corpus.encoded import NO_LABEL, Ints, Sentences, ranges
+from wordpin.errors import UserError
+from wordpin.models.discriminator import Discriminator
+from wordpin.models.packing import to_device
+from wordpin.models.scoring import outputs_of
+
+
+class LabelledDocuments:
+    """The sentences that have a label for one attribute. A split stores a document's sentences together."""
+
+    def __init__(self, sentences: Sentences, attribute: str, limit: int | None = None) -> None:
+        self.sentences = sentences.take(np.flatnonzero(sentences.labels[attribute] != NO_LABEL)[:limit])
+        if not len(self.sentences):
+            raise UserError(f"A split has no sentence labelled for {attribute}. Label more of the text.")
+        self.sentence_labels = self.sentences.labels[attribute]
+        documents = self.sentences.documents
+        changes = (documents[1:] != documents[:-1]) | (self.sentence_labels[1:] != self.sentence_labels[:-1])
+        self.starts = np.flatnonzero(np.append(True, changes))
+        self.sizes = np.diff(self.starts, append=len(documents))
+        self.labels = self.sentence_labels[self.starts]
+
+    def logits(self, model: Discriminator) -> tuple[Tensor, Tensor]:
+        """Of every sentence and of every document, on the CPU."""
+        logits = torch.from_numpy(outputs_of(model, self.sentences))
+        return logits, document_logits(logits, self.sizes)
+
+
+def document_logits(sentence_logits: Tensor, sizes: Ints) -> Tensor:
+    owners = to_device(np.repeat(np.arange(len(sizes)), sizes), sentence_logits.device)
+    sums = sentence_logits.new_zeros(len(sizes), sentence_logits.shape[1]).index_add(0, owners, sentence_logits)
+    return sums * to_device(sizes, sums.device)[:, None].rsqrt()
+
+
+class DiscriminatorObjective:
+    def __init__(self, model: Discriminator, train: LabelledDocuments, dev: LabelledDocuments) -> None:
+        self.model, self._train, self._dev = model, train, dev
+
+    def __len__(self) -> int:
+        return len(self._train.labels)
+
+    def loss(self, rows: Ints, epoch: int, progress: float) -> tuple[Tensor, int]:
+        sizes = self._train.sizes[rows]
+        logits = document_logits(self.model(self._train.sentences.take(ranges(self._train.starts[rows], sizes))), sizes)
+        return F.cross_entropy(logits, to_device(self._train.labels[rows], logits.device), reduction="sum"), len(rows)
+
+    def dev_loss(self) -> float:
+        """At the best temperature: calibration will undo mere overconfidence, so that must not stop training."""
+        logits, labels = self._dev.logits(self.model)[1], torch.from_numpy(self._dev.labels)
+        return min(F.cross_entropy(logits * scale, labels).item() for scale in np.geomspace(0.1, 2, 30))
+
+    def calibrate(self) -> None:
+        scale, shift = fit_calibration(self._dev.logits(self.model)[0], self._dev.sentence_labels)
+        self.model.scale.copy_(scale)
+        self.model.shift.copy_(shift)
+
+
+def fit_calibration(logits: Tensor, labels: Ints) -> tuple[Tensor, Tensor]:
+    """Platt scaling, with every value weighted alike so that one threshold is fair to rare values too.
+
+    Targets stop one example short of certainty, as Platt's do, which keeps the scale finite on separable data.
+    """
+    values = logits.shape[1]
+    counts = torch.from_numpy(np.bincount(labels, minlength=values)[labels])[:, None]
+    targets = (F.one_hot(torch.from_numpy(labels), values) * counts + 1).double() / (counts + values)
+    scale, shift = torch.ones((), dtype=torch.float64), torch.zeros(values, dtype=torch.float64)
+    optimiser = torch.optim.LBFGS(
+        [scale.requires_grad_(), shift.requires_grad_()], max_iter=100, line_search_fn="strong_wolfe"
+    )
+
+    def loss() -> Tensor:
+        optimiser.zero_grad()
+        value = -(targets / counts * (logits * scale + shift).log_softmax(1)).sum()
+        value.backward()
+        return value
+
+    optimiser.step(loss)
+    return scale.detach(), shift.detach()

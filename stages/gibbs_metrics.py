@@ -1,0 +1,34 @@
+"""Gathers the samplers' sentences into the Gibbs paper's metrics, tables and figures."""
+
+import polars as pl
+
+from wordpin.corpus.encoded import Sentences
+from wordpin.corpus.settings import SPLITS
+from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.evaluation.gibbs_metrics import sentence_metrics
+from wordpin.evaluation.gibbs_tables import gibbs_tables, log_likelihood_shares, valid_ratio_by_sweep
+from wordpin.pipeline.stage import Stage, run
+from wordpin.storage import read_json, write_plain_json
+
+
+def main(stage: Stage) -> None:
+    samples = read_json(stage.data / "gibbs/samples.json")
+    splits: dict[str, Sentences] = {name: Sentences.load(stage.data / f"encoded/{name}.parquet") for name in SPLITS}
+    vocabulary = Vocabulary.load(stage.data / "vocabulary/vocabulary.parquet")
+    metrics = {
+        name: result["metrics"]
+        | sentence_metrics(result["sentences"], splits, len(vocabulary), from_train=name == "random")
+        for name, result in samples["methods"].items()
+    }
+    write_plain_json(stage.metrics / "gibbs.json", metrics)
+    write_plain_json(stage.metrics / "gibbs_components.json", samples["components"])
+
+    attributes = read_json(stage.data / "encoded/attributes.json")["attributes"]
+    tables = gibbs_tables(stage.corpus, metrics, samples, vocabulary, attributes)
+    (stage.metrics / "gibbs.md").write_text(tables, encoding="utf-8", newline="\n")
+    pl.DataFrame(valid_ratio_by_sweep(samples["methods"])).write_csv(stage.metrics / "gibbs_valid_ratio.csv")
+    pl.DataFrame(log_likelihood_shares(samples["methods"])).write_csv(stage.metrics / "gibbs_log_likelihood.csv")
+
+
+if __name__ == "__main__":
+    run(main)

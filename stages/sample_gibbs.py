@@ -1,0 +1,32 @@
+"""Scores the Gibbs paper's components on test, and runs its samplers."""
+
+from wordpin.corpus.encoded import Sentences
+from wordpin.evaluation.gibbs_components import component_metrics
+from wordpin.evaluation.gibbs_samples import Study
+from wordpin.evaluation.settings import GibbsEvaluation
+from wordpin.pipeline.stage import Stage, run
+from wordpin.sampling.components import Components
+from wordpin.sampling.settings import SamplingSettings
+from wordpin.storage import read_json, write_json
+from wordpin.training.devices import choose_device
+
+
+def main(stage: Stage) -> None:
+    study = Study(
+        Components.load(stage.data / "gibbs/models", choose_device(stage.settings["device"])),
+        Sentences.load(stage.data / "encoded/train.parquet"),
+        read_json(stage.data / "encoded/attributes.json")["attributes"],
+        stage.read("sampling", SamplingSettings),
+        stage.read("evaluation", GibbsEvaluation),
+        stage.settings["max_tokens"],
+    )
+    test = Sentences.load(stage.data / "encoded/test.parquet")
+    components = component_metrics(study.components, test, study.evaluation.scored_sentences)
+    methods, seconds = study.run_methods()
+    samples = {"components": components, "methods": methods, "by_length": study.examples_by_length()}
+    write_json(stage.data / "gibbs/samples.json", samples)
+    stage.write_timings({"seconds": seconds})
+
+
+if __name__ == "__main__":
+    run(main)

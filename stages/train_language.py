@@ -1,0 +1,22 @@
+"""Trains the pure LM, the conditional LM or the candidate generator."""
+
+from wordpin.models.language import CandidateGenerator, LanguageModel
+from wordpin.pipeline.stage import Stage, run
+from wordpin.pipeline.train import Trainer
+from wordpin.training.language import LanguageObjective
+
+
+def main(stage: Stage) -> None:
+    trainer = Trainer(stage)
+    model: LanguageModel | CandidateGenerator
+    if stage.model == "conditional_lm":
+        sizes = {attribute: len(values) for attribute, values in trainer.attributes.items()}
+        model = trainer.new_model(LanguageModel, attributes=sizes, label_size=stage.settings["label_size"])
+    else:
+        model = trainer.new_model(LanguageModel) if stage.model == "lm" else trainer.new_model(CandidateGenerator)
+    objective = LanguageObjective(model, trainer.train, trainer.dev)
+    trainer.fit(objective, f"gibbs/{stage.model}", stage.data / "gibbs/models" / stage.model)
+
+
+if __name__ == "__main__":
+    run(main)
