@@ -24,6 +24,7 @@ lint: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(VENV)/bin/python benchmarks/train.py
+	$(VENV)/bin/python benchmarks/gibbs.py
 
 ui: $(INSTALLED)
 	$(VENV)/bin/mlflow server --host 127.0.0.1 --backend-store-uri sqlite:///mlflow.db

@@ -10,9 +10,12 @@ from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.readers import Document
 from wordpin.corpus.sentences import sentence_table
 from wordpin.corpus.settings import SentenceSettings
-from wordpin.corpus.vocabulary import RESERVED, Vocabulary
+from wordpin.corpus.vocabulary import EOS, RESERVED, SOS, Vocabulary
 from wordpin.models.coupled import CoupledRNN
+from wordpin.models.discriminator import Discriminator
+from wordpin.models.language import CandidateGenerator, LanguageModel
 from wordpin.models.settings import ModelSettings
+from wordpin.sampling.components import Components
 
 NOUNS = ["music", "ending", "plot", "cast", "script", "camera", "dialogue", "hero", "villain", "scenery"]
 PRAISE = {
@@ -71,3 +74,42 @@ def coupled_model(variant, vocabulary_size=30, max_tokens=12, **settings):
     torch.manual_seed(0)
     settings = ModelSettings(**{"hidden_size": 8, **settings})
     return randomised(CoupledRNN(settings, variant=variant, vocabulary_size=vocabulary_size, max_tokens=max_tokens))
+
+
+def gibbs_components(vocabulary_size=30, attributes=None):
+    """Untrained and in double precision, so that laws can be checked to rounding error."""
+    torch.manual_seed(0)
+    attributes = {"mood": 2, "topic": 3} if attributes is None else attributes
+
+    def build(kind, **shape):
+        model = randomised(kind(ModelSettings(hidden_size=6), vocabulary_size=vocabulary_size, **shape))
+        return model.double().eval().requires_grad_(False)
+
+    discriminators = {name: build(Discriminator, values=values) for name, values in attributes.items()}
+    for model in discriminators.values():
+        model.scale.fill_(4)
+        model.shift.normal_(std=0.2)
+    conditional = build(LanguageModel, attributes=attributes, label_size=3)
+    return Components(build(LanguageModel), conditional, build(CandidateGenerator), discriminators)
+
+
+def states_after(model, gru, words, extra=()):
+    """torch's own GRU over one sentence: [words, hidden]."""
+    inputs = model.embedding(torch.tensor(words))
+    return gru.cell(torch.cat([inputs, *(vector.expand(len(words), -1) for vector in extra)], dim=1))[0]
+
+
+def plain_log_p(lm, words, extra=()):
+    log_probs = lm.output.log_probs(states_after(lm, lm.gru, [SOS, *words], extra))
+    return log_probs[range(len(words) + 1), [*words, EOS]].sum().item()
+
+
+def plain_log_q(model, words, place):
+    before = states_after(model, model.forward_gru, [SOS, *words[:place]])[-1]
+    after = states_after(model, model.backward_gru, [EOS, *words[:place:-1]])[-1]
+    return model.output.log_probs(torch.cat([before, after])[None])[0]
+
+
+def plain_label_log_probs(model, words):
+    both = [states_after(model, model.forward_gru, words), states_after(model, model.backward_gru, words[::-1])]
+    return model.calibrated(model.perceptron(torch.cat(both, dim=1).amax(0)))

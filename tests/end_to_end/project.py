@@ -31,6 +31,12 @@ corpora:
       variants:
         pos: {training: {epochs: 4}}
       evaluation: {generated_sentences: 60, example_words: [music], example_positions: [2, 4]}
+    gibbs:
+      model: {hidden_size: 24}
+      training: {epochs: 4, batch_size: 32, learning_rate: 0.02}
+      discriminators: {model: {hidden_size: 16}, training: {epochs: 4, learning_rate: 0.02}}
+      sampling: {length: 5, sweeps: 8, burn_in: 3, beam_size: 20, rejection_samples: 20}
+      evaluation: {generated_sentences: 12, example_lengths: [5, 9]}
 """
 
 

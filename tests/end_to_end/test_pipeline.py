@@ -20,6 +20,16 @@ def test_all_seven_variants_learn_and_are_measured(finished):
     assert metrics["hidden"]["gain_low"] > 0
 
 
+def test_gibbs_and_its_baselines_are_measured(finished):
+    metrics, components = (finished.json(f"metrics/tiny/{name}.json") for name in ("gibbs", "gibbs_components"))
+    assert list(metrics) == ["gibbs", "gibbs_exact", "beam", "rejection", "random"]
+    assert all(row["bleu"] > 0 for row in metrics.values())
+    assert metrics["gibbs"]["valid_ratio"] > metrics["rejection"]["valid_ratio"]
+    assert metrics["gibbs"]["samples"] == 12 * (8 - 3) * 5
+    assert components["conditional_lm"]["ppl_test"] < components["lm"]["ppl_test"]
+    assert components["discriminator_sentiment"]["accuracy"] > 0.95
+
+
 def test_the_run_ends_with_the_word_at_its_position(finished):
     shown = re.findall(r"music@(\d+) +(.+)", finished.run("python", "stages/show_examples.py").stdout)
     assert [sentence.split()[int(position) - 1] for position, sentence in shown] == ["music", "music"]
@@ -68,7 +78,8 @@ def test_an_experiment_on_one_variant_reruns_only_what_follows_from_it(project):
 def test_dvc_shows_metrics_and_plots(project):
     assert "pos_hidden.ppl_test" in project.run("dvc", "metrics", "show").stdout
     project.run("dvc", "plots", "show")
-    assert '"series": "pos_weighted"' in (project.folder / "dvc_plots/index.html").read_text()
+    page = (project.folder / "dvc_plots/index.html").read_text()
+    assert '"series": "pos_weighted"' in page and '"series": "gibbs_exact"' in page
 
 
 def test_a_wrong_key_stops_the_run_before_any_work(project):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordpin.corpus.encoded import Ints, Sentences
-from wordpin.evaluation.ngrams import Keys, known_ngrams
+from wordpin.corpus.ngrams import Keys, known_ngrams
 
 ORDER = 4
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wordpin.corpus.encoded import Ints, Sentences, ranges
-from wordpin.evaluation.ngrams import known_ngrams, ngram_keys
+from wordpin.corpus.ngrams import known_ngrams, ngram_keys
 
 
 class NgramIndex:

@@ -2,11 +2,13 @@
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from wordpin.corpus.encoded import Sentences
 from wordpin.models.gru import GRU
 from wordpin.models.reading import TextNetwork
+from wordpin.models.scoring import in_batches
 from wordpin.models.settings import ModelSettings
 
 
@@ -37,3 +39,7 @@ class Discriminator(TextNetwork):
     def calibrated(self, logits: Tensor) -> Tensor:
         """Log-probabilities for a sentence, with all values equally likely beforehand."""
         return (logits * self.scale + self.shift).log_softmax(-1)
+
+    def log_probs_of(self, sentences: Sentences) -> NDArray[np.float64]:
+        """Calibrated, [sentences, values]."""
+        return in_batches(sentences, lambda rows: self.calibrated(self(sentences.take(rows))))

@@ -32,10 +32,8 @@ class GRU(nn.Module):
     def forward(self, inputs: Sequence[Lookup], packing: Packing, initial: Tensor | None = None) -> Tensor:
         """The state at every slot, [slots, hidden], from `initial` [rows, hidden] or zeros."""
         weight, bias = self._recurrent()
-        if initial is None:
-            initial = weight.new_zeros(len(packing.order), self.hidden_size)
-        else:
-            initial = pick(initial, packing.order)
+        rows = packing.order[: packing.batch_sizes[0]]  # those that are not empty
+        initial = weight.new_zeros(len(rows), self.hidden_size) if initial is None else pick(initial, rows)
         if weight.device.type != "cpu":
             return self.run_builtin(inputs, packing, initial)
         gates = pick(self.input_gates(inputs[0].table), inputs[0].rows)

@@ -50,13 +50,17 @@ class TextNetwork(Network):
         """Reads `steps` tokens of each sentence from position `first`; direction 1 is rightwards, -1 leftwards."""
         packing = Packing(steps)
         positions = first[packing.rows] + direction * packing.steps
-        words = text.at(packing.rows, positions)
+        words = self.words_at(text, packing.rows, positions)
+        inputs = self.inputs(words, text.sentences, packing.rows, positions)
+        return Pass(packing, positions, gru(inputs, packing, initial))
+
+    def words_at(self, text: EmbeddedText, rows: Ints, positions: Ints) -> Lookup:
+        words = text.at(rows, positions)
         if self.training and self.settings.word_dropout:
             hidden = torch.rand(len(words), device="cpu").numpy() < self.settings.word_dropout
             words = np.where(hidden & (words >= len(RESERVED)), UNK, words)
         table, entries = text.lookup(words)
-        inputs = self.inputs(Lookup(self.dropout(table), entries), text.sentences, packing.rows, positions)
-        return Pass(packing, positions, gru(inputs, packing, initial))
+        return Lookup(self.dropout(table), entries)
 
     def inputs(self, words: Lookup, sentences: Sentences, rows: Ints, positions: Ints) -> list[Lookup]:
         """What is summed into a GRU's input at each slot."""

@@ -27,7 +27,7 @@ def _search(
     model: LanguageModel, label: dict[str, int], count: int, beam_size: int, max_tokens: int
 ) -> tuple[list[list[int]], int]:
     prefixes = torch.tensor([[SOS]], device=model.device)
-    state, scores = torch.zeros(1, model.gru.hidden_size, device=model.device), torch.zeros(1, device=model.device)
+    state, scores = model.embedding.weight.new_zeros(1, model.gru.hidden_size), model.embedding.weight.new_zeros(1)
     condition = model.label_vectors({a: np.array([value]) for a, value in label.items()}) if label else state[:, :0]
     finished: list[tuple[float, list[int]]] = []
     calls = 0

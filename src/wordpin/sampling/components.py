@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from wordpin.corpus.encoded import Ints, Sentences
 from wordpin.models.discriminator import Discriminator
 from wordpin.models.language import CandidateGenerator, LanguageModel
-from wordpin.models.scoring import in_batches
 from wordpin.storage import read_json
 
 Labels = dict[str, Ints]  # for each attribute, the value that each sentence is to have
@@ -38,17 +37,13 @@ class Components:
         """For each sentence, the lowest probability that a discriminator gives to its requested value."""
         lowest = np.ones(len(sentences))
         for attribute, values in labels.items():
-            log_probs = label_log_probs(self.discriminators[attribute], sentences)
+            log_probs = self.discriminators[attribute].log_probs_of(sentences)
             lowest = np.minimum(lowest, np.exp(log_probs[np.arange(len(sentences)), values]))
         return lowest
 
 
 def load_discriminators(folder: Path) -> dict[str, Discriminator]:
     return {name: Discriminator.load(folder / name) for name in read_json(folder / "attributes.json")["attributes"]}
-
-
-def label_log_probs(model: Discriminator, sentences: Sentences) -> Floats:
-    return in_batches(sentences, lambda rows: model.calibrated(model(sentences.take(rows))))
 
 
 def labels_at(labels: Labels, rows: Ints) -> Labels:

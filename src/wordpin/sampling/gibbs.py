@@ -35,8 +35,8 @@ class Chains:
 
     @property
     def model_calls(self) -> int:
-        parts = (self._proposer, self._language, *self._labels.values())
-        return sum(gru.calls for part in parts for gru in part.grus)
+        of_labels = [gru for scorer in self._labels.values() for gru in scorer.grus]
+        return sum(gru.calls for gru in (*self._proposer.grus, *self._language.grus, *of_labels))
 
     def start(self, seeds: Ints, labels: Labels) -> None:
         self.tokens = to_device(seeds, self._device).clone()
@@ -48,8 +48,9 @@ class Chains:
         self.scores = torch.stack([scorer.score(0, self._chains, self.tokens) for scorer in self._scorers], dim=1)
 
     def begin_sweep(self) -> None:
-        for part in (self._proposer, *self._scorers):
-            part.begin(self.tokens)
+        self._proposer.begin(self.tokens)
+        for scorer in self._scorers:
+            scorer.begin(self.tokens)
 
     def update(self, place: int, draws: Tensor) -> None:
         """Resamples one word of every chain. `draws` is uniform, [chains, candidates + 1]."""
@@ -69,8 +70,9 @@ class Chains:
         return self._proposer.log_probs(place)
 
     def settle(self, place: int) -> None:
-        for part in (self._proposer, *self._scorers):
-            part.settle(self.tokens[:, place])
+        self._proposer.settle(self.tokens[:, place])
+        for scorer in self._scorers:
+            scorer.settle(self.tokens[:, place])
 
     def weigh(self, place: int, words: Tensor, log_q: Tensor) -> Options:
         by_generator = self._settings.scoring == "eq16"
