@@ -215,3 +215,68 @@ stages:
           {cache: false, template: stages/lines.vl.json, x: sweep, y: valid_ratio, title: Valid ratio by sweep}
       - metrics/${item.corpus}/gibbs_log_likelihood.csv:
           {cache: false, template: stages/lines.vl.json, x: log_likelihood_per_word, y: share, title: Sampled sentences}
+
+  train_writer:
+    matrix:
+      corpus: ${active}
+    cmd: python stages/train_writer.py data/.plan/${item.corpus}/train_writer.json
+    deps:
+      - stages/train_writer.py
+      - data/.plan/${item.corpus}/train_writer.json
+      - data/${item.corpus}/encoded
+      - data/${item.corpus}/vocabulary
+      - data/${item.corpus}/gibbs/models/discriminators
+    outs:
+      - data/${item.corpus}/writer
+
+  bundle:
+    matrix:
+      corpus: ${active}
+    cmd: python stages/bundle.py data/.plan/${item.corpus}/bundle.json
+    deps:
+      - stages/bundle.py
+      - data/.plan/${item.corpus}/bundle.json
+      - data/${item.corpus}/encoded
+      - data/${item.corpus}/vocabulary/vocabulary.parquet
+      - data/${item.corpus}/gibbs/models/lm
+      - data/${item.corpus}/gibbs/models/candidates
+      - data/${item.corpus}/gibbs/models/discriminators
+      - data/${item.corpus}/writer
+    outs:
+      - data/${item.corpus}/generator
+
+  generator_metrics:
+    matrix:
+      corpus: ${active}
+    cmd: python stages/generator_metrics.py data/.plan/${item.corpus}/generator_metrics.json
+    deps:
+      - stages/generator_metrics.py
+      - data/.plan/${item.corpus}/generator_metrics.json
+      - data/${item.corpus}/encoded
+      - data/${item.corpus}/generator
+    outs:
+      - data/${item.corpus}/generated.json
+    metrics:
+      - metrics/${item.corpus}/generator.json: {cache: false}
+
+  judge:
+    matrix:
+      corpus: ${active}
+    cmd: python stages/judge.py data/.plan/${item.corpus}/judge.json
+    deps:
+      - stages/judge.py
+      - data/.plan/${item.corpus}/judge.json
+      - data/${item.corpus}/generated.json
+    metrics:
+      - metrics/${item.corpus}/judges.json: {cache: false}
+
+  register:
+    matrix:
+      corpus: ${active}
+    cmd: python stages/register.py data/.plan/${item.corpus}/register.json
+    deps:
+      - stages/register.py
+      - data/.plan/${item.corpus}/register.json
+      - data/${item.corpus}/generator
+    outs:
+      - data/${item.corpus}/registered.json

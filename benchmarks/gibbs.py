@@ -21,7 +21,7 @@ from wordpin.models.discriminator import Discriminator
 from wordpin.models.gru import GRU
 from wordpin.models.language import CandidateGenerator, LanguageModel
 from wordpin.models.settings import ModelSettings
-from wordpin.sampling.components import Components
+from wordpin.sampling.components import Components, GibbsModels
 from wordpin.sampling.gibbs import gibbs
 from wordpin.sampling.settings import SamplingSettings
 from wordpin.training.devices import choose_device
@@ -31,14 +31,14 @@ WORDS, UNITS, SENTENCES = 3700, 200, 80
 SETTINGS = SamplingSettings(restarts=0)
 
 
-def untrained_components(device: torch.device) -> Components:
+def untrained_components(device: torch.device) -> GibbsModels:
     words = [str(word) for word in range(WORDS)]
     vocabulary = Vocabulary(words, [100_000 // rank for rank in range(1, WORDS + 1)], words)
     settings = ModelSettings(hidden_size=UNITS)
     lm = new_model(LanguageModel, settings, vocabulary, seed=0).to(device).eval()
     candidates = new_model(CandidateGenerator, settings, vocabulary, seed=1).to(device).eval()
     discriminator = new_model(Discriminator, settings, vocabulary, seed=2, values=2).to(device).eval()
-    return Components(lm, lm, candidates, {"sentiment": discriminator})
+    return GibbsModels(lm, candidates, {"sentiment": discriminator})
 
 
 def states(gru: GRU, inputs: Tensor) -> Tensor:
@@ -46,7 +46,7 @@ def states(gru: GRU, inputs: Tensor) -> Tensor:
 
 
 @torch.inference_mode()
-def textbook_chain(components: Components, sentence: Tensor) -> Tensor:
+def textbook_chain(components: GibbsModels, sentence: Tensor) -> Tensor:
     """Asks for the first value of every attribute. Sentences are columns here."""
     lm, generator = components.lm, components.candidates
     framed = F.pad(F.pad(sentence, (1, 0), value=SOS), (0, 1), value=EOS)

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from wordpin.errors import plain_errors
 from wordpin.pipeline.params import load_params
 from wordpin.pipeline.plan import write_plans
-from wordpin.pipeline.stage import plain_errors
 
 if __name__ == "__main__":
     with plain_errors():

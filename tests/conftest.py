@@ -2,9 +2,10 @@ import os
 import runpy
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 
-import wordpin  # noqa: F401  (switches telemetry off before any test imports a tool)
+import wordpin  # switches telemetry off before any test imports a tool
 
 GUARD = Path(__file__).parent / "offline"
 runpy.run_path(str(GUARD / "sitecustomize.py"))
@@ -17,3 +18,15 @@ for name in list(os.environ):
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def bundle(tmp_path_factory):
+    from tests.bundles import build_bundle
+
+    return build_bundle(tmp_path_factory.mktemp("bundle") / "data/tiny")
+
+
+@pytest.fixture(scope="session")
+def generator(bundle):
+    return wordpin.Generator.load(bundle)

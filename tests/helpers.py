@@ -28,6 +28,7 @@ FRAMES = [
     "The {a} is {x}, and the {b} is {y}!",
     "Anna didn't expect such {x} {a} from the {b}.",
     "We found the {a} {x} but the {b} even more {y}.",
+    'They called the {a} "{x}" (and the {b} {y}).',
     "In the end the {a} and the {b} were both {x}, and very {y} too.",
 ]
 
@@ -90,7 +91,7 @@ def gibbs_components(vocabulary_size=30, attributes=None):
         model.scale.fill_(4)
         model.shift.normal_(std=0.2)
     conditional = build(LanguageModel, attributes=attributes, label_size=3)
-    return Components(build(LanguageModel), conditional, build(CandidateGenerator), discriminators)
+    return Components(build(LanguageModel), build(CandidateGenerator), discriminators, conditional)
 
 
 def states_after(model, gru, words, extra=()):

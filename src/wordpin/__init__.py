@@ -3,8 +3,23 @@
 Only the names in `__all__` are public; every submodule is private to the pipeline.
 """
 
+from typing import TYPE_CHECKING, Any
+
+from wordpin.errors import ShortfallWarning
 from wordpin.telemetry import switch_off_telemetry
 
 switch_off_telemetry()
 
-__all__: list[str] = []
+if TYPE_CHECKING:
+    from wordpin.serving.generator import Generator, Sentence
+
+__all__ = ["Generator", "Sentence", "ShortfallWarning"]
+
+
+def __getattr__(name: str) -> Any:
+    """Imports torch only for those who need it."""
+    if name not in __all__:
+        raise AttributeError(f"module 'wordpin' has no attribute {name!r}")
+    from wordpin.serving import generator
+
+    return getattr(generator, name)

@@ -10,8 +10,8 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def progress_bar() -> Progress:
-    """A bar on a terminal; nothing in a log file."""
+def progress_bar(*, shown: bool = True, beside_results: bool = False) -> Progress:
+    """A bar on a terminal; nothing in a log file. With `beside_results`, printed lines scroll above it."""
     console = Console(stderr=True)
     return Progress(
         TextColumn("{task.description}", markup=False),
@@ -21,6 +21,6 @@ def progress_bar() -> Progress:
         console=console,
         transient=True,
         refresh_per_second=2,
-        redirect_stdout=False,
-        disable=not console.is_terminal,
+        redirect_stdout=beside_results and sys.stdout.isatty(),
+        disable=not (shown and console.is_terminal),
     )

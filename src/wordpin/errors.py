@@ -1,5 +1,9 @@
 """Errors that are shown as one message, without a traceback."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class WordpinError(Exception):
     exit_status = 1
@@ -13,3 +17,26 @@ class UserError(WordpinError, ValueError):
 
 class CheckError(WordpinError):
     """The work was done and its result did not pass."""
+
+
+class TrackingError(WordpinError):
+    """MLflow could not be reached or used. That may pass."""
+
+
+class ShortfallWarning(UserWarning):
+    """Fewer sentences were found than were asked for."""
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """For the outermost level of a command or a stage."""
+    try:
+        yield
+    except BrokenPipeError:  # as after `| head`
+        sys.stdout = None
+        sys.exit(141)
+    except (WordpinError, OSError) as error:
+        print(f"wordpin: {error}", file=sys.stderr)
+        sys.exit(error.exit_status if isinstance(error, WordpinError) else 1)
+    except KeyboardInterrupt:
+        sys.exit(130)

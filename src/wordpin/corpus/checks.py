@@ -14,7 +14,7 @@ from great_expectations.data_context.types.base import ProgressBarsConfig
 
 from wordpin.corpus.encoded import LABEL_PREFIX
 from wordpin.corpus.settings import SPLITS, CheckSettings, SentenceSettings, SplitSettings
-from wordpin.corpus.tables import fold
+from wordpin.corpus.spelling import fold
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import CheckError
 

@@ -3,7 +3,7 @@
 import re
 
 from wordpin.corpus.settings import LabelSettings
-from wordpin.corpus.tables import fold
+from wordpin.corpus.spelling import fold
 from wordpin.errors import UserError
 
 

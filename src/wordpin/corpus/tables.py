@@ -4,13 +4,13 @@ import csv
 import io
 import itertools
 import json
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from wordpin.corpus.spelling import fold
 from wordpin.errors import UserError
 
 Row = tuple[int, list[Any]]  # the line it starts on (in Parquet, its number), and the cells asked for
@@ -18,10 +18,6 @@ Record = tuple[int, dict[str, Any]]
 HEADER_SEARCH_LINES = 20
 DELIMITERS = ",;\t|"
 MAX_CELL_CHARACTERS = 64 * 2**20
-
-
-def fold(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
 
 
 def csv_rows(name: str, lines: Iterator[str], columns: Sequence[str]) -> Iterator[Row]:

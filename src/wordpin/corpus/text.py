@@ -11,6 +11,8 @@ import re
 
 import polars as pl
 
+from wordpin.corpus.spelling import CLITICS, PLAIN_SPELLING
+
 DOT = "\ue000"
 EDGE = r"(?-u:\b)"  # a Unicode word boundary would put the engine on its slow path
 BEFORE_WORD = r"""(^|[\s("\[/-])"""
@@ -18,26 +20,7 @@ BEFORE_WORD = r"""(^|[\s("\[/-])"""
 TITLES = "mr|mrs|ms|messrs|mme|mlle|dr|prof|rev|st|mt|lt|col|capt|sgt|gen|gov|sen|vs|cf|approx"
 MAY_END_SENTENCE = "etc|jr|sr|esq|inc|ltd|co|corp|bros|ave|blvd|vol|dept|ft|oz|lbs?|feb|aug|sept|oct|nov|dec"
 OPENERS = "The|This|That|These|There|It|I|He|She|They|We|You|But|And|If|In|My|His|Her|What|When|So|However"
-CLITICS = "n't|'s|'re|'ve|'ll|'d|'m"
 
-_SPELLINGS = {
-    # The \x8x and \x9x characters are Windows punctuation, as it survives in scraped text.
-    "'": ["’", "‘", "‚", "‛", "ʼ", "´", "`", "\x91", "\x92"],
-    '"': ["“", "”", "„", "‟", "«", "»", "\x84", "\x93", "\x94"],
-    " -- ": ["—", "–", "―", "\x96", "\x97"],
-    "-": ["\u2010", "\u2011", "\u2212"],
-    "...": ["…", "\x85"],
-    "": ["\u00ad", "\u200b", "\u200e", "\u200f", "\u2060", "\ufeff"],
-    "(": ["-LRB-", "-lrb-"],
-    ")": ["-RRB-", "-rrb-"],
-    "[": ["-LSB-", "-lsb-"],
-    "]": ["-RSB-", "-rsb-"],
-    "{": ["-LCB-", "-lcb-"],
-    "}": ["-RCB-", "-rcb-"],
-    "/": ["\\/"],
-    "*": ["\\*"],
-}
-PLAIN_SPELLING = {odd: plain for plain, spellings in _SPELLINGS.items() for odd in spellings}
 # Only with its semicolon: "R&B" and "this&not that" are text.
 ENTITY = re.compile(r"&(?:amp;)?(#?\w{2,8};)")
 

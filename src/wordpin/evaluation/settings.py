@@ -1,6 +1,7 @@
 """Settings of the papers' evaluations."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from wordpin.settings import Settings, bounded
 
@@ -29,3 +30,25 @@ class GibbsEvaluation(Settings):
     def __post_init__(self) -> None:
         if not all(1 <= length <= 200 for length in self.example_lengths):
             raise ValueError("example_lengths must be from 1 to 200")
+
+
+@dataclass(frozen=True, kw_only=True)
+class GeneratorEvaluation(Settings):
+    words: int = bounded(60, ge=1)
+    sentences: int = bounded(5, ge=1, le=1000)  # for each word
+    shortest: int = bounded(8, ge=1)
+    longest: int = bounded(14, ge=1)
+    split: Literal["dev", "test"] = "test"  # where the words and the real sentences come from
+    seed: int = bounded(0, ge=0, lt=2**32)
+
+    def __post_init__(self) -> None:
+        if self.shortest > self.longest:
+            raise ValueError("shortest is above longest")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Judges(Settings):
+    """Hugging Face models, by name or folder."""
+
+    language_model: str | None = None
+    classifiers: dict[str, str] = field(default_factory=dict)  # by attribute

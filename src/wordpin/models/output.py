@@ -35,7 +35,7 @@ class Output(nn.Module):
         vocabulary_size = len(embedding.weight)
         self._embedding = (embedding,)  # in a tuple, so that its weight is not saved a second time
         self.sizes = band_sizes(vocabulary_size) if settings.output == "adaptive" else [vocabulary_size]
-        self._first_words = np.cumsum(self.sizes) - self.sizes
+        self.first_words = np.cumsum(self.sizes) - self.sizes
         width = embedding.size if settings.tie_embeddings else state_size
         self.project = nn.Identity() if width == state_size else nn.Linear(state_size, width, bias=False)
         self.weight = None if settings.tie_embeddings else Embedding(vocabulary_size, width).weight
@@ -52,16 +52,16 @@ class Output(nn.Module):
     def nll(self, states: Tensor, targets: Ints) -> Tensor:
         """[tokens, state] -> [tokens]"""
         states = self.project(states)
-        weights, biases = self._bands()
-        bands = np.searchsorted(self._first_words, targets, side="right") - 1
+        weights, biases = self.bands()
+        bands = np.searchsorted(self.first_words, targets, side="right") - 1
         head_targets = to_device(np.where(bands == 0, targets, self.sizes[0] + bands - 1), states.device)
-        nll = F.cross_entropy(self._head(states, weights[0], biases[0]), head_targets, reduction="none")
+        nll = F.cross_entropy(self.head(states, weights[0], biases[0]), head_targets, reduction="none")
         if len(self.sizes) == 1:
             return nll
 
         counts = np.bincount(bands, minlength=len(self.sizes)).tolist()
         rare = np.argsort(bands, kind="stable")[counts[0] :]
-        band_targets = to_device((targets - self._first_words[bands])[rare], states.device).split(counts[1:])
+        band_targets = to_device((targets - self.first_words[bands])[rare], states.device).split(counts[1:])
         band_states = pick(states, rare).split(counts[1:])
         within = [
             F.cross_entropy(F.linear(inputs, weight, bias), wanted, reduction="none")
@@ -72,8 +72,8 @@ class Output(nn.Module):
     def log_probs(self, states: Tensor) -> Tensor:
         """[rows, state] -> [rows, vocabulary]"""
         states = self.project(states)
-        weights, biases = self._bands()
-        head = self._head(states, weights[0], biases[0]).log_softmax(1)
+        weights, biases = self.bands()
+        head = self.head(states, weights[0], biases[0]).log_softmax(1)
         parts = [head[:, : self.sizes[0]]]
         for entry, (weight, bias) in enumerate(zip(weights[1:], biases[1:], strict=True), start=self.sizes[0]):
             parts.append(F.linear(states, weight, bias).log_softmax(1) + head[:, entry, None])
@@ -81,17 +81,17 @@ class Output(nn.Module):
 
     def soft_embedding(self, states: Tensor, temperature: Tensor) -> Tensor:
         """The expected embedding of the next word (the paper's Eq. 5 and 6). A band counts as its mean."""
-        weights, biases = self._bands()
-        shares = (self._head(self.project(states), weights[0], biases[0]) / temperature).softmax(1)
+        weights, biases = self.bands()
+        shares = (self.head(self.project(states), weights[0], biases[0]) / temperature).softmax(1)
         embedding = self._embedding[0]
         head, *bands = embedding.weight.split(self.sizes)
         return shares @ torch.cat([head, *(band.mean(0, keepdim=True) for band in bands)]) * embedding.scale
 
-    def _bands(self) -> tuple[tuple[Tensor, ...], tuple[Tensor, ...]]:
+    def bands(self) -> tuple[tuple[Tensor, ...], tuple[Tensor, ...]]:
         weight = self._embedding[0].weight if self.weight is None else self.weight
         return weight.split(self.sizes), self.bias.split(self.sizes)
 
-    def _head(self, states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+    def head(self, states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
         if len(self.sizes) == 1:
             return F.linear(states, weight, bias)
         return F.linear(states, torch.cat([weight, self.band_weight]), torch.cat([bias, self.band_bias]))

@@ -37,6 +37,12 @@ class ModelSettings(Settings):
 
 
 @dataclass(frozen=True, kw_only=True)
+class WriterModel(ModelSettings):
+    hidden_size: int = bounded(256, ge=2, le=8192)
+    freeze_glove: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
 class DiscriminatorModel(ModelSettings):
     hidden_size: int = bounded(64, ge=2, le=8192)
     dropout: float = bounded(0.3, ge=0, lt=1)

@@ -22,8 +22,9 @@ def fingerprint(script: Path) -> dict[str, str]:
 
 @cache
 def _imports(path: Path) -> frozenset[str]:
+    """Those at the top of the file. An import inside a function is for something that stages do not do."""
     names: set[str] = set()
-    for node in ast.walk(ast.parse(path.read_bytes(), path)):
+    for node in ast.parse(path.read_bytes(), path).body:
         if isinstance(node, ast.Import):
             names |= {alias.name for alias in node.names}
         elif isinstance(node, ast.ImportFrom) and node.module:

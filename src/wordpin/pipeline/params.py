@@ -20,11 +20,11 @@ from wordpin.corpus.settings import (
     VocabularySettings,
 )
 from wordpin.errors import UserError
-from wordpin.evaluation.settings import CoupledEvaluation, GibbsEvaluation
-from wordpin.models.settings import LANGUAGE_MODELS, VARIANTS, DiscriminatorModel, ModelSettings
-from wordpin.sampling.settings import SamplingSettings
+from wordpin.evaluation.settings import CoupledEvaluation, GeneratorEvaluation, GibbsEvaluation, Judges
+from wordpin.models.settings import LANGUAGE_MODELS, VARIANTS, DiscriminatorModel, ModelSettings, WriterModel
+from wordpin.sampling.settings import SamplingSettings, WritingSettings
 from wordpin.settings import Settings, bounded
-from wordpin.training.settings import Device, DiscriminatorTraining, TrainingSettings
+from wordpin.training.settings import Device, DiscriminatorTraining, TrainingSettings, WriterTraining
 
 T = TypeVar("T")
 Overrides = dict[str, dict[str, Any]]  # for each of the models that share a recipe, what it does differently
@@ -70,6 +70,15 @@ class GibbsSettings(Recipe):
 
 
 @dataclass(frozen=True, kw_only=True)
+class GeneratorSettings(Settings):
+    model: WriterModel = field(default_factory=WriterModel)
+    training: WriterTraining = field(default_factory=WriterTraining)
+    writing: WritingSettings = field(default_factory=WritingSettings)
+    evaluation: GeneratorEvaluation = field(default_factory=GeneratorEvaluation)
+    judges: Judges = field(default_factory=Judges)
+
+
+@dataclass(frozen=True, kw_only=True)
 class Corpus(Settings):
     source: Location
     read: ReadSettings = field(default_factory=ReadSettings)
@@ -79,6 +88,7 @@ class Corpus(Settings):
     checks: CheckSettings = field(default_factory=CheckSettings)
     coupled: CoupledSettings = field(default_factory=CoupledSettings)
     gibbs: GibbsSettings = field(default_factory=GibbsSettings)
+    generator: GeneratorSettings = field(default_factory=GeneratorSettings)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,6 +130,11 @@ def _problems_across_keys(params: Params) -> list[str]:
     if not params.active or len(set(params.active)) < len(params.active):
         problems.append("active: list one or more corpora, each once")
     for name, corpus in params.corpora.items():
+        problems += [
+            f"corpora.{name}.generator.judges.classifiers.{attribute}: there is no such attribute under read.labels"
+            for attribute in corpus.generator.judges.classifiers
+            if attribute not in corpus.read.labels
+        ]
         names = {f"corpora.{name}": name} | {f"corpora.{name}.read.labels.{a}": a for a in corpus.read.labels}
         problems += [
             f"{key}: a name starts with a letter and holds only a-z, A-Z, 0-9, _ and -"

@@ -42,6 +42,7 @@ def _steps(name: str, corpus: Corpus, device: Device) -> Iterator[Step]:
     yield from _data_steps(corpus)
     yield from _coupled_steps(name, corpus, device)
     yield from _gibbs_steps(corpus, device)
+    yield from _generator_steps(corpus, device)
 
 
 def _data_steps(corpus: Corpus) -> Iterator[Step]:
@@ -86,6 +87,15 @@ def _gibbs_steps(corpus: Corpus, device: Device) -> Iterator[Step]:
     study = {"sampling": gibbs.sampling, "evaluation": gibbs.evaluation, "max_tokens": corpus.sentences.max_tokens}
     yield "sample_gibbs", None, {**study, "device": device}
     yield "gibbs_metrics", None, {}
+
+
+def _generator_steps(corpus: Corpus, device: Device) -> Iterator[Step]:
+    generator, lengths = corpus.generator, [corpus.sentences.min_tokens, corpus.sentences.max_tokens]
+    yield "train_writer", None, {"model": generator.model, "training": generator.training, "device": device}
+    yield "bundle", None, {"writing": generator.writing, "lengths": lengths}
+    yield "generator_metrics", None, {"evaluation": generator.evaluation}
+    yield "judge", None, {"judges": generator.judges}
+    yield "register", None, {}
 
 
 def _local_hashes(location: Location | None) -> dict[str, str]:

@@ -2,15 +2,13 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
-from wordpin.console import say
-from wordpin.errors import WordpinError
+from wordpin.errors import plain_errors
 from wordpin.storage import read_json, write_json
 
 T = TypeVar("T")
@@ -32,17 +30,6 @@ class Stage:
     def write_timings(self, timings: dict[str, Any]) -> None:
         """Outside DVC's outputs, which must not differ between equal runs."""
         write_json(self._timings, timings)
-
-
-@contextmanager
-def plain_errors() -> Iterator[None]:
-    try:
-        yield
-    except WordpinError as error:
-        say(f"wordpin: {error}")
-        sys.exit(error.exit_status)
-    except KeyboardInterrupt:
-        sys.exit(130)
 
 
 def run(main: Callable[[Stage], None]) -> None:

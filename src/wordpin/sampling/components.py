@@ -18,19 +18,23 @@ Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class Components:
+class GibbsModels:
     lm: LanguageModel
-    conditional_lm: LanguageModel
     candidates: CandidateGenerator
     discriminators: dict[str, Discriminator]
+
+
+@dataclass(frozen=True)
+class Components(GibbsModels):
+    conditional_lm: LanguageModel
 
     @classmethod
     def load(cls, folder: Path, device: torch.device) -> Self:
         return cls(
             LanguageModel.load(folder / "lm").to(device),
-            LanguageModel.load(folder / "conditional_lm").to(device),
             CandidateGenerator.load(folder / "candidates").to(device),
             {name: model.to(device) for name, model in load_discriminators(folder / "discriminators").items()},
+            LanguageModel.load(folder / "conditional_lm").to(device),
         )
 
     def confidence(self, sentences: Sentences, labels: Labels) -> Floats:

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from wordpin.corpus.encoded import Ints, Sentences
 from wordpin.corpus.vocabulary import RESERVED, UNK
 from wordpin.models.packing import to_device
 from wordpin.sampling.choice import choose
-from wordpin.sampling.components import Components, Labels, Outcome, labels_at
+from wordpin.sampling.components import GibbsModels, Labels, Outcome, labels_at
 from wordpin.sampling.settings import SamplingSettings
 from wordpin.sampling.sweep import LabelScorer, LanguageScorer, Proposer
 
@@ -27,7 +28,7 @@ class Options(NamedTuple):
 
 
 class Chains:
-    def __init__(self, components: Components, settings: SamplingSettings, *, exact: bool) -> None:
+    def __init__(self, components: GibbsModels, settings: SamplingSettings, *, exact: bool) -> None:
         self._settings, self._exact, self._device = settings, exact, components.lm.device
         self._proposer, self._language = Proposer(components.candidates), LanguageScorer(components.lm)
         self._labels = {name: LabelScorer(model) for name, model in components.discriminators.items()}
@@ -38,7 +39,9 @@ class Chains:
         of_labels = [gru for scorer in self._labels.values() for gru in scorer.grus]
         return sum(gru.calls for gru in (*self._proposer.grus, *self._language.grus, *of_labels))
 
-    def start(self, seeds: Ints, labels: Labels) -> None:
+    def start(self, seeds: Ints, labels: Labels, permitted: NDArray[np.bool_] | None = None) -> None:
+        """Only `permitted` words are proposed, if that is given."""
+        self._shut = None if permitted is None else to_device(~permitted, self._device)
         self.tokens = to_device(seeds, self._device).clone()
         self._chains = torch.arange(len(seeds), device=self._device)
         for attribute, values in labels.items():
@@ -52,13 +55,15 @@ class Chains:
         for scorer in self._scorers:
             scorer.begin(self.tokens)
 
-    def update(self, place: int, draws: Tensor) -> None:
-        """Resamples one word of every chain. `draws` is uniform, [chains, candidates + 1]."""
+    def update(self, place: int, draws: Tensor, frozen: Tensor | None = None) -> None:
+        """Resamples one word of every chain that is not `frozen`. `draws` is uniform, [chains, candidates + 1]."""
         log_q = self.proposal(place)
         if self._exact:
             words = torch.cat([choose(log_q, draws[:, 1:]), self.tokens[:, place, None]], dim=1)
         else:
             words = log_q.topk(min(self._settings.candidates, log_q.shape[1] - len(RESERVED))).indices
+        if frozen is not None:
+            words = torch.where(frozen[:, None] | log_q.gather(1, words).isinf(), self.tokens[:, place, None], words)
         options = self.weigh(place, words, log_q)
         chosen = choose(options.log_weights, draws[:, :1])[:, 0]
         self.tokens[:, place], self.scores = words[self._chains, chosen], options.scores[self._chains, chosen]
@@ -67,7 +72,8 @@ class Chains:
         self.settle(place)
 
     def proposal(self, place: int) -> Tensor:
-        return self._proposer.log_probs(place)
+        log_q = self._proposer.log_probs(place)
+        return log_q if self._shut is None else log_q.masked_fill_(self._shut, -torch.inf)
 
     def settle(self, place: int) -> None:
         self._proposer.settle(self.tokens[:, place])
@@ -102,7 +108,7 @@ def seed_segments(train: Sentences, count: int, length: int, generator: np.rando
 
 @torch.inference_mode()
 def gibbs(
-    components: Components, train: Sentences, labels: Labels, count: int, settings: SamplingSettings, *, exact: bool
+    components: GibbsModels, train: Sentences, labels: Labels, count: int, settings: SamplingSettings, *, exact: bool
 ) -> Outcome:
     """For each request, its chain's most probable valid sentence after burn-in.
 

@@ -24,3 +24,22 @@ class SamplingSettings(Settings):
     def __post_init__(self) -> None:
         if self.burn_in >= self.sweeps:
             raise ValueError("burn_in must be less than sweeps")
+
+
+@dataclass(frozen=True, kw_only=True)
+class WritingSettings(Settings):
+    """How the served generator writes. They are stored in its bundle."""
+
+    shortest: int = bounded(7, ge=1, le=200)  # where a request names no length
+    longest: int = bounded(15, ge=1, le=200)
+    drafts: int = bounded(128, ge=1, le=4096)  # in a round
+    kept: int = bounded(5, ge=1)  # of a round's drafts
+    temperature: float = bounded(0.7, gt=0)
+    rare_temperature: float = bounded(0.5, gt=0)
+    min_p: float = bounded(0.05, ge=0, lt=1)
+    threshold: float = bounded(0.6, ge=0, lt=1)
+    polish_sweeps: int = bounded(0, ge=0, le=100)
+
+    def __post_init__(self) -> None:
+        if self.shortest > self.longest:
+            raise ValueError("shortest is above longest")

@@ -1,12 +1,16 @@
 """Choosing a device, and the precision used on it."""
 
+import ctypes
 import os
+import platform
 from contextlib import AbstractContextManager, nullcontext
 
 import torch
 
 from wordpin.errors import UserError
 from wordpin.training.settings import Device
+
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
 def choose_device(name: Device) -> torch.device:
@@ -17,7 +21,15 @@ def choose_device(name: Device) -> torch.device:
     if chosen == "cuda":
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # cuBLAS repeats itself only with this
         torch.use_deterministic_algorithms(True, warn_only=True)
+    keep_freed_memory()
     return torch.device(chosen)
+
+
+def keep_freed_memory() -> None:
+    """glibc hands each large tensor back to the kernel when it is freed, and the next step faults it in again."""
+    if platform.libc_ver()[0] == "glibc":
+        for option, size in ((M_MMAP_THRESHOLD, 2**30), (M_TRIM_THRESHOLD, 2**30)):
+            ctypes.CDLL(None).mallopt(option, size)
 
 
 def mixed_precision(device: torch.device) -> AbstractContextManager[object]:

@@ -27,3 +27,9 @@ class TrainingSettings(Settings):
 class DiscriminatorTraining(TrainingSettings):
     batch_size: int = bounded(32, ge=1)  # documents
     learning_rate: float = bounded(0.004, gt=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class WriterTraining(TrainingSettings):
+    learning_rate: float = bounded(0.005, gt=0)
+    weight_decay: float = bounded(0.1, ge=0)

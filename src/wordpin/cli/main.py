@@ -1,0 +1,37 @@
+"""The `wordpin` command."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+
+from wordpin.cli import generate
+from wordpin.errors import plain_errors
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="wordpin",
+        description="Turns a text corpus into a sentence generator that obeys hard constraints.",
+        epilog="Exit status: 0 done, 1 a check failed or too few sentences were found, 2 a mistake in the input.",
+        allow_abbrev=False,
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def add_command(name: str, summary: str) -> argparse.ArgumentParser:
+        # An abbreviated flag would stop working when a later release adds one like it.
+        return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+
+    for module in (generate,):
+        module.add_commands(add_command)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    arguments = build_parser().parse_args(argv)
+    with plain_errors():
+        status = arguments.run(arguments)
+        sys.stdout.flush()
+    return status

@@ -1,0 +1,50 @@
+"""Figures of each set of sentences, measured afresh from their tokens and text."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordpin.corpus.encoded import Sentences
+from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.evaluation.diversity import copied, distinct_share
+from wordpin.evaluation.intervals import RESAMPLES, figures, wilson
+from wordpin.evaluation.settings import GeneratorEvaluation
+
+Samples = list[dict[str, Any]]
+
+
+def set_metrics(
+    samples: Samples, train: Sentences, vocabulary: Vocabulary, settings: GeneratorEvaluation
+) -> dict[str, float]:
+    if not samples:
+        return {"sentences": 0}
+    tokens = [sample["tokens"] for sample in samples]
+    sentences = Sentences.of(list(map(vocabulary.encode, tokens)))
+    met = [s["word"] in s["tokens"] and settings.shortest <= len(s["tokens"]) <= settings.longest for s in samples]
+    means = {
+        "constraints_met": met,
+        "copied": copied(sentences, train),
+        "length": sentences.lengths,
+        "word_first": [sample["tokens"][0] == sample["word"] for sample in samples],
+        "word_last": [sample["word"] in sample["tokens"][-2:] for sample in samples],
+        **{f"distinct_{size}": distinct_share(tokens, size) for size in (1, 2, 3)},
+    }
+    return {"sentences": len(samples)} | {name: round(float(np.mean(values)), 4) for name, values in means.items()}
+
+
+def median_perplexity(samples: Samples, fluency: Callable[[list[str]], NDArray[np.float64]]) -> dict[str, float]:
+    """The interval resamples words, since a word's sentences are alike."""
+    perplexities = np.exp(-fluency([sample["text"] for sample in samples]))
+    words = np.array([sample["word"] for sample in samples])
+    groups, generator = [perplexities[words == word] for word in np.unique(words)], np.random.default_rng(0)
+    draws = generator.integers(len(groups), size=(RESAMPLES, len(groups)))
+    medians = [np.median(np.concatenate([groups[group] for group in draw])) for draw in draws]
+    return figures("median_ppl", (np.median(perplexities), *np.percentile(medians, [2.5, 97.5])), digits=1)
+
+
+def agreement(samples: Samples, attribute: str, classify: Callable[[list[str]], list[str]]) -> dict[str, float]:
+    found = classify([sample["text"] for sample in samples])
+    agreed = sum(sample["labels"][attribute] == label for sample, label in zip(samples, found, strict=True))
+    return figures("classifier_agrees", wilson(agreed, len(samples)))

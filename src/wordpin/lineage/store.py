@@ -1,0 +1,107 @@
+"""The MLflow store in use: the server in MLFLOW_TRACKING_URI, or else `mlflow.db` and `mlruns/` in the project."""
+
+import logging
+import os
+import sqlite3
+import urllib.parse
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import mlflow
+from filelock import FileLock
+from mlflow import MlflowClient
+from mlflow.exceptions import MlflowException
+
+from wordpin.errors import TrackingError
+from wordpin.project import find_project
+
+DATABASE, ARTIFACTS = "mlflow.db", "mlruns"
+ABSOLUTE_PATHS = {
+    "experiments": "artifact_location",
+    "runs": "artifact_uri",
+    "logged_models": "artifact_location",
+    "model_versions": "storage_location",
+}
+
+
+def server_uri() -> str | None:
+    return os.environ.get("MLFLOW_TRACKING_URI") or None
+
+
+def store_uri() -> str:
+    return server_uri() or f"sqlite:///{urllib.parse.quote((_root() / DATABASE).as_posix(), safe='/:')}"
+
+
+def has_store() -> bool:
+    return bool(server_uri()) or (_root() / DATABASE).exists()
+
+
+@contextmanager
+def mlflow_errors() -> Iterator[None]:
+    try:
+        yield
+    except MlflowException as error:
+        place = "the server in MLFLOW_TRACKING_URI" if server_uri() else DATABASE
+        raise TrackingError(f"MLflow cannot use {place}: {error.message:.300}") from error
+
+
+@contextmanager
+def store_in_use() -> Iterator[None]:
+    """For MLflow's functions that take no client. Setting their store also sets the variable, so it is undone."""
+    before = server_uri()
+    mlflow.set_tracking_uri(store_uri())
+    try:
+        yield
+    finally:
+        mlflow.set_tracking_uri(before)
+
+
+def open_client() -> MlflowClient:
+    logging.getLogger("mlflow").setLevel(logging.ERROR)
+    os.environ.setdefault("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "2")  # the default waits four minutes
+    os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
+    os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
+    with mlflow_errors():
+        if server_uri():
+            return MlflowClient(store_uri())
+        # Processes that first use one database at the same time would race on its migration.
+        with _lock():
+            client = MlflowClient(store_uri())
+            _follow_move()
+            return client
+
+
+def experiment_of(client: MlflowClient, name: str) -> str:
+    with mlflow_errors(), _lock():
+        if not (experiment := client.get_experiment_by_name(name)):
+            return client.create_experiment(name, None if server_uri() else f"{_artifacts_uri()}/{name}")
+        if experiment.lifecycle_stage == "deleted":
+            client.restore_experiment(experiment.experiment_id)
+        return experiment.experiment_id
+
+
+def _root() -> Path:
+    return find_project() or Path.cwd()
+
+
+def _lock() -> FileLock:
+    return FileLock(_root() / f"{DATABASE}.lock")
+
+
+def _artifacts_uri() -> str:
+    return (_root() / ARTIFACTS).as_uri()
+
+
+def _follow_move() -> None:
+    """MLflow stores absolute paths. After the project has moved it would read, and recreate, the old folder."""
+    with closing(sqlite3.connect(_root() / DATABASE, timeout=60)) as database, database:
+        places = database.execute("SELECT artifact_location FROM experiments WHERE artifact_location LIKE 'file:%'")
+        for old in {place.rpartition("/")[0] for (place,) in places} - {_artifacts_uri()}:
+            if old.endswith(f"/{ARTIFACTS}"):
+                for table, column in ABSOLUTE_PATHS.items():
+                    database.execute(
+                        f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "
+                        f"WHERE substr({column}, 1, length(:old)) = :old",
+                        {"old": f"{old}/", "new": f"{_artifacts_uri()}/"},
+                    )

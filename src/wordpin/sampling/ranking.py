@@ -1,0 +1,82 @@
+"""Which drafts read best.
+
+Likelihood alone prefers short sentences of common words. So a word's surprise is taken net of part of its rarity,
+trigrams that the corpus never had count against a draft, and scores are put on one scale for every length.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from wordpin.corpus.encoded import Sentences
+from wordpin.models.writer import Writer
+from wordpin.sampling.components import Floats
+from wordpin.sampling.constraints import phrases
+from wordpin.sampling.habits import Habits
+
+# In nats. Set on dev; docs/generator.md has the method.
+RARITY_CREDIT = 0.35
+UNSEEN_TRIGRAM = 1.0
+REPEATED_WORD = 4.0
+LABEL_WEIGHT = 4.0
+SHARED_PAIR = 1.0
+SAME_PLACE = 0.3
+FUNCTION_WORDS = 12  # the commonest tokens, which may come twice
+
+
+class Draft(NamedTuple):
+    words: list[int]
+    layout: list[int]
+    row: int  # among its round's drafts
+    score: float
+    labels: dict[str, float]
+
+
+def quality(writer: Writer, habits: Habits, counts: Floats, drafts: Sentences, labels: dict[str, Floats]) -> Floats:
+    """Higher is better. Only differences within one call mean anything."""
+    leftwards, rightwards = writer(replace(drafts, labels={}), drafts.lengths, drafts.lengths[:0])
+    rarity = np.add.reduceat(np.log(counts.sum() / counts[drafts.tokens]), drafts.starts)
+    repeats = np.array([sum(n - 1 for w, n in Counter(words).items() if w >= FUNCTION_WORDS) for words in drafts])
+    totals = RARITY_CREDIT * rarity - (leftwards + rightwards).numpy() / 2
+    totals -= UNSEEN_TRIGRAM * habits.unseen_trigrams(drafts) + REPEATED_WORD * repeats
+    # A sum's spread grows with the root of its length. Dividing by the length would let only short drafts stand out.
+    scores = (totals - drafts.lengths * totals.sum() / drafts.lengths.sum()) / np.sqrt(drafts.lengths)
+    return scores + LABEL_WEIGHT * sum(np.log(probabilities + 1e-9) for probabilities in labels.values())
+
+
+class Shortlist:
+    """Takes the best drafts one by one, marking down those that echo what it took lately."""
+
+    MEMORY = 20
+
+    def __init__(self) -> None:
+        self._taken: list[Draft] = []
+
+    @property
+    def taken(self) -> int:
+        return len(self._taken)
+
+    def take(self, drafts: list[Draft], count: int) -> Iterator[Draft]:
+        waiting = list(drafts)
+        for _ in range(min(count, len(waiting))):
+            recent = self._taken[-self.MEMORY :]
+            pairs = {pair for draft in recent for pair in phrases([-1, *draft.words], 2)}
+            layouts = Counter(_first_pin(draft) for draft in recent[-count:])
+            best = max(
+                waiting,
+                key=lambda draft: (
+                    draft.score
+                    - SHARED_PAIR * len(pairs.intersection(phrases([-1, *draft.words], 2)))
+                    - SAME_PLACE * layouts[_first_pin(draft)]
+                ),
+            )
+            waiting.remove(best)
+            self._taken.append(best)
+            yield best
+
+
+def _first_pin(draft: Draft) -> tuple[int, int] | None:
+    return next(((place, word) for place, word in enumerate(draft.layout) if word >= 0), None)

@@ -1,0 +1,61 @@
+"""What the served model is trained on: real sentences, each with a request that it would have met."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from wordpin.corpus.encoded import NO_LABEL, Ints, Sentences
+from wordpin.corpus.vocabulary import UNK
+from wordpin.models.discriminator import Discriminator
+from wordpin.models.scoring import in_batches
+from wordpin.models.writer import Writer
+from wordpin.training.pivots import fixed_pivots, training_pivots
+
+PINNED_SHARE = 0.06  # of tokens; the commonest words, which people seldom ask for, get a quarter of it
+COMMONEST_WORDS = 50
+LABELS_SHOWN = 0.7
+EVIDENT = 0.7  # a discriminator's probability
+
+
+def evident_labels(sentences: Sentences, discriminators: dict[str, Discriminator]) -> Sentences:
+    """Labels as far as each sentence shows them by itself.
+
+    Most sentences of a positive review are neutral, and would teach that a label hardly matters. So a sentence
+    keeps its label only if the discriminator sees it there, and one without a label takes what that sees.
+    """
+    labels = {}
+    for attribute, model in discriminators.items():
+        log_probs, given = model.log_probs_of(sentences), sentences.labels[attribute]
+        seen = log_probs.argmax(1)
+        is_evident = (np.exp(log_probs.max(1)) > EVIDENT) & ((given == seen) | (given == NO_LABEL))
+        labels[attribute] = np.where(is_evident, seen, NO_LABEL)
+    return replace(sentences, labels=labels)
+
+
+class WriterObjective:
+    def __init__(self, model: Writer, train: Sentences, dev: Sentences, seed: int) -> None:
+        self.model = model
+        self._train, self._dev, self._seed = train, replace(dev, labels={}), seed
+
+    def __len__(self) -> int:
+        return len(self._train)
+
+    def loss(self, rows: Ints, epoch: int, progress: float) -> tuple[Tensor, int]:
+        batch, generator = self._train.take(rows), np.random.default_rng([self._seed, epoch, rows[0]])
+        pivots = training_pivots(batch, int(generator.integers(2**32)), epoch)
+        chances = np.where(batch.tokens < COMMONEST_WORDS, PINNED_SHARE / 4, PINNED_SHARE) * (batch.tokens != UNK)
+        pinned = np.flatnonzero(generator.random(len(chances)) < chances)
+        labels = {
+            attribute: np.where(generator.random(len(rows)) < LABELS_SHOWN, values, NO_LABEL)
+            for attribute, values in batch.labels.items()
+        }
+        leftwards, rightwards = self.model(replace(batch, labels=labels), pivots, pinned)
+        return leftwards.sum() + rightwards.sum(), int((pivots - 1).sum()) + len(batch.tokens)
+
+    def dev_loss(self) -> float:
+        """With no label and no later pin, which would give words away."""
+        dev, pivots = self._dev, fixed_pivots(self._dev)
+        nll = in_batches(dev, lambda rows: torch.add(*self.model(dev.take(rows), pivots[rows], rows[:0])))
+        return float(nll.sum() / ((pivots - 1).sum() + len(dev.tokens)))

@@ -1,0 +1,27 @@
+"""Has pretrained models judge the generator's sentences. With no judge set, it does nothing."""
+
+from wordpin.errors import UserError
+from wordpin.evaluation.generator_metrics import agreement, median_perplexity
+from wordpin.evaluation.settings import Judges
+from wordpin.pipeline.stage import Stage, run
+from wordpin.serving.pretrained import CausalModel, Classifier
+from wordpin.storage import read_json, write_plain_json
+
+
+def main(stage: Stage) -> None:
+    judges, sets = stage.read("judges", Judges), read_json(stage.data / "generated.json")["sets"]
+    metrics: dict[str, dict[str, float]] = {}
+    if judges.language_model:
+        model = CausalModel(judges.language_model)
+        metrics = {name: median_perplexity(samples, model.fluency) for name, samples in sets.items() if samples}
+    for attribute, name in judges.classifiers.items():
+        classifier, samples = Classifier(name), sets[f"generated_{attribute}"]
+        if unknown := {sample["labels"][attribute] for sample in samples}.difference(classifier.values):
+            raise UserError(f"{name} has the labels {', '.join(classifier.values)}, and none called {min(unknown)}.")
+        if samples:
+            metrics.setdefault(f"generated_{attribute}", {}).update(agreement(samples, attribute, classifier.labels))
+    write_plain_json(stage.metrics / "judges.json", metrics)
+
+
+if __name__ == "__main__":
+    run(main)

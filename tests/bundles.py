@@ -1,0 +1,62 @@
+"""A generator for the made-up reviews, built by the library alone, in seconds."""
+
+import polars as pl
+
+from tests.helpers import write_reviews
+from wordpin.corpus.counting import build_vocabulary
+from wordpin.corpus.encode import attributes_of, encode
+from wordpin.corpus.encoded import Sentences
+from wordpin.corpus.readers import read_documents
+from wordpin.corpus.sentences import write_sentences
+from wordpin.corpus.settings import LabelSettings, ReadSettings, SentenceSettings
+from wordpin.models.discriminator import Discriminator
+from wordpin.models.language import CandidateGenerator, LanguageModel
+from wordpin.models.settings import ModelSettings
+from wordpin.models.writer import Writer
+from wordpin.sampling.settings import WritingSettings
+from wordpin.serving.bundle import write_bundle
+from wordpin.storage import write_json, write_table
+from wordpin.training.discriminator import DiscriminatorObjective, LabelledDocuments
+from wordpin.training.language import LanguageObjective
+from wordpin.training.loop import fit
+from wordpin.training.settings import TrainingSettings
+from wordpin.training.setup import new_model
+from wordpin.training.writer import WriterObjective, evident_labels
+
+SENTIMENT = {"sentiment": LabelSettings(column="label", values={"negative": [0], "positive": [1]})}
+TRAINING = TrainingSettings(epochs=4, batch_size=32, learning_rate=0.02, checks_per_epoch=1)
+
+
+def build_bundle(data, labels=SENTIMENT):
+    data.mkdir(parents=True)
+    write_reviews(data / "reviews.csv")
+    documents = read_documents(data / "reviews.csv", "*", ReadSettings(labels=labels))
+    write_sentences(documents, list(labels), SentenceSettings(), data / "sentences.parquet")
+    table = pl.scan_parquet(data / "sentences.parquet")
+    vocabulary, attributes = build_vocabulary(table, 2), attributes_of(table)
+    vocabulary.save(data / "vocabulary/vocabulary.parquet")
+    write_table(data / "encoded/train.parquet", encode(table, vocabulary, attributes)[0].to_arrow())
+    train, models = Sentences.load(data / "encoded/train.parquet"), data / "gibbs/models"
+    for folder in (data / "encoded", models / "discriminators"):
+        write_json(folder / "attributes.json", {"attributes": attributes})
+
+    def build(kind, **shape):
+        return new_model(kind, ModelSettings(hidden_size=32), vocabulary, seed=0, **shape)
+
+    objectives = {
+        models / name: LanguageObjective(build(kind), train.head(400), train.head(50))
+        for name, kind in (("lm", LanguageModel), ("candidates", CandidateGenerator))
+    }
+    discriminators = {attribute: build(Discriminator, values=2) for attribute in attributes}
+    for attribute, model in discriminators.items():
+        objective = DiscriminatorObjective(model, *[LabelledDocuments(train, attribute)] * 2)
+        fit(objective, TRAINING, attribute)
+        objective.calibrate()
+        model.save(models / "discriminators" / attribute)
+    writer = build(Writer, attributes=dict.fromkeys(attributes, 2))
+    objectives[data / "writer"] = WriterObjective(writer, evident_labels(train, discriminators), train.head(50), 0)
+    for folder, objective in objectives.items():
+        fit(objective, TRAINING, folder.name)
+        objective.model.save(folder)
+    write_bundle(data, data / "generator", WritingSettings(drafts=32, min_p=0.002, temperature=1), 3, 20)
+    return data / "generator"

@@ -1,0 +1,24 @@
+import pytest
+
+from tests.helpers import table_of
+from wordpin.serving.surface import detokenise, tokenise
+
+TEXTS = [
+    "I didn't like the ending.",
+    'She said "no" (twice), and "yes" once!',
+    '"Well," I\'m told, "it is 50% off: $3.50."',
+    "Mr. Hale's well-made film... is fun — or not?",
+    "Él está aquí; and/or there.",
+]
+
+
+@pytest.mark.parametrize("split_contractions", [False, True])
+@pytest.mark.parametrize("text", TEXTS)
+def test_text_survives_the_round_trip_and_requests_get_the_corpus_tokens(text, split_contractions):
+    row = table_of(text, one_per_document=True, split_contractions=split_contractions).row(0, named=True)
+    assert tokenise(text.replace("'", "’").upper(), set(row["tokens"])) == row["tokens"]
+    assert detokenise([{"hale's": "Hale's", "hale": "Hale"}.get(token, token) for token in row["tokens"]]) == text
+
+
+def test_a_name_keeps_its_case_and_an_abbreviation_its_single_dot():
+    assert detokenise(["iPods", "sell", "in", "the", "U.S.", "."]) == "iPods sell in the U.S."
