@@ -149,8 +149,8 @@ corpora:
           model: {word_dropout: 0.0}
           training: {epochs: 5, learning_rate: 0.004, weight_decay: 0.3}
       discriminators:
-        model: {hidden_size: 200, dropout: 0.5, word_dropout: 0.25}
-        training: {epochs: 5, learning_rate: 0.002, weight_decay: 0.2}
+        model: {hidden_size: 200, dropout: 0.8, word_dropout: 0.3}
+        training: {epochs: 3, batch_size: 64, learning_rate: 0.002, weight_decay: 2.0, checks_per_epoch: 1}
       sampling: {guidance: 4}  # the paper's is 1, with discriminators that are not calibrated
 
   products:
@@ -181,4 +181,4 @@ corpora:
       discriminators:
         model: {hidden_size: 200}
         training: {epochs: 2, learning_rate: 0.002, dev_sentences: null}
-      sampling: {guidance: 4}
+      sampling: {guidance: 16}  # calibrated on sentences, these discriminators are seldom sure

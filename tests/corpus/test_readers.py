@@ -102,7 +102,7 @@ def test_what_a_document_is_in_plain_text(read, document, expected):
 
 def test_text_without_blank_lines_is_cut_between_sentences(read):
     text = "The old road ran down to meet Mr.\nHale at the river.\n" * 200
-    documents = read("a.txt", text)
+    documents = read("a.txt", text, document="paragraph")
     assert len(documents) > 3
     assert all(document.text.endswith("river.\n") for document in documents)
     assert "".join(document.text for document in documents) == text

@@ -1,15 +1,18 @@
 """Reads a source as a stream of documents, whatever its format."""
 
-import re
-from collections.abc import Iterable, Iterator
+import itertools
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from wordpin.corpus.labels import LabelMap, spelling
+from wordpin.corpus.limits import MAX_RECORD_CHARACTERS, record_too_large
 from wordpin.corpus.members import Member, matches, open_members
+from wordpin.corpus.prose import text_rows
 from wordpin.corpus.published import blitzer_records, sst_records
 from wordpin.corpus.settings import Format, ReadSettings, Split
-from wordpin.corpus.tables import Row, csv_rows, jsonl_rows, parquet_rows, record_rows
+from wordpin.corpus.tables import BadRecords, Row, csv_rows, jsonl_rows, parquet_rows, record_rows
+from wordpin.corpus.workbooks import xlsx_sheets
 from wordpin.errors import UserError
 
 FORMATS_BY_SUFFIX: dict[str, Format] = {
@@ -21,6 +24,7 @@ FORMATS_BY_SUFFIX: dict[str, Format] = {
     ".parquet": "parquet",
     ".review": "blitzer",
     ".txt": "text",
+    ".xlsx": "xlsx",
 }
 SPLIT_NAMES: dict[str, Split] = {
     "train": "train",
@@ -30,9 +34,6 @@ SPLIT_NAMES: dict[str, Split] = {
     "validation": "dev",
     "test": "test",
 }
-# Text without blank lines would be one document, which could not be split into train, dev and test.
-LONG_PARAGRAPH_CHARACTERS = 2000
-SURE_SENTENCE_END = re.compile(r"""\b[^\W\d_A-Z]{4,} ?[.!?]["'”’]?\s*$""")
 
 
 class Document(NamedTuple):
@@ -43,61 +44,58 @@ class Document(NamedTuple):
     labels: tuple[str | None, ...]  # in the order of `ReadSettings.labels`
 
 
-def read_documents(path: Path, pattern: str, settings: ReadSettings) -> Iterator[Document]:
+def read_documents(
+    path: Path, pattern: str, settings: ReadSettings, bad: BadRecords | None = None
+) -> Iterator[Document]:
     maps = [LabelMap(attribute, label) for attribute, label in settings.labels.items()]
     columns = [settings.text_column, *(label.column for label in settings.labels.values())]
     columns += [settings.split_column] if settings.split_column else []
     for member in open_members(path, pattern):
         split = _split_of_file(member.name, settings)
-        for line, (text, *cells) in _rows(member, columns, settings):
-            if not isinstance(text, str | None):
-                raise UserError(f"{member.name}, line {line}: {settings.text_column} is not text.")
+        for file, (line, (text, *cells)) in _rows(member, columns, settings, bad or BadRecords()):
+            if isinstance(text, list | dict | bytes):
+                raise UserError(f"{file}, line {line}: {settings.text_column} is not text.")
             if settings.split_column:
-                split = _split_of_cell(cells.pop(), member.name, line)
-            labels = (m.value_of(cell, member.name, line) for m, cell in zip(maps, cells, strict=True))
-            yield Document(member.name, line, text or "", split, tuple(labels))
+                split = _split_of_cell(cells.pop(), file, line)
+            labels = tuple([m.value_of(cell, file, line) for m, cell in zip(maps, cells, strict=True)])
+            yield Document(file, line, _text_of(text, file, line), split, labels)
 
 
-def _rows(member: Member, columns: list[str], settings: ReadSettings) -> Iterator[Row]:
-    lines = member.lines(settings.encoding)
+def _text_of(cell: object, file: str, line: int) -> str:
+    text = "" if cell is None or cell != cell else str(cell)
+    if len(text) > MAX_RECORD_CHARACTERS:
+        raise record_too_large(file, line)
+    return text
+
+
+def _rows(member: Member, columns: list[str], settings: ReadSettings, bad: BadRecords) -> Iterator[tuple[str, Row]]:
+    name, lines = member.name, member.lines(settings.encoding)
     match settings.format or FORMATS_BY_SUFFIX.get(member.suffix):
+        case "xlsx":
+            return xlsx_sheets(name, member.seekable(), columns)
         case "csv":
-            return csv_rows(member.name, lines, columns)
+            rows = csv_rows(name, lines, columns, bad, tabs=member.suffix == ".tsv")
         case "jsonl":
-            return jsonl_rows(member.name, lines, columns)
+            rows = jsonl_rows(name, lines, columns, bad)
         case "parquet":
-            return parquet_rows(member.name, member.stream, columns)
+            rows = parquet_rows(name, member.seekable(), columns)
         case "sst_trees":
-            return record_rows(member.name, sst_records(member.name, lines), columns)
+            rows = record_rows(name, sst_records(name, lines), columns)
         case "blitzer":
-            return record_rows(member.name, blitzer_records(member.name, lines), columns)
-        case "text" if len(columns) == 1:
-            return _text_rows(lines, settings.document)
+            rows = record_rows(name, blitzer_records(name, lines), columns)
+        case "text" if len(columns) == 1 and columns[0] == ReadSettings.text_column:
+            rows = text_rows(name, lines, settings.document)
         case "text":
-            raise UserError(f"{member.name} is plain text, so it has no column {columns[1]!r}.")
-    raise UserError(
-        f"{member.name} does not end in {', '.join(FORMATS_BY_SUFFIX)}. "
-        "Set read.format, or leave the file out with source.files."
-    )
-
-
-def _text_rows(lines: Iterable[str], document: str) -> Iterator[Row]:
-    if document == "file":
-        yield 1, ["".join(lines)]
-        return
-    held: list[str] = []
-    start = size = 0
-    for number, line in enumerate(lines, start=1):
-        blank = not line.strip()
-        if not blank:
-            start, size = (start, size + len(line)) if held else (number, len(line))
-            held.append(line)
-        is_long = size > LONG_PARAGRAPH_CHARACTERS
-        if held and (blank or document == "line" or (is_long and SURE_SENTENCE_END.search(line[-80:]))):
-            yield start, ["".join(held)]
-            held = []
-    if held:
-        yield start, ["".join(held)]
+            raise UserError(
+                f"{name} is taken for plain text, so it has no column {columns[-1]!r}. If it is a table, set "
+                "read.format (--format); if it does not belong, leave it out with source.files (--files)."
+            )
+        case _:
+            raise UserError(
+                f"{name} does not end in {', '.join(FORMATS_BY_SUFFIX)}. "
+                "Set read.format (--format), or leave the file out with source.files (--files)."
+            )
+    return zip(itertools.repeat(name), rows)
 
 
 def _split_of_file(name: str, settings: ReadSettings) -> Split | None:

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 
 from wordpin.corpus import text
 from wordpin.corpus.encoded import LABEL_PREFIX
+from wordpin.corpus.exclusion import Exclusions
 from wordpin.corpus.hashing import hash_texts
 from wordpin.corpus.readers import Document
 from wordpin.corpus.settings import SentenceSettings
@@ -17,17 +18,21 @@ from wordpin.errors import UserError
 from wordpin.storage import PARQUET_METADATA
 
 BATCH_CHARACTERS = 8_000_000
-DROP_REASONS = ("no_words", "damaged_characters", "too_short", "too_long", "unlabelled")
+DROP_REASONS = ("excluded", "no_words", "damaged_characters", "too_short", "too_long", "unlabelled")
 
 
 def sentence_table(
-    documents: Sequence[Document], attributes: Sequence[str], settings: SentenceSettings
+    documents: Sequence[Document],
+    attributes: Sequence[str],
+    settings: SentenceSettings,
+    exclusions: Exclusions | None = None,
 ) -> pl.DataFrame:
     """Every sentence of the documents. `dropped` is null, or the reason not to keep it."""
     label_columns = [LABEL_PREFIX + attribute for attribute in attributes]
     table = _document_table(documents, label_columns).lazy().with_columns(text.clean(pl.col("text"))).collect()
     # Ids come from content, so a document keeps its split when files are added, renamed or reordered.
-    cleaned = table.with_columns(document=pl.Series(hash_texts(table["text"].to_list()))).lazy()
+    table = table.with_columns(document=pl.Series(hash_texts(table["text"].to_list())))
+    cleaned = table.with_columns(excluded=(exclusions or Exclusions()).mark(table)).lazy()
     if not settings.one_per_document:
         cleaned = cleaned.with_columns(text.split_sentences(pl.col("text"))).explode("text")
     cased = text.cased_tokens(pl.col("text"), split_contractions=settings.split_contractions)
@@ -44,19 +49,24 @@ def sentence_table(
 
 
 def write_sentences(
-    documents: Iterable[Document], attributes: Sequence[str], settings: SentenceSettings, path: Path
+    documents: Iterable[Document],
+    attributes: Sequence[str],
+    settings: SentenceSettings,
+    path: Path,
+    exclude: Sequence[str] = (),
 ) -> dict[str, Any]:
     """Writes the sentences that are kept, and returns the counts of all."""
     path.parent.mkdir(parents=True, exist_ok=True)
     schema = sentence_table([], attributes, settings).drop("dropped").to_arrow().schema
     reasons: Counter[str | None] = Counter()
-    document_count = 0
+    document_count, exclusions = 0, Exclusions(exclude)
     with pq.ParquetWriter(path, schema.with_metadata(PARQUET_METADATA), compression="zstd") as writer:
-        for batch in _batches(documents):
-            table = sentence_table(batch, attributes, settings)
+        for batch in batches(documents):
+            table = sentence_table(batch, attributes, settings, exclusions)
             document_count += len(batch)
             reasons.update(dict(table["dropped"].value_counts().iter_rows()))
             writer.write_table(table.filter(pl.col("dropped").is_null()).drop("dropped").rechunk().to_arrow())
+    exclusions.require_all_used()
     if not reasons[None]:
         dropped = ", ".join(f"{count} {reason}" for reason, count in sorted(reasons.items())) or "none"
         raise UserError(
@@ -83,6 +93,7 @@ def _drop_reason(label_columns: list[str], settings: SentenceSettings) -> pl.Exp
     length = pl.col("tokens").list.len()
     unlabelled = pl.all_horizontal(pl.lit(settings.drop_unlabelled), *(pl.col(c).is_null() for c in label_columns))
     tests = {
+        "excluded": pl.col("excluded"),
         "no_words": ~pl.col("key").str.contains(r"\pL"),
         "damaged_characters": pl.col("key").str.contains("\ufffd", literal=True),
         "too_short": length < settings.min_tokens,
@@ -92,13 +103,13 @@ def _drop_reason(label_columns: list[str], settings: SentenceSettings) -> pl.Exp
     return pl.coalesce(pl.when(tests[reason]).then(pl.lit(reason)) for reason in DROP_REASONS)
 
 
-def _batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+def batches(documents: Iterable[Document], characters: int = BATCH_CHARACTERS) -> Iterator[list[Document]]:
     batch: list[Document] = []
     size = 0
     for document in documents:
         batch.append(document)
-        size += len(document.text) + 1
-        if size >= BATCH_CHARACTERS:
+        size += len(document.text) + 50  # a row costs memory, however short
+        if size >= characters:
             yield batch
             batch, size = [], 0
     if batch:

@@ -7,7 +7,7 @@ from wordpin.settings import Settings, bounded
 
 Split = Literal["train", "dev", "test"]
 SPLITS: tuple[Split, ...] = ("train", "dev", "test")
-Format = Literal["csv", "jsonl", "parquet", "text", "sst_trees", "blitzer"]
+Format = Literal["csv", "jsonl", "parquet", "xlsx", "text", "sst_trees", "blitzer"]
 RawLabel = str | bool | int | float
 
 
@@ -40,7 +40,8 @@ class ReadSettings(Settings):
     format: Format | None = None
     encoding: str = "utf-8"
     text_column: str = "text"
-    document: Literal["paragraph", "line", "file"] = "paragraph"
+    document: Literal["auto", "paragraph", "line", "file"] = "auto"
+    skip_bad_records: bool = False
     labels: dict[str, LabelSettings] = field(default_factory=dict)
     split_files: dict[Split, str] = field(default_factory=dict)
     split_column: str | None = None

@@ -1,5 +1,6 @@
 """One spelling for each mark. Corpora and requests are both read through it."""
 
+import re
 import unicodedata
 
 CLITICS = "n't|'s|'re|'ve|'ll|'d|'m"
@@ -27,3 +28,9 @@ PLAIN_SPELLING = {odd: plain for plain, spellings in _SPELLINGS.items() for odd 
 def fold(name: str) -> str:
     """For names of columns and labels, which match whatever their case and spacing."""
     return " ".join(unicodedata.normalize("NFC", name).casefold().split())
+
+
+def plain_name(text: str, otherwise: str) -> str:
+    """A name for a corpus or an attribute, which goes into paths and commands."""
+    letters = unicodedata.normalize("NFKD", fold(text)).encode("ascii", "ignore").decode()
+    return re.sub(r"[^a-z0-9]+", "_", letters).lstrip("0123456789_").rstrip("_")[:40] or otherwise

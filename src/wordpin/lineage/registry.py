@@ -55,7 +55,12 @@ class Registry:
 
     def _new_version(self, bundle: Path) -> Version:
         experiment, tags = experiment_of(self.client, self.corpus), {DIGEST_TAG: digest_of(bundle)}
-        with mlflow_errors(), store_in_use(), warnings.catch_warnings(action="ignore"), mlflow.start_run(experiment_id=experiment, run_name="generator", tags=tags):
+        with (
+            mlflow_errors(),
+            store_in_use(),
+            warnings.catch_warnings(action="ignore"),
+            mlflow.start_run(experiment_id=experiment, run_name="generator", tags=tags),
+        ):
             logged = mlflow.pyfunc.log_model(
                 name="generator",
                 python_model=str(MODEL_CODE),

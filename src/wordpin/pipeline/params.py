@@ -81,6 +81,7 @@ class GeneratorSettings(Settings):
 @dataclass(frozen=True, kw_only=True)
 class Corpus(Settings):
     source: Location
+    exclude: list[str] = field(default_factory=list)
     read: ReadSettings = field(default_factory=ReadSettings)
     sentences: SentenceSettings = field(default_factory=SentenceSettings)
     split: SplitSettings = field(default_factory=SplitSettings)
@@ -97,6 +98,13 @@ class Params(Settings):
     active: list[str]
     device: Device = "auto"
     corpora: dict[str, Corpus]
+
+    def choose_corpus(self, name: str | None) -> str:
+        if name is None and len(self.active) > 1:
+            raise UserError(f"This project has several corpora. Give --corpus with one of: {', '.join(self.active)}.")
+        if name is not None and name not in self.corpora:
+            raise UserError(f"params.yaml has no corpus {name!r}{_hint(name, list(self.corpora))}")
+        return name or self.active[0]
 
 
 def load_params(path: Path) -> Params:

@@ -12,9 +12,11 @@ from typing import Any
 
 from wordpin.corpus.fetch import hash_files
 from wordpin.corpus.settings import Location
+from wordpin.errors import plain_errors
 from wordpin.models.settings import LANGUAGE_MODELS, VARIANTS
 from wordpin.pipeline.fingerprint import fingerprint
-from wordpin.pipeline.params import Corpus, Params
+from wordpin.pipeline.params import Corpus, Params, load_params
+from wordpin.pipeline.template import follow_upgrade
 from wordpin.storage import write_json
 from wordpin.training.settings import Device
 
@@ -24,6 +26,13 @@ RATINGS = Path("ratings")
 
 # The script, the model it is for where it serves several, and its settings.
 Step = tuple[str, str | None, dict[str, Any]]
+
+
+def main() -> None:
+    """Projects made by every release call this, before their scripts are renewed. It must keep its name."""
+    with plain_errors():
+        follow_upgrade(Path())
+        write_plans(load_params(Path("params.yaml")))
 
 
 def write_plans(params: Params) -> None:
@@ -53,7 +62,7 @@ def _data_steps(corpus: Corpus) -> Iterator[Step]:
     yield (
         "sentences",
         None,
-        {"files": corpus.source.files, "read": corpus.read, "sentences": corpus.sentences},
+        {"files": corpus.source.files, "read": corpus.read, "sentences": corpus.sentences, "exclude": corpus.exclude},
     )
     yield "split", None, {"split": corpus.split}
     yield "vocabulary", None, {"vocabulary": corpus.vocabulary}

@@ -1,0 +1,119 @@
+"""wordpin init and wordpin preview"""
+
+import argparse
+import shlex
+import sys
+from pathlib import Path
+from typing import Any, get_args
+
+from wordpin.cli.common import AddCommand, print_json
+from wordpin.corpus.settings import Format, LabelSettings, ReadSettings, SentenceSettings
+from wordpin.corpus.spelling import fold, plain_name
+from wordpin.errors import UserError
+from wordpin.project import project_root
+
+PREVIEWED_SENTENCES = 20_000
+READING_FLAGS = ("text_column", "encoding", "format", "document", "skip_bad_records")
+
+
+def add_commands(add_command: AddCommand) -> None:
+    init = add_command("init", "Make a project that is ready for `dvc repro`. Nothing is overwritten.")
+    init.add_argument("folder", type=Path, metavar="DIR")
+    init.add_argument("--corpus", type=Path, metavar="PATH", help="a file, folder or archive; by default movie reviews")
+    _add_reading_options(init)
+    init.set_defaults(run=run_init)
+
+    preview = add_command("preview", "Show how a source will be read, and what will be dropped.")
+    which = preview.add_mutually_exclusive_group()
+    which.add_argument("path", type=Path, nargs="?", metavar="PATH", help="without it, this project's corpus")
+    which.add_argument("--corpus", metavar="NAME", help="one of this project's corpora, with its settings")
+    _add_reading_options(preview)
+    preview.add_argument("-n", type=int, default=10, help="sentences to show; 0 reads and shows all (%(default)s)")
+    preview.add_argument("--dropped", action="store_true", help="show the dropped sentences, not the kept ones")
+    preview.add_argument("--json", action="store_true", help="JSON Lines")
+    preview.set_defaults(run=run_preview)
+
+
+def _add_reading_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--text-column", metavar="C", help="(text)")
+    add("--label-column", metavar="C", action="append", default=[], help="one for each attribute")
+    add("--encoding", metavar="E", help="(utf-8)")
+    add("--files", metavar="GLOB", help="which files of a folder or archive to read (all)")
+    add("--format", choices=get_args(Format), help="(by each file's ending)")
+    add(
+        "--document",
+        choices=["paragraph", "line", "file"],
+        help="in plain text (paragraph if it is wrapped, else line)",
+    )
+    add("--skip-bad-records", action="store_true", help="count them, and do not stop")
+
+
+def _read_settings(arguments: argparse.Namespace, has_path: bool) -> ReadSettings:
+    given = {key: value for key in READING_FLAGS if (value := getattr(arguments, key))}
+    if not has_path and (given or arguments.label_column or arguments.files):
+        raise UserError("Options for reading need the path of a corpus. A project's own are in params.yaml.")
+    labels: dict[str, LabelSettings] = {}
+    for number, column in enumerate({fold(column): column for column in arguments.label_column}.values(), start=1):
+        name = plain_name(column, f"label_{number}")
+        labels[f"{name}_{number}" if name in labels else name] = LabelSettings(column=column)
+    try:
+        return ReadSettings(labels=labels, **given)
+    except ValueError as error:
+        raise UserError(f"The {error}.") from error
+
+
+def run_init(arguments: argparse.Namespace) -> int:
+    read = _read_settings(arguments, arguments.corpus is not None)
+    from wordpin.pipeline.new_project import create_project
+
+    create_project(arguments.folder.expanduser(), arguments.corpus, arguments.files or "*", read)
+    print(f"Next:\n  cd {shlex.quote(str(arguments.folder))}\n  dvc repro\n  wordpin generate", file=sys.stderr)
+    return 0
+
+
+def run_preview(arguments: argparse.Namespace) -> int:
+    if arguments.n < 0:
+        raise UserError("-n must be 0 or more.")
+    read = _read_settings(arguments, arguments.path is not None)
+    from wordpin.corpus.encoded import LABEL_PREFIX
+    from wordpin.corpus.survey import Survey
+
+    if arguments.path:
+        path, pattern, survey = arguments.path, arguments.files or "*", Survey(read, SentenceSettings())
+    else:
+        path, pattern, *settings = _project_corpus(arguments.corpus)
+        survey = Survey(*settings)
+    shown = 0
+    for table in survey.tables(path, pattern, max(PREVIEWED_SENTENCES, 2 * arguments.n) if arguments.n else None):
+        table = table.filter(table["dropped"].is_not_null() == arguments.dropped)
+        for row in table.head(arguments.n - shown if arguments.n else table.height).iter_rows(named=True):
+            _show(row, {attribute: row[LABEL_PREFIX + attribute] for attribute in survey.labels}, arguments.json)
+            shown += 1
+    if not survey.kept:
+        raise UserError(f"No sentence is usable.\n{survey.summary()}")
+    sys.stdout.flush()
+    print(survey.summary(), file=sys.stderr)
+    return 0
+
+
+def _project_corpus(name: str | None) -> tuple[Any, ...]:
+    from wordpin.pipeline.params import load_params
+
+    root = project_root()
+    params = load_params(root / "params.yaml")
+    name = params.choose_corpus(name)
+    corpus = params.corpora[name]
+    path = root / Path(corpus.source.path).expanduser() if corpus.source.path else root / "data" / name / "source"
+    if not corpus.source.path and not path.exists():
+        raise UserError(f"{name} has not been downloaded. Run `dvc repro fetch` first.")
+    return path, corpus.source.files, corpus.read, corpus.sentences, corpus.exclude
+
+
+def _show(row: dict[str, Any], labels: dict[str, str | None], as_json: bool) -> None:
+    if as_json:
+        place = {"file": row["file"], "line": row["line"]}
+        print_json({"text": row["text"], "tokens": row["tokens"], "labels": labels, **place, "dropped": row["dropped"]})
+        return
+    notes = [f"{name}={value}" for name, value in labels.items() if value] + [row["dropped"] or ""]
+    print(f"{row['file']}:{row['line']}  {' '.join(notes)}".rstrip(), row["text"], " ".join(row["tokens"]), sep="\n  ")

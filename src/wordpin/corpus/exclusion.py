@@ -1,0 +1,46 @@
+"""Takes documents out of a corpus: by id, by file, or by file and line."""
+
+import re
+from collections.abc import Sequence
+
+import polars as pl
+
+from wordpin.corpus.members import matches
+from wordpin.errors import UserError
+
+DOCUMENT_ID = re.compile(r"doc-([0-9a-f]{16})")
+FILE_AND_LINE = re.compile(r"(.+):(\d{1,15})")
+
+
+def document_id(document: int) -> str:
+    return f"doc-{document:016x}"
+
+
+class Exclusions:
+    def __init__(self, entries: Sequence[str] = ()) -> None:
+        self._entries, self._unused = entries, set(entries)
+
+    def mark(self, sentences: pl.DataFrame) -> pl.Series:
+        """Which rows are excluded."""
+        excluded = pl.repeat(False, sentences.height, eager=True)
+        files = sentences["file"].unique().to_list() if self._entries else []
+        for entry in self._entries:
+            if by_id := DOCUMENT_ID.fullmatch(entry):
+                hits = sentences["document"] == int(by_id[1], 16)
+            else:
+                by_line = FILE_AND_LINE.fullmatch(entry)
+                pattern = by_line[1] if by_line else entry
+                hits = sentences["file"].is_in([f for f in files if matches(f, pattern) or f.startswith(f"{pattern}/")])
+                hits = hits & (sentences["line"] == int(by_line[2])) if by_line else hits
+            if hits.any():
+                excluded |= hits
+                self._unused.discard(entry)
+        return excluded
+
+    def require_all_used(self) -> None:
+        """A mistyped entry must not pass for a document that is gone."""
+        if self._unused:
+            raise UserError(
+                f"exclude: no document matches {', '.join(map(repr, sorted(self._unused)))}. Give a document's id, a "
+                "file, or FILE:LINE as `wordpin lineage --sentence` shows them. Remove entries for text that is gone."
+            )

@@ -1,0 +1,58 @@
+"""Rows of xlsx workbooks, from every sheet that has the text column."""
+
+import itertools
+import warnings
+import zipfile
+from collections.abc import Iterator, Sequence
+from typing import IO, Any
+
+from wordpin.corpus.limits import check_expansion
+from wordpin.corpus.spelling import fold
+from wordpin.corpus.tables import HEADER_SEARCH_LINES, Row, header_score, missing_column, places_of
+from wordpin.errors import UserError
+
+
+def xlsx_sheets(name: str, stream: IO[bytes], columns: Sequence[str]) -> Iterator[tuple[str, Row]]:
+    """Each row with its place: the file's name, and from the second sheet on the sheet's too."""
+    found: list[str] = []
+    sheets_read = 0
+    for title, rows in _sheets(name, stream):
+        top = list(itertools.islice(rows, HEADER_SEARCH_LINES))
+        headers = [["" if cell is None else str(cell) for cell in row] for row in top] or [[]]
+        header = max(headers, key=lambda cells: header_score(cells, columns))
+        found += filter(None, header)
+        if fold(columns[0]) in map(fold, header):
+            where, first = f"{name}/{title}" if sheets_read else name, headers.index(header) + 1
+            places, sheets_read = places_of(where, header, columns), sheets_read + 1
+            for number, row in enumerate(itertools.chain(top[first:], rows), start=first + 1):
+                if any(str(cell).strip() for cell in row if cell is not None):
+                    yield where, (number, [row[place] if place < len(row) else None for place in places])
+    if not sheets_read:
+        raise missing_column(name, columns[0], found)
+
+
+def _sheets(name: str, stream: IO[bytes]) -> Iterator[tuple[str, Iterator[list[Any]]]]:
+    import openpyxl  # a fifth of a second that most corpora do not need
+    from openpyxl.utils.escape import unescape
+
+    # A damaged workbook can fail anywhere in its zip, its XML or openpyxl's model of it.
+    damage = (zipfile.BadZipFile, OSError, EOFError, LookupError, SyntaxError, TypeError, ValueError)
+
+    def rows_of(sheet: Any) -> Iterator[list[Any]]:
+        sheet.reset_dimensions()  # some programs state a wrong size, which would cut the sheet short
+        try:
+            for row in sheet.iter_rows(values_only=True):
+                yield [unescape(cell) if isinstance(cell, str) else cell for cell in row]
+        except damage as error:
+            raise UserError(f"{name} is not a readable xlsx workbook ({error}).") from error
+
+    try:
+        entries = zipfile.ZipFile(stream).infolist()
+        check_expansion(name, sum(e.file_size for e in entries), sum(e.compress_size for e in entries))
+        with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
+            workbook = openpyxl.load_workbook(stream, read_only=True, data_only=True)
+    except UserError:
+        raise
+    except damage as error:
+        raise UserError(f"{name} is not a readable xlsx workbook ({error}).") from error
+    return ((sheet.title, rows_of(sheet)) for sheet in workbook.worksheets)

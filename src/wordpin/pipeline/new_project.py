@@ -1,0 +1,80 @@
+"""Makes a project's folder. It checks everything first, and only ever creates files."""
+
+import io
+import json
+import subprocess
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from wordpin.console import say
+from wordpin.corpus.settings import ReadSettings, SentenceSettings
+from wordpin.corpus.spelling import plain_name
+from wordpin.corpus.survey import Survey
+from wordpin.errors import UserError
+from wordpin.pipeline.sizing import SURVEYED_SENTENCES, require_usable, sized_settings
+from wordpin.pipeline.template import ORIGIN, SUPPORT_FILES, TEMPLATE, pipeline_files, remember_origin
+
+HEADER = """\
+# Sized for this corpus by `wordpin init`. Every key and its default: docs/params.md in wordpin's repository.
+# A label's values are its column's cells. To merge them, write for example
+#   sentiment: {column: stars, values: {negative: [1, 2], positive: [4, 5]}, unlabelled: [3]}
+# and look at the result with `wordpin preview`.
+"""
+
+
+def create_project(folder: Path, corpus: Path | None, pattern: str, read: ReadSettings) -> None:
+    files = pipeline_files()
+    names = [*files, "params.yaml", ORIGIN]
+    in_the_way = [name for name in names if (folder / name).exists() or (folder / name).is_symlink()]
+    in_the_way += [str(up) for name in names for up in (folder / name).parents if up.is_file()]
+    if in_the_way:
+        raise UserError(f"Nothing was written, since {folder} already has: {', '.join(sorted(set(in_the_way))[:5])}.")
+    params = _params(folder, corpus, pattern, read) if corpus else (TEMPLATE / "params.yaml").read_bytes()
+
+    folder.mkdir(parents=True, exist_ok=True)
+    if not (folder / ".git").exists():
+        try:
+            subprocess.run(["git", "init", "--quiet"], cwd=folder, check=True)
+        except (FileNotFoundError, subprocess.CalledProcessError) as error:
+            raise UserError(f"A project needs git, which failed here: {error}") from error
+    support = {name: (TEMPLATE / name).read_bytes() for name in SUPPORT_FILES}
+    for name, content in {**files, "params.yaml": params, **support}.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        try:
+            with (folder / name).open("xb") as file:
+                file.write(content)
+        except FileExistsError:
+            say(f"Kept your {name}. Add to it what {TEMPLATE / name} has.")
+    remember_origin(folder, files)
+
+
+def _params(folder: Path, corpus: Path, pattern: str, read: ReadSettings) -> bytes:
+    corpus, project = corpus.expanduser().resolve(), folder.resolve()
+    if project.is_relative_to(corpus):
+        raise UserError("The project would lie inside its corpus, and be read as text. Choose a folder beside it.")
+    survey = Survey(read, SentenceSettings())
+    for _ in survey.tables(corpus, pattern, SURVEYED_SENTENCES):
+        pass
+    require_usable(survey)
+    say(survey.summary())
+
+    name = plain_name(corpus.name.split(".")[0], "corpus")
+    while (project / "data" / name).exists():  # the pipeline owns that folder
+        name += "_corpus"
+    path = corpus.relative_to(project) if corpus.is_relative_to(project) else corpus
+    chosen = {key: value for key, value in asdict(read).items() if value != getattr(ReadSettings(), key)}
+    chosen |= {"labels": {name: {"column": label.column} for name, label in read.labels.items()}}
+    block = {"source": {"path": path.as_posix(), "files": pattern}, "read": chosen, **sized_settings(survey)}
+    return HEADER.encode() + _as_yaml(
+        {"format_version": 1, "active": [name], "device": "auto", "corpora": {name: block}}
+    )
+
+
+def _as_yaml(content: dict[str, Any]) -> bytes:
+    text, yaml = io.BytesIO(), YAML()
+    yaml.width = 2**16
+    yaml.dump(json.loads(json.dumps(content)), text)  # as separate objects, so that YAML writes no aliases
+    return text.getvalue()

@@ -1,0 +1,52 @@
+"""The files that make a folder a project. They are this repository's own: a wheel carries them as `template/`.
+
+Stage scripts call private parts of the package, so they must keep step with it. A project remembers the hash of
+each file that it was given, and after an upgrade `plan` renews those that the user has not edited.
+"""
+
+import hashlib
+from pathlib import Path
+
+from wordpin.console import say
+from wordpin.errors import UserError
+from wordpin.storage import read_json, write_json
+
+PACKAGE = Path(__file__).resolve().parents[1]
+TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parents[1]
+PIPELINE_FILES = ("dvc.yaml", "stages/*.py", "stages/*.json", "flows/*.py")
+SUPPORT_FILES = (".gitignore", ".gitattributes", ".dvcignore", ".dvc/config", ".dvc/.gitignore")
+ORIGIN = "stages/.origin.json"
+
+
+def pipeline_files() -> dict[str, bytes]:
+    paths = sorted(path for pattern in PIPELINE_FILES for path in TEMPLATE.glob(pattern) if path.name[0] != ".")
+    return {path.relative_to(TEMPLATE).as_posix(): path.read_bytes() for path in paths}
+
+
+def remember_origin(project: Path, files: dict[str, bytes]) -> None:
+    write_json(project / ORIGIN, {"sha256": {name: _hash(content) for name, content in files.items()}})
+
+
+def follow_upgrade(project: Path) -> None:
+    if not (project / ORIGIN).exists():
+        return
+    given, files = read_json(project / ORIGIN)["sha256"], pipeline_files()
+    changed = [name for name in files if _hash(files[name]) != given.get(name)]
+    renewed = []
+    for name in changed:
+        path = project / name
+        if not path.exists() or _hash(path.read_bytes()) == given.get(name):
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(files[name])
+            renewed.append(name)
+            say(f"Renewed {name} for this release of wordpin.")
+        elif path.read_bytes() != files[name]:
+            say(f"{name} has your edits, so it was left alone. This release's version is {TEMPLATE / name}.")
+    if changed:
+        remember_origin(project, files)
+    if "dvc.yaml" in renewed:
+        raise UserError("The pipeline's graph has changed with this release. Run the command again.")
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

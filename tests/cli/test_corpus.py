@@ -1,0 +1,91 @@
+import pytest
+
+from tests.helpers import write_reviews
+from wordpin.errors import UserError
+from wordpin.pipeline import template
+from wordpin.pipeline.params import load_params
+
+
+@pytest.fixture
+def reviews(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_reviews(tmp_path / "My Reviews.csv")
+    return tmp_path / "My Reviews.csv"
+
+
+def files_under(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_preview_shows_sentences_and_accounts_for_the_rest(wordpin, tmp_path):
+    (path := tmp_path / "a.csv").write_text('Body;Star Rating\n"I didn’t go. Hi. It rained!";5\nIt rained!;\n')
+    flags = ["--text-column", "body", "--label-column", "star rating"]
+    result = wordpin("preview", path, *flags, "--json", "-n", "0")
+    assert [(row["text"], row["tokens"], row["labels"]) for row in result.rows] == [
+        ("I didn't go.", ["i", "didn't", "go", "."], {"star_rating": "5"}),
+        ("It rained!", ["it", "rained", "!"], {"star_rating": "5"}),
+    ]
+    assert "2 documents, 2 usable sentences" in result.err and "1 too_short, 1 duplicate" in result.err
+    assert "a.csv:3  duplicate\n  It rained!" in wordpin("preview", path, *flags, "--dropped").out
+    assert len(wordpin("preview", path, *flags, "--json", "-n", "1").rows) == 1
+
+
+def test_init_copies_this_pipeline_and_writes_settings_that_load(wordpin, reviews, monkeypatch):
+    assert wordpin("init", "new", "--corpus", reviews, "--label-column", "Label").status == 0
+    for name in ("dvc.yaml", "stages/plan.py", "flows/pipeline.py", ".dvc/config"):
+        assert (reviews.parent / "new" / name).read_bytes() == (template.TEMPLATE / name).read_bytes()
+    params = load_params(reviews.parent / "new/params.yaml")
+    assert params.active == ["my_reviews"] and params.corpora["my_reviews"].generator.model.hidden_size == 48
+    direct = wordpin("preview", reviews, "--label-column", "label")
+    monkeypatch.chdir("new/stages")
+    assert wordpin("preview") == direct
+
+
+def test_init_overwrites_nothing(wordpin, reviews):
+    (reviews.parent / ".gitignore").write_text("mine\n")
+    assert "Kept your .gitignore" in wordpin("init", ".").err
+    before = files_under(reviews.parent)
+    assert before[reviews.parent / ".gitignore"] == b"mine\n"
+    assert wordpin("init", ".", "--corpus", reviews).status == wordpin("init", reviews).status == 2
+    assert files_under(reviews.parent) == before
+
+
+@pytest.mark.parametrize(
+    ("content", "flags", "message"),
+    [
+        ("", [], "too small"),
+        ("text\nOnly one sentence.\n", [], "1 usable sentences"),
+        (None, ["--text-column", "body"], "no column 'body'. Found: 'text', 'label'"),
+        (None, ["--label-column", "text"], "Is it the right column?"),
+        (None, ["--encoding", "utf-9"], "not a known text encoding"),
+        (
+            "text,x\n" + "".join(f"This is number {n}.,a\n" for n in range(200)),
+            ["--label-column", "x"],
+            "only the value",
+        ),
+    ],
+    ids=lambda value: "",
+)
+def test_a_bad_corpus_gets_one_message_and_no_project(wordpin, reviews, content, flags, message):
+    if content is not None:
+        reviews.write_text(content)
+    result = wordpin("init", "new", "--corpus", reviews, *flags)
+    assert result.status == 2 and message in result.err
+    assert not (reviews.parent / "new").exists()
+
+
+def test_an_upgrade_renews_the_files_that_the_user_has_not_edited(wordpin, reviews, monkeypatch, capsys):
+    wordpin("init", "new")
+    project, released = reviews.parent / "new", template.pipeline_files()
+    (project / "stages/split.py").write_text("# mine\n")
+    upgraded = released | {f"stages/{name}.py": b"# newer\n" for name in ("split", "fetch", "added")}
+    monkeypatch.setattr(template, "pipeline_files", lambda: upgraded)
+    template.follow_upgrade(project)
+    found = [(project / f"stages/{name}.py").read_text() for name in ("split", "fetch", "added")]
+    assert found == ["# mine\n", "# newer\n", "# newer\n"]
+    assert "stages/split.py has your edits" in capsys.readouterr().err
+
+    upgraded["dvc.yaml"] += b"# newer\n"
+    with pytest.raises(UserError, match="Run the command again"):
+        template.follow_upgrade(project)
+    template.follow_upgrade(project)
