@@ -10,21 +10,27 @@ export MLFLOW_MODEL_CATALOG_URI :=
 
 .PHONY: run test lint bench ui lock
 
+# The two examples are for the default corpus. Another may lack their words, which is no failure.
 run: $(INSTALLED)
 	$(VENV)/bin/dvc repro
-	@$(VENV)/bin/python stages/show_examples.py
+	-$(VENV)/bin/wordpin generate --word music@3
+	-$(VENV)/bin/wordpin generate --word "special effects" --length 8-12 --label sentiment=negative -n 3
+	$(VENV)/bin/wordpin report
 
 test: $(INSTALLED)
-	$(VENV)/bin/pytest
+	$(VENV)/bin/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
 lint: $(INSTALLED)
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
 
+# The last needs the model of `make run`, and downloads two from Hugging Face.
 bench: $(INSTALLED)
 	$(VENV)/bin/python benchmarks/train.py
 	$(VENV)/bin/python benchmarks/gibbs.py
+	$(VENV)/bin/python benchmarks/corpus.py
+	$(VENV)/bin/python benchmarks/generate.py
 
 ui: $(INSTALLED)
 	$(VENV)/bin/mlflow server --host 127.0.0.1 --backend-store-uri sqlite:///mlflow.db

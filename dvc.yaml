@@ -180,6 +180,7 @@ stages:
       - data/.plan/${item.corpus}/train_discriminators.json
       - data/${item.corpus}/encoded
       - data/${item.corpus}/vocabulary
+      - data/${item.corpus}/gibbs/models/candidates
     outs:
       - data/${item.corpus}/gibbs/models/discriminators
 
@@ -236,6 +237,10 @@ stages:
     deps:
       - stages/bundle.py
       - data/.plan/${item.corpus}/bundle.json
+      - data/${item.corpus}/source.json
+      - data/${item.corpus}/glove
+      - data/${item.corpus}/splits
+      - data/${item.corpus}/checks.json
       - data/${item.corpus}/encoded
       - data/${item.corpus}/vocabulary/vocabulary.parquet
       - data/${item.corpus}/gibbs/models/lm
@@ -277,6 +282,8 @@ stages:
     deps:
       - stages/register.py
       - data/.plan/${item.corpus}/register.json
+      - data/${item.corpus}/splits/dev.parquet
+      - data/${item.corpus}/generated.json
       - data/${item.corpus}/generator
     outs:
       - data/${item.corpus}/registered.json

@@ -53,8 +53,15 @@ corpora:
       training: {sentences: 60000, epochs: 1, checks_per_epoch: 3}
       discriminators:
         training: {epochs: 1}
-      sampling: {sweeps: 30, guidance: 3, rejection_samples: 100}
+      sampling: {sweeps: 30, guidance: 8, rejection_samples: 100}
       evaluation: {scored_sentences: 5000}
+    generator:
+      model: {hidden_size: 288, embedding_size: 128}
+      training: {epochs: 3, learning_rate: 0.006, dev_sentences: 3000}
+      # With wordpin[pretrained], to have outside models judge its sentences:
+      # judges:
+      #   language_model: openai-community/gpt2
+      #   classifiers: {sentiment: distilbert/distilbert-base-uncased-finetuned-sst-2-english}
 
   # The Coupled-RNN paper's corpora, at its settings. Bring your own copies.
   books:
@@ -149,8 +156,9 @@ corpora:
           model: {word_dropout: 0.0}
           training: {epochs: 5, learning_rate: 0.004, weight_decay: 0.3}
       discriminators:
-        model: {hidden_size: 200, dropout: 0.8, word_dropout: 0.3}
-        training: {epochs: 3, batch_size: 64, learning_rate: 0.002, weight_decay: 2.0, checks_per_epoch: 1}
+        model: {hidden_size: 200, dropout: 0.5, word_dropout: 0.25}
+        training: {epochs: 3, learning_rate: 0.002, weight_decay: 0.2, checks_per_epoch: 1}
+        start_from_candidates: true
       sampling: {guidance: 4}  # the paper's is 1, with discriminators that are not calibrated
 
   products:

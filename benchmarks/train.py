@@ -22,9 +22,9 @@ from wordpin.models.embedding import sinusoids
 from wordpin.models.settings import ModelSettings
 from wordpin.training.coupled import CoupledObjective
 from wordpin.training.devices import choose_device
-from wordpin.training.loop import Stepper
 from wordpin.training.pivots import training_pivots
 from wordpin.training.settings import TrainingSettings
+from wordpin.training.stepper import Stepper
 
 WORDS, UNITS, MAX_TOKENS, MEAN_TOKENS, PAPER_BATCH = 27_080, 300, 50, 14.5, 32
 ROUNDS = 3

@@ -8,9 +8,10 @@ from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.evaluation.coupled_metrics import coupled_metrics
 from wordpin.evaluation.coupled_tables import coupled_tables, examples_of
 from wordpin.evaluation.positions import PositionPrior
+from wordpin.evaluation.tables import page
 from wordpin.models.settings import VARIANTS
 from wordpin.pipeline.stage import Stage, run
-from wordpin.storage import read_json, write_json, write_plain_json
+from wordpin.storage import read_json, write_json, write_plain_json, write_text
 
 
 def main(stage: Stage) -> None:
@@ -24,15 +25,15 @@ def main(stage: Stage) -> None:
     metrics, examples = coupled_metrics(scores, samples, test, prior), examples_of(samples, vocabulary)
     write_plain_json(stage.metrics / "coupled.json", metrics)
     write_json(folder / "examples.json", {"examples": examples})
-    tables = coupled_tables(stage.corpus, metrics, examples)
-    (stage.metrics / "coupled.md").write_text(tables, encoding="utf-8", newline="\n")
+    heading = f"Coupled-RNN on {stage.corpus}\n\nBrackets hold 95% intervals. Table 6 is in ratings.md."
+    write_text(stage.metrics / "coupled.md", page(heading, coupled_tables(metrics, examples, {})))
 
     curves = [
         {"series": name, "epoch": check["epoch"], "dev_loss": round(check["dev_loss"], 4)}
         for name in VARIANTS
         for check in read_json(folder / f"models/{name}/history.json")["checks"]
     ]
-    pl.DataFrame(curves).write_csv(stage.metrics / "coupled_curves.csv")
+    write_text(stage.metrics / "coupled_curves.csv", pl.DataFrame(curves).write_csv())
 
 
 if __name__ == "__main__":

@@ -8,8 +8,11 @@ from wordpin.storage import write_json
 
 def main(stage: Stage) -> None:
     folder = stage.data / "glove"
-    hashes = fetch(stage.read("glove", Location), folder / "files") if stage.settings["glove"] else {}
-    write_json(folder / "source.json", {"sha256": hashes})
+    glove = stage.settings["glove"] or {}
+    hashes = fetch(stage.read("glove", Location), folder / "files") if glove else {}
+    write_json(
+        folder / "source.json", {"sha256": hashes, "licence": glove.get("licence"), "credit": glove.get("credit")}
+    )
 
 
 if __name__ == "__main__":

@@ -7,8 +7,9 @@ from wordpin.corpus.settings import SPLITS
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.evaluation.gibbs_metrics import sentence_metrics
 from wordpin.evaluation.gibbs_tables import gibbs_tables, log_likelihood_shares, valid_ratio_by_sweep
+from wordpin.evaluation.tables import page
 from wordpin.pipeline.stage import Stage, run
-from wordpin.storage import read_json, write_plain_json
+from wordpin.storage import read_json, write_plain_json, write_text
 
 
 def main(stage: Stage) -> None:
@@ -24,10 +25,14 @@ def main(stage: Stage) -> None:
     write_plain_json(stage.metrics / "gibbs_components.json", samples["components"])
 
     attributes = read_json(stage.data / "encoded/attributes.json")["attributes"]
-    tables = gibbs_tables(stage.corpus, metrics, samples, vocabulary, attributes)
-    (stage.metrics / "gibbs.md").write_text(tables, encoding="utf-8", newline="\n")
-    pl.DataFrame(valid_ratio_by_sweep(samples["methods"])).write_csv(stage.metrics / "gibbs_valid_ratio.csv")
-    pl.DataFrame(log_likelihood_shares(samples["methods"])).write_csv(stage.metrics / "gibbs_log_likelihood.csv")
+    heading = f"Gibbs sampling on {stage.corpus}\n\nBrackets hold 95% intervals. Times are in timings/{stage.corpus}."
+    write_text(stage.metrics / "gibbs.md", page(heading, gibbs_tables(metrics, samples, vocabulary, attributes, {})))
+    write_text(
+        stage.metrics / "gibbs_valid_ratio.csv", pl.DataFrame(valid_ratio_by_sweep(samples["methods"])).write_csv()
+    )
+    write_text(
+        stage.metrics / "gibbs_log_likelihood.csv", pl.DataFrame(log_likelihood_shares(samples["methods"])).write_csv()
+    )
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from wordpin.console import say
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.evaluation import ratings
 from wordpin.pipeline.stage import Stage, run
-from wordpin.storage import write_json, write_plain_json
+from wordpin.storage import write_json, write_plain_json, write_text
 
 
 def main(stage: Stage) -> None:
@@ -26,7 +26,7 @@ def main(stage: Stage) -> None:
     if metrics["unmatched_ratings"]:
         say(f"{metrics['unmatched_ratings']} ratings were left out: their sentences are not on the current sheet.")
     write_plain_json(stage.metrics / "ratings.json", metrics)
-    (stage.metrics / "ratings.md").write_text(ratings.rating_table(metrics), encoding="utf-8", newline="\n")
+    write_text(stage.metrics / "ratings.md", ratings.rating_table(metrics))
 
 
 if __name__ == "__main__":

@@ -1,17 +1,22 @@
-"""Registers the generator in MLflow."""
+"""Registers the generator in MLflow, and keeps the record of its version."""
 
 from wordpin.console import say
 from wordpin.lineage.registry import Registry
+from wordpin.lineage.versions import Record
 from wordpin.pipeline.stage import Stage, run
-from wordpin.serving.description import digest_of
 from wordpin.storage import write_json
 
 
 def main(stage: Stage) -> None:
-    version = Registry(stage.corpus).register(stage.data / "generator")
-    say(f"Registered as models:/{stage.corpus}/{version.version}")
+    registry = Registry(stage.corpus)
+    version = registry.register(stage.data / "generator")
+    record = Record(stage.corpus, int(version.version))
+    if not registry.has_record(version):
+        record.write()
+        registry.mirror(version, record)
+    say(f"Registered as {record.uri}")
     # The version's number differs between equal runs, so it stays out of DVC's outputs.
-    write_json(stage.data / "registered.json", {"digest": digest_of(stage.data / "generator")})
+    write_json(stage.data / "registered.json", {"digest": registry.record_of(version).manifest.digest})
 
 
 if __name__ == "__main__":

@@ -1,19 +1,27 @@
 """Trains one variant of Coupled-RNN."""
 
+import itertools
+from pathlib import Path
+
 from wordpin.models.coupled import CoupledRNN
-from wordpin.pipeline.stage import Stage, run
-from wordpin.pipeline.train import Trainer
+from wordpin.pipeline.train import Trainer, run_training
 from wordpin.storage import write_table
+from wordpin.training.checkpoint import History
 from wordpin.training.coupled import CoupledObjective
+from wordpin.training.loop import batches
 
 
-def main(stage: Stage) -> None:
-    trainer, folder = Trainer(stage), stage.data / "coupled/models" / stage.model
+def main(trainer: Trainer) -> None:
+    stage = trainer.stage
     model = trainer.new_model(CoupledRNN, variant=stage.model, max_tokens=stage.settings["max_tokens"])
     objective = CoupledObjective(model, trainer.train, trainer.dev, trainer.settings.seed)
-    trainer.fit(objective, f"coupled/{stage.model}", folder)
-    write_table(folder / "record.parquet", objective.record())
+
+    def write_record(history: History, folder: Path) -> None:
+        steps = itertools.islice(batches(len(objective), trainer.settings), history.checks[-1].step)
+        write_table(folder / "record.parquet", objective.record(steps))
+
+    trainer.fit(objective, f"coupled/{stage.model}", stage.data / "coupled/models" / stage.model, write_record)
 
 
 if __name__ == "__main__":
-    run(main)
+    run_training(main)

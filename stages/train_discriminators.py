@@ -1,21 +1,32 @@
 """Trains and calibrates a discriminator for each of the corpus's attributes."""
 
 from wordpin.models.discriminator import Discriminator
-from wordpin.pipeline.stage import Stage, run
-from wordpin.pipeline.train import Trainer
+from wordpin.models.language import CandidateGenerator
+from wordpin.pipeline.train import Trainer, run_training
 from wordpin.storage import write_json
 from wordpin.training.discriminator import DiscriminatorObjective, LabelledDocuments
+from wordpin.training.ranks import rank
 
 
-def main(stage: Stage) -> None:
-    trainer, folder = Trainer(stage), stage.data / "gibbs/models/discriminators"
-    for attribute, values in trainer.attributes.items():
-        train = LabelledDocuments(trainer.all_train, attribute, trainer.settings.sentences)
+def main(trainer: Trainer) -> None:
+    folder = trainer.stage.data / "gibbs/models/discriminators"
+    candidates = CandidateGenerator.load(folder.parent / "candidates")
+
+    def train(attribute: str, values: int) -> None:
+        labelled = LabelledDocuments(trainer.all_train, attribute, trainer.settings.sentences)
         dev = LabelledDocuments(trainer.all_dev, attribute, trainer.settings.dev_sentences)
-        objective = DiscriminatorObjective(trainer.new_model(Discriminator, values=len(values)), train, dev)
-        trainer.fit(objective, f"gibbs/discriminator/{attribute}", folder / attribute, finish=objective.calibrate)
-    write_json(folder / "attributes.json", {"attributes": trainer.attributes})
+        model = trainer.new_model(Discriminator, values=values)
+        if trainer.stage.settings["start_from_candidates"]:
+            trainer.inputs["candidates"] = folder.parent / "candidates/weights.safetensors"
+            model.start_from(candidates)
+        objective = DiscriminatorObjective(model, labelled, dev)
+        trainer.fit(objective, f"gibbs/discriminator/{attribute}", folder / attribute, lambda *_: objective.calibrate())
+
+    for attribute, values in trainer.attributes.items():
+        train(attribute, len(values))
+    if not rank():
+        write_json(folder / "attributes.json", {"attributes": trainer.attributes})
 
 
 if __name__ == "__main__":
-    run(main)
+    run_training(main)

@@ -1,13 +1,12 @@
 """Trains the pure LM, the conditional LM or the candidate generator."""
 
 from wordpin.models.language import CandidateGenerator, LanguageModel
-from wordpin.pipeline.stage import Stage, run
-from wordpin.pipeline.train import Trainer
+from wordpin.pipeline.train import Trainer, run_training
 from wordpin.training.language import LanguageObjective
 
 
-def main(stage: Stage) -> None:
-    trainer = Trainer(stage)
+def main(trainer: Trainer) -> None:
+    stage = trainer.stage
     model: LanguageModel | CandidateGenerator
     if stage.model == "conditional_lm":
         sizes = {attribute: len(values) for attribute, values in trainer.attributes.items()}
@@ -19,4 +18,4 @@ def main(stage: Stage) -> None:
 
 
 if __name__ == "__main__":
-    run(main)
+    run_training(main)

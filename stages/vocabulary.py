@@ -7,7 +7,7 @@ from wordpin.corpus.counting import build_vocabulary
 from wordpin.corpus.glove import read_glove
 from wordpin.corpus.settings import VocabularySettings
 from wordpin.pipeline.stage import Stage, run
-from wordpin.storage import write_json
+from wordpin.storage import write_bytes, write_json
 
 
 def main(stage: Stage) -> None:
@@ -17,7 +17,7 @@ def main(stage: Stage) -> None:
     summary: dict[str, object] = {"size": len(vocabulary)}
     if settings.glove:
         vectors, summary["glove"] = read_glove(stage.data / "glove/files", settings.glove.files, vocabulary)
-        (folder / "vectors.safetensors").write_bytes(save({"vectors": vectors}))
+        write_bytes(folder / "vectors.safetensors", save({"vectors": vectors}))
     write_json(folder / "summary.json", summary)
 
 

@@ -15,6 +15,7 @@ from wordpin.models.settings import ModelSettings
 from wordpin.models.writer import Writer
 from wordpin.sampling.settings import WritingSettings
 from wordpin.serving.bundle import write_bundle
+from wordpin.serving.manifest import Manifest
 from wordpin.storage import write_json, write_table
 from wordpin.training.discriminator import DiscriminatorObjective, LabelledDocuments
 from wordpin.training.language import LanguageObjective
@@ -58,5 +59,6 @@ def build_bundle(data, labels=SENTIMENT):
     for folder, objective in objectives.items():
         fit(objective, TRAINING, folder.name)
         objective.model.save(folder)
-    write_bundle(data, data / "generator", WritingSettings(drafts=32, min_p=0.002, temperature=1), 3, 20)
+    settings = WritingSettings(drafts=32, min_p=0.002, temperature=1, longest=15)
+    write_bundle(data, data / "generator", settings, (3, 20), Manifest({}, {}))
     return data / "generator"

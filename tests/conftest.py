@@ -1,11 +1,14 @@
+import json
 import os
 import runpy
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
 
 import wordpin  # switches telemetry off before any test imports a tool
+from wordpin.cli.main import main
 
 GUARD = Path(__file__).parent / "offline"
 runpy.run_path(str(GUARD / "sitecustomize.py"))
@@ -13,7 +16,7 @@ os.environ["OMP_NUM_THREADS"] = "1"  # tiny models gain nothing from threads, an
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(GUARD), os.environ.get("PYTHONPATH")]))
 # A proxy on loopback would carry requests past the guard, and a developer's server must not get test runs.
 for name in list(os.environ):
-    if name.lower().endswith("_proxy") or name == "MLFLOW_TRACKING_URI":
+    if name.lower().endswith("_proxy") or name in ("MLFLOW_TRACKING_URI", "PREFECT_API_URL"):
         del os.environ[name]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -30,3 +33,33 @@ def bundle(tmp_path_factory):
 @pytest.fixture(scope="session")
 def generator(bundle):
     return wordpin.Generator.load(bundle)
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture(name="wordpin")
+def command(capsys):
+    """Runs `wordpin` in this process."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        try:
+            status = main(list(map(str, arguments)))
+        except SystemExit as stop:
+            status = stop.code
+        return Result(status, *capsys.readouterr())
+
+    return run
+
+
+def pytest_collection_modifyitems(items):
+    """Long tests first, so that the short ones fill the gaps."""
+    items.sort(key=lambda item: "end_to_end" not in item.nodeid)

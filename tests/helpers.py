@@ -33,9 +33,9 @@ FRAMES = [
 ]
 
 
-def write_reviews(path, count=500):
+def write_reviews(path, count=500, seed=0, shuffled=False):
     """Made-up reviews whose adjectives give away their label."""
-    draw = random.Random(0)
+    draw = random.Random(seed)
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         writer.writerow(["text", "label"])
@@ -45,6 +45,9 @@ def write_reviews(path, count=500):
             for _ in range(draw.randint(2, 4)):
                 (a, b), (x, y) = draw.sample(NOUNS, 2), draw.sample(PRAISE[label], 2)
                 sentences.append(draw.choice(FRAMES).format(a=a, b=b, x=x, y=y))
+            if shuffled:
+                words = [sentence[:-1].replace('"', "").split() for sentence in sentences]
+                sentences = [" ".join(draw.sample(each, len(each))).capitalize() + "." for each in words]
             writer.writerow([" ".join(sentences), label])
 
 

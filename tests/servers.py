@@ -48,3 +48,17 @@ def running(command, log, cwd=None, env=None):
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
+
+
+@contextmanager
+def mlflow_server(database, folder, port=None):
+    """The application that `mlflow server` runs, in one process and without its job workers."""
+    port = port or free_port()
+    command = ["uvicorn", "mlflow.server.fastapi_app:app", "--host", "127.0.0.1", "--port", port]
+    stores = {
+        "_MLFLOW_SERVER_FILE_STORE": f"sqlite:///{database}",
+        "_MLFLOW_SERVER_ARTIFACT_ROOT": f"{folder}/artifacts",
+    }
+    with running(command, folder / "mlflow.log", folder, os.environ | stores):
+        wait_until(lambda: answers(f"http://127.0.0.1:{port}/health"), "MLflow")
+        yield f"http://127.0.0.1:{port}"

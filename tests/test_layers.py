@@ -10,7 +10,19 @@ import wordpin
 from wordpin.pipeline.fingerprint import fingerprint
 
 PACKAGE = Path(wordpin.__file__).parent
-LAYERS = ["corpus", "models", "training", "sampling", "evaluation", "lineage", "pipeline"]
+LAYERS = [
+    "corpus",
+    "models",
+    "training",
+    "sampling",
+    "serving",
+    "evaluation",
+    "lineage",
+    "pipeline",
+    "operations",
+    "audit",
+    "cli",
+]
 
 
 def modules_used_by(layer):

@@ -3,7 +3,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from wordpin.errors import UserError
-from wordpin.storage import read_json, read_table, write_json, write_table
+from wordpin.storage import atomically, read_json, read_table, write_json, write_table, write_text
 
 
 def test_files_come_back_as_written(tmp_path):
@@ -20,3 +20,19 @@ def test_a_newer_format_is_refused(tmp_path):
         read_json(tmp_path / "a.json")
     with pytest.raises(UserError, match="upgrade"):
         read_table(tmp_path / "a.parquet")
+
+
+def test_a_folder_appears_whole_or_not_at_all(tmp_path):
+    def write(name, fail):
+        with atomically(tmp_path / "model") as partial:
+            write_text(partial / name, "")
+            assert not (tmp_path / "model" / name).exists()
+            if fail:
+                raise OSError
+
+    write("first", fail=False)
+    with pytest.raises(OSError):
+        write("broken", fail=True)
+    assert [path.name for path in tmp_path.rglob("*")] == ["model", "first"]
+    write("second", fail=False)
+    assert [path.name for path in tmp_path.rglob("*")] == ["model", "second"]

@@ -19,8 +19,8 @@ class CheckError(WordpinError):
     """The work was done and its result did not pass."""
 
 
-class TrackingError(WordpinError):
-    """MLflow could not be reached or used. That may pass."""
+class PassingError(WordpinError):
+    """A fault that may pass by itself, such as a server that does not answer."""
 
 
 class ShortfallWarning(UserWarning):

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from wordpin.errors import UserError
 
-CHAMPIONS = "champions"
+STATE = Path(".wordpin")  # what a project keeps outside git and DVC
+CHAMPIONS, CHECKPOINTS, VERSIONS = (STATE / name for name in ("champions", "checkpoints", "versions"))
 
 
 def find_project() -> Path | None:
@@ -23,7 +24,7 @@ def served_model(corpus: str | None) -> Path:
     """The corpus's champion once retraining has chosen one, and until then what the pipeline last built."""
     root = find_project() or Path.cwd()
     built = {path.parent.name: path for path in sorted(root.glob("data/*/generator"))}
-    champions = {path.name: path for path in sorted(root.glob(f"{CHAMPIONS}/[!.]*"))}
+    champions = {path.name: path for path in sorted((root / CHAMPIONS).glob("[!.]*"))}
     models = built | champions
     if not models:
         raise UserError("There is no generator here yet. Run `dvc repro` in a project, or give --model.")

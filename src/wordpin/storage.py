@@ -2,6 +2,9 @@
 
 import hashlib
 import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +17,41 @@ FORMAT_VERSION = 1
 PARQUET_METADATA = {"format_version": str(FORMAT_VERSION)}
 
 
+@contextmanager
+def atomically(path: Path) -> Iterator[Path]:
+    """Where to write a file or a folder, which then appears at `path` whole or not at all."""
+    partial, old = (path.with_name(f".{path.name}.{state}") for state in ("partial", "old"))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    _remove(partial, old)  # left by a run that was killed
+    try:
+        yield partial
+        if path.is_dir():
+            path.rename(old)
+        partial.replace(path)
+    finally:
+        _remove(partial, old)
+
+
+def _remove(*paths: Path) -> None:
+    for path in paths:
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with atomically(path) as partial:
+        partial.write_bytes(content)
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
+
+
 def write_plain_json(path: Path, content: Any) -> None:
     """For metrics and plot data, where DVC would show a version as one more figure."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    text = json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False)
-    path.write_text(text + "\n", encoding="utf-8", newline="\n")
+    write_text(path, json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n")
 
 
 def write_json(path: Path, content: dict[str, Any]) -> None:
@@ -35,9 +68,9 @@ def read_json(path: Path) -> dict[str, Any]:
 
 
 def write_table(path: Path, table: pa.Table) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
     table = table.combine_chunks().replace_schema_metadata(PARQUET_METADATA)
-    pq.write_table(table, path, compression="zstd")
+    with atomically(path) as partial:
+        pq.write_table(table, partial, compression="zstd")
 
 
 def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:
@@ -47,8 +80,17 @@ def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:
 
 
 def sha256_of(path: Path) -> str:
+    return _hash_of(path, "sha256")
+
+
+def md5_of(path: Path) -> str:
+    """The name that DVC knows a file by."""
+    return _hash_of(path, "md5")
+
+
+def _hash_of(path: Path, algorithm: str) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.file_digest(file, lambda: hashlib.new(algorithm, usedforsecurity=False)).hexdigest()
 
 
 def _check_version(path: Path, version: object) -> None:

@@ -1,4 +1,4 @@
-"""A copy of this repository's pipeline and code, on a tiny corpus, run by the real DVC."""
+"""A project made by `wordpin init`, on a tiny corpus, run by the real DVC."""
 
 import json
 import os
@@ -12,13 +12,15 @@ from tests.helpers import write_reviews
 from wordpin.storage import sha256_of
 
 ROOT = Path(__file__).parents[2]
-COPIED = ["dvc.yaml", "stages", "src", ".gitignore", ".dvcignore", ".dvc/config", ".dvc/.gitignore"]
+PLANTED = "The villain was <script>document.title='run'</script> and warm."
 PARAMS = """\
 active: [tiny]
 device: cpu
+machine: {cores: 2, retries: 1, retry_seconds: 0}
 corpora:
   tiny:
-    source: {path: reviews.csv}
+    source: {path: corpus, credit: "<script>document.title='run'</script>"}
+    exclude: []
     read:
       labels:
         sentiment: {column: label, values: {negative: [0], positive: [1]}}
@@ -33,40 +35,56 @@ corpora:
       evaluation: {generated_sentences: 60, example_words: [music], example_positions: [2, 4]}
     gibbs:
       model: {hidden_size: 24}
-      training: {epochs: 4, batch_size: 32, learning_rate: 0.02}
-      discriminators: {model: {hidden_size: 16}, training: {epochs: 4, learning_rate: 0.02}}
+      training: {epochs: 3, batch_size: 32, learning_rate: 0.02}
+      discriminators: {model: {hidden_size: 16}, training: {epochs: 3, learning_rate: 0.02}}
       sampling: {length: 5, sweeps: 8, burn_in: 3, beam_size: 20, rejection_samples: 20}
       evaluation: {generated_sentences: 12, example_lengths: [5, 9]}
+    generator:
+      model: {hidden_size: 32, dropout: 0.1}
+      training: {epochs: 3, batch_size: 32, learning_rate: 0.02}
+      writing: {drafts: 24, temperature: 1, min_p: 0.002}
+      evaluation: {words: 4, sentences: 3}
+    retraining:
+      studies: false
+      gate: {min_sentences: 20}
 """
 
 
 class Project:
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, package=None):
+        """It runs the wordpin in `package`, by default its own copy of the source, which a test may edit."""
+        self.folder, self.package = folder, package or folder / "src"
 
     @classmethod
-    def create(cls, folder):
-        (folder / ".dvc").mkdir(parents=True)
-        for name in COPIED:
-            (shutil.copytree if (ROOT / name).is_dir() else shutil.copy)(ROOT / name, folder / name)
+    def create(cls, folder, package=None):
+        Project(folder.parent, package or ROOT / "src").run("wordpin", "init", folder)
+        if not package:
+            shutil.copytree(ROOT / "src", folder / "src")
+            (folder / ".git/info").mkdir(exist_ok=True)
+            (folder / ".git/info/exclude").write_text("/src/\n")
         (folder / "params.yaml").write_text(PARAMS)
-        write_reviews(folder / "reviews.csv")
-        project = cls(folder)
-        project.run("git", "init", "--quiet")
+        (folder / "corpus").mkdir()
+        write_reviews(folder / "corpus/reviews.csv")
+        (folder / "corpus/planted.csv").write_text(f"text,label\nThe plot was dull.,0\n{PLANTED},1\n")
+        project = cls(folder, package)
         project.commit()
         return project
 
     def copy(self, folder):
-        return Project(shutil.copytree(self.folder, folder))
+        return Project(shutil.copytree(self.folder, folder, ignore=shutil.ignore_patterns("site")))
 
-    def run(self, *command, check=True, merged=False, **variables):
+    def environment(self, **variables):
         environment = os.environ | variables
         environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-        environment["PYTHONPATH"] = os.pathsep.join([str(self.folder / "src"), os.environ["PYTHONPATH"]])
+        environment["PYTHONPATH"] = os.pathsep.join([str(self.package), os.environ["PYTHONPATH"]])
         environment["DVC_SITE_CACHE_DIR"] = str(self.folder / ".dvc/tmp/site")
-        for role in ("AUTHOR", "COMMITTER"):
-            environment |= {f"GIT_{role}_NAME": "test", f"GIT_{role}_EMAIL": "test@example.invalid"}
-        errors = subprocess.STDOUT if merged else subprocess.PIPE
+        for role in ("AUTHOR", "COMMITTER"):  # the same for every project, so that equal ones have one commit
+            who = {"NAME": "test", "EMAIL": "test@example.invalid", "DATE": "2020-01-01T00:00:00Z"}
+            environment |= {f"GIT_{role}_{key}": value for key, value in who.items()}
+        return environment
+
+    def run(self, *command, check=True, merged=False, **variables):
+        errors, environment = subprocess.STDOUT if merged else subprocess.PIPE, self.environment(**variables)
         result = subprocess.run(
             command, cwd=self.folder, env=environment, stdout=subprocess.PIPE, stderr=errors, text=True
         )
@@ -89,8 +107,12 @@ class Project:
         return json.loads((self.folder / name).read_text())
 
     def hashes(self):
-        files = [self.folder / "dvc.lock", *self.folder.glob("data/**/*"), *self.folder.glob("metrics/**/*")]
-        return {file.relative_to(self.folder): sha256_of(file) for file in files if file.is_file()}
+        files = [*self.folder.glob("data/**/*"), *self.folder.glob("metrics/**/*")]
+        return {file.relative_to(self.folder).as_posix(): sha256_of(file) for file in files if file.is_file()}
+
+    @property
+    def digest(self):
+        return self.json("data/tiny/generator/manifest.json")["digest"]
 
 
 def stages_run(result):

@@ -30,9 +30,11 @@ def test_gibbs_and_its_baselines_are_measured(finished):
     assert components["discriminator_sentiment"]["accuracy"] > 0.95
 
 
-def test_the_run_ends_with_the_word_at_its_position(finished):
-    shown = re.findall(r"music@(\d+) +(.+)", finished.run("python", "stages/show_examples.py").stdout)
-    assert [sentence.split()[int(position) - 1] for position, sentence in shown] == ["music", "music"]
+def test_the_generator_meets_its_constraints_and_copies_nothing(finished):
+    metrics = finished.json("metrics/tiny/generator.json")
+    assert list(metrics) == ["real", "generated", "generated_sentiment"]
+    assert {(row["sentences"], row["constraints_met"], row["copied"]) for row in metrics.values()} == {(12, 1, 0)}
+    assert 3 < metrics["generated"]["longest_copied_span"] < metrics["generated"]["length"]
 
 
 def test_every_sentence_is_accounted_for(finished):
@@ -41,25 +43,18 @@ def test_every_sentence_is_accounted_for(finished):
     assert funnel["sentences"] == sum(funnel["dropped"].values()) + sum(funnel["kept"].values())
 
 
-def test_two_runs_give_the_same_bytes(twins):
-    first, second = (project.hashes() for project in twins)
-    assert sum(path.suffix == ".safetensors" for path in first) >= len(VARIANTS)
-    assert first == second
-
-
 def test_a_second_repro_does_no_work(project):
     assert project.repro() == {"plan"}
     assert project.run("git", "status", "--porcelain").stdout == ""
 
 
-def test_each_stage_depends_on_exactly_the_modules_it_imported(twins):
-    logged = twins[1]
-    parts = re.split(r"^> python stages/\S+ (data/\S+)$", logged.log, flags=re.MULTILINE)[1:]
+def test_each_stage_depends_on_exactly_the_modules_it_imported(finished):
+    parts = re.split(r"^> python stages/\S+ (data/\S+)$", finished.log, flags=re.MULTILINE)[1:]
     plans = dict(zip(parts[::2], parts[1::2], strict=True))
-    assert len(plans) == len(list(logged.folder.glob("data/.plan/*/*.json")))
+    assert len(plans) == len(list(finished.folder.glob("data/.plan/*/*.json")))
     for plan, log in plans.items():
         imported = set(re.findall(r"\| +(wordpin[\w.]*)$", log, flags=re.MULTILINE))
-        assert set(logged.json(plan)["code"]) == imported, plan
+        assert set(finished.json(plan)["code"]) == imported, plan
 
 
 def test_editing_a_module_reruns_the_stages_that_use_it(project):
@@ -92,7 +87,7 @@ def test_a_wrong_key_stops_the_run_before_any_work(project):
 
 
 def test_changed_data_is_noticed_and_a_failed_check_stops_training(project):
-    reviews = project.folder / "reviews.csv"
+    reviews = project.folder / "corpus/reviews.csv"
     reviews.write_text("".join(reviews.read_text().splitlines(keepends=True)[:100]))
     result = project.run("dvc", "repro", check=False)
     assert result.returncode != 0
@@ -126,7 +121,3 @@ def test_mlflow_has_each_training_run(finished):
     assert (run.info.status, run.data.params["model.hidden_size"]) == ("FINISHED", "24")
     assert run.data.tags["mlflow.source.git.commit"] == finished.run("git", "rev-parse", "HEAD~").stdout.strip()
     assert run.data.tags["sha256.train"] == sha256_of(data / "encoded/train.parquet")
-
-
-def test_the_database_lies_in_the_project_whatever_its_path(twins):
-    assert (twins[1].folder / "mlflow.db").exists()

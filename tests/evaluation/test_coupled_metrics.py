@@ -10,9 +10,9 @@ from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import UNK
 from wordpin.evaluation.coupled_metrics import likelihood, mean_length, position_accuracy
 from wordpin.evaluation.intervals import bootstrap_ratio, wilson
-from wordpin.evaluation.markdown import escape
 from wordpin.evaluation.overlap import NgramIndex
 from wordpin.evaluation.positions import PositionPrior
+from wordpin.evaluation.tables import escape
 
 sentence_lists = st.lists(st.lists(st.sampled_from([UNK, 3, 4, 4]), min_size=1, max_size=8), min_size=1, max_size=8)
 

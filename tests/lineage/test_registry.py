@@ -10,6 +10,7 @@ from tests.servers import answers, free_port, running, wait_until
 from wordpin import Generator
 from wordpin.lineage.registry import Registry
 from wordpin.lineage.store import store_uri
+from wordpin.serving.manifest import Manifest
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +18,7 @@ def moved_project(bundle, tmp_path_factory):
     """Registered in one folder, which then got another name."""
     old = tmp_path_factory.mktemp("registry") / "old"
     other = shutil.copytree(bundle, old / "generator")
-    (other / "generator.json").write_text((other / "generator.json").read_text() + " ")
+    Manifest(Manifest.load(other).hashed | {"sources": "other"}, {}).save(other)
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(old)
         assert [int(Registry("tiny").register(folder).version) for folder in (bundle, other, bundle)] == [1, 2, 1]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from tests.helpers import random_sentences
+from tests.helpers import gibbs_components, random_sentences, states_after
 from wordpin.corpus.encoded import NO_LABEL
 from wordpin.errors import UserError
 from wordpin.models.discriminator import Discriminator
@@ -47,3 +47,10 @@ def test_it_learns_three_values_from_the_one_telling_sentence_of_each_document()
     confidence = model.calibrated(model(data)).exp()[range(1200), labels]
     assert confidence[::3].mean() > 0.8
     assert confidence[1::3].mean() < 0.5
+
+
+def test_it_can_start_from_what_the_candidate_generator_has_learned():
+    components = gibbs_components()
+    model, candidates = components.discriminators["mood"], components.candidates
+    model.start_from(candidates)
+    assert torch.equal(*(states_after(each, each.backward_gru, [3, 4, 5]) for each in (model, candidates)))

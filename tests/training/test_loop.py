@@ -8,9 +8,10 @@ from wordpin.models.coupled import CoupledRNN
 from wordpin.models.settings import VARIANTS, ModelSettings
 from wordpin.training.coupled import CoupledObjective
 from wordpin.training.devices import choose_device
-from wordpin.training.loop import Stepper, fit
+from wordpin.training.loop import fit
 from wordpin.training.settings import TrainingSettings
 from wordpin.training.setup import new_model
+from wordpin.training.stepper import Stepper
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 
@@ -63,9 +64,9 @@ def test_glove_vectors_are_frozen_or_tuned(frozen):
 def test_a_step_reads_nothing_back_from_the_device(variant):
     """Tensors on the meta device hold no values, so anything that would wait for a GPU raises there."""
     model, sentences = coupled_model(variant, 1800).to("meta"), random_sentences(8, 1800)
-    loss, _ = Stepper(CoupledObjective(model, sentences, sentences, 0), TrainingSettings()).step(np.arange(8), 0, 0.5)
+    totals = Stepper(CoupledObjective(model, sentences, sentences, 0), TrainingSettings()).step(np.arange(8), 0, 0.5)
     with pytest.raises(RuntimeError, match="meta"):
-        loss.item()
+        totals[0].item()
 
 
 @needs_cuda

@@ -24,9 +24,8 @@ def test_it_is_redrawn_each_epoch_and_fixed_for_held_out_text():
 
 def test_the_record_holds_what_was_trained_on():
     objective = CoupledObjective(coupled_model("sep"), SENTENCES, SENTENCES, seed=0)
-    for epoch in range(2):
-        objective.loss(np.arange(50), epoch, 0.5)
-    record = objective.record().to_pydict()
+    steps = [(epoch, np.arange(50)) for epoch in range(2)]
+    record = objective.record(steps).to_pydict()
     assert (record["word"], record["position"], sum(record["count"])) == ([5, 6, 7], [2, 4, 5], 100)
 
 

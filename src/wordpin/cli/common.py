@@ -3,7 +3,8 @@
 import argparse
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -32,6 +33,16 @@ def numbered_lines(name: str) -> list[tuple[int, str]]:
     except UnicodeError as error:
         raise UserError(f"{name} is not UTF-8 text. Save it as UTF-8.") from error
     return [(number, line) for number, line in enumerate(lines, start=1) if line]
+
+
+@contextmanager
+def at_line(name: str, number: int) -> Iterator[str]:
+    """Adds the place to a mistake's message."""
+    where = f"{name}, line {number}"
+    try:
+        yield where
+    except UserError as error:
+        raise UserError(f"{where}: {error}") from error
 
 
 def json_object(line: str) -> dict[str, Any]:

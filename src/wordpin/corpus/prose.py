@@ -17,7 +17,8 @@ SAMPLED_LINES, SAMPLED_CHARACTERS = 2000, 200_000
 
 def text_rows(name: str, lines: Iterator[str], document: str) -> Iterator[Row]:
     if document == "auto":
-        top, size = [], 0
+        top: list[str] = []
+        size = 0
         while len(top) < SAMPLED_LINES and size < SAMPLED_CHARACTERS and (line := next(lines, None)) is not None:
             top.append(line)
             size += len(line)

@@ -15,7 +15,7 @@ from wordpin.corpus.hashing import hash_texts
 from wordpin.corpus.readers import Document
 from wordpin.corpus.settings import SentenceSettings
 from wordpin.errors import UserError
-from wordpin.storage import PARQUET_METADATA
+from wordpin.storage import PARQUET_METADATA, atomically
 
 BATCH_CHARACTERS = 8_000_000
 DROP_REASONS = ("excluded", "no_words", "damaged_characters", "too_short", "too_long", "unlabelled")
@@ -56,11 +56,13 @@ def write_sentences(
     exclude: Sequence[str] = (),
 ) -> dict[str, Any]:
     """Writes the sentences that are kept, and returns the counts of all."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     schema = sentence_table([], attributes, settings).drop("dropped").to_arrow().schema
     reasons: Counter[str | None] = Counter()
     document_count, exclusions = 0, Exclusions(exclude)
-    with pq.ParquetWriter(path, schema.with_metadata(PARQUET_METADATA), compression="zstd") as writer:
+    with (
+        atomically(path) as partial,
+        pq.ParquetWriter(partial, schema.with_metadata(PARQUET_METADATA), compression="zstd") as writer,
+    ):
         for batch in batches(documents):
             table = sentence_table(batch, attributes, settings, exclusions)
             document_count += len(batch)

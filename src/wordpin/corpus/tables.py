@@ -27,6 +27,7 @@ class BadRecords:
     """Stops at a record that cannot be parsed or, if asked to skip those, counts it."""
 
     skip: bool = False
+    advice: str = "Mend it, or set read.skip_bad_records (--skip-bad-records)."
     records: int = 0
     lines: int = 0  # an unclosed quote takes the following lines with it
     first: list[str] = field(default_factory=list)
@@ -34,7 +35,7 @@ class BadRecords:
     def found(self, name: str, line: int, problem: str, lines: int = 1) -> None:
         message = f"{name}, line {line}: {problem}."
         if not self.skip:
-            raise UserError(f"{message} Mend it, or set read.skip_bad_records (--skip-bad-records).")
+            raise UserError(f"{message} {self.advice}")
         self.records, self.lines = self.records + 1, self.lines + lines
         self.first = [*self.first, message][:SHOWN_BAD_RECORDS]
 
@@ -42,7 +43,9 @@ class BadRecords:
         return "\n".join([f"Skipped {self.records:,} bad records, of {self.lines:,} lines:", *self.first])
 
 
-def csv_rows(name: str, lines: Iterator[str], columns: Sequence[str], bad: BadRecords, *, tabs: bool) -> Iterator[Row]:
+def csv_rows(
+    name: str, lines: Iterator[str], columns: Sequence[str], bad: BadRecords, *, tabs: bool = False
+) -> Iterator[Row]:
     csv.field_size_limit(MAX_RECORD_CHARACTERS)
     top = list(itertools.islice(lines, HEADER_SEARCH_LINES))
     if not any(line.strip() for line in top):

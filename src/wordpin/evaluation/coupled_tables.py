@@ -1,4 +1,4 @@
-"""The Coupled-RNN paper's tables as Markdown, under the paper's numbers."""
+"""The Coupled-RNN paper's tables under the paper's numbers."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import polars as pl
 
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.evaluation.coupled_metrics import NGRAM_SIZES
-from wordpin.evaluation.markdown import Metrics, escape, metric_table, table
+from wordpin.evaluation.tables import Marked, Metrics, MetricTables, Table
 
 
 def examples_of(samples: dict[str, pl.DataFrame], vocabulary: Vocabulary) -> list[dict[str, Any]]:
@@ -23,7 +23,7 @@ def examples_of(samples: dict[str, pl.DataFrame], vocabulary: Vocabulary) -> lis
     ]
 
 
-def coupled_tables(corpus: str, metrics: Metrics, examples: list[dict[str, Any]]) -> str:
+def coupled_tables(metrics: Metrics, examples: list[dict[str, Any]], published: Metrics) -> list[Table]:
     likelihood = {
         "nll_train": "NLL train",
         "nll_dev": "NLL dev",
@@ -44,24 +44,22 @@ def coupled_tables(corpus: str, metrics: Metrics, examples: list[dict[str, Any]]
         for variant in metrics
         for example in _first_and_last([e for e in first_word if e["variant"] == variant])
     ]
-    by_position = [[escape(e["word"]), e["position"], _marked(e)] for e in examples if e["variant"] == "pos_hidden"]
-    sections = [
-        f"# Coupled-RNN on {corpus}\n\nBrackets hold 95% intervals. Table 6 is in ratings.md.\n",
-        metric_table("Table 1: nats a sentence, and perplexity", metrics, likelihood),
-        metric_table("Table 1, adjusted for the given position, with gains over sep", metrics, gains),
-        metric_table("Table 2: position accuracy, %", metrics, accuracy, scale=100, digits=1),
-        metric_table("Table 3: n-grams around the word that occur in test, %", metrics, overlaps, scale=100, digits=1),
-        metric_table("Table 4: mean length", metrics, lengths),
-        table("Table 5: examples by variant", ["variant", "sentence"], by_variant),
-        table("Table 7: examples of pos_hidden by position", ["word", "position", "sentence"], by_position),
+    by_position = [[e["word"], e["position"], _marked(e)] for e in examples if e["variant"] == "pos_hidden"]
+    metric_table = MetricTables(metrics, published)
+    return [
+        metric_table("Table 1: nats a sentence, and perplexity", likelihood),
+        metric_table("Table 1, adjusted for the given position, with gains over sep", gains),
+        metric_table("Table 2: position accuracy, %", accuracy, scale=100, digits=1),
+        metric_table("Table 3: n-grams around the word that occur in test, %", overlaps, scale=100, digits=1),
+        metric_table("Table 4: mean length", lengths),
+        Table("Table 5: examples by variant", ["variant", "sentence"], by_variant),
+        Table("Table 7: examples of pos_hidden by position", ["word", "position", "sentence"], by_position),
     ]
-    return "\n".join(sections)
 
 
 def _first_and_last(examples: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return examples[:1] + examples[1:][-1:]
 
 
-def _marked(example: dict[str, Any]) -> str:
-    tokens = enumerate(map(escape, example["tokens"]), start=1)
-    return " ".join(f"**{token}**" if place == example["landed"] else token for place, token in tokens)
+def _marked(example: dict[str, Any]) -> Marked:
+    return Marked(example["tokens"], [example["landed"]])

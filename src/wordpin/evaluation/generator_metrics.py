@@ -7,25 +7,30 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordpin.corpus.encoded import Sentences
+from wordpin.corpus.spans import TextIndex
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.evaluation.diversity import copied, distinct_share
 from wordpin.evaluation.intervals import RESAMPLES, figures, wilson
 from wordpin.evaluation.settings import GeneratorEvaluation
 
+LONG_SPAN = 7  # tokens
 Samples = list[dict[str, Any]]
 
 
 def set_metrics(
-    samples: Samples, train: Sentences, vocabulary: Vocabulary, settings: GeneratorEvaluation
+    samples: Samples, index: TextIndex, vocabulary: Vocabulary, settings: GeneratorEvaluation
 ) -> dict[str, float]:
     if not samples:
         return {"sentences": 0}
     tokens = [sample["tokens"] for sample in samples]
     sentences = Sentences.of(list(map(vocabulary.encode, tokens)))
     met = [s["word"] in s["tokens"] and settings.shortest <= len(s["tokens"]) <= settings.longest for s in samples]
-    means = {
+    spans = np.array([span.length if (span := index.longest_span(words)) else 0 for words in sentences])
+    means: dict[str, Any] = {
         "constraints_met": met,
-        "copied": copied(sentences, train),
+        "copied": copied(sentences, index.train),
+        "longest_copied_span": spans,
+        "long_copied_spans": spans >= LONG_SPAN,
         "length": sentences.lengths,
         "word_first": [sample["tokens"][0] == sample["word"] for sample in samples],
         "word_last": [sample["word"] in sample["tokens"][-2:] for sample in samples],

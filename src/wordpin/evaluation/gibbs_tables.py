@@ -1,20 +1,24 @@
-"""The Gibbs paper's tables as Markdown, under the paper's numbers, and the data of its figures."""
+"""The Gibbs paper's tables under the paper's numbers, and the data of its figures."""
 
 from collections import Counter
 from typing import Any
 
 from wordpin.corpus.vocabulary import Vocabulary
-from wordpin.evaluation.markdown import Metrics, escape, metric_table, table
+from wordpin.evaluation.tables import Metrics, MetricTables, Table
 
 EXAMPLES_FOR_LABELS = 3
 
 
 def gibbs_tables(
-    corpus: str, metrics: Metrics, samples: dict[str, Any], vocabulary: Vocabulary, attributes: dict[str, list[str]]
-) -> str:
+    metrics: Metrics,
+    samples: dict[str, Any],
+    vocabulary: Vocabulary,
+    attributes: dict[str, list[str]],
+    published: Metrics,
+) -> list[Table]:
     def cells(sentence: dict[str, Any]) -> list[str]:
         labels = ", ".join(attributes[attribute][value] for attribute, value in sentence["labels"].items())
-        return [escape(labels), escape(" ".join(vocabulary.decode(sentence["tokens"])))]
+        return [labels, " ".join(vocabulary.decode(sentence["tokens"]))]
 
     by_label, shown = [], Counter[tuple[str, str]]()
     for method, result in samples["methods"].items():
@@ -39,20 +43,19 @@ def gibbs_tables(
     }
     variety = {name: name for name in ("distinct_1", "distinct_2", "distinct_3", "self_bleu", "copied", "length")}
     cost = {"samples": "samples", "model_calls": "GRU steps", "shortfall": "sentences not found"}
-    sections = [
-        f"# Gibbs sampling on {corpus}\n\nBrackets hold 95% intervals. Times are in timings/{corpus}.\n",
-        metric_table("Table 2: perplexity on test", samples["components"], perplexity, digits=1),
-        metric_table("Table 3: accuracy on test", samples["components"], accuracy, digits=3),
-        table(
+    metric_table = MetricTables(samples["components"] | metrics, published)
+    return [
+        metric_table("Table 2: perplexity on test", perplexity, digits=1),
+        metric_table("Table 3: accuracy on test", accuracy, digits=3),
+        Table(
             "Tables 4 and 5: examples by label", ["labels", "method", "sentence"], sorted(by_label, key=lambda r: r[0])
         ),
-        table("Table 6: examples of gibbs by length", ["length", "labels", "sentence"], by_length),
-        metric_table("Tables 7 and 8: BLEU x 1000", metrics, bleu, scale=1000, digits=3),
-        metric_table("Table 9: valid ratio", metrics, valid, digits=3),
-        metric_table("Variety", metrics, variety),
-        metric_table("Cost", metrics, cost, digits=0),
+        Table("Table 6: examples of gibbs by length", ["length", "labels", "sentence"], by_length),
+        metric_table("Tables 7 and 8: BLEU x 1000", bleu, scale=1000, digits=3),
+        metric_table("Table 9: valid ratio", valid, digits=3),
+        metric_table("Variety", variety),
+        metric_table("Cost", cost, digits=0),
     ]
-    return "\n".join(sections)
 
 
 def valid_ratio_by_sweep(methods: dict[str, Any]) -> list[dict[str, Any]]:

@@ -9,9 +9,9 @@ from typing import Any
 
 from wordpin.corpus.hashing import hash_texts
 from wordpin.corpus.members import open_members
-from wordpin.corpus.tables import csv_rows
+from wordpin.corpus.tables import BadRecords, csv_rows
 from wordpin.errors import UserError
-from wordpin.evaluation.markdown import table
+from wordpin.evaluation.tables import Table
 
 RATED_VARIANTS = ("sep", "asyn", "pos_hidden")
 CATEGORIES = ("C1", "C2", "C3")
@@ -55,7 +55,7 @@ def read_sheets(folder: Path) -> list[Sheet]:
         sheet: Sheet = {}
         # Ids and ratings are ASCII, so Latin-1 reads them from UTF-8 and from any Windows code page.
         lines = (line.removeprefix("ï»¿") for line in member.lines("latin-1"))
-        for line, (identifier, rating) in csv_rows(member.name, lines, ["id", "rating"]):
+        for line, (identifier, rating) in csv_rows(member.name, lines, ["id", "rating"], BadRecords(advice="Mend it.")):
             category = "C" + rating.strip().upper().removeprefix("C").removesuffix(".0")
             if not rating.strip():
                 continue
@@ -104,4 +104,4 @@ def rating_table(metrics: dict[str, Any]) -> str:
         for length, group in metrics.get(variant, {}).items()
     ]
     summary = f"Raters: {metrics['raters']}. Cohen's kappa: {metrics.get('kappa', 'undefined')}.\n"
-    return table("Table 6: ratings, %", ["variant", "length", *CATEGORIES, "ratings"], rows) + "\n" + summary
+    return Table("Table 6: ratings, %", ["variant", "length", *CATEGORIES, "ratings"], rows).markdown() + "\n" + summary

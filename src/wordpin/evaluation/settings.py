@@ -52,3 +52,22 @@ class Judges(Settings):
 
     language_model: str | None = None
     classifiers: dict[str, str] = field(default_factory=dict)  # by attribute
+
+
+@dataclass(frozen=True, kw_only=True)
+class Gate(Settings):
+    """What a challenger must pass. Gains and losses are shares of the champion's bits per character."""
+
+    min_gain: float = bounded(0.0, ge=-1, lt=1)
+    max_loss: float = bounded(0.01, ge=0)
+    min_sentences: int = bounded(50, ge=1)
+    keep_labels: bool = True
+    max_word_drift: float | None = bounded(None, ge=0)
+    max_length_drift: float | None = bounded(None, ge=0)
+    max_label_drift: float | None = bounded(None, ge=0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Retraining(Settings):
+    studies: bool = True  # also rerun the papers' studies
+    gate: Gate = field(default_factory=Gate)

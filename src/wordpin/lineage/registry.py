@@ -1,5 +1,7 @@
 """Generators in MLflow's model registry: one registered model for each corpus, one version for each digest."""
 
+import shutil
+import tempfile
 import warnings
 from importlib.metadata import version as installed_version
 from pathlib import Path
@@ -8,14 +10,18 @@ from typing import Any
 import mlflow
 from mlflow.exceptions import MlflowException
 
-from wordpin.errors import UserError
-from wordpin.lineage.store import experiment_of, has_store, mlflow_errors, open_client, store_in_use
-from wordpin.serving.description import digest_of
+from wordpin.errors import PassingError, UserError
+from wordpin.lineage.store import has_store, mlflow_errors, open_client, server_uri, store_in_use
+from wordpin.lineage.tracking import tracked_run
+from wordpin.lineage.versions import Record
+from wordpin.serving.manifest import Manifest
+from wordpin.storage import atomically
 
 CHAMPION = "champion"
-DIGEST_TAG = "digest"
+DIGEST_TAG, DECISION_TAG = "digest", "decision"
 MODEL_CODE = Path(__file__).parents[1] / "serving/mlflow_model.py"
 NOT_FOUND = ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE")
+RECORD = "record"
 
 Version = Any  # MLflow's ModelVersion
 
@@ -33,10 +39,10 @@ class Registry:
     def with_digest(self, digest: str) -> Version | None:
         return next((version for version in self.versions() if version.tags.get(DIGEST_TAG) == digest), None)
 
-    def champion(self) -> Version | None:
+    def aliased(self, alias: str = CHAMPION) -> Version | None:
         with mlflow_errors():
             try:
-                return self.client.get_model_version_by_alias(self.corpus, CHAMPION)
+                return self.client.get_model_version_by_alias(self.corpus, alias)
             except MlflowException as error:
                 if error.error_code in NOT_FOUND:
                     return None
@@ -46,28 +52,51 @@ class Registry:
         with mlflow_errors():
             self.client.set_registered_model_alias(self.corpus, CHAMPION, version.version)
 
+    def tag(self, version: Version, tags: dict[str, Any]) -> None:
+        with mlflow_errors():
+            for key, value in tags.items():
+                self.client.set_model_version_tag(self.corpus, version.version, key, str(value))
+
     def register(self, bundle: Path) -> Version:
         """A bundle that is there already keeps its version. The first becomes the champion, having no rival."""
-        version = self.with_digest(digest_of(bundle)) or self._new_version(bundle)
-        if not self.champion():
+        digest = Manifest.load(bundle).digest
+        version = self.with_digest(digest) or self._new_version(bundle, digest)
+        if not self.aliased():
+            self.tag(version, {DECISION_TAG: "promoted", "reason": "there was no champion"})
             self.crown(version)
         return version
 
-    def _new_version(self, bundle: Path) -> Version:
-        experiment, tags = experiment_of(self.client, self.corpus), {DIGEST_TAG: digest_of(bundle)}
-        with (
-            mlflow_errors(),
-            store_in_use(),
-            warnings.catch_warnings(action="ignore"),
-            mlflow.start_run(experiment_id=experiment, run_name="generator", tags=tags),
-        ):
-            logged = mlflow.pyfunc.log_model(
-                name="generator",
-                python_model=str(MODEL_CODE),
-                artifacts={"generator": str(bundle)},
-                pip_requirements=[f"wordpin>={installed_version('wordpin')}"],
-            )
-            return mlflow.register_model(logged.model_uri, self.corpus, tags=tags, await_registration_for=0)
+    def mirror(self, version: Version, record: Record) -> None:
+        with mlflow_errors():
+            self.client.log_artifacts(version.run_id, str(record.folder), RECORD)
+        self.tag(version, {RECORD: "stored"})
+
+    @staticmethod
+    def has_record(version: Version) -> bool:
+        return RECORD in version.tags
+
+    def record_of(self, version: Version, root: Path = Path()) -> Record:
+        """Fetched, if this project lacks it or has another registry's version under that number."""
+        record = Record(self.corpus, int(version.version), root)
+        if record.folder.exists() and Manifest.load(record.folder).digest == version.tags.get(DIGEST_TAG):
+            return record
+        with mlflow_errors(), store_in_use(), atomically(record.folder) as partial, tempfile.TemporaryDirectory() as to:
+            shutil.move(self.client.download_artifacts(version.run_id, RECORD, to), partial)
+        return record
+
+    def _new_version(self, bundle: Path, digest: str) -> Version:
+        with tracked_run(self.corpus, "generator", {DIGEST_TAG: digest}, {}) as run:
+            if not run.id:
+                raise PassingError("The generator could not be registered. Run this again once MLflow answers.")
+            # The warning is that a request's values may be of any type, which is meant.
+            with mlflow_errors(), store_in_use(), warnings.catch_warnings(action="ignore"), mlflow.start_run(run.id):
+                logged = mlflow.pyfunc.log_model(
+                    name="generator",
+                    python_model=str(MODEL_CODE),
+                    artifacts={"generator": str(bundle)},
+                    pip_requirements=[f"wordpin>={installed_version('wordpin')}"],
+                )
+                return mlflow.register_model(logged.model_uri, self.corpus, 0, tags={DIGEST_TAG: digest})
 
 
 def download_bundle(uri: str, folder: Path) -> Path:
@@ -75,9 +104,11 @@ def download_bundle(uri: str, folder: Path) -> Path:
     if not has_store():
         raise UserError(f"There is no registry to look up {uri} in. Work in a project, or set MLFLOW_TRACKING_URI.")
     open_client()
-    try:
-        with store_in_use():
+    with mlflow_errors(), store_in_use():
+        try:
             model = Path(mlflow.artifacts.download_artifacts(uri, dst_path=str(folder)))
-    except MlflowException as error:
-        raise UserError(f"{uri} cannot be loaded: {error.message:.300}") from error
+        except MlflowException as error:
+            if error.error_code not in NOT_FOUND and server_uri():
+                raise
+            raise UserError(f"{uri} cannot be loaded: {error.message:.300}") from error
     return model / "artifacts/generator"

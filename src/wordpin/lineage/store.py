@@ -12,9 +12,10 @@ import mlflow
 from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
+from sqlalchemy.exc import SQLAlchemyError
 
-from wordpin.errors import TrackingError
-from wordpin.project import find_project
+from wordpin.errors import PassingError
+from wordpin.project import STATE, find_project
 
 DATABASE, ARTIFACTS = "mlflow.db", "mlruns"
 ABSOLUTE_PATHS = {
@@ -41,9 +42,9 @@ def has_store() -> bool:
 def mlflow_errors() -> Iterator[None]:
     try:
         yield
-    except MlflowException as error:
+    except (MlflowException, SQLAlchemyError, sqlite3.Error) as error:
         place = "the server in MLFLOW_TRACKING_URI" if server_uri() else DATABASE
-        raise TrackingError(f"MLflow cannot use {place}: {error.message:.300}") from error
+        raise PassingError(f"MLflow cannot use {place}: {error!s:.300}") from error
 
 
 @contextmanager
@@ -85,8 +86,13 @@ def _root() -> Path:
     return find_project() or Path.cwd()
 
 
+def state_folder() -> Path:
+    (folder := _root() / STATE).mkdir(exist_ok=True)
+    return folder
+
+
 def _lock() -> FileLock:
-    return FileLock(_root() / f"{DATABASE}.lock")
+    return FileLock(state_folder() / "mlflow.lock")
 
 
 def _artifacts_uri() -> str:

@@ -1,65 +1,118 @@
-"""Mirrors training runs to MLflow: `mlflow.db` in the project, or the server in MLFLOW_TRACKING_URI."""
+"""Mirrors runs to MLflow. It is only a mirror, so its faults never stop a run: what could not be sent waits on disk."""
 
 import time
+import uuid
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
 from mlflow import MlflowClient
-from mlflow.entities import Dataset, DatasetInput, Metric, Param
+from mlflow.entities import Dataset, DatasetInput, Metric, Param, RunTag
 
+from wordpin.console import say
+from wordpin.errors import PassingError
 from wordpin.lineage.git import git_state
-from wordpin.lineage.store import experiment_of, open_client
-from wordpin.storage import sha256_of
+from wordpin.lineage.store import experiment_of, mlflow_errors, open_client, state_folder
+from wordpin.storage import read_json, sha256_of, write_json, write_text
 
 DIGEST_LENGTH = 32  # MLflow allows 36 characters; the whole hash goes in a tag
 
 
+@dataclass
 class Run:
-    def __init__(self, client: MlflowClient, run_id: str) -> None:
-        self._client, self._run_id = client, run_id
+    corpus: str
+    name: str
+    parameters: dict[str, str]
+    data: dict[str, str]  # paths
+    tags: dict[str, str]
+    metrics: list[tuple[str, float, int, int]] = field(default_factory=list)  # not yet sent
+    started: int = field(default_factory=lambda: int(time.time() * 1000))
+    status: str = "RUNNING"
+    id: str | None = None
+    is_behind: bool = False
 
     def log(self, metrics: Mapping[str, float], step: int = 0) -> None:
-        now = int(time.time() * 1000)
-        self._client.log_batch(self._run_id, [Metric(key, value, now, step) for key, value in metrics.items()])
+        self.metrics += [(key, value, int(time.time() * 1000), step) for key, value in metrics.items()]
+        if not self.is_behind:  # waiting for a dead server at every check would slow training
+            self.try_to_send()
 
-    def tag(self, key: str, value: str) -> None:
-        self._client.set_tag(self._run_id, key, value)
+    def try_to_send(self) -> bool:
+        try:
+            self.send(open_client())
+        except PassingError as error:
+            if not self.is_behind:
+                say(f"{error}\nThe run goes on, and its record is sent once MLflow answers again.")
+            self.is_behind = True
+            return False
+        return True
+
+    def send(self, client: MlflowClient) -> None:
+        with mlflow_errors():
+            if not self.id:
+                self.id = self._create(client)
+            tags = [RunTag(key, value) for key, value in self.tags.items()]
+            client.log_batch(self.id, [Metric(*metric) for metric in self.metrics], tags=tags)
+            self.metrics = []
+            if self.status != "RUNNING":
+                client.set_terminated(self.id, self.status)
+
+    def _create(self, client: MlflowClient) -> str:
+        experiment = experiment_of(client, self.corpus)
+        # DVC never runs one stage twice at once in a project, so an earlier run that is still open was killed.
+        same = f"attributes.run_name = '{self.name}' AND tags.workspace = '{self.tags['workspace']}'"
+        for stale in client.search_runs([experiment], f"{same} AND attributes.status = 'RUNNING'"):
+            client.set_terminated(stale.info.run_id, "KILLED")
+        run_id = client.create_run(experiment, self.started, self.tags, self.name).info.run_id
+        client.log_batch(run_id, params=[Param(key, value) for key, value in self.parameters.items()])
+        hashes = {key: self.tags[f"sha256.{key}"][:DIGEST_LENGTH] for key in self.data}
+        client.log_inputs(run_id, [DatasetInput(Dataset(key, hashes[key], "dvc", self.data[key])) for key in hashes])
+        return run_id
 
 
 @contextmanager
 def tracked_run(corpus: str, name: str, parameters: Mapping[str, Any], data: Mapping[str, Path]) -> Iterator[Run]:
     """A run in the corpus's experiment, with its parameters, the git commit and the hash of each input."""
-    client = open_client()
-    experiment = experiment_of(client, corpus)
-    hashes = {key: sha256_of(path) for key, path in data.items()}
-    tags = {f"sha256.{key}": digest for key, digest in hashes.items()} | _git_tags()
-    run_id = client.create_run(experiment, run_name=name, tags=tags).info.run_id
-    status = "FAILED"
+    tags = {f"sha256.{key}": sha256_of(path) for key, path in data.items()} | {"workspace": _workspace()}
+    if state := git_state():
+        tags |= {"mlflow.source.git.commit": state["commit"], "git.modified": str(state["modified"]).lower()}
+    run = Run(corpus, name, dict(_flattened(parameters)), {key: path.as_posix() for key, path in data.items()}, tags)
+    _send_waiting()
+    run.try_to_send()
     try:
-        client.log_batch(run_id, params=[Param(key, str(value)) for key, value in _flattened(parameters)])
-        datasets = [Dataset(key, hashes[key][:DIGEST_LENGTH], "dvc", path.as_posix()) for key, path in data.items()]
-        client.log_inputs(run_id, [DatasetInput(dataset) for dataset in datasets])
-        yield Run(client, run_id)
-        status = "FINISHED"
-    except KeyboardInterrupt:
-        status = "KILLED"
+        yield run
+        run.status = "FINISHED"
+    except BaseException as error:
+        run.status = "KILLED" if isinstance(error, KeyboardInterrupt) else "FAILED"
         raise
     finally:
-        client.set_terminated(run_id, status)
+        if not run.try_to_send():
+            with suppress(OSError):  # a full disk
+                write_json(state_folder() / f"unsent/{run.started}-{uuid.uuid4().hex}.json", asdict(run))
 
 
-def _git_tags() -> dict[str, str]:
-    state = git_state()
-    return (
-        {"mlflow.source.git.commit": state["commit"], "git.modified": str(state["modified"]).lower()} if state else {}
-    )
+def _send_waiting() -> None:
+    with FileLock(state_folder() / "unsent.lock"):
+        for path in sorted(state_folder().glob("unsent/[!.]*.json")):
+            if not Run(**read_json(path)).try_to_send():
+                return
+            path.unlink()
 
 
-def _flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def _workspace() -> str:
+    """Names this project's folder, wherever it moves, among others that share a server."""
+    path = state_folder() / "workspace"
+    with FileLock(state_folder() / "workspace.lock"):
+        if not path.exists():
+            write_text(path, uuid.uuid4().hex)
+    return path.read_text()
+
+
+def _flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     for key, value in values.items():
         if isinstance(value, Mapping):
             yield from _flattened(value, f"{prefix}{key}.")
         else:
-            yield prefix + key, value
+            yield prefix + key, str(value)

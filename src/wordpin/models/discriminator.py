@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from wordpin.corpus.encoded import Sentences
 from wordpin.models.gru import GRU
+from wordpin.models.language import CandidateGenerator
 from wordpin.models.reading import TextNetwork
 from wordpin.models.scoring import in_batches
 from wordpin.models.settings import ModelSettings
@@ -35,6 +36,11 @@ class Discriminator(TextNetwork):
         packing, _, rightwards = self.read(self.forward_gru, text, np.ones_like(lengths), +1, lengths)
         leftwards = self.read(self.backward_gru, text, lengths, -1, lengths).states
         return self.perceptron(self.dropout(packing.max_rows(torch.cat([rightwards, leftwards], dim=1))))
+
+    def start_from(self, candidates: CandidateGenerator) -> None:
+        """Its embeddings and GRUs have already learned from all the text, labelled or not."""
+        for part in ("embedding", "forward_gru", "backward_gru"):
+            self.get_submodule(part).load_state_dict(candidates.get_submodule(part).state_dict())
 
     def calibrated(self, logits: Tensor) -> Tensor:
         """Log-probabilities for a sentence, with all values equally likely beforehand."""

@@ -13,7 +13,7 @@ from torch import nn
 
 from wordpin.errors import UserError
 from wordpin.models.settings import ModelSettings
-from wordpin.storage import read_json, write_json
+from wordpin.storage import read_json, write_bytes, write_json
 
 
 class Network(nn.Module):
@@ -30,7 +30,7 @@ class Network(nn.Module):
         description = {"kind": type(self).__name__, "settings": asdict(self.settings), "shape": self.shape}
         write_json(folder / "model.json", description)
         weights = {name: tensor.cpu().contiguous() for name, tensor in self.state_dict().items()}
-        (folder / "weights.safetensors").write_bytes(save(weights))
+        write_bytes(folder / "weights.safetensors", save(weights))
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -20,7 +20,7 @@ from wordpin.corpus.settings import (
     VocabularySettings,
 )
 from wordpin.errors import UserError
-from wordpin.evaluation.settings import CoupledEvaluation, GeneratorEvaluation, GibbsEvaluation, Judges
+from wordpin.evaluation.settings import CoupledEvaluation, GeneratorEvaluation, GibbsEvaluation, Judges, Retraining
 from wordpin.models.settings import LANGUAGE_MODELS, VARIANTS, DiscriminatorModel, ModelSettings, WriterModel
 from wordpin.sampling.settings import SamplingSettings, WritingSettings
 from wordpin.settings import Settings, bounded
@@ -55,6 +55,7 @@ class CoupledSettings(Recipe):
 class DiscriminatorRecipe(Settings):
     model: DiscriminatorModel = field(default_factory=DiscriminatorModel)
     training: DiscriminatorTraining = field(default_factory=DiscriminatorTraining)
+    start_from_candidates: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,6 +91,19 @@ class Corpus(Settings):
     coupled: CoupledSettings = field(default_factory=CoupledSettings)
     gibbs: GibbsSettings = field(default_factory=GibbsSettings)
     generator: GeneratorSettings = field(default_factory=GeneratorSettings)
+    retraining: Retraining = field(default_factory=Retraining)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Machine(Settings):
+    """How the work is spread. Changing these reruns nothing."""
+
+    threads: int = bounded(4, ge=1)  # of one stage, at most
+    cores: int | None = bounded(None, ge=1)  # of a whole flow; None takes all
+    gpus: int | None = bounded(None, ge=1)
+    retries: int = bounded(2, ge=0)
+    retry_seconds: float = bounded(30.0, ge=0)
+    checkpoint_seconds: float = bounded(60.0, ge=0)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,6 +111,7 @@ class Params(Settings):
     format_version: Literal[1] = 1
     active: list[str]
     device: Device = "auto"
+    machine: Machine = field(default_factory=Machine)
     corpora: dict[str, Corpus]
 
     def choose_corpus(self, name: str | None) -> str:
@@ -119,7 +134,17 @@ def load_params(path: Path) -> Params:
     for name, corpus in params.corpora.items():
         _check_overrides(corpus.coupled, corpus.coupled.variants, [*VARIANTS], f"corpora.{name}.coupled.variants")
         _check_overrides(corpus.gibbs, corpus.gibbs.components, [*LANGUAGE_MODELS], f"corpora.{name}.gibbs.components")
+        _check_shapes(corpus.gibbs, f"corpora.{name}.gibbs.discriminators")
     return params
+
+
+def _check_shapes(gibbs: GibbsSettings, where: str) -> None:
+    models = gibbs.discriminators.model, gibbs.recipe_of("candidates").model
+    shapes = {(model.hidden_size, model.embedding_size or model.hidden_size) for model in models}
+    if gibbs.discriminators.start_from_candidates and len(shapes) > 1:
+        raise _refusal(
+            [f"{where}: start_from_candidates needs the candidate generator's hidden_size and embedding_size"]
+        )
 
 
 def _check_overrides(recipe: Recipe, overrides: Overrides, known: list[str], where: str) -> None:

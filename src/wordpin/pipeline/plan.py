@@ -5,8 +5,9 @@ files from outside the pipeline. A stage depends on its plan, so DVC reruns it e
 changes, wherever wordpin is installed and however short the corpus's block in params.yaml is.
 """
 
+import json
 from collections.abc import Iterator
-from dataclasses import asdict, is_dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -36,15 +37,21 @@ def main() -> None:
 
 
 def write_plans(params: Params) -> None:
+    write_json(PLANS / "machine.json", asdict(params.machine))
+    for path, plan in plans(params):
+        write_json(path, plan)
+
+
+def plans(params: Params) -> Iterator[tuple[Path, dict[str, Any]]]:
     for name in params.active:
         for script, model, settings in _steps(name, params.corpora[name], params.device):
             plan = {
                 "corpus": name,
                 "model": model,
-                "settings": {key: _plain(value) for key, value in settings.items()},
+                "settings": json.loads(json.dumps(settings, default=asdict)),
                 "code": fingerprint(SCRIPTS / f"{script}.py"),
             }
-            write_json(PLANS / name / (f"{script}.{model}.json" if model else f"{script}.json"), plan)
+            yield PLANS / name / (f"{script}.{model}.json" if model else f"{script}.json"), plan
 
 
 def _steps(name: str, corpus: Corpus, device: Device) -> Iterator[Step]:
@@ -99,18 +106,25 @@ def _gibbs_steps(corpus: Corpus, device: Device) -> Iterator[Step]:
 
 
 def _generator_steps(corpus: Corpus, device: Device) -> Iterator[Step]:
-    generator, lengths = corpus.generator, [corpus.sentences.min_tokens, corpus.sentences.max_tokens]
+    generator = corpus.generator
     yield "train_writer", None, {"model": generator.model, "training": generator.training, "device": device}
-    yield "bundle", None, {"writing": generator.writing, "lengths": lengths}
+    yield "bundle", None, {"parameters": _behind_generator(corpus)}
     yield "generator_metrics", None, {"evaluation": generator.evaluation}
     yield "judge", None, {"judges": generator.judges}
     yield "register", None, {}
 
 
+def _behind_generator(corpus: Corpus) -> dict[str, Any]:
+    """The settings that shaped the bundle, for its manifest."""
+    data = ("source", "exclude", "read", "sentences", "split", "vocabulary", "checks")
+    return {
+        **{key: getattr(corpus, key) for key in data},
+        **{component: corpus.gibbs.recipe_of(component) for component in ("lm", "candidates")},
+        "discriminators": corpus.gibbs.discriminators,
+        **{key: getattr(corpus.generator, key) for key in ("model", "training", "writing")},
+    }
+
+
 def _local_hashes(location: Location | None) -> dict[str, str]:
     """A source that params.yaml pins by its hash need not be here once it has been fetched."""
     return hash_files(Path(location.path)) if location and location.path and not location.sha256 else {}
-
-
-def _plain(value: Any) -> Any:
-    return asdict(value) if is_dataclass(value) and not isinstance(value, type) else value

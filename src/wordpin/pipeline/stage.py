@@ -22,6 +22,7 @@ class Stage:
         self.settings: dict[str, Any] = content["settings"]
         self.data = Path("data", self.corpus)
         self.metrics = Path("metrics", self.corpus)
+        self.plan, self.machine = plan, read_json(plan.parents[1] / "machine.json")
         self._timings = Path("timings", self.corpus, plan.name)
 
     def read(self, key: str, kind: type[T]) -> T:
@@ -35,4 +36,7 @@ class Stage:
 def run(main: Callable[[Stage], None]) -> None:
     """Runs a stage on the plan named on the command line."""
     with plain_errors():
-        main(Stage(Path(sys.argv[1])))
+        stage = Stage(Path(sys.argv[1]))
+        if torch := sys.modules.get("torch"):  # the data stages do without it
+            torch.set_num_threads(min(stage.machine["threads"], torch.get_num_threads()))
+        main(stage)

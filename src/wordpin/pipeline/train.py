@@ -1,26 +1,37 @@
 """The part that all training stages share: load the data, build a model, fit, track and save."""
 
+import hashlib
 import math
+import shutil
+import sys
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from torch import distributed
+
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.lineage.tracking import tracked_run
 from wordpin.models.settings import ModelSettings
-from wordpin.pipeline.stage import Stage
-from wordpin.storage import read_json, sha256_of, write_json
+from wordpin.pipeline.stage import Stage, run
+from wordpin.project import CHECKPOINTS
+from wordpin.storage import atomically, read_json, sha256_of, write_json
+from wordpin.training import ranks
+from wordpin.training.checkpoint import Check, Checkpoint, History
 from wordpin.training.devices import choose_device
-from wordpin.training.loop import Check, Objective, fit
+from wordpin.training.loop import fit
 from wordpin.training.settings import TrainingSettings
 from wordpin.training.setup import Model, load_vectors, new_model
+from wordpin.training.stepper import Objective
 
 
 class Trainer:
     def __init__(self, stage: Stage) -> None:
-        self._stage, self._device = stage, choose_device(stage.settings["device"])
+        self.stage, self.device = stage, choose_device(stage.settings["device"])
+        if ranks.is_launched():
+            self.device = ranks.join(self.device)
         self._timings: dict[str, Any] = {}
         files = {
             "train": stage.data / "encoded/train.parquet",
@@ -28,7 +39,8 @@ class Trainer:
             "vocabulary": stage.data / "vocabulary/vocabulary.parquet",
             "vectors": stage.data / "vocabulary/vectors.safetensors",
         }
-        self._files = {key: path for key, path in files.items() if path.exists()}
+        self.inputs = {key: path for key, path in files.items() if path.exists()}  # a stage may add to them
+        self.checkpoints = CHECKPOINTS / stage.corpus / stage.plan.stem
         self.settings = stage.read("training", TrainingSettings)
         self.vocabulary = Vocabulary.load(files["vocabulary"])
         self.attributes: dict[str, list[str]] = read_json(stage.data / "encoded/attributes.json")["attributes"]
@@ -37,28 +49,56 @@ class Trainer:
         self.dev = self.all_dev.head(self.settings.dev_sentences)
 
     def new_model(self, kind: type[Model], **shape: Any) -> Model:
-        settings, vectors = self._stage.read("model", ModelSettings), load_vectors(self._stage.data / "vocabulary")
+        settings, vectors = self.stage.read("model", ModelSettings), load_vectors(self.stage.data / "vocabulary")
         model = new_model(kind, settings, self.vocabulary, seed=self.settings.seed, vectors=vectors, **shape)
-        return model.to(self._device)
+        return model.to(self.device)
 
-    def fit(self, objective: Objective, name: str, folder: Path, finish: Callable[[], None] | None = None) -> None:
-        """`finish` may change the trained model before it is saved."""
+    def fit(
+        self, objective: Objective, name: str, folder: Path, finish: Callable[[History, Path], None] | None = None
+    ) -> None:
+        """`finish` may change the trained model before it is saved, or add to its folder."""
+        checkpoint = self._checkpoint(name)
+        if ranks.rank():
+            fit(objective, self.settings, name, checkpoint=checkpoint)
+            return
         # The model's own settings, since GloVe may have changed those of the plan.
-        built = {"name": name, "model": asdict(objective.model.settings), "device": self._device.type}
-        with tracked_run(self._stage.corpus, name, self._stage.settings | built, self._files) as run:
+        built = {"name": name, "model": asdict(objective.model.settings), "device": self.device.type}
+        with tracked_run(self.stage.corpus, name, self.stage.settings | built, self.inputs) as tracked:
 
             def log_check(check: Check) -> None:
-                run.log({"train_loss": check.train_loss, "dev_loss": check.dev_loss}, check.step)
+                tracked.log({"train_loss": check.train_loss, "dev_loss": check.dev_loss}, check.step)
 
-            history = fit(objective, self.settings, name, log_check)
-            if finish:
-                finish()
-            objective.model.save(folder)
-            write_json(folder / "history.json", {"checks": [asdict(check) for check in history.checks]})
-            best = history.best
+            history = fit(objective, self.settings, name, log_check, checkpoint)
+            with atomically(folder) as partial:
+                if finish:
+                    finish(history, partial)
+                objective.model.save(partial)
+                write_json(partial / "history.json", {"checks": [asdict(check) for check in history.checks]})
+            best = {"best_dev_loss": history.best.dev_loss, "best_epoch": history.best.epoch}
             timings = {"seconds": history.seconds, "predictions_per_second": history.predictions / history.seconds}
-            run.log({"best_dev_loss": best.dev_loss, "best_dev_ppl": math.exp(best.dev_loss), "best_epoch": best.epoch})
-            run.log(timings)
-            run.tag("sha256.weights", sha256_of(folder / "weights.safetensors"))
+            tracked.tags["sha256.weights"] = sha256_of(folder / "weights.safetensors")
+            tracked.log({**best, "best_dev_ppl": math.exp(history.best.dev_loss), **timings})
         self._timings[name] = timings
-        self._stage.write_timings(self._timings)
+        self.stage.write_timings(self._timings)
+
+    def _checkpoint(self, name: str) -> Checkpoint:
+        decisive = [self.stage.plan, Path(sys.argv[0]), *self.inputs.values()]
+        key = hashlib.sha256(repr([name, self.device.type, *map(sha256_of, decisive)]).encode()).hexdigest()
+        return Checkpoint(self.checkpoints / f"{key}.safetensors", self.stage.machine["checkpoint_seconds"])
+
+
+def run_training(main: Callable[[Trainer], None]) -> None:
+    """Runs a training stage, under torchrun if its settings ask for several processes."""
+
+    def on_each_rank(stage: Stage) -> None:
+        if (processes := stage.settings["training"]["processes"]) > 1 and not ranks.is_launched():
+            ranks.require_devices(processes, choose_device(stage.settings["device"]))
+            sys.exit(ranks.launch(processes, sys.argv))
+        trainer = Trainer(stage)
+        main(trainer)
+        if not ranks.rank():
+            shutil.rmtree(trainer.checkpoints, ignore_errors=True)
+        if distributed.is_initialized():
+            distributed.destroy_process_group()
+
+    run(on_each_rank)

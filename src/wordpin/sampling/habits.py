@@ -30,7 +30,7 @@ class Habits:
         for side, beside in enumerate((train.positions - 1, train.lengths[train.owners] - train.positions)):
             np.add.at(edges[side], (train.tokens, np.minimum(beside, EDGE)), 1)
         lengths = np.bincount(train.lengths, minlength=max_tokens + 1)
-        return cls(lengths, edges, np.unique(_sentence_keys(train, is_word)), np.unique(_trigrams(train)[0]))
+        return cls(lengths, edges, np.unique(_sentence_keys(train, is_word)), np.unique(_trigrams(train)))
 
     def save(self, path: Path) -> None:
         path.write_bytes(save({field.name: getattr(self, field.name) for field in fields(self)}))
@@ -49,23 +49,22 @@ class Habits:
     def copied(self, sentences: Sentences, is_word: NDArray[np.bool_]) -> NDArray[np.bool_]:
         return _among(_sentence_keys(sentences, is_word), self.sentence_keys)
 
-    def unseen_trigrams(self, sentences: Sentences) -> Ints:
-        keys, rows = _trigrams(sentences)
-        return np.bincount(rows[~_among(keys, self.trigram_keys)], minlength=len(sentences))
+    def unseen_trigrams(self, sentences: Sentences) -> NDArray[np.bool_]:
+        """For each token, whether the corpus lacks the trigram around it. The sentences hold no <unk>."""
+        return ~_among(_trigrams(sentences), self.trigram_keys)
 
 
 def _sentence_keys(sentences: Sentences, is_word: NDArray[np.bool_]) -> Keys:
     kept = is_word[sentences.tokens]
     so_far = np.cumsum(kept)
-    places = so_far - (so_far - kept)[sentences.starts][sentences.owners]
+    places: Ints = so_far - (so_far - kept)[sentences.starts][sentences.owners]
     pairs = np.stack([places, sentences.tokens], axis=1).flatten()
     return np.add.reduceat(ngram_keys(pairs, np.arange(0, len(pairs), 2), 2) * kept, sentences.starts)
 
 
-def _trigrams(sentences: Sentences) -> tuple[NDArray[np.uint32], Ints]:
+def _trigrams(sentences: Sentences) -> NDArray[np.uint32]:
     framed = Sentences(Framed(sentences).tokens, sentences.lengths + len((SOS, EOS)), sentences.documents)
-    keys, rows = known_ngrams(framed, 3)
-    return keys.astype(np.uint32), rows
+    return known_ngrams(framed, 3)[0].astype(np.uint32)
 
 
 def _among(keys: NDArray[Any], known: NDArray[Any]) -> NDArray[np.bool_]:

@@ -18,8 +18,8 @@ from wordpin.sampling.constraints import phrases
 from wordpin.sampling.habits import Habits
 
 # In nats. Set on dev; docs/generator.md has the method.
-RARITY_CREDIT = 0.35
-UNSEEN_TRIGRAM = 1.0
+RARITY_CREDIT = 0.65
+UNSEEN_TRIGRAM, UNSEEN_ENDING = 0.6, 2.0
 REPEATED_WORD = 4.0
 LABEL_WEIGHT = 4.0
 SHARED_PAIR = 1.0
@@ -41,7 +41,9 @@ def quality(writer: Writer, habits: Habits, counts: Floats, drafts: Sentences, l
     rarity = np.add.reduceat(np.log(counts.sum() / counts[drafts.tokens]), drafts.starts)
     repeats = np.array([sum(n - 1 for w, n in Counter(words).items() if w >= FUNCTION_WORDS) for words in drafts])
     totals = RARITY_CREDIT * rarity - (leftwards + rightwards).numpy() / 2
-    totals -= UNSEEN_TRIGRAM * habits.unseen_trigrams(drafts) + REPEATED_WORD * repeats
+    # A length that is given can make a draft stop in mid-phrase.
+    costs = np.where(drafts.positions >= drafts.lengths[drafts.owners] - 1, UNSEEN_ENDING, UNSEEN_TRIGRAM)
+    totals -= np.add.reduceat(costs * habits.unseen_trigrams(drafts), drafts.starts) + REPEATED_WORD * repeats
     # A sum's spread grows with the root of its length. Dividing by the length would let only short drafts stand out.
     scores = (totals - drafts.lengths * totals.sum() / drafts.lengths.sum()) / np.sqrt(drafts.lengths)
     return scores + LABEL_WEIGHT * sum(np.log(probabilities + 1e-9) for probabilities in labels.values())

@@ -31,7 +31,7 @@ def rejection(
                 outcome.valid[request] = valid
                 outcome.log_likelihood_per_word[request] = log_probs / (sentences.lengths + 1)
             if valid.any():
-                [outcome.sentences[request]] = sentences.take(np.where(valid, log_probs, -np.inf).argmax()[None])
+                [outcome.sentences[request]] = sentences.take(np.array([np.where(valid, log_probs, -np.inf).argmax()]))
                 break
     outcome.model_calls += gru.calls
     return outcome

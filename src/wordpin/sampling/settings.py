@@ -30,9 +30,9 @@ class SamplingSettings(Settings):
 class WritingSettings(Settings):
     """How the served generator writes. They are stored in its bundle."""
 
-    shortest: int = bounded(7, ge=1, le=200)  # where a request names no length
-    longest: int = bounded(15, ge=1, le=200)
-    drafts: int = bounded(128, ge=1, le=4096)  # in a round
+    shortest: int = bounded(6, ge=1, le=200)  # where a request names no length
+    longest: int = bounded(13, ge=1, le=200)
+    drafts: int = bounded(96, ge=1, le=4096)  # in a round
     kept: int = bounded(5, ge=1)  # of a round's drafts
     temperature: float = bounded(0.7, gt=0)
     rare_temperature: float = bounded(0.5, gt=0)

@@ -15,22 +15,22 @@ from wordpin.sampling.habits import Habits
 from wordpin.sampling.marks import end_marks_of, word_mask
 from wordpin.sampling.search import Author
 from wordpin.sampling.settings import WritingSettings
-from wordpin.serving.description import DESCRIPTION, changed_files, digest_of, read_description
-from wordpin.storage import read_json, sha256_of, write_json
+from wordpin.serving.manifest import Manifest
+from wordpin.storage import read_json, sha256_of
 
 
 @dataclass(frozen=True)
 class Bundle:
-    corpus: str
+    manifest: Manifest
     digest: str
     attributes: dict[str, list[str]]
     author: Author
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        description = read_description(folder)
-        if changed := changed_files(folder, description):
-            raise UserError(f"{folder / changed[0]} is missing or was changed. Restore it, or run `dvc repro`.")
+        manifest = Manifest.load(folder)
+        if changed := manifest.changed_files(folder):
+            raise UserError(f"{changed[0]} is missing or was changed. Restore it, or run `dvc repro`.")
         gibbs = GibbsModels(
             LanguageModel.load(folder / "lm"),
             CandidateGenerator.load(folder / "candidates"),
@@ -41,34 +41,42 @@ class Bundle:
             gibbs,
             Vocabulary.load(folder / "vocabulary.parquet"),
             Habits.load(folder / "habits.safetensors"),
-            description["end_marks"],
-            (description["min_tokens"], description["max_tokens"]),
-            WritingSettings(**description["writing"]),
+            manifest.hashed["end_marks"],
+            tuple(manifest.hashed["lengths"]),
+            WritingSettings(**manifest.hashed["writing"]),
         )
-        return cls(description["corpus"], digest_of(folder), description["attributes"], author)
+        return cls(manifest, manifest.digest, manifest.hashed["attributes"], author)
 
 
-def write_bundle(data: Path, folder: Path, settings: WritingSettings, min_tokens: int, max_tokens: int) -> None:
-    """From a corpus's folder under data/. The description lists each file's hash, so its own hash names the model."""
-    models = {"writer": data / "writer"} | {
-        n: data / "gibbs/models" / n for n in ("lm", "candidates", "discriminators")
-    }
-    shutil.rmtree(folder, ignore_errors=True)
-    for name, source in models.items():
-        shutil.copytree(
-            source, folder / name, ignore=shutil.ignore_patterns("history.json"), copy_function=shutil.copyfile
-        )
+def write_bundle(
+    data: Path, folder: Path, settings: WritingSettings, lengths: tuple[int, int], origin: Manifest
+) -> Manifest:
+    """From a corpus's folder under data/. The manifest is `origin` with the bundle's own facts added."""
+    models = {name: data / "gibbs/models" / name for name in ("lm", "candidates", "discriminators")}
+    for name, source in {"writer": data / "writer", **models}.items():
+        without_history = shutil.ignore_patterns("history.json")
+        shutil.copytree(source, folder / name, ignore=without_history, copy_function=shutil.copyfile)
     shutil.copyfile(data / "vocabulary/vocabulary.parquet", folder / "vocabulary.parquet")
     train, vocabulary = Sentences.load(data / "encoded/train.parquet"), Vocabulary.load(folder / "vocabulary.parquet")
-    Habits.of(train, word_mask(vocabulary), max_tokens).save(folder / "habits.safetensors")
+    Habits.of(train, word_mask(vocabulary), lengths[1]).save(folder / "habits.safetensors")
+    attributes = read_json(data / "encoded/attributes.json")["attributes"]
     files = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-    description = {
+    own = {
         "corpus": data.name,
-        "attributes": read_json(data / "encoded/attributes.json")["attributes"],
-        "min_tokens": min_tokens,
-        "max_tokens": max_tokens,
+        "attributes": attributes,
+        "label_counts": label_counts(train, attributes),
+        "lengths": lengths,
         "end_marks": end_marks_of(train, vocabulary),
         "writing": asdict(settings),
         "files": {name: sha256_of(folder / name) for name in files},
     }
-    write_json(folder / DESCRIPTION, description)
+    manifest = Manifest(own | origin.hashed, origin.build)
+    manifest.save(folder)
+    return manifest
+
+
+def label_counts(sentences: Sentences, attributes: dict[str, list[str]]) -> dict[str, dict[str, int]]:
+    return {
+        attribute: {value: int((sentences.labels[attribute] == index).sum()) for index, value in enumerate(values)}
+        for attribute, values in attributes.items()
+    }

@@ -1,6 +1,8 @@
 """What Coupled-RNN is trained on, and its score on held-out sentences."""
 
 import math
+from collections.abc import Iterable
+from functools import lru_cache, partial
 
 import numpy as np
 import pyarrow as pa
@@ -33,18 +35,14 @@ def sentence_nll(model: CoupledRNN, sentences: Sentences, pivots: Ints) -> NDArr
 class CoupledObjective:
     def __init__(self, model: CoupledRNN, train: Sentences, dev: Sentences, seed: int) -> None:
         self.model = model
-        self._train, self._dev, self._seed = train, dev, seed
-        self._epoch, self._pivots = 0, training_pivots(train, seed, 0)
-        self._record = np.zeros((len(model.embedding.weight), model.max_tokens + 1), dtype=np.int32)
+        self._train, self._dev = train, dev
+        self._pivots = lru_cache(1)(partial(training_pivots, train, seed))
 
     def __len__(self) -> int:
         return len(self._train)
 
     def loss(self, rows: Ints, epoch: int, progress: float) -> tuple[Tensor, int]:
-        if epoch != self._epoch:
-            self._epoch, self._pivots = epoch, training_pivots(self._train, self._seed, epoch)
-        batch, pivots = self._train.take(rows), self._pivots[rows]
-        np.add.at(self._record, (pivot_words(batch, pivots), pivots), 1)
+        batch, pivots = self._train.take(rows), self._pivots(epoch)[rows]
         self.model.temperature.fill_(coupling_temperature(progress))
         backward, forward = self.model(batch, pivots)
         return backward.sum() + forward.sum(), int(predicted_tokens(batch).sum())
@@ -53,7 +51,11 @@ class CoupledObjective:
         nll = sentence_nll(self.model, self._dev, fixed_pivots(self._dev))
         return float(nll.sum() / predicted_tokens(self._dev).sum())
 
-    def record(self) -> pa.Table:
-        """How often each word was the desired one at each position."""
-        words, positions = np.nonzero(self._record)
-        return pa.table({"word": words, "position": positions, "count": self._record[words, positions]})
+    def record(self, steps: Iterable[tuple[int, Ints]]) -> pa.Table:
+        """How often each word was the desired one at each position, in these epochs and rows."""
+        counts = np.zeros((len(self.model.embedding.weight), self.model.max_tokens + 1), dtype=np.int32)
+        for epoch, rows in steps:
+            pivots = self._pivots(epoch)[rows]
+            np.add.at(counts, (pivot_words(self._train.take(rows), pivots), pivots), 1)
+        words, positions = np.nonzero(counts)
+        return pa.table({"word": words, "position": positions, "count": counts[words, positions]})

@@ -21,6 +21,7 @@ class TrainingSettings(Settings):
     checks_per_epoch: int = bounded(2, ge=1)
     patience: int = bounded(4, ge=1)
     seed: int = bounded(0, ge=0, lt=2**32)
+    processes: int = bounded(1, ge=1, le=256)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,12 +1,14 @@
 """What the served model is trained on: real sentences, each with a request that it would have met."""
 
 from dataclasses import replace
+from functools import lru_cache, partial
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
-from wordpin.corpus.encoded import NO_LABEL, Ints, Sentences
+from wordpin.corpus.encoded import NO_LABEL, Ints, Sentences, ranges
 from wordpin.corpus.vocabulary import UNK
 from wordpin.models.discriminator import Discriminator
 from wordpin.models.scoring import in_batches
@@ -34,25 +36,32 @@ def evident_labels(sentences: Sentences, discriminators: dict[str, Discriminator
     return replace(sentences, labels=labels)
 
 
+def _drawn_requests(train: Sentences, seed: int, epoch: int) -> tuple[Sentences, Ints, NDArray[np.bool_]]:
+    """The sentences with some labels hidden, their pivots, and which of their tokens are pinned."""
+    generator = np.random.default_rng([3, seed, epoch])
+    draws = generator.random(len(train.tokens), dtype=np.float32)
+    is_pinned = (draws < PINNED_SHARE / 4) | ((draws < PINNED_SHARE) & (train.tokens >= COMMONEST_WORDS))
+    labels = {
+        attribute: np.where(generator.random(len(train)) < LABELS_SHOWN, values, NO_LABEL)
+        for attribute, values in train.labels.items()
+    }
+    return replace(train, labels=labels), training_pivots(train, seed, epoch), is_pinned & (train.tokens != UNK)
+
+
 class WriterObjective:
     def __init__(self, model: Writer, train: Sentences, dev: Sentences, seed: int) -> None:
         self.model = model
-        self._train, self._dev, self._seed = train, replace(dev, labels={}), seed
+        self._train, self._dev = train, replace(dev, labels={})
+        self._requests = lru_cache(1)(partial(_drawn_requests, train, seed))
 
     def __len__(self) -> int:
         return len(self._train)
 
     def loss(self, rows: Ints, epoch: int, progress: float) -> tuple[Tensor, int]:
-        batch, generator = self._train.take(rows), np.random.default_rng([self._seed, epoch, rows[0]])
-        pivots = training_pivots(batch, int(generator.integers(2**32)), epoch)
-        chances = np.where(batch.tokens < COMMONEST_WORDS, PINNED_SHARE / 4, PINNED_SHARE) * (batch.tokens != UNK)
-        pinned = np.flatnonzero(generator.random(len(chances)) < chances)
-        labels = {
-            attribute: np.where(generator.random(len(rows)) < LABELS_SHOWN, values, NO_LABEL)
-            for attribute, values in batch.labels.items()
-        }
-        leftwards, rightwards = self.model(replace(batch, labels=labels), pivots, pinned)
-        return leftwards.sum() + rightwards.sum(), int((pivots - 1).sum()) + len(batch.tokens)
+        train, pivots, is_pinned = self._requests(epoch)
+        batch, pinned = train.take(rows), np.flatnonzero(is_pinned[ranges(train.starts[rows], train.lengths[rows])])
+        leftwards, rightwards = self.model(batch, pivots[rows], pinned)
+        return leftwards.sum() + rightwards.sum(), int((pivots[rows] - 1).sum()) + len(batch.tokens)
 
     def dev_loss(self) -> float:
         """With no label and no later pin, which would give words away."""

@@ -1,0 +1,156 @@
+"""Finds a model by its digest or version, and the data behind it in the workspace or in DVC's cache."""
+
+import json
+import re
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from wordpin.errors import CheckError, UserError
+from wordpin.lineage.lock import Entry, Lock
+from wordpin.lineage.versions import Record, local_records
+from wordpin.project import CHAMPIONS
+from wordpin.serving.manifest import MANIFEST, Manifest
+from wordpin.storage import md5_of, sha256_of
+
+VERSION_URI = re.compile(r"models:/([A-Za-z][\w-]*)(?:/(\d{1,9})|@([\w-]+))")
+
+
+class Cache:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    @cached_property
+    def _store(self) -> Any:
+        from dvc.repo import Repo
+
+        with Repo(str(self._root)) as repo:
+            return repo.cache.local
+
+    def path_of(self, md5: str) -> Path:
+        return Path(self._store.oid_to_path(md5))
+
+    def files_of(self, entry: Entry) -> dict[str, str] | None:
+        """Each file's path and MD5; None if a folder's listing is missing or was changed."""
+        if not entry.md5.endswith(".dir"):
+            return {entry.path: entry.md5}
+        listing = self.path_of(entry.md5)
+        if not listing.is_file() or f"{md5_of(listing)}.dir" != entry.md5:
+            return None
+        return {f"{entry.path}/{file['relpath']}": file["md5"] for file in json.loads(listing.read_bytes())}
+
+
+@dataclass(frozen=True)
+class Model:
+    """A generator that this project has built or registered."""
+
+    root: Path
+    manifest: Manifest
+    record: Record | None  # None for one that was never registered
+
+    @property
+    def name(self) -> str:
+        return self.record.uri if self.record else f"data/{self.manifest.corpus}/generator"
+
+    @cached_property
+    def lock(self) -> Lock:
+        return Lock.load((self.record.folder if self.record else self.root) / "dvc.lock")
+
+    @cached_property
+    def _cache(self) -> Cache:
+        return Cache(self.root)
+
+    def file(self, name: str) -> Path:
+        """A file of its corpus's folder, such as splits/train.parquet, as it was for this model."""
+        facts, path = self.manifest.hashed, f"data/{self.manifest.corpus}/{name}"
+        wanted = facts["splits"].get(name) or facts["files"][name.removeprefix("generator/")]
+        for copy in self._copies(path):
+            if copy.is_file() and sha256_of(copy) == wanted:
+                return copy
+        raise CheckError(f"{path}, as it was for {self.name}, is not in DVC's cache. `wordpin restore` fetches it.")
+
+    def _copies(self, path: str) -> Iterator[Path]:
+        yield self.root / path
+        outs = (out for stage in self.lock.stages.values() for out in stage.outs)
+        for out in outs:
+            if PurePosixPath(path).is_relative_to(out.path) and (md5 := (self._cache.files_of(out) or {}).get(path)):
+                yield self._cache.path_of(md5)
+
+    @contextmanager
+    def bundle(self) -> Iterator[Path]:
+        for folder in _bundle_folders(self.root):
+            if Manifest.load(folder).digest == self.manifest.digest:
+                yield folder
+                return
+        with tempfile.TemporaryDirectory() as temporary:
+            try:
+                for name in self.manifest.hashed["files"]:
+                    (Path(temporary) / name).parent.mkdir(parents=True, exist_ok=True)
+                    (Path(temporary) / name).write_bytes(self.file(f"generator/{name}").read_bytes())
+                self.manifest.save(folder := Path(temporary))
+            except CheckError:
+                from wordpin.lineage.registry import download_bundle
+
+                folder = download_bundle(self.name, Path(temporary) / "download")
+            yield folder
+
+
+def _bundle_folders(root: Path) -> list[Path]:
+    patterns = (f"data/*/generator/{MANIFEST}", f"{CHAMPIONS.as_posix()}/[!.]*/{MANIFEST}")
+    return [path.parent for pattern in patterns for path in sorted(root.glob(pattern))]
+
+
+def known_models(root: Path) -> list[Model]:
+    """Every version with a record here, then any generator in the workspace that is not among them."""
+    models = [Model(root, record.manifest, record) for record in local_records(root)]
+    digests = {model.manifest.digest for model in models}
+    built = [Manifest.load(path.parent) for path in sorted(root.glob(f"data/*/generator/{MANIFEST}"))]
+    return models + [Model(root, manifest, None) for manifest in built if manifest.digest not in digests]
+
+
+def fetch_records(root: Path, corpora: list[str]) -> None:
+    """Of versions that other clones have registered."""
+    from wordpin.lineage.registry import Registry
+    from wordpin.lineage.store import has_store
+
+    for registry in map(Registry, corpora if has_store() else []):
+        for version in filter(registry.has_record, registry.versions()):
+            registry.record_of(version, root)
+
+
+def model_with_digest(root: Path, digest: str) -> Model:
+    for attempt in range(2):
+        if found := [model for model in known_models(root) if model.manifest.digest == digest]:
+            return found[0]
+        if not attempt:
+            fetch_records(root, active_corpora(root))
+    raise UserError(f"This project has no model with the digest {digest!s:.16}. Work in the project that built it.")
+
+
+def active_corpora(root: Path) -> list[str]:
+    from wordpin.pipeline.params import load_params
+
+    return load_params(root / "params.yaml").active
+
+
+def model_named(root: Path, name: str) -> Model:
+    """By a bundle's folder, models:/NAME/VERSION or models:/NAME@ALIAS."""
+    if not name.startswith("models:"):
+        return model_with_digest(root, Manifest.load(Path(name)).digest)
+    if not (parts := VERSION_URI.fullmatch(name)):
+        raise UserError(f"{name} is neither models:/NAME/VERSION nor models:/NAME@ALIAS.")
+    corpus, number, alias = parts.groups()
+    record = Record(corpus, int(number or 0), root)
+    if not record.folder.exists():
+        from wordpin.lineage.registry import Registry
+
+        registry = Registry(corpus)
+        numbered = (version for version in registry.versions() if int(version.version) == record.number)
+        if not (version := registry.aliased(alias) if alias else next(numbered, None)):
+            raise UserError(f"The registry has no {name}.")
+        record = registry.record_of(version, root)
+    return Model(root, record.manifest, record)

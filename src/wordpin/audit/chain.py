@@ -1,0 +1,88 @@
+"""The chain behind an artifact, and the reverse: which models learned from a file or a sentence."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from wordpin.audit.archive import Model
+from wordpin.audit.trace import place_of
+from wordpin.corpus.members import matches
+from wordpin.corpus.readers import Document
+from wordpin.corpus.sentences import sentence_table
+from wordpin.corpus.settings import SentenceSettings
+from wordpin.errors import UserError
+from wordpin.lineage.lock import Lock
+from wordpin.storage import sha256_of
+
+Node = dict[str, Any]
+
+
+def chain_of(lock: Lock, path: str, sources: dict[str, Any]) -> Node:
+    """The stages behind `path`, latest first. `sources` has each corpus's raw files."""
+    if not (makers := lock.makers(path)):
+        raise UserError(f"No stage in {lock.path.name} wrote {path}. Give a path under data/ or metrics/.")
+    stages = {}
+    for name in reversed(lock.upstream(makers)):
+        stage = lock.stages[name]
+        stages[name] = {
+            "command": stage.command,
+            "inputs": [{"path": dep.path, "md5": dep.md5, "from": lock.makers(dep.path)} for dep in stage.deps],
+            "outputs": [{"path": out.path, "md5": out.md5} for out in stage.outs],
+        }
+    used = {corpus: files for corpus, files in sources.items() if f"fetch@{corpus}" in stages}
+    return {"artifact": path, "from": makers, "stages": stages, "sources": used}
+
+
+def tree_lines(chain: Node) -> Iterator[str]:
+    shown = {"plan"}  # every stage reads its plan
+
+    def branch(name: str, indent: str) -> Iterator[str]:
+        shown.add(name)
+        inputs = [entry for entry in chain["stages"][name]["inputs"] if set(entry["from"]) - {"plan"}]
+        lines = [(f"{e['path']}  {e['md5'][:8]}  from {maker}", maker) for e in inputs for maker in e["from"]]
+        if source := chain["sources"].get(name.removeprefix("fetch@")):
+            lines += [(f"{file}  sha256 {digest}", "") for file, digest in source["sha256"].items()]
+        for number, (line, maker) in enumerate(lines, start=1):
+            corner, bar = ("└─ ", "   ") if number == len(lines) else ("├─ ", "│  ")
+            yield indent + corner + line + (" (above)" if maker in shown else "")
+            if maker and maker not in shown:
+                yield from branch(maker, indent + bar)
+
+    for maker in chain["from"]:
+        yield f"{chain['artifact']}  from {maker}"
+        yield from branch(maker, "")
+
+
+def uses_of_sentence(model: Model, text: str) -> list[Node]:
+    """The text is read as the model's corpus was, so case and spacing do not matter. It may be several sentences."""
+    settings = SentenceSettings(**model.manifest.hashed["parameters"]["sentences"])
+    keys = sentence_table([Document("", 1, text, None, ())], [], settings)["tokens"].list.join(" ")
+    words = keys.str.strip_chars_end(" .!?").implode()  # people leave the full stop off
+    wanted = pl.col("tokens").list.join(" ").str.strip_chars_end(" .!?").is_in(words)
+    return [place_of(row) for row in _train(model).filter(wanted).drop("tokens").collect().iter_rows(named=True)]
+
+
+def uses_of_file(model: Model, name: str) -> list[Node]:
+    """A file on disk is known by its content, whatever it was called then. Any other name is matched as a name."""
+    counts = _train(model).group_by("file").len("sentences").sort("file").collect().to_dicts()
+    digest = sha256_of(Path(name)) if Path(name).is_file() else None
+    sources: dict[str, str] = model.manifest.hashed["sources"]["sha256"]
+    found = []
+    for row in counts:
+        source = next(source for source in sources if f"{row['file']}/".startswith(f"{source}/"))
+        is_named = (
+            matches(row["file"], name) or matches(source, name) or f"/{Path(name).as_posix()}".endswith(f"/{source}")
+        )
+        if sources[source] == digest or is_named:
+            found.append(
+                row | {"sha256": sources[source], "same_content": sources[source] == digest if digest else None}
+            )
+    return found
+
+
+def _train(model: Model) -> pl.LazyFrame:
+    return pl.scan_parquet(model.file("splits/train.parquet"), glob=False).select(
+        "document", "file", "line", "text", "tokens"
+    )

@@ -1,0 +1,68 @@
+"""Writes the sentences of receipts again, and compares."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Self
+
+from wordpin.errors import UserError
+from wordpin.serving.generator import Service
+from wordpin.serving.receipts import RECEIPT_VERSION, this_platform
+from wordpin.serving.request import MAX_SENTENCES, Request
+
+COMPARED = ("text", "tokens", "labels")
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A line of `generate --json`."""
+
+    where: str
+    line: dict[str, Any]
+    digest: str
+    reranker: str | None
+    request: Request
+    index: int
+
+    @classmethod
+    def of(cls, line: dict[str, Any], where: str) -> Self:
+        receipt = line.get("receipt")
+        shape = {"format_version": int, "model": str, "request": dict, "seed": int, "index": int, "platform": dict}
+        if isinstance(receipt, dict) and receipt.get("format_version", RECEIPT_VERSION) != RECEIPT_VERSION:
+            raise UserError(f"The receipt has format version {receipt['format_version']!r}. Upgrade wordpin.")
+        if not isinstance(receipt, dict) or not all(isinstance(receipt.get(key), kind) for key, kind in shape.items()):
+            raise UserError("There is no whole receipt here. Give lines of `wordpin generate --json`.")
+        if not 0 <= receipt["index"] < MAX_SENTENCES:
+            raise UserError(f"The receipt's index must be from 0 to {MAX_SENTENCES - 1}.")
+        request = Request.of(receipt["request"] | {"seed": receipt["seed"], "n": None})
+        return cls(where, line, receipt["model"], receipt.get("reranker"), request, receipt["index"])
+
+
+def platform_changes(claims: list[Claim]) -> list[str]:
+    here = this_platform()
+    found = {(key, str(claim.line["receipt"]["platform"].get(key))) for claim in claims for key in here}
+    return [f"{key} was {then} and is now {here[key]}" for key, then in sorted(found) if then != here[key]]
+
+
+def replay(claims: list[Claim], service_of: Callable[[str, str | None], Service]) -> Iterator[tuple[Claim, str | None]]:
+    """Each claim, and how it differs if it does. Claims of one request share one search."""
+    groups: dict[tuple[str, str, str], list[Claim]] = {}
+    for claim in claims:
+        request = json.dumps([claim.request.constraints_as_json, claim.request.seed])
+        groups.setdefault((claim.digest, claim.reranker or "", request), []).append(claim)
+    for _, group in sorted(groups.items()):
+        service = service_of(group[0].digest, group[0].reranker)
+        try:
+            sentences = service.answer(replace(group[0].request, n=max(claim.index for claim in group) + 1)).sentences
+        except UserError as error:
+            yield from ((claim, f"the model refuses its request: {error}") for claim in group)
+            continue
+        for claim in group:
+            again = asdict(sentences[claim.index]) if claim.index < len(sentences) else dict.fromkeys(COMPARED)
+            differing = [key for key in COMPARED if claim.line.get(key) != again[key]]
+            yield (
+                claim,
+                next(
+                    (f"{key} is {claim.line.get(key)!r}, but the model gives {again[key]!r}" for key in differing), None
+                ),
+            )

@@ -1,0 +1,158 @@
+"""One HTML page about the last run. It has no script, and loads nothing."""
+
+import csv
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from wordpin.audit import drawings
+from wordpin.audit.drawings import Chart, Points, chart, diagram
+from wordpin.audit.verify import Verifier
+from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.errors import UserError
+from wordpin.evaluation import published
+from wordpin.evaluation.coupled_tables import coupled_tables
+from wordpin.evaluation.gibbs_tables import gibbs_tables
+from wordpin.evaluation.ratings import CATEGORIES, RATED_VARIANTS
+from wordpin.evaluation.tables import Metrics, MetricTables, Table
+from wordpin.lineage.lock import Lock
+from wordpin.pipeline.params import load_params
+from wordpin.serving.manifest import Manifest
+from wordpin.storage import read_json
+
+SHOWN_WORDS, SHOWN_SENTENCES = 6, 2
+CORPUS_NAMES = {"books": "BookCorpus", "yelp": "Yelp", "sst2": "SST-2", "products": "product reviews"}
+
+
+def render_report() -> str:
+    """In the project's folder."""
+    lock, corpora = Lock.load(Path("dvc.lock")), load_params(Path("params.yaml")).active
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    sections = [_section(corpus, lock) for corpus in corpora]
+    problems = list(Verifier().workspace())
+    return environment.get_template("report.html.jinja").render(sections=sections, problems=problems, geometry=drawings)
+
+
+def _section(corpus: str, lock: Lock) -> dict[str, Any]:
+    data, metrics = Path("data", corpus), Path("metrics", corpus)
+    if not all(path.exists() for path in (data / "generated.json", data / "generator", metrics / "generator.json")):
+        raise UserError(f"{corpus} has no results yet. Run `dvc repro`.")
+    funnel = _figures(metrics / "data.json")
+    flows = {f"kept in {name}": count for name, count in funnel["kept"].items()}
+    flows |= {f"dropped: {reason.replace('_', ' ')}": count for reason, count in funnel["dropped"].items() if count}
+    return {
+        "corpus": corpus,
+        "manifest": Manifest.load(data / "generator"),
+        "samples": _samples(read_json(data / "generated.json")["sets"]),
+        "quality": _quality(metrics),
+        "diagram": diagram(lock, corpus),
+        "funnel": funnel,
+        "flows": flows,
+        "charts": _charts(data, metrics),
+        "studies": [study for study in (_coupled(corpus, data, metrics), _gibbs(corpus, data, metrics)) if study],
+    }
+
+
+def _figures(path: Path) -> dict[str, Any]:
+    return json.loads(path.read_bytes()) if path.exists() else {}
+
+
+def _samples(sets: dict[str, list[dict[str, Any]]]) -> list[dict[str, Any]]:
+    """The first sentences of the first words, not the best."""
+    shown = []
+    for name, samples in sets.items():
+        for word in list(dict.fromkeys(sample["word"] for sample in samples))[:SHOWN_WORDS] if name != "real" else ():
+            for sample in [s for s in samples if s["word"] == word][: SHOWN_SENTENCES if name == "generated" else 1]:
+                pieces = re.split(rf"(?i)(?<![\w'-])({re.escape(word)})(?![\w-])", sample["text"])
+                shown.append({"pieces": pieces, "labels": sample["labels"]})
+    return shown
+
+
+def _quality(metrics: Path) -> list[Table]:
+    table, judged = (MetricTables(_figures(metrics / f"{name}.json")) for name in ("generator", "judges"))
+    shares = {
+        "constraints_met": "constraints met",
+        "copied": "training sentences",
+        "long_copied_spans": "long copied spans",
+    }
+    tables = [
+        table("Generated and real sentences, %", {**shares, "distinct_2": "distinct bigrams"}, scale=100, digits=1),
+        judged("By outside models", {"median_ppl": "median perplexity", "classifier_agrees": "label agrees"}),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def _charts(data: Path, metrics: Path) -> list[Chart]:
+    def curves(pattern: str, loss: str = "dev_loss") -> dict[str, Points]:
+        histories = {
+            path.parent.name: read_json(path)["checks"] for path in sorted(data.glob(f"{pattern}/history.json"))
+        }
+        return {name: [(check["epoch"], check[loss]) for check in checks] for name, checks in histories.items()}
+
+    def plotted(name: str) -> dict[str, Points]:
+        series: dict[str, Points] = {}
+        lines = (metrics / name).read_text("utf-8").splitlines() if (metrics / name).exists() else []
+        for label, x, y in csv.reader(lines[1:]):
+            series.setdefault(label, []).append((float(x), float(y)))
+        return series
+
+    writer = {name: points for name in ("train", "dev") for points in curves("writer", f"{name}_loss").values()}
+    charts = [
+        ("Served model: loss", "epoch", writer),
+        ("Coupled-RNN: dev loss", "epoch", curves("coupled/models/*")),
+        ("Gibbs language models: dev loss", "epoch", curves("gibbs/models/*")),
+        ("Discriminators: dev loss", "epoch", curves("gibbs/models/discriminators/*")),
+        ("Gibbs, Figure 2: valid ratio", "sweep", plotted("gibbs_valid_ratio.csv")),
+        ("Gibbs, Figures 3 and 4: share of samples", "log-likelihood a word", plotted("gibbs_log_likelihood.csv")),
+    ]
+    return [chart(title, x_label, series) for title, x_label, series in charts if series]
+
+
+def _coupled(corpus: str, data: Path, metrics: Path) -> dict[str, Any] | None:
+    if not (data / "coupled/examples.json").exists():
+        return None
+    theirs = corpus if corpus in published.COUPLED else "yelp"
+    examples, rated = read_json(data / "coupled/examples.json")["examples"], _figures(metrics / "ratings.json")
+    tables = coupled_tables(_figures(metrics / "coupled.json"), examples, published.COUPLED[theirs])
+    ours: Metrics = {f"{v}, {length}": row for v in RATED_VARIANTS for length, row in rated.get(v, {}).items()}
+    title = "Table 6: ratings by people, %" + ("" if ours else " (no filled rating sheet has been handed in)")
+    rows = {name: ours.get(name, {}) | {"ratings": ours.get(name, {}).get("ratings", 0)} for name in published.RATINGS}
+    ratings = MetricTables(rows, published.RATINGS)(
+        title, {**{c: c for c in CATEGORIES}, "ratings": ""}, scale=100, digits=1
+    )
+    tables.insert(-1, Table(title, ratings.header[:-1], [row[:-1] for row in ratings.rows], ratings.published))
+    return {
+        "title": "Coupled-RNN (Song and others)",
+        "theirs": CORPUS_NAMES[theirs],
+        "same_corpus": False,
+        "tables": tables,
+    }
+
+
+def _gibbs(corpus: str, data: Path, metrics: Path) -> dict[str, Any] | None:
+    if not (data / "gibbs/samples.json").exists() or not (metrics / "gibbs.json").exists():
+        return None
+    theirs, vocabulary = (
+        corpus if corpus in published.GIBBS else "sst2",
+        Vocabulary.load(data / "vocabulary/vocabulary.parquet"),
+    )
+    attributes, samples = (
+        read_json(data / "encoded/attributes.json")["attributes"],
+        read_json(data / "gibbs/samples.json"),
+    )
+    tables = gibbs_tables(_figures(metrics / "gibbs.json"), samples, vocabulary, attributes, published.GIBBS[theirs])
+    return {
+        "title": "Gibbs sampling (Su and others)",
+        "theirs": CORPUS_NAMES[theirs],
+        "same_corpus": theirs == corpus,
+        "tables": tables,
+    }

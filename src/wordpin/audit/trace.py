@@ -1,0 +1,54 @@
+"""From a sentence to the training text that is most like it."""
+
+from typing import Any
+
+import polars as pl
+
+from wordpin.audit.archive import Model
+from wordpin.corpus.encoded import Sentences
+from wordpin.corpus.exclusion import document_id
+from wordpin.corpus.spans import TextIndex
+from wordpin.corpus.vocabulary import Vocabulary
+
+NEAREST = 3
+
+
+class Tracer:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self.vocabulary = Vocabulary.load(model.file("generator/vocabulary.parquet"))
+        encoded = model.file("encoded/train.parquet")
+        self._index = TextIndex(Sentences.load(encoded), len(self.vocabulary))
+        places = pl.read_parquet(
+            model.file("splits/train.parquet"), columns=["id", "document", "file", "line", "text"], glob=False
+        )
+        self._places = pl.read_parquet(encoded, columns=["id"], glob=False).join(
+            places, "id", "left", maintain_order="left"
+        )
+
+    def trace(self, tokens: list[str]) -> dict[str, Any]:
+        manifest, words = self._model.manifest, self.vocabulary.encode(tokens)
+        sources, span = manifest.hashed["sources"], self._index.longest_span(words)
+        copied = {"length": 0, "tokens": []}
+        if span:
+            copied = {
+                "length": span.length,
+                "tokens": tokens[span.start : span.start + span.length],
+                **self._place(span.row),
+            }
+        terms = {key: sources[key] for key in ("licence", "credit")}
+        return {
+            "model": {"digest": manifest.digest, "name": self._model.name, "corpus": manifest.corpus},
+            "sources": [{"file": name, "sha256": digest, **terms} for name, digest in sources["sha256"].items()],
+            "nearest": [
+                self._place(row) | {"similarity": round(share, 3)} for row, share in self._index.nearest(words, NEAREST)
+            ],
+            "longest_copied_span": copied,
+        }
+
+    def _place(self, row: int) -> dict[str, Any]:
+        return place_of(self._places.row(row, named=True))
+
+
+def place_of(row: dict[str, Any]) -> dict[str, Any]:
+    return {"text": row["text"], "file": row["file"], "line": row["line"], "document": document_id(row["document"])}

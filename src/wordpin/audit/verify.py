@@ -1,0 +1,174 @@
+"""Hashes every artifact again. Unlike `dvc status` it trusts no timestamp, and it names the very file."""
+
+import hashlib
+import json
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from wordpin.audit.archive import Cache, Model
+from wordpin.console import say
+from wordpin.errors import PassingError, UserError
+from wordpin.lineage.lock import Entry, Lock
+from wordpin.operations.graph import PLAN, read_graph
+from wordpin.pipeline.params import load_params
+from wordpin.pipeline.plan import plans
+from wordpin.project import CHAMPIONS
+from wordpin.serving.manifest import MANIFEST, Manifest
+from wordpin.storage import md5_of, read_json, sha256_of
+
+
+class Verifier:
+    """It works in the project's folder. Each check yields what is wrong."""
+
+    def __init__(self) -> None:
+        self._cache, self._hashes = Cache(Path()), dict[Path, str]()
+
+    @property
+    def files_hashed(self) -> int:
+        return len(self._hashes)
+
+    def workspace(self) -> Iterator[str]:
+        lock, graph, changed = Lock.load(Path("dvc.lock")), read_graph(), list[Entry]()
+        for name, node in graph.items():
+            stage = lock.stages.get(name)
+            if not stage:
+                yield f"{name} has not been run: dvc.lock does not list it"
+                continue
+            locked = stage.command, {dep.path for dep in stage.deps}, {out.path for out in stage.outs}
+            if locked != (node.command, set(node.deps), set(node.outs)):
+                yield f"{name} is stale: dvc.yaml and dvc.lock describe it differently"
+            for out in stage.outs:
+                if problems := list(self._output(out, lock)):
+                    changed.append(out)
+                    yield from problems
+            for dep in stage.deps:
+                if not any(out.overlaps(dep.path) for out in changed) and self._md5(Path(dep.path)) != dep.md5:
+                    yield f"{name} is stale: {dep.path} is not what dvc.lock says it read"
+        yield from _stale_plans()
+        for manifest in [*Path().glob(f"data/*/generator/{MANIFEST}"), *CHAMPIONS.glob(f"[!.]*/{MANIFEST}")]:
+            if not any(out.overlaps(manifest.as_posix()) for out in changed):
+                yield from _bundle(manifest.parent)
+
+    def version(self, model: Model) -> Iterator[str]:
+        """What the version was made from, as DVC's cache has it, and its bundle in the registry."""
+        lock, corpus = model.lock, model.manifest.corpus
+        last = [name for stage in ("bundle", "generator_metrics") if (name := f"{stage}@{corpus}") in lock.stages]
+        found: dict[str, Path] = {}
+        for out in (out for name in lock.upstream(last) if name != PLAN for out in lock.stages[name].outs):
+            files = self._cache.files_of(out)
+            if files is None:
+                yield f"{out.path} of {model.name} is missing: DVC's cache has no sound listing of it"
+            for path, md5 in (files or {}).items():
+                kept = lock.path.parent / path if path.startswith("metrics/") else self._cache.path_of(md5)
+                if self._md5(kept) == md5:
+                    found[path] = kept
+                else:
+                    yield f"{path} of {model.name} {'was changed' if kept.exists() else 'is missing'}: {kept}"
+        for path, digest in _manifest_hashes(model.manifest).items():
+            if path in found and sha256_of(found[path]) != digest:
+                yield f"{path} of {model.name} is not the file that its manifest names"
+        if model.record:
+            stored = found.get(f"data/{corpus}/generator/{MANIFEST}")
+            if stored and read_json(stored)["digest"] != model.manifest.digest:
+                yield f"{model.record.folder / MANIFEST} is not the manifest that its dvc.lock names"
+            yield from _registered(model)
+
+    def _output(self, out: Entry, lock: Lock) -> Iterator[str]:
+        path = Path(out.path)
+        if self._md5(path) == out.md5:
+            if out.size not in (None, sum(file.stat().st_size for file in _files_at(path))):
+                yield f"{lock.path} has a wrong size for {out.path}"
+            return
+        expected, present = self._cache.files_of(out), {file.as_posix() for file in _files_at(path)}
+        for name in sorted({*expected, *present} if expected else [out.path]):
+            if not Path(name).exists():
+                yield f"{name} is missing"
+            elif expected and name not in expected:
+                yield f"{name} was added to {out.path}"
+            elif not expected or self._md5(Path(name)) != expected[name]:
+                yield f"{name} was changed: it does not match {lock.path}"
+
+    def _md5(self, path: Path) -> str | None:
+        """As DVC computes it, for a folder too."""
+        if path.is_dir():
+            names = sorted(file.relative_to(path).as_posix() for file in _files_at(path))
+            listing = json.dumps([{"md5": self._md5(path / name), "relpath": name} for name in names])
+            return hashlib.md5(listing.encode(), usedforsecurity=False).hexdigest() + ".dir"
+        if path.is_file() and path not in self._hashes:
+            self._hashes[path] = md5_of(path)
+        return self._hashes.get(path)
+
+
+def _files_at(path: Path) -> list[Path]:
+    return [file for file in (path, *path.rglob("*")) if file.is_file()]
+
+
+def _manifest_hashes(manifest: Manifest) -> dict[str, str]:
+    facts, data = manifest.hashed, f"data/{manifest.corpus}"
+    groups = {f"{data}/source": facts["sources"]["sha256"], data: facts["splits"], f"{data}/generator": facts["files"]}
+    return {f"{folder}/{name}": digest for folder, files in groups.items() for name, digest in files.items()}
+
+
+def _bundle(folder: Path) -> Iterator[str]:
+    """By SHA-256, since MD5 shows accidents but not forgery."""
+    try:
+        manifest = Manifest.load(folder)
+    except UserError as error:
+        yield str(error)
+        return
+    yield from (f"{path} is not the file that {folder / MANIFEST} names" for path in manifest.changed_files(folder))
+    for name, digest in _manifest_hashes(manifest).items() if folder.name == "generator" else ():
+        if "/generator/" not in name and Path(name).is_file() and sha256_of(Path(name)) != digest:
+            yield f"{name} is not the file that {folder / MANIFEST} names"
+
+
+def _registered(model: Model) -> Iterator[str]:
+    from wordpin.lineage.registry import download_bundle
+
+    with tempfile.TemporaryDirectory() as temporary:
+        try:
+            folder = download_bundle(model.name, Path(temporary))
+        except PassingError as error:
+            say(f"The registry's own copy was not checked. {error}")
+            return
+        except UserError as error:
+            yield str(error)
+            return
+        changed = [path.relative_to(folder).as_posix() for path in model.manifest.changed_files(folder)]
+        try:
+            changed += [MANIFEST] * (Manifest.load(folder).digest != model.manifest.digest)
+        except UserError:
+            changed.append(MANIFEST)
+        yield from (f"{name} of {model.name} was changed or is missing in the registry" for name in changed)
+
+
+def _stale_plans() -> Iterator[str]:
+    """Plans hold the settings and the hashes of code and local sources, so making them again shows all three."""
+    causes: dict[str, list[str]] = {}
+    try:
+        for path, plan in plans(load_params(Path("params.yaml"))):
+            for keys in _differences(read_json(path), plan, ()) if path.exists() else ():
+                causes.setdefault(_cause(keys), []).append(f"{path.stem} of {plan['corpus']}")
+    except UserError as error:
+        yield str(error)
+    for cause, stages in causes.items():
+        yield f"{cause}, so {stages[0]} is stale" + (f", and {len(stages) - 1} more" if len(stages) > 1 else "")
+
+
+def _differences(old: Any, new: Any, keys: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old | new:
+            yield from _differences(old.get(key), new.get(key), (*keys, key))
+    elif old != new:
+        yield keys
+
+
+def _cause(keys: tuple[str, ...]) -> str:
+    match keys:
+        case ("code", module):
+            return f"the code of {module} has changed"
+        case ("settings", "local_files" | "sheets", name):
+            return f"the source file {name} was changed, added or removed"
+    return f"{'.'.join(keys[1:])} has changed in params.yaml"

@@ -1,0 +1,229 @@
+"""wordpin trace, replay, lineage, verify and report"""
+
+import argparse
+import os
+import sys
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from wordpin.cli.common import AddCommand, add_model_options, at_line, json_object, numbered_lines, print_json
+from wordpin.errors import CheckError, UserError
+from wordpin.project import project_root, served_model
+
+MAX_TRACED_CHARACTERS = 2000
+LINES = "lines of `generate --json`; - is standard input"
+
+
+def add_commands(add_command: AddCommand) -> None:
+    trace = add_command("trace", "Show each sentence's model, its sources, and the training text most like it.")
+    trace.add_argument("file", metavar="FILE", help=f"plain sentences, or {LINES}")
+    add_model_options(trace)
+    trace.set_defaults(run=run_trace)
+
+    replay = add_command("replay", "Write the sentences of receipts again, and fail on any difference.")
+    replay.add_argument("file", metavar="FILE", help=LINES)
+    replay.add_argument("--model", metavar="PATH_OR_URI", help="needed only outside the project that built it")
+    replay.add_argument("--reranker", metavar="NAME", help="needed if the receipts name one")
+    replay.set_defaults(run=run_replay)
+
+    lineage = add_command("lineage", "Show the chain behind an artifact, or the models that learned from some text.")
+    which = lineage.add_mutually_exclusive_group()
+    which.add_argument("target", nargs="?", metavar="PATH_OR_URI", help="by default the served generator")
+    which.add_argument("--file", metavar="FILE", help="list the versions that trained on this file")
+    which.add_argument("--sentence", metavar="TEXT", help="list the versions that trained on this sentence")
+    form = lineage.add_mutually_exclusive_group()
+    form.add_argument("--openlineage", action="store_true", help="the chain as OpenLineage events, one on each line")
+    for parser in (trace, form):
+        parser.add_argument("--json", action="store_true", help="JSON Lines")
+    lineage.set_defaults(run=run_lineage)
+
+    verify = add_command("verify", "Hash every artifact again, and fail if one was changed, is missing or is stale.")
+    verify.add_argument("target", nargs="?", metavar="URI", help="models:/NAME/VERSION; by default the workspace")
+    verify.set_defaults(run=run_verify)
+
+    report = add_command("report", "Write one self-contained HTML page about the last run.")
+    report.add_argument("--output", type=Path, metavar="FILE", help="(report.html, in the project)")
+    report.set_defaults(run=run_report)
+
+
+def _lines_of(name: str) -> list[tuple[int, str]]:
+    if not (lines := numbered_lines(name)):
+        raise UserError(f"{name} is empty.")
+    return lines
+
+
+def run_trace(arguments: argparse.Namespace) -> int:
+    from wordpin.audit.archive import model_named, model_with_digest
+    from wordpin.audit.trace import Tracer
+    from wordpin.serving.surface import tokenise
+
+    root = project_root()
+
+    @lru_cache(4)
+    def tracer_of(digest: str | None) -> Tracer:
+        if digest:
+            return Tracer(model_with_digest(root, digest))
+        return Tracer(model_named(root, str(arguments.model or served_model(arguments.corpus))))
+
+    for number, line in _lines_of(arguments.file):
+        with at_line(arguments.file, number):
+            given = json_object(line) if line.startswith("{") else {"text": line}
+            text, tokens, receipt = given.get("text"), given.get("tokens"), given.get("receipt")
+            if not isinstance(text, str) or len(text) > MAX_TRACED_CHARACTERS:
+                raise UserError(
+                    f"Give one sentence, or JSON with a text, of at most {MAX_TRACED_CHARACTERS} characters."
+                )
+            tracer = tracer_of(str(receipt.get("model")) if isinstance(receipt, dict) else None)
+        tokens = [str(token) for token in tokens[:MAX_TRACED_CHARACTERS]] if isinstance(tokens, list) else None
+        found = {"text": text, **tracer.trace(tokens or tokenise(text, tracer.vocabulary.ids))}
+        if arguments.json:
+            print_json(found)
+        else:
+            _print_trace(found)
+    return 0
+
+
+def _print_trace(found: dict[str, Any]) -> None:
+    sources, span = found["sources"], found["longest_copied_span"]
+    print(f"{found['text']}\n  model    {found['model']['name']}  {found['model']['digest'][:16]}")
+    for source in sources[:3]:
+        print(f"  source   {source['file']}  {source['sha256'][:16]}")
+    if len(sources) > 3:
+        print(f"  source   and {len(sources) - 3:,} more")
+    for near in found["nearest"]:
+        print(f"  nearest  {near['text']}\n           {near['file']}:{near['line']}  {near['similarity']:.0%} alike")
+    if span["length"]:
+        print(
+            f"  copied   {' '.join(span['tokens'])}\n           {span['file']}:{span['line']}  {span['length']} tokens"
+        )
+    print()
+
+
+def run_replay(arguments: argparse.Namespace) -> int:
+    lines = _lines_of(arguments.file)
+    from wordpin.audit.archive import model_with_digest
+    from wordpin.audit.replay import Claim, platform_changes, replay
+    from wordpin.console import progress_bar, say
+    from wordpin.serving.generator import Service
+
+    claims = []
+    for number, line in lines:
+        with at_line(arguments.file, number) as where:
+            claims.append(Claim.of(json_object(line), where))
+            # A file from elsewhere must not be able to make us download and run a model.
+            if claims[-1].reranker not in (None, arguments.reranker):
+                raise UserError(f"The receipt names the reranker {claims[-1].reranker!r}. Allow it with --reranker.")
+
+    @lru_cache(1)
+    def service_of(digest: str, reranker: str | None) -> Service:
+        if not arguments.model:
+            with model_with_digest(project_root(), digest).bundle() as folder:
+                return Service.load(folder, reranker)
+        if (service := Service.load(arguments.model, reranker)).bundle.digest != digest:
+            raise CheckError(
+                f"A receipt is of the model {digest:.16}, and {arguments.model} is {service.bundle.digest:.16}."
+            )
+        return service
+
+    if changes := platform_changes(claims):
+        say(f"Exact replay is promised only on the same platform and versions: {'; '.join(changes)}.")
+    differing = 0
+    with progress_bar(beside_results=True) as bar:
+        for claim, difference in bar.track(replay(claims, service_of), total=len(claims), description="receipts"):
+            if difference:
+                differing += 1
+                print(f"{claim.where}: {difference}")
+    print(f"{len(claims) - differing:,} of {len(claims):,} sentences replayed exactly.")
+    return int(differing > 0)
+
+
+def run_lineage(arguments: argparse.Namespace) -> int:
+    if arguments.file is not None or arguments.sentence is not None:
+        return _list_uses(arguments)
+    from wordpin.audit.archive import model_named
+    from wordpin.audit.chain import chain_of, tree_lines
+    from wordpin.lineage.lock import Lock
+    from wordpin.project import CHAMPIONS
+    from wordpin.storage import read_json
+
+    root, target = project_root(), arguments.target or str(served_model(None))
+    path = Path(os.path.relpath(Path(target).resolve(), root))
+    if target.startswith("models:") or path.is_relative_to(CHAMPIONS):
+        model = model_named(root, target)
+        corpus, manifest = model.manifest.corpus, model.manifest
+        chain = chain_of(model.lock, f"data/{corpus}/generator", {corpus: manifest.hashed["sources"]})
+        chain |= {"artifact": model.name, "digest": manifest.digest, "build": manifest.build}
+    else:
+        sources = {file.parent.name: read_json(file) for file in root.glob("data/*/source.json")}
+        chain = chain_of(Lock.load(root / "dvc.lock"), path.as_posix(), sources)
+    if arguments.openlineage:
+        from wordpin.audit.open_lineage import events_of
+
+        print(*events_of(chain, root.name), sep="\n")
+    elif arguments.json:
+        print_json(chain)
+    else:
+        print(*tree_lines(chain), sep="\n")
+    return 0
+
+
+def _list_uses(arguments: argparse.Namespace) -> int:
+    from wordpin.audit.archive import active_corpora, fetch_records, known_models
+    from wordpin.audit.chain import uses_of_file, uses_of_sentence
+    from wordpin.errors import PassingError
+
+    if arguments.openlineage or not (arguments.file or arguments.sentence or "").strip():
+        raise UserError("--file and --sentence need a value, and have no OpenLineage form.")
+    root, status, users = project_root(), 0, 0
+    try:
+        fetch_records(root, active_corpora(root))
+    except PassingError as error:
+        print(f"Versions that only other clones know are left out. {error}", file=sys.stderr)
+    models = known_models(root)
+    for model in models:
+        try:
+            uses = (
+                uses_of_file(model, arguments.file) if arguments.file else uses_of_sentence(model, arguments.sentence)
+            )
+        except CheckError as error:  # not knowing must not pass for "no"
+            print(f"wordpin: {error}", file=sys.stderr)
+            uses, status = [], 1
+        users += bool(uses)
+        for use in uses:
+            if arguments.json:
+                print_json({"model": model.name, "digest": model.manifest.digest, **use})
+            elif arguments.file:
+                other = "  (other content then)" * (use["same_content"] is False)
+                print(f"{model.name}  {use['file']}  {use['sentences']:,} sentences{other}")
+            else:
+                print(f"{model.name}  {use['file']}:{use['line']}  {use['document']}  {use['text']}")
+    print(f"{users} of {len(models)} models trained on it.", file=sys.stderr)
+    return status
+
+
+def run_verify(arguments: argparse.Namespace) -> int:
+    from wordpin.audit.archive import model_named
+    from wordpin.audit.verify import Verifier
+
+    target = arguments.target
+    if target and not target.startswith("models:"):
+        raise UserError("Give models:/NAME/VERSION or models:/NAME@ALIAS, or nothing to verify the whole workspace.")
+    os.chdir(project_root())
+    verifier = Verifier()
+    problems = list(dict.fromkeys(verifier.version(model_named(Path(), target)) if target else verifier.workspace()))
+    print(*problems, f"{verifier.files_hashed:,} files hashed, {len(problems) or 'no'} problems.", sep="\n")
+    return int(bool(problems))
+
+
+def run_report(arguments: argparse.Namespace) -> int:
+    from wordpin.audit.report import render_report
+    from wordpin.storage import write_text
+
+    output = (arguments.output or project_root() / "report.html").resolve()
+    if output.is_dir():
+        raise UserError(f"{output} is a folder. Give a file's name.")
+    os.chdir(project_root())
+    write_text(output, render_report())
+    print(output)
+    return 0

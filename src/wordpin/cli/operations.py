@@ -1,0 +1,148 @@
+"""wordpin retrain, schedule, rollback and restore"""
+
+import argparse
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from wordpin.cli.common import AddCommand
+from wordpin.errors import PassingError, UserError, plain_errors
+from wordpin.project import project_root
+
+
+def add_commands(add_command: AddCommand) -> None:
+    retrain = add_command("retrain", "Rerun what new data has made stale, and promote the result if it is better.")
+    retrain.set_defaults(run=run_retrain)
+
+    schedule = add_command("schedule", "Retrain on a schedule, until interrupted.")
+    schedule.add_argument("--cron", required=True, metavar="EXPR", help='in UTC, such as "0 3 * * *"')
+    schedule.add_argument(
+        "--pool", metavar="NAME", help="hand the runs to the workers of this Prefect pool, and return"
+    )
+    schedule.add_argument("--repository", metavar="URL", help="with --pool: the project's git repository")
+    schedule.set_defaults(run=run_schedule)
+
+    rollback = add_command("rollback", "Make the previous champion the champion again.")
+    rollback.add_argument("--to", type=int, metavar="VERSION", help="or any other version, whatever the gate said")
+    rollback.set_defaults(run=run_rollback)
+
+    restore = add_command("restore", "Bring back a version's params.yaml, dvc.lock, data and models.")
+    restore.add_argument("version", type=int, nargs="?", metavar="VERSION", help="by default the champion")
+    restore.set_defaults(run=run_restore)
+    for parser in (retrain, schedule, rollback, restore):
+        parser.add_argument("--corpus", metavar="NAME", help="if the project has several")
+
+
+@contextmanager
+def _prefect(*, lasting: bool = False) -> Iterator[None]:
+    from wordpin.operations.server import prefect_server
+
+    # Prefect would print each of our one-line errors as a traceback. Its server still gets the whole log.
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a server that we started is stopped too
+    with prefect_server(lasting=lasting):
+        from prefect.client.orchestration import get_client
+
+        with get_client(sync_client=True) as client:
+            if error := client.api_healthcheck():
+                raise PassingError(f"The Prefect server in PREFECT_API_URL does not answer: {error}")
+        yield
+
+
+def run_pipeline(targets: list[str]) -> int:
+    """For flows/pipeline.py, in the projects of every release."""
+    with plain_errors():
+        os.chdir(project_root())
+        with _prefect():
+            from wordpin.operations.pipeline import pipeline
+
+            print(f"Stages run: {len(pipeline(targets or None))}", file=sys.stderr)
+    return 0
+
+
+def run_retrain(arguments: argparse.Namespace) -> int:
+    os.chdir(project_root())
+    if _is_idle(arguments.corpus):
+        return 0
+    with _prefect():
+        from wordpin.operations.retrain import retrain
+
+        return int("rejected" in retrain(arguments.corpus).values())
+
+
+def _is_idle(corpus: str | None) -> bool:
+    from wordpin.lineage.registry import Registry
+    from wordpin.operations.graph import PLAN, read_graph, run_stage
+    from wordpin.operations.lock import project_lock
+    from wordpin.operations.pending import NOTHING_NEW, Pending, corpora_of
+    from wordpin.pipeline.params import load_params
+
+    params = load_params(Path("params.yaml"))
+    names = corpora_of(params, corpus)
+    with project_lock():
+        run_stage(PLAN)
+        graph = read_graph()
+        if not all(Pending(graph, Registry(name), params.corpora[name].retraining).is_nothing for name in names):
+            return False
+    print("\n".join(map(NOTHING_NEW.format, names)), file=sys.stderr)
+    return True
+
+
+def run_schedule(arguments: argparse.Namespace) -> int:
+    os.chdir(project_root())
+    from wordpin.corpus.spelling import plain_name
+    from wordpin.operations.pending import corpora_of
+    from wordpin.pipeline.params import load_params
+
+    corpora_of(load_params(Path("params.yaml")), arguments.corpus)
+    if bool(arguments.pool) != bool(arguments.repository):
+        raise UserError("--pool and --repository go together.")
+    for variable in ("PREFECT_API_URL", "MLFLOW_TRACKING_URI") if arguments.pool else ():
+        if not os.environ.get(variable):
+            raise UserError(f"Workers need servers that they share. Set {variable}.")
+    name = "-".join(filter(None, [plain_name(Path.cwd().name, "project"), arguments.corpus]))
+    with _prefect(lasting=True):
+        from wordpin.operations import deployments
+
+        cron = deployments.checked_cron(arguments.cron)
+        if arguments.pool:
+            deployments.deploy_to_workers(name, cron, arguments.corpus, arguments.repository, arguments.pool)
+            print(
+                f"Deployed as wordpin-retrain/{name}. Workers run `prefect worker start --pool NAME`.", file=sys.stderr
+            )
+        else:
+            print(f"Serving wordpin-retrain/{name} at {cron!r}, in UTC. Ctrl-C stops it.", file=sys.stderr, flush=True)
+            deployments.serve_retraining(name, cron, arguments.corpus)
+    return 0
+
+
+def _chosen_corpus(corpus: str | None) -> str:
+    from wordpin.pipeline.params import load_params
+
+    os.chdir(project_root())
+    return load_params(Path("params.yaml")).choose_corpus(corpus)
+
+
+def run_rollback(arguments: argparse.Namespace) -> int:
+    from wordpin.lineage.registry import Registry
+    from wordpin.operations.champion import roll_back
+    from wordpin.operations.lock import project_lock
+
+    corpus = _chosen_corpus(arguments.corpus)
+    with project_lock("champion"):
+        roll_back(Registry(corpus), arguments.to)
+    return 0
+
+
+def run_restore(arguments: argparse.Namespace) -> int:
+    from wordpin.lineage.registry import Registry
+    from wordpin.operations.champion import choose_version, restore
+    from wordpin.operations.lock import project_lock
+
+    registry = Registry(_chosen_corpus(arguments.corpus))
+    with project_lock():
+        restore(registry.record_of(choose_version(registry, arguments.version)))
+    return 0

@@ -1,0 +1,69 @@
+"""Reads `dvc.lock`, today's or a version's: what each stage read and wrote, by hash."""
+
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple, Self
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from wordpin.errors import CheckError, UserError
+
+
+class Entry(NamedTuple):
+    path: str
+    md5: str  # a folder's ends in ".dir", and names the listing of its files
+    size: int | None
+
+    def overlaps(self, path: str) -> bool:
+        return PurePosixPath(path).is_relative_to(self.path) or PurePosixPath(self.path).is_relative_to(path)
+
+
+class LockedStage(NamedTuple):
+    command: str
+    deps: list[Entry]
+    outs: list[Entry]
+
+
+@dataclass(frozen=True)
+class Lock:
+    path: Path
+    stages: dict[str, LockedStage]
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        if not path.exists():
+            raise UserError(f"There is no {path}, so nothing has been run. Run `dvc repro`.")
+        try:
+            stages = {
+                name: LockedStage(
+                    stage["cmd"],
+                    *(
+                        [Entry(e["path"], str(e["md5"]), e.get("size")) for e in stage.get(k, [])]
+                        for k in ("deps", "outs")
+                    ),
+                )
+                for name, stage in YAML(typ="safe").load(path)["stages"].items()
+            }
+        except (YAMLError, LookupError, TypeError, AttributeError) as error:
+            raise CheckError(f"{path} is damaged ({error!r:.200}).") from error
+        return cls(path, stages)
+
+    def makers(self, path: str) -> list[str]:
+        """The stages that wrote this path, a folder around it, or something in it."""
+        return [name for name, stage in self.stages.items() if any(out.overlaps(path) for out in stage.outs)]
+
+    def upstream(self, names: list[str]) -> list[str]:
+        """These stages and all behind them, earliest first."""
+        found: dict[str, None] = {}
+
+        def visit(name: str) -> None:
+            if name not in found:
+                for dep in self.stages[name].deps:
+                    for maker in self.makers(dep.path):
+                        visit(maker)
+                found[name] = None
+
+        for name in names:
+            visit(name)
+        return list(found)

@@ -1,0 +1,79 @@
+"""The pipeline as a Prefect flow: a task for each stale stage. DVC alone knows the graph."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from prefect import flow, task
+from prefect.artifacts import create_table_artifact
+from prefect.cache_policies import NO_CACHE
+from prefect.futures import PrefectFuture, wait
+from prefect.task_runners import ThreadPoolTaskRunner
+
+from wordpin.console import say
+from wordpin.errors import PassingError, UserError
+from wordpin.operations.graph import PLAN, Node, read_graph, run_stage, stale_stages, with_upstream
+from wordpin.operations.lock import project_lock
+from wordpin.operations.resources import Need, Resources, need_of, resources_of
+from wordpin.pipeline.params import load_params
+
+# Tasks wait for their inputs and for cores inside their threads, so each needs one.
+TASK_RUNNER: Any = ThreadPoolTaskRunner(max_workers=1000)
+
+
+def _may_pass(task: Any, task_run: Any, state: Any) -> bool:
+    return isinstance(state.result(raise_on_failure=False), PassingError)
+
+
+@task(cache_policy=NO_CACHE, retry_condition_fn=_may_pass)
+def stage(name: str, need: Need, resources: Resources) -> bool:
+    with resources.hold(need) as variables:
+        if ran := run_stage(name, variables):
+            say(f"{name}: done")
+        return ran
+
+
+def run_stages(graph: dict[str, Node], names: list[str]) -> list[str]:
+    """Inside a flow. Returns those that had to run, or raises the first failure once all the others have ended."""
+    if not names:
+        return []
+    params = load_params(Path("params.yaml"))
+    machine, resources = params.machine, resources_of(params)
+    futures: dict[str, PrefectFuture[bool]] = {}
+    for name in names:
+        named: Any = stage.with_options(name=name, retries=machine.retries, retry_delay_seconds=machine.retry_seconds)
+        before = [futures[other] for other in graph[name].after if other in futures]
+        futures[name] = named.submit(name, need_of(graph[name], machine.threads), resources, wait_for=before)
+    wait(list(futures.values()))
+    # Without this the flow would end as completed, whatever became of its tasks.
+    return [name for name, future in futures.items() if future.result()]
+
+
+def attach_metrics() -> None:
+    def flattened(values: Any, key: str) -> Iterator[tuple[str, Any]]:
+        if not isinstance(values, dict):
+            yield key, values
+        for name, value in values.items() if isinstance(values, dict) else ():
+            yield from flattened(value, f"{key}.{name}" if key else name)
+
+    rows = [
+        {"file": path.as_posix(), "metric": key, "value": value}
+        for path in sorted(Path().glob("metrics/*/*.json"))
+        for key, value in flattened(json.loads(path.read_bytes()), "")
+    ]
+    create_table_artifact(rows, key="metrics")
+
+
+@flow(name="wordpin-pipeline", task_runner=TASK_RUNNER)
+def pipeline(targets: list[str] | None = None) -> list[str]:
+    """Brings the targets, by default all stages, up to date. Returns the stages that ran."""
+    with project_lock():
+        run_stage(PLAN)
+        graph = read_graph()
+        if unknown := set(targets or []).difference(graph):
+            raise UserError(f"There is no stage {min(unknown)!r}. `dvc stage list` names them.")
+        wanted = with_upstream(graph, targets or list(graph))
+        ran = run_stages(graph, [name for name in stale_stages(graph) if name in wanted])
+        attach_metrics()
+    return ran

@@ -1,0 +1,77 @@
+"""The Prefect server that flows report to. Prefect reads its settings on import, so this must come first."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from wordpin.console import say
+from wordpin.errors import PassingError
+from wordpin.operations.lock import project_lock
+from wordpin.project import STATE
+
+HOME = STATE / "prefect"
+ADDRESS = HOME / "address"  # of a server that `wordpin schedule` keeps running
+START_SECONDS = 120
+
+
+@contextmanager
+def prefect_server(*, lasting: bool = False) -> Iterator[None]:
+    """The one in PREFECT_API_URL, or the project's own on loopback, which is started if need be."""
+    if os.environ.get("PREFECT_API_URL"):
+        yield
+        return
+    os.environ["PREFECT_HOME"] = str(HOME.resolve())
+    with ExitStack() as stack:
+        with ExitStack() as starting:
+            starting.enter_context(project_lock("prefect"))  # two servers must not share one database
+            address = ADDRESS.read_text() if ADDRESS.exists() else None
+            if not (address and _answers(address)):
+                if not lasting:
+                    stack.enter_context(starting.pop_all())
+                address = stack.enter_context(_started())
+                if lasting:
+                    ADDRESS.write_text(address)
+                    stack.callback(ADDRESS.unlink, missing_ok=True)
+                    say(f"Prefect is at {address.removesuffix('/api')}")
+        os.environ["PREFECT_API_URL"] = address
+        yield
+
+
+@contextmanager
+def _started() -> Iterator[str]:
+    HOME.mkdir(parents=True, exist_ok=True)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    address, log = f"http://127.0.0.1:{port}/api", HOME / "server.log"
+    command = [sys.executable, "-m", "prefect", "server", "start", "--host", "127.0.0.1", "--port", str(port)]
+    with log.open("w") as file:
+        # In its own session, so that Ctrl-C reaches the flow first and its last state is still recorded.
+        variables = os.environ | {"PREFECT_API_URL": address}
+        server = subprocess.Popen(
+            command, env=variables, stdin=subprocess.DEVNULL, stdout=file, stderr=file, start_new_session=True
+        )
+    try:
+        deadline = time.monotonic() + START_SECONDS
+        while not _answers(address):
+            if server.poll() is not None or time.monotonic() > deadline:
+                raise PassingError(f"Prefect's server did not start. See {log}.")
+            time.sleep(0.2)
+        yield address
+        time.sleep(1)  # task states reach it in the background
+    finally:
+        server.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            server.wait(15)
+        server.kill()
+
+
+def _answers(address: str) -> bool:
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with suppress(OSError), direct.open(f"{address}/health", timeout=5):
+        return True
+    return False

@@ -1,0 +1,74 @@
+"""Training on several processes. Each takes a share of every batch, and the result is that of one process."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import torch
+from torch import distributed
+
+from wordpin.errors import UserError
+
+RENDEZVOUS = "WORDPIN_RENDEZVOUS"
+
+
+def rank() -> int:
+    return distributed.get_rank() if distributed.is_initialized() else 0
+
+
+def rank_count() -> int:
+    return distributed.get_world_size() if distributed.is_initialized() else 1
+
+
+def is_launched() -> bool:
+    return "TORCHELASTIC_RUN_ID" in os.environ
+
+
+def require_devices(processes: int, device: torch.device) -> None:
+    available = {"cpu": processes, "cuda": torch.cuda.device_count()}.get(device.type, 1)
+    if processes > available:
+        raise UserError(f"training.processes is {processes}, but there are {available} {device.type} devices here.")
+
+
+def launch(processes: int, command: list[str]) -> int:
+    """Runs a Python script under torchrun on this machine, and returns its exit status."""
+    loopback = next(name for _, name in socket.if_nameindex() if name.startswith("lo"))
+    with tempfile.TemporaryDirectory() as folder:
+        # They meet through files: torchrun's TCP store would listen on every interface.
+        options = [f"--nproc-per-node={processes}", "--rdzv-backend=c10d", "--rdzv-conf=store_type=file"]
+        options += [f"--rdzv-endpoint={folder}/launch", "--local-addr=127.0.0.1"]
+        variables = {
+            RENDEZVOUS: Path(folder, "ranks").as_uri(),
+            "TORCH_DISABLE_SHARE_RDZV_TCP_STORE": "1",
+            "GLOO_SOCKET_IFNAME": loopback,
+            "NCCL_SOCKET_IFNAME": loopback,
+            "OMP_NUM_THREADS": str(max(torch.get_num_threads() // processes, 1)),
+        }
+        torchrun = [sys.executable, "-m", "torch.distributed.run", *options, *command]
+        return subprocess.run(torchrun, env=os.environ | variables).returncode
+
+
+def join(device: torch.device) -> torch.device:
+    """Joins the other ranks that torchrun started, and returns this one's device."""
+    if device.type == "cuda":
+        device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
+        torch.cuda.set_device(device)
+    distributed.init_process_group(
+        "nccl" if device.type == "cuda" else "gloo",
+        os.environ.get(RENDEZVOUS, "env://"),
+        rank=int(os.environ["RANK"]),
+        world_size=int(os.environ["WORLD_SIZE"]),
+    )
+    return device
+
+
+def agreed(value: float, device: torch.device) -> float:
+    """The first rank's value, so that rounding cannot make one rank stop before another."""
+    if rank_count() == 1:
+        return value
+    shared = torch.tensor(value, dtype=torch.float64, device=device)
+    distributed.broadcast(shared, 0)
+    return shared.item()

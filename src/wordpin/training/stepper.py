@@ -1,0 +1,84 @@
+"""One step of Adam, with clipping and a learning-rate schedule. It reads nothing back from the device."""
+
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor, distributed, nn
+from torch.nn.parallel import DistributedDataParallel
+
+from wordpin.corpus.encoded import Ints
+from wordpin.models.network import Network
+from wordpin.training.devices import mixed_precision
+from wordpin.training.ranks import rank, rank_count
+from wordpin.training.settings import TrainingSettings
+
+WARM_UP = 0.03  # of all steps, under the schedule "decay"
+
+
+class Objective(Protocol):
+    @property
+    def model(self) -> Network: ...
+
+    def __len__(self) -> int:
+        """The number of training examples."""
+
+    def loss(self, rows: Ints, epoch: int, progress: float) -> tuple[Tensor, int]:
+        """The summed loss of these examples, and the number of predictions in it. Progress runs from 0 to 1.
+
+        An example's loss must not depend on the others in its batch, or on earlier calls.
+        """
+
+    def dev_loss(self) -> float:
+        """The mean loss of a prediction on dev."""
+
+
+class _Loss(nn.Module):
+    """DistributedDataParallel wraps a module's forward pass."""
+
+    def __init__(self, objective: Objective) -> None:
+        super().__init__()
+        self.model, self._loss = objective.model, objective.loss
+
+    def forward(self, rows: Ints, epoch: int, progress: float) -> tuple[Tensor, int]:
+        return self._loss(rows, epoch, progress)
+
+
+class Stepper:
+    def __init__(self, objective: Objective, settings: TrainingSettings) -> None:
+        self._settings, self.device = settings, objective.model.device
+        self._parameters = [parameter for parameter in objective.model.parameters() if parameter.requires_grad]
+        groups = [
+            {"params": [p for p in self._parameters if p.ndim > 1], "weight_decay": settings.weight_decay},
+            {"params": [p for p in self._parameters if p.ndim <= 1], "weight_decay": 0.0},
+        ]
+        self.optimiser = torch.optim.AdamW(groups, fused=self.device.type != "meta")
+        self._loss: nn.Module = _Loss(objective)
+        if rank_count() > 1:
+            self._loss = DistributedDataParallel(self._loss, broadcast_buffers=False, find_unused_parameters=True)
+
+    def step(self, rows: Ints, epoch: int, progress: float) -> Tensor:
+        """The summed loss and the number of predictions, over all ranks."""
+        for group in self.optimiser.param_groups:
+            group["lr"] = self._settings.learning_rate * rate_factor(self._settings.schedule, progress)
+        own = rows[rank() :: rank_count()]
+        if rank_count() > 1:  # so that the ranks drop out different units, and no checkpoint needs their states
+            torch.manual_seed(np.random.default_rng([self._settings.seed, epoch, rows[0], rank()]).integers(2**63))
+        with mixed_precision(self.device):
+            # A rank that is left without an example must still take part.
+            loss, predictions = self._loss(own if len(own) else rows[:1], epoch, progress)
+        totals = torch.stack([loss.detach().float(), loss.new_full((), predictions, dtype=torch.float32)])
+        if rank_count() > 1:
+            distributed.all_reduce(totals.mul_(bool(len(own))))
+            loss = loss * rank_count() * bool(len(own))  # DDP averages over ranks, and they differ in tokens
+        (loss / totals[1]).backward()
+        nn.utils.clip_grad_norm_(self._parameters, self._settings.clip_norm)
+        self.optimiser.step()
+        self.optimiser.zero_grad()
+        return totals
+
+
+def rate_factor(schedule: str, progress: float) -> float:
+    if schedule == "constant":
+        return 1.0
+    return min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))

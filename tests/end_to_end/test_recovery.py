@@ -1,0 +1,46 @@
+import re
+from pathlib import Path
+
+import torch
+from mlflow import MlflowClient
+from safetensors.torch import load_file
+
+WEIGHTS = "data/tiny/writer/weights.safetensors"
+
+
+def test_a_run_stopped_22_times_ends_with_the_same_weights_and_no_open_run(project):
+    project.edit("params.yaml", "machine: {", "machine: {checkpoint_seconds: 0, ")
+    assert project.repro() == {"plan"}
+    undisturbed = project.hashes()
+    (project.folder / WEIGHTS).unlink()
+    stage = ["stages/train_writer.py", "data/.plan/tiny/train_writer.json"]
+    stopped = project.run("python", Path(__file__).with_name("interrupt.py"), *stage)
+    assert stopped.stdout.splitlines() == [*["SIGKILL -9"] * 20, "SIGINT 130", "full disk 1"], stopped.stderr
+    assert "File too large" in stopped.stderr and not (project.folder / WEIGHTS).exists()
+
+    last = project.run("dvc", "repro", "--force", "--single-item", "train_writer@tiny")
+    assert int(re.search(r"Carrying on from step (\d+)", last.stderr)[1]) > 15
+    assert project.hashes() == undisturbed
+    assert not list(project.folder.glob(".wordpin/checkpoints/*/*"))
+    client = MlflowClient(f"sqlite:///{project.folder}/mlflow.db")
+    runs = client.search_runs([client.get_experiment_by_name("tiny").experiment_id])
+    assert "KILLED" in {run.info.status for run in runs} <= {"KILLED", "FAILED", "FINISHED"}
+    assert len(client.get_metric_history(runs[0].info.run_id, "dev_loss")) == 6
+
+
+def test_two_ranks_under_torchrun_match_one_process(project):
+    sentences = project.json("metrics/tiny/data.json")["kept"]["train"]
+    folder = "data/tiny/coupled/models/pos"
+
+    def train(processes):
+        # The last batch of each epoch has one sentence, and so leaves a rank with none.
+        settings = f"{{epochs: 2, sentences: {sentences // 64 * 32 + 1}, processes: {processes}}}"
+        params = re.sub(r"pos: \{training: .*", f"pos: {{training: {settings}}}", Path("params.yaml").read_text())
+        Path("params.yaml").write_text(params)
+        assert "train_coupled@tiny-pos" in project.repro("train_coupled@tiny-pos")
+        return load_file(f"{folder}/weights.safetensors"), project.json(f"{folder}/history.json")["checks"]
+
+    (one, one_checks), (two, two_checks) = train(1), train(2)
+    torch.testing.assert_close(two, one, atol=2e-3, rtol=0)
+    torch.testing.assert_close(two_checks, one_checks, atol=1e-4, rtol=0)
+    assert not all(torch.equal(one[name], two[name]) for name in one)  # the sums were taken in another order

@@ -1,0 +1,115 @@
+import json
+import re
+import shutil
+import urllib.request
+
+from tests.end_to_end.project import PLANTED, Project
+from tests.helpers import write_reviews
+from tests.servers import answers, mlflow_server, running, wait_until
+from wordpin.lineage.registry import Registry
+
+EVERY_FIVE_SECONDS = "* * * * * */5"
+
+
+def ask(api, path, **query):
+    request = urllib.request.Request(f"{api}/{path}", json.dumps(query).encode(), {"Content-Type": "application/json"})
+    with urllib.request.urlopen(request) as reply:
+        return json.load(reply)
+
+
+def served(wordpin, *flags):
+    return wordpin("generate", "--json", "-n", "1", *flags).rows[0]["receipt"]["model"]
+
+
+def test_a_schedule_fires_and_shuffled_words_are_rejected(project, wordpin, tmp_path):
+    champion, log, address = project.digest, tmp_path / "log", project.folder / ".wordpin/prefect/address"
+    write_reviews(project.folder / "corpus/reviews.csv", seed=1, shuffled=True)
+    command = ["wordpin", "schedule", "--cron", EVERY_FIVE_SECONDS]
+    with running(command, log, project.folder, project.environment(PREFECT_RUNNER_POLL_FREQUENCY="3")) as schedule:
+
+        def runs(*states):
+            assert schedule.poll() is None, log.read_text()
+            return ask(address.read_text(), "flow_runs/filter", flow_runs={"state": {"type": {"any_": states}}})
+
+        wait_until(lambda: address.exists() or schedule.poll() is not None, "the server")
+        api = address.read_text()
+        assert api.startswith("http://127.0.0.1:")
+        wait_until(lambda: "writer: epoch" in log.read_text() or runs("FAILED", "CRASHED"), "training", 400)
+        assert (served(wordpin), len(runs("RUNNING"))) == (champion, 1), log.read_text()
+        assert wait_until(lambda: runs("COMPLETED", "FAILED"), "the run")[0]["state_type"] == "COMPLETED", (
+            log.read_text()
+        )
+        assert runs("CANCELLED")  # those that were due meanwhile
+    wait_until(lambda: not answers(f"{api}/health"), "the server to stop", 30)
+
+    tags = Registry("tiny").with_digest(project.digest).tags
+    assert tags["decision"] == "rejected" and float(tags["champion_held_out.gain"]) < -0.2
+    assert served(wordpin) == served(wordpin, "--model", "models:/tiny@champion") == champion != project.digest
+    assert "nothing new" in project.run("wordpin", "retrain").stderr
+
+
+def test_data_that_fails_its_checks_never_trains_and_only_passing_faults_are_retried(project, wordpin, prefect):
+    champion = project.digest
+    write_reviews(project.folder / "corpus/reviews.csv", count=60)
+    counted = "from pathlib import Path\nwith Path('{}').open('a') as f: f.write('x')\n"
+    project.edit("stages/checks.py", "def main", counted.format("checked") + "def main")
+    fault = "if Path('fetched').read_text() == 'x': raise ConnectionError\n"
+    project.edit("stages/fetch.py", "def main", counted.format("fetched") + fault + "def main")
+    (project.folder / "stages/.origin.json").unlink()
+
+    result = project.run("wordpin", "retrain", check=False, **prefect)
+    assert result.returncode == 1 and "lower checks.min_sentences" in result.stderr
+    assert "Traceback" not in result.stderr and "epoch" not in result.stderr
+    assert [(project.folder / name).read_text() for name in ("fetched", "checked")] == ["xx", "x"]
+    assert (served(wordpin), len(Registry("tiny").versions())) == (champion, 1)
+    named = {"flows": {"name": {"any_": ["wordpin-retrain"]}}, "flow_runs": {"state": {"type": {"any_": ["FAILED"]}}}}
+    assert "data checks failed" in ask(prefect["PREFECT_API_URL"], "flow_runs/filter", **named)[0]["state"]["message"]
+
+
+def test_a_worker_promotes_more_data_and_any_clone_can_fetch_audit_or_roll_it_back(
+    project, wordpin, prefect, tmp_path, monkeypatch
+):
+    first, receipts = project.digest, tmp_path / "receipts.jsonl"
+    receipts.write_text(wordpin("generate", "--json").out)
+    project.run("dvc", "remote", "add", "--default", "shared", str(tmp_path / "remote"))
+    project.run("dvc", "push")
+    write_reviews(project.folder / "corpus/more.csv", count=1000, seed=1)
+    [planted] = wordpin("lineage", "--sentence", PLANTED, "--json").rows
+    project.edit("params.yaml", "exclude: []", f"exclude: [{planted['document']}]")
+    project.commit()
+
+    Registry("tiny")  # mends the copied database's paths
+    with mlflow_server(project.folder / "mlflow.db", tmp_path) as uri:
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", uri)
+        flags = ["--cron", "0 0 1 1 *", "--pool", "cpus", "--repository", project.folder.as_uri()]
+        project.run("wordpin", "schedule", *flags, **prefect)
+        [deployment] = ask(prefect["PREFECT_API_URL"], "deployments/filter")
+        ask(prefect["PREFECT_API_URL"], f"deployments/{deployment['id']}/create_flow_run")
+        (tmp_path / "worker").mkdir()
+        worker = Project(tmp_path / "worker", project.package)
+        log = worker.run("prefect", "worker", "start", "--pool", "cpus", "--run-once", merged=True, **prefect).stdout
+        assert re.search(r"version 2 was promoted: it is [\d.]+% better", log), log
+        assert "fetch_glove@tiny: done" not in log  # it started from the champion's results
+        second = served(wordpin, "--model", "models:/tiny@champion")
+
+        project.run("git", "clone", "--quiet", ".", tmp_path / "third")
+        monkeypatch.chdir(tmp_path / "third")
+        assert wordpin("restore").status == 0
+        shutil.rmtree("data")
+        shutil.rmtree(".dvc/cache")
+        Project(tmp_path / "third", project.package).run("dvc", "pull", "bundle@tiny", "split@tiny")
+        assert served(wordpin) == second != first
+
+        monkeypatch.chdir(project.folder)
+        assert wordpin("lineage", "--sentence", PLANTED).status == 1  # it cannot know without the new data
+        assert wordpin("restore", "2").status == 0
+        assert project.json("metrics/tiny/data.json")["dropped"]["excluded"] == 1
+        for question, versions in ((("--sentence", PLANTED), [1]), (("--file", "corpus/more.csv"), [2])):
+            found = wordpin("lineage", *question, "--json")
+            assert (found.status, [row["model"] for row in found.rows]) == (0, [f"models:/tiny/{n}" for n in versions])
+        assert wordpin("verify", "models:/tiny/1").status == wordpin("verify", "models:/tiny/2").status == 0
+        assert wordpin("replay", receipts).status == 0
+
+        assert wordpin("rollback").status == 0
+        assert served(wordpin) == served(wordpin, "--model", "models:/tiny@champion") == first
+        assert "No version before 1" in wordpin("rollback").err
