@@ -10,6 +10,7 @@ from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.readers import Document
 from wordpin.corpus.sentences import sentence_table
 from wordpin.corpus.settings import SentenceSettings
+from wordpin.corpus.text import lower_tokens
 from wordpin.corpus.vocabulary import EOS, RESERVED, SOS, Vocabulary
 from wordpin.models.coupled import CoupledRNN
 from wordpin.models.discriminator import Discriminator
@@ -53,7 +54,7 @@ def write_reviews(path, count=500, seed=0, shuffled=False):
 
 def table_of(*texts, **settings):
     documents = [Document("a.txt", line, text, None, ()) for line, text in enumerate(texts, start=1)]
-    return sentence_table(documents, [], SentenceSettings(**{"min_tokens": 1, **settings}))
+    return sentence_table(documents, [], SentenceSettings(**{"min_tokens": 1, **settings})).with_columns(lower_tokens())
 
 
 def vocabulary_of(*words):

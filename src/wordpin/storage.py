@@ -70,7 +70,7 @@ def read_json(path: Path) -> dict[str, Any]:
 def write_table(path: Path, table: pa.Table) -> None:
     table = table.combine_chunks().replace_schema_metadata(PARQUET_METADATA)
     with atomically(path) as partial:
-        pq.write_table(table, partial, compression="zstd")
+        pq.write_table(table, partial, compression="zstd", write_statistics=False)
 
 
 def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:

@@ -46,10 +46,10 @@ def test_good_data_passes_with_the_same_results_each_time():
     [
         (GOOD[:99], {}, {"size"}),
         (changed("text", None, [3]), {}, {"nulls"}),
-        (changed("tokens", ["the"], [3]), {}, {"lengths"}),
+        (changed("cased", "The", [3]), {}, {"lengths"}),
         (changed("text", "a\x07b", [3]), {}, {"control_characters"}),
         (changed("id", GOOD["id"][0], [95]), {}, {"leakage"}),
-        (changed("tokens", ["x", "y", "z"], range(80, 100)), {}, {"unk_rate"}),
+        (changed("cased", "x y z", range(80, 100)), {}, {"unk_rate"}),
         (GOOD, {"cuts": (60, 90)}, {"train_share", "dev_share"}),
         (GOOD, {"cuts": (60, 100), "own_splits": True}, {"test_share"}),
         (changed("label:mood", "good", range(5, 80)), {}, {"mood_balance"}),

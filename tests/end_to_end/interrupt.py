@@ -19,8 +19,7 @@ WAYS = [*["SIGKILL"] * 20, "SIGINT", "full disk"]
 
 
 def main():
-    for slow in ("torch._dynamo", "mlflow.store.tracking.sqlalchemy_store"):
-        importlib.import_module(slow)
+    importlib.import_module("mlflow.store.tracking.sqlalchemy_store")
     sys.argv, draw = sys.argv[1:], random.Random(0)
     for way in WAYS:
         before = saved_at()

@@ -29,7 +29,7 @@ corpora:
     checks: {min_sentences: 500}
     coupled:
       model: {hidden_size: 24}
-      training: {epochs: 4, batch_size: 32, learning_rate: 0.02}
+      training: {epochs: 4, batch_size: 32, learning_rate: 0.02, checks_per_epoch: 1}
       variants:
         pos: {training: {epochs: 4}}
       evaluation: {generated_sentences: 60, example_words: [music], example_positions: [2, 4]}
@@ -79,7 +79,7 @@ class Project:
         environment["PYTHONPATH"] = os.pathsep.join([str(self.package), os.environ["PYTHONPATH"]])
         environment["DVC_SITE_CACHE_DIR"] = str(self.folder / ".dvc/tmp/site")
         for role in ("AUTHOR", "COMMITTER"):  # the same for every project, so that equal ones have one commit
-            who = {"NAME": "test", "EMAIL": "test@example.invalid", "DATE": "2020-01-01T00:00:00Z"}
+            who = {"NAME": "test", "EMAIL": "test@example.invalid", "DATE": "1577836800 +0000"}
             environment |= {f"GIT_{role}_{key}": value for key, value in who.items()}
         return environment
 

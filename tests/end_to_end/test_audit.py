@@ -149,7 +149,7 @@ def test_lineage_runs_from_a_metric_or_a_version_to_the_raw_bytes(project, wordp
     for event in wordpin("lineage", "models:/tiny/1", "--openlineage").rows:
         # The client's classes are generated from the schema, and check what they are given.
         RunEvent(eventTime=event["eventTime"], run=Run(runId=event["run"]["runId"]), job=Job(**event["job"]))
-        assert event["schemaURL"].endswith("/RunEvent") and event["eventType"] == "COMPLETE"
+        assert event["schemaURL"].endswith("/RunEvent") and event["eventType"] in ("START", "COMPLETE")
         assert event["job"]["name"] == "plan" or written & {dataset["name"] for dataset in event["inputs"]}
         written |= {dataset["name"] for dataset in event["outputs"]}
     assert "data/tiny/generator" in written
@@ -176,8 +176,9 @@ def test_in_a_browser_the_corpus_stays_text_and_the_page_fits_a_phone(project, w
     wordpin("report")
     # Without the page's own policy, which would hide a fault in its escaping.
     page = re.sub(r"<meta http-equiv.*", "", Path("report.html").read_text())
-    probe = "[d.title, d.scripts.length, d.images.length, d.documentElement.scrollWidth <= 375, d.body.innerText.includes('<img src=x>')]"
-    frame = f"<iframe width=375 srcdoc='{html.escape(page)}' onload=\"d = this.contentDocument; document.body.innerText = {probe}\">"
+    probe = "d = this.contentDocument; document.body.innerText = [d.title, d.scripts.length, d.images.length, "
+    probe += "d.documentElement.scrollWidth <= 375, d.body.innerText.includes('<img src=x>')]"
+    frame = f"<iframe width=375 srcdoc='{html.escape(page)}' onload=\"{probe}\">"
     (tmp_path / "frame.html").write_text(f"<meta charset=utf-8>{frame}</iframe>")
     flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-sync"
     flags += " --disable-component-update --dump-dom" + " --no-sandbox" * (os.geteuid() == 0)

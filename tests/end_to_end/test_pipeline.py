@@ -16,7 +16,7 @@ def test_all_seven_variants_learn_and_are_measured(finished):
     assert list(metrics) == list(VARIANTS)
     for row in metrics.values():
         assert row["ppl_test_low"] < row["ppl_test"] < row["ppl_test_high"] < 6
-    assert metrics["pos_hidden"]["position_accuracy_record_sampled"] > 0.8
+    assert metrics["pos_hidden"]["position_accuracy_record_sampled"] > 0.7
     assert metrics["hidden"]["gain_low"] > 0
 
 

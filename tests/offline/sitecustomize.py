@@ -1,5 +1,7 @@
 """Refuses every socket that is not on loopback. On PYTHONPATH, it loads in each child process of a test."""
 
+import atexit
+import gc
 import ipaddress
 import socket
 import sys
@@ -28,3 +30,6 @@ def refuse_outside(event, arguments):
 
 
 sys.addaudithook(refuse_outside)
+# As in wordpin.startup, for the hundreds of short DVC and Prefect processes too.
+gc.set_threshold(100_000)
+atexit.register(gc.freeze)

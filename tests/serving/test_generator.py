@@ -15,6 +15,7 @@ from tests.bundles import build_bundle
 from tests.helpers import NOUNS, PRAISE
 from wordpin import Generator, ShortfallWarning
 from wordpin.corpus.encoded import Sentences
+from wordpin.corpus.text import lower_tokens
 from wordpin.serving.bundle import Bundle
 from wordpin.serving.generator import Service
 from wordpin.serving.request import Request
@@ -37,7 +38,9 @@ REQUESTS = st.fixed_dictionaries(
 
 @pytest.fixture(scope="module")
 def training_sentences(bundle):
-    return set(map(tuple, pl.read_parquet(bundle.parent / "sentences.parquet")["tokens"].to_list()))
+    return set(
+        map(tuple, pl.read_parquet(bundle.parent / "sentences.parquet").select(lower_tokens())["tokens"].to_list())
+    )
 
 
 def places(phrase, tokens):

@@ -6,6 +6,7 @@ from tests.helpers import coupled_model, random_sentences, vocabulary_of
 from wordpin.errors import UserError
 from wordpin.models.coupled import CoupledRNN
 from wordpin.models.settings import VARIANTS, ModelSettings
+from wordpin.training.adam import Adam
 from wordpin.training.coupled import CoupledObjective
 from wordpin.training.devices import choose_device
 from wordpin.training.loop import fit
@@ -92,3 +93,17 @@ def test_a_device_that_is_not_here_is_refused():
     assert choose_device("auto").type != absent
     with pytest.raises(UserError, match=f"set to {absent}"):
         choose_device(absent)
+
+
+def test_adam_is_torchs_adamw():
+    ours, theirs, sentences = coupled_model("hidden"), coupled_model("hidden"), random_sentences(8, 30)
+    matrices, others = ([p for p in theirs.parameters() if (p.ndim > 1) == kind] for kind in (True, False))
+    groups = [{"params": matrices, "weight_decay": 0.3}, {"params": others, "weight_decay": 0}]
+    adam, reference = Adam(ours, 0.3), torch.optim.AdamW(groups, lr=0.01, fused=True)
+    for _ in range(3):
+        for model in (ours, theirs):
+            sum(model(sentences, sentences.lengths)).sum().backward()
+        adam.step(0.01)
+        reference.step()
+        reference.zero_grad()
+    torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), rtol=0, atol=0)

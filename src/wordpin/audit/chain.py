@@ -58,10 +58,10 @@ def tree_lines(chain: Node) -> Iterator[str]:
 def uses_of_sentence(model: Model, text: str) -> list[Node]:
     """The text is read as the model's corpus was, so case and spacing do not matter. It may be several sentences."""
     settings = SentenceSettings(**model.manifest.hashed["parameters"]["sentences"])
-    keys = sentence_table([Document("", 1, text, None, ())], [], settings)["tokens"].list.join(" ")
+    keys = sentence_table([Document("", 1, text, None, ())], [], settings)["cased"].str.to_lowercase()
     words = keys.str.strip_chars_end(" .!?").implode()  # people leave the full stop off
-    wanted = pl.col("tokens").list.join(" ").str.strip_chars_end(" .!?").is_in(words)
-    return [place_of(row) for row in _train(model).filter(wanted).drop("tokens").collect().iter_rows(named=True)]
+    wanted = pl.col("cased").str.to_lowercase().str.strip_chars_end(" .!?").is_in(words)
+    return [place_of(row) for row in _train(model).filter(wanted).collect().iter_rows(named=True)]
 
 
 def uses_of_file(model: Model, name: str) -> list[Node]:
@@ -84,5 +84,5 @@ def uses_of_file(model: Model, name: str) -> list[Node]:
 
 def _train(model: Model) -> pl.LazyFrame:
     return pl.scan_parquet(model.file("splits/train.parquet"), glob=False).select(
-        "document", "file", "line", "text", "tokens"
+        "document", "file", "line", "text", "cased"
     )

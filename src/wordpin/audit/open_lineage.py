@@ -1,4 +1,4 @@
-"""A chain as OpenLineage run events, one for each stage."""
+"""A chain as OpenLineage run events, a start and an end for each stage."""
 
 import json
 import uuid
@@ -30,7 +30,6 @@ def events_of(chain: dict[str, Any], namespace: str) -> Iterator[str]:
                     inputs.append(dataset(InputDataset, out["path"], f"md5:{out['md5']}"))
         raw = chain["sources"].get(name.removeprefix("fetch@"), {"sha256": {}})["sha256"]
         event = RunEvent(
-            eventType=RunState.COMPLETE,
             eventTime=datetime.now(UTC).isoformat(),  # dvc.lock keeps no times
             producer=PRODUCER,
             run=Run(runId=str(uuid.uuid5(uuid.NAMESPACE_URL, json.dumps([namespace, name, stage])))),
@@ -38,4 +37,6 @@ def events_of(chain: dict[str, Any], namespace: str) -> Iterator[str]:
             inputs=inputs + [dataset(InputDataset, file, f"sha256:{digest}") for file, digest in raw.items()],
             outputs=[dataset(OutputDataset, out["path"], f"md5:{out['md5']}") for out in stage["outputs"]],
         )
-        yield Serde.to_json(event)
+        for state in (RunState.START, RunState.COMPLETE):
+            event.eventType = state
+            yield Serde.to_json(event)

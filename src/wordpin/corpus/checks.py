@@ -15,6 +15,7 @@ from great_expectations.data_context.types.base import ProgressBarsConfig
 from wordpin.corpus.encoded import LABEL_PREFIX
 from wordpin.corpus.settings import SPLITS, CheckSettings, SentenceSettings, SplitSettings
 from wordpin.corpus.spelling import fold
+from wordpin.corpus.text import lower_tokens
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import CheckError
 
@@ -76,9 +77,9 @@ def _summary(splits: dict[str, pl.LazyFrame], vocabulary: Vocabulary, attributes
         split.select(
             "id",
             *(LABEL_PREFIX + attribute for attribute in attributes),
-            complete=pl.all_horizontal(pl.col("id", "document", "file", "line", "text", "tokens").is_not_null()),
-            length=pl.col("tokens").list.len(),
-            unknown=pl.col("tokens").list.eval(~known).list.sum(),
+            complete=pl.all_horizontal(pl.col("id", "document", "file", "line", "text", "cased").is_not_null()),
+            length=lower_tokens().list.len(),
+            unknown=lower_tokens().list.eval(~known).list.sum(),
             control_characters=pl.col("text").str.count_matches(r"\p{Cc}"),
         )
         .collect()

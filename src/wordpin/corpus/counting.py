@@ -6,10 +6,14 @@ from wordpin.corpus.vocabulary import RESERVED, Vocabulary
 
 
 def build_vocabulary(train: pl.LazyFrame, min_count: int) -> Vocabulary:
-    counts = train.select(word=pl.col("tokens").explode()).group_by("word").len("count").collect()
+    written = _written_forms(train)
+    counts = written.group_by("word").agg(pl.col("count").sum())
+    usual = (
+        written.filter(pl.col("telling") > 0).sort("telling", "written", descending=True).unique("word", keep="first")
+    )
     kept = (
         counts.filter(pl.col("count") >= min_count)
-        .join(_usual_case(train), on="word", how="left")
+        .join(usual.select("word", "written"), on="word", how="left")
         .with_columns(pl.col("written").fill_null(pl.col("word")))
         .sort("count", "word", descending=[True, False])
     )
@@ -22,18 +26,23 @@ def build_vocabulary(train: pl.LazyFrame, min_count: int) -> Vocabulary:
     )
 
 
-def _usual_case(train: pl.LazyFrame) -> pl.DataFrame:
+def _written_forms(train: pl.LazyFrame) -> pl.DataFrame:
+    """Each token as it was written: how often, and how often in a place that tells its usual case."""
     # A first word, and text in all small letters or all capitals, say nothing about a word's case.
-    mixed_case = pl.col("cased").str.contains(r"\p{Lu}") & pl.col("cased").str.contains(r"\p{Ll}")
-    after_first_word = pl.col("cased").str.replace(r"^[^\pL]*\S+ ?", "")
+    cased = pl.col("cased")
+    mixed_case = cased.str.contains(r"\p{Lu}") & cased.str.contains(r"\p{Ll}")
+
+    def counted(text: pl.LazyFrame, name: str) -> pl.LazyFrame:
+        return text.select(written=cased.str.split(" ").explode()).group_by("written").len(name)
+
+    untelling = train.select(
+        pl.when(mixed_case).then(cased.str.extract(r"^[^\pL]*\S+", 0)).otherwise(cased).alias("cased")
+    )
     return (
-        train.filter(mixed_case)
-        .select(written=after_first_word.str.split(" ").explode())
-        .group_by("written")
-        .len()
-        .with_columns(word=pl.col("written").str.to_lowercase())
+        counted(train, "count")
+        .join(counted(untelling, "untelling"), on="written", how="left")
+        .with_columns(
+            word=pl.col("written").str.to_lowercase(), telling=pl.col("count") - pl.col("untelling").fill_null(0)
+        )
         .collect()
-        .sort("len", "written", descending=True)
-        .unique("word", keep="first", maintain_order=True)
-        .drop("len")
     )

@@ -3,6 +3,7 @@
 import polars as pl
 
 from wordpin.corpus.encoded import LABEL_PREFIX, NO_LABEL
+from wordpin.corpus.text import lower_tokens
 from wordpin.corpus.vocabulary import UNK, Vocabulary
 
 
@@ -21,6 +22,6 @@ def encode(split: pl.LazyFrame, vocabulary: Vocabulary, attributes: dict[str, li
         )
         for attribute, values in attributes.items()
     ]
-    table = split.select("id", "document", pl.col("tokens").list.eval(word_ids), *labels).collect()
+    table = split.select("id", "document", lower_tokens().list.eval(word_ids), *labels).collect()
     kept = table.filter(pl.col("tokens").list.max() != UNK)
     return kept, table.height - kept.height

@@ -1,9 +1,10 @@
 """Documents in, one row for each sentence out, a batch at a time so that memory stays flat."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import polars as pl
 import pyarrow.parquet as pq
@@ -17,7 +18,9 @@ from wordpin.corpus.settings import SentenceSettings
 from wordpin.errors import UserError
 from wordpin.storage import PARQUET_METADATA, atomically
 
-BATCH_CHARACTERS = 8_000_000
+T = TypeVar("T")
+BATCH_CHARACTERS = 4_000_000
+BATCHES_AT_ONCE = 3
 DROP_REASONS = ("excluded", "no_words", "damaged_characters", "too_short", "too_long", "unlabelled")
 
 
@@ -39,12 +42,11 @@ def sentence_table(
     table = (
         cleaned.with_columns(text=text.readable(pl.col("text")), cased=cased)
         .with_columns(key=pl.col("cased").str.to_lowercase())
-        .with_columns(tokens=pl.col("key").str.split(" "))
         .with_columns(dropped=_drop_reason(label_columns, settings))
         .collect()
     )
     table = table.with_columns(id=pl.Series(hash_texts(table["key"].to_list())))
-    columns = ["id", "document", "file", "line", "split", "text", "cased", "tokens", *label_columns]
+    columns = ["id", "document", "file", "line", "split", "text", "cased", *label_columns]
     return table.select(*columns, "dropped")
 
 
@@ -61,11 +63,18 @@ def write_sentences(
     document_count, exclusions = 0, Exclusions(exclude)
     with (
         atomically(path) as partial,
-        pq.ParquetWriter(partial, schema.with_metadata(PARQUET_METADATA), compression="zstd") as writer,
+        pq.ParquetWriter(
+            partial,
+            schema.with_metadata(PARQUET_METADATA),
+            compression="lz4",
+            use_dictionary=["file"],
+            write_statistics=False,
+        ) as writer,
     ):
-        for batch in batches(documents):
-            table = sentence_table(batch, attributes, settings, exclusions)
-            document_count += len(batch)
+        for count, table in _ahead(
+            lambda b: (len(b), sentence_table(b, attributes, settings, exclusions)), batches(documents)
+        ):
+            document_count += count
             reasons.update(dict(table["dropped"].value_counts().iter_rows()))
             writer.write_table(table.filter(pl.col("dropped").is_null()).drop("dropped").rechunk().to_arrow())
     exclusions.require_all_used()
@@ -79,12 +88,23 @@ def write_sentences(
     return {"documents": document_count, "sentences": reasons.total(), "dropped": dropped_counts}
 
 
+def _ahead(work: Callable[[list[Document]], T], batches: Iterable[list[Document]]) -> Iterator[T]:
+    """In order. Polars lets go of the interpreter, so it tokenises while Python reads on."""
+    with ThreadPoolExecutor(BATCHES_AT_ONCE) as pool:
+        waiting: deque[Future[T]] = deque()
+        for batch in batches:
+            waiting.append(pool.submit(work, batch))
+            if len(waiting) == BATCHES_AT_ONCE:
+                yield waiting.popleft().result()
+        yield from (future.result() for future in waiting)
+
+
 def _document_table(documents: Sequence[Document], label_columns: list[str]) -> pl.DataFrame:
     columns = [
         pl.Series("file", [document.file for document in documents], pl.String),
         pl.Series("line", [document.line for document in documents], pl.Int64),
         pl.Series("split", [document.split for document in documents], pl.String),
-        pl.Series("text", [text.unescape(document.text) for document in documents], pl.String),
+        pl.Series("text", [text.plain_characters(document.text) for document in documents], pl.String),
     ]
     for place, name in enumerate(label_columns):
         columns.append(pl.Series(name, [document.labels[place] for document in documents], pl.String))
@@ -92,7 +112,7 @@ def _document_table(documents: Sequence[Document], label_columns: list[str]) -> 
 
 
 def _drop_reason(label_columns: list[str], settings: SentenceSettings) -> pl.Expr:
-    length = pl.col("tokens").list.len()
+    length = pl.col("key").str.count_matches(" ", literal=True) + 1
     unlabelled = pl.all_horizontal(pl.lit(settings.drop_unlabelled), *(pl.col(c).is_null() for c in label_columns))
     tests = {
         "excluded": pl.col("excluded"),

@@ -1,10 +1,13 @@
 """Deduplicates, samples and splits. The choice is made on ids alone; only chosen rows are loaded whole."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
+import pyarrow as pa
+import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from wordpin.corpus.hashing import uniform_from
@@ -19,6 +22,20 @@ def write_splits(sentences: Path, settings: SplitSettings, folder: Path) -> dict
 
     Documents stand in a random order with their sentences together, so the first n rows are a fair sample.
     """
+    chosen, splits, counts = _choose(sentences, settings)
+    in_order = np.sort(chosen)
+    table, places = _rows(sentences, in_order), np.searchsorted(in_order, chosen)
+
+    def write(code: int) -> int:
+        write_table(folder / f"{SPLITS[code]}.parquet", table.take(rows := places[splits == code]))
+        return len(rows)
+
+    with ThreadPoolExecutor() as pool:
+        return counts | {"splits": dict(zip(SPLITS, pool.map(write, range(len(SPLITS))), strict=True))}
+
+
+def _choose(sentences: Path, settings: SplitSettings) -> tuple[NDArray[np.int64], NDArray[np.int8], dict[str, Any]]:
+    """The rows of the sample, in their new order, and the split of each."""
     own_split = pl.col("split").replace_strict(dict(zip(SPLITS, range(3), strict=True)), return_dtype=pl.Int8)
     keys = pl.scan_parquet(sentences, glob=False).select("id", "document", own_split).collect()
     ids, documents = keys["id"].to_numpy(), keys["document"].to_numpy()
@@ -35,13 +52,8 @@ def write_splits(sentences: Path, settings: SplitSettings, folder: Path) -> dict
     draws = uniform_from(documents[distinct], f"sample {settings.seed}")
     chosen = distinct[np.argsort(draws, kind="stable")[: settings.max_sentences]]
 
-    sizes = {}
-    for code, name in enumerate(SPLITS):
-        table = _rows(sentences, chosen[splits[chosen] == code]).drop("split")
-        write_table(folder / f"{name}.parquet", table.to_arrow())
-        sizes[name] = table.height
     dropped = {"duplicate": len(ids) - len(distinct), "beyond_sample": len(distinct) - len(chosen)}
-    return {"dropped": dropped, "splits": sizes, "own_splits": has_own_splits}
+    return chosen, splits[chosen], {"dropped": dropped, "own_splits": has_own_splits}
 
 
 def _splits_by_hash(documents: NDArray[np.uint64], settings: SplitSettings) -> NDArray[np.int8]:
@@ -50,7 +62,14 @@ def _splits_by_hash(documents: NDArray[np.uint64], settings: SplitSettings) -> N
     return np.select(held_out, [TEST, DEV], TRAIN).astype(np.int8)
 
 
-def _rows(path: Path, rows: NDArray[np.int64]) -> pl.DataFrame:
-    wanted = pl.Series(rows, dtype=pl.get_index_type()).implode()
-    found = pl.scan_parquet(path, glob=False).with_row_index("row").filter(pl.col("row").is_in(wanted)).collect()
-    return found.drop("row")[np.searchsorted(found["row"].to_numpy(), rows)]
+def _rows(path: Path, rows: NDArray[np.int64]) -> pa.Table:
+    """`rows` are in rising order. Only one row group is whole in memory at a time."""
+    parts, first = [], 0
+    with pq.ParquetFile(path) as file:
+        columns = [name for name in file.schema_arrow.names if name != "split"]
+        for group in range(file.num_row_groups):
+            table = file.read_row_group(group, columns)
+            start, end = rows.searchsorted([first, first + len(table)])
+            parts.append(table.take(rows[start:end] - first))
+            first += len(table)
+    return pa.concat_tables(parts)

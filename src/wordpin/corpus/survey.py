@@ -12,6 +12,7 @@ from wordpin.corpus.readers import read_documents
 from wordpin.corpus.sentences import batches, sentence_table
 from wordpin.corpus.settings import ReadSettings, SentenceSettings
 from wordpin.corpus.tables import BadRecords
+from wordpin.corpus.text import lower_tokens
 
 BATCH_CHARACTERS = 1_000_000
 
@@ -39,7 +40,7 @@ class Survey:
                 return
             table = sentence_table(batch, list(self.labels), self._settings, self._exclusions)
             reasons = [reason or self._repeats(key) for key, reason in table.select("id", "dropped").iter_rows()]
-            table = table.with_columns(dropped=pl.Series(reasons, dtype=pl.String))
+            table = table.with_columns(lower_tokens(), dropped=pl.Series(reasons, dtype=pl.String))
             kept = table.filter(pl.col("dropped").is_null())
             self.documents += len(batch)
             self.dropped.update(filter(None, reasons))

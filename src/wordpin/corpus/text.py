@@ -8,6 +8,7 @@ is swapped for a private-use character while sentence ends are found.
 import html
 import html.entities
 import re
+import unicodedata
 
 import polars as pl
 
@@ -84,8 +85,9 @@ TOKEN = "|".join(
 )
 
 
-def unescape(text: str) -> str:
-    return ENTITY.sub(_entity, text) if "&" in text else text
+def plain_characters(text: str) -> str:
+    """Entities decoded and accents composed. Unlike polars, Python passes over text that is composed already."""
+    return unicodedata.normalize("NFC", ENTITY.sub(_entity, text) if "&" in text else text)
 
 
 def _entity(match: re.Match[str]) -> str:
@@ -96,7 +98,7 @@ def _entity(match: re.Match[str]) -> str:
 def clean(text: pl.Expr) -> pl.Expr:
     """One spelling for each mark, one space between words, one line for each paragraph."""
     # Treebank quotes say which side they belong to; that is lost once both are straight.
-    text = _apply(text.str.normalize("NFC"), [(r"`` ?| ''|''", '"')])
+    text = _apply(text, [(r"`` ?| ''|''", '"')])
     return _apply(text.str.replace_many(PLAIN_SPELLING), LAYOUT + REJOIN + ABBREVIATIONS)
 
 
@@ -114,6 +116,11 @@ def cased_tokens(cleaned: pl.Expr, *, split_contractions: bool) -> pl.Expr:
     if split_contractions:
         return _apply(tokens, [(rf"(?i)(\pL|\pN)({CLITICS})( |$)", "${1} ${2}${3}")] * 2)
     return tokens
+
+
+def lower_tokens() -> pl.Expr:
+    """From the column `cased`. Splitting it again is quicker than storing lists of words."""
+    return pl.col("cased").str.to_lowercase().str.split(" ").alias("tokens")
 
 
 def _apply(text: pl.Expr, rules: Rules) -> pl.Expr:

@@ -36,13 +36,13 @@ class Record:
         return Manifest.load(self.folder)
 
     def held_out(self) -> list[list[str]]:
-        return read_table(self.folder / HELD_OUT)["tokens"].to_pylist()
+        return [cased.lower().split(" ") for cased in read_table(self.folder / HELD_OUT)["cased"].to_pylist()]
 
     def write(self) -> None:
         """From the project as it stands."""
         data, metrics = self.root / "data" / self.corpus, Path("metrics", self.corpus)
         with atomically(self.folder) as partial:
-            write_table(partial / HELD_OUT, read_table(data / "splits/dev.parquet", ["tokens"])[:HELD_OUT_SENTENCES])
+            write_table(partial / HELD_OUT, read_table(data / "splits/dev.parquet", ["cased"])[:HELD_OUT_SENTENCES])
             for source in (data / "generator" / MANIFEST, self.root / "dvc.lock", self.root / "params.yaml"):
                 shutil.copyfile(source, partial / source.name)
             if (self.root / metrics).is_dir():

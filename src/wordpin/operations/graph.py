@@ -36,7 +36,7 @@ def read_graph() -> dict[str, Node]:
                 name: Node(
                     sorted(other.addressing for other in edges[stage] if other.addressing in stages),
                     stage.cmd,
-                    [dep.def_path for dep in stage.deps],
+                    [dep.def_path for dep in stage.deps if dep not in stage.params],
                     [out.def_path for out in stage.outs],
                 )
                 for name, stage in stages.items()

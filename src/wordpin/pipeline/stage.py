@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter
 
 from wordpin.errors import plain_errors
+from wordpin.startup import spare_the_collector
 from wordpin.storage import read_json, write_json
 
 T = TypeVar("T")
@@ -35,6 +36,7 @@ class Stage:
 
 def run(main: Callable[[Stage], None]) -> None:
     """Runs a stage on the plan named on the command line."""
+    spare_the_collector()
     with plain_errors():
         stage = Stage(Path(sys.argv[1]))
         if torch := sys.modules.get("torch"):  # the data stages do without it

@@ -5,11 +5,11 @@ import os
 import tempfile
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from wordpin.errors import ShortfallWarning
+from wordpin.errors import ShortfallWarning, UserError
 from wordpin.sampling.constraints import Constraints
 from wordpin.sampling.search import Search
 from wordpin.serving.bundle import Bundle
@@ -20,6 +20,7 @@ from wordpin.serving.resolve import resolve
 from wordpin.serving.surface import detokenise
 
 REGISTRY_PREFIX = "models:/"
+MAX_SENTENCES_A_CALL = 2000
 
 
 @dataclass(frozen=True)
@@ -119,3 +120,13 @@ class Generator:
         if answer.shortfall:
             warnings.warn(answer.shortfall, ShortfallWarning, stacklevel=2)
         return answer.sentences
+
+    def answer(self, requests: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+        """For servers. Each request has the keys of `generate`, and gets `sentences` and `shortfall` as plain data."""
+        checked = [Request.of(given) for given in requests]
+        if sum(request.n for request in checked) > MAX_SENTENCES_A_CALL:
+            raise UserError(f"One call may ask for {MAX_SENTENCES_A_CALL:,} sentences at most.")
+        for request in checked:
+            self._service.check(request)
+        answers = map(self._service.answer, checked)
+        return [{"sentences": list(map(asdict, answer.sentences)), "shortfall": answer.shortfall} for answer in answers]

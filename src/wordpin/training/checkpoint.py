@@ -13,6 +13,7 @@ from torch import Tensor, nn
 
 from wordpin.console import say
 from wordpin.storage import write_bytes
+from wordpin.training.adam import Adam
 from wordpin.training.ranks import rank
 
 
@@ -38,7 +39,7 @@ class History:
 @dataclass
 class Progress:
     model: nn.Module
-    optimiser: torch.optim.Optimizer
+    optimiser: Adam
     totals: Tensor  # the loss and the number of predictions since the last check
     step: int = 0
     history: History = field(default_factory=History)
@@ -58,7 +59,7 @@ class Checkpoint:
         groups = {
             "model": progress.model.state_dict(),
             "best": progress.best_weights,
-            **{str(index): state for index, state in progress.optimiser.state_dict()["state"].items()},
+            "adam": progress.optimiser.state,
             "loop": {"totals": progress.totals, "counts": torch.tensor(list(counts), dtype=torch.uint8)},
             "random": {name: source.get_rng_state() for name, source in _random_sources(progress).items()},
         }
@@ -77,8 +78,8 @@ class Checkpoint:
         loop, random = groups.pop("loop"), groups.pop("random")
         progress.model.load_state_dict(groups.pop("model"))
         progress.best_weights = groups.pop("best", {})
-        moments = {int(index): state for index, state in groups.items()}
-        progress.optimiser.load_state_dict(progress.optimiser.state_dict() | {"state": moments})
+        for name, tensor in progress.optimiser.state.items():
+            tensor.copy_(groups["adam"][name])
         progress.totals.copy_(loop["totals"])
         counts = json.loads(bytes(loop["counts"].tolist()))
         progress.step = counts.pop("step")

@@ -9,6 +9,7 @@ from torch.nn.parallel import DistributedDataParallel
 
 from wordpin.corpus.encoded import Ints
 from wordpin.models.network import Network
+from wordpin.training.adam import Adam
 from wordpin.training.devices import mixed_precision
 from wordpin.training.ranks import rank, rank_count
 from wordpin.training.settings import TrainingSettings
@@ -47,20 +48,13 @@ class _Loss(nn.Module):
 class Stepper:
     def __init__(self, objective: Objective, settings: TrainingSettings) -> None:
         self._settings, self.device = settings, objective.model.device
-        self._parameters = [parameter for parameter in objective.model.parameters() if parameter.requires_grad]
-        groups = [
-            {"params": [p for p in self._parameters if p.ndim > 1], "weight_decay": settings.weight_decay},
-            {"params": [p for p in self._parameters if p.ndim <= 1], "weight_decay": 0.0},
-        ]
-        self.optimiser = torch.optim.AdamW(groups, fused=self.device.type != "meta")
+        self.optimiser = Adam(objective.model, settings.weight_decay)
         self._loss: nn.Module = _Loss(objective)
         if rank_count() > 1:
             self._loss = DistributedDataParallel(self._loss, broadcast_buffers=False, find_unused_parameters=True)
 
     def step(self, rows: Ints, epoch: int, progress: float) -> Tensor:
         """The summed loss and the number of predictions, over all ranks."""
-        for group in self.optimiser.param_groups:
-            group["lr"] = self._settings.learning_rate * rate_factor(self._settings.schedule, progress)
         own = rows[rank() :: rank_count()]
         if rank_count() > 1:  # so that the ranks drop out different units, and no checkpoint needs their states
             torch.manual_seed(np.random.default_rng([self._settings.seed, epoch, rows[0], rank()]).integers(2**63))
@@ -72,9 +66,8 @@ class Stepper:
             distributed.all_reduce(totals.mul_(bool(len(own))))
             loss = loss * rank_count() * bool(len(own))  # DDP averages over ranks, and they differ in tokens
         (loss / totals[1]).backward()
-        nn.utils.clip_grad_norm_(self._parameters, self._settings.clip_norm)
-        self.optimiser.step()
-        self.optimiser.zero_grad()
+        nn.utils.clip_grad_norm_(self.optimiser.parameters.values(), self._settings.clip_norm)
+        self.optimiser.step(self._settings.learning_rate * rate_factor(self._settings.schedule, progress))
         return totals
 
 
