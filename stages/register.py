@@ -10,7 +10,7 @@ from wordpin.storage import write_json
 def main(stage: Stage) -> None:
     registry = Registry(stage.corpus)
     version = registry.register(stage.data / "generator")
-    record = Record(stage.corpus, int(version.version))
+    record = Record(stage.corpus, str(version.version))
     if not registry.has_record(version):
         record.write()
         registry.mirror(version, record)

@@ -12,7 +12,7 @@ from openlineage.client.event_v2 import Job, Run, RunEvent
 
 from tests.end_to_end.project import PLANTED
 from tests.helpers import NOUNS
-from wordpin.audit.archive import Cache
+from wordpin.lineage.cache import Cache
 from wordpin.storage import md5_of, sha256_of
 
 
@@ -144,6 +144,12 @@ def test_lineage_runs_from_a_metric_or_a_version_to_the_raw_bytes(project, wordp
     [chain] = wordpin("lineage", "models:/tiny/1", "--json").rows
     assert (chain["digest"], chain["sources"]["tiny"]["sha256"]["reviews.csv"]) == (project.digest, raw)
     assert wordpin("lineage", "params.yaml").status == 2
+
+    Path("corpus/planted.csv").unlink()
+    project.repro("split")  # as if the checks had then failed
+    stale = wordpin("lineage", "metrics/tiny/gibbs.json")
+    assert stale.status == 1 and "read an earlier data/tiny/splits" in stale.err
+    assert "planted.csv" in wordpin("lineage", "data/tiny/generator").out
 
     written = set()
     for event in wordpin("lineage", "models:/tiny/1", "--openlineage").rows:

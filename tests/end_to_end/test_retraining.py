@@ -47,6 +47,13 @@ def test_a_schedule_fires_and_shuffled_words_are_rejected(project, wordpin, tmp_
     assert served(wordpin) == served(wordpin, "--model", "models:/tiny@champion") == champion != project.digest
     assert "nothing new" in project.run("wordpin", "retrain").stderr
 
+    # Neither a lost registry nor a damaged copy lets the rejected model in.
+    (project.folder / ".wordpin/champions/tiny/habits.safetensors").write_bytes(b"")
+    project.run("wordpin", "rollback", "--to", "1")
+    (project.folder / "mlflow.db").unlink()
+    project.run("dvc", "repro", "--force", "--single-item", "register@tiny")
+    assert project.run("wordpin", "generate", "--json", "--model", "models:/tiny@champion").stdout.count(champion) == 5
+
 
 def test_data_that_fails_its_checks_never_trains_and_only_passing_faults_are_retried(project, wordpin, prefect):
     champion = project.digest
@@ -72,7 +79,7 @@ def test_a_worker_promotes_more_data_and_any_clone_can_fetch_audit_or_roll_it_ba
     first, receipts = project.digest, tmp_path / "receipts.jsonl"
     receipts.write_text(wordpin("generate", "--json").out)
     project.run("dvc", "remote", "add", "--default", "shared", str(tmp_path / "remote"))
-    project.run("dvc", "push")
+    assert "nothing new" in project.run("wordpin", "retrain").stderr  # but it pushes the champion
     write_reviews(project.folder / "corpus/more.csv", count=1000, seed=1)
     [planted] = wordpin("lineage", "--sentence", PLANTED, "--json").rows
     project.edit("params.yaml", "exclude: []", f"exclude: [{planted['document']}]")

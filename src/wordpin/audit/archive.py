@@ -1,6 +1,5 @@
 """Finds a model by its digest or version, and the data behind it in the workspace or in DVC's cache."""
 
-import json
 import re
 import tempfile
 from collections.abc import Iterator
@@ -8,40 +7,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import Any
 
 from wordpin.errors import CheckError, UserError
-from wordpin.lineage.lock import Entry, Lock
+from wordpin.lineage.cache import Cache
+from wordpin.lineage.lock import Lock
 from wordpin.lineage.versions import Record, local_records
 from wordpin.project import CHAMPIONS
 from wordpin.serving.manifest import MANIFEST, Manifest
-from wordpin.storage import md5_of, sha256_of
+from wordpin.storage import sha256_of
 
-VERSION_URI = re.compile(r"models:/([A-Za-z][\w-]*)(?:/(\d{1,9})|@([\w-]+))")
-
-
-class Cache:
-    def __init__(self, root: Path) -> None:
-        self._root = root
-
-    @cached_property
-    def _store(self) -> Any:
-        from dvc.repo import Repo
-
-        with Repo(str(self._root)) as repo:
-            return repo.cache.local
-
-    def path_of(self, md5: str) -> Path:
-        return Path(self._store.oid_to_path(md5))
-
-    def files_of(self, entry: Entry) -> dict[str, str] | None:
-        """Each file's path and MD5; None if a folder's listing is missing or was changed."""
-        if not entry.md5.endswith(".dir"):
-            return {entry.path: entry.md5}
-        listing = self.path_of(entry.md5)
-        if not listing.is_file() or f"{md5_of(listing)}.dir" != entry.md5:
-            return None
-        return {f"{entry.path}/{file['relpath']}": file["md5"] for file in json.loads(listing.read_bytes())}
+VERSION_URI = re.compile(r"models:/([A-Za-z][\w-]*)(?:/([\w-]+)|@([\w-]+))")
 
 
 @dataclass(frozen=True)
@@ -144,12 +119,12 @@ def model_named(root: Path, name: str) -> Model:
     if not (parts := VERSION_URI.fullmatch(name)):
         raise UserError(f"{name} is neither models:/NAME/VERSION nor models:/NAME@ALIAS.")
     corpus, number, alias = parts.groups()
-    record = Record(corpus, int(number or 0), root)
+    record = Record(corpus, number or f"@{alias}", root)
     if not record.folder.exists():
         from wordpin.lineage.registry import Registry
 
         registry = Registry(corpus)
-        numbered = (version for version in registry.versions() if int(version.version) == record.number)
+        numbered = (version for version in registry.versions() if str(version.version) == number)
         if not (version := registry.aliased(alias) if alias else next(numbered, None)):
             raise UserError(f"The registry has no {name}.")
         record = registry.record_of(version, root)

@@ -12,17 +12,20 @@ from wordpin.corpus.members import matches
 from wordpin.corpus.readers import Document
 from wordpin.corpus.sentences import sentence_table
 from wordpin.corpus.settings import SentenceSettings
-from wordpin.errors import UserError
+from wordpin.errors import CheckError, UserError
+from wordpin.lineage.cache import Cache
 from wordpin.lineage.lock import Lock
 from wordpin.storage import sha256_of
 
 Node = dict[str, Any]
 
 
-def chain_of(lock: Lock, path: str, sources: dict[str, Any]) -> Node:
+def chain_of(lock: Lock, cache: Cache, path: str, sources: dict[str, Any]) -> Node:
     """The stages behind `path`, latest first. `sources` has each corpus's raw files."""
     if not (makers := lock.makers(path)):
         raise UserError(f"No stage in {lock.path.name} wrote {path}. Give a path under data/ or metrics/.")
+    if broken := cache.broken_links(lock, lock.upstream(makers)):
+        raise CheckError(f"{path} is older than the data now in {lock.path.name}: {broken[0]}. Run `dvc repro`.")
     stages = {}
     for name in reversed(lock.upstream(makers)):
         stage = lock.stages[name]

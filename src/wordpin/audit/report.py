@@ -18,6 +18,7 @@ from wordpin.evaluation.coupled_tables import coupled_tables
 from wordpin.evaluation.gibbs_tables import gibbs_tables
 from wordpin.evaluation.ratings import CATEGORIES, RATED_VARIANTS
 from wordpin.evaluation.tables import Metrics, MetricTables, Table
+from wordpin.lineage.cache import Cache
 from wordpin.lineage.lock import Lock
 from wordpin.pipeline.params import load_params
 from wordpin.serving.manifest import Manifest
@@ -46,6 +47,15 @@ def _section(corpus: str, lock: Lock) -> dict[str, Any]:
     data, metrics = Path("data", corpus), Path("metrics", corpus)
     if not all(path.exists() for path in (data / "generated.json", data / "generator", metrics / "generator.json")):
         raise UserError(f"{corpus} has no results yet. Run `dvc repro`.")
+
+    def is_current(stage: str) -> bool:
+        """A study of earlier data is left out: today's vocabulary would misread its sentences."""
+        is_there = stage in lock.stages and all(
+            Path(e.path).exists() for e in lock.stages[stage].deps + lock.stages[stage].outs
+        )
+        return is_there and not Cache(Path()).broken_links(lock, lock.upstream([stage]))
+
+    studies = {"coupled_metrics": _coupled, "gibbs_metrics": _gibbs}
     funnel = _figures(metrics / "data.json")
     flows = {f"kept in {name}": count for name, count in funnel["kept"].items()}
     flows |= {f"dropped: {reason.replace('_', ' ')}": count for reason, count in funnel["dropped"].items() if count}
@@ -58,7 +68,7 @@ def _section(corpus: str, lock: Lock) -> dict[str, Any]:
         "funnel": funnel,
         "flows": flows,
         "charts": _charts(data, metrics),
-        "studies": [study for study in (_coupled(corpus, data, metrics), _gibbs(corpus, data, metrics)) if study],
+        "studies": [study(corpus, data, metrics) for name, study in studies.items() if is_current(f"{name}@{corpus}")],
     }
 
 
@@ -117,9 +127,7 @@ def _charts(data: Path, metrics: Path) -> list[Chart]:
     return [chart(title, x_label, series) for title, x_label, series in charts if series]
 
 
-def _coupled(corpus: str, data: Path, metrics: Path) -> dict[str, Any] | None:
-    if not (data / "coupled/examples.json").exists():
-        return None
+def _coupled(corpus: str, data: Path, metrics: Path) -> dict[str, Any]:
     theirs = corpus if corpus in published.COUPLED else "yelp"
     examples, rated = read_json(data / "coupled/examples.json")["examples"], _figures(metrics / "ratings.json")
     tables = coupled_tables(_figures(metrics / "coupled.json"), examples, published.COUPLED[theirs])
@@ -138,9 +146,7 @@ def _coupled(corpus: str, data: Path, metrics: Path) -> dict[str, Any] | None:
     }
 
 
-def _gibbs(corpus: str, data: Path, metrics: Path) -> dict[str, Any] | None:
-    if not (data / "gibbs/samples.json").exists() or not (metrics / "gibbs.json").exists():
-        return None
+def _gibbs(corpus: str, data: Path, metrics: Path) -> dict[str, Any]:
     theirs, vocabulary = (
         corpus if corpus in published.GIBBS else "sst2",
         Vocabulary.load(data / "vocabulary/vocabulary.parquet"),

@@ -1,15 +1,14 @@
 """Hashes every artifact again. Unlike `dvc status` it trusts no timestamp, and it names the very file."""
 
-import hashlib
-import json
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from wordpin.audit.archive import Cache, Model
+from wordpin.audit.archive import Model
 from wordpin.console import say
 from wordpin.errors import PassingError, UserError
+from wordpin.lineage.cache import Cache, folder_md5
 from wordpin.lineage.lock import Entry, Lock
 from wordpin.operations.graph import PLAN, read_graph
 from wordpin.pipeline.params import load_params
@@ -70,10 +69,12 @@ class Verifier:
             if path in found and sha256_of(found[path]) != digest:
                 yield f"{path} of {model.name} is not the file that its manifest names"
         if model.record:
+            yield from (f"{path} of {model.name} was changed, added or lost" for path in model.record.changed_files())
             stored = found.get(f"data/{corpus}/generator/{MANIFEST}")
             if stored and read_json(stored)["digest"] != model.manifest.digest:
                 yield f"{model.record.folder / MANIFEST} is not the manifest that its dvc.lock names"
-            yield from _registered(model)
+            if model.record.name.isdecimal():
+                yield from _registered(model)
 
     def _output(self, out: Entry, lock: Lock) -> Iterator[str]:
         path = Path(out.path)
@@ -93,9 +94,7 @@ class Verifier:
     def _md5(self, path: Path) -> str | None:
         """As DVC computes it, for a folder too."""
         if path.is_dir():
-            names = sorted(file.relative_to(path).as_posix() for file in _files_at(path))
-            listing = json.dumps([{"md5": self._md5(path / name), "relpath": name} for name in names])
-            return hashlib.md5(listing.encode(), usedforsecurity=False).hexdigest() + ".dir"
+            return folder_md5({file.relative_to(path).as_posix(): self._md5(file) for file in _files_at(path)})
         if path.is_file() and path not in self._hashes:
             self._hashes[path] = md5_of(path)
         return self._hashes.get(path)

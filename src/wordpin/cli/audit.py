@@ -30,6 +30,7 @@ def add_commands(add_command: AddCommand) -> None:
     lineage = add_command("lineage", "Show the chain behind an artifact, or the models that learned from some text.")
     which = lineage.add_mutually_exclusive_group()
     which.add_argument("target", nargs="?", metavar="PATH_OR_URI", help="by default the served generator")
+    which.add_argument("--corpus", metavar="NAME", help="this corpus's served generator")
     which.add_argument("--file", metavar="FILE", help="list the versions that trained on this file")
     which.add_argument("--sentence", metavar="TEXT", help="list the versions that trained on this sentence")
     form = lineage.add_mutually_exclusive_group()
@@ -143,20 +144,21 @@ def run_lineage(arguments: argparse.Namespace) -> int:
         return _list_uses(arguments)
     from wordpin.audit.archive import model_named
     from wordpin.audit.chain import chain_of, tree_lines
+    from wordpin.lineage.cache import Cache
     from wordpin.lineage.lock import Lock
     from wordpin.project import CHAMPIONS
     from wordpin.storage import read_json
 
-    root, target = project_root(), arguments.target or str(served_model(None))
+    root, target = project_root(), arguments.target or str(served_model(arguments.corpus))
     path = Path(os.path.relpath(Path(target).resolve(), root))
-    if target.startswith("models:") or path.is_relative_to(CHAMPIONS):
+    if target.startswith("models:") or path.is_relative_to(CHAMPIONS) or path.match("data/*/generator"):
         model = model_named(root, target)
         corpus, manifest = model.manifest.corpus, model.manifest
-        chain = chain_of(model.lock, f"data/{corpus}/generator", {corpus: manifest.hashed["sources"]})
+        chain = chain_of(model.lock, Cache(root), f"data/{corpus}/generator", {corpus: manifest.hashed["sources"]})
         chain |= {"artifact": model.name, "digest": manifest.digest, "build": manifest.build}
     else:
         sources = {file.parent.name: read_json(file) for file in root.glob("data/*/source.json")}
-        chain = chain_of(Lock.load(root / "dvc.lock"), path.as_posix(), sources)
+        chain = chain_of(Lock.load(root / "dvc.lock"), Cache(root), path.as_posix(), sources)
     if arguments.openlineage:
         from wordpin.audit.open_lineage import events_of
 
@@ -180,6 +182,7 @@ def _list_uses(arguments: argparse.Namespace) -> int:
         fetch_records(root, active_corpora(root))
     except PassingError as error:
         print(f"Versions that only other clones know are left out. {error}", file=sys.stderr)
+        status = 1
     models = known_models(root)
     for model in models:
         try:

@@ -77,17 +77,19 @@ def _is_idle(corpus: str | None) -> bool:
     from wordpin.lineage.registry import Registry
     from wordpin.operations.graph import PLAN, read_graph, run_stage
     from wordpin.operations.lock import project_lock
-    from wordpin.operations.pending import NOTHING_NEW, Pending, corpora_of
+    from wordpin.operations.pending import Pending, catch_up, corpora_of, nothing_new
     from wordpin.pipeline.params import load_params
 
     params = load_params(Path("params.yaml"))
-    names = corpora_of(params, corpus)
+    registries = list(map(Registry, corpora_of(params, corpus)))
     with project_lock():
+        for registry in registries:
+            catch_up(registry)
         run_stage(PLAN)
         graph = read_graph()
-        if not all(Pending(graph, Registry(name), params.corpora[name].retraining).is_nothing for name in names):
+        if not all(Pending(graph, each, params.corpora[each.corpus].retraining).is_nothing for each in registries):
             return False
-    print("\n".join(map(NOTHING_NEW.format, names)), file=sys.stderr)
+    print("\n".join(map(nothing_new, registries)), file=sys.stderr)
     return True
 
 
@@ -139,8 +141,9 @@ def run_rollback(arguments: argparse.Namespace) -> int:
 
 def run_restore(arguments: argparse.Namespace) -> int:
     from wordpin.lineage.registry import Registry
-    from wordpin.operations.champion import choose_version, restore
+    from wordpin.operations.champion import choose_version
     from wordpin.operations.lock import project_lock
+    from wordpin.operations.remote import restore
 
     registry = Registry(_chosen_corpus(arguments.corpus))
     with project_lock():

@@ -13,9 +13,9 @@ from mlflow.exceptions import MlflowException
 from wordpin.errors import PassingError, UserError
 from wordpin.lineage.store import has_store, mlflow_errors, open_client, server_uri, store_in_use
 from wordpin.lineage.tracking import tracked_run
-from wordpin.lineage.versions import Record
+from wordpin.lineage.versions import Record, local_records
+from wordpin.project import CHAMPIONS
 from wordpin.serving.manifest import Manifest
-from wordpin.storage import atomically
 
 CHAMPION = "champion"
 DIGEST_TAG, DECISION_TAG = "digest", "decision"
@@ -59,12 +59,25 @@ class Registry:
 
     def register(self, bundle: Path) -> Version:
         """A bundle that is there already keeps its version. The first becomes the champion, having no rival."""
-        digest = Manifest.load(bundle).digest
-        version = self.with_digest(digest) or self._new_version(bundle, digest)
-        if not self.aliased():
+        has_rival = self.champion() is not None
+        version = self._version_of(bundle)
+        if not has_rival:
             self.tag(version, {DECISION_TAG: "promoted", "reason": "there was no champion"})
             self.crown(version)
         return version
+
+    def champion(self) -> Version | None:
+        """A registry that is new, or was emptied, first takes on the champion that this project is serving."""
+        served = CHAMPIONS / self.corpus
+        if (version := self.aliased()) or not served.exists():
+            return version
+        version, digest = self._version_of(served), Manifest.load(served).digest
+        known = [record for record in local_records(Path()) if record.manifest.digest == digest]
+        if known:
+            self.mirror(version, known[0])
+        self.tag(version, {DECISION_TAG: "promoted", "reason": "it was this project's champion in an earlier registry"})
+        self.crown(version)
+        return self.aliased()
 
     def mirror(self, version: Version, record: Record) -> None:
         with mlflow_errors():
@@ -77,12 +90,20 @@ class Registry:
 
     def record_of(self, version: Version, root: Path = Path()) -> Record:
         """Fetched, if this project lacks it or has another registry's version under that number."""
-        record = Record(self.corpus, int(version.version), root)
-        if record.folder.exists() and Manifest.load(record.folder).digest == version.tags.get(DIGEST_TAG):
-            return record
-        with mlflow_errors(), store_in_use(), atomically(record.folder) as partial, tempfile.TemporaryDirectory() as to:
-            shutil.move(self.client.download_artifacts(version.run_id, RECORD, to), partial)
+        record, digest = Record(self.corpus, str(version.version), root), version.tags.get(DIGEST_TAG)
+        if not record.folder.exists() or record.manifest.digest != digest:
+            with (
+                mlflow_errors(),
+                store_in_use(),
+                record.replaced(digest) as partial,
+                tempfile.TemporaryDirectory() as to,
+            ):
+                shutil.move(self.client.download_artifacts(version.run_id, RECORD, to), partial)
         return record
+
+    def _version_of(self, bundle: Path) -> Version:
+        digest = Manifest.load(bundle).digest
+        return self.with_digest(digest) or self._new_version(bundle, digest)
 
     def _new_version(self, bundle: Path, digest: str) -> Version:
         with tracked_run(self.corpus, "generator", {DIGEST_TAG: digest}, {}) as run:
@@ -111,4 +132,4 @@ def download_bundle(uri: str, folder: Path) -> Path:
             if error.error_code not in NOT_FOUND and server_uri():
                 raise
             raise UserError(f"{uri} cannot be loaded: {error.message:.300}") from error
-    return model / "artifacts/generator"
+    return next((model / "artifacts").iterdir())  # named as the folder that it came from

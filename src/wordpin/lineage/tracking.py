@@ -16,7 +16,7 @@ from wordpin.console import say
 from wordpin.errors import PassingError
 from wordpin.lineage.git import git_state
 from wordpin.lineage.store import experiment_of, mlflow_errors, open_client, state_folder
-from wordpin.storage import read_json, sha256_of, write_json, write_text
+from wordpin.storage import flattened, read_json, sha256_of, write_json, write_text
 
 DIGEST_LENGTH = 32  # MLflow allows 36 characters; the whole hash goes in a tag
 
@@ -78,7 +78,13 @@ def tracked_run(corpus: str, name: str, parameters: Mapping[str, Any], data: Map
     tags = {f"sha256.{key}": sha256_of(path) for key, path in data.items()} | {"workspace": _workspace()}
     if state := git_state():
         tags |= {"mlflow.source.git.commit": state["commit"], "git.modified": str(state["modified"]).lower()}
-    run = Run(corpus, name, dict(_flattened(parameters)), {key: path.as_posix() for key, path in data.items()}, tags)
+    run = Run(
+        corpus,
+        name,
+        {key: str(value) for key, value in flattened(parameters)},
+        {key: path.as_posix() for key, path in data.items()},
+        tags,
+    )
     _send_waiting()
     run.try_to_send()
     try:
@@ -108,11 +114,3 @@ def _workspace() -> str:
         if not path.exists():
             write_text(path, uuid.uuid4().hex)
     return path.read_text()
-
-
-def _flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in values.items():
-        if isinstance(value, Mapping):
-            yield from _flattened(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, str(value)

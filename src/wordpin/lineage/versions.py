@@ -5,50 +5,76 @@ Reading it needs neither MLflow nor torch.
 """
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from wordpin.project import VERSIONS
 from wordpin.serving.manifest import MANIFEST, Manifest
-from wordpin.storage import atomically, read_table, write_table
+from wordpin.storage import atomically, read_json, read_table, sha256_of, write_json, write_table
 
 HELD_OUT, HELD_OUT_SENTENCES = "held_out.parquet", 5000
-DECISION = "decision.json"
+DECISION, HASHES = "decision.json", "sha256.json"
 
 
 @dataclass(frozen=True)
 class Record:
     corpus: str
-    number: int
+    name: str  # the version's number; "former-" and a digest for a version of a registry that was replaced
     root: Path = Path()
 
     @property
     def folder(self) -> Path:
-        return self.root / VERSIONS / self.corpus / str(self.number)
+        return self.root / VERSIONS / self.corpus / self.name
 
     @property
     def uri(self) -> str:
-        return f"models:/{self.corpus}/{self.number}"
+        return f"models:/{self.corpus}/{self.name}"
 
-    @cached_property
+    @property
     def manifest(self) -> Manifest:
         return Manifest.load(self.folder)
 
-    def held_out(self) -> list[list[str]]:
-        return [cased.lower().split(" ") for cased in read_table(self.folder / HELD_OUT)["cased"].to_pylist()]
+    def changed_files(self) -> list[Path]:
+        hashes = read_json(self.folder / HASHES)["sha256"] if (self.folder / HASHES).exists() else {HASHES: None}
+        found = _hashes(self.folder)
+        return [self.folder / name for name in hashes | found if hashes.get(name, "") != found.get(name, "absent")]
 
-    def write(self) -> None:
+    def write(self, decision: dict[str, Any] | None = None) -> None:
         """From the project as it stands."""
         data, metrics = self.root / "data" / self.corpus, Path("metrics", self.corpus)
-        with atomically(self.folder) as partial:
+        with self.replaced(Manifest.load(data / "generator").digest) as partial:
             write_table(partial / HELD_OUT, read_table(data / "splits/dev.parquet", ["cased"])[:HELD_OUT_SENTENCES])
             for source in (data / "generator" / MANIFEST, self.root / "dvc.lock", self.root / "params.yaml"):
                 shutil.copyfile(source, partial / source.name)
             if (self.root / metrics).is_dir():
                 shutil.copytree(self.root / metrics, partial / metrics)
+            if decision:
+                write_json(partial / DECISION, decision)
+            write_json(partial / HASHES, {"sha256": _hashes(partial)})
+
+    @contextmanager
+    def replaced(self, digest: str) -> Iterator[Path]:
+        """A new registry counts from 1 again. Another model's record under this number is kept aside."""
+        with atomically(self.folder) as partial:
+            yield partial
+            if self.folder.exists() and (other := self.manifest.digest) != digest:
+                shutil.copytree(self.folder, self.folder.with_name(f"former-{other[:16]}"), dirs_exist_ok=True)
+
+
+def held_out_of(path: Path) -> list[list[str]]:
+    """The tokens of a record's sample, or of the same sample of a split."""
+    return [cased.lower().split(" ") for cased in read_table(path, ["cased"])["cased"][:HELD_OUT_SENTENCES].to_pylist()]
 
 
 def local_records(root: Path) -> list[Record]:
-    folders = [folder for folder in (root / VERSIONS).glob("*/*") if folder.name.isdecimal()]
-    return [Record(corpus, number, root) for corpus, number in sorted((f.parent.name, int(f.name)) for f in folders)]
+    """Numbered ones first, oldest first."""
+    folders = sorted((root / VERSIONS).glob("*/[!.]*"), key=lambda f: (f.parent.name, len(f.name), f.name))
+    return [Record(folder.parent.name, folder.name, root) for folder in folders]
+
+
+def _hashes(folder: Path) -> dict[str, str]:
+    files = sorted(path for path in folder.rglob("*") if path.is_file() and path.name != HASHES)
+    return {path.relative_to(folder).as_posix(): sha256_of(path) for path in files}

@@ -87,8 +87,11 @@ def dvc(*arguments: str) -> str:
     return output
 
 
-def has_remote() -> bool:
-    return _dvc("config", "core.remote")[0] == 0
+def default_remote() -> str | None:
+    from dvc.repo import Repo
+
+    with Repo() as repo:
+        return repo.config["core"].get("remote")
 
 
 def _dvc(*arguments: str, variables: Mapping[str, str] | None = None) -> tuple[int, str]:

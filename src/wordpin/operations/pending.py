@@ -1,15 +1,17 @@
 """What retraining has to do for a corpus. It needs no Prefect, so that an idle run ends without a server."""
 
+from dataclasses import asdict
 from pathlib import Path
 
 from wordpin.errors import UserError
-from wordpin.evaluation.settings import Retraining
-from wordpin.lineage.registry import DECISION_TAG, Registry
+from wordpin.evaluation.settings import Gate, Retraining
+from wordpin.lineage.registry import DECISION_TAG, Registry, Version
+from wordpin.operations.champion import serve_locally
 from wordpin.operations.graph import Node, stale_stages, with_upstream
+from wordpin.operations.lock import project_lock
+from wordpin.operations.remote import push_once
 from wordpin.pipeline.params import Params
 from wordpin.serving.manifest import Manifest
-
-NOTHING_NEW = "{}: nothing new, so nothing was done."
 
 
 def corpora_of(params: Params, corpus: str | None) -> list[str]:
@@ -20,15 +22,15 @@ def corpora_of(params: Params, corpus: str | None) -> list[str]:
 
 class Pending:
     def __init__(self, graph: dict[str, Node], registry: Registry, settings: Retraining) -> None:
-        self._registry, corpus = registry, registry.corpus
+        self._registry, self._gate, corpus = registry, settings.gate, registry.corpus
         own = [
             name for name, node in graph.items() if any(dep.startswith(f"data/.plan/{corpus}/") for dep in node.deps)
         ]
         served = [f"{stage}@{corpus}" for stage in ("register", "generator_metrics", "judge")]
-        self.all_stages = with_upstream(graph, own if settings.studies else served)
+        wanted = with_upstream(graph, own if settings.studies else served)
         stale, data = stale_stages(graph), with_upstream(graph, [f"encode@{corpus}"])
         self.data_stages = [name for name in data if name in stale]
-        self.model_stages = [name for name in self.all_stages if name in stale and name not in data]
+        self.model_stages = [name for name in wanted if name in stale and name not in data]
 
     @property
     def is_nothing(self) -> bool:
@@ -36,4 +38,31 @@ class Pending:
         if self.data_stages or self.model_stages:
             return False
         version = self._registry.with_digest(Manifest.load(Path("data", self._registry.corpus, "generator")).digest)
-        return version is not None and DECISION_TAG in version.tags
+        return version is not None and is_decided(version, self._gate)
+
+
+def catch_up(registry: Registry) -> Version | None:
+    """Serves the registry's champion, and pushes a version that was built without retraining. Returns the champion."""
+    with project_lock("champion"):
+        if champion := registry.champion():
+            serve_locally(registry, champion)
+    push_once(registry)
+    return champion
+
+
+def is_decided(version: Version, gate: Gate) -> bool:
+    """A rejection stands only as long as the gate's settings do."""
+    same_gate = all(version.tags.get(f"gate.{key}") == str(value) for key, value in asdict(gate).items())
+    return DECISION_TAG in version.tags and (same_gate or version.tags[DECISION_TAG] != "rejected")
+
+
+def nothing_new(registry: Registry) -> str:
+    built, champion = (
+        registry.with_digest(Manifest.load(Path("data", registry.corpus, "generator")).digest),
+        registry.aliased(),
+    )
+    message = f"{registry.corpus}: nothing new, so the champion stays."
+    if built and champion and built.version != champion.version:
+        message += f" It is version {champion.version}, and today's data gives version {built.version}:"
+        message += f" `wordpin rollback --to {built.version}` would serve that."
+    return message

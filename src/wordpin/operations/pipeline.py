@@ -1,7 +1,6 @@
 """The pipeline as a Prefect flow: a task for each stale stage. DVC alone knows the graph."""
 
 import json
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +16,7 @@ from wordpin.operations.graph import PLAN, Node, read_graph, run_stage, stale_st
 from wordpin.operations.lock import project_lock
 from wordpin.operations.resources import Need, Resources, need_of, resources_of
 from wordpin.pipeline.params import load_params
+from wordpin.storage import flattened
 
 # Tasks wait for their inputs and for cores inside their threads, so each needs one.
 TASK_RUNNER: Any = ThreadPoolTaskRunner(max_workers=1000)
@@ -51,16 +51,10 @@ def run_stages(graph: dict[str, Node], names: list[str]) -> list[str]:
 
 
 def attach_metrics() -> None:
-    def flattened(values: Any, key: str) -> Iterator[tuple[str, Any]]:
-        if not isinstance(values, dict):
-            yield key, values
-        for name, value in values.items() if isinstance(values, dict) else ():
-            yield from flattened(value, f"{key}.{name}" if key else name)
-
     rows = [
         {"file": path.as_posix(), "metric": key, "value": value}
         for path in sorted(Path().glob("metrics/*/*.json"))
-        for key, value in flattened(json.loads(path.read_bytes()), "")
+        for key, value in flattened(json.loads(path.read_bytes()))
     ]
     create_table_artifact(rows, key="metrics")
 

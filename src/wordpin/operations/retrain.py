@@ -14,15 +14,17 @@ from wordpin.errors import CheckError, WordpinError
 from wordpin.evaluation.contest import compare, data_drift, drift_objections, objections
 from wordpin.evaluation.settings import Gate
 from wordpin.lineage.registry import DECISION_TAG, Registry, Version
-from wordpin.lineage.versions import DECISION, Record
-from wordpin.operations.champion import make_champion, serve_locally, start_from
-from wordpin.operations.graph import PLAN, dvc, has_remote, read_graph, run_stage
+from wordpin.lineage.versions import HELD_OUT, Record, held_out_of
+from wordpin.operations.champion import choose_version, make_champion, serve_locally
+from wordpin.operations.graph import PLAN, read_graph, run_stage
 from wordpin.operations.lock import project_lock
-from wordpin.operations.pending import NOTHING_NEW, Pending, corpora_of
+from wordpin.operations.pending import Pending, catch_up, corpora_of, is_decided, nothing_new
 from wordpin.operations.pipeline import TASK_RUNNER, attach_metrics, run_stages
+from wordpin.operations.remote import push_once, start_from
 from wordpin.pipeline.params import Params, load_params
+from wordpin.project import CHAMPIONS
 from wordpin.serving.bundle import Bundle, label_counts
-from wordpin.storage import read_json, write_json
+from wordpin.storage import flattened, read_json
 
 
 @flow(name="wordpin-retrain", task_runner=TASK_RUNNER)
@@ -48,37 +50,24 @@ def retrain(corpus: str | None = None, from_champion: bool = False) -> dict[str,
 
 
 def _retrain(params: Params, registry: Registry, from_champion: bool) -> str:
-    name, settings, reigning = registry.corpus, params.corpora[registry.corpus].retraining, registry.aliased()
-    champion_folder = serve_locally(registry, reigning) if reigning else None
+    name, settings, reigning = registry.corpus, params.corpora[registry.corpus].retraining, catch_up(registry)
     if reigning and from_champion:
         start_from(registry.record_of(reigning))
     run_stage(PLAN)
     graph, data = read_graph(), Path("data", name)
     pending = Pending(graph, registry, settings)
-    if pending.is_nothing:
-        say(NOTHING_NEW.format(name))
-        return "nothing new"
-
-    run_stages(graph, pending.data_stages)
-    champion = Bundle.load(champion_folder) if champion_folder else None
-    drift = _checked_drift(champion, data, settings.gate) if champion else {}
-    run_stages(graph, pending.model_stages)
-    attach_metrics()
-
-    version = registry.register(data / "generator")
-    record = Record(name, int(version.version))
-    if champion and (decided := version.tags.get(DECISION_TAG)):
-        say(f"{name}: the generator is version {version.version} again, which was {decided}. The champion stays.")
-        return "nothing new"
-    record.write()
-    decision: dict[str, Any] = {DECISION_TAG: "promoted", "reason": "there was no champion"}
-    with project_lock("champion"):
-        if champion:
-            reigning = registry.aliased()  # it may have been rolled back meanwhile
-            champion = Bundle.load(serve_locally(registry, reigning))
-            decision = _decide(champion, registry.record_of(reigning), record, settings.gate) | {"drift": drift}
-        _carry_out(decision, registry, version, record, pending.all_stages)
-    return decision[DECISION_TAG]
+    if not pending.is_nothing:
+        run_stages(graph, pending.data_stages)
+        drift = _checked_drift(Bundle.load(CHAMPIONS / name), data, settings.gate) if reigning else {}
+        run_stages(graph, pending.model_stages)
+        attach_metrics()
+        version = registry.register(data / "generator")
+        push_once(registry)
+        if not reigning or not is_decided(version, settings.gate):
+            with project_lock("champion"):
+                return _carry_out(_decide(registry, version, settings.gate) | {"drift": drift}, registry, version)
+    say(nothing_new(registry))
+    return "nothing new"
 
 
 def _checked_drift(champion: Bundle, data: Path, gate: Gate) -> dict[str, float]:
@@ -91,32 +80,32 @@ def _checked_drift(champion: Bundle, data: Path, gate: Gate) -> dict[str, float]
     return drift
 
 
-def _decide(champion: Bundle, old: Record, new: Record, gate: Gate) -> dict[str, Any]:
-    challenger = Bundle.load(Path("data", new.corpus, "generator"))
-    scores = compare(champion, challenger, old.held_out(), new.held_out())
+def _decide(registry: Registry, version: Version, gate: Gate) -> dict[str, Any]:
+    reigning = choose_version(registry, None)  # it may have been rolled back during training
+    if reigning.version == version.version:
+        return {DECISION_TAG: "promoted", "reason": version.tags.get("reason", "there was no champion")}
+    champion, challenger = (
+        Bundle.load(serve_locally(registry, reigning)),
+        Bundle.load(Path("data", registry.corpus, "generator")),
+    )
+    new = held_out_of(Path("data", registry.corpus, "splits/dev.parquet"))
+    scores = compare(champion, challenger, held_out_of(registry.record_of(reigning).folder / HELD_OUT), new)
     found = objections(champion, challenger, scores, gate)
     reason = "; ".join(found) or f"it is {scores['all_held_out']['gain']:.2%} better on held-out text"
     verdict = {DECISION_TAG: "rejected" if found else "promoted", "reason": reason}
-    return {**verdict, "champion": old.number, **scores, "gate": asdict(gate)}
+    return {**verdict, "champion": int(reigning.version), **scores, "gate": asdict(gate)}
 
 
-def _carry_out(
-    decision: dict[str, Any], registry: Registry, version: Version, record: Record, stages: list[str]
-) -> None:
-    write_json(record.folder / DECISION, decision)
+def _carry_out(decision: dict[str, Any], registry: Registry, version: Version) -> str:
+    record, verdict = Record(registry.corpus, str(version.version)), decision[DECISION_TAG]
+    record.write(decision)
     registry.mirror(version, record)
-    groups = {key: value for key, value in decision.items() if isinstance(value, dict)}
-    tags = {f"{group}.{key}": value for group in groups for key, value in groups[group].items()}
-    tags |= {key: value for key, value in decision.items() if key not in (*groups, DECISION_TAG)}
-    registry.tag(version, tags)
-    if decision[DECISION_TAG] == "promoted":
-        if has_remote():
-            dvc("push", *stages)
-        make_champion(registry, version)
-    # Last: until a version has this tag, the next run takes it up again.
-    registry.tag(version, {DECISION_TAG: decision[DECISION_TAG]})
-    rows = [
-        {"figure": key, "value": str(value)} for key, value in {DECISION_TAG: decision[DECISION_TAG], **tags}.items()
-    ]
+    figures = dict(flattened({key: value for key, value in decision.items() if key != DECISION_TAG}))
+    registry.tag(version, figures)
+    if verdict == "promoted":
+        make_champion(registry, version, registry.aliased())
+    registry.tag(version, {DECISION_TAG: verdict})  # last: until it has this tag, the next run takes it up again
+    rows = [{"figure": key, "value": str(value)} for key, value in flattened(decision)]
     create_table_artifact(rows, key="decision", description=record.uri)
-    say(f"{record.corpus}: version {record.number} was {decision[DECISION_TAG]}: {decision['reason']}.")
+    say(f"{record.corpus}: version {record.name} was {verdict}: {decision['reason']}.")
+    return verdict

@@ -13,9 +13,10 @@ from wordpin.console import say
 from wordpin.errors import PassingError
 from wordpin.operations.lock import project_lock
 from wordpin.project import STATE
+from wordpin.storage import write_text
 
 HOME = STATE / "prefect"
-ADDRESS = HOME / "address"  # of a server that `wordpin schedule` keeps running
+ADDRESS = HOME / "address"  # of a server that is running, or that outlived a killed command
 START_SECONDS = 120
 
 
@@ -34,10 +35,10 @@ def prefect_server(*, lasting: bool = False) -> Iterator[None]:
                 if not lasting:
                     stack.enter_context(starting.pop_all())
                 address = stack.enter_context(_started())
-                if lasting:
-                    ADDRESS.write_text(address)
-                    stack.callback(ADDRESS.unlink, missing_ok=True)
-                    say(f"Prefect is at {address.removesuffix('/api')}")
+                write_text(ADDRESS, address)
+                stack.callback(ADDRESS.unlink, missing_ok=True)
+        if lasting:
+            say(f"Prefect is at {address.removesuffix('/api')}")
         os.environ["PREFECT_API_URL"] = address
         yield
 

@@ -5,6 +5,8 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
+import time
 from pathlib import Path
 
 import torch
@@ -53,6 +55,7 @@ def launch(processes: int, command: list[str]) -> int:
 
 def join(device: torch.device) -> torch.device:
     """Joins the other ranks that torchrun started, and returns this one's device."""
+    threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
     if device.type == "cuda":
         device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
         torch.cuda.set_device(device)
@@ -63,6 +66,13 @@ def join(device: torch.device) -> torch.device:
         world_size=int(os.environ["WORLD_SIZE"]),
     )
     return device
+
+
+def _end_with(parent: int) -> None:
+    """A rank has a session of its own, so it would outlive a killed run and write into the next one's files."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
 
 
 def agreed(value: float, device: torch.device) -> float:
