@@ -18,7 +18,7 @@ run: $(INSTALLED)
 	$(VENV)/bin/wordpin report
 
 test: $(INSTALLED)
-	$(VENV)/bin/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(VENV)/bin/pytest --numprocesses auto --maxprocesses 4 --maxschedchunk 1
 
 lint: $(INSTALLED)
 	$(VENV)/bin/ruff check .

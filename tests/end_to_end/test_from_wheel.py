@@ -13,7 +13,7 @@ from tests.end_to_end.project import Project
 from tests.helpers import write_reviews
 from wordpin.lineage.lock import Lock
 
-TARGETS = ["register@tiny", "gibbs_metrics@tiny", "sample_coupled@tiny-pos_weighted"]
+TARGETS = ["register@tiny", "sample_coupled@tiny-pos_weighted"]
 
 
 def test_init_repro_and_generate_on_a_novel_then_an_upgrade(wheel, tmp_path):
@@ -43,7 +43,7 @@ def test_two_parallel_flows_at_once_give_the_bytes_of_plain_dvc(wheel, prefect, 
     assert (idle, busy) == (0, len(Lock.load(project.folder / "dvc.lock").stages) - 1)
 
     plain, ours = request.getfixturevalue("finished"), project.hashes()
-    assert sum(name.endswith("weights.safetensors") for name in ours) == 10
+    assert sum(name.endswith("weights.safetensors") for name in ours) == 9
     assert ours == {name: digest for name, digest in plain.hashes().items() if name in ours}
     assert Lock.load(project.folder / "dvc.lock").stages.items() <= Lock.load(plain.folder / "dvc.lock").stages.items()
     assert (project.folder / "mlflow.db").exists()

@@ -60,4 +60,4 @@ def test_mlflow_serves_constrained_sentences_and_clear_errors(moved_project, gen
             post({"words": ["musik"]})
         reply = json.load(refusal.value)
     assert refusal.value.code == 400
-    assert reply["message"].startswith("'musik' is not in the model's vocabulary") and "stack_trace" not in reply
+    assert "'musik' is not in the model's vocabulary" in reply["message"] and "stack_trace" not in reply

@@ -32,8 +32,9 @@ from wordpin.sampling.settings import WritingSettings
 SPARE_ROUNDS = 12  # a search may take these, and one more for each sentence that it finds
 POLISHED, RESCUE_SWEEPS = 16, 2
 RERANKED = 4  # for each sentence kept
+RERANKER_WEIGHT = 6.0  # a mean times the root of a usual length is on our scale; it then counts double
 
-Reranker = Callable[[list[list[int]]], Floats]  # scores on the scale of `quality`
+Reranker = Callable[[list[list[int]]], Floats]  # each sentence's mean log-probability of a token
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,7 @@ class Search:
             valid += [draft for draft in self._judged(steered, layouts) if self._has_labels(draft)]
         if self._reranker and valid:
             valid = sorted(valid, key=lambda draft: -draft.score)[: RERANKED * settings.kept]
-            scores = self._reranker([draft.words for draft in valid])
+            scores = RERANKER_WEIGHT * self._reranker([draft.words for draft in valid])
             valid = [draft._replace(score=draft.score + more) for draft, more in zip(valid, scores, strict=True)]
         return valid
 

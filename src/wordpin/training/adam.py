@@ -12,7 +12,7 @@ class Adam:
         self.state: dict[str, Tensor] = {}
         for name, value in self.parameters.items():
             self.state |= {f"{moment}.{name}": torch.zeros_like(value) for moment in ("mean", "square")}
-            self.state[f"steps.{name}"] = torch.zeros((), device=value.device)
+            self.state[f"steps.{name}"] = torch.zeros((), device="cpu" if value.is_meta else value.device)
 
     @torch.no_grad()
     def step(self, learning_rate: float) -> None:
