@@ -25,7 +25,7 @@ def test_preview_shows_sentences_and_accounts_for_the_rest(wordpin, tmp_path):
         ("I didn't go.", ["i", "didn't", "go", "."], {"star_rating": "5"}),
         ("It rained!", ["it", "rained", "!"], {"star_rating": "5"}),
     ]
-    assert "2 documents, 2 usable sentences" in result.err and "1 too_short, 1 duplicate" in result.err
+    assert "2 documents, 2 usable sentences" in result.err and "too_short (1), duplicate (1)" in result.err
     assert "a.csv:3  duplicate\n  It rained!" in wordpin("preview", path, *flags, "--dropped").out
     assert len(wordpin("preview", path, *flags, "--json", "-n", "1").rows) == 1
 

@@ -58,7 +58,7 @@ class Survey:
 
     def summary(self) -> str:
         def listed(counts: Counter[str] | Counter[str | None]) -> str:
-            return ", ".join(f"{count:,} {name or 'unlabelled'}" for name, count in counts.most_common(12)) or "none"
+            return ", ".join(f"{name or 'unlabelled'} ({count:,})" for name, count in counts.most_common(12)) or "none"
 
         extent = "The source has" if self.is_whole else "The start of the source has"
         lines = [f"{extent} {self.documents:,} documents, {self.kept:,} usable sentences, {len(self.words):,} words."]

@@ -38,7 +38,10 @@ def sized_settings(survey: Survey) -> dict[str, Any]:
     size = 256 if survey.kept >= 30_000 else 128 if survey.kept >= 3000 else 48
     dropout = {"dropout": 0.3} if survey.kept >= 3000 and is_small else {}
     study = {"model": {"hidden_size": min(size, 96), **dropout}, "training": training(STUDY_TOKENS, 4)}
-    sampling = {"sweeps": 20, "burn_in": 5, "guidance": 4, "rejection_samples": 50}
+    # One sentence seldom shows which of five stars it is with a probability of 0.6.
+    most_values = max([2, *(len(counts.keys() - {None}) for counts in survey.labels.values())])
+    threshold = {"threshold": min(0.6, round(1.5 / most_values, 2))}
+    sampling = {"sweeps": 20, "burn_in": 5, "guidance": 8, "rejection_samples": 50, **threshold}
     return {
         "vocabulary": {"min_count": _min_count(survey.words)},
         "checks": _checks(survey),
@@ -52,6 +55,7 @@ def sized_settings(survey: Survey) -> dict[str, Any]:
         "generator": {
             "model": {"hidden_size": size, "embedding_size": min(size, 128), **dropout},
             "training": training(WRITER_TOKENS, 12),
+            "writing": threshold,
         },
     }
 

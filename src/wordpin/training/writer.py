@@ -18,7 +18,7 @@ from wordpin.training.pivots import fixed_pivots, training_pivots
 PINNED_SHARE = 0.06  # of tokens; the commonest words, which people seldom ask for, get a quarter of it
 COMMONEST_WORDS = 50
 LABELS_SHOWN = 0.7
-EVIDENT = 0.7  # a discriminator's probability
+EVIDENT = 1.4  # times chance, which for two values is a probability of 0.7
 
 
 def evident_labels(sentences: Sentences, discriminators: dict[str, Discriminator]) -> Sentences:
@@ -31,7 +31,7 @@ def evident_labels(sentences: Sentences, discriminators: dict[str, Discriminator
     for attribute, model in discriminators.items():
         log_probs, given = model.log_probs_of(sentences), sentences.labels[attribute]
         seen = log_probs.argmax(1)
-        is_evident = (np.exp(log_probs.max(1)) > EVIDENT) & ((given == seen) | (given == NO_LABEL))
+        is_evident = (np.exp(log_probs.max(1)) > EVIDENT / log_probs.shape[1]) & ((given == seen) | (given == NO_LABEL))
         labels[attribute] = np.where(is_evident, seen, NO_LABEL)
     return replace(sentences, labels=labels)
 
