@@ -73,7 +73,8 @@ FORMS = {
     "a.csv.zst": zstd(CSV.encode()),
     "a.tar.zst": zstd(tarred({"../../a.csv": CSV})),
     "typed.csv": CSV.replace("é", "e\u0301").replace("'", "’").replace(" food", "\u00a0food").replace('.",', '.", '),
-    "joined.csv": CSV.replace("NA", "\ufefftext,stars\nNA"),
+    "joined.csv": CSV.replace("NA", "\ufeffText,Stars\nNA"),
+    "header.csv": 'Text\n"Id,\nor none";Text;Price, EUR;Stars\n' + "".join(f"1;{t};3,5;{s}\n" for t, s in EXPECTED),
     "hint.csv": "sep=;\n" + CSV.replace(",stars", ";stars").replace(",5", ";5").replace(",1", ";1").replace(",2", ";2"),
 }
 
@@ -125,6 +126,20 @@ def test_skipping_bad_records_is_opt_in_and_counted(read, name, content, line, l
         read(name, content, labels=STARS)
     assert read(name, content, labels=STARS, skip_bad_records=True) == [("it was fine .", "1")]
     assert (read.survey.bad.records, read.survey.bad.lines) == (2, lines)
+
+
+def test_what_could_be_misread_is_refused_or_named(read, capsys):
+    unquoted = 'id\ttext\n1\t"Great soup, I said.\n2\tThe screen is 12"\n'
+    with pytest.raises(UserError, match=r"line 2: .* unquoted_csv"):
+        read("a.tsv", unquoted)
+    assert len(read("a.tsv", unquoted, format="unquoted_csv")) == 2
+    with pytest.raises(UserError, match="line 5: the header comes again"):
+        read("a.csv", CSV + "stars,text\n1,It was fine.\n")
+    with pytest.raises(UserError, match="one JSON array"):
+        read("a.json", '[\n{"text": "It was fine."}\n]', skip_bad_records=True)
+    assert read("a.csv", "text,stars\nIt was fine.,#N/A\n", labels=STARS) == [("it was fine .", None)]
+    read("a.xlsx", workbook())
+    assert "were not read: Sheet" in capsys.readouterr().err
 
 
 def test_half_an_emoji_costs_only_its_sentence(read):

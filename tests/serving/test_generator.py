@@ -39,7 +39,7 @@ REQUESTS = st.fixed_dictionaries(
 @pytest.fixture(scope="module")
 def training_sentences(bundle):
     return set(
-        map(tuple, pl.read_parquet(bundle.parent / "sentences.parquet").select(lower_tokens())["tokens"].to_list())
+        map(tuple, pl.read_parquet(bundle.parent / "splits/train.parquet").select(lower_tokens())["tokens"].to_list())
     )
 
 
@@ -124,6 +124,17 @@ def test_a_pinned_quote_or_bracket_is_closed(generator, mark):
         assert sentence.text.count('"') % 2 == 0 and sentence.text.count("(") == sentence.text.count(")")
 
 
+@pytest.mark.parametrize("words", [["dull!", "warm."], ["dull.", "music@9"], ["!", "."]])
+def test_pinned_end_marks_may_stand_inside_when_they_must(generator, words):
+    [sentence] = generator.generate(words, length=10, n=1)
+    assert all(word.partition("@")[0] in sentence.text.lower() for word in words)
+
+
+def test_marks_never_stand_side_by_side_by_themselves(generator):
+    sentences = generator.generate("plot", allow=["was", "dull", "the"], length=(4, 9), n=8)
+    assert not any(re.search(r"^\W|[,.!]\W*[,.!]", sentence.text) for sentence in sentences)
+
+
 def test_a_word_pinned_last_takes_the_place_of_the_full_stop(generator):
     assert generator.generate({"dull": 4}, length=4, n=1)[0].tokens[-1] == "dull"
     assert {sentence.tokens[-1] for sentence in generator.generate({"dull": 4}, length=(4, 9))} <= {".", "!"}
@@ -168,6 +179,9 @@ def test_banning_a_word_bans_its_compounds(bundle):
         ({"words": {"music": 9}, "length": 8}, "needs position 9, but the length is at most 8"),
         ({"words": {"music": 21}}, "this model's sentences have at most 20"),
         ({"words": {"music": 0}}, "position of 'music' must be a whole number from 1"),
+        ({"words": "music@"}, "position of 'music' must be"),
+        ({"words": ["the plot@1", "was@3"], "ban": "plot was"}, "without forming a banned phrase"),
+        ({"words": "music", "ban": "plot, music"}, "both pinned and banned"),
         ({"words": "music@x"}, "position of 'music' must be"),
         ({"words": "the plot", "ban": "PLOT"}, "both pinned and banned"),
         ({"words": ["the plot", "a|b|c"]}, "'a' is not in"),

@@ -1,6 +1,9 @@
 import pytest
 
 from tests.helpers import table_of
+from wordpin.corpus.counting import build_vocabulary
+from wordpin.corpus.encoded import Sentences
+from wordpin.serving.names import find_names, with_names
 from wordpin.serving.surface import detokenise, tokenise
 
 TEXTS = [
@@ -8,6 +11,9 @@ TEXTS = [
     'She said "no" (twice), and "yes" once!',
     '"Well," I\'m told, "it is 50% off: $3.50."',
     "Mr. Hale's well-made film... is fun — or not?",
+    "In the late '80s.",
+    "The actors' lines.",
+    "It plays 'good' songs.",
     "Él está aquí; and/or there.",
 ]
 
@@ -22,3 +28,22 @@ def test_text_survives_the_round_trip_and_requests_get_the_corpus_tokens(text, s
 
 def test_a_name_keeps_its_case_and_an_abbreviation_its_single_dot():
     assert detokenise(["iPods", "sell", "in", "the", "U.S.", "."]) == "iPods sell in the U.S."
+
+
+def test_a_name_of_two_words_is_cased_as_a_whole():
+    table = table_of(*["We saw New York, and The Cast."] * 3, *["It is new, and so is the cast."] * 4)
+    vocabulary = build_vocabulary(table.lazy(), 1)
+    names = find_names(table["cased"], Sentences.of(list(map(vocabulary.encode, table["tokens"]))), vocabulary)
+    assert with_names(["the", "cast", "is", "new", "in", "new", "York"], names)[:-2] == [
+        "the",
+        "cast",
+        "is",
+        "new",
+        "in",
+    ]
+    assert names == {"new york": "New York"}
+    assert with_names(["new", "York"], names) == ["New", "York"]
+
+
+def test_a_contraction_may_be_typed_apart():
+    assert tokenise("did n't", {"didn't"}) == ["didn't"]

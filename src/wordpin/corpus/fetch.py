@@ -49,7 +49,7 @@ def local_files(path: Path) -> dict[str, Path]:
     if path.is_file():
         return {path.name: path}
     if not path.is_dir():
-        raise UserError(f"{path} does not exist. Paths in params.yaml are relative to the project's folder.")
+        raise UserError(f"{path.absolute()} does not exist.")
     files = {file.relative_to(path).as_posix(): file for file in path.rglob("*") if file.is_file()}
     return {name: files[name] for name in sorted(files) if not is_clutter(name)}
 

@@ -6,6 +6,9 @@ from wordpin.corpus.settings import LabelSettings
 from wordpin.corpus.spelling import fold
 from wordpin.errors import UserError
 
+# What pandas and spreadsheets write in a cell that has no value.
+NO_VALUE = ("nan", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!")
+
 
 def spelling(cell: object) -> str:
     """One spelling for `5`, `"5.0"` and `" 5 "`, and for `True` and `"TRUE"`."""
@@ -29,7 +32,7 @@ class LabelMap:
         if key in self._values:
             return self._values[key]
         if self._is_open:
-            return key
+            return None if key in NO_VALUE else key
         raise UserError(
             f"{file}, line {line}: {cell!r} is not a value of {self._attribute}. "
             f"List it under read.labels.{self._attribute}, in values or in unlabelled."

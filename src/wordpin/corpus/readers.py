@@ -73,8 +73,8 @@ def _rows(member: Member, columns: list[str], settings: ReadSettings, bad: BadRe
     match settings.format or FORMATS_BY_SUFFIX.get(member.suffix):
         case "xlsx":
             return xlsx_sheets(name, member.seekable(), columns)
-        case "csv":
-            rows = csv_rows(name, lines, columns, bad, tabs=member.suffix == ".tsv")
+        case "csv" | "unquoted_csv":
+            rows = csv_rows(name, lines, columns, bad, quoted=settings.format != "unquoted_csv")
         case "jsonl":
             rows = jsonl_rows(name, lines, columns, bad)
         case "parquet":

@@ -7,7 +7,7 @@ from wordpin.settings import Settings, bounded
 
 Split = Literal["train", "dev", "test"]
 SPLITS: tuple[Split, ...] = ("train", "dev", "test")
-Format = Literal["csv", "jsonl", "parquet", "xlsx", "text", "sst_trees", "blitzer"]
+Format = Literal["csv", "unquoted_csv", "jsonl", "parquet", "xlsx", "text", "sst_trees", "blitzer"]
 RawLabel = str | bool | int | float
 
 

@@ -44,36 +44,39 @@ class BadRecords:
 
 
 def csv_rows(
-    name: str, lines: Iterator[str], columns: Sequence[str], bad: BadRecords, *, tabs: bool = False
+    name: str, lines: Iterator[str], columns: Sequence[str], bad: BadRecords, *, quoted: bool = True
 ) -> Iterator[Row]:
     csv.field_size_limit(MAX_RECORD_CHARACTERS)
     top = list(itertools.islice(lines, HEADER_SEARCH_LINES))
     if not any(line.strip() for line in top):
         return
-    header_line, header, delimiter = _find_header(top, columns, "\t" if tabs else ",")
+    dialect: dict[str, Any] = {"skipinitialspace": True, "quoting": csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE}
+    header_end, header, delimiter = _find_header(top, columns, dialect, "\t" if ".tsv" in name.lower() else ",")
     places = places_of(name, header, columns)
-    reader = csv.reader(
-        itertools.chain(top[header_line:], lines), delimiter=delimiter, strict=True, skipinitialspace=True
-    )
+    reader = csv.reader(itertools.chain(top[header_end:], lines), delimiter=delimiter, strict=True, **dialect)
     needed = max(place for place, cell in enumerate(header) if cell.strip()) + 1
+    unquoted = "; if quotes in this file are just text, set read.format (--format) to unquoted_csv"
     while True:
         before, problem = reader.line_num, ""
         try:
             cells = next(reader, None)
         except csv.Error as error:
-            cells, problem = [], f"the record is cut off, wrongly quoted or too long ({error})"
+            cells, problem = [], f"the record is cut off, wrongly quoted or too long ({error}){unquoted}"
         if cells is None:
             return
-        if any(cell.strip() for cell in cells):
+        line = header_end + before + 1
+        if any(cell.strip() for cell in cells) and not repeats_header(f"{name}, line {line}", cells, header):
             if len(cells) < needed or any(cell.strip() for cell in cells[len(header) :]):
                 problem = (
                     f"{len(cells)} cells under a header of {len(header)}. "
                     f"The record is cut off, or a cell that holds {delimiter!r} lacks its quotes"
                 )
-            elif cells != header:  # files that were joined end to end repeat it
-                yield header_line + before + 1, [cells[place] for place in places]
+            elif delimiter == "\t" and any(cell.count("\t") >= cell.count("\n") * (needed - 1) > 0 for cell in cells):
+                problem = f"a quoted cell holds what look like whole rows{unquoted}"
+            else:
+                yield line, [cells[place] for place in places]
         if problem:
-            bad.found(name, header_line + before + 1, problem, reader.line_num - before)
+            bad.found(name, line, problem, reader.line_num - before)
 
 
 def jsonl_rows(name: str, lines: Iterable[str], columns: Sequence[str], bad: BadRecords) -> Iterator[Row]:
@@ -112,6 +115,8 @@ def _json_records(name: str, lines: Iterable[str], bad: BadRecords) -> Iterator[
     for number, line in enumerate(lines, start=1):
         if not line.strip():
             continue
+        if number == 1 and line.lstrip().startswith("["):
+            raise UserError(f"{name} is one JSON array. Save it as JSON Lines, with an object on each line.")
         try:
             record = json.loads(line)
         except (ValueError, RecursionError) as error:
@@ -131,19 +136,33 @@ def _without_surrogates(record: dict[str, Any]) -> dict[str, Any]:
 def header_score(cells: Sequence[str], columns: Sequence[str]) -> tuple[int, int]:
     """The header is the first row that names most of the columns: a title may stand above it."""
     named = len({fold(column) for column in columns}.intersection(map(fold, cells)))
-    return named, 0 if named else min(sum(bool(cell.strip()) for cell in cells), 2)
+    return named, min(sum(bool(cell.strip()) for cell in cells), 2)
 
 
-def _find_header(top: list[str], columns: Sequence[str], usual: str) -> tuple[int, list[str], str]:
+def repeats_header(where: str, cells: Sequence[Any], header: Sequence[str]) -> bool:
+    """As in files that were joined end to end."""
+    if sum(len(str(cell)) for cell in cells if cell) > 2 * sum(map(len, header)):
+        return False
+    found, names = ([fold(str(cell or "")) for cell in row] for row in (cells, header))
+    if found != names and sorted(found) == sorted(names):
+        raise UserError(f"{where}: the header comes again, with its columns in another order. Split the file there.")
+    return found == names
+
+
+def _find_header(
+    top: list[str], columns: Sequence[str], dialect: dict[str, Any], usual: str
+) -> tuple[int, list[str], str]:
+    """The line that it ends on, its cells and its delimiter: the sniffer's, unless another finds more columns."""
     candidates = []
-    for number, line in enumerate(top, start=1):
-        if line.strip():
-            delimiter = _delimiter(line, usual)
-            candidates.append((number, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)), delimiter))
+    for start, line in enumerate(top):
+        for delimiter in (_sniffed(line, usual), *DELIMITERS) if line.strip() else ():
+            reader = csv.reader((text[:100_000] for text in top[start:]), delimiter=delimiter, **dialect)
+            cells = next(reader)
+            candidates.append((start + reader.line_num, cells, delimiter))
     return max(candidates, key=lambda candidate: header_score(candidate[1], columns))
 
 
-def _delimiter(line: str, usual: str) -> str:
+def _sniffed(line: str, usual: str) -> str:
     try:
         # The sniffer takes quadratic time, and a header is short.
         sniffed = csv.Sniffer().sniff(line[:2000], DELIMITERS).delimiter

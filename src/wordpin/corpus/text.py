@@ -28,6 +28,7 @@ ENTITY = re.compile(r"&(?:amp;)?(#?\w{2,8};)")
 Rules = list[tuple[str, str]]
 
 LAYOUT: Rules = [
+    (r"\x1b\[[0-9;]*m", ""),  # a terminal's colours
     (r"(?i)</?(?:br|p|div|li|ul|ol|hr|h[1-6])(?: [^<>]{0,200})?/?>", "\n\n"),
     (r"(?i)</?(?:i|b|u|em|strong|span|font|a)(?: [^<>=]{1,20}=[^<>]{0,400})?>", ""),
     (r"[\p{Cc}\p{Co}\p{Z}_&&[^\n ]]", " "),

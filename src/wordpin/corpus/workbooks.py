@@ -6,15 +6,17 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
+from wordpin.console import say
 from wordpin.corpus.limits import check_expansion
 from wordpin.corpus.spelling import fold
-from wordpin.corpus.tables import HEADER_SEARCH_LINES, Row, header_score, missing_column, places_of
+from wordpin.corpus.tables import HEADER_SEARCH_LINES, Row, header_score, missing_column, places_of, repeats_header
 from wordpin.errors import UserError
 
 
 def xlsx_sheets(name: str, stream: IO[bytes], columns: Sequence[str]) -> Iterator[tuple[str, Row]]:
     """Each row with its place: the file's name, and from the second sheet on the sheet's too."""
     found: list[str] = []
+    passed_over: list[str] = []
     sheets_read = 0
     for title, rows in _sheets(name, stream):
         top = list(itertools.islice(rows, HEADER_SEARCH_LINES))
@@ -25,10 +27,15 @@ def xlsx_sheets(name: str, stream: IO[bytes], columns: Sequence[str]) -> Iterato
             where, first = f"{name}/{title}" if sheets_read else name, headers.index(header) + 1
             places, sheets_read = places_of(where, header, columns), sheets_read + 1
             for number, row in enumerate(itertools.chain(top[first:], rows), start=first + 1):
-                if any(str(cell).strip() for cell in row if cell is not None):
+                is_empty = not any(str(cell).strip() for cell in row if cell is not None)
+                if not is_empty and not repeats_header(f"{where}, row {number}", row, header):
                     yield where, (number, [row[place] if place < len(row) else None for place in places])
+        elif any(header):
+            passed_over.append(title)
     if not sheets_read:
         raise missing_column(name, columns[0], found)
+    if passed_over:
+        say(f"{name}: these sheets have no column {columns[0]!r}, and were not read: {', '.join(passed_over)}.")
 
 
 def _sheets(name: str, stream: IO[bytes]) -> Iterator[tuple[str, Iterator[list[Any]]]]:

@@ -5,7 +5,6 @@ the whole text: a sentence's length, its words, and the spelling of each word th
 """
 
 import math
-import re
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
@@ -13,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from wordpin.corpus.encoded import Sentences
-from wordpin.corpus.spelling import CLITICS
 from wordpin.corpus.vocabulary import RESERVED, Vocabulary
 from wordpin.evaluation.intervals import bootstrap_ratio, figures
 from wordpin.evaluation.settings import Gate
@@ -59,7 +57,7 @@ def compare(champion: Bundle, challenger: Bundle, old: Tokens, new: Tokens) -> d
     New text alone would not do: a model of shuffled words wins on shuffled words.
     """
     authors = champion.author, challenger.author
-    old_texts, new_texts = ([re.sub(f" ({CLITICS})(?= |$)", r"\1", " ".join(s)) for s in side] for side in (old, new))
+    old_texts, new_texts = (list(map(" ".join, side)) for side in (old, new))
     texts = list(dict.fromkeys([*old_texts, *new_texts]))
     spelling = _spelling_costs(authors)
     bits, trained_on = zip(*(_bits(author, texts, spelling) for author in authors), strict=True)

@@ -21,7 +21,7 @@ class Layouts:
     def __init__(self, constraints: Constraints, habits: Habits, end_marks: list[int]) -> None:
         """Where the pins leave room, the last token is kept for one of `end_marks`."""
         self._pins = sorted(constraints.pins, key=lambda pin: (pin.position is None, -min(map(len, pin.options))))
-        self._habits, self._end_marks = habits, end_marks
+        self._habits, self._end_marks, self._holds_banned = habits, end_marks, constraints.holds_banned
         self._leanings = {(side, w): habits.leaning(side, w) for w in constraints.pinned_words for side in (0, 1)}
         lengths = range(constraints.shortest, constraints.longest + 1)
         for self.ends_in_mark in (bool(end_marks), False):
@@ -57,6 +57,8 @@ class Layouts:
             if not waiting:
                 break
             placed, cells = waiting.pop()
+            if self._holds_banned(cells):
+                continue
             if placed == len(self._pins):
                 return cells
             still_needed = {word for pin in self._pins[placed:] if len(pin.options) == 1 for word in pin.options[0]}
@@ -69,7 +71,7 @@ class Layouts:
 
     def _places(self, pin: Pin, cells: Cells) -> Iterator[tuple[int, Phrase]]:
         for option in pin.options:
-            ends_sentence = option[-1] in self._end_marks
+            ends_sentence = self.ends_in_mark and option[-1] in self._end_marks
             last_start = len(cells) - len(option) - (self.ends_in_mark and not ends_sentence)
             if pin.position:
                 starts = range(pin.position - 1, min(pin.position, last_start + 1))

@@ -33,6 +33,17 @@ def partners(tokens: Iterable[str]) -> list[str]:
     return [mark for pair in PAIRS.items() if pinned.intersection(pair) for mark in pair]
 
 
+def has_stray_mark(tokens: list[str], is_free: list[bool]) -> bool:
+    """A comma or the like that follows no word or ends the sentence, or a sign without its number."""
+    for before, token, after, free in zip(["", *tokens], tokens, [*tokens[1:], ""], is_free, strict=False):
+        if free and token in INNER_MARKS:
+            has_number = {"$": after[:1].isdigit(), "%": before[-1:].isdigit()}.get(token)
+            beside = {"", *INNER_MARKS, *END_MARKS}.difference("$%")
+            if has_number is False or (has_number is None and (before in beside or after in beside)):
+                return True
+    return False
+
+
 def is_balanced(tokens: Iterable[str]) -> bool:
     awaited: list[str] = []
     for token in tokens:

@@ -145,8 +145,10 @@ class Search:
             return "were training sentences"
         if self._constraints.holds_banned(words):
             return "held a banned phrase"
-        if not marks.is_balanced(self._author.vocabulary.decode(words)):
+        if not marks.is_balanced(tokens := self._author.vocabulary.decode(words)):
             return "left a quote or bracket open"
+        if marks.has_stray_mark(tokens, [cell == FREE for cell in layout]):
+            return "had stray punctuation"
         if _loops(words, layout):
             return "went in a loop"
         if wording in self._seen:

@@ -16,7 +16,8 @@ from wordpin.sampling.marks import end_marks_of, word_mask
 from wordpin.sampling.search import Author
 from wordpin.sampling.settings import WritingSettings
 from wordpin.serving.manifest import Manifest
-from wordpin.storage import read_json, sha256_of
+from wordpin.serving.names import find_names
+from wordpin.storage import read_json, read_table, sha256_of, write_json
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Bundle:
     digest: str
     attributes: dict[str, list[str]]
     author: Author
+    names: dict[str, str]
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -45,7 +47,9 @@ class Bundle:
             tuple(manifest.hashed["lengths"]),
             WritingSettings(**manifest.hashed["writing"]),
         )
-        return cls(manifest, manifest.digest, manifest.hashed["attributes"], author)
+        return cls(
+            manifest, manifest.digest, manifest.hashed["attributes"], author, read_json(folder / "names.json")["names"]
+        )
 
 
 def write_bundle(
@@ -59,6 +63,8 @@ def write_bundle(
     shutil.copyfile(data / "vocabulary/vocabulary.parquet", folder / "vocabulary.parquet")
     train, vocabulary = Sentences.load(data / "encoded/train.parquet"), Vocabulary.load(folder / "vocabulary.parquet")
     Habits.of(train, word_mask(vocabulary), lengths[1]).save(folder / "habits.safetensors")
+    cased = read_table(data / "splits/train.parquet", ["cased"])["cased"].to_pylist()
+    write_json(folder / "names.json", {"names": find_names(cased, train, vocabulary)})
     attributes = read_json(data / "encoded/attributes.json")["attributes"]
     files = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
     own = {

@@ -13,6 +13,7 @@ from wordpin.errors import ShortfallWarning, UserError
 from wordpin.sampling.constraints import Constraints
 from wordpin.sampling.search import Search
 from wordpin.serving.bundle import Bundle
+from wordpin.serving.names import with_names
 from wordpin.serving.pretrained import CausalModel
 from wordpin.serving.receipts import receipt_of
 from wordpin.serving.request import Request
@@ -81,7 +82,9 @@ class Service:
         )
 
     def text_of(self, words: Iterable[int]) -> str:
-        return detokenise(self.bundle.author.vocabulary.written[word] for word in words)
+        return detokenise(
+            with_names([self.bundle.author.vocabulary.written[word] for word in words], self.bundle.names)
+        )
 
 
 class Generator:

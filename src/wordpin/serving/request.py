@@ -16,7 +16,7 @@ MAX_ALTERNATIVES = 20
 MAX_CHARACTERS = 400  # of one word or phrase, with its alternatives
 MAX_LISTED = 200_000  # words to allow or to ban
 
-POSITIONED = re.compile(r"(.*\S)\s*@\s*(\S+)\s*", re.DOTALL)
+POSITIONED = re.compile(r"(.*\S)\s*@\s*(\S*)\s*", re.DOTALL)
 LENGTH = re.compile(r"\s*(\d{1,9})\s*(?:[-\u2013]\s*(\d{1,9})\s*)?")
 
 Word = tuple[str, int | None]  # "run|runs|ran", and its position if it has one
@@ -36,6 +36,8 @@ class Request:
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
         """A key whose value is None counts as left out."""
+        if not isinstance(given, Mapping):
+            raise UserError(f"A request maps keys such as words and length to values. It is not {given!r:.40}.")
         keys = [field.name for field in fields(cls)]
         for key in given:
             if key not in keys:

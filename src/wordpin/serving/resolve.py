@@ -15,13 +15,16 @@ from wordpin.sampling.search import Author
 from wordpin.serving.request import Request
 from wordpin.serving.surface import tokenise
 
+BAN_SEPARATOR = re.compile(r"\||(?<=[^\d\s]),|(?<=\d),(?!\d)")  # but not in "1,000", nor a comma by itself
 SPARE_TOKENS = 4  # beyond the pinned words, where a request names no length
 
 
 def resolve(request: Request, author: Author, attributes: dict[str, list[str]]) -> Constraints:
     vocabulary = author.vocabulary
     labels = _labels(request.labels, attributes)
-    banned = frozenset(_known_phrases((option for text in request.ban for option in text.split("|")), vocabulary))
+    banned = frozenset(
+        _known_phrases((option for text in request.ban for option in BAN_SEPARATOR.split(text)), vocabulary)
+    )
     constraints = Constraints(shortest=1, longest=1, labels=labels, banned=banned, allow_copies=request.allow_copies)
     named = {_pin(text, position, vocabulary, constraints): text for text, position in request.words}
     _refuse_clashes(named)
@@ -34,7 +37,8 @@ def resolve(request: Request, author: Author, attributes: dict[str, list[str]]) 
         allowed=None if request.allow is None else _allowed(request.allow, vocabulary),
     )
     if not Layouts(constraints, author.habits, []).lengths:
-        raise UserError(f"The words do not fit together in a sentence of at most {longest} tokens.")
+        banned_too = " without forming a banned phrase" * any(len(phrase) > 1 for phrase in banned)
+        raise UserError(f"The words do not fit together in a sentence of at most {longest} tokens{banned_too}.")
     if not (author.permitted(constraints) & author.is_word).any():
         raise UserError("No word is left to write with: every allowed word is banned or unknown to the model.")
     return constraints
@@ -99,9 +103,10 @@ def _lengths(wanted: tuple[int, int] | None, named: dict[Pin, str], author: Auth
         longest = min(max(author.settings.longest, roomy, lowest), highest)
         shortest = max(min(max(author.settings.shortest, sum(sizes.values()) * 2 + 2), longest - 2), lowest)
     else:
-        shortest, longest = max(wanted[0], lowest), wanted[1]
-        if not lowest <= longest <= highest:
-            raise UserError(f"This model writes sentences of {lowest} to {highest} tokens, not {longest}.")
+        shortest, longest = max(wanted[0], lowest), min(wanted[1], highest)
+        if shortest > longest:
+            asked = " to ".join(map(str, dict.fromkeys(wanted)))
+            raise UserError(f"This model writes sentences of {lowest} to {highest} tokens, not {asked}.")
     for pin, end in ends.items():
         if end > longest:
             limit = "the length is" if wanted else "this model's sentences have"

@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Container, Iterable
+from collections.abc import Container, Sequence
 
 from wordpin.corpus.spelling import CLITICS, PLAIN_SPELLING
 from wordpin.sampling.marks import END_MARKS, PAIRS
 
 ODD_SPELLING = re.compile("|".join(map(re.escape, PLAIN_SPELLING)))
 CONTRACTION = re.compile(rf"(.+?)({CLITICS})")
+SPLIT_CONTRACTION = re.compile(rf"(?<=\w) ({CLITICS})(?![\w'])")
 CLITIC = re.compile(CLITICS)
+QUOTES = "'", '"'
 NO_SPACE_BEFORE = {*END_MARKS, *PAIRS.values(), *",;:%/'，、،", "..."}
 NO_SPACE_AFTER = {*PAIRS, *"$£€#/"}
 
@@ -17,7 +19,7 @@ NO_SPACE_AFTER = {*PAIRS, *"$£€#/"}
 def tokenise(text: str, known: Container[str]) -> list[str]:
     """The corpus's tokens for a word or phrase. The vocabulary decides what stays whole, as "mr." does."""
     plain = ODD_SPELLING.sub(lambda odd: PLAIN_SPELLING[odd[0]], unicodedata.normalize("NFC", text))
-    return [token for chunk in plain.lower().split() for token in _parted(chunk, known)]
+    return [token for chunk in SPLIT_CONTRACTION.sub(r"\1", plain.lower()).split() for token in _parted(chunk, known)]
 
 
 def _parted(chunk: str, known: Container[str]) -> list[str]:
@@ -38,13 +40,17 @@ def _is_mark(text: str) -> bool:
     return unicodedata.category(text[0])[0] in "PS"
 
 
-def detokenise(written: Iterable[str]) -> str:
+def detokenise(written: Sequence[str]) -> str:
     """Takes tokens in their usual case."""
-    text, glued, starts_sentence, in_quote = "", True, True, False
-    for token in written:
-        opens = token in NO_SPACE_AFTER and not (token == '"' and in_quote)
-        closes = (token in NO_SPACE_BEFORE and not (token == '"' and opens)) or CLITIC.fullmatch(token)
-        in_quote ^= token == '"'
+    text, glued, starts_sentence, open_quotes = "", True, True, set[str]()
+    for token, after in zip(written, [*written[1:], ""], strict=True):
+        opens, closes = token in NO_SPACE_AFTER, token in NO_SPACE_BEFORE or bool(CLITIC.fullmatch(token))
+        if token in QUOTES:
+            # A lone apostrophe ends "actors'", and begins "'80s".
+            is_possessive = token == "'" and text.endswith("s") and not after[:1].isdigit() and written.count("'") % 2
+            closes = token in open_quotes or bool(is_possessive)
+            opens = not closes
+            (open_quotes.add if opens else open_quotes.discard)(token)
         if token == "." and text.endswith("."):  # an abbreviation's dot also ends the sentence
             continue
         is_word = any(map(str.isalnum, token))
