@@ -156,6 +156,8 @@ def test_lineage_runs_from_a_metric_or_a_version_to_the_raw_bytes(project, wordp
         # The client's classes are generated from the schema, and check what they are given.
         RunEvent(eventTime=event["eventTime"], run=Run(runId=event["run"]["runId"]), job=Job(**event["job"]))
         assert event["schemaURL"].endswith("/RunEvent") and event["eventType"] in ("START", "COMPLETE")
+        facets = [dataset["facets"]["version"] for dataset in event["inputs"] + event["outputs"]]
+        assert event["producer"] and all(facet["_producer"] and facet["_schemaURL"] for facet in facets)
         assert event["job"]["name"] == "plan" or written & {dataset["name"] for dataset in event["inputs"]}
         written |= {dataset["name"] for dataset in event["outputs"]}
     assert "data/tiny/generator" in written

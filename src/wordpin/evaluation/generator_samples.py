@@ -22,12 +22,13 @@ def real_samples(author: Author, held_out: Sentences, settings: GeneratorEvaluat
     pool = held_out.take(np.flatnonzero(fits & (np.minimum.reduceat(held_out.tokens, held_out.starts) != UNK)))
     rows, words = np.unique(np.stack([pool.owners, pool.tokens]), axis=1)
     common = min(FUNCTION_WORDS, len(author.vocabulary) // 5)
-    enough = np.flatnonzero(np.bincount(words) >= settings.sentences)
-    eligible = [word for word in enough.tolist() if word >= common and author.vocabulary.words[word].isalpha()]
+    counts = np.minimum(np.bincount(words), settings.sentences)
+    eligible = [w for w in np.flatnonzero(counts).tolist() if w >= common and author.vocabulary.words[w].isalpha()]
     generator = np.random.default_rng(settings.seed)
+    # Only a small corpus runs out of words that have enough real sentences.
+    chosen = sorted(generator.permutation(eligible).tolist(), key=lambda word: -counts[word])[: settings.words]
     return {
-        word: list(pool.take(generator.choice(rows[words == word], settings.sentences, replace=False)))
-        for word in generator.permutation(eligible)[: settings.words].tolist()
+        word: list(pool.take(generator.choice(rows[words == word], counts[word], replace=False))) for word in chosen
     }
 
 

@@ -20,7 +20,7 @@ from wordpin.sampling.habits import Habits
 # In nats. Set on dev; docs/generator.md has the method.
 RARITY_CREDIT = 0.65
 UNSEEN_TRIGRAM, UNSEEN_ENDING = 0.6, 2.0
-REPEATED_WORD = 4.0
+REPEATED_WORD = 7.0
 LABEL_WEIGHT = 4.0
 SHARED_PAIR = 1.0
 SAME_PLACE = 0.3
