@@ -110,7 +110,7 @@ class Registry:
             if not run.id:
                 raise PassingError("The generator could not be registered. Run this again once MLflow answers.")
             # The warning is that a request's values may be of any type, which is meant.
-            with mlflow_errors(), store_in_use(), warnings.catch_warnings(action="ignore"), mlflow.start_run(run.id):
+            with mlflow_errors(), store_in_use(), warnings.catch_warnings(record=True), mlflow.start_run(run.id):
                 logged = mlflow.pyfunc.log_model(
                     name="generator",
                     python_model=str(MODEL_CODE),
