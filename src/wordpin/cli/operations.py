@@ -45,11 +45,17 @@ def _prefect(*, lasting: bool = False) -> Iterator[None]:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a server that we started is stopped too
     with prefect_server(lasting=lasting):
         from prefect.client.orchestration import get_client
+        from prefect.events.worker import EventsWorker
+        from prefect.logging.handlers import APILogWorker
 
         with get_client(sync_client=True) as client:
             if error := client.api_healthcheck():
                 raise PassingError(f"The Prefect server in PREFECT_API_URL does not answer: {error}")
-        yield
+        try:
+            yield
+        finally:  # logs and task states are sent in the background, and the server may be about to stop
+            APILogWorker.drain_all(timeout=10)
+            EventsWorker.drain_all(timeout=10)
 
 
 def run_pipeline(targets: list[str]) -> int:

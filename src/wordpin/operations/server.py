@@ -63,7 +63,6 @@ def _started() -> Iterator[str]:
                 raise PassingError(f"Prefect's server did not start. See {log}.")
             time.sleep(0.2)
         yield address
-        time.sleep(1)  # task states reach it in the background
     finally:
         server.terminate()
         with suppress(subprocess.TimeoutExpired):
