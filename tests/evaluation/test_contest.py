@@ -1,3 +1,4 @@
+import random
 from dataclasses import replace
 
 import pytest
@@ -20,11 +21,19 @@ def test_a_model_ties_with_itself_and_training_sentences_are_left_out(bundle, un
     model = Bundle.load(bundle)
     trained_on = list(map(model.author.vocabulary.decode, Sentences.load(bundle.parent / "encoded/train.parquet")))
     scores = compare(model, model, unseen[:12] + trained_on[:30], unseen)
-    assert [(row["sentences"], row["gain"]) for row in scores.values()] == [(12, 0), (20, 0)]
+    assert [(row["sentences"], row["gain"]) for row in list(scores.values())[:2]] == [(12, 0), (20, 0)]
     assert objections(model, model, scores, GATE) == []
     assert "only 12" in objections(model, model, scores, Gate())[0]
     assert "under min_gain" in objections(model, model, scores, replace(GATE, min_gain=0.01))[0]
     assert "lacks the label sentiment=negative" in objections(model, replace(model, attributes={}), scores, GATE)[0]
+
+
+def test_new_text_without_word_order_is_refused_even_if_the_model_is_no_worse(bundle, generator, unseen):
+    model, more = Bundle.load(bundle), [sentence.tokens for sentence in generator.generate("plot", n=20)]
+    assert objections(model, model, compare(model, model, unseen, more), GATE) == []
+    noise = [[*random.Random(row).sample(words[:-1], len(words) - 1), "."] for row, words in enumerate(more, start=1)]
+    [objection] = objections(model, model, compare(model, model, unseen, noise), GATE)
+    assert "looks shuffled" in objection
 
 
 def test_knowing_fewer_words_is_no_way_to_win(bundle, unseen):

@@ -5,6 +5,7 @@ the whole text: a sentence's length, its words, and the spelling of each word th
 """
 
 import math
+import random
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any
@@ -62,16 +63,28 @@ def compare(champion: Bundle, challenger: Bundle, old: Tokens, new: Tokens) -> d
     spelling = _spelling_costs(authors)
     bits, trained_on = zip(*(_bits(author, texts, spelling) for author in authors), strict=True)
     fair, characters = ~np.logical_or(*trained_on), np.array([len(text) + 1 for text in texts])
-    sets = {"champion_held_out": fair & (np.arange(len(texts)) < len(set(old_texts))), "all_held_out": fair}
-    return {
+    is_old = np.arange(len(texts)) < len(set(old_texts))
+    scores = {
         name: {
             "sentences": int(rows.sum()),
             "champion_bits_per_character": round(bits[0][rows].sum() / max(characters[rows].sum(), 1), 4),
             "challenger_bits_per_character": round(bits[1][rows].sum() / max(characters[rows].sum(), 1), 4),
             **(figures("gain", bootstrap_ratio(bits[0][rows] - bits[1][rows], bits[0][rows])) if rows.any() else {}),
         }
-        for name, rows in sets.items()
+        for name, rows in {"champion_held_out": fair & is_old, "all_held_out": fair}.items()
     }
+    # Noise that is added to good text can leave a model no worse at predicting that text, but it writes noise too.
+    worth = _bits(challenger.author, _shuffled(texts), spelling)[0] - bits[1]
+    order: dict[str, float] = {"new_sentences": int((fair & ~is_old).sum())}
+    for name, rows in {"old": fair & is_old, "new": fair & ~is_old}.items():
+        order[f"{name}_bits_per_character"] = round(worth[rows].sum() / max(characters[rows].sum(), 1), 4)
+    return scores | {"word_order": order}
+
+
+def _shuffled(texts: list[str]) -> list[str]:
+    """The last token, usually a full stop, stays."""
+    draw = random.Random(0)
+    return [" ".join([*draw.sample(words[:-1], len(words) - 1), words[-1]]) for words in map(str.split, texts)]
 
 
 def objections(champion: Bundle, challenger: Bundle, scores: dict[str, Any], gate: Gate) -> list[str]:
@@ -84,6 +97,13 @@ def objections(champion: Bundle, challenger: Bundle, scores: dict[str, Any], gat
         found.append(f"it is {-old['gain']:.2%} worse on the champion's held-out text, above max_loss")
     if both["gain"] < gate.min_gain:
         found.append(f"its gain on all held-out text is {both['gain']:.2%}, under min_gain")
+    order = scores["word_order"]
+    old_worth, new_worth = order["old_bits_per_character"], order["new_bits_per_character"]
+    if order["new_sentences"] >= gate.min_sentences and new_worth < gate.min_word_order * old_worth:
+        found.append(
+            f"the new text looks shuffled: its word order saves {new_worth:.2f} bits a character, against "
+            f"{old_worth:.2f} in the old, which is under min_word_order"
+        )
     for attribute, values in champion.attributes.items():
         if gate.keep_labels and (lost := set(values).difference(challenger.attributes.get(attribute, []))):
             found.append(f"it lacks the label {attribute}={min(lost)}, which keep_labels forbids")

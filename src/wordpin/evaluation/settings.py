@@ -61,6 +61,7 @@ class Gate(Settings):
     min_gain: float = bounded(0.0, ge=-1, lt=1)
     max_loss: float = bounded(0.01, ge=0)
     min_sentences: int = bounded(50, ge=1)
+    min_word_order: float = bounded(0.5, ge=0)
     keep_labels: bool = True
     max_word_drift: float | None = bounded(None, ge=0)
     max_length_drift: float | None = bounded(None, ge=0)
