@@ -12,10 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from wordpin.corpus.encoded import Sentences
+from wordpin.corpus.vocabulary import SOS
 from wordpin.models.writer import Writer
 from wordpin.sampling.components import Floats
-from wordpin.sampling.constraints import phrases
+from wordpin.sampling.constraints import Phrase, phrases
 from wordpin.sampling.habits import Habits
+from wordpin.sampling.layout import FREE
 
 # In nats. Set on dev; docs/generator.md has the method.
 RARITY_CREDIT = 0.65
@@ -49,36 +51,38 @@ def quality(writer: Writer, habits: Habits, counts: Floats, drafts: Sentences, l
     return scores + LABEL_WEIGHT * sum(np.log(probabilities + 1e-9) for probabilities in labels.values())
 
 
+class _Traits(NamedTuple):
+    pairs: set[Phrase]
+    first_pin: tuple[int, int] | None  # its place and word
+
+
 class Shortlist:
     """Takes the best drafts one by one, marking down those that echo what it took lately."""
 
     MEMORY = 20
 
     def __init__(self) -> None:
-        self._taken: list[Draft] = []
+        self._taken: list[_Traits] = []
 
     @property
     def taken(self) -> int:
         return len(self._taken)
 
     def take(self, drafts: list[Draft], count: int) -> Iterator[Draft]:
-        waiting = list(drafts)
+        waiting = [(draft, _traits_of(draft)) for draft in drafts]
         for _ in range(min(count, len(waiting))):
             recent = self._taken[-self.MEMORY :]
-            pairs = {pair for draft in recent for pair in phrases([-1, *draft.words], 2)}
-            layouts = Counter(_first_pin(draft) for draft in recent[-count:])
-            best = max(
-                waiting,
-                key=lambda draft: (
-                    draft.score
-                    - SHARED_PAIR * len(pairs.intersection(phrases([-1, *draft.words], 2)))
-                    - SAME_PLACE * layouts[_first_pin(draft)]
-                ),
-            )
-            waiting.remove(best)
-            self._taken.append(best)
+            pairs = {pair for traits in recent for pair in traits.pairs}
+            pins = Counter(traits.first_pin for traits in recent[-count:])
+            scores = [
+                draft.score - SHARED_PAIR * len(pairs & traits.pairs) - SAME_PLACE * pins[traits.first_pin]
+                for draft, traits in waiting
+            ]
+            best, traits = waiting.pop(scores.index(max(scores)))
+            self._taken.append(traits)
             yield best
 
 
-def _first_pin(draft: Draft) -> tuple[int, int] | None:
-    return next(((place, word) for place, word in enumerate(draft.layout) if word >= 0), None)
+def _traits_of(draft: Draft) -> _Traits:
+    pins = ((place, word) for place, word in enumerate(draft.layout) if word != FREE)
+    return _Traits(set(phrases([SOS, *draft.words], 2)), next(pins, None))
