@@ -8,16 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordpin.corpus.encoded import Sentences
+from wordpin.sampling.constraints import phrases
 
 Sentence = Sequence[Hashable]
 
 
-def _ngrams(sentence: Sentence, size: int) -> list[tuple[Hashable, ...]]:
-    return [tuple(sentence[start : start + size]) for start in range(len(sentence) - size + 1)]
-
-
 def distinct_share(sentences: Sequence[Sentence], size: int) -> float:
-    ngrams = [ngram for sentence in sentences for ngram in _ngrams(sentence, size)]
+    ngrams = [ngram for sentence in sentences for ngram in phrases(sentence, size)]
     return len(set(ngrams)) / max(len(ngrams), 1)
 
 
@@ -25,7 +22,7 @@ def self_bleu(sentences: Sequence[Sentence]) -> NDArray[np.float64]:
     """Each sentence's unsmoothed BLEU-4, without a brevity penalty, against all the others as its references."""
     precisions = np.zeros((len(sentences), 4))
     for size in range(1, 5):
-        counts = [Counter(_ngrams(sentence, size)) for sentence in sentences]
+        counts = [Counter(phrases(sentence, size)) for sentence in sentences]
         holders = Counter((ngram, nth) for own in counts for ngram, count in own.items() for nth in range(count))
         for row, own in enumerate(counts):
             matches = sum(holders[ngram, nth] > 1 for ngram, count in own.items() for nth in range(count))

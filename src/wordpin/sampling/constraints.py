@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 Phrase = tuple[int, ...]
+Word = TypeVar("Word")
 
 
 @dataclass(frozen=True)
@@ -30,5 +32,5 @@ class Constraints:
         return any(phrase in self.banned for size in set(map(len, self.banned)) for phrase in phrases(words, size))
 
 
-def phrases(words: Sequence[int], size: int) -> Iterator[Phrase]:
+def phrases(words: Sequence[Word], size: int) -> Iterator[tuple[Word, ...]]:
     return zip(*(words[start:] for start in range(size)), strict=False)
