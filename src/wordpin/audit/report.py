@@ -133,11 +133,8 @@ def _coupled(corpus: str, data: Path, metrics: Path) -> dict[str, Any]:
     tables = coupled_tables(_figures(metrics / "coupled.json"), examples, published.COUPLED[theirs])
     ours: Metrics = {f"{v}, {length}": row for v in RATED_VARIANTS for length, row in rated.get(v, {}).items()}
     title = "Table 6: ratings by people, %" + ("" if ours else " (no filled rating sheet has been handed in)")
-    rows = {name: ours.get(name, {}) | {"ratings": ours.get(name, {}).get("ratings", 0)} for name in published.RATINGS}
-    ratings = MetricTables(rows, published.RATINGS)(
-        title, {**{c: c for c in CATEGORIES}, "ratings": ""}, scale=100, digits=1
-    )
-    tables.insert(-1, Table(title, ratings.header[:-1], [row[:-1] for row in ratings.rows], ratings.published))
+    ratings = MetricTables({name: ours.get(name, {}) for name in published.RATINGS}, published.RATINGS)
+    tables.insert(-1, ratings(title, dict(zip(CATEGORIES, CATEGORIES, strict=True)), scale=100, digits=1))
     return {
         "title": "Coupled-RNN (Song and others)",
         "theirs": CORPUS_NAMES[theirs],

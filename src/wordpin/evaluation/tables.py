@@ -57,12 +57,12 @@ class MetricTables:
     published: Metrics = field(default_factory=dict)
 
     def __call__(self, title: str, columns: Mapping[str, str], *, scale: float = 1, digits: int = 2) -> Table:
-        """A row for each entry that has any of the columns, which map a metric's name to its heading."""
+        """A row for each entry with a figure, ours or published. `columns` maps metrics' names to headings."""
 
         def cells(values: Mapping[str, float]) -> list[str]:
             return [with_interval(values, key, scale=scale, digits=digits) for key in columns]
 
-        names = [name for name, values in self.ours.items() if any(cells(values))]
+        names = [name for name, values in self.ours.items() if any(cells(self.published.get(name, {}) | values))]
         published = {
             (row, column): cell
             for row, name in enumerate(names)
