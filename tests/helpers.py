@@ -4,6 +4,7 @@ import csv
 import random
 
 import numpy as np
+import pytest
 import torch
 
 from wordpin.corpus.encoded import Sentences
@@ -17,6 +18,8 @@ from wordpin.models.discriminator import Discriminator
 from wordpin.models.language import CandidateGenerator, LanguageModel
 from wordpin.models.settings import ModelSettings
 from wordpin.sampling.components import Components
+
+needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 
 NOUNS = ["music", "ending", "plot", "cast", "script", "camera", "dialogue", "hero", "villain", "scenery"]
 PRAISE = {

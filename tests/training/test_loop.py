@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from tests.helpers import coupled_model, random_sentences, vocabulary_of
+from tests.helpers import coupled_model, needs_cuda, random_sentences, vocabulary_of
 from wordpin.errors import UserError
 from wordpin.models.coupled import CoupledRNN
 from wordpin.models.settings import VARIANTS, ModelSettings
@@ -13,8 +13,6 @@ from wordpin.training.loop import fit
 from wordpin.training.settings import TrainingSettings
 from wordpin.training.setup import new_model
 from wordpin.training.stepper import Stepper
-
-needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 
 
 def objective_of(model, dev_seed=0):

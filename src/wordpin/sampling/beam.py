@@ -6,6 +6,7 @@ import torch
 from wordpin.corpus.vocabulary import EOS, RESERVED, SOS
 from wordpin.models.language import LanguageModel
 from wordpin.sampling.components import Labels, Outcome
+from wordpin.sampling.pruning import prunes
 
 
 def beam_search(model: LanguageModel, labels: Labels, count: int, beam_size: int, max_tokens: int) -> Outcome:
@@ -26,26 +27,28 @@ def beam_search(model: LanguageModel, labels: Labels, count: int, beam_size: int
 def _search(
     model: LanguageModel, label: dict[str, int], count: int, beam_size: int, max_tokens: int
 ) -> tuple[list[list[int]], int]:
-    prefixes = torch.tensor([[SOS]], device=model.device)
+    # Each row is <sos>, the words so far, and <eos> to its end.
+    prefixes = torch.full((1, max_tokens + 2), EOS, device=model.device)
+    prefixes[:, 0] = SOS
     state, scores = model.embedding.weight.new_zeros(1, model.gru.hidden_size), model.embedding.weight.new_zeros(1)
     condition = model.label_vectors({a: np.array([value]) for a, value in label.items()}) if label else state[:, :0]
-    finished: list[tuple[float, list[int]]] = []
-    calls = 0
+    finished, finished_scores, calls = prefixes[:0], scores[:0], 0
     for length in range(max_tokens + 1):
-        inputs = torch.cat([model.embedding(prefixes[:, -1]), condition.expand(len(prefixes), -1)], dim=1)
+        inputs = torch.cat([model.embedding(prefixes[:, length]), condition.expand(len(prefixes), -1)], dim=1)
         state = model.gru.step(model.gru.input_gates(inputs), state)
         calls += len(prefixes)
         extended = scores[:, None] + model.output.log_probs(state)
         if length:
-            finished += zip(extended[:, EOS].tolist(), prefixes[:, 1:].tolist(), strict=True)
-            finished = sorted(finished, reverse=True)[:count]
+            ended = torch.cat([finished_scores, extended[:, EOS]])
+            finished_scores, kept = ended.topk(min(count, len(ended)))
+            finished = torch.cat([finished, prefixes])[kept]
 
         words = extended[:, len(RESERVED) :]
         scores, best = words.flatten().topk(min(beam_size, words.numel()))
         parents = best // words.shape[1]
-        prefixes = torch.cat([prefixes[parents], best[:, None] % words.shape[1] + len(RESERVED)], dim=1)
-        state = state[parents]
+        prefixes, state = prefixes[parents], state[parents]
+        prefixes[:, length + 1] = best % words.shape[1] + len(RESERVED)
         # A longer sentence can only be less probable than its prefix.
-        if len(finished) == count and scores[0] <= finished[-1][0]:
+        if prunes(scores) and len(finished) == count and scores[0] <= finished_scores[-1]:
             break
-    return [sentence for _, sentence in finished], calls
+    return [row[1 : row.index(EOS)] for row in finished.tolist()], calls

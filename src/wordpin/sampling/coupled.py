@@ -9,6 +9,7 @@ from wordpin.corpus.vocabulary import EOS, SOS
 from wordpin.models.coupled import CoupledRNN
 from wordpin.models.packing import to_device
 from wordpin.sampling.choice import choose
+from wordpin.sampling.pruning import prunes
 
 BATCH = 256
 
@@ -44,15 +45,16 @@ class _HalfWriter:
         model, words = self._model, self._words
         gru, stop, other_end = (model.forward_gru, EOS, SOS) if direction > 0 else (model.backward_gru, SOS, EOS)
         if state is None:
-            state = torch.zeros(len(words), gru.hidden_size, device=words.device)
+            state = model.embedding.weight.new_zeros(len(words), gru.hidden_size)
         written = words.new_full((len(words), model.max_tokens), stop)
         rows = torch.arange(len(words), device=words.device)
         limits = to_device(room, words.device)
         for step in range(int(room.max())):
-            going = (words != stop) & (limits[rows] > step)
-            rows, words, state = rows[going], words[going], state[going]
-            if not len(rows):
-                break
+            if prunes(words):
+                going = (words != stop) & (limits[rows] > step)
+                rows, words, state = rows[going], words[going], state[going]
+                if not len(rows):
+                    break
             state = model.step(gru, words, self._positions[rows] + direction * step, state)
             log_probs = model.output.log_probs(state)
             log_probs[:, other_end] = -torch.inf
@@ -62,4 +64,4 @@ class _HalfWriter:
             else:
                 words = log_probs.argmax(1)
             written[rows, step] = words
-        return [row[: row.index(stop)] for row in written.tolist()]
+        return [row[: min(row.index(stop), limit)] for row, limit in zip(written.tolist(), room, strict=True)]

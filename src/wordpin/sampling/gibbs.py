@@ -17,6 +17,7 @@ from wordpin.corpus.vocabulary import RESERVED, UNK
 from wordpin.models.packing import to_device
 from wordpin.sampling.choice import choose
 from wordpin.sampling.components import GibbsModels, Labels, Outcome, labels_at
+from wordpin.sampling.pruning import prunes
 from wordpin.sampling.settings import SamplingSettings
 from wordpin.sampling.sweep import LabelScorer, LanguageScorer, Proposer
 
@@ -83,8 +84,7 @@ class Chains:
     def weigh(self, place: int, words: Tensor, log_q: Tensor) -> Options:
         by_generator = self._settings.scoring == "eq16"
         scores = self.scores[:, None].repeat(1, words.shape[1], 1)
-        # The current sentence's scores are known.
-        chains, options = (words != self.tokens[:, place, None]).nonzero(as_tuple=True)
+        chains, options = self._to_score(place, words)
         if len(chains):
             changed = self.tokens[chains]
             changed[:, place] = words[chains, options]
@@ -98,6 +98,13 @@ class Chains:
             # A seed's <unk> could not have been proposed, so it must go.
             log_weights = (log_weights - proposed).masked_fill(words < len(RESERVED), -torch.inf)
         return Options(words, log_weights, scores)
+
+    def _to_score(self, place: int, words: Tensor) -> tuple[Tensor, ...]:
+        """The chain and the option of each sentence that is scored. The current one's scores are known."""
+        if prunes(words):
+            return (words != self.tokens[:, place, None]).nonzero(as_tuple=True)
+        every = torch.arange(words.numel(), device=words.device)
+        return every // words.shape[1], every % words.shape[1]
 
 
 def seed_segments(train: Sentences, count: int, length: int, generator: np.random.Generator) -> Ints:

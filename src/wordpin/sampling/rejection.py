@@ -5,11 +5,12 @@ import torch
 from torch import Tensor
 
 from wordpin.corpus.encoded import Sentences
-from wordpin.corpus.vocabulary import EOS, SOS, UNK
+from wordpin.corpus.vocabulary import EOS, RESERVED, SOS
 from wordpin.models.language import LanguageModel
 from wordpin.models.packing import to_device
 from wordpin.sampling.choice import choose
 from wordpin.sampling.components import Components, Floats, Labels, Outcome, labels_at
+from wordpin.sampling.pruning import prunes
 from wordpin.sampling.settings import SamplingSettings
 from wordpin.sampling.sweep import WordGRU
 
@@ -41,22 +42,24 @@ def sample_top_words(model: LanguageModel, gru: WordGRU, draws: Tensor, top_word
     """Sentences that are shorter than a row of `draws`, and their log-probabilities under the whole model."""
     count, steps = draws.shape
     written = torch.full((count, steps), EOS, device=draws.device)
-    totals = draws.new_zeros(count)
     rows, state = torch.arange(count, device=draws.device), gru.start(count, SOS)
+    scores = state.new_zeros(count, steps)
     for step in range(steps):
         log_probs = model.output.log_probs(state)
         if step == steps - 1:
-            totals[rows] += log_probs[:, EOS]
+            scores[rows, step] = log_probs[:, EOS]
             break
-        log_probs[:, [UNK, SOS] if step else [UNK, SOS, EOS]] = -torch.inf
+        log_probs[:, : EOS if step else len(RESERVED)] = -torch.inf  # <eos> is the last of the reserved
         top = log_probs.topk(min(top_words, log_probs.shape[1]))
         chosen = choose(top.values, draws[rows, step, None])
         words = top.indices.gather(1, chosen)[:, 0]
         written[rows, step] = words
-        totals[rows] += top.values.gather(1, chosen)[:, 0]
-        going = words != EOS
-        rows, state = rows[going], gru.step(words[going], state[going])
-        if not len(rows):
-            break
+        scores[rows, step] = top.values.gather(1, chosen)[:, 0]
+        if prunes(words):
+            going = words != EOS
+            rows, words, state = rows[going], words[going], state[going]
+            if not len(rows):
+                break
+        state = gru.step(words, state)
     sentences = Sentences.of([row[: row.index(EOS)] for row in written.tolist()])
-    return sentences, totals.cpu().numpy().astype(np.float64)
+    return sentences, scores.cpu().numpy().sum(1, np.float64, where=np.arange(steps) <= sentences.lengths[:, None])

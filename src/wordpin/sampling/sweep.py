@@ -5,7 +5,6 @@ sweep began. So each GRU's state up to the word is cached, and only the rest of 
 Places count from 0 here.
 """
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
@@ -15,6 +14,7 @@ from wordpin.models.discriminator import Discriminator
 from wordpin.models.gru import GRU
 from wordpin.models.language import CandidateGenerator, LanguageModel
 from wordpin.models.reading import TextNetwork
+from wordpin.sampling.pruning import prunes
 
 
 class WordGRU:
@@ -87,7 +87,9 @@ class LanguageScorer:
         self._state = self._gru.step(words, self._state)
 
     def _nll(self, states: Tensor, targets: Tensor) -> Tensor:
-        return self._output.nll(states, np.asarray(targets.cpu()))
+        if prunes(targets):  # opens only the bands that hold a target
+            return self._output.nll(states, targets.numpy())
+        return -self._output.log_probs(states).gather(1, targets[:, None])[:, 0]
 
 
 class LabelScorer:
