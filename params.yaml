@@ -87,6 +87,8 @@ corpora:
       model: &paper_model
         hidden_size: 300
         output: adaptive  # `full` is the paper's exact setting
+        head_words: 250
+        widest_band: 500
         freeze_glove: true
       training: &paper_training
         sentences: null

@@ -22,10 +22,9 @@ def main(stage: Stage) -> None:
     )
     test = Sentences.load(stage.data / "encoded/test.parquet")
     components = component_metrics(study.components, test, study.evaluation.scored_sentences)
-    methods, seconds = study.run_methods()
+    methods, stage.timings["methods"] = study.run_methods()
     samples = {"components": components, "methods": methods, "by_length": study.examples_by_length()}
     write_json(stage.data / "gibbs/samples.json", samples)
-    stage.write_timings({"seconds": seconds})
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ from wordpin.models.language import CandidateGenerator
 from wordpin.pipeline.train import Trainer, run_training
 from wordpin.storage import write_json
 from wordpin.training.discriminator import DiscriminatorObjective, LabelledDocuments
-from wordpin.training.ranks import rank
 
 
 def main(trainer: Trainer) -> None:
@@ -24,7 +23,7 @@ def main(trainer: Trainer) -> None:
 
     for attribute, values in trainer.attributes.items():
         train(attribute, len(values))
-    if not rank():
+    if trainer.stage.is_leader:
         write_json(folder / "attributes.json", {"attributes": trainer.attributes})
 
 

@@ -19,13 +19,22 @@ def layers(**settings):
 
 
 @pytest.mark.parametrize("tie_embeddings", [True, False])
-@pytest.mark.parametrize("kind", ["adaptive", "full"])
-def test_the_loss_is_that_of_a_proper_distribution(kind, tie_embeddings):
-    _, output = layers(output=kind, tie_embeddings=tie_embeddings)
+@pytest.mark.parametrize(
+    ("settings", "sizes"),
+    [
+        ({}, [500, 1000, 2000, 500]),
+        ({"head_words": 250, "widest_band": 500}, [250, *[500] * 7, 250]),
+        ({"head_words": 3000, "widest_band": 600}, [3000, 600, 400]),
+        ({"head_words": 5000}, [WORDS]),
+        ({"output": "full"}, [WORDS]),
+    ],
+)
+def test_the_loss_is_that_of_a_proper_distribution(settings, sizes, tie_embeddings):
+    _, output = layers(**settings, tie_embeddings=tie_embeddings)
     targets = np.array([0, 3999, 499, 500, 1499, 1500, 7, 3500])
     states = torch.randn(len(targets), 8)
     log_probs = output.log_probs(states)
-    assert len(output.sizes) == (4 if kind == "adaptive" else 1)
+    assert output.sizes == sizes
     torch.testing.assert_close(log_probs.exp().sum(1), torch.ones(len(targets)))
     torch.testing.assert_close(output.nll(states, targets), -log_probs[range(len(targets)), targets])
 

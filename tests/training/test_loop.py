@@ -12,7 +12,7 @@ from wordpin.training.devices import choose_device
 from wordpin.training.loop import fit
 from wordpin.training.settings import TrainingSettings
 from wordpin.training.setup import new_model
-from wordpin.training.stepper import Stepper
+from wordpin.training.stepper import Stepper, clip
 
 
 def objective_of(model, dev_seed=0):
@@ -105,3 +105,14 @@ def test_adam_is_torchs_adamw():
         reference.step()
         reference.zero_grad()
     torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), rtol=0, atol=0)
+
+
+@pytest.mark.parametrize("share_of_norm", [0.1, 0.99, 1.01])
+def test_clipping_is_torchs(share_of_norm):
+    ours, theirs, sentences = coupled_model("hidden"), coupled_model("hidden"), random_sentences(8, 30)
+    for model in (ours, theirs):
+        sum(model(sentences, sentences.lengths)).sum().backward()
+    limit = share_of_norm * torch.nn.utils.get_total_norm([p.grad for p in ours.parameters() if p.grad is not None])
+    clip(list(ours.parameters()), limit.item())
+    torch.nn.utils.clip_grad_norm_(theirs.parameters(), limit.item())
+    torch.testing.assert_close(*([p.grad for p in model.parameters()] for model in (ours, theirs)), rtol=0, atol=0)

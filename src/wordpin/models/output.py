@@ -15,17 +15,14 @@ from wordpin.models.embedding import Embedding
 from wordpin.models.packing import pick, to_device
 from wordpin.models.settings import ModelSettings
 
-HEAD_WORDS = 500
-WIDEST_BAND = 2000
 
-
-def band_sizes(vocabulary_size: int) -> list[int]:
+def band_sizes(vocabulary_size: int, settings: ModelSettings) -> list[int]:
     """The head, then bands that double in size up to a limit."""
-    sizes, size = [], HEAD_WORDS
+    sizes, size = [], settings.head_words if settings.output == "adaptive" else vocabulary_size
     while vocabulary_size > 0:
         sizes.append(min(size, vocabulary_size))
         vocabulary_size -= size
-        size = min(2 * size, WIDEST_BAND)
+        size = min(2 * size, settings.widest_band)
     return sizes
 
 
@@ -34,7 +31,7 @@ class Output(nn.Module):
         super().__init__()
         vocabulary_size = len(embedding.weight)
         self._embedding = (embedding,)  # in a tuple, so that its weight is not saved a second time
-        self.sizes = band_sizes(vocabulary_size) if settings.output == "adaptive" else [vocabulary_size]
+        self.sizes = band_sizes(vocabulary_size, settings)
         self.first_words = np.cumsum(self.sizes) - self.sizes
         width = embedding.size if settings.tie_embeddings else state_size
         self.project = nn.Identity() if width == state_size else nn.Linear(state_size, width, bias=False)

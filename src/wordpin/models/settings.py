@@ -30,6 +30,8 @@ class ModelSettings(Settings):
     hidden_size: int = bounded(96, ge=2, le=8192)
     embedding_size: int | None = bounded(None, ge=2, le=8192)  # GloVe's if there is one, else hidden_size
     output: Literal["adaptive", "full"] = "adaptive"
+    head_words: int = bounded(500, ge=100)  # these two shape the adaptive softmax
+    widest_band: int = bounded(2000, ge=100)
     tie_embeddings: bool = True
     freeze_glove: bool = True
     dropout: float = bounded(0.0, ge=0, lt=1)

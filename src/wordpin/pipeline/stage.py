@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,14 +25,11 @@ class Stage:
         self.data = Path("data", self.corpus)
         self.metrics = Path("metrics", self.corpus)
         self.plan, self.machine = plan, read_json(plan.parents[1] / "machine.json")
-        self._timings = Path("timings", self.corpus, plan.name)
+        self.is_leader = True  # of several processes on one stage
+        self.timings: dict[str, Any] = {}  # kept outside DVC's outputs, which must not differ between equal runs
 
     def read(self, key: str, kind: type[T]) -> T:
         return TypeAdapter(kind).validate_json(json.dumps(self.settings[key]))
-
-    def write_timings(self, timings: dict[str, Any]) -> None:
-        """Outside DVC's outputs, which must not differ between equal runs."""
-        write_json(self._timings, timings)
 
 
 def run(main: Callable[[Stage], None]) -> None:
@@ -41,4 +39,8 @@ def run(main: Callable[[Stage], None]) -> None:
         stage = Stage(Path(sys.argv[1]))
         if torch := sys.modules.get("torch"):  # the data stages do without it
             torch.set_num_threads(min(stage.machine["threads"], torch.get_num_threads()))
+        started = time.perf_counter()
         main(stage)
+        if stage.is_leader:
+            seconds = time.perf_counter() - started
+            write_json(Path("timings", stage.corpus, stage.plan.name), {"seconds": seconds, **stage.timings})

@@ -32,7 +32,7 @@ class Trainer:
         self.stage, self.device = stage, choose_device(stage.settings["device"])
         if ranks.is_launched():
             self.device = ranks.join(self.device)
-        self._timings: dict[str, Any] = {}
+            stage.is_leader = not ranks.rank()
         files = {
             "train": stage.data / "encoded/train.parquet",
             "dev": stage.data / "encoded/dev.parquet",
@@ -78,8 +78,7 @@ class Trainer:
             timings = {"seconds": history.seconds, "predictions_per_second": history.predictions / history.seconds}
             tracked.tags["sha256.weights"] = sha256_of(folder / "weights.safetensors")
             tracked.log({**best, "best_dev_ppl": math.exp(history.best.dev_loss), **timings})
-        self._timings[name] = timings
-        self.stage.write_timings(self._timings)
+        self.stage.timings.setdefault("training", {})[name] = timings | {"check_seconds": history.check_seconds}
 
     def _checkpoint(self, name: str) -> Checkpoint:
         decisive = [self.stage.plan, Path(sys.argv[0]), *self.inputs.values()]
@@ -96,7 +95,7 @@ def run_training(main: Callable[[Trainer], None]) -> None:
             sys.exit(ranks.launch(processes, sys.argv))
         trainer = Trainer(stage)
         main(trainer)
-        if not ranks.rank():
+        if stage.is_leader:
             shutil.rmtree(trainer.checkpoints, ignore_errors=True)
         if distributed.is_initialized():
             distributed.destroy_process_group()

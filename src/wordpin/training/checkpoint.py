@@ -30,6 +30,7 @@ class History:
     checks: list[Check] = field(default_factory=list)
     predictions: int = 0
     seconds: float = 0.0
+    check_seconds: list[float] = field(default_factory=list)  # `seconds` at each check
 
     @property
     def best(self) -> Check:

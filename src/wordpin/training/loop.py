@@ -46,6 +46,7 @@ def fit(
             progress.totals += stepper.step(rows, epoch, progress=(progress.step - 0.5) / total)
             if progress.step * settings.checks_per_epoch % per_epoch < settings.checks_per_epoch:
                 on_check(_check(objective, progress, round(progress.step / per_epoch, 3), name))
+                history.check_seconds.append(time.perf_counter() - started)
             history.seconds = time.perf_counter() - started
             if history.checks and history.best not in history.checks[-settings.patience :]:
                 break

@@ -66,9 +66,16 @@ class Stepper:
             distributed.all_reduce(totals.mul_(bool(len(own))))
             loss = loss * rank_count() * bool(len(own))  # DDP averages over ranks, and they differ in tokens
         (loss / totals[1]).backward()
-        nn.utils.clip_grad_norm_(self.optimiser.parameters.values(), self._settings.clip_norm)
+        clip(list(self.optimiser.parameters.values()), self._settings.clip_norm)
         self.optimiser.step(self._settings.learning_rate * rate_factor(self._settings.schedule, progress))
         return totals
+
+
+def clip(parameters: list[nn.Parameter], limit: float) -> None:
+    """On a CPU, dot products find the norm far sooner than torch does, and most steps need no scaling."""
+    gradients = [parameter.grad.flatten() for parameter in parameters if parameter.grad is not None]
+    if not (gradients[0].is_cpu and sum(gradient @ gradient for gradient in gradients) < limit**2):
+        nn.utils.clip_grad_norm_(parameters, limit)
 
 
 def rate_factor(schedule: str, progress: float) -> float:
