@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 import torch
@@ -35,6 +37,7 @@ def reference_nll(model, words, pivot):
 
 @pytest.mark.parametrize("output", ["adaptive", "full"])
 @pytest.mark.parametrize("variant", VARIANTS)
+@pytest.mark.usefixtures("each_path")
 def test_the_batched_loss_and_its_gradient_equal_the_reference(variant, output):
     model, sentences = coupled_model(variant, 1800, output=output), random_sentences(12, 1800)
     model.temperature.fill_(0.5)
@@ -74,3 +77,11 @@ def test_a_saved_model_scores_as_before(tmp_path):
     model.save(tmp_path)
     pivots = fixed_pivots(sentences)
     torch.testing.assert_close(CoupledRNN.load(tmp_path)(sentences, pivots), model(sentences, pivots))
+
+
+def test_a_stored_model_that_does_not_name_its_bands_has_the_usual_ones(tmp_path):
+    coupled_model("sep", 4000).save(tmp_path)
+    description = json.loads((tmp_path / "model.json").read_text())
+    del description["settings"]["head_words"], description["settings"]["widest_band"]
+    (tmp_path / "model.json").write_text(json.dumps(description))
+    assert CoupledRNN.load(tmp_path).output.sizes == [500, 1000, 2000, 500]

@@ -6,6 +6,8 @@ import pytest
 from tests.helpers import gibbs_components, plain_label_log_probs, plain_log_p, plain_log_q, random_sentences
 from wordpin.corpus.encoded import NO_LABEL
 
+pytestmark = pytest.mark.usefixtures("each_path")
+
 COMPONENTS, SENTENCES = gibbs_components(600), random_sentences(7, 600)
 
 

@@ -1,6 +1,5 @@
 import math
 
-import numpy as np
 import pytest
 import torch
 
@@ -29,9 +28,10 @@ def layers(**settings):
         ({"output": "full"}, [WORDS]),
     ],
 )
+@pytest.mark.usefixtures("each_path")
 def test_the_loss_is_that_of_a_proper_distribution(settings, sizes, tie_embeddings):
     _, output = layers(**settings, tie_embeddings=tie_embeddings)
-    targets = np.array([0, 3999, 499, 500, 1499, 1500, 7, 3500])
+    targets = torch.tensor([0, 3999, 499, 500, 1499, 1500, 7, 3500])
     states = torch.randn(len(targets), 8)
     log_probs = output.log_probs(states)
     assert output.sizes == sizes

@@ -43,6 +43,7 @@ def plain_states(model, words, pivot, pinned, label):
 
 
 @pytest.mark.parametrize("first_only", [False, True])
+@pytest.mark.usefixtures("each_path")
 def test_the_batched_loss_equals_a_plain_reference(model, first_only):
     batch = replace(random_sentences(6, 600, longest=16), labels={"a": np.array([0, 1, NO_LABEL] * 2)})
     pivots = np.ones(6, dtype=int) if first_only else np.minimum(batch.lengths, [1, 2, 3, 14, 5, 6])

@@ -8,7 +8,7 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 from tests.helpers import coupled_model, gibbs_components, needs_cuda, random_sentences
-from wordpin.sampling import pruning
+from wordpin.models import pruning
 from wordpin.sampling.beam import beam_search
 from wordpin.sampling.coupled import decode
 from wordpin.sampling.gibbs import gibbs

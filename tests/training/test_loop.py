@@ -1,18 +1,16 @@
-import numpy as np
 import pytest
 import torch
 
-from tests.helpers import coupled_model, needs_cuda, random_sentences, vocabulary_of
+from tests.helpers import coupled_model, random_sentences, vocabulary_of
 from wordpin.errors import UserError
 from wordpin.models.coupled import CoupledRNN
-from wordpin.models.settings import VARIANTS, ModelSettings
+from wordpin.models.settings import ModelSettings
 from wordpin.training.adam import Adam
 from wordpin.training.coupled import CoupledObjective
-from wordpin.training.devices import choose_device
 from wordpin.training.loop import fit
 from wordpin.training.settings import TrainingSettings
 from wordpin.training.setup import new_model
-from wordpin.training.stepper import Stepper, clip
+from wordpin.training.stepper import clip
 
 
 def objective_of(model, dev_seed=0):
@@ -57,40 +55,6 @@ def test_glove_vectors_are_frozen_or_tuned(frozen):
     model = new_model(CoupledRNN, settings, vocabulary, seed=0, vectors=vectors, variant="pos_weighted", max_tokens=9)
     fit(objective_of(model), TrainingSettings(batch_size=8), "test")
     assert torch.allclose(model.embedding(torch.arange(30)), vectors) == frozen
-
-
-@pytest.mark.parametrize("variant", VARIANTS)
-def test_a_step_reads_nothing_back_from_the_device(variant):
-    """Tensors on the meta device hold no values, so anything that would wait for a GPU raises there."""
-    model, sentences = coupled_model(variant, 1800).to("meta"), random_sentences(8, 1800)
-    totals = Stepper(CoupledObjective(model, sentences, sentences, 0), TrainingSettings()).step(np.arange(8), 0, 0.5)
-    with pytest.raises(RuntimeError, match="meta"):
-        totals[0].item()
-
-
-@needs_cuda
-@pytest.mark.parametrize("variant", VARIANTS)
-def test_a_cuda_step_matches_the_cpu_without_synchronising(variant):
-    sentences = random_sentences(8, 1800)
-    cpu, cuda = (
-        Stepper(CoupledObjective(coupled_model(variant, 1800).to(device), sentences, sentences, 0), TrainingSettings())
-        for device in ("cpu", choose_device("cuda"))
-    )
-    expected, found = (stepper.step(np.arange(8), 0, 0.5)[0].item() for stepper in (cpu, cuda))
-    assert found == pytest.approx(expected, rel=0.02)
-    torch.cuda.set_sync_debug_mode("error")
-    try:
-        cuda.step(np.arange(8), 0, 0.5)
-    finally:
-        torch.cuda.set_sync_debug_mode("default")
-
-
-def test_a_device_that_is_not_here_is_refused():
-    absent = "mps" if not torch.backends.mps.is_available() else "cuda"
-    assert choose_device("cpu").type == "cpu"
-    assert choose_device("auto").type != absent
-    with pytest.raises(UserError, match=f"set to {absent}"):
-        choose_device(absent)
 
 
 def test_adam_is_torchs_adamw():

@@ -1,7 +1,7 @@
 """Encoded sentences as flat arrays: what training and evaluation read. Needs only numpy and pyarrow."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -71,7 +71,7 @@ class Sentences:
     def take(self, rows: Ints) -> Self:
         tokens = self.tokens[ranges(self.starts[rows], self.lengths[rows])]
         labels = {attribute: values[rows] for attribute, values in self.labels.items()}
-        return type(self)(tokens, self.lengths[rows], self.documents[rows], labels)
+        return replace(self, tokens=tokens, lengths=self.lengths[rows], documents=self.documents[rows], labels=labels)
 
     def batches(self, size: int) -> list[Ints]:
         """The rows in order, `size` at a time."""

@@ -46,7 +46,7 @@ class CoupledRNN(TextNetwork):
             text.at(left.packing.rows, left.positions - 1),
             text.at(right.packing.rows, right.positions + 1),
         ]
-        nll = self.output.nll(self.dropout(torch.cat([left.states, right.states])), np.concatenate(targets))
+        nll = self.output.nll(self.dropout(torch.cat([left.states, right.states])), torch.cat(targets))
         left_nll, right_nll = nll.split([len(half) for half in targets])
         return left.packing.sum_rows(left_nll), right.packing.sum_rows(right_nll)
 

@@ -16,6 +16,7 @@ from torch.nn.utils.rnn import PackedSequence
 
 from wordpin.corpus.encoded import Ints
 from wordpin.models.packing import Packing, pick
+from wordpin.models.pruning import prunes
 
 
 class Lookup(NamedTuple):
@@ -34,7 +35,7 @@ class GRU(nn.Module):
         weight, bias = self._recurrent()
         rows = packing.order[: packing.batch_sizes[0]]  # those that are not empty
         initial = weight.new_zeros(len(rows), self.hidden_size) if initial is None else pick(initial, rows)
-        if weight.device.type != "cpu":
+        if not prunes(weight):
             return self.run_builtin(inputs, packing, initial)
         gates = pick(self.input_gates(inputs[0].table), inputs[0].rows)
         for table, rows in inputs[1:]:
@@ -43,10 +44,11 @@ class GRU(nn.Module):
 
     def run_builtin(self, inputs: Sequence[Lookup], packing: Packing, initial: Tensor) -> Tensor:
         """torch's own kernel, which wins on a GPU. It stays in float32, where rounding does not build up."""
-        summed = torch.stack([pick(table, rows).float() for table, rows in inputs]).sum(0)
+        dtype = self._recurrent()[0].dtype
+        summed = torch.stack([pick(table, rows).to(dtype) for table, rows in inputs]).sum(0)
         packed = PackedSequence(summed, torch.tensor(packing.batch_sizes, device="cpu"))
-        with torch.autocast("cuda", enabled=False):
-            return self.cell(packed, initial.float()[None])[0].data
+        with torch.autocast("cpu" if initial.is_cpu else "cuda", enabled=False):
+            return self.cell(packed, initial.to(dtype)[None])[0].data
 
     def input_gates(self, inputs: Tensor, *, bias: bool = True) -> Tensor:
         offset = self.cell.get_parameter("bias_ih_l0") if bias else None

@@ -2,7 +2,8 @@
 
 The adaptive softmax scores frequent words and one entry for each band of rarer words, and opens a band only
 for the tokens that fall in it. Unlike `nn.AdaptiveLogSoftmaxWithLoss` its bands keep their full width, so
-they can be tied to the embeddings, and it sorts the targets on the host. With no bands it is the full softmax.
+they can be tied to the embeddings. With no bands it is the full softmax. A GPU computes the same model with one
+product for all bands.
 """
 
 import numpy as np
@@ -10,9 +11,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from wordpin.corpus.encoded import Ints
 from wordpin.models.embedding import Embedding
-from wordpin.models.packing import pick, to_device
+from wordpin.models.pruning import prunes
 from wordpin.models.settings import ModelSettings
 
 
@@ -27,12 +27,16 @@ def band_sizes(vocabulary_size: int, settings: ModelSettings) -> list[int]:
 
 
 class Output(nn.Module):
+    band_of_word: Tensor
+
     def __init__(self, embedding: Embedding, state_size: int, settings: ModelSettings) -> None:
         super().__init__()
         vocabulary_size = len(embedding.weight)
         self._embedding = (embedding,)  # in a tuple, so that its weight is not saved a second time
         self.sizes = band_sizes(vocabulary_size, settings)
         self.first_words = np.cumsum(self.sizes) - self.sizes
+        bands = np.arange(len(self.sizes)).repeat(self.sizes)
+        self.register_buffer("band_of_word", torch.from_numpy(bands), persistent=False)
         width = embedding.size if settings.tie_embeddings else state_size
         self.project = nn.Identity() if width == state_size else nn.Linear(state_size, width, bias=False)
         self.weight = None if settings.tie_embeddings else Embedding(vocabulary_size, width).weight
@@ -46,25 +50,28 @@ class Output(nn.Module):
         self.bias.data.copy_(shares.log())
         self.band_bias.data.copy_(torch.stack([band.sum() for band in shares.split(self.sizes)]).log()[1:])
 
-    def nll(self, states: Tensor, targets: Ints) -> Tensor:
-        """[tokens, state] -> [tokens]"""
-        states = self.project(states)
+    def nll(self, states: Tensor, targets: Tensor) -> Tensor:
+        """[tokens, state], [tokens] -> [tokens]"""
+        states, bands = self.project(states), self.band_of_word[targets]
         weights, biases = self.bands()
-        bands = np.searchsorted(self.first_words, targets, side="right") - 1
-        head_targets = to_device(np.where(bands == 0, targets, self.sizes[0] + bands - 1), states.device)
+        head_targets = torch.where(bands == 0, targets, self.sizes[0] + bands - 1)
         nll = F.cross_entropy(self.head(states, weights[0], biases[0]), head_targets, reduction="none")
         if len(self.sizes) == 1:
             return nll
+        if not prunes(targets):
+            logits = F.linear(states, self.word_weight, self.bias)
+            logits = logits.masked_fill(self.band_of_word != bands[:, None], -torch.inf)
+            return nll + F.cross_entropy(logits, targets, reduction="none") * (bands > 0)
 
-        counts = np.bincount(bands, minlength=len(self.sizes)).tolist()
-        rare = np.argsort(bands, kind="stable")[counts[0] :]
-        band_targets = to_device((targets - self.first_words[bands])[rare], states.device).split(counts[1:])
-        band_states = pick(states, rare).split(counts[1:])
+        head_count, *counts = bands.bincount(minlength=len(self.sizes)).tolist()
+        rare = bands.argsort(stable=True)[head_count:]
+        band_targets = (targets - torch.from_numpy(self.first_words)[bands])[rare].split(counts)
+        band_states = states.index_select(0, rare).split(counts)
         within = [
             F.cross_entropy(F.linear(inputs, weight, bias), wanted, reduction="none")
             for inputs, weight, bias, wanted in zip(band_states, weights[1:], biases[1:], band_targets, strict=True)
         ]
-        return nll.index_add(0, to_device(rare, states.device), torch.cat(within))
+        return nll.index_add(0, rare, torch.cat(within))
 
     def log_probs(self, states: Tensor) -> Tensor:
         """[rows, state] -> [rows, vocabulary]"""
@@ -84,9 +91,12 @@ class Output(nn.Module):
         head, *bands = embedding.weight.split(self.sizes)
         return shares @ torch.cat([head, *(band.mean(0, keepdim=True) for band in bands)]) * embedding.scale
 
+    @property
+    def word_weight(self) -> Tensor:
+        return self._embedding[0].weight if self.weight is None else self.weight
+
     def bands(self) -> tuple[tuple[Tensor, ...], tuple[Tensor, ...]]:
-        weight = self._embedding[0].weight if self.weight is None else self.weight
-        return weight.split(self.sizes), self.bias.split(self.sizes)
+        return self.word_weight.split(self.sizes), self.bias.split(self.sizes)
 
     def head(self, states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
         if len(self.sizes) == 1:

@@ -10,8 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from wordpin.corpus.encoded import Ints, Sentences, ranges
-from wordpin.corpus.vocabulary import EOS, SOS
+from wordpin.corpus.encoded import Ints, ranges
 
 
 def to_device(array: NDArray[Any], device: torch.device) -> Tensor:
@@ -66,16 +65,3 @@ class Packing:
     def sum_rows(self, values: Tensor) -> Tensor:
         """[slots] -> [rows]"""
         return values.new_zeros(len(self.lengths)).index_add(0, to_device(self.rows, values.device), values)
-
-
-class Framed:
-    """Sentences between <sos>, at position 0, and <eos>."""
-
-    def __init__(self, sentences: Sentences) -> None:
-        self._starts = sentences.starts + 2 * np.arange(len(sentences))
-        self.tokens = np.full(len(sentences.tokens) + 2 * len(sentences), EOS)
-        self.tokens[self._starts] = SOS
-        self.tokens[ranges(self._starts + 1, sentences.lengths)] = sentences.tokens
-
-    def at(self, rows: Ints, positions: Ints) -> Ints:
-        return self.tokens[self._starts[rows] + positions]

@@ -7,25 +7,30 @@ import torch
 from torch import Tensor, nn
 
 from wordpin.corpus.encoded import Ints, Sentences
-from wordpin.corpus.vocabulary import RESERVED, UNK
+from wordpin.corpus.vocabulary import EOS, RESERVED, SOS, UNK
 from wordpin.models.embedding import Embedding
+from wordpin.models.framed import framed
 from wordpin.models.gru import GRU, Lookup
 from wordpin.models.network import Network
-from wordpin.models.packing import Framed, Packing, pick
+from wordpin.models.packing import Packing, pick
+from wordpin.models.pruning import prunes
 from wordpin.models.settings import ModelSettings
 
 
-class EmbeddedText(Framed):
+class EmbeddedText:
     """A batch with its words embedded once: every read of the whole table costs a gradient of its size."""
 
     def __init__(self, sentences: Sentences, embedding: Embedding) -> None:
-        super().__init__(sentences)
-        self.sentences = sentences
-        self._words = np.union1d(self.tokens, [UNK])
-        self._vectors = embedding.of(self._words)
+        self.sentences, self._embedding = framed(sentences, embedding.weight.device), embedding
+        self.at = self.sentences.at
+        if prunes(embedding.weight):
+            self._words = np.union1d(sentences.tokens, [UNK, SOS, EOS])
+            self._vectors = embedding.of(self._words)
 
-    def lookup(self, words: Ints) -> Lookup:
-        distinct, entries = np.unique(words, return_inverse=True)
+    def lookup(self, words: Tensor) -> Lookup:
+        if not prunes(words):
+            return Lookup(self._embedding(words), np.arange(len(words)))
+        distinct, entries = np.unique(words.numpy(), return_inverse=True)
         return Lookup(pick(self._vectors, np.searchsorted(self._words, distinct)), entries)
 
 
@@ -57,8 +62,8 @@ class TextNetwork(Network):
     def words_at(self, text: EmbeddedText, rows: Ints, positions: Ints) -> Lookup:
         words = text.at(rows, positions)
         if self.training and self.settings.word_dropout:
-            hidden = torch.rand(len(words), device="cpu").numpy() < self.settings.word_dropout
-            words = np.where(hidden & (words >= len(RESERVED)), UNK, words)
+            hidden = torch.rand(len(words), device=words.device) < self.settings.word_dropout
+            words = words.masked_fill(hidden & (words >= len(RESERVED)), UNK)
         table, entries = text.lookup(words)
         return Lookup(self.dropout(table), entries)
 

@@ -51,7 +51,7 @@ class Writer(TextNetwork):
             inputs = self._inputs(text, left, positions, 0, positions - 1)
             states.append(self.backward_gru(inputs, left))
             targets.append(text.at(left.rows, positions - 1))
-        nll = self.output.nll(self.dropout(torch.cat(states)), np.concatenate(targets))
+        nll = self.output.nll(self.dropout(torch.cat(states)), torch.cat(targets))
         if len(left.rows):
             left_nll = left.sum_rows(nll[len(right.rows) :])
         return left_nll, right.sum_rows(nll[: len(right.rows)])
@@ -75,7 +75,9 @@ class Writer(TextNetwork):
             written = sentences.starts[packing.rows] + packing.steps
             ahead = np.append(pinned, len(sentences.tokens))[np.searchsorted(pinned, written)]
             seen = ahead - written < np.minimum(room, HORIZON)
-            vectors = self.pin_vectors(pick(*text.lookup(sentences.tokens[ahead[seen]])), (ahead - written)[seen])
+            gaps = (ahead - written)[seen]
+            words = text.at(packing.rows[seen], packing.steps[seen] + 1 + gaps)
+            vectors = self.pin_vectors(pick(*text.lookup(words)), gaps)
             inputs.append(Lookup(torch.cat([vectors.new_zeros(1, vectors.shape[1]), vectors]), seen * np.cumsum(seen)))
         return self.forward_gru(inputs, packing)
 

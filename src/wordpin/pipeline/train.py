@@ -20,7 +20,7 @@ from wordpin.project import CHECKPOINTS
 from wordpin.storage import atomically, read_json, sha256_of, write_json
 from wordpin.training import ranks
 from wordpin.training.checkpoint import Check, Checkpoint, History
-from wordpin.training.devices import choose_device
+from wordpin.training.devices import choose_device, keep_on
 from wordpin.training.loop import fit
 from wordpin.training.settings import TrainingSettings
 from wordpin.training.setup import Model, load_vectors, new_model
@@ -44,7 +44,7 @@ class Trainer:
         self.settings = stage.read("training", TrainingSettings)
         self.vocabulary = Vocabulary.load(files["vocabulary"])
         self.attributes: dict[str, list[str]] = read_json(stage.data / "encoded/attributes.json")["attributes"]
-        self.all_train, self.all_dev = Sentences.load(files["train"]), Sentences.load(files["dev"])
+        self.all_train, self.all_dev = (keep_on(self.device, Sentences.load(files[key])) for key in ("train", "dev"))
         self.train = self.all_train.head(self.settings.sentences)
         self.dev = self.all_dev.head(self.settings.dev_sentences)
 

@@ -5,8 +5,8 @@ import torch
 
 from wordpin.corpus.vocabulary import EOS, RESERVED, SOS
 from wordpin.models.language import LanguageModel
+from wordpin.models.pruning import prunes
 from wordpin.sampling.components import Labels, Outcome
-from wordpin.sampling.pruning import prunes
 
 
 def beam_search(model: LanguageModel, labels: Labels, count: int, beam_size: int, max_tokens: int) -> Outcome:

@@ -8,8 +8,8 @@ from wordpin.corpus.encoded import Ints, Sentences
 from wordpin.corpus.vocabulary import EOS, SOS
 from wordpin.models.coupled import CoupledRNN
 from wordpin.models.packing import to_device
+from wordpin.models.pruning import prunes
 from wordpin.sampling.choice import choose
-from wordpin.sampling.pruning import prunes
 
 BATCH = 256
 

@@ -15,9 +15,9 @@ from torch import Tensor
 from wordpin.corpus.encoded import Ints, Sentences
 from wordpin.corpus.vocabulary import RESERVED, UNK
 from wordpin.models.packing import to_device
+from wordpin.models.pruning import prunes
 from wordpin.sampling.choice import choose
 from wordpin.sampling.components import GibbsModels, Labels, Outcome, labels_at
-from wordpin.sampling.pruning import prunes
 from wordpin.sampling.settings import SamplingSettings
 from wordpin.sampling.sweep import LabelScorer, LanguageScorer, Proposer
 

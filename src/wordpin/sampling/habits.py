@@ -10,8 +10,7 @@ from safetensors.numpy import load_file, save
 
 from wordpin.corpus.encoded import Ints, Sentences
 from wordpin.corpus.ngrams import Keys, known_ngrams, ngram_keys
-from wordpin.corpus.vocabulary import EOS, SOS
-from wordpin.models.packing import Framed
+from wordpin.models.framed import with_markers
 
 EDGE = 3  # with this many tokens on one side, or more, a word is simply in the middle
 SMOOTHING = 3  # occurrences
@@ -63,8 +62,7 @@ def _sentence_keys(sentences: Sentences, is_word: NDArray[np.bool_]) -> Keys:
 
 
 def _trigrams(sentences: Sentences) -> NDArray[np.uint32]:
-    framed = Sentences(Framed(sentences).tokens, sentences.lengths + len((SOS, EOS)), sentences.documents)
-    return known_ngrams(framed, 3)[0].astype(np.uint32)
+    return known_ngrams(with_markers(sentences), 3)[0].astype(np.uint32)
 
 
 def _among(keys: NDArray[Any], known: NDArray[Any]) -> NDArray[np.bool_]:

@@ -8,9 +8,9 @@ from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import EOS, RESERVED, SOS
 from wordpin.models.language import LanguageModel
 from wordpin.models.packing import to_device
+from wordpin.models.pruning import prunes
 from wordpin.sampling.choice import choose
 from wordpin.sampling.components import Components, Floats, Labels, Outcome, labels_at
-from wordpin.sampling.pruning import prunes
 from wordpin.sampling.settings import SamplingSettings
 from wordpin.sampling.sweep import WordGRU
 

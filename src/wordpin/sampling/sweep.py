@@ -14,7 +14,6 @@ from wordpin.models.discriminator import Discriminator
 from wordpin.models.gru import GRU
 from wordpin.models.language import CandidateGenerator, LanguageModel
 from wordpin.models.reading import TextNetwork
-from wordpin.sampling.pruning import prunes
 
 
 class WordGRU:
@@ -80,16 +79,11 @@ class LanguageScorer:
         rest = sentences[:, place:]
         states = torch.cat(self._gru.run(rest, self._state[chains]))
         targets = F.pad(rest, (0, 1), value=EOS).T.flatten()
-        return self._settled[chains] - self._nll(states, targets).view(-1, len(chains)).sum(0)
+        return self._settled[chains] - self._output.nll(states, targets).view(-1, len(chains)).sum(0)
 
     def settle(self, words: Tensor) -> None:
-        self._settled = self._settled - self._nll(self._state, words)
+        self._settled = self._settled - self._output.nll(self._state, words)
         self._state = self._gru.step(words, self._state)
-
-    def _nll(self, states: Tensor, targets: Tensor) -> Tensor:
-        if prunes(targets):  # opens only the bands that hold a target
-            return self._output.nll(states, targets.numpy())
-        return -self._output.log_probs(states).gather(1, targets[:, None])[:, 0]
 
 
 class LabelScorer:

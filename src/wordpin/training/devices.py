@@ -7,7 +7,9 @@ from contextlib import AbstractContextManager, nullcontext
 
 import torch
 
+from wordpin.corpus.encoded import Sentences
 from wordpin.errors import UserError
+from wordpin.models.framed import framed
 from wordpin.training.settings import Device
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from malloc.h
@@ -30,6 +32,11 @@ def keep_freed_memory() -> None:
     if platform.libc_ver()[0] == "glibc":
         for option, size in ((M_MMAP_THRESHOLD, 2**30), (M_TRIM_THRESHOLD, 2**30)):
             ctypes.CDLL(None).mallopt(option, size)
+
+
+def keep_on(device: torch.device, sentences: Sentences) -> Sentences:
+    """On the CPU that would only be a second copy."""
+    return sentences if device.type == "cpu" else framed(sentences, device)
 
 
 def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
