@@ -1,7 +1,8 @@
 """Training speed of pos+hidden at the paper's size, against a plain PyTorch version, in one run.
 
 The baseline is what a careful person writes first: packed `nn.GRU`s, a full softmax on real tokens only,
-fused Adam, and the paper's batch of 32. Both tie their embeddings and see the same Zipf-distributed tokens.
+fused Adam, and the paper's batch of 32. Both tie their embeddings, see the same Zipf-distributed tokens, and
+on CUDA run the output layer in bfloat16.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.nn.utils.rnn import pack_padded_sequence, pad_sequence
+from torch.utils.flop_counter import FlopCounterMode
 
 from wordpin.corpus.encoded import Ints, Sentences
 from wordpin.corpus.vocabulary import EOS, RESERVED, SOS
@@ -21,13 +23,14 @@ from wordpin.models.coupled import CoupledRNN
 from wordpin.models.embedding import sinusoids
 from wordpin.models.settings import ModelSettings
 from wordpin.training.coupled import CoupledObjective
-from wordpin.training.devices import choose_device
+from wordpin.training.devices import choose_device, keep_on, mixed_precision
 from wordpin.training.pivots import training_pivots
 from wordpin.training.settings import TrainingSettings
 from wordpin.training.stepper import Stepper
 
 WORDS, UNITS, MAX_TOKENS, MEAN_TOKENS, PAPER_BATCH = 27_080, 300, 50, 14.5, 32
-ROUNDS = 3
+OUR_MODEL, OUR_BATCH = ModelSettings(hidden_size=UNITS, head_words=250, widest_band=500), 256  # as in paper.yaml
+ROUNDS = 5
 
 Step = Callable[[Ints], object]
 
@@ -62,7 +65,8 @@ class Baseline(nn.Module):
             packed, last = gru(pack_padded_sequence(inputs, lengths, enforce_sorted=False), last)
             states.append(packed.data)
             targets.append(pack_padded_sequence(padded[1:, :, 0], lengths, enforce_sorted=False).data)
-        return F.cross_entropy(F.linear(torch.cat(states), self.embedding.weight, self.bias), torch.cat(targets))
+        with mixed_precision(self.bias.device):
+            return F.cross_entropy(F.linear(torch.cat(states), self.embedding.weight, self.bias), torch.cat(targets))
 
 
 def baseline_step(data: Sentences, device: torch.device) -> Step:
@@ -79,52 +83,84 @@ def baseline_step(data: Sentences, device: torch.device) -> Step:
 
 
 def our_step(data: Sentences, variant: str, device: torch.device) -> Step:
-    model = CoupledRNN(ModelSettings(hidden_size=UNITS), variant=variant, vocabulary_size=WORDS, max_tokens=MAX_TOKENS)
-    objective = CoupledObjective(model.to(device), data, data, seed=0)
+    model = CoupledRNN(OUR_MODEL, variant=variant, vocabulary_size=WORDS, max_tokens=MAX_TOKENS)
+    objective = CoupledObjective(model.to(device), keep_on(device, data), data, seed=0)
     stepper = Stepper(objective, TrainingSettings(learning_rate=0.001, schedule="constant"))
     return lambda rows: stepper.step(rows, 0, 0.5)
 
 
-def tokens_per_second(step: Step, data: Sentences, batch: int, seconds: float, device: torch.device) -> float:
-    def now() -> float:
-        if device.type != "cpu":
-            torch.accelerator.synchronize()
-        return time.perf_counter()
+def now(device: torch.device) -> float:
+    if device.type != "cpu":
+        torch.accelerator.synchronize()
+    return time.perf_counter()
 
+
+def predictions(data: Sentences, rows: Ints) -> int:
+    return int(data.lengths[rows].sum()) + len(rows)
+
+
+def tokens_per_second(step: Step, data: Sentences, batch: int, seconds: float, device: torch.device) -> float:
     warm_up, *batches = data.batches(batch)
     step(warm_up)
-    started, tokens = now(), 0
+    started, tokens = now(device), 0
     for rows in batches:
         step(rows)
-        tokens += int(data.lengths[rows].sum()) + len(rows)
+        tokens += predictions(data, rows)
         if time.perf_counter() - started > seconds:
             break
-    return tokens / (now() - started)
+    return tokens / (now(device) - started)
+
+
+def operations_per_token(data: Sentences) -> float:
+    """In the matrix products of our step on a CPU. A GPU runs more, but those do not count as useful."""
+
+    def in_place(_: torch.Size, left: torch.Size, right: torch.Size, **keywords: object) -> int:
+        return 2 * left.numel() * right[1]
+
+    step, rows = our_step(data, "pos_hidden", torch.device("cpu")), np.arange(OUR_BATCH)
+    with FlopCounterMode(display=False, custom_mapping={torch.ops.aten.addmm_: in_place}) as counter:
+        step(rows)
+    return counter.get_total_flops() / predictions(data, rows)
+
+
+def product_rate(device: torch.device) -> float:
+    """Operations a second of large matrix products, in the precision that training uses."""
+    size, repeats = (8192 if device.type == "cuda" else 1536), 10
+    matrix = torch.randn(size, size, device=device)
+    with mixed_precision(device):
+        matrix = matrix @ matrix  # warms up, and takes that precision
+    started = now(device)
+    for _ in range(repeats):
+        matrix @ matrix
+    return repeats * 2 * size**3 / (now(device) - started)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="cpu", choices=["auto", "cpu", "cuda", "mps"])
-    parser.add_argument("--seconds", type=float, default=3, help=f"of each of {ROUNDS} rounds of each case")
+    parser.add_argument("--seconds", type=float, default=2, help=f"of each of {ROUNDS} rounds of each case")
     arguments = parser.parse_args()
     device, data = choose_device(arguments.device), zipf_sentences(100_000)
-    batch = TrainingSettings().batch_size
     cases = {
         "baseline": (baseline_step(data, device), PAPER_BATCH),
-        "ours": (our_step(data, "pos_hidden", device), batch),
-        "baseline_at_our_batch": (baseline_step(data, device), batch),
+        "ours": (our_step(data, "pos_hidden", device), OUR_BATCH),
+        "ours_pos_weighted": (our_step(data, "pos_weighted", device), OUR_BATCH),
+        "baseline_at_our_batch": (baseline_step(data, device), OUR_BATCH),
         "ours_at_paper_batch": (our_step(data, "pos_hidden", device), PAPER_BATCH),
-        "ours_pos_weighted": (our_step(data, "pos_weighted", device), batch),
     }
     # Cases take turns, so that a busy moment of the machine does not fall on one alone.
     rounds = [
         {name: tokens_per_second(step, data, size, arguments.seconds, device) for name, (step, size) in cases.items()}
+        | {"products": product_rate(device)}
         for _ in range(ROUNDS)
     ]
-    rates = {name: round(float(np.median([rates[name] for rates in rounds]))) for name in cases}
+    rates = {name: round(float(np.median([rates[name] for rates in rounds]))) for name in rounds[0]}
+    peak, achieved = rates.pop("products"), rates["ours"] * operations_per_token(data)
     for name, rate in rates.items():
         print(f"{name:24} batch {cases[name][1]:4} {rate:9,} tokens/s {rate / rates['baseline']:6.1f}x")
-    print(json.dumps({**rates, "ratio": round(rates["ours"] / rates["baseline"], 2), "device": device.type}))
+    print(f"Ours runs at {achieved / 1e9:,.0f} GFLOP/s, {achieved / peak:.0%} of large products' {peak / 1e9:,.0f}.")
+    summary = {"ratio": round(rates["ours"] / rates["baseline"], 2), "share_of_product_rate": round(achieved / peak, 3)}
+    print(json.dumps({**rates, **summary, "device": device.type}))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,5 @@
 import re
-from dataclasses import fields, is_dataclass
+from dataclasses import asdict, fields, is_dataclass
 from pathlib import Path
 from typing import get_args, get_type_hints
 
@@ -7,6 +7,7 @@ import pytest
 
 from wordpin.errors import UserError
 from wordpin.pipeline.params import Params, load_params
+from wordpin.storage import flattened
 
 ROOT = Path(__file__).parents[2]
 
@@ -26,6 +27,19 @@ def test_the_projects_own_file_holds_the_papers_settings():
     recipe = books.coupled.recipe_of("pos_hidden")
     assert (books.split.max_sentences, books.vocabulary.min_count, books.sentences.max_tokens) == (1_500_000, 11, 50)
     assert (recipe.model.hidden_size, recipe.training.batch_size, recipe.training.learning_rate) == (300, 32, 0.001)
+
+
+def test_the_paper_scale_runs_differ_from_yelp_only_as_their_names_say():
+    corpora = load_params(ROOT / "benchmarks/paper.yaml").corpora
+    yelp = dict(flattened(asdict(corpora["yelp"])))
+
+    def differences(name):
+        return {key: value for key, value in flattened(asdict(corpora[name])) if yelp.get(key) != value}
+
+    assert [differences(f"yelp_seed{seed}") for seed in (1, 2)] == [{"coupled.training.seed": seed} for seed in (1, 2)]
+    assert {key.rpartition(".")[0] for key in differences("yelp_glove")} == {"vocabulary.glove"}
+    assert differences("yelp_plain")["coupled.model.output"] == "full"
+    assert all(key.startswith("coupled.") for key in differences("yelp_plain"))
 
 
 @pytest.mark.parametrize(

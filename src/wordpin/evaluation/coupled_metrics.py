@@ -11,6 +11,8 @@ from wordpin.models.settings import VARIANTS
 
 NGRAM_SIZES = (3, 4, 5, 6)
 BASELINE = "sep"
+WAYS = [(pairs, decoding) for pairs in ("record", "random") for decoding in ("greedy", "sampled")]
+ACCURACIES = {f"position_accuracy_{pairs}_{decoding}": f"{pairs}, {decoding}" for pairs, decoding in WAYS}  # headings
 
 
 def coupled_metrics(
@@ -51,11 +53,9 @@ def likelihood(scores: pl.DataFrame, baseline: pl.DataFrame, prior: PositionPrio
 
 def position_accuracy(samples: pl.DataFrame) -> dict[str, float]:
     result: dict[str, float] = {}
-    for pairs in ("record", "random"):
-        for decoding in ("greedy", "sampled"):
-            rows = samples.filter(pairs=pairs, decoding=decoding)
-            hits = int((rows["landed"] == rows["position"]).sum())
-            result |= figures(f"position_accuracy_{pairs}_{decoding}", wilson(hits, rows.height))
+    for name, (pairs, decoding) in zip(ACCURACIES, WAYS, strict=True):
+        rows = samples.filter(pairs=pairs, decoding=decoding)
+        result |= figures(name, wilson(int((rows["landed"] == rows["position"]).sum()), rows.height))
     return result
 
 

@@ -1,0 +1,138 @@
+"""Prints the tables of docs/paper-scale.md, from the runs of paper.yaml in this folder."""
+
+import math
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from wordpin.corpus.encoded import Sentences
+from wordpin.corpus.settings import SPLITS
+from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.evaluation.coupled_metrics import (
+    ACCURACIES,
+    NGRAM_SIZES,
+    likelihood,
+    mean_length,
+    overlap,
+    position_accuracy,
+)
+from wordpin.evaluation.overlap import NgramIndex
+from wordpin.evaluation.positions import PositionPrior
+from wordpin.evaluation.published import COUPLED
+from wordpin.evaluation.tables import Table, page
+from wordpin.models.settings import VARIANTS
+from wordpin.storage import read_json
+
+MAX_TOKENS = 50
+PAPER = COUPLED["yelp"]
+COUPLINGS = [("asyn", "sep"), ("hidden", "sep"), ("weighted", "sep"), ("pos_hidden", "pos"), ("pos_weighted", "pos")]
+POSITIONS = [("pos", "sep"), ("pos_hidden", "hidden"), ("pos_weighted", "weighted")]
+OTHER_RUNS = [
+    *((corpus, variant) for variant in ("sep", "pos_hidden") for corpus in ("yelp", "yelp_seed1", "yelp_seed2")),
+    *((corpus, "pos_hidden") for corpus in ("yelp_glove", "yelp_plain", "books")),
+]
+
+
+def sampled(corpus: str, variant: str, name: str) -> pl.DataFrame:
+    return pl.read_parquet(f"data/{corpus}/coupled/samples/{variant}/{name}.parquet")
+
+
+@cache
+def references(corpus: str) -> tuple[PositionPrior, dict[int, NgramIndex]]:
+    train, dev, test = (Sentences.load(Path(f"data/{corpus}/encoded/{split}.parquet")) for split in SPLITS)
+    words = len(Vocabulary.load(Path(f"data/{corpus}/vocabulary/vocabulary.parquet")))
+    return PositionPrior(train, dev, words, MAX_TOKENS), {size: NgramIndex(test, size) for size in NGRAM_SIZES}
+
+
+@cache
+def measured(corpus: str, variant: str, against: str | None = None) -> dict[str, float]:
+    """Gains are adjusted where only `variant` was told the position."""
+    (prior, indexes), sentences = references(corpus), sampled(corpus, variant, "sentences")
+    is_told = VARIANTS[variant].positions and not (against and VARIANTS[against].positions)
+    scores, others = (sampled(corpus, name, "scores") for name in (variant, against or variant))
+    accuracy = position_accuracy(sentences) if VARIANTS[variant].positions else {}
+    likelihoods = likelihood(scores, others, prior if is_told else None)
+    return likelihoods | accuracy | overlap(sentences, indexes) | mean_length(sentences)
+
+
+def cell(figures: Mapping[str, float], key: str, scale: float = 1, digits: int = 2, *, spread: bool = False) -> str:
+    if key not in figures:
+        return ""
+    value = f"{figures[key] * scale:.{digits}f}"
+    return f"{value} ±{(figures[f'{key}_high'] - figures[f'{key}_low']) * scale / 2:.{digits}f}" if spread else value
+
+
+def beside_paper(
+    title: str, columns: Mapping[str, str], scale: float = 1, digits: int = 2, *, spread: bool = False
+) -> Table:
+    def both(variant: str, key: str) -> str:
+        ours = cell(measured("yelp", variant), key, scale, digits, spread=spread)
+        return f"{ours} / {cell(PAPER[variant], key, scale, digits)}"
+
+    variants = [variant for variant in VARIANTS if columns.keys() <= PAPER[variant].keys()]
+    return Table(title, ["", *columns.values()], [[name, *(both(name, key) for key in columns)] for name in variants])
+
+
+def gains() -> Table:
+    """The paper's are from its dev column, since its test figure for sep looks misprinted."""
+    rows = [
+        [
+            f"{variant} over {against}",
+            cell(measured("yelp", variant, against), "gain", spread=True),
+            cell(measured("yelp", variant, against), "gain_adjusted", spread=True) * ((variant, against) in POSITIONS),
+            f"{PAPER[against]['nll_dev'] - PAPER[variant]['nll_dev']:.2f}",
+        ]
+        for variant, against in COUPLINGS + POSITIONS
+    ]
+    return Table("Gains", ["nats a sentence", "gain", "adjusted", "paper"], rows)
+
+
+def training_of(corpus: str, variant: str) -> dict[str, Any]:
+    return read_json(Path(f"timings/{corpus}/train_coupled.{variant}.json"))["training"][f"coupled/{variant}"]
+
+
+def other_runs() -> Table:
+    def row(corpus: str, variant: str) -> list[str]:
+        figures, training = measured(corpus, variant), training_of(corpus, variant)
+        lowest = min((value for key, value in figures.items() if key in ACCURACIES), default=None)
+        return [
+            f"{corpus}, {variant}",
+            *(cell(figures, key) for key in ("nll_test", "nll_test_adjusted", "ppl_test")),
+            "" if lowest is None else f"{100 * lowest:.1f}",
+            cell(figures, "overlap_4", 100, 1),
+            f"{training['seconds'] / 60:.1f}",
+        ]
+
+    header = ["run", "NLL test", "adjusted", "PPL test", "lowest position accuracy", "4-gram", "minutes of training"]
+    return Table("Other runs", header, [row(*run) for run in OTHER_RUNS])
+
+
+def curves() -> Table:
+    def points(corpus: str) -> Iterator[str]:
+        checks = read_json(Path(f"data/{corpus}/coupled/models/pos_hidden/history.json"))["checks"]
+        for check, seconds in zip(checks, training_of(corpus, "pos_hidden")["check_seconds"], strict=True):
+            yield f"{math.exp(check['dev_loss']):.1f} at {seconds / 60:.1f} min"
+
+    rows = [[corpus, *points(corpus)] for corpus in ("yelp", "yelp_plain")]
+    return Table("Dev perplexity", ["share of the epoch", *(f"{n / 5:.0%}" for n in range(1, 6))], rows)
+
+
+def main() -> None:
+    likelihoods = {**{f"nll_{split}": f"NLL {split}" for split in SPLITS}, "ppl_test": "PPL test", "length": "length"}
+    overlaps = {f"overlap_{size}": f"{size}-gram" for size in NGRAM_SIZES}
+    tables = [
+        beside_paper("Tables 1 and 4", likelihoods),
+        gains(),
+        beside_paper("Table 2", ACCURACIES, 100, 1),
+        beside_paper("Table 3", overlaps, 100, 1, spread=True),
+        other_runs(),
+        curves(),
+    ]
+    print(page("Ours / the paper's", tables))
+
+
+if __name__ == "__main__":
+    main()
