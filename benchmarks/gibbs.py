@@ -8,6 +8,7 @@ long, so a few of them give its rate.
 import argparse
 import json
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -92,12 +93,19 @@ def main() -> None:
             textbook_chain(components, torch.from_numpy(seed).to(device)).cpu()
         return time.perf_counter() - started
 
+    def batched(settings: SamplingSettings) -> float:
+        started = time.perf_counter()
+        gibbs(components, Sentences.of(seeds.tolist()), labels, SENTENCES, settings, exact=False)
+        return time.perf_counter() - started
+
+    # Untimed, since a GPU loads its kernels at their first use.
+    textbook(seeds[:1])
+    batched(replace(SETTINGS, sweeps=2, burn_in=0))
+
     # Half of the baseline runs before ours and half after, so that a drift in the machine's speed cancels.
     first, second = np.array_split(seeds[: arguments.baseline_chains], 2)
     baseline_seconds = textbook(first)
-    started = time.perf_counter()
-    gibbs(components, Sentences.of(seeds.tolist()), labels, SENTENCES, SETTINGS, exact=False)
-    ours = SENTENCES / (time.perf_counter() - started)
+    ours = SENTENCES / batched(SETTINGS)
     baseline = arguments.baseline_chains / (baseline_seconds + textbook(second))
     rates = {"ours": round(ours, 3), "baseline": round(baseline, 3), "ratio": round(ours / baseline, 2)}
     print(json.dumps({**rates, "unit": "sentences/s", "device": device.type}))

@@ -14,6 +14,7 @@ from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.evaluation.coupled_metrics import (
     ACCURACIES,
     NGRAM_SIZES,
+    OVERLAPS,
     likelihood,
     mean_length,
     overlap,
@@ -87,7 +88,7 @@ def gains() -> Table:
         ]
         for variant, against in COUPLINGS + POSITIONS
     ]
-    return Table("Gains", ["nats a sentence", "gain", "adjusted", "paper"], rows)
+    return Table("Gains", ["nats a sentence", "gain", "adjusted", "paper, on dev"], rows)
 
 
 def training_of(corpus: str, variant: str) -> dict[str, Any]:
@@ -121,13 +122,12 @@ def curves() -> Table:
 
 
 def main() -> None:
-    likelihoods = {**{f"nll_{split}": f"NLL {split}" for split in SPLITS}, "ppl_test": "PPL test", "length": "length"}
-    overlaps = {f"overlap_{size}": f"{size}-gram" for size in NGRAM_SIZES}
+    likelihoods = {**{f"nll_{split}": f"NLL {split}" for split in SPLITS}, "length": "length"}
     tables = [
         beside_paper("Tables 1 and 4", likelihoods),
         gains(),
         beside_paper("Table 2", ACCURACIES, 100, 1),
-        beside_paper("Table 3", overlaps, 100, 1, spread=True),
+        beside_paper("Table 3", OVERLAPS, 100, 1, spread=True),
         other_runs(),
         curves(),
     ]

@@ -38,7 +38,7 @@ corpora:
       min_count: 11
       glove: {path: corpora/glove/glove.6B.50d.top100k.txt.xz}
 
-  # As the baseline of benchmarks/train.py: the full softmax, and the paper's batch.
+  # The paper's full softmax and batch size, to show what the fast settings cost.
   yelp_plain:
     <<: *yelp
     coupled:

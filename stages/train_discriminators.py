@@ -21,8 +21,8 @@ def main(trainer: Trainer) -> None:
         objective = DiscriminatorObjective(model, labelled, dev)
         trainer.fit(objective, f"gibbs/discriminator/{attribute}", folder / attribute, lambda *_: objective.calibrate())
 
-    for attribute, values in trainer.attributes.items():
-        train(attribute, len(values))
+    for attribute, values in trainer.attribute_sizes.items():
+        train(attribute, values)
     if trainer.stage.is_leader:
         write_json(folder / "attributes.json", {"attributes": trainer.attributes})
 

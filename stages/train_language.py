@@ -9,8 +9,8 @@ def main(trainer: Trainer) -> None:
     stage = trainer.stage
     model: LanguageModel | CandidateGenerator
     if stage.model == "conditional_lm":
-        sizes = {attribute: len(values) for attribute, values in trainer.attributes.items()}
-        model = trainer.new_model(LanguageModel, attributes=sizes, label_size=stage.settings["label_size"])
+        label_size = stage.settings["label_size"]
+        model = trainer.new_model(LanguageModel, attributes=trainer.attribute_sizes, label_size=label_size)
     else:
         model = trainer.new_model(LanguageModel) if stage.model == "lm" else trainer.new_model(CandidateGenerator)
     objective = LanguageObjective(model, trainer.train, trainer.dev)

@@ -12,7 +12,7 @@ def main(trainer: Trainer) -> None:
     trainer.inputs |= {f"discriminator_{name}": folder / name / "weights.safetensors" for name in trainer.attributes}
     discriminators = {name: model.to(trainer.device) for name, model in load_discriminators(folder).items()}
     train = evident_labels(trainer.train, discriminators)
-    model = trainer.new_model(Writer, attributes={name: len(values) for name, values in trainer.attributes.items()})
+    model = trainer.new_model(Writer, attributes=trainer.attribute_sizes)
     trainer.fit(WriterObjective(model, train, trainer.dev, trainer.settings.seed), "writer", stage.data / "writer")
 
 

@@ -45,9 +45,8 @@ def test_the_batched_loss_and_its_gradient_equal_the_reference(variant, output):
     batched = torch.add(*model(sentences, pivots))
     plain = torch.stack([reference_nll(model, words, pivot) for words, pivot in zip(sentences, pivots, strict=True)])
     torch.testing.assert_close(batched, plain)
-    gradients = [
-        torch.autograd.grad(nll.sum(), list(model.parameters()), allow_unused=True) for nll in (batched, plain)
-    ]
+    trained = [parameter for parameter in model.parameters() if parameter.requires_grad]
+    gradients = [torch.autograd.grad(nll.sum(), trained, allow_unused=True) for nll in (batched, plain)]
     torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
 
 

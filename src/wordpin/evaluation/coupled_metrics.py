@@ -12,7 +12,9 @@ from wordpin.models.settings import VARIANTS
 NGRAM_SIZES = (3, 4, 5, 6)
 BASELINE = "sep"
 WAYS = [(pairs, decoding) for pairs in ("record", "random") for decoding in ("greedy", "sampled")]
-ACCURACIES = {f"position_accuracy_{pairs}_{decoding}": f"{pairs}, {decoding}" for pairs, decoding in WAYS}  # headings
+# Metrics' names, with their headings in a table.
+ACCURACIES = {f"position_accuracy_{pairs}_{decoding}": f"{pairs}, {decoding}" for pairs, decoding in WAYS}
+OVERLAPS = {f"overlap_{size}": f"{size}-gram" for size in NGRAM_SIZES}
 
 
 def coupled_metrics(

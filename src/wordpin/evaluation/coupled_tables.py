@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from wordpin.corpus.vocabulary import Vocabulary
-from wordpin.evaluation.coupled_metrics import ACCURACIES, NGRAM_SIZES
+from wordpin.evaluation.coupled_metrics import ACCURACIES, OVERLAPS
 from wordpin.evaluation.tables import Marked, Metrics, MetricTables, Table
 
 
@@ -31,7 +31,6 @@ def coupled_tables(metrics: Metrics, examples: list[dict[str, Any]], published: 
         "ppl_test": "PPL test",
     }
     gains = {"nll_test_adjusted": "adjusted NLL test", "gain": "gain", "gain_adjusted": "adjusted gain"}
-    overlaps = {f"overlap_{size}": f"{size}-gram" for size in NGRAM_SIZES}
     lengths = {"length": "both", "length_greedy": "greedy", "length_sampled": "sampled"}
     first_word = [example for example in examples if example["word"] == examples[0]["word"]]
     by_variant = [
@@ -45,7 +44,7 @@ def coupled_tables(metrics: Metrics, examples: list[dict[str, Any]], published: 
         metric_table("Table 1: nats a sentence, and perplexity", likelihood),
         metric_table("Table 1, adjusted for the given position, with gains over sep", gains),
         metric_table("Table 2: position accuracy, %", ACCURACIES, scale=100, digits=1),
-        metric_table("Table 3: n-grams around the word that occur in test, %", overlaps, scale=100, digits=1),
+        metric_table("Table 3: n-grams around the word that occur in test, %", OVERLAPS, scale=100, digits=1),
         metric_table("Table 4: mean length", lengths),
         Table("Table 5: examples by variant", ["variant", "sentence"], by_variant),
         Table("Table 7: examples of pos_hidden by position", ["word", "position", "sentence"], by_position),

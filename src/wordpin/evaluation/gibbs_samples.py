@@ -14,7 +14,7 @@ from wordpin.corpus.encoded import NO_LABEL, Ints, Sentences
 from wordpin.evaluation.intervals import bootstrap_ratio, figures
 from wordpin.evaluation.settings import GibbsEvaluation
 from wordpin.sampling.beam import beam_search
-from wordpin.sampling.components import Components, Labels, Outcome
+from wordpin.sampling.components import Components, Labels, Outcome, labels_at
 from wordpin.sampling.gibbs import gibbs
 from wordpin.sampling.rejection import rejection
 from wordpin.sampling.settings import SamplingSettings
@@ -103,9 +103,9 @@ class Study:
             burn_in = self.sampling.burn_in * self.sampling.length
             valid, likelihoods = valid[:, burn_in:], likelihoods[:, burn_in:]
         elif method == "beam":  # it samples nothing, so its results are judged
-            rows = [row for row, sentence in enumerate(outcome.sentences) if sentence]
+            rows = np.flatnonzero([bool(sentence) for sentence in outcome.sentences])
             found = Sentences.of([sentence for sentence in outcome.sentences if sentence])
-            confidence = self.components.confidence(found, {a: values[rows] for a, values in labels.items()})
+            confidence = self.components.confidence(found, labels_at(labels, rows))
             valid = confidence[:, None] > self.sampling.threshold
 
         # One chain's samples are alike, so whole requests are resampled.

@@ -2,7 +2,7 @@
 
 The adaptive softmax scores frequent words and one entry for each band of rarer words, and opens a band only
 for the tokens that fall in it. Unlike `nn.AdaptiveLogSoftmaxWithLoss` its bands keep their full width, so
-they can be tied to the embeddings. With no bands it is the full softmax. A GPU computes the same model with one
+they can be tied to the embeddings. With no bands it is the full softmax. On a GPU the loss takes one
 product for all bands.
 """
 
@@ -41,8 +41,9 @@ class Output(nn.Module):
         self.project = nn.Identity() if width == state_size else nn.Linear(state_size, width, bias=False)
         self.weight = None if settings.tie_embeddings else Embedding(vocabulary_size, width).weight
         self.bias = nn.Parameter(torch.zeros(vocabulary_size))
-        self.band_weight = nn.Parameter(torch.zeros(len(self.sizes) - 1, width))
-        self.band_bias = nn.Parameter(torch.zeros(len(self.sizes) - 1))
+        # Without bands these are never used, and DDP waits for the GPU over every parameter that has no gradient.
+        self.band_weight = nn.Parameter(torch.zeros(len(self.sizes) - 1, width), requires_grad=len(self.sizes) > 1)
+        self.band_bias = nn.Parameter(torch.zeros(len(self.sizes) - 1), requires_grad=len(self.sizes) > 1)
 
     def start_from_counts(self, counts: Tensor) -> None:
         """Begins as a unigram model, which saves the first few hundred steps."""
@@ -55,20 +56,20 @@ class Output(nn.Module):
         states, bands = self.project(states), self.band_of_word[targets]
         weights, biases = self.bands()
         head_targets = torch.where(bands == 0, targets, self.sizes[0] + bands - 1)
-        nll = F.cross_entropy(self.head(states, weights[0], biases[0]), head_targets, reduction="none")
+        nll = _nll(self.head(states, weights[0], biases[0]), head_targets)
         if len(self.sizes) == 1:
             return nll
         if not prunes(targets):
             logits = F.linear(states, self.word_weight, self.bias)
             logits = logits.masked_fill(self.band_of_word != bands[:, None], -torch.inf)
-            return nll + F.cross_entropy(logits, targets, reduction="none") * (bands > 0)
+            return nll + _nll(logits, targets) * (bands > 0)
 
         head_count, *counts = bands.bincount(minlength=len(self.sizes)).tolist()
         rare = bands.argsort(stable=True)[head_count:]
         band_targets = (targets - torch.from_numpy(self.first_words)[bands])[rare].split(counts)
         band_states = states.index_select(0, rare).split(counts)
         within = [
-            F.cross_entropy(F.linear(inputs, weight, bias), wanted, reduction="none")
+            _nll(F.linear(inputs, weight, bias), wanted)
             for inputs, weight, bias, wanted in zip(band_states, weights[1:], biases[1:], band_targets, strict=True)
         ]
         return nll.index_add(0, rare, torch.cat(within))
@@ -102,3 +103,8 @@ class Output(nn.Module):
         if len(self.sizes) == 1:
             return F.linear(states, weight, bias)
         return F.linear(states, torch.cat([weight, self.band_weight]), torch.cat([bias, self.band_bias]))
+
+
+def _nll(logits: Tensor, targets: Tensor) -> Tensor:
+    """Under autocast this normalises in float32, where `F.cross_entropy` would stay in bfloat16."""
+    return F.nll_loss(logits.log_softmax(1), targets, reduction="none")

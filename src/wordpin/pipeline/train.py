@@ -44,6 +44,7 @@ class Trainer:
         self.settings = stage.read("training", TrainingSettings)
         self.vocabulary = Vocabulary.load(files["vocabulary"])
         self.attributes: dict[str, list[str]] = read_json(stage.data / "encoded/attributes.json")["attributes"]
+        self.attribute_sizes = {name: len(values) for name, values in self.attributes.items()}
         self.all_train, self.all_dev = (keep_on(self.device, Sentences.load(files[key])) for key in ("train", "dev"))
         self.train = self.all_train.head(self.settings.sentences)
         self.dev = self.all_dev.head(self.settings.dev_sentences)

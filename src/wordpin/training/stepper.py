@@ -51,7 +51,7 @@ class Stepper:
         self.optimiser = Adam(objective.model, settings.weight_decay)
         self._loss: nn.Module = _Loss(objective)
         if rank_count() > 1:
-            self._loss = DistributedDataParallel(self._loss, broadcast_buffers=False, find_unused_parameters=True)
+            self._loss = DistributedDataParallel(self._loss, forward_sync_buffers=False, find_unused_parameters=True)
 
     def step(self, rows: Ints, epoch: int, progress: float) -> Tensor:
         """The summed loss and the number of predictions, over all ranks."""
