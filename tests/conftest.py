@@ -67,3 +67,10 @@ def pytest_collection_modifyitems(items):
     """
     order = ["test_a_worker", "test_data_that_fails", "test_from_wheel", "test_a_schedule", "end_to_end", ""]
     items.sort(key=lambda item: next(place for place, part in enumerate(order) if part in item.nodeid))
+
+
+@pytest.fixture(params=["cpu_path", "gpu_path"])
+def each_path(request, monkeypatch):
+    """Also runs a test on the code that a GPU takes."""
+    if request.param == "gpu_path":
+        monkeypatch.setattr("wordpin.models.pruning.PRUNING_DEVICES", frozenset())
