@@ -73,7 +73,7 @@ def beside_paper(
         ours = cell(measured("yelp", variant), key, scale, digits, spread=spread)
         return f"{ours} / {cell(PAPER[variant], key, scale, digits)}"
 
-    variants = [variant for variant in VARIANTS if columns.keys() <= PAPER[variant].keys()]
+    variants = [variant for variant in VARIANTS if columns.keys() <= PAPER.get(variant, {}).keys()]
     return Table(title, ["", *columns.values()], [[name, *(both(name, key) for key in columns)] for name in variants])
 
 

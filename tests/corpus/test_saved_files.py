@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import re
 import tarfile
 import textwrap
 import zipfile
@@ -181,7 +182,7 @@ def test_a_record_past_the_limit_is_refused(read, monkeypatch, name, content):
         read(name, content, document="paragraph")
 
 
-def test_documents_are_excluded_by_file_line_or_id(tmp_path):
+def test_documents_are_excluded_by_file_line_or_id(tmp_path, capsys):
     (tmp_path / "in").mkdir()
     for name in "abc":
         (tmp_path / f"in/{name}.txt").write_text(f"First of {name} here. More of it {name}!\nSecond of {name} here.\n")
@@ -194,5 +195,8 @@ def test_documents_are_excluded_by_file_line_or_id(tmp_path):
     last = kept()[1]["document"][-1]
     count, table = kept("a.txt", "b.txt:1", f"doc-{last:016x}")
     assert (count, table["text"]) == (6, ["Second of b here.", "First of c here.", "More of it c!"])
-    with pytest.raises(UserError, match=r"no document matches 'b\.txt:3'"):
-        kept("a.txt", "b.txt:3")
+    [lasting] = re.findall(r"b\.txt:1 is now (doc-\w+)", capsys.readouterr().err)
+    (tmp_path / "in/b.txt").write_text("A new line on top.\n" + (tmp_path / "in/b.txt").read_text())
+    assert kept("a.txt", "c.txt", lasting)[1]["text"] == ["A new line on top.", "Second of b here."]
+    with pytest.raises(UserError, match=r"no document matches 'b\.txt:4'"):
+        kept("a.txt", "b.txt:4")

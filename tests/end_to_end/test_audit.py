@@ -134,7 +134,7 @@ def test_a_planted_sentence_is_traced_to_its_file_and_line(project, wordpin, tmp
     source_line = Path("corpus", span["file"]).read_text().splitlines()[span["line"] - 1]
     assert span["length"] >= 3 and span["text"].replace('"', '""') in source_line
     assert (alien["nearest"], alien["longest_copied_span"]["length"]) == ([], 0)
-    assert "planted.csv:3" in wordpin("trace", tmp_path / "lines").out
+    assert "planted.csv:3  doc-" in wordpin("trace", tmp_path / "lines").out
 
 
 def test_lineage_runs_from_a_metric_or_a_version_to_the_raw_bytes(project, wordpin):

@@ -55,13 +55,13 @@ def test_the_forward_loss_reaches_the_backward_gru_only_under_coupling(variant):
     model, sentences = coupled_model(variant), random_sentences(6, 30)
     model(sentences, fixed_pivots(sentences))[1].sum().backward()
     reached = any(p.grad is not None and p.grad.any() for p in model.backward_gru.parameters())
-    assert reached == variant.endswith(("hidden", "weighted"))
+    assert reached == (model.coupling not in ("none", "asyn"))
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_the_forward_half_sees_the_backward_words_unless_separate(variant):
     _, forward = coupled_model(variant)(Sentences.of([[3, 4, 5, 6], [7, 8, 5, 6]]), np.array([3, 3]))
-    assert bool(torch.isclose(*forward)) == (variant in ("sep", "pos"))
+    assert bool(torch.isclose(*forward)) == (VARIANTS[variant].coupling == "none")
 
 
 @pytest.mark.parametrize("variant", ["sep", "pos"])

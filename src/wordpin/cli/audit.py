@@ -85,6 +85,10 @@ def run_trace(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def _place(sentence: dict[str, Any]) -> str:
+    return f"{sentence['file']}:{sentence['line']}  {sentence['document']}"
+
+
 def _print_trace(found: dict[str, Any]) -> None:
     sources, span = found["sources"], found["longest_copied_span"]
     print(f"{found['text']}\n  model    {found['model']['name']}  {found['model']['digest'][:16]}")
@@ -93,11 +97,9 @@ def _print_trace(found: dict[str, Any]) -> None:
     if len(sources) > 3:
         print(f"  source   and {len(sources) - 3:,} more")
     for near in found["nearest"]:
-        print(f"  nearest  {near['text']}\n           {near['file']}:{near['line']}  {near['similarity']:.0%} alike")
+        print(f"  nearest  {near['text']}\n           {_place(near)}  {near['similarity']:.0%} alike")
     if span["length"]:
-        print(
-            f"  copied   {' '.join(span['tokens'])}\n           {span['file']}:{span['line']}  {span['length']} tokens"
-        )
+        print(f"  copied   {' '.join(span['tokens'])}\n           {_place(span)}  {span['length']} tokens")
     print()
 
 
@@ -200,7 +202,7 @@ def _list_uses(arguments: argparse.Namespace) -> int:
                 other = "  (other content then)" * (use["same_content"] is False)
                 print(f"{model.name}  {use['file']}  {use['sentences']:,} sentences{other}")
             else:
-                print(f"{model.name}  {use['file']}:{use['line']}  {use['document']}  {use['text']}")
+                print(f"{model.name}  {_place(use)}  {use['text']}")
     print(f"{users} of {len(models)} models trained on it.", file=sys.stderr)
     return status
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from wordpin.console import say
 from wordpin.corpus.members import matches
 from wordpin.errors import UserError
 
@@ -31,7 +32,10 @@ class Exclusions:
                 by_line = FILE_AND_LINE.fullmatch(entry)
                 pattern = by_line[1] if by_line else entry
                 hits = sentences["file"].is_in([f for f in files if matches(f, pattern) or f.startswith(f"{pattern}/")])
-                hits = hits & (sentences["line"] == int(by_line[2])) if by_line else hits
+                if by_line:
+                    hits &= sentences["line"] == int(by_line[2])
+                    for found in map(document_id, sentences["document"].filter(hits).unique().sort()):
+                        say(f"exclude: {entry} is now {found}. Give that id instead: it holds when lines move.")
             if hits.any():
                 excluded |= hits
                 self._unused.discard(entry)

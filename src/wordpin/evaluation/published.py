@@ -1,7 +1,6 @@
 """The figures that the two papers print, under our names for them. Likely misprints stand as printed."""
 
 from wordpin.evaluation.tables import Metrics
-from wordpin.models.settings import VARIANTS
 
 
 def _by_column(rows: list[str], **columns: list[float]) -> Metrics:
@@ -14,6 +13,7 @@ def _merged(*tables: Metrics) -> Metrics:
 
 # Song and others. Their perplexities do not follow from their NLL, so only the latter can be compared.
 # Their Tables 2 to 4 are set beside both corpora.
+_VARIANTS = ["sep", "asyn", "hidden", "weighted", "pos", "pos_hidden", "pos_weighted"]
 _GENERATED = _merged(
     _by_column(
         ["pos", "pos_hidden", "pos_weighted"],
@@ -23,7 +23,7 @@ _GENERATED = _merged(
         position_accuracy_random_sampled=[0.99442, 0.98975, 0.99757],
     ),
     _by_column(
-        list(VARIANTS),
+        _VARIANTS,
         overlap_3=[0.6759, 0.5825, 0.6889, 0.6924, 0.6678, 0.6686, 0.6707],
         overlap_4=[0.3139, 0.3222, 0.3384, 0.3407, 0.3008, 0.3059, 0.3096],
         overlap_5=[0.1053, 0.1111, 0.1198, 0.1207, 0.0932, 0.0959, 0.0961],
@@ -32,14 +32,14 @@ _GENERATED = _merged(
     ),
 )
 _BOOKS = _by_column(
-    list(VARIANTS),
+    _VARIANTS,
     nll_train=[61.25, 60.92, 60.21, 60.19, 59.80, 59.52, 59.65],
     nll_dev=[62.26, 62.06, 61.32, 61.31, 60.68, 60.55, 60.66],
     nll_test=[62.45, 62.24, 61.44, 61.46, 60.87, 60.73, 60.86],
     ppl_test=[14.44, 14.40, 13.90, 13.92, 13.54, 13.47, 13.53],
 )
 _YELP = _by_column(
-    list(VARIANTS),
+    _VARIANTS,
     nll_train=[65.57, 65.19, 64.20, 64.24, 64.24, 63.75, 63.87],
     nll_dev=[66.70, 66.34, 65.48, 65.49, 65.26, 64.81, 64.91],
     nll_test=[66.08, 66.41, 65.57, 65.57, 65.37, 64.92, 64.99],

@@ -108,9 +108,9 @@ def _labels(value: Any) -> dict[str, str]:
     return {_text("labels", key): _text("labels", str(v) if isinstance(v, int) else v) for key, v in value.items()}
 
 
-def _switch(value: Any) -> bool:
+def _switch(name: str, value: Any) -> bool:
     if not isinstance(value, bool):
-        raise UserError(f"allow_copies must be true or false, not {value!r:.40}.")
+        raise UserError(f"{name} must be true or false, not {value!r:.40}.")
     return value
 
 
@@ -120,7 +120,7 @@ _READERS: dict[str, Any] = {
     "labels": _labels,
     "ban": lambda value: _texts("ban", value),
     "allow": lambda value: _texts("allow", value),
-    "allow_copies": _switch,
+    "allow_copies": lambda value: _switch("allow_copies", value),
     "n": lambda value: _whole("n", value, 1, MAX_SENTENCES),
     "seed": lambda value: _whole("seed", value, 0, 2**63 - 1),
 }
