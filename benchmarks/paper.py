@@ -31,9 +31,10 @@ MAX_TOKENS = 50
 PAPER = COUPLED["yelp"]
 COUPLINGS = [("asyn", "sep"), ("hidden", "sep"), ("weighted", "sep"), ("pos_hidden", "pos"), ("pos_weighted", "pos")]
 POSITIONS = [("pos", "sep"), ("pos_hidden", "hidden"), ("pos_weighted", "weighted")]
+SPEEDS = ("yelp_plain", "yelp_adaptive", "yelp", "yelp_tuned")
 OTHER_RUNS = [
     *((corpus, variant) for variant in ("sep", "pos_hidden") for corpus in ("yelp", "yelp_seed1", "yelp_seed2")),
-    *((corpus, "pos_hidden") for corpus in ("yelp_glove", "yelp_plain", "books")),
+    *((corpus, "pos_hidden") for corpus in ("yelp_glove", "books")),
 ]
 
 
@@ -115,10 +116,14 @@ def curves() -> Table:
     def points(corpus: str) -> Iterator[str]:
         checks = read_json(Path(f"data/{corpus}/coupled/models/pos_hidden/history.json"))["checks"]
         for check, seconds in zip(checks, training_of(corpus, "pos_hidden")["check_seconds"], strict=True):
-            yield f"{math.exp(check['dev_loss']):.1f} at {seconds / 60:.1f} min"
+            yield f"{math.exp(check['dev_loss']):.1f} at {seconds / 60:.1f}"
 
-    rows = [[corpus, *points(corpus)] for corpus in ("yelp", "yelp_plain")]
-    return Table("Dev perplexity", ["share of the epoch", *(f"{n / 5:.0%}" for n in range(1, 6))], rows)
+    def on_test(corpus: str) -> str:
+        ours, plain = (measured(name, "pos_hidden")["ppl_test"] for name in (corpus, SPEEDS[0]))
+        return f"{ours:.2f} ({ours / plain - 1:+.1%})"
+
+    header = ["", "test", *(f"dev, {fifths / 5:.0%} through" for fifths in range(1, 6))]
+    return Table("Perplexity", header, [[corpus, on_test(corpus), *points(corpus)] for corpus in SPEEDS])
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 # The runs of docs/paper-scale.md, which has the commands. It takes the place of params.yaml.
 format_version: 1
-active: [books, yelp, yelp_seed1, yelp_seed2, yelp_glove, yelp_plain]
+active: [books, yelp, yelp_seed1, yelp_seed2, yelp_glove, yelp_plain, yelp_adaptive, yelp_tuned]
 machine: {threads: 1}  # two stages side by side do more than one with two threads
 
 corpora:
@@ -38,10 +38,18 @@ corpora:
       min_count: 11
       glove: {path: corpora/glove/glove.6B.50d.top100k.txt.xz}
 
-  # The paper's full softmax and batch size, to show what the fast settings cost.
+  # The rest show what the fast settings cost. First, the paper's full softmax and batch size.
   yelp_plain:
     <<: *yelp
-    coupled:
+    coupled: &plain
       model: {hidden_size: 300, output: full}
       training: {<<: *training, batch_size: 32, learning_rate: 0.0015}
       evaluation: {scored_sentences: 20000, generated_sentences: 2000, example_words: [food]}
+
+  yelp_adaptive:
+    <<: *yelp
+    coupled: {<<: *plain, model: *model}
+
+  yelp_tuned:
+    <<: *yelp
+    coupled: {<<: *plain, model: *model, training: {<<: *training, learning_rate: 0.003, embedding_rate_factor: 4}}

@@ -57,11 +57,14 @@ def test_glove_vectors_are_frozen_or_tuned(frozen):
     assert torch.allclose(model.embedding(torch.arange(30)), vectors) == frozen
 
 
-def test_adam_is_torchs_adamw():
+@pytest.mark.parametrize("factor", [1, 4])
+def test_adam_is_torchs_adamw(factor):
     ours, theirs, sentences = coupled_model("hidden"), coupled_model("hidden"), random_sentences(8, 30)
-    matrices, others = ([p for p in theirs.parameters() if (p.ndim > 1) == kind] for kind in (True, False))
+    embedding, *rest = theirs.parameters()
+    matrices, others = ([p for p in rest if (p.ndim > 1) == kind] for kind in (True, False))
     groups = [{"params": matrices, "weight_decay": 0.3}, {"params": others, "weight_decay": 0}]
-    adam, reference = Adam(ours, 0.3), torch.optim.AdamW(groups, lr=0.01, fused=True)
+    groups.append({"params": [embedding], "weight_decay": 0.3, "lr": 0.01 * factor})
+    adam, reference = Adam(ours, 0.3, factor), torch.optim.AdamW(groups, lr=0.01, fused=True)
     for _ in range(3):
         for model in (ours, theirs):
             sum(model(sentences, sentences.lengths)).sum().backward()

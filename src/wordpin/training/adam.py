@@ -6,21 +6,21 @@ from torch.optim.adamw import adamw
 
 
 class Adam:
-    def __init__(self, model: nn.Module, weight_decay: float) -> None:
+    def __init__(self, model: nn.Module, weight_decay: float, embedding_rate_factor: float = 1) -> None:
         self.parameters = {name: value for name, value in model.named_parameters() if value.requires_grad}
-        self._weight_decay = weight_decay
+        self._groups: dict[tuple[float, float], list[str]] = {}  # by their factor on the rate, and their decay
         self.state: dict[str, Tensor] = {}
         for name, value in self.parameters.items():
+            factor = embedding_rate_factor if name == "embedding.weight" else 1
+            self._groups.setdefault((factor, weight_decay * (value.ndim > 1)), []).append(name)
             self.state |= {f"{moment}.{name}": torch.zeros_like(value) for moment in ("mean", "square")}
             self.state[f"steps.{name}"] = torch.zeros((), device="cpu" if value.is_meta else value.device)
 
     @torch.no_grad()
     def step(self, learning_rate: float) -> None:
         """Uses up the gradients. Only matrices decay."""
-        for is_matrix in (True, False):
-            names = [
-                n for n, value in self.parameters.items() if (value.ndim > 1) == is_matrix and value.grad is not None
-            ]
+        for (factor, decay), group in self._groups.items():
+            names = [name for name in group if self.parameters[name].grad is not None]
             values = [self.parameters[name] for name in names]
             means, squares, steps = ([self.state[f"{part}.{n}"] for n in names] for part in ("mean", "square", "steps"))
             adamw(
@@ -34,8 +34,8 @@ class Adam:
                 amsgrad=False,
                 beta1=0.9,
                 beta2=0.999,
-                lr=learning_rate,
-                weight_decay=self._weight_decay * is_matrix,
+                lr=learning_rate * factor,
+                weight_decay=decay,
                 eps=1e-8,
                 maximize=False,
             )

@@ -15,6 +15,7 @@ class TrainingSettings(Settings):
     epochs: int = bounded(2, ge=1)
     batch_size: int = bounded(128, ge=1)
     learning_rate: float = bounded(0.01, gt=0)
+    embedding_rate_factor: float = bounded(1.0, gt=0)
     schedule: Literal["constant", "decay"] = "decay"
     weight_decay: float = bounded(0.0, ge=0)
     clip_norm: float = bounded(5.0, gt=0)

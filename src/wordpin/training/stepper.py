@@ -48,7 +48,7 @@ class _Loss(nn.Module):
 class Stepper:
     def __init__(self, objective: Objective, settings: TrainingSettings) -> None:
         self._settings, self.device = settings, objective.model.device
-        self.optimiser = Adam(objective.model, settings.weight_decay)
+        self.optimiser = Adam(objective.model, settings.weight_decay, settings.embedding_rate_factor)
         self._loss: nn.Module = _Loss(objective)
         if rank_count() > 1:
             self._loss = DistributedDataParallel(self._loss, forward_sync_buffers=False, find_unused_parameters=True)
