@@ -18,6 +18,7 @@ from torch.nn import functional as F
 
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import EOS, RESERVED, SOS, Vocabulary
+from wordpin.errors import plain_errors
 from wordpin.models.discriminator import Discriminator
 from wordpin.models.gru import GRU
 from wordpin.models.language import CandidateGenerator, LanguageModel
@@ -112,4 +113,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with plain_errors():
+        main()

@@ -19,6 +19,7 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from wordpin.corpus.encoded import Ints, Sentences
 from wordpin.corpus.vocabulary import EOS, RESERVED, SOS
+from wordpin.errors import plain_errors
 from wordpin.models.coupled import CoupledRNN
 from wordpin.models.embedding import sinusoids
 from wordpin.models.settings import ModelSettings
@@ -164,4 +165,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with plain_errors():
+        main()
