@@ -49,15 +49,17 @@ def references(corpus: str) -> tuple[PositionPrior, dict[int, NgramIndex]]:
     return PositionPrior(train, dev, words, MAX_TOKENS), {size: NgramIndex(test, size) for size in NGRAM_SIZES}
 
 
+def likelihood_of(corpus: str, variant: str, against: str) -> dict[str, float]:
+    scores, others = (sampled(corpus, name, "scores") for name in (variant, against))
+    return likelihood(scores, others, references(corpus)[0] if VARIANTS[variant].positions else None)
+
+
 @cache
-def measured(corpus: str, variant: str, against: str | None = None) -> dict[str, float]:
-    """Gains are adjusted where only `variant` was told the position."""
-    (prior, indexes), sentences = references(corpus), sampled(corpus, variant, "sentences")
-    is_told = VARIANTS[variant].positions and not (against and VARIANTS[against].positions)
-    scores, others = (sampled(corpus, name, "scores") for name in (variant, against or variant))
+def measured(corpus: str, variant: str) -> dict[str, float]:
+    sentences = sampled(corpus, variant, "sentences")
     accuracy = position_accuracy(sentences) if VARIANTS[variant].positions else {}
-    likelihoods = likelihood(scores, others, prior if is_told else None)
-    return likelihoods | accuracy | overlap(sentences, indexes) | mean_length(sentences)
+    generated = accuracy | overlap(sentences, references(corpus)[1]) | mean_length(sentences)
+    return likelihood_of(corpus, variant, variant) | generated
 
 
 def cell(figures: Mapping[str, float], key: str, scale: float = 1, digits: int = 2, *, spread: bool = False) -> str:
@@ -80,15 +82,12 @@ def beside_paper(
 
 def gains() -> Table:
     """The paper's are from its dev column, since its test figure for sep looks misprinted."""
-    rows = [
-        [
-            f"{variant} over {against}",
-            cell(measured("yelp", variant, against), "gain", spread=True),
-            cell(measured("yelp", variant, against), "gain_adjusted", spread=True) * ((variant, against) in POSITIONS),
-            f"{PAPER[against]['nll_dev'] - PAPER[variant]['nll_dev']:.2f}",
-        ]
-        for variant, against in COUPLINGS + POSITIONS
-    ]
+    rows = []
+    for variant, against in COUPLINGS + POSITIONS:
+        ours = likelihood_of("yelp", variant, against)
+        adjusted = cell(ours, "gain_adjusted", spread=True) if (variant, against) in POSITIONS else ""
+        papers = PAPER[against]["nll_dev"] - PAPER[variant]["nll_dev"]
+        rows.append([f"{variant} over {against}", cell(ours, "gain", spread=True), adjusted, f"{papers:.2f}"])
     return Table("Gains", ["nats a sentence", "gain", "adjusted", "paper, on dev"], rows)
 
 
