@@ -18,9 +18,9 @@ import transformers
 
 from wordpin import Generator
 from wordpin.evaluation.diversity import distinct_share
-from wordpin.project import served_model
-from wordpin.serving.pretrained import CausalModel
-from wordpin.serving.surface import tokenise
+from wordpin.models.hub import CausalModel
+from wordpin.paths import served_model
+from wordpin.text.detokenise import tokenise
 
 WORDS = """music ending story actor funny camera night family scene director boring beautiful
 script children money friend horror minutes love terrible"""

@@ -23,9 +23,10 @@ from wordpin.models.discriminator import Discriminator
 from wordpin.models.gru import GRU
 from wordpin.models.language import CandidateGenerator, LanguageModel
 from wordpin.models.settings import ModelSettings
-from wordpin.sampling.components import Components, GibbsModels
-from wordpin.sampling.gibbs import gibbs
+from wordpin.sampling.components import GibbsModels
 from wordpin.sampling.settings import SamplingSettings
+from wordpin.studies.gibbs.components import Components
+from wordpin.studies.gibbs.sampler import gibbs
 from wordpin.training.devices import choose_device
 from wordpin.training.setup import new_model
 

@@ -11,7 +11,9 @@ import polars as pl
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.settings import SPLITS
 from wordpin.corpus.vocabulary import Vocabulary
-from wordpin.evaluation.coupled_metrics import (
+from wordpin.models.settings import VARIANTS
+from wordpin.storage import read_json
+from wordpin.studies.coupled.metrics import (
     ACCURACIES,
     NGRAM_SIZES,
     OVERLAPS,
@@ -20,12 +22,10 @@ from wordpin.evaluation.coupled_metrics import (
     overlap,
     position_accuracy,
 )
-from wordpin.evaluation.overlap import NgramIndex
-from wordpin.evaluation.positions import PositionPrior
-from wordpin.evaluation.published import COUPLED
-from wordpin.evaluation.tables import Table, page
-from wordpin.models.settings import VARIANTS
-from wordpin.storage import read_json
+from wordpin.studies.coupled.overlap import NgramIndex
+from wordpin.studies.coupled.positions import PositionPrior
+from wordpin.studies.published import COUPLED
+from wordpin.tables import Table, page
 
 MAX_TOKENS = 50
 PAPER = COUPLED["yelp"]

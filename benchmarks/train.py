@@ -20,10 +20,10 @@ from torch.utils.flop_counter import FlopCounterMode
 from wordpin.corpus.encoded import Ints, Sentences
 from wordpin.corpus.vocabulary import EOS, RESERVED, SOS
 from wordpin.errors import plain_errors
-from wordpin.models.coupled import CoupledRNN
 from wordpin.models.embedding import sinusoids
 from wordpin.models.settings import ModelSettings
-from wordpin.training.coupled import CoupledObjective
+from wordpin.studies.coupled.network import CoupledRNN
+from wordpin.studies.coupled.objective import CoupledObjective
 from wordpin.training.devices import choose_device, keep_on, mixed_precision
 from wordpin.training.pivots import training_pivots
 from wordpin.training.settings import TrainingSettings

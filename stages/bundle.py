@@ -1,9 +1,9 @@
 """Packs the served model, and all else that it needs, into one folder with a manifest."""
 
+from wordpin.generator.bundle import write_bundle
 from wordpin.lineage.origin import CARD, model_card, origin_of
 from wordpin.pipeline.stage import Stage, run
 from wordpin.sampling.settings import WritingSettings
-from wordpin.serving.bundle import write_bundle
 from wordpin.storage import atomically, write_text
 
 

@@ -5,13 +5,13 @@ import polars as pl
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.settings import SPLITS
 from wordpin.corpus.vocabulary import Vocabulary
-from wordpin.evaluation.coupled_metrics import coupled_metrics
-from wordpin.evaluation.coupled_tables import coupled_tables, examples_of
-from wordpin.evaluation.positions import PositionPrior
-from wordpin.evaluation.tables import page
 from wordpin.models.settings import VARIANTS
 from wordpin.pipeline.stage import Stage, run
 from wordpin.storage import read_json, write_json, write_plain_json, write_text
+from wordpin.studies.coupled.metrics import coupled_metrics
+from wordpin.studies.coupled.positions import PositionPrior
+from wordpin.studies.coupled.tables import coupled_tables, examples_of
+from wordpin.tables import page
 
 
 def main(stage: Stage) -> None:

@@ -5,8 +5,8 @@ from wordpin.corpus.spans import TextIndex
 from wordpin.evaluation.generator_metrics import set_metrics
 from wordpin.evaluation.generator_samples import sample_sets
 from wordpin.evaluation.settings import GeneratorEvaluation
+from wordpin.generator.generator import Service
 from wordpin.pipeline.stage import Stage, run
-from wordpin.serving.generator import Service
 from wordpin.storage import write_json, write_plain_json
 
 

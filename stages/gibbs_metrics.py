@@ -5,11 +5,11 @@ import polars as pl
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.settings import SPLITS
 from wordpin.corpus.vocabulary import Vocabulary
-from wordpin.evaluation.gibbs_metrics import sentence_metrics
-from wordpin.evaluation.gibbs_tables import gibbs_tables, log_likelihood_shares, valid_ratio_by_sweep
-from wordpin.evaluation.tables import page
 from wordpin.pipeline.stage import Stage, run
 from wordpin.storage import read_json, write_plain_json, write_text
+from wordpin.studies.gibbs.metrics import sentence_metrics
+from wordpin.studies.gibbs.tables import gibbs_tables, log_likelihood_shares, valid_ratio_by_sweep
+from wordpin.tables import page
 
 
 def main(stage: Stage) -> None:

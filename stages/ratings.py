@@ -6,9 +6,9 @@ import polars as pl
 
 from wordpin.console import say
 from wordpin.corpus.vocabulary import Vocabulary
-from wordpin.evaluation import ratings
 from wordpin.pipeline.stage import Stage, run
 from wordpin.storage import write_json, write_plain_json, write_text
+from wordpin.studies.coupled import ratings
 
 
 def main(stage: Stage) -> None:

@@ -3,11 +3,11 @@
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.settings import SPLITS
 from wordpin.corpus.vocabulary import Vocabulary
-from wordpin.evaluation.coupled_samples import generate_samples, score_splits
 from wordpin.evaluation.settings import CoupledEvaluation
-from wordpin.models.coupled import CoupledRNN
 from wordpin.pipeline.stage import Stage, run
 from wordpin.storage import read_table, write_table
+from wordpin.studies.coupled.network import CoupledRNN
+from wordpin.studies.coupled.samples import generate_samples, score_splits
 from wordpin.training.devices import choose_device
 
 

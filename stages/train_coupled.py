@@ -3,11 +3,11 @@
 import itertools
 from pathlib import Path
 
-from wordpin.models.coupled import CoupledRNN
 from wordpin.pipeline.train import Trainer, run_training
 from wordpin.storage import write_table
+from wordpin.studies.coupled.network import CoupledRNN
+from wordpin.studies.coupled.objective import CoupledObjective
 from wordpin.training.checkpoint import History
-from wordpin.training.coupled import CoupledObjective
 from wordpin.training.loop import batches
 
 

@@ -1,9 +1,9 @@
 """Trains the model that is served."""
 
-from wordpin.models.writer import Writer
 from wordpin.pipeline.train import Trainer, run_training
 from wordpin.sampling.components import load_discriminators
-from wordpin.training.writer import WriterObjective, evident_labels
+from wordpin.writers.gru.network import WriterNetwork
+from wordpin.writers.gru.objective import WriterObjective, evident_labels
 
 
 def main(trainer: Trainer) -> None:
@@ -12,7 +12,7 @@ def main(trainer: Trainer) -> None:
     trainer.inputs |= {f"discriminator_{name}": folder / name / "weights.safetensors" for name in trainer.attributes}
     discriminators = {name: model.to(trainer.device) for name, model in load_discriminators(folder).items()}
     train = evident_labels(trainer.train, discriminators)
-    model = trainer.new_model(Writer, attributes=trainer.attribute_sizes)
+    model = trainer.new_model(WriterNetwork, attributes=trainer.attribute_sizes)
     trainer.fit(WriterObjective(model, train, trainer.dev, trainer.settings.seed), "writer", stage.data / "writer")
 
 

@@ -9,20 +9,20 @@ from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.readers import read_documents
 from wordpin.corpus.sentences import write_sentences
 from wordpin.corpus.settings import LabelSettings, ReadSettings, SentenceSettings
+from wordpin.generator.bundle import write_bundle
+from wordpin.lineage.manifest import Manifest
 from wordpin.models.discriminator import Discriminator
 from wordpin.models.language import CandidateGenerator, LanguageModel
 from wordpin.models.settings import ModelSettings
-from wordpin.models.writer import Writer
 from wordpin.sampling.settings import WritingSettings
-from wordpin.serving.bundle import write_bundle
-from wordpin.serving.manifest import Manifest
 from wordpin.storage import write_json, write_table
 from wordpin.training.discriminator import DiscriminatorObjective, LabelledDocuments
 from wordpin.training.language import LanguageObjective
 from wordpin.training.loop import fit
 from wordpin.training.settings import TrainingSettings
 from wordpin.training.setup import new_model
-from wordpin.training.writer import WriterObjective, evident_labels
+from wordpin.writers.gru.network import WriterNetwork
+from wordpin.writers.gru.objective import WriterObjective, evident_labels
 
 SENTIMENT = {"sentiment": LabelSettings(column="label", values={"negative": [0], "positive": [1]})}
 TRAINING = TrainingSettings(epochs=4, batch_size=32, learning_rate=0.02, checks_per_epoch=1)
@@ -54,7 +54,7 @@ def build_bundle(data, labels=SENTIMENT):
         fit(objective, TRAINING, attribute)
         objective.calibrate()
         model.save(models / "discriminators" / attribute)
-    writer = build(Writer, attributes=dict.fromkeys(attributes, 2))
+    writer = build(WriterNetwork, attributes=dict.fromkeys(attributes, 2))
     objectives[data / "writer"] = WriterObjective(writer, evident_labels(train, discriminators), train.head(50), 0)
     for folder, objective in objectives.items():
         fit(objective, TRAINING, folder.name)

@@ -13,11 +13,11 @@ from wordpin.corpus.sentences import sentence_table
 from wordpin.corpus.settings import SentenceSettings
 from wordpin.corpus.text import lower_tokens
 from wordpin.corpus.vocabulary import EOS, RESERVED, SOS, Vocabulary
-from wordpin.models.coupled import CoupledRNN
 from wordpin.models.discriminator import Discriminator
 from wordpin.models.language import CandidateGenerator, LanguageModel
 from wordpin.models.settings import ModelSettings
-from wordpin.sampling.components import Components
+from wordpin.studies.coupled.network import CoupledRNN
+from wordpin.studies.gibbs.components import Components
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 

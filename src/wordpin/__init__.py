@@ -11,7 +11,7 @@ from wordpin.telemetry import switch_off_telemetry
 switch_off_telemetry()
 
 if TYPE_CHECKING:
-    from wordpin.serving.generator import Generator, Sentence
+    from wordpin.generator.generator import Generator, Sentence
 
 __all__ = ["Generator", "Sentence", "ShortfallWarning"]
 
@@ -20,6 +20,6 @@ def __getattr__(name: str) -> Any:
     """Imports torch only for those who need it."""
     if name not in __all__:
         raise AttributeError(f"module 'wordpin' has no attribute {name!r}")
-    from wordpin.serving import generator
+    from wordpin.generator import generator
 
     return getattr(generator, name)

@@ -19,7 +19,7 @@ class CheckError(WordpinError):
     """The work was done and its result did not pass."""
 
 
-class PassingError(WordpinError):
+class TransientError(WordpinError):
     """A fault that may pass by itself, such as a server that does not answer."""
 
 

@@ -4,7 +4,7 @@ import atexit
 import gc
 
 
-def spare_the_collector() -> None:
+def freeze_gc() -> None:
     """torch and MLflow make a million lasting objects. Searching those for garbage costs seconds, also at exit."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

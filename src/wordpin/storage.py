@@ -54,17 +54,21 @@ def write_plain_json(path: Path, content: Any) -> None:
     write_text(path, json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n")
 
 
-def write_json(path: Path, content: dict[str, Any]) -> None:
-    write_plain_json(path, {"format_version": FORMAT_VERSION, **content})
+def write_json(path: Path, content: dict[str, Any], version: int = FORMAT_VERSION) -> None:
+    write_plain_json(path, {"format_version": version, **content})
 
 
 def read_json(path: Path) -> dict[str, Any]:
+    return read_versioned_json(path, FORMAT_VERSION)[1]
+
+
+def read_versioned_json(path: Path, newest: int) -> tuple[int, dict[str, Any]]:
+    """For a format that has had several versions."""
     try:
         content = dict(json.loads(path.read_bytes()))
     except (ValueError, TypeError) as error:
         raise UserError(f"{path} is damaged ({error}).") from error
-    _check_version(path, content.pop("format_version", None))
-    return content
+    return _checked_version(path, content.pop("format_version", None), newest), content
 
 
 def flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -84,7 +88,7 @@ def write_table(path: Path, table: pa.Table) -> None:
 
 def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:
     with pq.ParquetFile(path) as file:
-        _check_version(path, (file.metadata.metadata or {}).get(b"format_version", b"").decode())
+        _checked_version(path, (file.metadata.metadata or {}).get(b"format_version", b"").decode())
         return file.read(columns)
 
 
@@ -102,9 +106,10 @@ def _hash_of(path: Path, algorithm: str) -> str:
         return hashlib.file_digest(file, lambda: hashlib.new(algorithm, usedforsecurity=False)).hexdigest()
 
 
-def _check_version(path: Path, version: object) -> None:
-    if str(version) != str(FORMAT_VERSION):
+def _checked_version(path: Path, version: object, newest: int = FORMAT_VERSION) -> int:
+    if str(version) not in map(str, range(1, newest + 1)):
         raise UserError(
-            f"{path} has format version {version!r}, and this wordpin reads version {FORMAT_VERSION}. "
+            f"{path} has format version {version!r}, and this wordpin reads up to version {newest}. "
             "If a newer wordpin wrote it, upgrade."
         )
+    return int(str(version))

@@ -10,7 +10,7 @@ import pytest
 from wordpin.corpus.fetch import fetch
 from wordpin.corpus.readers import read_documents
 from wordpin.corpus.settings import Location, ReadSettings
-from wordpin.errors import PassingError, UserError
+from wordpin.errors import TransientError, UserError
 from wordpin.storage import sha256_of
 
 CONTENT = b"One small sentence.\n"
@@ -71,5 +71,5 @@ def test_a_wheel_is_downloaded_and_read_but_not_installed(origin, tmp_path, monk
     [document] = read_documents(tmp_path / "out", "a.txt", ReadSettings())
     assert (document.file, document.text) == (f"{wheel.name}/tiny_corpus/data/a.txt", CONTENT.decode())
     assert importlib.util.find_spec("tiny_corpus") is None
-    with pytest.raises(PassingError, match=r"pip could not download tiny-corpus==2\.0"):
+    with pytest.raises(TransientError, match=r"pip could not download tiny-corpus==2\.0"):
         fetch(Location(wheel="tiny-corpus==2.0", sha256=SHA256), tmp_path / "out")

@@ -8,9 +8,9 @@ import pytest
 
 from tests.servers import answers, free_port, running, wait_until
 from wordpin import Generator
+from wordpin.lineage.manifest import Manifest
 from wordpin.lineage.registry import Registry
 from wordpin.lineage.store import store_uri
-from wordpin.serving.manifest import Manifest
 
 
 @pytest.fixture(scope="module")

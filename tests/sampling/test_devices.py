@@ -9,12 +9,12 @@ from torch.overrides import TorchFunctionMode
 
 from tests.helpers import coupled_model, gibbs_components, needs_cuda, random_sentences
 from wordpin.models import pruning
-from wordpin.sampling.beam import beam_search
-from wordpin.sampling.coupled import decode
-from wordpin.sampling.gibbs import gibbs
-from wordpin.sampling.rejection import sample_top_words
 from wordpin.sampling.settings import SamplingSettings
 from wordpin.sampling.sweep import WordGRU
+from wordpin.studies.coupled.decoding import decode
+from wordpin.studies.gibbs.beam import beam_search
+from wordpin.studies.gibbs.rejection import sample_top_words
+from wordpin.studies.gibbs.sampler import gibbs
 from wordpin.training.devices import choose_device
 
 WORDS = 600  # more than the softmax's head

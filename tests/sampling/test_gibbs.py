@@ -8,8 +8,9 @@ import torch
 from tests.helpers import gibbs_components, plain_label_log_probs, plain_log_p, plain_log_q, random_sentences
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import RESERVED, UNK
-from wordpin.sampling.gibbs import Chains, gibbs
+from wordpin.sampling.gibbs import Chains
 from wordpin.sampling.settings import SamplingSettings
+from wordpin.studies.gibbs.sampler import gibbs
 
 WORDS = range(len(RESERVED), 6)
 ALL = list(itertools.product(WORDS, repeat=3))

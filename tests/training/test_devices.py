@@ -12,14 +12,14 @@ from wordpin.models import pruning
 from wordpin.models.discriminator import Discriminator
 from wordpin.models.language import CandidateGenerator, LanguageModel
 from wordpin.models.settings import VARIANTS, ModelSettings
-from wordpin.models.writer import Writer
-from wordpin.training.coupled import CoupledObjective
+from wordpin.studies.coupled.objective import CoupledObjective
 from wordpin.training.devices import choose_device, keep_on
 from wordpin.training.discriminator import DiscriminatorObjective, LabelledDocuments
 from wordpin.training.language import LanguageObjective
 from wordpin.training.settings import TrainingSettings
 from wordpin.training.stepper import Stepper
-from wordpin.training.writer import WriterObjective
+from wordpin.writers.gru.network import WriterNetwork
+from wordpin.writers.gru.objective import WriterObjective
 
 WORDS, ROWS = 1800, np.arange(16)
 each_model = pytest.mark.parametrize("name", [*VARIANTS, "lm", "candidates", "discriminator", "writer"])
@@ -40,7 +40,7 @@ def objective_on(device, name, **settings):
         case "discriminator":
             return DiscriminatorObjective(build(Discriminator, values=2), *[LabelledDocuments(data, "a")] * 2)
         case "writer":
-            return WriterObjective(build(Writer, attributes={"a": 2}), data, data, 0)
+            return WriterObjective(build(WriterNetwork, attributes={"a": 2}), data, data, 0)
     return CoupledObjective(coupled_model(name, WORDS, **settings).to(device), data, data, 0)
 
 

@@ -3,10 +3,10 @@ import torch
 
 from tests.helpers import coupled_model, random_sentences, vocabulary_of
 from wordpin.errors import UserError
-from wordpin.models.coupled import CoupledRNN
 from wordpin.models.settings import ModelSettings
+from wordpin.studies.coupled.network import CoupledRNN
+from wordpin.studies.coupled.objective import CoupledObjective
 from wordpin.training.adam import Adam
-from wordpin.training.coupled import CoupledObjective
 from wordpin.training.loop import fit
 from wordpin.training.settings import TrainingSettings
 from wordpin.training.setup import new_model

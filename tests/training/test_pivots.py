@@ -4,7 +4,7 @@ import pytest
 from tests.helpers import coupled_model
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import UNK
-from wordpin.training.coupled import CoupledObjective, coupling_temperature
+from wordpin.studies.coupled.objective import CoupledObjective, coupling_temperature
 from wordpin.training.pivots import fixed_pivots, pivot_chances, training_pivots
 
 SENTENCES = Sentences.of([[UNK, 5, UNK, 6, 7]] * 3000)

@@ -11,9 +11,9 @@ from pathlib import Path, PurePosixPath
 from wordpin.errors import CheckError, UserError
 from wordpin.lineage.cache import Cache
 from wordpin.lineage.lock import Lock
+from wordpin.lineage.manifest import MANIFEST, Manifest
 from wordpin.lineage.versions import Record, local_records
-from wordpin.project import CHAMPIONS
-from wordpin.serving.manifest import MANIFEST, Manifest
+from wordpin.paths import CHAMPIONS
 from wordpin.storage import sha256_of
 
 VERSION_URI = re.compile(r"models:/([A-Za-z][\w-]*)(?:/([\w-]+)|@([\w-]+))")

@@ -8,7 +8,7 @@ import polars as pl
 
 from wordpin.audit.archive import Model
 from wordpin.audit.trace import place_of
-from wordpin.corpus.members import matches
+from wordpin.corpus.archives import matches
 from wordpin.corpus.readers import Document
 from wordpin.corpus.sentences import sentence_table
 from wordpin.corpus.settings import SentenceSettings

@@ -6,9 +6,9 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 from wordpin.errors import UserError
-from wordpin.serving.generator import Service
-from wordpin.serving.receipts import RECEIPT_VERSION, this_platform
-from wordpin.serving.request import MAX_SENTENCES, Request
+from wordpin.generator.generator import Service
+from wordpin.generator.receipts import RECEIPT_VERSION, this_platform
+from wordpin.generator.request import MAX_SENTENCES, Request
 
 COMPARED = ("text", "tokens", "labels")
 

@@ -13,16 +13,16 @@ from wordpin.audit.drawings import Chart, Points, chart, diagram
 from wordpin.audit.verify import Verifier
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import UserError
-from wordpin.evaluation import published
-from wordpin.evaluation.coupled_tables import coupled_tables
-from wordpin.evaluation.gibbs_tables import gibbs_tables
-from wordpin.evaluation.ratings import CATEGORIES, RATED_VARIANTS
-from wordpin.evaluation.tables import Metrics, MetricTables, Table
 from wordpin.lineage.cache import Cache
 from wordpin.lineage.lock import Lock
+from wordpin.lineage.manifest import Manifest
 from wordpin.pipeline.params import load_params
-from wordpin.serving.manifest import Manifest
 from wordpin.storage import read_json
+from wordpin.studies import published
+from wordpin.studies.coupled.ratings import CATEGORIES, RATED_VARIANTS
+from wordpin.studies.coupled.tables import coupled_tables
+from wordpin.studies.gibbs.tables import gibbs_tables
+from wordpin.tables import Metrics, MetricTables, Table
 
 SHOWN_WORDS, SHOWN_SENTENCES = 6, 2
 CORPUS_NAMES = {"books": "BookCorpus", "yelp": "Yelp", "sst2": "SST-2", "products": "product reviews"}

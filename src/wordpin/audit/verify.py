@@ -7,14 +7,14 @@ from typing import Any
 
 from wordpin.audit.archive import Model
 from wordpin.console import say
-from wordpin.errors import PassingError, UserError
+from wordpin.errors import TransientError, UserError
 from wordpin.lineage.cache import Cache, folder_md5
 from wordpin.lineage.lock import Entry, Lock
+from wordpin.lineage.manifest import MANIFEST, Manifest
 from wordpin.operations.graph import PLAN, read_graph
+from wordpin.paths import CHAMPIONS
 from wordpin.pipeline.params import load_params
 from wordpin.pipeline.plan import plans
-from wordpin.project import CHAMPIONS
-from wordpin.serving.manifest import MANIFEST, Manifest
 from wordpin.storage import md5_of, read_json, sha256_of
 
 
@@ -129,7 +129,7 @@ def _registered(model: Model) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as temporary:
         try:
             folder = download_bundle(model.name, Path(temporary))
-        except PassingError as error:
+        except TransientError as error:
             say(f"The registry's own copy was not checked. {error}")
             return
         except UserError as error:

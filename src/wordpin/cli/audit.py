@@ -9,7 +9,7 @@ from typing import Any
 
 from wordpin.cli.common import AddCommand, add_model_options, at_line, json_object, numbered_lines, print_json
 from wordpin.errors import CheckError, UserError
-from wordpin.project import project_root, served_model
+from wordpin.paths import project_root, served_model
 
 MAX_TRACED_CHARACTERS = 2000
 LINES = "lines of `generate --json`; - is standard input"
@@ -57,7 +57,7 @@ def _lines_of(name: str) -> list[tuple[int, str]]:
 def run_trace(arguments: argparse.Namespace) -> int:
     from wordpin.audit.archive import model_named, model_with_digest
     from wordpin.audit.trace import Tracer
-    from wordpin.serving.surface import tokenise
+    from wordpin.text.detokenise import tokenise
 
     root = project_root()
 
@@ -108,7 +108,7 @@ def run_replay(arguments: argparse.Namespace) -> int:
     from wordpin.audit.archive import model_with_digest
     from wordpin.audit.replay import Claim, platform_changes, replay
     from wordpin.console import progress_bar, say
-    from wordpin.serving.generator import Service
+    from wordpin.generator.generator import Service
 
     claims = []
     for number, line in lines:
@@ -148,7 +148,7 @@ def run_lineage(arguments: argparse.Namespace) -> int:
     from wordpin.audit.chain import chain_of, tree_lines
     from wordpin.lineage.cache import Cache
     from wordpin.lineage.lock import Lock
-    from wordpin.project import CHAMPIONS
+    from wordpin.paths import CHAMPIONS
     from wordpin.storage import read_json
 
     root, target = project_root(), arguments.target or str(served_model(arguments.corpus))
@@ -175,14 +175,14 @@ def run_lineage(arguments: argparse.Namespace) -> int:
 def _list_uses(arguments: argparse.Namespace) -> int:
     from wordpin.audit.archive import active_corpora, fetch_records, known_models
     from wordpin.audit.chain import uses_of_file, uses_of_sentence
-    from wordpin.errors import PassingError
+    from wordpin.errors import TransientError
 
     if arguments.openlineage or not (arguments.file or arguments.sentence or "").strip():
         raise UserError("--file and --sentence need a value, and have no OpenLineage form.")
     root, status, users = project_root(), 0, 0
     try:
         fetch_records(root, active_corpora(root))
-    except PassingError as error:
+    except TransientError as error:
         print(f"Versions that only other clones know are left out. {error}", file=sys.stderr)
         status = 1
     models = known_models(root)

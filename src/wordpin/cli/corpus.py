@@ -8,9 +8,9 @@ from typing import Any, get_args
 
 from wordpin.cli.common import AddCommand, print_json
 from wordpin.corpus.settings import Format, LabelSettings, ReadSettings, SentenceSettings
-from wordpin.corpus.spelling import fold, plain_name
 from wordpin.errors import UserError
-from wordpin.project import project_root
+from wordpin.paths import project_root
+from wordpin.text.spelling import fold, plain_name
 
 PREVIEWED_SENTENCES = 20_000
 READING_FLAGS = ("text_column", "encoding", "format", "document", "skip_bad_records")

@@ -6,8 +6,8 @@ from typing import Any
 
 from wordpin.cli.common import AddCommand, add_model_options, json_object, numbered_lines, print_json
 from wordpin.errors import UserError
-from wordpin.project import served_model
-from wordpin.serving.request import MAX_SENTENCES, MAX_WORDS, Request
+from wordpin.generator.request import MAX_SENTENCES, MAX_WORDS, Request
+from wordpin.paths import served_model
 
 MAX_REQUESTS = 100_000
 
@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
     model = arguments.model or served_model(arguments.corpus)
 
     from wordpin.console import progress_bar, say
-    from wordpin.serving.generator import Service
+    from wordpin.generator.generator import Service
 
     service = Service.load(model, arguments.reranker)
     service.check(shared)

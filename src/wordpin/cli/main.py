@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from wordpin.cli import audit, corpus, generate, operations
 from wordpin.errors import plain_errors
-from wordpin.startup import spare_the_collector
+from wordpin.startup import freeze_gc
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -29,7 +29,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    spare_the_collector()
+    freeze_gc()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     arguments = build_parser().parse_args(argv)

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from wordpin.cli.common import AddCommand
-from wordpin.errors import PassingError, UserError, plain_errors
-from wordpin.project import project_root
+from wordpin.errors import TransientError, UserError, plain_errors
+from wordpin.paths import project_root
 
 
 def add_commands(add_command: AddCommand) -> None:
@@ -50,7 +50,7 @@ def _prefect(*, lasting: bool = False) -> Iterator[None]:
 
         with get_client(sync_client=True) as client:
             if error := client.api_healthcheck():
-                raise PassingError(f"The Prefect server in PREFECT_API_URL does not answer: {error}")
+                raise TransientError(f"The Prefect server in PREFECT_API_URL does not answer: {error}")
         try:
             yield
         finally:  # logs and task states are sent in the background, and the server may be about to stop
@@ -101,9 +101,9 @@ def _is_idle(corpus: str | None) -> bool:
 
 def run_schedule(arguments: argparse.Namespace) -> int:
     os.chdir(project_root())
-    from wordpin.corpus.spelling import plain_name
     from wordpin.operations.pending import corpora_of
     from wordpin.pipeline.params import load_params
+    from wordpin.text.spelling import plain_name
 
     corpora_of(load_params(Path("params.yaml")), arguments.corpus)
     if bool(arguments.pool) != bool(arguments.repository):

@@ -14,10 +14,10 @@ from great_expectations.data_context.types.base import ProgressBarsConfig
 
 from wordpin.corpus.encoded import LABEL_PREFIX
 from wordpin.corpus.settings import SPLITS, CheckSettings, SentenceSettings, SplitSettings
-from wordpin.corpus.spelling import fold
 from wordpin.corpus.text import lower_tokens
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import CheckError
+from wordpin.text.spelling import fold
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from wordpin.console import say
-from wordpin.corpus.members import matches
+from wordpin.corpus.archives import matches
 from wordpin.errors import UserError
 
 DOCUMENT_ID = re.compile(r"doc-([0-9a-f]{16})")

@@ -10,7 +10,7 @@ import urllib.request
 from pathlib import Path, PurePosixPath
 
 from wordpin.corpus.settings import Location
-from wordpin.errors import PassingError, UserError
+from wordpin.errors import TransientError, UserError
 from wordpin.storage import atomically, sha256_of
 
 TIMEOUT_SECONDS = 60
@@ -82,7 +82,7 @@ def _download_wheel(requirement: str, folder: Path) -> None:
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode:
         reason = result.stderr.strip().rpartition("\n")[2]
-        raise PassingError(f"pip could not download {requirement}: {reason}")
+        raise TransientError(f"pip could not download {requirement}: {reason}")
 
 
 def _download_url(url: str, folder: Path) -> None:
@@ -95,4 +95,4 @@ def _download_url(url: str, folder: Path) -> None:
             shutil.copyfileobj(reply, file)
     except (OSError, ValueError, http.client.HTTPException) as error:
         is_lasting = isinstance(error, ValueError) or getattr(error, "code", None) in (401, 403, 404, 410)
-        raise (UserError if is_lasting else PassingError)(f"Could not download {url}: {error}") from error
+        raise (UserError if is_lasting else TransientError)(f"Could not download {url}: {error}") from error

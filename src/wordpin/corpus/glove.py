@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from wordpin.corpus.members import Member, open_members
+from wordpin.corpus.archives import Member, open_files
 from wordpin.corpus.vocabulary import RESERVED, Vocabulary
 from wordpin.errors import UserError
 
 
 def read_glove(path: Path, pattern: str, vocabulary: Vocabulary) -> tuple[NDArray[np.float32], dict[str, float]]:
     """A vector for every word, and the coverage. Words that the file lacks get random vectors of its scale."""
-    members = open_members(path, pattern)
+    members = open_files(path, pattern)
     member = next(members)
     found = _vectors_in(member, vocabulary)
     if other := next(members, None):

@@ -3,8 +3,8 @@
 import re
 
 from wordpin.corpus.settings import LabelSettings
-from wordpin.corpus.spelling import fold
 from wordpin.errors import UserError
+from wordpin.text.spelling import fold
 
 # What pandas and spreadsheets write in a cell that has no value.
 NO_VALUE = ("nan", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!")

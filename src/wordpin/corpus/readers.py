@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from wordpin.corpus.archives import Member, matches, open_files
 from wordpin.corpus.labels import LabelMap, spelling
 from wordpin.corpus.limits import MAX_RECORD_CHARACTERS, record_too_large
-from wordpin.corpus.members import Member, matches, open_members
 from wordpin.corpus.prose import text_rows
 from wordpin.corpus.published import blitzer_records, sst_records
 from wordpin.corpus.settings import Format, ReadSettings, Split
@@ -50,7 +50,7 @@ def read_documents(
     maps = [LabelMap(attribute, label) for attribute, label in settings.labels.items()]
     columns = [settings.text_column, *(label.column for label in settings.labels.values())]
     columns += [settings.split_column] if settings.split_column else []
-    for member in open_members(path, pattern):
+    for member in open_files(path, pattern):
         split = _split_of_file(member.name, settings)
         for file, (line, (text, *cells)) in _rows(member, columns, settings, bad or BadRecords()):
             if isinstance(text, list | dict | bytes):

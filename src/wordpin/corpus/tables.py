@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from wordpin.corpus.limits import MAX_RECORD_CHARACTERS
-from wordpin.corpus.spelling import fold
 from wordpin.errors import UserError
+from wordpin.text.spelling import fold
 
 Row = tuple[int, list[Any]]  # the line it starts on (in Parquet, its number), and the cells asked for
 Record = tuple[int, dict[str, Any]]

@@ -12,7 +12,7 @@ import unicodedata
 
 import polars as pl
 
-from wordpin.corpus.spelling import CLITICS, PLAIN_SPELLING
+from wordpin.text.spelling import CLITICS, PLAIN_SPELLING
 
 DOT = "\ue000"
 EDGE = r"(?-u:\b)"  # a Unicode word boundary would put the engine on its slow path

@@ -8,9 +8,9 @@ from typing import IO, Any
 
 from wordpin.console import say
 from wordpin.corpus.limits import check_expansion
-from wordpin.corpus.spelling import fold
 from wordpin.corpus.tables import HEADER_SEARCH_LINES, Row, header_score, missing_column, places_of, repeats_header
 from wordpin.errors import UserError
+from wordpin.text.spelling import fold
 
 
 def xlsx_sheets(name: str, stream: IO[bytes], columns: Sequence[str]) -> Iterator[tuple[str, Row]]:

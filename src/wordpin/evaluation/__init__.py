@@ -1,1 +1,1 @@
-"""The metrics of the papers."""
+"""Measures of sentences, and their confidence intervals."""

@@ -7,9 +7,9 @@ import numpy as np
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import UNK
 from wordpin.evaluation.settings import GeneratorEvaluation
-from wordpin.sampling.search import Author
-from wordpin.serving.generator import Service
-from wordpin.serving.request import Request
+from wordpin.generator.generator import Service
+from wordpin.generator.request import Request
+from wordpin.writers.gru.search import Author
 
 FUNCTION_WORDS = 200  # the commonest words; in a small vocabulary, its commonest fifth
 

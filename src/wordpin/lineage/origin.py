@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from wordpin.corpus.settings import SPLITS
-from wordpin.evaluation.tables import Table, page
 from wordpin.lineage.git import git_state
-from wordpin.serving.manifest import Manifest
+from wordpin.lineage.manifest import Manifest
 from wordpin.storage import read_json, sha256_of
+from wordpin.tables import Table, page
 
 LIBRARIES = ("wordpin", "torch", "numpy", "polars", "pyarrow", "safetensors", "great-expectations", "dvc")
 CARD = "README.md"

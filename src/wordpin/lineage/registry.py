@@ -10,12 +10,12 @@ from typing import Any
 import mlflow
 from mlflow.exceptions import MlflowException
 
-from wordpin.errors import PassingError, UserError
+from wordpin.errors import TransientError, UserError
+from wordpin.lineage.manifest import Manifest
 from wordpin.lineage.store import has_store, mlflow_errors, open_client, server_uri, store_in_use
 from wordpin.lineage.tracking import tracked_run
 from wordpin.lineage.versions import Record, local_records
-from wordpin.project import CHAMPIONS
-from wordpin.serving.manifest import Manifest
+from wordpin.paths import CHAMPIONS
 
 CHAMPION = "champion"
 DIGEST_TAG, DECISION_TAG = "digest", "decision"
@@ -108,7 +108,7 @@ class Registry:
     def _new_version(self, bundle: Path, digest: str) -> Version:
         with tracked_run(self.corpus, "generator", {DIGEST_TAG: digest}, {}) as run:
             if not run.id:
-                raise PassingError("The generator could not be registered. Run this again once MLflow answers.")
+                raise TransientError("The generator could not be registered. Run this again once MLflow answers.")
             # The warning is that a request's values may be of any type, which is meant.
             with mlflow_errors(), store_in_use(), warnings.catch_warnings(record=True), mlflow.start_run(run.id):
                 logged = mlflow.pyfunc.log_model(

@@ -14,8 +14,8 @@ from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
 from sqlalchemy.exc import SQLAlchemyError
 
-from wordpin.errors import PassingError
-from wordpin.project import STATE, find_project
+from wordpin.errors import TransientError
+from wordpin.paths import STATE, find_project
 
 DATABASE, ARTIFACTS = "mlflow.db", "mlruns"
 ABSOLUTE_PATHS = {
@@ -44,7 +44,7 @@ def mlflow_errors() -> Iterator[None]:
         yield
     except (MlflowException, SQLAlchemyError, sqlite3.Error) as error:
         place = "the server in MLFLOW_TRACKING_URI" if server_uri() else DATABASE
-        raise PassingError(f"MLflow cannot use {place}: {error!s:.300}") from error
+        raise TransientError(f"MLflow cannot use {place}: {error!s:.300}") from error
 
 
 @contextmanager

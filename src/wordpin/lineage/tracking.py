@@ -13,7 +13,7 @@ from mlflow import MlflowClient
 from mlflow.entities import Dataset, DatasetInput, Metric, Param, RunTag
 
 from wordpin.console import say
-from wordpin.errors import PassingError
+from wordpin.errors import TransientError
 from wordpin.lineage.git import git_state
 from wordpin.lineage.store import experiment_of, mlflow_errors, open_client, state_folder
 from wordpin.storage import flattened, read_json, sha256_of, write_json, write_text
@@ -42,7 +42,7 @@ class Run:
     def try_to_send(self) -> bool:
         try:
             self.send(open_client())
-        except PassingError as error:
+        except TransientError as error:
             if not self.is_behind:
                 say(f"{error}\nThe run goes on, and its record is sent once MLflow answers again.")
             self.is_behind = True

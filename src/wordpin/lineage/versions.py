@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from wordpin.project import VERSIONS
-from wordpin.serving.manifest import MANIFEST, Manifest
+from wordpin.lineage.manifest import MANIFEST, Manifest
+from wordpin.paths import VERSIONS
 from wordpin.storage import atomically, read_json, read_table, sha256_of, write_json, write_table
 
 HELD_OUT, HELD_OUT_SENTENCES = "held_out.parquet", 5000

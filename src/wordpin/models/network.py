@@ -22,12 +22,17 @@ class Network(nn.Module):
         super().__init__()
         self.settings, self.shape = settings, shape
 
+    @classmethod
+    def kind(cls) -> str:
+        """The name in a saved model's description. It must outlive a renaming of the class."""
+        return cls.__name__
+
     @property
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
     def save(self, folder: Path) -> None:
-        description = {"kind": type(self).__name__, "settings": asdict(self.settings), "shape": self.shape}
+        description = {"kind": self.kind(), "settings": asdict(self.settings), "shape": self.shape}
         write_json(folder / "model.json", description)
         weights = {name: tensor.cpu().contiguous() for name, tensor in self.state_dict().items()}
         write_bytes(folder / "weights.safetensors", save(weights))
@@ -36,8 +41,8 @@ class Network(nn.Module):
     def load(cls, folder: Path) -> Self:
         """On the CPU, ready for inference."""
         description = read_json(folder / "model.json")
-        if description["kind"] != cls.__name__:
-            raise UserError(f"{folder} holds a {description['kind']}, not a {cls.__name__}.")
+        if description["kind"] != cls.kind():
+            raise UserError(f"{folder} holds a {description['kind']}, not a {cls.kind()}.")
         model = cls(ModelSettings(**description["settings"]), **description["shape"])
         model.load_state_dict(load_file(folder / "weights.safetensors"))
         return model.eval().requires_grad_(False)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from wordpin.console import say
 from wordpin.errors import UserError
+from wordpin.lineage.manifest import Manifest
 from wordpin.lineage.registry import DECISION_TAG, DIGEST_TAG, Registry, Version, download_bundle
-from wordpin.project import CHAMPIONS, STATE
-from wordpin.serving.manifest import Manifest
+from wordpin.paths import CHAMPIONS, STATE
 from wordpin.storage import atomically
 
 PREVIOUS_TAG = "previous_champion"

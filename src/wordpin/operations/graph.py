@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wordpin.console import say
-from wordpin.errors import CheckError, PassingError, UserError
+from wordpin.errors import CheckError, TransientError, UserError
 
 PLAN = "plan"
 SHOWN_LINES = 12
@@ -69,7 +69,7 @@ def stale_stages(graph: dict[str, Node]) -> list[str]:
 
 
 def run_stage(name: str, variables: Mapping[str, str] | None = None) -> bool:
-    """Whether it had to run. Raises PassingError for a failure that is worth another try."""
+    """Whether it had to run. Raises TransientError for a failure that is worth another try."""
     status, output = _dvc("repro", "--single-item", name, variables=variables)
     own_status = re.search(r"exited with (-?\d+)", output)
     if status == 0:
@@ -77,13 +77,13 @@ def run_stage(name: str, variables: Mapping[str, str] | None = None) -> bool:
     message = f"{name} failed: {_reason(output)}"
     if own_status and own_status[1] == str(UserError.exit_status):
         raise UserError(message)
-    raise (CheckError if "data checks failed" in output else PassingError)(message)
+    raise (CheckError if "data checks failed" in output else TransientError)(message)
 
 
 def dvc(*arguments: str) -> str:
     status, output = _dvc(*arguments)
     if status:
-        raise PassingError(f"dvc {arguments[0]} failed: {_reason(output)}")
+        raise TransientError(f"dvc {arguments[0]} failed: {_reason(output)}")
     return output
 
 

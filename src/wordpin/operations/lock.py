@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from filelock import FileLock, Timeout
 
 from wordpin.console import say
-from wordpin.project import STATE
+from wordpin.paths import STATE
 
 
 @contextmanager

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from wordpin.errors import UserError
 from wordpin.evaluation.settings import Gate, Retraining
+from wordpin.lineage.manifest import Manifest
 from wordpin.lineage.registry import DECISION_TAG, Registry, Version
 from wordpin.operations.champion import serve_locally
 from wordpin.operations.graph import Node, stale_stages, with_upstream
 from wordpin.operations.lock import project_lock
 from wordpin.operations.remote import push_once
 from wordpin.pipeline.params import Params
-from wordpin.serving.manifest import Manifest
 
 
 def corpora_of(params: Params, corpus: str | None) -> list[str]:

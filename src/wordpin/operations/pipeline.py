@@ -11,7 +11,7 @@ from prefect.futures import PrefectFuture, wait
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from wordpin.console import say
-from wordpin.errors import PassingError, UserError
+from wordpin.errors import TransientError, UserError
 from wordpin.operations.graph import PLAN, Node, read_graph, run_stage, stale_stages, with_upstream
 from wordpin.operations.lock import project_lock
 from wordpin.operations.resources import Need, Resources, need_of, resources_of
@@ -23,7 +23,7 @@ TASK_RUNNER: Any = ThreadPoolTaskRunner(max_workers=1000)
 
 
 def _may_pass(task: Any, task_run: Any, state: Any) -> bool:
-    return isinstance(state.result(raise_on_failure=False), PassingError)
+    return isinstance(state.result(raise_on_failure=False), TransientError)
 
 
 @task(cache_policy=NO_CACHE, retry_condition_fn=_may_pass)

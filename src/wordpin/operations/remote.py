@@ -10,10 +10,10 @@ from wordpin.console import say
 from wordpin.errors import UserError
 from wordpin.lineage.cache import Cache
 from wordpin.lineage.lock import Lock
+from wordpin.lineage.manifest import MANIFEST, Manifest
 from wordpin.lineage.registry import Registry
 from wordpin.lineage.versions import Record, local_records
 from wordpin.operations.graph import PLAN, default_remote, dvc, read_graph
-from wordpin.serving.manifest import MANIFEST, Manifest
 from wordpin.storage import write_bytes
 
 LOCK, PARAMS = Path("dvc.lock"), Path("params.yaml")

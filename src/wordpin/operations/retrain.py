@@ -11,19 +11,19 @@ from wordpin.console import say
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import CheckError, WordpinError
-from wordpin.evaluation.contest import compare, data_drift, drift_objections, objections
 from wordpin.evaluation.settings import Gate
+from wordpin.generator.bundle import Bundle, label_counts
 from wordpin.lineage.registry import DECISION_TAG, Registry, Version
 from wordpin.lineage.versions import HELD_OUT, Record, held_out_of
 from wordpin.operations.champion import choose_version, make_champion, serve_locally
+from wordpin.operations.gate import compare, data_drift, drift_objections, objections
 from wordpin.operations.graph import PLAN, read_graph, run_stage
 from wordpin.operations.lock import project_lock
 from wordpin.operations.pending import Pending, catch_up, corpora_of, is_decided, nothing_new
 from wordpin.operations.pipeline import TASK_RUNNER, attach_metrics, run_stages
 from wordpin.operations.remote import push_once, start_from
+from wordpin.paths import CHAMPIONS
 from wordpin.pipeline.params import Params, load_params
-from wordpin.project import CHAMPIONS
-from wordpin.serving.bundle import Bundle, label_counts
 from wordpin.storage import flattened, read_json
 
 

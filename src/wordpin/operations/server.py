@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from wordpin.console import say
-from wordpin.errors import PassingError
+from wordpin.errors import TransientError
 from wordpin.operations.lock import project_lock
-from wordpin.project import STATE
+from wordpin.paths import STATE
 from wordpin.storage import write_text
 
 HOME = STATE / "prefect"
@@ -60,7 +60,7 @@ def _started() -> Iterator[str]:
         deadline = time.monotonic() + START_SECONDS
         while not _answers(address):
             if server.poll() is not None or time.monotonic() > deadline:
-                raise PassingError(f"Prefect's server did not start. See {log}.")
+                raise TransientError(f"Prefect's server did not start. See {log}.")
             time.sleep(0.2)
         yield address
     finally:

@@ -11,11 +11,11 @@ from ruamel.yaml import YAML
 
 from wordpin.console import say
 from wordpin.corpus.settings import ReadSettings, SentenceSettings
-from wordpin.corpus.spelling import plain_name
 from wordpin.corpus.survey import Survey
 from wordpin.errors import UserError
 from wordpin.pipeline.sizing import SURVEYED_SENTENCES, require_usable, sized_settings
 from wordpin.pipeline.template import ORIGIN, SUPPORT_FILES, TEMPLATE, pipeline_files, remember_origin
+from wordpin.text.spelling import plain_name
 
 HEADER = """\
 # Sized for this corpus by `wordpin init`. Every key and its default: docs/params.md in wordpin's repository.

@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter
 
 from wordpin.errors import plain_errors
-from wordpin.startup import spare_the_collector
+from wordpin.paths import CorpusPaths
+from wordpin.startup import freeze_gc
 from wordpin.storage import read_json, write_json
 
 T = TypeVar("T")
@@ -22,6 +23,7 @@ class Stage:
         self.corpus: str = content["corpus"]
         self.model: str = content["model"] or ""
         self.settings: dict[str, Any] = content["settings"]
+        self.paths = CorpusPaths(self.corpus)
         self.data = Path("data", self.corpus)
         self.metrics = Path("metrics", self.corpus)
         self.plan, self.machine = plan, read_json(plan.parents[1] / "machine.json")
@@ -34,7 +36,7 @@ class Stage:
 
 def run(main: Callable[[Stage], None]) -> None:
     """Runs a stage on the plan named on the command line."""
-    spare_the_collector()
+    freeze_gc()
     with plain_errors():
         stage = Stage(Path(sys.argv[1]))
         if torch := sys.modules.get("torch"):  # the data stages do without it

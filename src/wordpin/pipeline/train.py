@@ -15,8 +15,8 @@ from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.lineage.tracking import tracked_run
 from wordpin.models.settings import ModelSettings
+from wordpin.paths import CHECKPOINTS
 from wordpin.pipeline.stage import Stage, run
-from wordpin.project import CHECKPOINTS
 from wordpin.storage import atomically, read_json, sha256_of, write_json
 from wordpin.training import ranks
 from wordpin.training.checkpoint import Check, Checkpoint, History

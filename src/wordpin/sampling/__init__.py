@@ -1,1 +1,1 @@
-"""Ways to draw sentences from trained models."""
+"""Gibbs chains, which both the word-level writer and the Gibbs study run."""

@@ -12,12 +12,12 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from wordpin.corpus.encoded import Ints, Sentences
-from wordpin.corpus.vocabulary import RESERVED, UNK
+from wordpin.corpus.encoded import Ints
+from wordpin.corpus.vocabulary import RESERVED
 from wordpin.models.packing import to_device
 from wordpin.models.pruning import prunes
 from wordpin.sampling.choice import choose
-from wordpin.sampling.components import GibbsModels, Labels, Outcome, labels_at
+from wordpin.sampling.components import GibbsModels, Labels
 from wordpin.sampling.settings import SamplingSettings
 from wordpin.sampling.sweep import LabelScorer, LanguageScorer, Proposer
 
@@ -105,52 +105,3 @@ class Chains:
             return (words != self.tokens[:, place, None]).nonzero(as_tuple=True)
         every = torch.arange(words.numel(), device=words.device)
         return every // words.shape[1], every % words.shape[1]
-
-
-def seed_segments(train: Sentences, count: int, length: int, generator: np.random.Generator) -> Ints:
-    """The first words of training sentences, whatever their labels. <unk> pads them if none is long enough."""
-    rows = generator.choice(np.flatnonzero(train.lengths >= min(length, train.lengths.max())), count)
-    return np.array([(words + [UNK] * length)[:length] for words in train.take(rows)])
-
-
-@torch.inference_mode()
-def gibbs(
-    components: GibbsModels, train: Sentences, labels: Labels, count: int, settings: SamplingSettings, *, exact: bool
-) -> Outcome:
-    """For each request, its chain's most probable valid sentence after burn-in.
-
-    A chain with none starts again from another seed. The samples reported are those of first attempts.
-    """
-    chains, generator = Chains(components, settings, exact=exact), np.random.default_rng(settings.seed)
-    outcome, waiting = Outcome([None] * count), np.arange(count)
-    for attempt in range(1 + settings.restarts):
-        chains.start(seed_segments(train, len(waiting), settings.length, generator), labels_at(labels, waiting))
-        tokens, scores = _run(chains, settings, generator)
-        valid = (np.exp(scores[..., 1:]) > settings.threshold).all(2)
-        if attempt == 0:
-            outcome.valid, outcome.log_likelihood_per_word = valid, scores[..., 0] / (settings.length + 1)
-
-        usable = valid & (tokens >= len(RESERVED)).all(2)
-        usable[:, : settings.burn_in * settings.length] = False
-        best, found = np.where(usable, scores[..., 0], -np.inf).argmax(1), usable.any(1)
-        for chain in np.flatnonzero(found):
-            outcome.sentences[waiting[chain]] = tokens[chain, best[chain]].tolist()
-        waiting = waiting[~found]
-        if not len(waiting):
-            break
-    outcome.model_calls = chains.model_calls
-    return outcome
-
-
-def _run(chains: Chains, settings: SamplingSettings, generator: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-    """Every chain's sentence and scores after every update, [chains, updates, ...]."""
-    tokens, scores = [], []
-    for sweep in range(settings.sweeps):
-        draws = generator.random((settings.length, len(chains.tokens), settings.candidates + 1), dtype=np.float32)
-        if sweep:
-            chains.begin_sweep()
-        for place, uniform in enumerate(to_device(draws, chains.tokens.device)):
-            chains.update(place, uniform)
-            tokens.append(chains.tokens.clone())
-            scores.append(chains.scores)
-    return torch.stack(tokens, dim=1).cpu().numpy(), torch.stack(scores, dim=1).cpu().numpy().astype(np.float64)

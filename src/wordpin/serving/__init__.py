@@ -1,1 +1,1 @@
-"""The generator that the pipeline ends in: its bundle, its requests and its text."""
+"""Ways to serve a generator to other programs."""

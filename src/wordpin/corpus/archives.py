@@ -1,0 +1,129 @@
+"""Opens every file of a source as a stream, through archives and compression. Nothing is unpacked."""
+
+import bz2
+import gzip
+import io
+import itertools
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from glob import escape
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+import pyarrow as pa
+
+from wordpin.corpus.fetch import is_clutter, local_files
+from wordpin.corpus.limits import MAX_NESTING, MAX_RECORD_CHARACTERS, Meter, Unseekable, record_too_large
+from wordpin.errors import UserError
+
+DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zst": lambda stream: pa.CompressedInputStream(stream, "zstd"),
+}
+TARS, ZIPS = (".tar", ".tgz", ".tbz2", ".txz"), (".zip", ".whl")
+DAMAGE = (EOFError, OSError, NotImplementedError, lzma.LZMAError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str  # inside an archive, "reviews.zip/2020/may.csv"
+    suffix: str  # what is left once decompressed, in lower case
+    stream: IO[bytes]
+
+    def lines(self, encoding: str) -> Iterator[str]:
+        """Lines ending in "\\n", however they were saved, without a byte-order mark."""
+        advice = "Set read.encoding (--encoding) to the encoding it was saved in, such as cp1252 or utf-16."
+        with _naming_damage(self.name):
+            try:
+                text = io.TextIOWrapper(self.stream, encoding=encoding)
+                for number in itertools.count(1):
+                    if not (line := text.readline(MAX_RECORD_CHARACTERS + 1)):
+                        return
+                    if len(line) > MAX_RECORD_CHARACTERS:
+                        raise record_too_large(self.name, number)
+                    if number == 1 and "\0" in line:  # UTF-16 without its mark decodes as UTF-8, with these between
+                        raise UserError(f"{self.name} is not {encoding} text (it holds zero bytes). {advice}")
+                    yield line.removeprefix("\ufeff")
+            except UnicodeError as error:
+                raise UserError(f"{self.name} is not {encoding} text ({error}). {advice}") from error
+
+    def seekable(self) -> IO[bytes]:
+        with _naming_damage(self.name):
+            return self.stream if self.stream.seekable() else io.BytesIO(self.stream.read())
+
+
+def matches(name: str, pattern: str) -> bool:
+    """Whether a glob fits the whole name, or its end from any folder on."""
+    return any(fnmatchcase(name, f"{start}{glob}") for start in ("", "*/") for glob in (pattern, escape(pattern)))
+
+
+def open_files(path: Path, pattern: str) -> Iterator[Member]:
+    """Each member is open until the next is asked for."""
+    passed_over: list[str] = []
+
+    def opened(name: str, plain: PurePosixPath, stream: IO[bytes], meter: Meter, depth: int) -> Iterator[Member]:
+        """`plain` is the name less the compression that has been undone."""
+        is_archive = not set(plain.suffixes[-2:]).isdisjoint(TARS + ZIPS)
+        if is_clutter(name) or not (is_archive or matches(name, pattern) or matches(name.split("/")[0], pattern)):
+            passed_over.append(name)
+        elif depth > MAX_NESTING:
+            raise UserError(f"{name} lies under more than {MAX_NESTING} layers of packing. Unpack it yourself.")
+        elif decompress := DECOMPRESSORS.get(plain.suffix):
+            yield from opened(name, plain.with_suffix(""), meter.watch(decompress(stream)), meter, depth + 1)
+        elif plain.suffix in TARS + ZIPS:
+            member = Member(name, plain.suffix, stream)
+            for inner, content in _tar_entries(member, meter) if plain.suffix in TARS else _zip_entries(member, meter):
+                yield from opened(f"{name}/{inner}", PurePosixPath(inner.lower()), content, meter, depth + 1)
+        else:
+            yield Member(name, plain.suffix, stream)
+
+    found = False
+    for name, file in local_files(path).items():
+        with _naming_damage(name), file.open("rb") as stream:
+            for member in opened(
+                name, PurePosixPath(name.lower()), stream, Meter(name, stream, file.stat().st_size), 0
+            ):
+                found = True
+                yield member
+    if not found:
+        holds = ", ".join(passed_over[:10]) or "no files"
+        raise UserError(f"No file of the source fits the setting files: {pattern!r}. It holds: {holds}.")
+
+
+def _zip_entries(member: Member, meter: Meter) -> Iterator[tuple[str, IO[bytes]]]:
+    with zipfile.ZipFile(member.seekable()) as archive:
+        meter.declare(sum(entry.file_size for entry in archive.infolist()))
+        for entry in archive.infolist():
+            if entry.flag_bits & 1:
+                raise UserError(f"{member.name} needs a password. Save it again without one.")
+            if not entry.is_dir():
+                with archive.open(entry) as stream:
+                    yield entry.filename, io.BufferedReader(Unseekable(stream))
+
+
+def _tar_entries(member: Member, meter: Meter) -> Iterator[tuple[str, IO[bytes]]]:
+    # As a stream, and whatever its compression: Yelp's .tar is gzipped.
+    with tarfile.open(fileobj=member.stream, mode="r|*", bufsize=2**16) as tar:
+        for item in tar:
+            meter.declare(item.size)
+            if item.isfile() and (content := tar.extractfile(item)):
+                yield item.name.removeprefix("./"), io.BufferedReader(Unseekable(content))
+        # A tar that stops between two files, or inside a header, looks to tarfile as if it had ended.
+        if tar.fileobj.tell() < tar.offset + tarfile.BLOCKSIZE:
+            raise EOFError("the archive has no end marker")
+
+
+@contextmanager
+def _naming_damage(name: str) -> Iterator[None]:
+    try:
+        yield
+    except DAMAGE as error:
+        raise UserError(f"{name} cannot be read; it may be damaged or cut off ({error}).") from error

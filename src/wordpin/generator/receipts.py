@@ -1,0 +1,37 @@
+"""A receipt holds all that decided a sentence, so that it can be written again."""
+
+import platform
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+import torch
+
+from wordpin.generator.request import Request
+
+RECEIPT_VERSION = 1
+
+
+@cache
+def this_platform() -> dict[str, str]:
+    """What can change the rounding, and with it now and then a sentence."""
+    return {
+        "wordpin": version("wordpin"),
+        "torch": str(torch.__version__),
+        "numpy": np.__version__,
+        "machine": f"{platform.system()} {platform.machine()} {torch.backends.cpu.get_cpu_capability()}",
+    }
+
+
+def receipt_of(digest: str, request: Request, index: int, reranker: str | None) -> dict[str, Any]:
+    """`n` is left out, since it changes no sentence. The index counts from 0."""
+    return {
+        "format_version": RECEIPT_VERSION,
+        "model": digest,
+        "request": request.constraints_as_json,
+        "seed": request.seed,
+        "index": index,
+        **({"reranker": reranker} if reranker else {}),
+        "platform": dict(this_platform()),
+    }

@@ -1,0 +1,140 @@
+"""A challenger against the champion: how their data differ, and which predicts held-out text better.
+
+Perplexity would reward a smaller vocabulary, since <unk> is easy to predict. So each model is charged for coding
+the whole text: a sentence's length, its words, and the spelling of each word that it does not know.
+"""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from wordpin.corpus.encoded import Sentences
+from wordpin.corpus.vocabulary import RESERVED, Vocabulary
+from wordpin.evaluation.intervals import bootstrap_ratio, figures
+from wordpin.evaluation.settings import Gate
+from wordpin.generator.bundle import Bundle
+from wordpin.models.scoring import in_batches
+from wordpin.sampling.components import Floats
+from wordpin.text.detokenise import tokenise
+from wordpin.writers.gru.search import Author
+
+Tokens = list[list[str]]
+LabelCounts = dict[str, dict[str, int]]
+
+
+def data_drift(champion: Bundle, vocabulary: Vocabulary, train: Sentences, labels: LabelCounts) -> dict[str, float]:
+    """Each drift is a total variation distance, from 0 for the same shares to 1 for nothing in common."""
+    before, old_labels = champion.author, champion.manifest.hashed["label_counts"]
+    old, new = (dict(zip(v.words, v.counts, strict=True)) for v in (before.vocabulary, vocabulary))
+    lengths = [dict(enumerate(counts.tolist())) for counts in (before.statistics.lengths, np.bincount(train.lengths))]
+    label_drifts = [_distance(old_labels.get(name, {}), labels.get(name, {})) for name in old_labels | labels]
+    return {
+        "sentences_before": sum(lengths[0].values()),
+        "sentences": len(train),
+        "words_gained": len(new.keys() - old.keys()),
+        "words_lost": len(old.keys() - new.keys()),
+        "word_drift": _distance(old, new),
+        "length_drift": _distance(*lengths),
+        "label_drift": max(label_drifts, default=0.0),
+    }
+
+
+def drift_objections(drift: dict[str, float], gate: Gate) -> list[str]:
+    limits = {name: getattr(gate, f"max_{name}") for name in ("word_drift", "length_drift", "label_drift")}
+    return [
+        f"{name} is {drift[name]}, above retraining.gate.max_{name} ({limit})"
+        for name, limit in limits.items()
+        if limit is not None and drift[name] > limit
+    ]
+
+
+def compare(champion: Bundle, challenger: Bundle, old: Tokens, new: Tokens) -> dict[str, dict[str, float]]:
+    """On the champion's held-out sentences, and on those together with the challenger's.
+
+    New text alone would not do: a model of shuffled words wins on shuffled words.
+    """
+    authors = champion.author, challenger.author
+    old_texts, new_texts = (list(map(" ".join, side)) for side in (old, new))
+    texts = list(dict.fromkeys([*old_texts, *new_texts]))
+    spelling = _spelling_costs(authors)
+    bits, trained_on = zip(*(_bits(author, texts, spelling) for author in authors), strict=True)
+    fair, characters = ~np.logical_or(*trained_on), np.array([len(text) + 1 for text in texts])
+    is_old = np.arange(len(texts)) < len(set(old_texts))
+    scores = {
+        name: {
+            "sentences": int(rows.sum()),
+            "champion_bits_per_character": round(bits[0][rows].sum() / max(characters[rows].sum(), 1), 4),
+            "challenger_bits_per_character": round(bits[1][rows].sum() / max(characters[rows].sum(), 1), 4),
+            **(figures("gain", bootstrap_ratio(bits[0][rows] - bits[1][rows], bits[0][rows])) if rows.any() else {}),
+        }
+        for name, rows in {"champion_held_out": fair & is_old, "all_held_out": fair}.items()
+    }
+    # Noise that is added to good text can leave a model no worse at predicting that text, but it writes noise too.
+    worth = _bits(challenger.author, _shuffled(texts), spelling)[0] - bits[1]
+    order: dict[str, float] = {"new_sentences": int((fair & ~is_old).sum())}
+    for name, rows in {"old": fair & is_old, "new": fair & ~is_old}.items():
+        order[f"{name}_bits_per_character"] = round(worth[rows].sum() / max(characters[rows].sum(), 1), 4)
+    return scores | {"word_order": order}
+
+
+def _shuffled(texts: list[str]) -> list[str]:
+    """The last token, usually a full stop, stays."""
+    draw = random.Random(0)
+    return [" ".join([*draw.sample(words[:-1], len(words) - 1), words[-1]]) for words in map(str.split, texts)]
+
+
+def objections(champion: Bundle, challenger: Bundle, scores: dict[str, Any], gate: Gate) -> list[str]:
+    """Why the challenger may not be promoted; none if it may."""
+    old, both = scores["champion_held_out"], scores["all_held_out"]
+    if old["sentences"] < gate.min_sentences:
+        return [f"only {old['sentences']} of the champion's held-out sentences are new to both, under min_sentences"]
+    found = []
+    if -old["gain"] > gate.max_loss:
+        found.append(f"it is {-old['gain']:.2%} worse on the champion's held-out text, above max_loss")
+    if both["gain"] < gate.min_gain:
+        found.append(f"its gain on all held-out text is {both['gain']:.2%}, under min_gain")
+    order = scores["word_order"]
+    old_worth, new_worth = order["old_bits_per_character"], order["new_bits_per_character"]
+    if order["new_sentences"] >= gate.min_sentences and new_worth < gate.min_word_order * old_worth:
+        found.append(
+            f"the new text looks shuffled: its word order saves {new_worth:.2f} bits a character, against "
+            f"{old_worth:.2f} in the old, which is under min_word_order"
+        )
+    for attribute, values in champion.attributes.items():
+        if gate.keep_labels and (lost := set(values).difference(challenger.attributes.get(attribute, []))):
+            found.append(f"it lacks the label {attribute}={min(lost)}, which keep_labels forbids")
+    return found
+
+
+def _distance(first: Mapping[Any, int], second: Mapping[Any, int]) -> float:
+    totals = sum(first.values()), sum(second.values())
+    if not all(totals):
+        return 1.0
+    gaps = [abs(first.get(key, 0) / totals[0] - second.get(key, 0) / totals[1]) for key in {*first, *second}]
+    return round(math.fsum(gaps) / 2, 4)
+
+
+def _spelling_costs(authors: tuple[Author, ...]) -> dict[str, float]:
+    """Bits for each character, the same for both models. A space ends a word, and "" stands for any other."""
+    counts = Counter("".join(f"{word} " for author in authors for word in author.vocabulary.words[len(RESERVED) :]))
+    counts[""] = 1
+    return {character: math.log2(counts.total() / count) for character, count in counts.items()}
+
+
+def _bits(author: Author, texts: list[str], spelling: dict[str, float]) -> tuple[Floats, Any]:
+    """Each text's cost, and whether the model was trained on it."""
+    known = author.vocabulary.ids
+    tokens = [tokenise(text, known) for text in texts]
+    sentences = Sentences.of(list(map(author.vocabulary.encode, tokens)))
+    nats = in_batches(sentences, lambda rows: author.writer(sentences.take(rows), np.ones_like(rows), rows[:0])[1])
+    lengths = np.pad(author.statistics.lengths, (0, sentences.lengths.max())) + 0.5
+    nats -= np.log(lengths[sentences.lengths] / author.statistics.lengths.sum())
+    spelt = [
+        sum(spelling.get(c, spelling[""]) for word in words if word not in known for c in f"{word} ")
+        for words in tokens
+    ]
+    return nats / math.log(2) + spelt, author.statistics.copied(sentences, author.is_word)

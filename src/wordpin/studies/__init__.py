@@ -1,0 +1,1 @@
+"""The two papers' experiments. Nothing that is served imports them."""

@@ -1,0 +1,1 @@
+"""Coupled-RNN's seven variants: their network, decoding, metrics and tables."""

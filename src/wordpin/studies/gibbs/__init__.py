@@ -1,0 +1,1 @@
+"""The Gibbs paper's comparison: its baselines, metrics and tables."""

@@ -1,0 +1,45 @@
+"""How good each trained component is on test: the Gibbs paper's Tables 2 and 3."""
+
+import numpy as np
+
+from wordpin.corpus.encoded import Sentences
+from wordpin.evaluation.intervals import bootstrap_ratio, figures, wilson
+from wordpin.models.discriminator import Discriminator
+from wordpin.models.language import CandidateGenerator, LanguageModel
+from wordpin.models.scoring import outputs_of
+from wordpin.studies.gibbs.components import Components
+from wordpin.training.discriminator import LabelledDocuments
+
+CALIBRATION_BINS = 10
+
+
+def component_metrics(components: Components, all_test: Sentences, limit: int | None) -> dict[str, dict[str, float]]:
+    test = all_test.head(limit)
+    return {
+        "lm": figures("ppl_test", perplexity(components.lm, test)),
+        "conditional_lm": figures("ppl_test", perplexity(components.conditional_lm, test)),
+        "candidates": figures("pseudo_ppl_test", perplexity(components.candidates, test)),
+        **{
+            f"discriminator_{attribute}": accuracy(model, LabelledDocuments(all_test, attribute, limit))
+            for attribute, model in components.discriminators.items()
+        },
+    }
+
+
+def perplexity(model: LanguageModel | CandidateGenerator, test: Sentences) -> tuple[float, ...]:
+    return tuple(np.exp(bootstrap_ratio(outputs_of(model, test), model.predicted_tokens(test), test.documents)))
+
+
+def accuracy(model: Discriminator, test: LabelledDocuments) -> dict[str, float]:
+    """`accuracy` is on what was labelled. The rest is on sentences, weighting every value alike."""
+    of_sentences, of_documents = test.logits(model)
+    right = int((of_documents.argmax(1).numpy() == test.labels).sum())
+    probabilities = model.calibrated(of_sentences.float().to(model.device)).exp().cpu().numpy()
+    hits, confidence = probabilities.argmax(1) == test.sentence_labels, probabilities.max(1)
+    weights = len(hits) / np.bincount(test.sentence_labels)[test.sentence_labels]
+    gaps = np.bincount((confidence * CALIBRATION_BINS).astype(int), weights * (hits - confidence))
+    return {
+        **figures("accuracy", wilson(right, len(test.labels))),
+        **figures("sentence_accuracy", bootstrap_ratio(hits * weights, weights, test.sentences.documents)),
+        "calibration_error": round(float(np.abs(gaps).sum() / weights.sum()), 4),
+    }

@@ -1,0 +1,132 @@
+"""Runs the Gibbs paper's samplers side by side, on the same requests."""
+
+import itertools
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from wordpin.console import say
+from wordpin.corpus.encoded import NO_LABEL, Ints, Sentences
+from wordpin.evaluation.intervals import bootstrap_ratio, figures
+from wordpin.evaluation.settings import GibbsEvaluation
+from wordpin.sampling.components import Labels
+from wordpin.sampling.settings import SamplingSettings
+from wordpin.studies.gibbs.beam import beam_search
+from wordpin.studies.gibbs.components import Components, Outcome, labels_at
+from wordpin.studies.gibbs.rejection import rejection
+from wordpin.studies.gibbs.sampler import gibbs
+
+HISTOGRAM_EDGES = np.linspace(-8, 0, 41)
+EXAMPLE_COMBINATIONS = 8
+
+
+def label_requests(attributes: dict[str, list[str]], count: int) -> Labels:
+    """Every combination of values in turn; at random where there are more combinations than requests."""
+    sizes = [len(values) for values in attributes.values()]
+    if math.prod(sizes) <= count:
+        rows = np.array(list(itertools.islice(itertools.cycle(itertools.product(*map(range, sizes))), count)))
+    else:
+        rows = np.random.default_rng(0).integers(sizes, size=(count, len(sizes)))
+    return dict(zip(attributes, rows.T, strict=True))
+
+
+def rows_with_labels(sentences: Sentences, labels: dict[str, int]) -> Ints:
+    """Those that have at least one of the labels, and none that differs."""
+    agree, some = np.ones(len(sentences), dtype=bool), np.full(len(sentences), not labels)
+    for attribute, value in labels.items():
+        agree &= np.isin(sentences.labels[attribute], [value, NO_LABEL])
+        some |= sentences.labels[attribute] == value
+    return np.flatnonzero(agree & some)
+
+
+@dataclass(frozen=True)
+class Study:
+    components: Components
+    train: Sentences
+    attributes: dict[str, list[str]]
+    sampling: SamplingSettings
+    evaluation: GibbsEvaluation
+    max_tokens: int
+
+    def run_methods(self) -> tuple[dict[str, Any], dict[str, float]]:
+        """Each method's sentences and statistics, and apart from them its seconds."""
+        count, settings = self.evaluation.generated_sentences, self.sampling
+        labels = label_requests(self.attributes, count)
+        methods: dict[str, Callable[[], Outcome]] = {
+            "gibbs": lambda: gibbs(self.components, self.train, labels, count, settings, exact=False),
+            "gibbs_exact": lambda: gibbs(self.components, self.train, labels, count, settings, exact=True),
+            "beam": lambda: beam_search(
+                self.components.conditional_lm, labels, count, settings.beam_size, self.max_tokens
+            ),
+            "rejection": lambda: rejection(self.components, labels, count, settings, self.max_tokens),
+            "random": lambda: self._random(labels, count),
+        }
+        results, seconds = {}, {}
+        for name, method in methods.items():
+            started = time.perf_counter()
+            outcome = method()
+            seconds[name] = time.perf_counter() - started
+            missing = outcome.sentences.count(None)
+            say(f"{name}: {count - missing} of {count} sentences in {seconds[name]:.1f} s")
+            results[name] = {"sentences": _labelled(outcome, labels), **self._statistics(name, outcome, labels)}
+        return results, seconds
+
+    def examples_by_length(self) -> list[dict[str, Any]]:
+        count = min(math.prod(map(len, self.attributes.values())), EXAMPLE_COMBINATIONS)
+        labels = label_requests(self.attributes, count)
+        examples = []
+        for length in self.evaluation.example_lengths:
+            settings = replace(self.sampling, length=length)
+            examples += _labelled(gibbs(self.components, self.train, labels, count, settings, exact=False), labels)
+        return examples
+
+    def _random(self, labels: Labels, count: int) -> Outcome:
+        """The paper's RANDOM: real sentences with the labels for BLEU, and with any labels for the valid ratio."""
+        generator, outcome = np.random.default_rng(self.sampling.seed), Outcome([None] * count)
+        for request in range(count):
+            rows = rows_with_labels(self.train, {attribute: values[request] for attribute, values in labels.items()})
+            if len(rows):
+                [outcome.sentences[request]] = self.train.take(generator.choice(rows, 1))
+        each = 25
+        blind = self.train.take(generator.integers(len(self.train), size=count * each))
+        confidence = self.components.confidence(blind, {a: values.repeat(each) for a, values in labels.items()})
+        outcome.valid = confidence.reshape(count, each) > self.sampling.threshold
+        return outcome
+
+    def _statistics(self, method: str, outcome: Outcome, labels: Labels) -> dict[str, Any]:
+        valid, likelihoods, plots = outcome.valid, outcome.log_likelihood_per_word, {}
+        if method.startswith("gibbs"):
+            plots["valid_by_sweep"] = valid.reshape(len(valid), self.sampling.sweeps, -1).mean((0, 2)).tolist()
+            burn_in = self.sampling.burn_in * self.sampling.length
+            valid, likelihoods = valid[:, burn_in:], likelihoods[:, burn_in:]
+        elif method == "beam":  # it samples nothing, so its results are judged
+            rows = np.flatnonzero([bool(sentence) for sentence in outcome.sentences])
+            found = Sentences.of([sentence for sentence in outcome.sentences if sentence])
+            confidence = self.components.confidence(found, labels_at(labels, rows))
+            valid = confidence[:, None] > self.sampling.threshold
+
+        # One chain's samples are alike, so whole requests are resampled.
+        metrics = figures("valid_ratio", bootstrap_ratio(valid.mean(1)))
+        metrics |= {
+            "samples": valid.size,
+            "model_calls": outcome.model_calls,
+            "shortfall": outcome.sentences.count(None),
+        }
+        if likelihoods.size:
+            metrics |= figures("log_likelihood_per_word", bootstrap_ratio(likelihoods.mean(1)))
+            counts = np.histogram(likelihoods.clip(HISTOGRAM_EDGES[0], 0), HISTOGRAM_EDGES)[0]
+            centres = (HISTOGRAM_EDGES[:-1] + HISTOGRAM_EDGES[1:]) / 2
+            plots["log_likelihoods"] = np.stack([centres, counts / counts.sum()], axis=1).tolist()
+        return {"metrics": metrics, **plots}
+
+
+def _labelled(outcome: Outcome, labels: Labels) -> list[dict[str, Any]]:
+    return [
+        {"tokens": sentence, "labels": {attribute: int(values[request]) for attribute, values in labels.items()}}
+        for request, sentence in enumerate(outcome.sentences)
+        if sentence
+    ]

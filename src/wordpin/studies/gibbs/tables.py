@@ -1,0 +1,78 @@
+"""The Gibbs paper's tables under the paper's numbers, and the data of its figures."""
+
+from collections import Counter
+from typing import Any
+
+from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.tables import Metrics, MetricTables, Table
+
+EXAMPLES_FOR_LABELS = 3
+
+
+def gibbs_tables(
+    metrics: Metrics,
+    samples: dict[str, Any],
+    vocabulary: Vocabulary,
+    attributes: dict[str, list[str]],
+    published: Metrics,
+) -> list[Table]:
+    def cells(sentence: dict[str, Any]) -> list[str]:
+        labels = ", ".join(attributes[attribute][value] for attribute, value in sentence["labels"].items())
+        return [labels, " ".join(vocabulary.decode(sentence["tokens"]))]
+
+    by_label, shown = [], Counter[tuple[str, str]]()
+    for method, result in samples["methods"].items():
+        for labels, text in map(cells, result["sentences"] if method != "random" else []):
+            shown[labels, method] += 1
+            if shown[labels, method] <= EXAMPLES_FOR_LABELS:
+                by_label.append([labels, method, text])
+    by_length = [[len(sentence["tokens"]), *cells(sentence)] for sentence in samples["by_length"]]
+
+    perplexity = {"ppl_test": "perplexity", "pseudo_ppl_test": "pseudo-perplexity"}
+    accuracy = {"accuracy": "documents", "sentence_accuracy": "sentences", "calibration_error": "calibration error"}
+    bleu = {
+        "bleu": "with penalty",
+        "bleu_no_penalty": "without",
+        "bleu_held_out": "held-out, with penalty",
+        "bleu_held_out_no_penalty": "held-out, without",
+    }
+    valid = {
+        "valid_ratio": "valid ratio",
+        "outside_agreement": "naive Bayes agrees",
+        "log_likelihood_per_word": "log-likelihood a word",
+    }
+    variety = {name: name for name in ("distinct_1", "distinct_2", "distinct_3", "self_bleu", "copied", "length")}
+    cost = {"samples": "samples", "model_calls": "GRU steps", "shortfall": "sentences not found"}
+    metric_table = MetricTables(samples["components"] | metrics, published)
+    return [
+        metric_table("Table 2: perplexity on test", perplexity, digits=1),
+        metric_table("Table 3: accuracy on test", accuracy, digits=3),
+        Table(
+            "Tables 4 and 5: examples by label", ["labels", "method", "sentence"], sorted(by_label, key=lambda r: r[0])
+        ),
+        Table("Table 6: examples of gibbs by length", ["length", "labels", "sentence"], by_length),
+        metric_table("Tables 7 and 8: BLEU x 1000", bleu, scale=1000, digits=3),
+        metric_table("Table 9: valid ratio", valid, digits=3),
+        metric_table("Variety", variety),
+        metric_table("Cost", cost, digits=0),
+    ]
+
+
+def valid_ratio_by_sweep(methods: dict[str, Any]) -> list[dict[str, Any]]:
+    """Figure 2. Methods without sweeps are level lines."""
+    sweeps = len(methods["gibbs"]["valid_by_sweep"])
+    return [
+        {"series": name, "sweep": sweep, "valid_ratio": round(ratio, 4)}
+        for name, result in methods.items()
+        if name != "beam"
+        for sweep, ratio in enumerate(result.get("valid_by_sweep", [result["metrics"]["valid_ratio"]] * sweeps), 1)
+    ]
+
+
+def log_likelihood_shares(methods: dict[str, Any]) -> list[dict[str, Any]]:
+    """Figures 3 and 4."""
+    return [
+        {"series": name, "log_likelihood_per_word": round(centre, 2), "share": round(share, 4)}
+        for name, result in methods.items()
+        for centre, share in result.get("log_likelihoods", [])
+    ]

@@ -1,0 +1,1 @@
+"""The one definition of a token, and the way from tokens back to text."""

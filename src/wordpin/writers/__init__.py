@@ -1,0 +1,1 @@
+"""What drafts sentences. Every writer stands behind the interface in `base`."""
