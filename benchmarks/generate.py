@@ -20,7 +20,7 @@ from wordpin import Generator
 from wordpin.evaluation.diversity import distinct_share
 from wordpin.models.hub import CausalModel
 from wordpin.paths import served_model
-from wordpin.text.detokenise import tokenise
+from wordpin.text.tokens import Tokeniser
 
 WORDS = """music ending story actor funny camera night family scene director boring beautiful
 script children money friend horror minutes love terrible"""
@@ -81,7 +81,7 @@ def main() -> None:
     for name, (rate, groups) in results.items():
         texts = [text for group in groups for text in group]
         has_word = np.mean([word in text.lower() for word, group in zip(words, groups, strict=True) for text in group])
-        bigrams = distinct_share([tokenise(text, ()) for text in texts], 2)
+        bigrams = distinct_share([Tokeniser()(text) for text in texts], 2)
         perplexity = np.exp(-np.median(judge.fluency(texts)))
         print(
             f"{name:9}{rate:7} sentences/s, with the word {has_word:.0%}, median perplexity {perplexity:.0f}, ", end=""

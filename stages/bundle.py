@@ -3,16 +3,12 @@
 from wordpin.generator.bundle import write_bundle
 from wordpin.lineage.origin import CARD, model_card, origin_of
 from wordpin.pipeline.stage import Stage, run
-from wordpin.sampling.settings import WritingSettings
 from wordpin.storage import atomically, write_text
 
 
 def main(stage: Stage) -> None:
-    parameters = stage.settings["parameters"]
-    lengths = parameters["sentences"]["min_tokens"], parameters["sentences"]["max_tokens"]
-    origin = origin_of(stage.data, parameters)
-    with atomically(stage.data / "generator") as folder:
-        manifest = write_bundle(stage.data, folder, WritingSettings(**parameters["writing"]), lengths, origin)
+    with atomically(stage.paths.generator) as folder:
+        manifest = write_bundle(stage.paths, folder, origin_of(stage.paths, stage.settings["parameters"]))
         write_text(folder / CARD, model_card(manifest))
 
 

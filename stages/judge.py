@@ -9,7 +9,7 @@ from wordpin.storage import read_json, write_plain_json
 
 
 def main(stage: Stage) -> None:
-    judges, sets = stage.read("judges", Judges), read_json(stage.data / "generated.json")["sets"]
+    judges, sets = stage.read("judges", Judges), read_json(stage.paths.generated)["sets"]
     metrics: dict[str, dict[str, float]] = {}
     if judges.language_model:
         model = CausalModel(judges.language_model)
@@ -20,7 +20,7 @@ def main(stage: Stage) -> None:
             raise UserError(f"{name} has the labels {', '.join(classifier.values)}, and none called {min(unknown)}.")
         if samples:
             metrics.setdefault(f"generated_{attribute}", {}).update(agreement(samples, attribute, classifier.labels))
-    write_plain_json(stage.metrics / "judges.json", metrics)
+    write_plain_json(stage.paths.metrics / "judges.json", metrics)
 
 
 if __name__ == "__main__":

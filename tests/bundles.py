@@ -1,5 +1,7 @@
 """A generator for the made-up reviews, built by the library alone, in seconds."""
 
+from dataclasses import asdict
+
 import polars as pl
 
 from tests.helpers import write_reviews
@@ -10,10 +12,11 @@ from wordpin.corpus.readers import read_documents
 from wordpin.corpus.sentences import write_sentences
 from wordpin.corpus.settings import LabelSettings, ReadSettings, SentenceSettings
 from wordpin.generator.bundle import write_bundle
-from wordpin.lineage.manifest import Manifest
+from wordpin.lineage.manifest import Build, Origin, Source
 from wordpin.models.discriminator import Discriminator
 from wordpin.models.language import CandidateGenerator, LanguageModel
 from wordpin.models.settings import ModelSettings
+from wordpin.paths import CorpusPaths
 from wordpin.sampling.settings import WritingSettings
 from wordpin.storage import write_json, write_table
 from wordpin.training.discriminator import DiscriminatorObjective, LabelledDocuments
@@ -60,5 +63,10 @@ def build_bundle(data, labels=SENTIMENT):
         fit(objective, TRAINING, folder.name)
         objective.model.save(folder)
     settings = WritingSettings(drafts=32, min_p=0.002, temperature=1, longest=15)
-    write_bundle(data, data / "generator", settings, (3, 20), Manifest({}, {}))
+    source = Source(sha256={}, licence=None, credit=None)
+    parameters = {"sentences": asdict(SentenceSettings(min_tokens=3, max_tokens=20)), "writing": asdict(settings)}
+    origin = Origin(
+        sources=source, word_vectors=source, splits={}, sentences={}, checks=[], parameters=parameters, build=Build()
+    )
+    write_bundle(CorpusPaths(data.name, data.parents[1]), data / "generator", origin)
     return data / "generator"

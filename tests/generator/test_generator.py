@@ -3,7 +3,6 @@ import shutil
 import warnings
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -17,8 +16,9 @@ from wordpin import Generator, ShortfallWarning
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.text import lower_tokens
 from wordpin.generator.bundle import Bundle
-from wordpin.generator.generator import Service
 from wordpin.generator.request import Request
+from wordpin.generator.service import Service
+from wordpin.lineage.manifest import Manifest
 
 WORDS = [*NOUNS, *PRAISE["0"], *PRAISE["1"], "the", "and", "was", "didn't"]
 PHRASES = st.lists(st.sampled_from([*WORDS, ","]), min_size=1, max_size=2).map(" ".join)
@@ -64,7 +64,8 @@ def test_every_sentence_meets_every_constraint(generator, training_sentences, re
         assume(False)
     assert (len(sentences) < 3) == any(warning.category is ShortfallWarning for warning in caught)
     assert len(set(texts(sentences))) == len(sentences)
-    author = generator._service.bundle.author
+    parts = generator._service.writer.parts
+    assume(sentences)  # hypothesis fails a test in which too few examples get past this
     for sentence in sentences:
         tokens = sentence.tokens
         for word, position in request["words"].items():
@@ -76,8 +77,8 @@ def test_every_sentence_meets_every_constraint(generator, training_sentences, re
         assert not request["allow"] or set(tokens) <= {*request["allow"], *pinned, *",.!"}
         assert tuple(tokens) not in training_sentences and not re.search('[<"()]', sentence.text)
         for attribute, value in request["labels"].items():
-            log_probs = author.gibbs.discriminators[attribute].log_probs_of(
-                Sentences.of([author.vocabulary.encode(tokens)])
+            log_probs = parts.gibbs.discriminators[attribute].log_probs_of(
+                Sentences.of([parts.vocabulary.encode(tokens)])
             )
             probability = np.exp(log_probs[0, int(value == "positive")])
             assert probability > 0.6 and sentence.labels[attribute] == pytest.approx(probability, abs=1e-3)
@@ -120,7 +121,10 @@ def test_alternatives_are_all_used(generator):
 
 @pytest.mark.parametrize("mark", ['"', "("])
 def test_a_pinned_quote_or_bracket_is_closed(generator, mark):
-    for sentence in generator.generate([mark, "they@1"], length=14, n=3):
+    sentences = generator.generate([mark, "they@1"], length=14, n=3)
+    assert len(sentences) == 3
+    for sentence in sentences:
+        assert mark in sentence.text
         assert sentence.text.count('"') % 2 == 0 and sentence.text.count("(") == sentence.text.count(")")
 
 
@@ -132,12 +136,13 @@ def test_pinned_end_marks_may_stand_inside_when_they_must(generator, words):
 
 def test_marks_never_stand_side_by_side_by_themselves(generator):
     sentences = generator.generate("plot", allow=["was", "dull", "the"], length=(4, 9), n=8)
+    assert len(sentences) == 8
     assert not any(re.search(r"^\W|[,.!]\W*[,.!]", sentence.text) for sentence in sentences)
 
 
 def test_a_word_pinned_last_takes_the_place_of_the_full_stop(generator):
     assert generator.generate({"dull": 4}, length=4, n=1)[0].tokens[-1] == "dull"
-    assert {sentence.tokens[-1] for sentence in generator.generate({"dull": 4}, length=(4, 9))} <= {".", "!"}
+    assert [s.tokens[-1] in ".!" for s in generator.generate({"dull": 4}, length=(4, 9))] == [True] * 5
 
 
 def test_a_shortfall_says_why_and_copies_can_be_allowed(generator, training_sentences):
@@ -150,10 +155,10 @@ def test_a_shortfall_says_why_and_copies_can_be_allowed(generator, training_sent
 
 def test_gibbs_steers_drafts_that_miss_their_label_and_leaves_pinned_words_alone(bundle):
     service = Service.load(bundle)
-    table = service.bundle.author.writer.label_tables[0]
+    table = service.writer.parts.network.label_tables[0]
     table[2] = 2 * table[1]  # asked for praise, it now drafts blame
-    author = service.bundle.author
-    author.writer.output.bias[author.vocabulary.encode(PRAISE["1"])] -= 50
+    parts = service.writer.parts
+    parts.network.output.bias[parts.vocabulary.encode(PRAISE["1"])] -= 50
     request = Request.of({"words": "music@2", "labels": {"sentiment": "positive"}, "ban": "lovely"})
     sentences = service.answer(request).sentences
     assert len(sentences) == 5
@@ -162,13 +167,23 @@ def test_gibbs_steers_drafts_that_miss_their_label_and_leaves_pinned_words_alone
     )
 
 
-def test_banning_a_word_bans_its_compounds(bundle):
-    service = Service.load(bundle)
-    author = service.bundle.author
-    words = [{"scenery": "plot's", "camera": "sub-plot", "hero": "plots"}.get(w, w) for w in author.vocabulary.words]
-    author = replace(author, vocabulary=type(author.vocabulary)(words, author.vocabulary.counts, words))
-    permitted = author.permitted(service.check(Request.of({"ban": "Plot"})))
-    assert permitted[author.vocabulary.encode(["plot", "plot's", "sub-plot", "plots"])].tolist() == [0, 0, 0, 1]
+def test_a_word_that_is_asked_for_twice_comes_twice(generator):
+    assert [s.tokens.count("dull") >= 2 for s in generator.generate(["dull", "dull"], length=12)] == [True] * 5
+
+
+def test_a_draft_that_breaks_a_constraint_is_never_served(bundle, monkeypatch):
+    """The guarantee must not rest on the writer's masks."""
+    monkeypatch.setattr("wordpin.constraints.base.Constraints.mask", None)
+    monkeypatch.setattr("wordpin.writers.gru.encoded.Encoded.holds_banned", lambda *_: False)
+    sentences = Generator.load(bundle).generate("plot", ban="was", n=10)
+    assert ["was" in sentence.tokens for sentence in sentences] == [False] * 10
+
+
+def test_the_numbers_that_decide_sentences_are_in_the_digest_and_read_from_the_bundle(bundle, generator, tmp_path):
+    copy, manifest = shutil.copytree(bundle, tmp_path / "copy"), Manifest.load(bundle)
+    Manifest(**dict(manifest) | {"rules": manifest.rules | {"rarity_credit": 5}}).save(copy)
+    assert Manifest.load(copy).digest != manifest.digest
+    assert texts(Generator.load(copy).generate("hero")) != texts(generator.generate("hero"))
 
 
 @pytest.mark.parametrize(
@@ -187,10 +202,12 @@ def test_banning_a_word_bans_its_compounds(bundle):
         ({"words": ["the plot", "a|b|c"]}, "'a' is not in"),
         ({"words": ["the plot", "was dull"], "length": 3}, "do not fit"),
         ({"words": [*NOUNS[:9], "was the"], "length": 10}, "do not fit"),
+        ({"words": ")@1"}, "no room to open it"),
+        ({"words": "(@8", "length": 8}, "no room to close it"),
         ({"words": "musik"}, "Nearest known words: music"),
         ({"words": "<UNK>"}, "<unk> is a reserved token"),
         ({"words": "music|"}, "A word is empty"),
-        ({"words": WORDS}, "the limit is 10"),
+        ({"words": WORDS}, "up to 10 words"),
         ({"words": "x" * 10**6}, "at most 400 characters"),
         ({"words": 5}, "must be a word or a list"),
         ({"labels": {"mood": "good"}}, "no attribute 'mood'. It has: sentiment"),
@@ -211,7 +228,7 @@ def test_an_impossible_request_is_refused_with_its_reason(generator, request_, r
 
 
 def test_a_corpus_without_labels_has_a_generator_too(tmp_path):
-    generator = Generator.load(build_bundle(tmp_path / "plain", labels={}))
+    generator = Generator.load(build_bundle(tmp_path / "data/plain", labels={}))
     assert len(generator.generate("music")) == len(generator.generate()) == 5
     with pytest.raises(ValueError, match="Its corpus has no labels"):
         generator.generate(labels={"sentiment": "positive"})

@@ -3,7 +3,8 @@ import pytest
 from tests.helpers import table_of
 from wordpin.corpus.counting import build_vocabulary
 from wordpin.corpus.encoded import Sentences
-from wordpin.text.detokenise import detokenise, tokenise
+from wordpin.text.detokenise import detokenise
+from wordpin.text.tokens import Tokeniser
 from wordpin.writers.gru.names import find_names, with_names
 
 TEXTS = [
@@ -22,7 +23,7 @@ TEXTS = [
 @pytest.mark.parametrize("text", TEXTS)
 def test_text_survives_the_round_trip_and_requests_get_the_corpus_tokens(text, split_contractions):
     row = table_of(text, one_per_document=True, split_contractions=split_contractions).row(0, named=True)
-    assert tokenise(text.replace("'", "’").upper(), set(row["tokens"])) == row["tokens"]
+    assert Tokeniser(split_contractions)(text.replace("'", "’").upper()) == row["tokens"]
     assert detokenise([{"hale's": "Hale's", "hale": "Hale"}.get(token, token) for token in row["tokens"]]) == text
 
 
@@ -46,4 +47,4 @@ def test_a_name_of_two_words_is_cased_as_a_whole():
 
 
 def test_a_contraction_may_be_typed_apart():
-    assert tokenise("did n't", {"didn't"}) == ["didn't"]
+    assert Tokeniser()("did n't") == ["didn't"]

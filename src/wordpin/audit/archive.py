@@ -41,8 +41,8 @@ class Model:
 
     def file(self, name: str) -> Path:
         """A file of its corpus's folder, such as splits/train.parquet, as it was for this model."""
-        facts, path = self.manifest.hashed, f"data/{self.manifest.corpus}/{name}"
-        wanted = facts["splits"].get(name) or facts["files"][name.removeprefix("generator/")]
+        manifest, path = self.manifest, f"data/{self.manifest.corpus}/{name}"
+        wanted = manifest.splits.get(name) or manifest.files[name.removeprefix("generator/")]
         for copy in self._copies(path):
             if copy.is_file() and sha256_of(copy) == wanted:
                 return copy
@@ -63,7 +63,7 @@ class Model:
                 return
         with tempfile.TemporaryDirectory() as temporary:
             try:
-                for name in self.manifest.hashed["files"]:
+                for name in self.manifest.files:
                     (Path(temporary) / name).parent.mkdir(parents=True, exist_ok=True)
                     (Path(temporary) / name).write_bytes(self.file(f"generator/{name}").read_bytes())
                 self.manifest.save(folder := Path(temporary))

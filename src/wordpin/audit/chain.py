@@ -60,7 +60,7 @@ def tree_lines(chain: Node) -> Iterator[str]:
 
 def uses_of_sentence(model: Model, text: str) -> list[Node]:
     """The text is read as the model's corpus was, so case and spacing do not matter. It may be several sentences."""
-    settings = SentenceSettings(**model.manifest.hashed["parameters"]["sentences"])
+    settings = SentenceSettings(**model.manifest.parameters["sentences"])
     keys = sentence_table([Document("", 1, text, None, ())], [], settings)["cased"].str.to_lowercase()
     words = keys.str.strip_chars_end(" .!?").implode()  # people leave the full stop off
     wanted = pl.col("cased").str.to_lowercase().str.strip_chars_end(" .!?").is_in(words)
@@ -71,7 +71,7 @@ def uses_of_file(model: Model, name: str) -> list[Node]:
     """A file on disk is known by its content, whatever it was called then. Any other name is matched as a name."""
     counts = _train(model).group_by("file").len("sentences").sort("file").collect().to_dicts()
     digest = sha256_of(Path(name)) if Path(name).is_file() else None
-    sources: dict[str, str] = model.manifest.hashed["sources"]["sha256"]
+    sources: dict[str, str] = model.manifest.sources.sha256
     found = []
     for row in counts:
         source = next(source for source in sources if f"{row['file']}/".startswith(f"{source}/"))

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
+from wordpin.constraints.base import RULES_VERSION
 from wordpin.errors import UserError
-from wordpin.generator.generator import Service
-from wordpin.generator.receipts import RECEIPT_VERSION, this_platform
+from wordpin.generator.receipts import this_platform
 from wordpin.generator.request import MAX_SENTENCES, Request
+from wordpin.generator.service import Service
 
 COMPARED = ("text", "tokens", "labels")
 
@@ -23,19 +24,22 @@ class Claim:
     reranker: str | None
     request: Request
     index: int
+    version: int
 
     @classmethod
     def of(cls, line: dict[str, Any], where: str) -> Self:
         receipt = line.get("receipt")
         shape = {"format_version": int, "model": str, "request": dict, "seed": int, "index": int, "platform": dict}
-        if isinstance(receipt, dict) and receipt.get("format_version", RECEIPT_VERSION) != RECEIPT_VERSION:
+        if isinstance(receipt, dict) and receipt.get("format_version", 1) not in range(1, RULES_VERSION + 1):
             raise UserError(f"The receipt has format version {receipt['format_version']!r}. Upgrade wordpin.")
         if not isinstance(receipt, dict) or not all(isinstance(receipt.get(key), kind) for key, kind in shape.items()):
             raise UserError("There is no whole receipt here. Give lines of `wordpin generate --json`.")
         if not 0 <= receipt["index"] < MAX_SENTENCES:
             raise UserError(f"The receipt's index must be from 0 to {MAX_SENTENCES - 1}.")
         request = Request.of(receipt["request"] | {"seed": receipt["seed"], "n": None})
-        return cls(where, line, receipt["model"], receipt.get("reranker"), request, receipt["index"])
+        return cls(
+            where, line, receipt["model"], receipt.get("reranker"), request, receipt["index"], receipt["format_version"]
+        )
 
 
 def platform_changes(claims: list[Claim]) -> list[str]:
@@ -48,12 +52,13 @@ def replay(claims: list[Claim], service_of: Callable[[str, str | None], Service]
     """Each claim, and how it differs if it does. Claims of one request share one search."""
     groups: dict[tuple[str, str, str], list[Claim]] = {}
     for claim in claims:
-        request = json.dumps([claim.request.constraints_as_json, claim.request.seed])
+        request = json.dumps([claim.request.constraints_as_json, claim.request.seed, claim.version])
         groups.setdefault((claim.digest, claim.reranker or "", request), []).append(claim)
     for _, group in sorted(groups.items()):
         service = service_of(group[0].digest, group[0].reranker)
         try:
-            sentences = service.answer(replace(group[0].request, n=max(claim.index for claim in group) + 1)).sentences
+            longest = replace(group[0].request, n=max(claim.index for claim in group) + 1)
+            sentences = service.answer(longest, group[0].version).sentences
         except UserError as error:
             yield from ((claim, f"the model refuses its request: {error}") for claim in group)
             continue

@@ -15,7 +15,7 @@ NEAREST = 3
 
 class Tracer:
     def __init__(self, model: Model) -> None:
-        self._model = model
+        self._model, self.tokeniser = model, model.manifest.tokeniser
         self.vocabulary = Vocabulary.load(model.file("generator/vocabulary.parquet"))
         encoded = model.file("encoded/train.parquet")
         self._index = TextIndex(Sentences.load(encoded), len(self.vocabulary))
@@ -28,7 +28,7 @@ class Tracer:
 
     def trace(self, tokens: list[str]) -> dict[str, Any]:
         manifest, words = self._model.manifest, self.vocabulary.encode(tokens)
-        sources, span = manifest.hashed["sources"], self._index.longest_span(words)
+        sources, span = manifest.sources, self._index.longest_span(words)
         copied = {"length": 0, "tokens": []}
         if span:
             copied = {
@@ -36,10 +36,10 @@ class Tracer:
                 "tokens": tokens[span.start : span.start + span.length],
                 **self._place(span.row),
             }
-        terms = {key: sources[key] for key in ("licence", "credit")}
+        terms = {"licence": sources.licence, "credit": sources.credit}
         return {
             "model": {"digest": manifest.digest, "name": self._model.name, "corpus": manifest.corpus},
-            "sources": [{"file": name, "sha256": digest, **terms} for name, digest in sources["sha256"].items()],
+            "sources": [{"file": name, "sha256": digest, **terms} for name, digest in sources.sha256.items()],
             "nearest": [
                 self._place(row) | {"similarity": round(share, 3)} for row, share in self._index.nearest(words, NEAREST)
             ],

@@ -105,8 +105,8 @@ def _files_at(path: Path) -> list[Path]:
 
 
 def _manifest_hashes(manifest: Manifest) -> dict[str, str]:
-    facts, data = manifest.hashed, f"data/{manifest.corpus}"
-    groups = {f"{data}/source": facts["sources"]["sha256"], data: facts["splits"], f"{data}/generator": facts["files"]}
+    data = f"data/{manifest.corpus}"
+    groups = {f"{data}/source": manifest.sources.sha256, data: manifest.splits, f"{data}/generator": manifest.files}
     return {f"{folder}/{name}": digest for folder, files in groups.items() for name, digest in files.items()}
 
 

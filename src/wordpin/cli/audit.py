@@ -7,8 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from wordpin.cli.common import AddCommand, add_model_options, at_line, json_object, numbered_lines, print_json
+from wordpin.cli.common import AddCommand, add_model_options, at_line, json_object, print_json
 from wordpin.errors import CheckError, UserError
+from wordpin.lines import numbered_lines
 from wordpin.paths import project_root, served_model
 
 MAX_TRACED_CHARACTERS = 2000
@@ -57,7 +58,6 @@ def _lines_of(name: str) -> list[tuple[int, str]]:
 def run_trace(arguments: argparse.Namespace) -> int:
     from wordpin.audit.archive import model_named, model_with_digest
     from wordpin.audit.trace import Tracer
-    from wordpin.text.detokenise import tokenise
 
     root = project_root()
 
@@ -77,7 +77,7 @@ def run_trace(arguments: argparse.Namespace) -> int:
                 )
             tracer = tracer_of(str(receipt.get("model")) if isinstance(receipt, dict) else None)
         tokens = [str(token) for token in tokens[:MAX_TRACED_CHARACTERS]] if isinstance(tokens, list) else None
-        found = {"text": text, **tracer.trace(tokens or tokenise(text, tracer.vocabulary.ids))}
+        found = {"text": text, **tracer.trace(tokens or tracer.tokeniser(text))}
         if arguments.json:
             print_json(found)
         else:
@@ -108,7 +108,7 @@ def run_replay(arguments: argparse.Namespace) -> int:
     from wordpin.audit.archive import model_with_digest
     from wordpin.audit.replay import Claim, platform_changes, replay
     from wordpin.console import progress_bar, say
-    from wordpin.generator.generator import Service
+    from wordpin.generator.service import Service
 
     claims = []
     for number, line in lines:
@@ -123,10 +123,8 @@ def run_replay(arguments: argparse.Namespace) -> int:
         if not arguments.model:
             with model_with_digest(project_root(), digest).bundle() as folder:
                 return Service.load(folder, reranker)
-        if (service := Service.load(arguments.model, reranker)).bundle.digest != digest:
-            raise CheckError(
-                f"A receipt is of the model {digest:.16}, and {arguments.model} is {service.bundle.digest:.16}."
-            )
+        if (service := Service.load(arguments.model, reranker)).digest != digest:
+            raise CheckError(f"A receipt is of the model {digest:.16}, and {arguments.model} is {service.digest:.16}.")
         return service
 
     if changes := platform_changes(claims):
@@ -156,8 +154,8 @@ def run_lineage(arguments: argparse.Namespace) -> int:
     if target.startswith("models:") or path.is_relative_to(CHAMPIONS) or path.match("data/*/generator"):
         model = model_named(root, target)
         corpus, manifest = model.manifest.corpus, model.manifest
-        chain = chain_of(model.lock, Cache(root), f"data/{corpus}/generator", {corpus: manifest.hashed["sources"]})
-        chain |= {"artifact": model.name, "digest": manifest.digest, "build": manifest.build}
+        chain = chain_of(model.lock, Cache(root), f"data/{corpus}/generator", {corpus: manifest.sources.model_dump()})
+        chain |= {"artifact": model.name, "digest": manifest.digest, "build": manifest.build.model_dump()}
     else:
         sources = {file.parent.name: read_json(file) for file in root.glob("data/*/source.json")}
         chain = chain_of(Lock.load(root / "dvc.lock"), Cache(root), path.as_posix(), sources)

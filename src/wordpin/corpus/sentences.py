@@ -17,6 +17,7 @@ from wordpin.corpus.readers import Document
 from wordpin.corpus.settings import SentenceSettings
 from wordpin.errors import UserError
 from wordpin.storage import PARQUET_METADATA, atomically
+from wordpin.text.rules import plain_characters
 
 T = TypeVar("T")
 BATCH_CHARACTERS = 4_000_000
@@ -104,7 +105,7 @@ def _document_table(documents: Sequence[Document], label_columns: list[str]) -> 
         pl.Series("file", [document.file for document in documents], pl.String),
         pl.Series("line", [document.line for document in documents], pl.Int64),
         pl.Series("split", [document.split for document in documents], pl.String),
-        pl.Series("text", [text.plain_characters(document.text) for document in documents], pl.String),
+        pl.Series("text", [plain_characters(document.text) for document in documents], pl.String),
     ]
     for place, name in enumerate(label_columns):
         columns.append(pl.Series(name, [document.labels[place] for document in documents], pl.String))

@@ -1,122 +1,28 @@
-"""Cleaning, sentence splitting and tokenising, as polars expressions.
-
-Text that is already tokenised is first put back together as a person would have typed it, so one set of
-rules serves both kinds. The regex engine runs in linear time and has no look-around: an abbreviation's dot
-is swapped for a private-use character while sentence ends are found.
-"""
-
-import html
-import html.entities
-import re
-import unicodedata
+"""Cleaning, sentence splitting and tokenising of whole columns, by the rules of `text.rules`."""
 
 import polars as pl
 
-from wordpin.text.spelling import CLITICS, PLAIN_SPELLING
-
-DOT = "\ue000"
-EDGE = r"(?-u:\b)"  # a Unicode word boundary would put the engine on its slow path
-BEFORE_WORD = r"""(^|[\s("\[/-])"""
-
-TITLES = "mr|mrs|ms|messrs|mme|mlle|dr|prof|rev|st|mt|lt|col|capt|sgt|gen|gov|sen|vs|cf|approx"
-MAY_END_SENTENCE = "etc|jr|sr|esq|inc|ltd|co|corp|bros|ave|blvd|vol|dept|ft|oz|lbs?|feb|aug|sept|oct|nov|dec"
-OPENERS = "The|This|That|These|There|It|I|He|She|They|We|You|But|And|If|In|My|His|Her|What|When|So|However"
-
-# Only with its semicolon: "R&B" and "this&not that" are text.
-ENTITY = re.compile(r"&(?:amp;)?(#?\w{2,8};)")
-
-Rules = list[tuple[str, str]]
-
-LAYOUT: Rules = [
-    (r"\x1b\[[0-9;]*m", ""),  # a terminal's colours
-    (r"(?i)</?(?:br|p|div|li|ul|ol|hr|h[1-6])(?: [^<>]{0,200})?/?>", "\n\n"),
-    (r"(?i)</?(?:i|b|u|em|strong|span|font|a)(?: [^<>=]{1,20}=[^<>]{0,400})?>", ""),
-    (r"[\p{Cc}\p{Co}\p{Z}_&&[^\n ]]", " "),
-    # A blank line ends a paragraph; any other line break is wrapping.
-    (r"\n *\n[ \n]*", "\r"),
-    (r"\n", " "),
-    (r" {2,}", " "),
-    (r" ?\r ?", "\n"),
-    (r"^ | $", ""),
-]
-
-REJOIN: Rules = [
-    *[(rf"(?i) ({CLITICS}){EDGE}([^'-]|$)", "${1}${2}")] * 2,  # a rule repeats where its matches can touch
-    (rf"(?i){EDGE}(?:(gon|wan) (na)|(got) (ta)|(can) (not)){EDGE}", "${1}${2}${3}${4}${5}${6}"),
-    (r"(\pL\.) \.( [^.]|$)", "${1}${2}"),
-    (r"\.(?: ?\.)+", "…"),
-    (r"-{2,}", "--"),
-    (r" - ", " -- "),
-    (r"([!?])(?: ?[!?])+", "${1}"),
-    (r'(^|\s)" ([^"\n]+) "', '${1}"${2}"'),
-    (r"([0-9]) \. ([0-9])", "${1}.${2}"),
-    *[(r" ([.,;:!?)\]])( |$)", "${1}${2}")] * 2,
-    (r"([(\[]) ", "${1}"),
-]
-
-ABBREVIATIONS: Rules = [
-    (rf"(?i){BEFORE_WORD}({TITLES}|{MAY_END_SENTENCE}|[a-hj-z])\.", f"${{1}}${{2}}{DOT}"),
-    (rf"(?i){BEFORE_WORD}(i|no)\.( ?[a-z]\.| ?[a-z]{DOT}| ?[0-9])", f"${{1}}${{2}}{DOT}${{3}}"),
-    *[(rf"{DOT} ?([A-Za-z])\.", f"{DOT}${{1}}{DOT}")] * 4,
-    *[(rf"{EDGE}([A-Za-z]{DOT}) ([A-Za-z]{DOT})", "${1}${2}")] * 2,
-    (rf"{DOT}\.", DOT),
-]
-
-_START = r"""["'(\[]*"""
-BOUNDARIES: Rules = [
-    (rf"([.!?]) ({_START}[\pL\pN])", "${1}\n${2}"),
-    # After a closing quote or bracket a small letter carries the sentence on: "Why?" she asked.
-    (rf"""([.!?…]["')\]]+) ({_START}[\p{{Lu}}\p{{Lo}}])""", "${1}\n${2}"),
-    (r'(\.") (\p{Ll})', "${1}\n${2}"),
-    (rf"(…) ({_START}\p{{Lu}}\p{{Ll}})", "${1}\n${2}"),
-    # Glued: "good.The"
-    (r"""((?:\p{Ll}{2}|[)"0-9])[.!?])(\p{Lu}\p{Ll}|I[ ']|A )""", "${1}\n${2}"),
-    (rf"((?:{DOT}[A-Za-z]|{EDGE}(?i:{MAY_END_SENTENCE})){DOT}) ((?:{OPENERS})[ ',])", "${1}\n${2}"),
-]
-
-_PART = r"[\pL\pN][\pL\pN\pM\u200c\u200d]*"
-TOKEN = "|".join(
-    [
-        rf"(?:[A-Za-z]{DOT}){{2,}}",
-        rf"(?:[A-Za-z0-9-]+\.)+(?:com|org|net|edu|gov){EDGE}",
-        rf"(?:[0-9]+(?:[.,:][0-9]+)+\pL*|{_PART})(?:['&-]{_PART})*{DOT}?",
-        r"--",
-        r"\S",
-    ]
-)
-
-
-def plain_characters(text: str) -> str:
-    """Entities decoded and accents composed. Unlike polars, Python passes over text that is composed already."""
-    return unicodedata.normalize("NFC", ENTITY.sub(_entity, text) if "&" in text else text)
-
-
-def _entity(match: re.Match[str]) -> str:
-    entity = f"&{match[1]}"
-    return html.unescape(entity) if match[1][0] == "#" or match[1] in html.entities.html5 else match[0]
+from wordpin.text import rules
+from wordpin.text.spelling import PLAIN_SPELLING
 
 
 def clean(text: pl.Expr) -> pl.Expr:
     """One spelling for each mark, one space between words, one line for each paragraph."""
-    # Treebank quotes say which side they belong to; that is lost once both are straight.
-    text = _apply(text, [(r"`` ?| ''|''", '"')])
-    return _apply(text.str.replace_many(PLAIN_SPELLING), LAYOUT + REJOIN + ABBREVIATIONS)
+    return _apply(_apply(text, rules.TREEBANK_QUOTES).str.replace_many(PLAIN_SPELLING), rules.CLEANING)
 
 
 def split_sentences(cleaned: pl.Expr) -> pl.Expr:
-    return _apply(cleaned, BOUNDARIES).str.split("\n")
+    return _apply(cleaned, rules.BOUNDARIES).str.split("\n")
 
 
 def readable(cleaned: pl.Expr) -> pl.Expr:
-    return cleaned.str.replace_many({DOT: ".", "…": "...", "\n": " "}).str.strip_chars()
+    return cleaned.str.replace_many(rules.READABLE).str.strip_chars()
 
 
 def cased_tokens(cleaned: pl.Expr, *, split_contractions: bool) -> pl.Expr:
     """The tokens, joined by single spaces."""
-    tokens = readable(cleaned.str.extract_all(TOKEN).list.join(" "))
-    if split_contractions:
-        return _apply(tokens, [(rf"(?i)(\pL|\pN)({CLITICS})( |$)", "${1} ${2}${3}")] * 2)
-    return tokens
+    tokens = readable(cleaned.str.extract_all(rules.TOKEN).list.join(" "))
+    return _apply(tokens, rules.CONTRACTIONS) if split_contractions else tokens
 
 
 def lower_tokens() -> pl.Expr:
@@ -124,7 +30,7 @@ def lower_tokens() -> pl.Expr:
     return pl.col("cased").str.to_lowercase().str.split(" ").alias("tokens")
 
 
-def _apply(text: pl.Expr, rules: Rules) -> pl.Expr:
-    for pattern, replacement in rules:
+def _apply(text: pl.Expr, table: rules.Rules) -> pl.Expr:
+    for pattern, replacement in table:
         text = text.str.replace_all(pattern, replacement)
     return text

@@ -5,11 +5,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from wordpin.storage import read_table, write_table
+from wordpin.text import marks, spelling
 
-RESERVED = ("<unk>", "<sos>", "<eos>")
+RESERVED = spelling.RESERVED
 UNK, SOS, EOS = range(len(RESERVED))
 
 
@@ -25,6 +28,14 @@ class Vocabulary:
     @cached_property
     def ids(self) -> dict[str, int]:
         return {word: index for index, word in enumerate(self.words)}
+
+    @cached_property
+    def is_word(self) -> NDArray[np.bool_]:
+        """True for all but punctuation, symbols and the reserved tokens."""
+        return np.array([marks.is_word(word) and word not in RESERVED for word in self.words])
+
+    def known(self, tokens: Iterable[str]) -> list[int]:
+        return [self.ids[token] for token in tokens if token in self.ids]
 
     def encode(self, tokens: Iterable[str]) -> list[int]:
         return [self.ids.get(token, UNK) for token in tokens]

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordpin.corpus.encoded import Sentences
-from wordpin.writers.gru.encoded import phrases
+from wordpin.text.tokens import phrases
 
 Sentence = Sequence[Hashable]
 

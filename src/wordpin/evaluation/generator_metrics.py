@@ -11,23 +11,19 @@ from wordpin.corpus.spans import TextIndex
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.evaluation.diversity import copied, distinct_share
 from wordpin.evaluation.intervals import RESAMPLES, figures, wilson
-from wordpin.evaluation.settings import GeneratorEvaluation
 
 LONG_SPAN = 7  # tokens
 Samples = list[dict[str, Any]]
 
 
-def set_metrics(
-    samples: Samples, index: TextIndex, vocabulary: Vocabulary, settings: GeneratorEvaluation
-) -> dict[str, float]:
+def set_metrics(samples: Samples, index: TextIndex, vocabulary: Vocabulary) -> dict[str, float]:
     if not samples:
         return {"sentences": 0}
     tokens = [sample["tokens"] for sample in samples]
     sentences = Sentences.of(list(map(vocabulary.encode, tokens)))
-    met = [s["word"] in s["tokens"] and settings.shortest <= len(s["tokens"]) <= settings.longest for s in samples]
     spans = np.array([span.length if (span := index.longest_span(words)) else 0 for words in sentences])
     means: dict[str, Any] = {
-        "constraints_met": met,
+        "constraints_met": [sample["constraints_met"] for sample in samples],
         "copied": copied(sentences, index.train),
         "longest_copied_span": spans,
         "long_copied_spans": spans >= LONG_SPAN,

@@ -1,29 +1,32 @@
 """The served generator's sentences for a sample of words, beside real held-out sentences with those words."""
 
+import itertools
 from typing import Any
 
 import numpy as np
 
 from wordpin.corpus.encoded import Sentences
-from wordpin.corpus.vocabulary import UNK
+from wordpin.corpus.vocabulary import UNK, Vocabulary
 from wordpin.evaluation.settings import GeneratorEvaluation
-from wordpin.generator.generator import Service
 from wordpin.generator.request import Request
-from wordpin.writers.gru.search import Author
+from wordpin.generator.service import Service
+from wordpin.text.detokenise import detokenise
 
 FUNCTION_WORDS = 200  # the commonest words; in a small vocabulary, its commonest fifth
 
-Sample = dict[str, Any]  # word, labels, tokens, text
+Sample = dict[str, Any]  # word, labels, tokens, text, constraints_met
 
 
-def real_samples(author: Author, held_out: Sentences, settings: GeneratorEvaluation) -> dict[int, list[list[int]]]:
+def real_samples(
+    vocabulary: Vocabulary, held_out: Sentences, settings: GeneratorEvaluation
+) -> dict[int, list[list[int]]]:
     """For content words drawn at random, held-out sentences that hold them. Those with <unk> are passed over."""
     fits = (held_out.lengths >= settings.shortest) & (held_out.lengths <= settings.longest)
     pool = held_out.take(np.flatnonzero(fits & (np.minimum.reduceat(held_out.tokens, held_out.starts) != UNK)))
     rows, words = np.unique(np.stack([pool.owners, pool.tokens]), axis=1)
-    common = min(FUNCTION_WORDS, len(author.vocabulary) // 5)
+    common = min(FUNCTION_WORDS, len(vocabulary) // 5)
     counts = np.minimum(np.bincount(words), settings.sentences)
-    eligible = [w for w in np.flatnonzero(counts).tolist() if w >= common and author.vocabulary.words[w].isalpha()]
+    eligible = [w for w in np.flatnonzero(counts).tolist() if w >= common and vocabulary.words[w].isalpha()]
     generator = np.random.default_rng(settings.seed)
     # Only a small corpus runs out of words that have enough real sentences.
     chosen = sorted(generator.permutation(eligible).tolist(), key=lambda word: -counts[word])[: settings.words]
@@ -32,29 +35,32 @@ def real_samples(author: Author, held_out: Sentences, settings: GeneratorEvaluat
     }
 
 
-def sample_sets(service: Service, held_out: Sentences, settings: GeneratorEvaluation) -> dict[str, list[Sample]]:
+def sample_sets(
+    service: Service, vocabulary: Vocabulary, held_out: Sentences, settings: GeneratorEvaluation
+) -> dict[str, list[Sample]]:
     """`real`, `generated`, and for each attribute a set in which the words take its values in turn."""
-    vocabulary, length = service.bundle.author.vocabulary, (settings.shortest, settings.longest)
-    real = real_samples(service.bundle.author, held_out, settings)
-    words = vocabulary.decode(real)
-    sets: dict[str, list[Sample]] = {
-        "real": [
-            {"word": word, "labels": {}, "tokens": vocabulary.decode(tokens), "text": service.text_of(tokens)}
-            for word, sentences in zip(words, real.values(), strict=True)
-            for tokens in sentences
-        ]
-    }
-    labels: dict[str, list[dict[str, str]]] = {"generated": [{}]}
-    labels |= {f"generated_{a}": [{a: value} for value in values] for a, values in service.bundle.attributes.items()}
-    for name, choices in labels.items():
+
+    def request_for(word: str, labels: dict[str, str]) -> Request:
+        asked = {"words": [word], "length": (settings.shortest, settings.longest), "labels": labels}
+        return Request.of({**asked, "n": settings.sentences, "seed": settings.seed})
+
+    def sample(word: str, labels: dict[str, str], tokens: list[str], text: str, request: Request, found: Any) -> Sample:
+        is_met = not service.constraints_of(request).fault(text, found)
+        return {"word": word, "labels": labels, "tokens": tokens, "text": text, "constraints_met": is_met}
+
+    real = real_samples(vocabulary, held_out, settings)
+    words, sets = vocabulary.decode(real), {"real": list[Sample]()}
+    for word, sentences in zip(words, real.values(), strict=True):
+        for ids in sentences:
+            text = detokenise([vocabulary.written[index] for index in ids])
+            sets["real"].append(sample(word, {}, vocabulary.decode(ids), text, request_for(word, {}), {}))
+    choices: dict[str, list[dict[str, str]]] = {"generated": [{}]}
+    for attribute, values in service.writer.scope.attributes.items():
+        choices[f"generated_{attribute}"] = [{attribute: value} for value in values]
+    for name, in_turn in choices.items():
         sets[name] = []
-        for number, word in enumerate(words):
-            wanted = choices[number % len(choices)]
-            request = Request(
-                words=((word, None),), length=length, labels=wanted, n=settings.sentences, seed=settings.seed
-            )
-            sets[name] += [
-                {"word": word, "labels": wanted, "tokens": sentence.tokens, "text": sentence.text}
-                for sentence in service.answer(request).sentences
-            ]
+        for word, labels in zip(words, itertools.cycle(in_turn), strict=False):
+            request = request_for(word, labels)
+            answer = service.answer(request)
+            sets[name] += [sample(word, labels, s.tokens, s.text, request, s.labels) for s in answer.sentences]
     return sets

@@ -5,78 +5,67 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
+from wordpin.constraints.base import Scope
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import UserError
-from wordpin.lineage.manifest import Manifest
-from wordpin.models.language import CandidateGenerator, LanguageModel
-from wordpin.sampling.components import GibbsModels, load_discriminators
+from wordpin.lineage.manifest import Manifest, Origin
+from wordpin.paths import CorpusPaths
 from wordpin.sampling.settings import WritingSettings
-from wordpin.storage import read_json, read_table, sha256_of, write_json
-from wordpin.writers.gru.marks import end_marks_of, word_mask
-from wordpin.writers.gru.names import find_names
-from wordpin.writers.gru.network import WriterNetwork
-from wordpin.writers.gru.search import Author
-from wordpin.writers.gru.statistics import CorpusStatistics
+from wordpin.storage import read_json, sha256_of
+from wordpin.text.marks import END_MARKS
+from wordpin.writers.base import Writer
+from wordpin.writers.gru.writer import GruWriter
+from wordpin.writers.rules import GruRules, SearchRules
+
+ENDING_IN_MARKS = 0.3  # with a smaller share, as in headlines, a corpus's sentences are taken to end in words
 
 
 @dataclass(frozen=True)
 class Bundle:
     manifest: Manifest
-    digest: str
-    attributes: dict[str, list[str]]
-    author: Author
-    names: dict[str, str]
+    writer: Writer
+    rules: SearchRules
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         manifest = Manifest.load(folder)
         if changed := manifest.changed_files(folder):
             raise UserError(f"{changed[0]} is missing or was changed. Restore it, or run `dvc repro`.")
-        gibbs = GibbsModels(
-            LanguageModel.load(folder / "lm"),
-            CandidateGenerator.load(folder / "candidates"),
-            load_discriminators(folder / "discriminators"),
+        settings, rules = WritingSettings(**manifest.writing), GruRules(**manifest.rules)
+        scope = Scope(
+            tokeniser=manifest.tokeniser,
+            attributes=manifest.attributes,
+            threshold=settings.threshold,
+            length_limits=manifest.lengths,
+            usual_lengths=(settings.shortest, settings.longest),
+            spare_tokens=rules.spare_tokens,
         )
-        author = Author(
-            WriterNetwork.load(folder / "writer"),
-            gibbs,
-            Vocabulary.load(folder / "vocabulary.parquet"),
-            CorpusStatistics.load(folder / "habits.safetensors"),
-            manifest.hashed["end_marks"],
-            tuple(manifest.hashed["lengths"]),
-            WritingSettings(**manifest.hashed["writing"]),
-        )
-        return cls(
-            manifest, manifest.digest, manifest.hashed["attributes"], author, read_json(folder / "names.json")["names"]
-        )
+        return cls(manifest, GruWriter.load(folder, scope, manifest.end_marks, settings, rules), rules)
 
 
-def write_bundle(
-    data: Path, folder: Path, settings: WritingSettings, lengths: tuple[int, int], origin: Manifest
-) -> Manifest:
-    """From a corpus's folder under data/. The manifest is `origin` with the bundle's own facts added."""
-    models = {name: data / "gibbs/models" / name for name in ("lm", "candidates", "discriminators")}
-    for name, source in {"writer": data / "writer", **models}.items():
-        without_history = shutil.ignore_patterns("history.json")
-        shutil.copytree(source, folder / name, ignore=without_history, copy_function=shutil.copyfile)
-    shutil.copyfile(data / "vocabulary/vocabulary.parquet", folder / "vocabulary.parquet")
-    train, vocabulary = Sentences.load(data / "encoded/train.parquet"), Vocabulary.load(folder / "vocabulary.parquet")
-    CorpusStatistics.of(train, word_mask(vocabulary), lengths[1]).save(folder / "habits.safetensors")
-    cased = read_table(data / "splits/train.parquet", ["cased"])["cased"].to_pylist()
-    write_json(folder / "names.json", {"names": find_names(cased, train, vocabulary)})
-    attributes = read_json(data / "encoded/attributes.json")["attributes"]
+def write_bundle(paths: CorpusPaths, folder: Path, origin: Origin) -> Manifest:
+    train, vocabulary = Sentences.load(paths.encoded("train")), Vocabulary.load(paths.vocabulary)
+    attributes, limits = read_json(paths.attributes)["attributes"], origin.parameters["sentences"]
+    folder.mkdir()
+    shutil.copyfile(paths.vocabulary, folder / "vocabulary.parquet")
+    GruWriter.pack(paths, folder, train, limits["max_tokens"])
+    end_marks = vocabulary.known(END_MARKS)
+    ends_in_marks = np.isin(train.tokens[train.starts + train.lengths - 1], end_marks).mean() > ENDING_IN_MARKS
     files = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
-    own = {
-        "corpus": data.name,
-        "attributes": attributes,
-        "label_counts": label_counts(train, attributes),
-        "lengths": lengths,
-        "end_marks": end_marks_of(train, vocabulary),
-        "writing": asdict(settings),
-        "files": {name: sha256_of(folder / name) for name in files},
-    }
-    manifest = Manifest(own | origin.hashed, origin.build)
+    manifest = Manifest(
+        **dict(origin),
+        corpus=paths.name,
+        attributes=attributes,
+        label_counts=label_counts(train, attributes),
+        lengths=(limits["min_tokens"], limits["max_tokens"]),
+        end_marks=end_marks if ends_in_marks else [],
+        writing=origin.parameters["writing"],
+        rules=asdict(GruRules()),
+        files={name: sha256_of(folder / name) for name in files},
+    )
     manifest.save(folder)
     return manifest
 

@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 import torch
 
+from wordpin.constraints.base import RULES_VERSION
 from wordpin.generator.request import Request
-
-RECEIPT_VERSION = 1
 
 
 @cache
@@ -27,7 +26,7 @@ def this_platform() -> dict[str, str]:
 def receipt_of(digest: str, request: Request, index: int, reranker: str | None) -> dict[str, Any]:
     """`n` is left out, since it changes no sentence. The index counts from 0."""
     return {
-        "format_version": RECEIPT_VERSION,
+        "format_version": RULES_VERSION,
         "model": digest,
         "request": request.constraints_as_json,
         "seed": request.seed,

@@ -1,48 +1,104 @@
 """A bundle's manifest: what it is made of, and from what. Reading it needs no torch.
 
-The model's digest is the hash of the part called `hashed`, which equal runs share. `build` says which commit and
-libraries made this copy.
+The model's digest is the hash of all but `build`, so equal runs share it. `build` says which commit and libraries
+made this copy.
 """
 
 import hashlib
 import json
-from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+from pydantic import BaseModel, ConfigDict, ValidationError
+
 from wordpin.errors import UserError
-from wordpin.storage import read_json, sha256_of, write_json
+from wordpin.storage import read_versioned_json, sha256_of, write_json
+from wordpin.text.tokens import Tokeniser
 
 MANIFEST = "manifest.json"
+MANIFEST_VERSION = 2  # it added `rules` and `writer`
 
 
-@dataclass(frozen=True)
-class Manifest:
-    hashed: dict[str, Any]
-    build: dict[str, Any]
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+class Source(_Part):
+    sha256: dict[str, str]  # by file
+    licence: str | None
+    credit: str | None
+
+
+class DataCheck(_Part):
+    name: str
+    passed: bool
+    rule: Any
+    found: Any
+
+
+class Build(_Part):
+    commit: str | None = None
+    modified: bool | None = None
+    libraries: dict[str, str] = {}
+
+
+class Origin(_Part):
+    """The data and settings that a generator was trained from."""
+
+    sources: Source
+    word_vectors: Source
+    splits: dict[str, str]  # SHA-256, by path in the corpus's folder
+    sentences: dict[str, int]  # by split
+    checks: list[DataCheck]
+    parameters: dict[str, Any]  # as in params.yaml
+    build: Build
+
+
+class Manifest(Origin):
+    corpus: str
+    attributes: dict[str, list[str]]
+    label_counts: dict[str, dict[str, int]]
+    lengths: tuple[int, int]
+    end_marks: list[int]  # in the vocabulary; none if the corpus's sentences end in words
+    writing: dict[str, Any]
+    files: dict[str, str]  # SHA-256, by path in the bundle
+    rules: dict[str, Any] = {}
 
     @property
+    def tokeniser(self) -> Tokeniser:
+        return Tokeniser(self.parameters["sentences"]["split_contractions"])
+
+    @property
+    def _hashed(self) -> dict[str, Any]:
+        """Only what was stored, so that a field of a later version leaves an earlier digest as it is."""
+        return self.model_dump(mode="json", exclude={"build"}, exclude_unset=True)
+
+    @cached_property
     def digest(self) -> str:
-        return hashlib.sha256(json.dumps(self.hashed, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
-
-    @property
-    def corpus(self) -> str:
-        return self.hashed["corpus"]
+        return digest_of(self._hashed)
 
     def save(self, folder: Path) -> None:
-        write_json(folder / MANIFEST, {"digest": self.digest, "hashed": self.hashed, "build": self.build})
+        content = {"digest": self.digest, "hashed": self._hashed, "build": self.build.model_dump()}
+        write_json(folder / MANIFEST, content, MANIFEST_VERSION if self.rules else 1)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        if not (folder / MANIFEST).is_file():
+        if not (path := folder / MANIFEST).is_file():
             raise UserError(f"{folder} is not a generator: it has no {MANIFEST}. Look for data/<corpus>/generator.")
-        content = read_json(folder / MANIFEST)
-        manifest = cls(content.get("hashed", {}), content.get("build", {}))
-        if manifest.digest != content.get("digest"):
-            raise UserError(f"{folder / MANIFEST} was changed: it does not match its own digest.")
-        return manifest
+        _, content = read_versioned_json(path, MANIFEST_VERSION)
+        if digest_of(content.get("hashed")) != content.get("digest"):
+            raise UserError(f"{path} was changed: it does not match its own digest.")
+        try:
+            return cls(**content["hashed"], build=content.get("build", {}))
+        except (ValidationError, TypeError) as error:
+            raise UserError(f"{path} is damaged ({error!s:.200}).") from error
 
     def changed_files(self, folder: Path) -> list[Path]:
         """Of the bundle in `folder`; a missing file counts too."""
-        expected = {folder / name: digest for name, digest in self.hashed["files"].items()}
+        expected = {folder / name: digest for name, digest in self.files.items()}
         return [path for path, digest in expected.items() if not path.is_file() or sha256_of(path) != digest]
+
+
+def digest_of(facts: Any) -> str:
+    return hashlib.sha256(json.dumps(facts, sort_keys=True, separators=(",", ":")).encode()).hexdigest()

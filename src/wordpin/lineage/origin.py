@@ -2,12 +2,12 @@
 
 import platform
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from wordpin.corpus.settings import SPLITS
 from wordpin.lineage.git import git_state
-from wordpin.lineage.manifest import Manifest
+from wordpin.lineage.manifest import Build, DataCheck, Manifest, Origin, Source
+from wordpin.paths import CorpusPaths
 from wordpin.storage import read_json, sha256_of
 from wordpin.tables import Table, page
 
@@ -15,43 +15,40 @@ LIBRARIES = ("wordpin", "torch", "numpy", "polars", "pyarrow", "safetensors", "g
 CARD = "README.md"
 
 
-def origin_of(data: Path, parameters: dict[str, Any]) -> Manifest:
-    splits = [f"{folder}/{name}.parquet" for folder in ("splits", "encoded") for name in SPLITS]
-    checks = read_json(data / "checks.json")["checks"]
-    hashed = {
-        "sources": read_json(data / "source.json"),
-        "word_vectors": read_json(data / "glove/source.json"),
-        "splits": {name: sha256_of(data / name) for name in splits},
-        "sentences": read_json(data / "splits/counts.json")["splits"],
-        "checks": [{key: check[key] for key in ("name", "passed", "rule", "found")} for check in checks],
-        "parameters": parameters,
-    }
+def origin_of(paths: CorpusPaths, parameters: dict[str, Any]) -> Origin:
+    splits = [path_of(name) for path_of in (paths.split, paths.encoded) for name in SPLITS]
+    checks = read_json(paths.checks)["checks"]
     libraries = {"python": platform.python_version(), **{name: version(name) for name in LIBRARIES}}
-    return Manifest(hashed, {"commit": None, "modified": None, **git_state(), "libraries": libraries})
+    return Origin(
+        sources=Source(**read_json(paths.source_record)),
+        word_vectors=Source(**read_json(paths.glove_record)),
+        splits={path.relative_to(paths.data).as_posix(): sha256_of(path) for path in splits},
+        sentences=read_json(paths.split_counts)["splits"],
+        checks=[DataCheck(**{key: check[key] for key in DataCheck.model_fields}) for check in checks],
+        parameters=parameters,
+        build=Build(**git_state(), libraries=libraries),
+    )
 
 
 def model_card(manifest: Manifest) -> str:
-    facts, build, sources = manifest.hashed, manifest.build, manifest.hashed["sources"]
-
-    commit = (
-        f"{build['commit']}{', with uncommitted changes' if build['modified'] else ''}" if build["commit"] else "none"
-    )
+    build, sources = manifest.build, manifest.sources
+    commit = f"{build.commit}{', with uncommitted changes' if build.modified else ''}" if build.commit else "none"
     summary = {
         "Digest": manifest.digest,
-        "Sentences": ", ".join(f"{count:,} in {name}" for name, count in facts["sentences"].items()),
-        "Lengths": "{} to {} tokens".format(*facts["lengths"]),
-        **{f"Label {attribute}": ", ".join(values) for attribute, values in facts["attributes"].items()},
-        "Licence of the text": sources["licence"] or "not stated",
-        "Credit": sources["credit"] or "not stated",
+        "Sentences": ", ".join(f"{count:,} in {name}" for name, count in manifest.sentences.items()),
+        "Lengths": "{} to {} tokens".format(*manifest.lengths),
+        **{f"Label {attribute}": ", ".join(values) for attribute, values in manifest.attributes.items()},
+        "Licence of the text": sources.licence or "not stated",
+        "Credit": sources.credit or "not stated",
         "Commit": commit,
-        "Libraries": ", ".join(f"{name} {number}" for name, number in build["libraries"].items()),
+        "Libraries": ", ".join(f"{name} {number}" for name, number in build.libraries.items()),
     }
     hashes = {
-        **{f"source/{name}": digest for name, digest in sources["sha256"].items()},
-        **facts["splits"],
-        **facts["files"],
+        **{f"source/{name}": digest for name, digest in sources.sha256.items()},
+        **manifest.splits,
+        **manifest.files,
     }
-    checks = [[check["name"], check["rule"], check["found"], check["passed"]] for check in facts["checks"]]
+    checks = [[check.name, check.rule, check.found, check.passed] for check in manifest.checks]
     heading = (
         f"Sentence generator for {manifest.corpus}\n\n"
         "It writes example sentences with given words, positions, length and labels: `wordpin generate --model "

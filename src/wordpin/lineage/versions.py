@@ -66,7 +66,7 @@ class Record:
 
 def held_out_of(path: Path) -> list[list[str]]:
     """The tokens of a record's sample, or of the same sample of a split."""
-    return [cased.lower().split(" ") for cased in read_table(path, ["cased"])["cased"][:HELD_OUT_SENTENCES].to_pylist()]
+    return [cased.split(" ") for cased in read_table(path, ["cased"])["cased"][:HELD_OUT_SENTENCES].to_pylist()]
 
 
 def local_records(root: Path) -> list[Record]:

@@ -1,26 +1,23 @@
 """A challenger against the champion: how their data differ, and which predicts held-out text better.
 
-Perplexity would reward a smaller vocabulary, since <unk> is easy to predict. So each model is charged for coding
-the whole text: a sentence's length, its words, and the spelling of each word that it does not know.
+Each is charged in bits for the whole text, so models with different vocabularies or writers can be compared.
 """
 
 import math
 import random
-from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from wordpin.corpus.encoded import Sentences
-from wordpin.corpus.vocabulary import RESERVED, Vocabulary
+from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.evaluation.intervals import bootstrap_ratio, figures
 from wordpin.evaluation.settings import Gate
 from wordpin.generator.bundle import Bundle
-from wordpin.models.scoring import in_batches
-from wordpin.sampling.components import Floats
-from wordpin.text.detokenise import tokenise
-from wordpin.writers.gru.search import Author
+from wordpin.text.detokenise import detokenise
+from wordpin.text.tokens import Tokeniser
+from wordpin.writers.base import CorpusProfile
 
 Tokens = list[list[str]]
 LabelCounts = dict[str, dict[str, int]]
@@ -28,9 +25,9 @@ LabelCounts = dict[str, dict[str, int]]
 
 def data_drift(champion: Bundle, vocabulary: Vocabulary, train: Sentences, labels: LabelCounts) -> dict[str, float]:
     """Each drift is a total variation distance, from 0 for the same shares to 1 for nothing in common."""
-    before, old_labels = champion.author, champion.manifest.hashed["label_counts"]
-    old, new = (dict(zip(v.words, v.counts, strict=True)) for v in (before.vocabulary, vocabulary))
-    lengths = [dict(enumerate(counts.tolist())) for counts in (before.statistics.lengths, np.bincount(train.lengths))]
+    before, now = champion.writer.profile, CorpusProfile.of(vocabulary, np.bincount(train.lengths))
+    old, new, old_labels = before.word_counts, now.word_counts, champion.manifest.label_counts
+    lengths = before.length_counts, now.length_counts
     label_drifts = [_distance(old_labels.get(name, {}), labels.get(name, {})) for name in old_labels | labels]
     return {
         "sentences_before": sum(lengths[0].values()),
@@ -57,12 +54,12 @@ def compare(champion: Bundle, challenger: Bundle, old: Tokens, new: Tokens) -> d
 
     New text alone would not do: a model of shuffled words wins on shuffled words.
     """
-    authors = champion.author, challenger.author
-    old_texts, new_texts = (list(map(" ".join, side)) for side in (old, new))
+    writers = champion.writer, challenger.writer
+    old_texts, new_texts = (list(map(detokenise, side)) for side in (old, new))
     texts = list(dict.fromkeys([*old_texts, *new_texts]))
-    spelling = _spelling_costs(authors)
-    bits, trained_on = zip(*(_bits(author, texts, spelling) for author in authors), strict=True)
-    fair, characters = ~np.logical_or(*trained_on), np.array([len(text) + 1 for text in texts])
+    bits = [writer.bits(texts) for writer in writers]
+    trained_on = [writer.scope.trained_on(list(map(writer.scope.tokeniser, texts))) for writer in writers]
+    fair, characters = ~np.any(trained_on, axis=0), np.array([len(text) + 1 for text in texts])
     is_old = np.arange(len(texts)) < len(set(old_texts))
     scores = {
         name: {
@@ -74,17 +71,17 @@ def compare(champion: Bundle, challenger: Bundle, old: Tokens, new: Tokens) -> d
         for name, rows in {"champion_held_out": fair & is_old, "all_held_out": fair}.items()
     }
     # Noise that is added to good text can leave a model no worse at predicting that text, but it writes noise too.
-    worth = _bits(challenger.author, _shuffled(texts), spelling)[0] - bits[1]
+    worth = challenger.writer.bits(_shuffled(texts, challenger.writer.scope.tokeniser)) - bits[1]
     order: dict[str, float] = {"new_sentences": int((fair & ~is_old).sum())}
     for name, rows in {"old": fair & is_old, "new": fair & ~is_old}.items():
         order[f"{name}_bits_per_character"] = round(worth[rows].sum() / max(characters[rows].sum(), 1), 4)
     return scores | {"word_order": order}
 
 
-def _shuffled(texts: list[str]) -> list[str]:
+def _shuffled(texts: list[str], tokeniser: Tokeniser) -> list[str]:
     """The last token, usually a full stop, stays."""
     draw = random.Random(0)
-    return [" ".join([*draw.sample(words[:-1], len(words) - 1), words[-1]]) for words in map(str.split, texts)]
+    return [detokenise([*draw.sample(words[:-1], len(words) - 1), words[-1]]) for words in map(tokeniser.cased, texts)]
 
 
 def objections(champion: Bundle, challenger: Bundle, scores: dict[str, Any], gate: Gate) -> list[str]:
@@ -104,8 +101,8 @@ def objections(champion: Bundle, challenger: Bundle, scores: dict[str, Any], gat
             f"the new text looks shuffled: its word order saves {new_worth:.2f} bits a character, against "
             f"{old_worth:.2f} in the old, which is under min_word_order"
         )
-    for attribute, values in champion.attributes.items():
-        if gate.keep_labels and (lost := set(values).difference(challenger.attributes.get(attribute, []))):
+    for attribute, values in champion.manifest.attributes.items():
+        if gate.keep_labels and (lost := set(values).difference(challenger.manifest.attributes.get(attribute, []))):
             found.append(f"it lacks the label {attribute}={min(lost)}, which keep_labels forbids")
     return found
 
@@ -116,25 +113,3 @@ def _distance(first: Mapping[Any, int], second: Mapping[Any, int]) -> float:
         return 1.0
     gaps = [abs(first.get(key, 0) / totals[0] - second.get(key, 0) / totals[1]) for key in {*first, *second}]
     return round(math.fsum(gaps) / 2, 4)
-
-
-def _spelling_costs(authors: tuple[Author, ...]) -> dict[str, float]:
-    """Bits for each character, the same for both models. A space ends a word, and "" stands for any other."""
-    counts = Counter("".join(f"{word} " for author in authors for word in author.vocabulary.words[len(RESERVED) :]))
-    counts[""] = 1
-    return {character: math.log2(counts.total() / count) for character, count in counts.items()}
-
-
-def _bits(author: Author, texts: list[str], spelling: dict[str, float]) -> tuple[Floats, Any]:
-    """Each text's cost, and whether the model was trained on it."""
-    known = author.vocabulary.ids
-    tokens = [tokenise(text, known) for text in texts]
-    sentences = Sentences.of(list(map(author.vocabulary.encode, tokens)))
-    nats = in_batches(sentences, lambda rows: author.writer(sentences.take(rows), np.ones_like(rows), rows[:0])[1])
-    lengths = np.pad(author.statistics.lengths, (0, sentences.lengths.max())) + 0.5
-    nats -= np.log(lengths[sentences.lengths] / author.statistics.lengths.sum())
-    spelt = [
-        sum(spelling.get(c, spelling[""]) for word in words if word not in known for c in f"{word} ")
-        for words in tokens
-    ]
-    return nats / math.log(2) + spelt, author.statistics.copied(sentences, author.is_word)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+RESERVED = ("<unk>", "<sos>", "<eos>")  # tokens that no sentence holds
 CLITICS = "n't|'s|'re|'ve|'ll|'d|'m"
 
 _SPELLINGS = {

@@ -8,21 +8,26 @@ from collections.abc import Iterator
 import numpy as np
 
 from wordpin.corpus.encoded import Ints, Sentences
-from wordpin.writers.gru.encoded import Constraints, Phrase, Pin
+from wordpin.writers.gru.encoded import Encoded, Phrase, Pin
 from wordpin.writers.gru.statistics import EDGE, CorpusStatistics
+from wordpin.writers.rules import GruRules
 
 FREE = -1
-SEARCH_STEPS = 5000
 
 Cells = list[int]
+Place = tuple[int, Phrase]  # a start, from 0, and what stands there
 
 
 class Layouts:
-    def __init__(self, constraints: Constraints, statistics: CorpusStatistics, end_marks: list[int]) -> None:
+    def __init__(
+        self, constraints: Encoded, statistics: CorpusStatistics, end_marks: list[int], rules: GruRules
+    ) -> None:
         """Where the pins leave room, the last token is kept for one of `end_marks`."""
         self._pins = sorted(constraints.pins, key=lambda pin: (pin.position is None, -min(map(len, pin.options))))
         self._statistics, self._end_marks, self._holds_banned = statistics, end_marks, constraints.holds_banned
-        self._leanings = {(side, w): statistics.leaning(side, w) for w in constraints.pinned_words for side in (0, 1)}
+        self._steps, self._pins_may_coincide = rules.layout_steps, constraints.source.version == 1
+        pinned = {word for pin in self._pins for option in pin.options for word in option}
+        self._leanings = {(side, word): statistics.leaning(side, word, rules) for word in pinned for side in (0, 1)}
         lengths = range(constraints.shortest, constraints.longest + 1)
         for self.ends_in_mark in (bool(end_marks), False):
             self._examples = {n: cells for n in lengths if (cells := self._search(n))}
@@ -38,13 +43,14 @@ class Layouts:
         return Sentences.of([self._drawn(length, uniform) for length, uniform in zip(lengths, draws, strict=True)])
 
     def _drawn(self, length: int, draws: np.ndarray) -> Cells:
-        cells = [FREE] * length
+        cells, taken = [FREE] * length, list[Place]()
         for pin, draw in zip(self._pins, draws, strict=True):
-            places = list(self._places(pin, cells))
+            places = list(self._places(pin, cells, taken))
             if not places:  # a tight fit, which chance has missed
                 return self._examples[length]
             totals = np.cumsum([self._weight(start, option, length) for start, option in places])
-            cells = _with(cells, *places[totals.searchsorted(draw * totals[-1])])
+            taken.append(places[totals.searchsorted(draw * totals[-1])])
+            cells = _with(cells, *taken[-1])
         return cells
 
     def _weight(self, start: int, option: Phrase, length: int) -> float:
@@ -52,11 +58,12 @@ class Layouts:
         return self._leanings[0, option[0]][min(start, EDGE)] * self._leanings[1, option[-1]][min(after, EDGE)]
 
     def _search(self, length: int) -> Cells | None:
-        waiting = [(0, [FREE] * length)]
-        for _ in range(SEARCH_STEPS):
+        waiting = [(list[Place](), [FREE] * length)]
+        for _ in range(self._steps):
             if not waiting:
                 break
-            placed, cells = waiting.pop()
+            taken, cells = waiting.pop()
+            placed = len(taken)
             if self._holds_banned(cells):
                 continue
             if placed == len(self._pins):
@@ -64,12 +71,13 @@ class Layouts:
             still_needed = {word for pin in self._pins[placed:] if len(pin.options) == 1 for word in pin.options[0]}
             marks = self.ends_in_mark and cells[-1] == FREE and still_needed.isdisjoint(self._end_marks)
             if len(still_needed.difference(cells)) + marks <= cells.count(FREE):
-                following = [_with(cells, *place) for place in self._places(self._pins[placed], cells)]
-                following.sort(key=lambda option: -option.count(FREE))  # the tightest and leftmost is tried first
-                waiting += [(placed + 1, option) for option in reversed(following)]
+                places = self._places(self._pins[placed], cells, taken)
+                following = [([*taken, place], _with(cells, *place)) for place in places]
+                following.sort(key=lambda option: -option[1].count(FREE))  # the tightest and leftmost is tried first
+                waiting += reversed(following)
         return None
 
-    def _places(self, pin: Pin, cells: Cells) -> Iterator[tuple[int, Phrase]]:
+    def _places(self, pin: Pin, cells: Cells, taken: list[Place]) -> Iterator[Place]:
         for option in pin.options:
             ends_sentence = self.ends_in_mark and option[-1] in self._end_marks
             last_start = len(cells) - len(option) - (self.ends_in_mark and not ends_sentence)
@@ -78,7 +86,8 @@ class Layouts:
             else:
                 starts = range(max(last_start, 0) if ends_sentence else 0, last_start + 1)
             for start in starts:
-                if all(cell in (FREE, word) for cell, word in zip(cells[start:], option, strict=False)):
+                is_own = self._pins_may_coincide or (start, option) not in taken
+                if is_own and all(cell in (FREE, word) for cell, word in zip(cells[start:], option, strict=False)):
                     yield start, option
 
 

@@ -11,9 +11,9 @@ from safetensors.numpy import load_file, save
 from wordpin.corpus.encoded import Ints, Sentences
 from wordpin.corpus.ngrams import Keys, known_ngrams, ngram_keys
 from wordpin.models.framed import with_markers
+from wordpin.writers.rules import GruRules
 
 EDGE = 3  # with this many tokens on one side, or more, a word is simply in the middle
-SMOOTHING = 3  # occurrences
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,12 @@ class CorpusStatistics:
     def load(cls, path: Path) -> Self:
         return cls(**load_file(path))
 
-    def leaning(self, side: int, word: int) -> NDArray[np.float64]:
+    def leaning(self, side: int, word: int, rules: GruRules) -> NDArray[np.float64]:
         """How much likelier than usual this word is with 0, 1, ... EDGE or more tokens on its left (0) or right."""
         usual = self.lengths.sum() / (self.lengths @ np.arange(len(self.lengths)))
         shares = np.append(np.full(EDGE, usual), max(1 - EDGE * usual, usual))
         own = self.edges[side, word]
-        return (own / shares + SMOOTHING * 0.1) / (own.sum() + SMOOTHING)
+        return (own / shares + rules.smoothing * rules.smoothing_share) / (own.sum() + rules.smoothing)
 
     def copied(self, sentences: Sentences, is_word: NDArray[np.bool_]) -> NDArray[np.bool_]:
         return _among(_sentence_keys(sentences, is_word), self.sentence_keys)

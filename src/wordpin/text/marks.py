@@ -1,31 +1,16 @@
-"""Which punctuation a generator writes by itself, and whether quotes and brackets pair up."""
+"""Punctuation: which marks a writer adds by itself, and whether they stand where they may."""
 
+import itertools
 from collections.abc import Iterable
-
-import numpy as np
-from numpy.typing import NDArray
-
-from wordpin.corpus.encoded import Sentences
-from wordpin.corpus.vocabulary import RESERVED, Vocabulary
 
 END_MARKS = (".", "!", "?", "。", "！", "？", "।", "؟")
 INNER_MARKS = (",", ";", ":", "$", "%", "，", "、", "،")
 PAIRS = {"(": ")", "[": "]", "{": "}", '"': '"'}
 
 
-def word_mask(vocabulary: Vocabulary) -> NDArray[np.bool_]:
-    """True for all but punctuation, symbols and the reserved tokens."""
-    return np.array([any(map(str.isalnum, word)) and word not in RESERVED for word in vocabulary.words])
-
-
-def known(marks: Iterable[str], vocabulary: Vocabulary) -> list[int]:
-    return [vocabulary.ids[mark] for mark in marks if mark in vocabulary.ids]
-
-
-def end_marks_of(train: Sentences, vocabulary: Vocabulary) -> list[int]:
-    """None in a corpus such as one of headlines, whose sentences mostly end in a word."""
-    marks = known(END_MARKS, vocabulary)
-    return marks if np.isin(train.tokens[train.starts + train.lengths - 1], marks).mean() > 0.3 else []
+def is_word(token: str) -> bool:
+    """False for punctuation and symbols."""
+    return token.isalnum() or any(map(str.isalnum, token))
 
 
 def partners(tokens: Iterable[str]) -> list[str]:
@@ -42,6 +27,12 @@ def has_stray_mark(tokens: list[str], is_free: list[bool]) -> bool:
             if has_number is False or (has_number is None and (before in beside or after in beside)):
                 return True
     return False
+
+
+def unpaired(tokens: Iterable[str]) -> tuple[int, int]:
+    """How many brackets must be opened before these tokens, and how many closed after them."""
+    depths = [0, *itertools.accumulate((token in PAIRS) - (token in PAIRS.values()) for token in tokens)]
+    return -min(depths), depths[-1] - min(depths)
 
 
 def is_balanced(tokens: Iterable[str]) -> bool:

@@ -1,0 +1,54 @@
+"""A list of the only words that may appear, besides the pinned ones and punctuation."""
+
+import argparse
+import re
+from dataclasses import dataclass
+from typing import Self
+
+from wordpin.constraints.ban import Ban
+from wordpin.constraints.base import Candidate, Constraint, Constraints
+from wordpin.constraints.values import TEXTS, Texts
+from wordpin.constraints.words import Words
+from wordpin.errors import UserError
+from wordpin.lines import numbered_lines
+from wordpin.text.marks import is_word
+
+SEPARATOR = re.compile(r"[|;\s]+")
+
+
+@dataclass(frozen=True)
+class Allow(Constraint):
+    key, value_type, expects = "allow", Texts, TEXTS
+
+    words: frozenset[str] | None  # None allows all
+    pinned: frozenset[str]
+
+    @staticmethod
+    def add_flags(parser: argparse.ArgumentParser) -> None:
+        meaning = "use only these words, besides the pinned ones and punctuation"
+        parser.add_argument("--allow", metavar="FILE", help=meaning)
+
+    @staticmethod
+    def from_flag(value: str) -> list[str]:
+        return [word for _, line in numbered_lines(value) for word in line.split()]
+
+    @classmethod
+    def parse(cls, value: tuple[str, ...] | None, earlier: Constraints) -> Self:
+        if value is None:
+            return cls(None, frozenset())
+        entries = (entry for text in value for entry in SEPARATOR.split(text))
+        words = frozenset(filter(is_word, (token for entry in entries for token in earlier.scope.tokeniser(entry))))
+        if not any(map(earlier[Ban].permits, words)):
+            raise UserError("No word is left to write with: the list is empty, or every allowed word is banned.")
+        return cls(words, earlier[Words].tokens)
+
+    @property
+    def masks(self) -> bool:
+        return self.words is not None
+
+    def permits(self, token: str) -> bool:
+        return self.words is None or token in self.words or not is_word(token)
+
+    def fault(self, candidate: Candidate) -> str | None:
+        is_met = all(self.permits(token) or token in self.pinned for token in candidate.tokens)
+        return None if is_met else "held a word that is not allowed"

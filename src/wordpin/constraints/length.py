@@ -1,0 +1,67 @@
+"""The number of tokens. A request that names none gets the generator's usual range, widened to suit its words."""
+
+import argparse
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator
+
+from wordpin.constraints.base import Candidate, Constraint, Constraints
+from wordpin.constraints.values import Position
+from wordpin.constraints.words import Words
+from wordpin.errors import UserError
+from wordpin.text.marks import unpaired
+
+RANGE = re.compile(r"\s*(\d{1,9})\s*(?:[-\u2013]\s*(\d{1,9})\s*)?")
+
+
+def _as_pair(value: Any) -> Any:
+    if isinstance(value, str) and (match := RANGE.fullmatch(value)):
+        return int(match[1]), int(match[2] or match[1])
+    return value if isinstance(value, tuple | list) else (value, value)
+
+
+def _in_order(pair: tuple[int, int]) -> tuple[int, int]:
+    if pair[0] > pair[1]:
+        raise UserError(f"length runs from {pair[0]} down to {pair[1]}. Give the shorter one first.")
+    return pair
+
+
+@dataclass(frozen=True)
+class Length(Constraint):
+    key, expects = "length", "a whole number from 1, or a range such as 8-12"
+    value_type = Annotated[tuple[Position, Position], BeforeValidator(_as_pair), AfterValidator(_in_order)]
+
+    shortest: int
+    longest: int
+
+    @staticmethod
+    def add_flags(parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("--length", metavar="N|MIN-MAX", help="in tokens")
+
+    @classmethod
+    def parse(cls, value: tuple[int, int] | None, earlier: Constraints) -> Self:
+        scope, pins = earlier.scope, earlier[Words].pins
+        (lowest, highest), pinned = scope.length_limits, sum(pin.size for pin in pins)
+        ends = {pin.position + pin.size - 1: pin.text for pin in pins if pin.position}
+        if value is None:
+            roomy = max([pinned, *ends]) + scope.spare_tokens
+            longest = min(max(scope.usual_lengths[1], roomy, lowest), highest)
+            shortest = max(min(max(scope.usual_lengths[0], pinned * 2 + 2), longest - 2), lowest)
+        else:
+            shortest, longest = max(value[0], lowest), min(value[1], highest)
+            if shortest > longest:
+                asked = " to ".join(map(str, dict.fromkeys(value)))
+                raise UserError(f"This model writes sentences of {lowest} to {highest} tokens, not {asked}.")
+        for end, text in ends.items():
+            if end > longest:
+                limit = "the length is" if value else "this model's sentences have"
+                raise UserError(f"{text!r} needs position {end}, but {limit} at most {longest} tokens.")
+        for pin in pins:
+            if pin.position and all(pin.position + len(o) + unpaired(o)[1] > longest + 1 for o in pin.options):
+                raise UserError(f"{pin.text!r} opens a bracket, and there is no room to close it.")
+        return cls(shortest, longest)
+
+    def fault(self, candidate: Candidate) -> str | None:
+        return None if self.shortest <= len(candidate.tokens) <= self.longest else "had the wrong length"

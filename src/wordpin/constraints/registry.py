@@ -1,0 +1,22 @@
+"""Every constraint. Requests, flags, receipts and checks all follow this list."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from wordpin.constraints.allow import Allow
+from wordpin.constraints.ban import Ban
+from wordpin.constraints.base import Constraint, Constraints, Scope
+from wordpin.constraints.labels import Labels
+from wordpin.constraints.length import Length
+from wordpin.constraints.novelty import Novelty
+from wordpin.constraints.words import Words
+
+# Each is parsed with those before it at hand.
+CONSTRAINTS: list[type[Constraint]] = [Labels, Ban, Words, Length, Allow, Novelty]
+
+
+def parse(values: Mapping[str, Any], scope: Scope) -> Constraints:
+    constraints = Constraints(scope)
+    for kind in CONSTRAINTS:
+        constraints.add(kind.parse(values.get(kind.key), constraints))
+    return constraints

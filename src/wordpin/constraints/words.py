@@ -1,0 +1,134 @@
+"""Pinned words: each must appear, at its position if it has one. A pin may be a phrase, or offer alternatives."""
+
+import argparse
+import itertools
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
+
+from wordpin.constraints.ban import Ban
+from wordpin.constraints.base import Candidate, Constraint, Constraints
+from wordpin.constraints.values import MAX_CHARACTERS, MAX_POSITION, Position, Text, as_list, refuse_reserved
+from wordpin.errors import UserError
+from wordpin.text.marks import unpaired
+from wordpin.text.tokens import Phrase, phrases
+
+MAX_WORDS, MAX_ALTERNATIVES = 10, 20
+POSITIONED = re.compile(r"(.*\S)\s*@\s*(\S*)\s*", re.DOTALL)
+POSITION = TypeAdapter[int | None](Position | None)
+
+Entry = tuple[str, int | None]  # "run|runs|ran", and its position if it has one
+
+
+def _entry(item: Any) -> Any:
+    """From "music@3" or ("music", 3)."""
+    text, position = item if isinstance(item, tuple | list) and len(item) == 2 else (item, None)
+    if not isinstance(text, str) or len(text) > MAX_CHARACTERS:
+        return text, None  # for pydantic to refuse
+    if position is None and (match := POSITIONED.fullmatch(text)):
+        text, position = match[1], int(match[2]) if match[2].isdecimal() else match[2]
+    if text.count("|") >= MAX_ALTERNATIVES:
+        raise UserError(f"A word may have at most {MAX_ALTERNATIVES} alternatives.")
+    try:
+        return text, POSITION.validate_python(position)
+    except ValidationError:
+        wanted = f"a whole number from 1 to {MAX_POSITION:,}"
+        raise UserError(f"The position of {text!r} must be {wanted}, not {position!r:.40}.") from None
+
+
+@dataclass(frozen=True)
+class Pin:
+    text: str  # as the request has it
+    options: tuple[Phrase, ...]  # any one will do
+    position: int | None  # of its first token, from 1
+
+    @property
+    def size(self) -> int:
+        return min(map(len, self.options))
+
+
+@dataclass(frozen=True)
+class Words(Constraint):
+    key = "words"
+    value_type = Annotated[
+        tuple[Annotated[tuple[Text, int | None], BeforeValidator(_entry)], ...],
+        Field(max_length=MAX_WORDS),
+        BeforeValidator(lambda value: as_list(value.items() if isinstance(value, Mapping) else value)),
+    ]
+    expects = f"a word or a list of up to {MAX_WORDS} words, each of at most {MAX_CHARACTERS} characters"
+
+    pins: tuple[Pin, ...]
+
+    @staticmethod
+    def add_flags(parser: argparse.ArgumentParser) -> None:
+        meaning = f"a word, a phrase or run|runs|ran; up to {MAX_WORDS} times"
+        parser.add_argument("--word", dest="words", metavar="W[@POS]", action="append", help=meaning)
+
+    @staticmethod
+    def merged(from_flags: tuple[Entry, ...], from_line: tuple[Entry, ...]) -> tuple[Entry, ...]:
+        return from_flags + from_line
+
+    @classmethod
+    def parse(cls, value: tuple[Entry, ...] | None, earlier: Constraints) -> Self:
+        pins = [_pin(text, position, earlier) for text, position in value or ()]
+        # A place can be asked for only once, whereas "very" twice means two of them.
+        placed = {(pin.options, pin.position): pin for pin in pins if pin.position}
+        _refuse_clashes(list(placed.values()))
+        return cls((*placed.values(), *(pin for pin in pins if not pin.position)))
+
+    @cached_property
+    def tokens(self) -> frozenset[str]:
+        return frozenset(token for pin in self.pins for option in pin.options for token in option)
+
+    def fault(self, candidate: Candidate) -> str | None:
+        found = [list(_occurrences(pin, candidate.tokens)) for pin in self.pins]
+        return None if _each_has_its_own(found) else "lacked a pinned word in its place"
+
+
+def _pin(text: str, position: int | None, earlier: Constraints) -> Pin:
+    options = {tuple(earlier.scope.tokeniser(option)) for option in refuse_reserved(text).split("|")}
+    if () in options:
+        raise UserError(f"A word is empty: {text!r}.")
+    if not (usable := sorted(option for option in options if not earlier[Ban].is_broken_by(option))):
+        raise UserError(f"{text!r} is both pinned and banned.")
+    if position and all(unpaired(option)[0] > position - 1 for option in usable):
+        raise UserError(f"{text!r} closes a bracket, and at position {position} there is no room to open it.")
+    return Pin(text, tuple(usable), position)
+
+
+def _refuse_clashes(placed: list[Pin]) -> None:
+    for first, second in itertools.combinations(placed, 2):
+        shared = []
+        for one, other in itertools.product(first.options, second.options):
+            cells = dict(enumerate(one, first.position or 0))
+            shared.append([at for at, word in enumerate(other, second.position or 0) if cells.get(at, word) != word])
+        if all(shared):
+            raise UserError(f"{first.text!r} and {second.text!r} both need position {shared[0][0]}.")
+
+
+def _occurrences(pin: Pin, tokens: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """The start and size of each."""
+    for option in pin.options:
+        for start, phrase in enumerate(phrases(tokens, len(option)), start=1):
+            if phrase == option and pin.position in (None, start):
+                yield start, len(option)
+
+
+def _each_has_its_own(found: list[list[tuple[int, int]]]) -> bool:
+    """Bipartite matching of pins to occurrences. Phrases may overlap, but two pins never share one occurrence."""
+    owners: dict[tuple[int, int], int] = {}
+
+    def assign(pin: int, tried: set[tuple[int, int]]) -> bool:
+        for place in found[pin]:
+            if place not in tried:
+                tried.add(place)
+                if place not in owners or assign(owners[place], tried):
+                    owners[place] = pin
+                    return True
+        return False
+
+    return all(assign(pin, set()) for pin in range(len(found)))

@@ -1,0 +1,152 @@
+"""One round of the word-level writer: lay out, write, drop the faulty, steer those that miss a label, and score."""
+
+import hashlib
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from wordpin.constraints.labels import Labels
+from wordpin.constraints.novelty import COPIED, Novelty
+from wordpin.corpus.encoded import Sentences
+from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.errors import UserError
+from wordpin.sampling.components import Floats, GibbsModels
+from wordpin.sampling.settings import WritingSettings
+from wordpin.text import marks
+from wordpin.text.detokenise import detokenise
+from wordpin.text.tokens import phrases
+from wordpin.writers.base import Draft, Tally
+from wordpin.writers.gru.decoder import Decoder
+from wordpin.writers.gru.encoded import Encoded
+from wordpin.writers.gru.layout import FREE, Layouts
+from wordpin.writers.gru.names import with_names
+from wordpin.writers.gru.network import WriterNetwork
+from wordpin.writers.gru.polish import polish
+from wordpin.writers.gru.ranking import quality
+from wordpin.writers.gru.statistics import CorpusStatistics
+from wordpin.writers.gru.token_sampler import TokenSampler
+from wordpin.writers.rules import GruRules
+
+
+@dataclass(frozen=True)
+class GruParts:
+    network: WriterNetwork
+    gibbs: GibbsModels
+    vocabulary: Vocabulary
+    statistics: CorpusStatistics
+    names: dict[str, str]
+    end_marks: list[int]
+    settings: WritingSettings
+    rules: GruRules
+
+    @cached_property
+    def counts(self) -> Floats:
+        return np.array(self.vocabulary.counts) + 1.0
+
+
+class _Scored(NamedTuple):
+    words: list[int]
+    layout: list[int]
+    row: int  # among its round's drafts
+    score: float
+    labels: dict[str, float]
+
+
+class GruDrafting:
+    def __init__(self, parts: GruParts, constraints: Encoded, seed: int) -> None:
+        self._parts, self._constraints = parts, constraints
+        # Mix the request into the seed, so that two requests with one seed draw independently.
+        request = hashlib.sha256(repr((constraints.pins, constraints.labels)).encode()).digest()
+        self._random = np.random.default_rng([seed, *request[:16]])
+        self._end_marks = [mark for mark in parts.end_marks if (mark,) not in constraints.banned]
+        self._layouts = Layouts(constraints, parts.statistics, self._end_marks, parts.rules)
+        if not self._layouts.lengths:
+            banned_too = " without forming a banned phrase" * any(len(phrase) > 1 for phrase in constraints.banned)
+            limit = f"at most {constraints.longest} tokens"
+            raise UserError(f"The words do not fit together in a sentence of {limit}{banned_too}.")
+        self._seen: set[tuple[int, ...]] = set()
+        self.tally, self.kept = Tally(Counter()), parts.settings.kept
+
+    @cached_property
+    def _decoder(self) -> Decoder:
+        parts, permitted = self._parts, self._constraints.permitted
+        last = np.isin(np.arange(len(parts.vocabulary)), self._end_marks)
+        if not self._layouts.ends_in_mark:
+            last = permitted & parts.vocabulary.is_word
+        counts = torch.from_numpy(parts.counts).float()
+        samplers = (TokenSampler(parts.network.output, mask, counts, parts.settings) for mask in (permitted, last))
+        return Decoder(parts.network, self._constraints.labels, *samplers)
+
+    def round(self) -> list[Draft]:
+        settings, rules = self._parts.settings, self._parts.rules
+        layouts = self._layouts.draw(settings.drafts, self._random)
+        sentences = self._decoder.fill(layouts, self._random)
+        drafts = self._scored(sentences, layouts)
+        valid = list(filter(self._has_labels, drafts))
+        sweeps = settings.polish_sweeps or (rules.rescue_sweeps if len(valid) < min(self.kept, len(drafts)) else 0)
+        if sweeps and drafts:
+            best = sorted(drafts, key=lambda draft: -draft.score)
+            rows = np.array([draft.row for draft in best if len(draft.words) == len(best[0].words)][: rules.polished])
+            starts, layouts = sentences.take(rows), layouts.take(rows)
+            steered = polish(self._parts.gibbs, starts, layouts, self._constraints, sweeps, rules, self._random)
+            valid += filter(self._has_labels, self._scored(steered, layouts))
+        return list(map(self._in_words, valid))
+
+    def _in_words(self, draft: _Scored) -> Draft:
+        vocabulary = self._parts.vocabulary
+        written = with_names([vocabulary.written[word] for word in draft.words], self._parts.names)
+        pins = ((place, vocabulary.words[word]) for place, word in enumerate(draft.layout) if word != FREE)
+        return Draft(detokenise(written), vocabulary.decode(draft.words), draft.score, draft.labels, next(pins, None))
+
+    def _scored(self, sentences: Sentences, layouts: Sentences) -> list[_Scored]:
+        parts = self._parts
+        copies = parts.statistics.copied(sentences, parts.vocabulary.is_word)
+        faults = [self._fault(*row) for row in zip(sentences, layouts, copies, strict=True)]
+        self.tally.drafted += len(sentences)
+        self.tally.faults.update(filter(None, faults))
+        rows = np.flatnonzero([not fault for fault in faults])
+        if not len(rows):
+            return []
+        sentences, layouts = sentences.take(rows), layouts.take(rows)
+        labels = {
+            attribute: np.exp(parts.gibbs.discriminators[attribute].log_probs_of(sentences)[:, value])
+            for attribute, value in self._constraints.labels.items()
+        }
+        scores = quality(parts.network, parts.statistics, parts.counts, sentences, labels, parts.rules)
+        return [
+            _Scored(words, layout, row, scores[at], {name: float(values[at]) for name, values in labels.items()})
+            for at, (words, layout, row) in enumerate(zip(sentences, layouts, rows.tolist(), strict=True))
+        ]
+
+    def _fault(self, words: list[int], layout: list[int], is_copy: bool) -> str:
+        vocabulary = self._parts.vocabulary
+        if is_copy and not self._constraints.source[Novelty].allow_copies:
+            return COPIED
+        if self._constraints.holds_banned(words):
+            return "held a banned phrase"
+        if not marks.is_balanced(tokens := vocabulary.decode(words)):
+            return "left a quote or bracket open"
+        if marks.has_stray_mark(tokens, [cell == FREE for cell in layout]):
+            return "had stray punctuation"
+        if _loops(words, layout):
+            return "went in a loop"
+        if (wording := tuple(word for word in words if vocabulary.is_word[word])) in self._seen:
+            return "repeated an earlier draft"
+        self._seen.add(wording)
+        return ""
+
+    def _has_labels(self, draft: _Scored) -> bool:
+        if fault := self._constraints.source[Labels].missed(draft.labels):
+            self.tally.faults[fault] += 1
+        return not fault
+
+
+def _loops(words: list[int], layout: list[int]) -> bool:
+    """A word twice in a row, or a pair of words twice, unless that was asked for."""
+    counts = Counter(phrases(words, 2))
+    pairs = zip(phrases(words, 2), phrases(layout, 2), strict=True)
+    return any(FREE in cells and (pair[0] == pair[1] or counts[pair] > 1) for pair, cells in pairs)

@@ -1,0 +1,38 @@
+"""The numbers that decide sentences, besides the user's settings. A bundle stores them, so its digest covers them.
+
+Bundles of version 1 store none, and get these defaults: never change one. Give new bundles another value instead.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchRules:
+    """Of the generator's search, whatever the writer. Charges are in the units of a draft's score."""
+
+    spare_rounds: int = 12  # a search may take these, and one more for each sentence that it finds
+    spare_tokens: int = 4  # beyond the pinned words, where a request names no length
+    reranked: int = 4  # drafts for each sentence kept
+    reranker_weight: float = 6.0  # a mean times the root of a usual length is on our scale; it then counts double
+    shared_pair: float = 1.0  # the charge for each pair of words that a recent sentence has too
+    same_place: float = 0.3  # and for each recent sentence with the first pin in the same place
+    memory: int = 20  # how many sentences count as recent
+
+
+@dataclass(frozen=True, kw_only=True)
+class GruRules(SearchRules):
+    """Charges are in nats. They were set on dev; docs/writers.md has the method."""
+
+    rarity_credit: float = 0.65
+    unseen_trigram: float = 0.6
+    unseen_ending: float = 2.0
+    repeated_word: float = 7.0
+    function_words: int = 12  # the commonest tokens, which may come twice
+    label_weight: float = 4.0
+    polished: int = 16  # drafts from which Gibbs chains start
+    rescue_sweeps: int = 2
+    gibbs_candidates: int = 8
+    gibbs_guidance: float = 8
+    layout_steps: int = 5000  # of the search for room for all pins
+    smoothing: float = 3  # occurrences, where a word's usual place is estimated
+    smoothing_share: float = 0.1

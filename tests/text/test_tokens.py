@@ -1,0 +1,27 @@
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from wordpin.corpus.text import cased_tokens, clean
+from wordpin.text.rules import plain_characters
+from wordpin.text.tokens import Tokeniser
+
+WORDS = "good bad The I a U S no Mr etc can not gon na n't 's 3 50 com é ß ı 日本 &amp; <br> <i> -LRB- '' ``"
+PARTS = [
+    *WORDS.split(),
+    *" " * 8,
+    *".....,--'\"’—…!?()/$%&_:\n\t\u00a0\u0301",
+]
+
+
+@pytest.mark.parametrize("split_contractions", [False, True])
+@given(texts=st.lists(st.lists(st.sampled_from(PARTS), max_size=14).map("".join), min_size=25, max_size=25))
+def test_one_string_gets_the_tokens_that_it_gets_in_a_corpus(texts, split_contractions):
+    column = pl.DataFrame({"text": list(map(plain_characters, texts))})
+    in_corpus = column.select(cased_tokens(clean(pl.col("text")), split_contractions=split_contractions))["text"]
+    assert list(map(Tokeniser(split_contractions).cased, texts)) == [row.split() for row in in_corpus]
+
+
+def test_marks_between_words_part_them():
+    assert Tokeniser()("Good--bad, wait...what") == ["good", "--", "bad", ",", "wait", "...", "what"]
