@@ -23,7 +23,7 @@ def add_commands(add_command: AddCommand) -> None:
     add("-n", type=int, default=Request.n, help=f"sentences for each request, up to {MAX_SENTENCES} (%(default)s)")
     add("--seed", type=int, default=Request.seed, metavar="S", help="(%(default)s)")
     add_model_options(parser)
-    add("--reranker", metavar="NAME", help="a Hugging Face causal LM; needs wordpin[pretrained]")
+    add("--reranker", metavar="NAME", help="a Hugging Face causal LM, whose score joins the ranking")
     add("--json", action="store_true", help="JSON Lines, with tokens, label probabilities and receipts")
     parser.set_defaults(run=run)
 
@@ -39,13 +39,16 @@ def run(arguments: argparse.Namespace) -> int:
     from wordpin.generator.service import Service
 
     service = Service.load(model, arguments.reranker)
-    service.check(shared)
+    for warning in (known := service.check(shared)):
+        say(f"wordpin: {warning}")
     requests, status = {} if lines else {"": shared}, 0
     for number, line in lines:
         where = f"{arguments.requests}, line {number}: "
         try:
             request = shared.with_line(json_object(line) if line.startswith(("{", "[")) else {"words": _cell(line)})
-            service.check(request)
+            for warning in service.check(request):
+                if warning not in known:
+                    say(f"wordpin: {where}{warning}")
             requests[where] = request
         except UserError as error:  # one unknown word must not cost the rest of a list
             say(f"wordpin: {where}{error}")

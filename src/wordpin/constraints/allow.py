@@ -7,6 +7,7 @@ from typing import Self
 
 from wordpin.constraints.ban import Ban
 from wordpin.constraints.base import Candidate, Constraint, Constraints
+from wordpin.constraints.inflect import Inflect
 from wordpin.constraints.values import TEXTS, Texts
 from wordpin.constraints.words import Words
 from wordpin.errors import UserError
@@ -38,6 +39,7 @@ class Allow(Constraint):
             return cls(None, frozenset())
         entries = (entry for text in value for entry in SEPARATOR.split(text))
         words = frozenset(filter(is_word, (token for entry in entries for token in earlier.scope.tokeniser(entry))))
+        words = frozenset(form for word in words for (form,) in earlier[Inflect].forms((word,)))
         if not any(map(earlier[Ban].permits, words)):
             raise UserError("No word is left to write with: the list is empty, or every allowed word is banned.")
         return cls(words, earlier[Words].tokens)

@@ -1,4 +1,4 @@
-"""The number of tokens. A request that names none gets the generator's usual range, widened to suit its words."""
+"""How long a sentence is. A request that names no length gets the usual range, widened to suit its words."""
 
 import argparse
 import re
@@ -8,6 +8,7 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator
 
 from wordpin.constraints.base import Candidate, Constraint, Constraints
+from wordpin.constraints.count import Count
 from wordpin.constraints.values import Position
 from wordpin.constraints.words import Words
 from wordpin.errors import UserError
@@ -35,14 +36,15 @@ class Length(Constraint):
 
     shortest: int
     longest: int
+    count: Count
 
     @staticmethod
     def add_flags(parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("--length", metavar="N|MIN-MAX", help="in tokens")
+        parser.add_argument("--length", metavar="N|MIN-MAX", help="in tokens, or as --count says")
 
     @classmethod
     def parse(cls, value: tuple[int, int] | None, earlier: Constraints) -> Self:
-        scope, pins = earlier.scope, earlier[Words].pins
+        scope, count, pins = earlier.scope, earlier[Count], earlier[Words].pins
         (lowest, highest), pinned = scope.length_limits, sum(pin.size for pin in pins)
         ends = {pin.position + pin.size - 1: pin.text for pin in pins if pin.position}
         if value is None:
@@ -53,15 +55,19 @@ class Length(Constraint):
             shortest, longest = max(value[0], lowest), min(value[1], highest)
             if shortest > longest:
                 asked = " to ".join(map(str, dict.fromkeys(value)))
-                raise UserError(f"This model writes sentences of {lowest} to {highest} tokens, not {asked}.")
+                raise UserError(f"This model writes sentences of {lowest} to {highest} {count.unit}, not {asked}.")
         for end, text in ends.items():
             if end > longest:
                 limit = "the length is" if value else "this model's sentences have"
-                raise UserError(f"{text!r} needs position {end}, but {limit} at most {longest} tokens.")
+                raise UserError(f"{text!r} needs position {end}, but {limit} at most {longest} {count.unit}.")
         for pin in pins:
-            if pin.position and all(pin.position + len(o) + unpaired(o)[1] > longest + 1 for o in pin.options):
+            if (
+                count.counts_marks
+                and pin.position
+                and all(pin.position + len(o) + unpaired(o)[1] > longest + 1 for o in pin.options)
+            ):
                 raise UserError(f"{pin.text!r} opens a bracket, and there is no room to close it.")
-        return cls(shortest, longest)
+        return cls(shortest, longest, count)
 
     def fault(self, candidate: Candidate) -> str | None:
-        return None if self.shortest <= len(candidate.tokens) <= self.longest else "had the wrong length"
+        return None if self.shortest <= self.count.size(candidate.tokens) <= self.longest else "had the wrong length"

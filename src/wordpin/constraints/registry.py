@@ -6,13 +6,15 @@ from typing import Any
 from wordpin.constraints.allow import Allow
 from wordpin.constraints.ban import Ban
 from wordpin.constraints.base import Constraint, Constraints, Scope
+from wordpin.constraints.count import Count
+from wordpin.constraints.inflect import Inflect
 from wordpin.constraints.labels import Labels
 from wordpin.constraints.length import Length
 from wordpin.constraints.novelty import Novelty
 from wordpin.constraints.words import Words
 
 # Each is parsed with those before it at hand.
-CONSTRAINTS: list[type[Constraint]] = [Labels, Ban, Words, Length, Allow, Novelty]
+CONSTRAINTS: list[type[Constraint]] = [Count, Inflect, Labels, Ban, Words, Length, Allow, Novelty]
 
 
 def parse(values: Mapping[str, Any], scope: Scope) -> Constraints:

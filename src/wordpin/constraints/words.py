@@ -3,8 +3,8 @@
 import argparse
 import itertools
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any, Self
 
@@ -12,6 +12,8 @@ from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
 from wordpin.constraints.ban import Ban
 from wordpin.constraints.base import Candidate, Constraint, Constraints
+from wordpin.constraints.count import Count
+from wordpin.constraints.inflect import Inflect
 from wordpin.constraints.values import MAX_CHARACTERS, MAX_POSITION, Position, Text, as_list, refuse_reserved
 from wordpin.errors import UserError
 from wordpin.text.marks import unpaired
@@ -43,12 +45,11 @@ def _entry(item: Any) -> Any:
 @dataclass(frozen=True)
 class Pin:
     text: str  # as the request has it
-    options: tuple[Phrase, ...]  # any one will do
+    options: tuple[Phrase, ...]  # in small letters; any one will do
     position: int | None  # of its first token, from 1
-
-    @property
-    def size(self) -> int:
-        return min(map(len, self.options))
+    size: int  # of its shortest option, as the request counts
+    asked: tuple[Phrase, ...] = ()  # the options as they were typed, without their other forms
+    capitals: dict[Phrase, Phrase] = field(default_factory=dict)  # of the options that were typed with some
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ class Words(Constraint):
     expects = f"a word or a list of up to {MAX_WORDS} words, each of at most {MAX_CHARACTERS} characters"
 
     pins: tuple[Pin, ...]
+    count: Count
 
     @staticmethod
     def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -77,45 +79,57 @@ class Words(Constraint):
         pins = [_pin(text, position, earlier) for text, position in value or ()]
         # A place can be asked for only once, whereas "very" twice means two of them.
         placed = {(pin.options, pin.position): pin for pin in pins if pin.position}
-        _refuse_clashes(list(placed.values()))
-        return cls((*placed.values(), *(pin for pin in pins if not pin.position)))
+        _refuse_clashes(list(placed.values()), earlier[Count])
+        return cls((*placed.values(), *(pin for pin in pins if not pin.position)), earlier[Count])
 
     @cached_property
     def tokens(self) -> frozenset[str]:
         return frozenset(token for pin in self.pins for option in pin.options for token in option)
 
     def fault(self, candidate: Candidate) -> str | None:
-        found = [list(_occurrences(pin, candidate.tokens)) for pin in self.pins]
+        found = [list(_occurrences(pin, candidate, self.count)) for pin in self.pins]
         return None if _each_has_its_own(found) else "lacked a pinned word in its place"
 
 
 def _pin(text: str, position: int | None, earlier: Constraints) -> Pin:
-    options = {tuple(earlier.scope.tokeniser(option)) for option in refuse_reserved(text).split("|")}
-    if () in options:
+    count, is_banned = earlier[Count], earlier[Ban].is_broken_by
+    typed = {tuple(earlier.scope.tokeniser.cased(option)) for option in refuse_reserved(text).split("|")}
+    if () in typed:
         raise UserError(f"A word is empty: {text!r}.")
-    if not (usable := sorted(option for option in options if not earlier[Ban].is_broken_by(option))):
+    forms = sorted(form for option in typed for form in earlier[Inflect].forms(option) if not is_banned(_lower(form)))
+    if not (options := sorted(set(map(_lower, forms)))):
         raise UserError(f"{text!r} is both pinned and banned.")
-    if position and all(unpaired(option)[0] > position - 1 for option in usable):
+    if position and count.counts_marks and all(unpaired(option)[0] > position - 1 for option in options):
         raise UserError(f"{text!r} closes a bracket, and at position {position} there is no room to open it.")
-    return Pin(text, tuple(usable), position)
+    if position and not all(map(count.size, options)):
+        raise UserError(f"{text!r} is punctuation, which has no position when only words are counted.")
+    asked = sorted(typed.intersection(forms)) or forms
+    capitals = {_lower(form): form for form in forms if _lower(form) not in forms}
+    return Pin(text, tuple(options), position, min(map(count.size, options)), tuple(asked), capitals)
 
 
-def _refuse_clashes(placed: list[Pin]) -> None:
+def _lower(phrase: Phrase) -> Phrase:
+    return tuple(token.lower() for token in phrase)
+
+
+def _refuse_clashes(placed: list[Pin], count: Count) -> None:
     for first, second in itertools.combinations(placed, 2):
         shared = []
-        for one, other in itertools.product(first.options, second.options):
+        for one, other in itertools.product(map(count.counted, first.options), map(count.counted, second.options)):
             cells = dict(enumerate(one, first.position or 0))
             shared.append([at for at, word in enumerate(other, second.position or 0) if cells.get(at, word) != word])
         if all(shared):
             raise UserError(f"{first.text!r} and {second.text!r} both need position {shared[0][0]}.")
 
 
-def _occurrences(pin: Pin, tokens: Sequence[str]) -> Iterator[tuple[int, int]]:
+def _occurrences(pin: Pin, candidate: Candidate, count: Count) -> Iterator[tuple[int, int]]:
     """The start and size of each."""
     for option in pin.options:
-        for start, phrase in enumerate(phrases(tokens, len(option)), start=1):
-            if phrase == option and pin.position in (None, start):
-                yield start, len(option)
+        for start, phrase in enumerate(phrases(candidate.tokens, len(option))):
+            if phrase == option and pin.position in (None, count.size(candidate.tokens[:start]) + 1):
+                typed = zip(pin.capitals.get(option, option), option, candidate.cased[start:], strict=False)
+                if all(wanted in (lower, written) for wanted, lower, written in typed):
+                    yield start, len(option)
 
 
 def _each_has_its_own(found: list[list[tuple[int, int]]]) -> bool:

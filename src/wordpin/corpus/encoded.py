@@ -9,7 +9,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.storage import read_table
+from wordpin.text.marks import END_MARKS
 
 Ints = NDArray[np.int64]
 LABEL_PREFIX = "label:"
@@ -72,6 +74,11 @@ class Sentences:
         tokens = self.tokens[ranges(self.starts[rows], self.lengths[rows])]
         labels = {attribute: values[rows] for attribute, values in self.labels.items()}
         return replace(self, tokens=tokens, lengths=self.lengths[rows], documents=self.documents[rows], labels=labels)
+
+    def end_marks(self, vocabulary: Vocabulary) -> list[int]:
+        """None in a corpus such as one of headlines, whose sentences mostly end in a word."""
+        marks = vocabulary.known(END_MARKS)
+        return marks if np.isin(self.tokens[self.starts + self.lengths - 1], marks).mean() > 0.3 else []
 
     def batches(self, size: int) -> list[Ints]:
         """The rows in order, `size` at a time."""

@@ -34,6 +34,10 @@ class Vocabulary:
         """True for all but punctuation, symbols and the reserved tokens."""
         return np.array([marks.is_word(word) and word not in RESERVED for word in self.words])
 
+    def usual_case(self, token: str) -> str:
+        """How the corpus writes it inside a sentence. One with capitals, or an unknown one, stays as it is."""
+        return self.written[self.ids[token]] if token in self.ids else token
+
     def known(self, tokens: Iterable[str]) -> list[int]:
         return [self.ids[token] for token in tokens if token in self.ids]
 

@@ -3,24 +3,23 @@
 import shutil
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Self
-
-import numpy as np
+from typing import Any, Self
 
 from wordpin.constraints.base import Scope
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import UserError
-from wordpin.lineage.manifest import Manifest, Origin
+from wordpin.lineage.manifest import Base, Manifest, Origin
 from wordpin.paths import CorpusPaths
 from wordpin.sampling.settings import WritingSettings
 from wordpin.storage import read_json, sha256_of
-from wordpin.text.marks import END_MARKS
 from wordpin.writers.base import Writer
 from wordpin.writers.gru.writer import GruWriter
-from wordpin.writers.rules import GruRules, SearchRules
+from wordpin.writers.pretrained.base_model import BaseFiles, same_base
+from wordpin.writers.pretrained.settings import PretrainedWriting
+from wordpin.writers.rules import GruRules, PretrainedRules, SearchRules
 
-ENDING_IN_MARKS = 0.3  # with a smaller share, as in headlines, a corpus's sentences are taken to end in words
+EMBEDDED_BASE = "base"
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Bundle:
         manifest = Manifest.load(folder)
         if changed := manifest.changed_files(folder):
             raise UserError(f"{changed[0]} is missing or was changed. Restore it, or run `dvc repro`.")
-        settings, rules = WritingSettings(**manifest.writing), GruRules(**manifest.rules)
+        settings, rules = WritingSettings(**manifest.writing), _rules_of(manifest.writer, manifest.rules)
         scope = Scope(
             tokeniser=manifest.tokeniser,
             attributes=manifest.attributes,
@@ -43,7 +42,24 @@ class Bundle:
             usual_lengths=(settings.shortest, settings.longest),
             spare_tokens=rules.spare_tokens,
         )
-        return cls(manifest, GruWriter.load(folder, scope, manifest.end_marks, settings, rules), rules)
+        if isinstance(rules, GruRules):
+            return cls(manifest, GruWriter.load(folder, scope, manifest.end_marks, settings, rules), rules)
+        from wordpin.writers.pretrained.writer import PretrainedWriter  # transformers takes seconds to import
+
+        assert manifest.base
+        own, embedded = PretrainedWriting(**manifest.parameters["pretrained"]["writing"]), folder / EMBEDDED_BASE
+        base = (
+            BaseFiles(**dict(manifest.base), folder=embedded) if embedded.is_dir() else same_base(**dict(manifest.base))
+        )
+        return cls(
+            manifest,
+            PretrainedWriter.load(base, folder, scope, bool(manifest.end_marks), settings.kept, own, rules),
+            rules,
+        )
+
+
+def _rules_of(writer: str, stored: dict[str, Any]) -> GruRules | PretrainedRules:
+    return GruRules(**stored) if writer == "gru" else PretrainedRules(**stored)
 
 
 def write_bundle(paths: CorpusPaths, folder: Path, origin: Origin) -> Manifest:
@@ -51,9 +67,16 @@ def write_bundle(paths: CorpusPaths, folder: Path, origin: Origin) -> Manifest:
     attributes, limits = read_json(paths.attributes)["attributes"], origin.parameters["sentences"]
     folder.mkdir()
     shutil.copyfile(paths.vocabulary, folder / "vocabulary.parquet")
-    GruWriter.pack(paths, folder, train, limits["max_tokens"])
-    end_marks = vocabulary.known(END_MARKS)
-    ends_in_marks = np.isin(train.tokens[train.starts + train.lengths - 1], end_marks).mean() > ENDING_IN_MARKS
+    base, writer = None, origin.parameters.get("writer", "gru")
+    if writer == "gru":
+        GruWriter.pack(paths, folder, train, limits["max_tokens"])
+    else:
+        from wordpin.writers.pretrained.writer import PretrainedWriter
+
+        PretrainedWriter.pack(paths, folder, train)
+        base = Base(**read_json(paths.writer / "model.json")["base"])
+        if origin.parameters["pretrained"]["embed_base"]:
+            same_base(**dict(base)).copy_to(folder / EMBEDDED_BASE)
     files = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
     manifest = Manifest(
         **dict(origin),
@@ -61,9 +84,11 @@ def write_bundle(paths: CorpusPaths, folder: Path, origin: Origin) -> Manifest:
         attributes=attributes,
         label_counts=label_counts(train, attributes),
         lengths=(limits["min_tokens"], limits["max_tokens"]),
-        end_marks=end_marks if ends_in_marks else [],
+        end_marks=train.end_marks(vocabulary),
         writing=origin.parameters["writing"],
-        rules=asdict(GruRules()),
+        rules=asdict(_rules_of(writer, {})),
+        writer=writer,
+        base=base,
         files={name: sha256_of(folder / name) for name in files},
     )
     manifest.save(folder)

@@ -23,9 +23,9 @@ class Generator:
 
     @classmethod
     def load(cls, model: str | os.PathLike[str], *, reranker: str | None = None) -> Self:
-        """`model` is a bundle's folder or a URI such as models:/movies@champion.
+        """`model` is a bundle's folder, a URI such as models:/movies@champion, or hf:NAME for a Hugging Face model.
 
-        `reranker` names a Hugging Face causal language model, and needs `wordpin[pretrained]`.
+        `reranker` names a Hugging Face causal language model whose score joins the ranking.
         """
         return cls(Service.load(model, reranker))
 
@@ -46,10 +46,13 @@ class Generator:
 
         `words` maps each word, phrase or "run|runs|ran" to its position from 1, or to None for anywhere.
         It may also be a list such as ["music@3", "special effects"].
-        `others` takes the remaining keys of docs/generator.md.
+        `others` takes the remaining keys of docs/generator.md, such as `inflect=True` and `count="words"`.
         """
         given = {"words": words, "length": length, "labels": labels, "ban": ban, "allow": allow, **others}
-        answer = self._service.answer(Request.of({**given, "allow_copies": allow_copies, "n": n, "seed": seed}))
+        request = Request.of({**given, "allow_copies": allow_copies, "n": n, "seed": seed})
+        for warning in self._service.check(request):
+            warnings.warn(warning, stacklevel=2)
+        answer = self._service.answer(request)
         if answer.shortfall:
             warnings.warn(answer.shortfall, ShortfallWarning, stacklevel=2)
         return answer.sentences
@@ -59,7 +62,8 @@ class Generator:
         checked = [Request.of(given) for given in requests]
         if sum(request.n for request in checked) > MAX_SENTENCES_A_CALL:
             raise UserError(f"One call may ask for {MAX_SENTENCES_A_CALL:,} sentences at most.")
-        for request in checked:
-            self._service.check(request)
-        answers = map(self._service.answer, checked)
-        return [{"sentences": list(map(asdict, answer.sentences)), "shortfall": answer.shortfall} for answer in answers]
+        notes = list(map(self._service.check, checked))
+        return [
+            {"sentences": list(map(asdict, sentences)), "shortfall": shortfall, **({"warnings": own} if own else {})}
+            for own, (sentences, shortfall) in zip(notes, map(self._service.answer, checked), strict=True)
+        ]

@@ -10,6 +10,7 @@ import torch
 
 from wordpin.constraints.base import RULES_VERSION
 from wordpin.generator.request import Request
+from wordpin.lineage.manifest import Base
 
 
 @cache
@@ -23,14 +24,22 @@ def this_platform() -> dict[str, str]:
     }
 
 
-def receipt_of(digest: str, request: Request, index: int, reranker: str | None) -> dict[str, Any]:
+def receipt_of(digest: str, base: Base | None, request: Request, index: int, reranker: str | None) -> dict[str, Any]:
     """`n` is left out, since it changes no sentence. The index counts from 0."""
     return {
         "format_version": RULES_VERSION,
         "model": digest,
+        **({"base": _named(base)} if base else {}),
         "request": request.constraints_as_json,
         "seed": request.seed,
         "index": index,
         **({"reranker": reranker} if reranker else {}),
         "platform": dict(this_platform()),
     }
+
+
+def _named(base: Base) -> dict[str, Any]:
+    """It runs on CUDA where there is a card, and that changes the rounding too."""
+    weights = {name: digest for name, digest in base.sha256.items() if name.endswith(".safetensors")}
+    device = torch.cuda.get_device_name() if torch.cuda.is_available() else "cpu"
+    return {"name": base.name, "revision": base.revision, "sha256": weights, "device": device}

@@ -14,11 +14,12 @@ from wordpin.generator.bundle import Bundle
 from wordpin.generator.receipts import receipt_of
 from wordpin.generator.request import Request
 from wordpin.generator.search import search
+from wordpin.lineage.manifest import Base
 from wordpin.models.hub import CausalModel
 from wordpin.writers.base import Draft, Writer
 from wordpin.writers.rules import SearchRules
 
-REGISTRY_PREFIX = "models:/"
+REGISTRY_PREFIX, HUB_PREFIX = "models:/", "hf:"
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,20 @@ class Answer(NamedTuple):
 class Service:
     """The inside of `Generator`, for wordpin's own commands and stages."""
 
-    def __init__(self, writer: Writer, rules: SearchRules, digest: str, reranker: str | None = None) -> None:
+    def __init__(
+        self, writer: Writer, rules: SearchRules, digest: str, base: Base | None, reranker: str | None = None
+    ) -> None:
         self.writer, self.digest, self._rules, self._reranker_name = writer, digest, rules, reranker
+        self._base = base
         self._reranker = CausalModel(reranker).fluency if reranker else None
 
     @classmethod
     def load(cls, model: str | os.PathLike[str], reranker: str | None = None) -> Self:
+        if str(model).startswith(HUB_PREFIX):
+            from wordpin.generator.hub_model import load_hub_model  # transformers takes seconds to import
+
+            writer, files, digest = load_hub_model(str(model).removeprefix(HUB_PREFIX))
+            return cls(writer, writer.parts.rules, digest, Base.model_validate(files.record), reranker)
         if str(model).startswith(REGISTRY_PREFIX):
             from wordpin.lineage.registry import download_bundle  # MLflow takes seconds to import
 
@@ -53,14 +62,14 @@ class Service:
                 bundle = Bundle.load(download_bundle(str(model), Path(folder)))
         else:
             bundle = Bundle.load(Path(model).expanduser())
-        return cls(bundle.writer, bundle.rules, bundle.manifest.digest, reranker)
+        return cls(bundle.writer, bundle.rules, bundle.manifest.digest, bundle.manifest.base, reranker)
 
     def constraints_of(self, request: Request) -> Constraints:
         return registry.parse(request.values, self.writer.scope)
 
-    def check(self, request: Request) -> None:
-        """Refuses a request that cannot be met."""
-        self.writer.check(self.constraints_of(request))
+    def check(self, request: Request) -> list[str]:
+        """Refuses a request that cannot be met. Returns warnings."""
+        return self.writer.check(self.constraints_of(request))
 
     def answer(self, request: Request, version: int = RULES_VERSION) -> Answer:
         """`version` is that of a receipt's rules. Version 1 did not read the finished text again."""
@@ -76,7 +85,7 @@ class Service:
                 draft.text,
                 draft.tokens if version == 1 else constraints.scope.tokeniser(draft.text),
                 {attribute: round(probability, 4) for attribute, probability in draft.labels.items()},
-                receipt_of(self.digest, request, index, self._reranker_name),
+                receipt_of(self.digest, self._base, request, index, self._reranker_name),
             )
             for index, draft in enumerate(found)
         ]

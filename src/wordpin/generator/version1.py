@@ -1,7 +1,7 @@
 """Reads a request as version 1 did, so that its receipts replay. New requests never come here.
 
 Its tokeniser let the vocabulary decide what stays whole. It merged equal pins, dropped bans on unknown words, and
-let a pin stand although a part of it was banned.
+let a pin stand although a part of it was banned. Its writer ignored capitals, and left "a" and "an" to chance.
 """
 
 import re
@@ -12,6 +12,8 @@ from typing import Any
 from wordpin.constraints.allow import Allow
 from wordpin.constraints.ban import JOINT, SEPARATOR, Ban
 from wordpin.constraints.base import Constraints
+from wordpin.constraints.count import Count
+from wordpin.constraints.inflect import Inflect
 from wordpin.constraints.labels import Labels
 from wordpin.constraints.length import Length
 from wordpin.constraints.novelty import Novelty
@@ -38,13 +40,14 @@ def parse(values: Mapping[str, Any], writer: Writer) -> Constraints:
     for text, position in values.get("words", ()):
         options = {tuple(tokens) for option in text.split("|") if (tokens := _tokenise(option, known))}
         usable = tuple(sorted(o for o in options if not any(phrase in phrases(o, len(phrase)) for phrase in banned)))
-        pins[usable, position] = Pin(text, usable or ((text,),), position)
+        pins[usable, position] = Pin(text, usable or ((text,),), position, min(map(len, usable), default=1))
     listed = (token for text in values.get("allow", ()) for token in _tokenise(re.sub("[|;]", " ", text), known))
-    constraints.add(_Ban(banned), Ban)
-    constraints.add(Words(tuple(pins.values())))
-    constraints.add(Allow(frozenset(listed) if "allow" in values else None, frozenset()))
-    for kind in (Labels, Length, Novelty):
+    for kind in (Count, Inflect, Labels, Novelty):
         constraints.add(kind.parse(values.get(kind.key), constraints))
+    constraints.add(_Ban(banned), Ban)
+    constraints.add(Words(tuple(pins.values()), constraints[Count]))
+    constraints.add(Allow(frozenset(listed) if "allow" in values else None, frozenset()))
+    constraints.add(Length.parse(values.get("length"), constraints))
     return constraints
 
 

@@ -8,7 +8,7 @@ import hashlib
 import json
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -17,7 +17,7 @@ from wordpin.storage import read_versioned_json, sha256_of, write_json
 from wordpin.text.tokens import Tokeniser
 
 MANIFEST = "manifest.json"
-MANIFEST_VERSION = 2  # it added `rules` and `writer`
+MANIFEST_VERSION = 2  # it added `rules`, `writer` and `base`
 
 
 class _Part(BaseModel):
@@ -35,6 +35,14 @@ class DataCheck(_Part):
     passed: bool
     rule: Any
     found: Any
+
+
+class Base(_Part):
+    """The pretrained model that a writer was tuned from."""
+
+    name: str
+    revision: str | None  # none for a folder
+    sha256: dict[str, str]  # by file
 
 
 class Build(_Part):
@@ -64,6 +72,8 @@ class Manifest(Origin):
     writing: dict[str, Any]
     files: dict[str, str]  # SHA-256, by path in the bundle
     rules: dict[str, Any] = {}
+    writer: Literal["gru", "pretrained"] = "gru"
+    base: Base | None = None
 
     @property
     def tokeniser(self) -> Tokeniser:

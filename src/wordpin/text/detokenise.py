@@ -12,9 +12,9 @@ NO_SPACE_BEFORE = {*END_MARKS, *PAIRS.values(), *",;:%/'，、،", "..."}
 NO_SPACE_AFTER = {*PAIRS, *"$£€#/"}
 
 
-def detokenise(written: Sequence[str]) -> str:
-    """Takes tokens in their usual case."""
-    text, glued, starts_sentence, open_quotes = "", True, True, set[str]()
+def detokenise(written: Sequence[str], *, inside: bool = False) -> str:
+    """Takes tokens in their usual case. `inside` is for a part of a sentence, which gets no capital."""
+    text, glued, starts_sentence, open_quotes = "", True, not inside, set[str]()
     for token, after in zip(written, [*written[1:], ""], strict=True):
         opens, closes = token in NO_SPACE_AFTER, token in NO_SPACE_BEFORE or bool(CLITIC.fullmatch(token))
         if token in QUOTES:

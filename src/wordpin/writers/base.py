@@ -57,8 +57,8 @@ class Writer(Protocol):
     @property
     def profile(self) -> CorpusProfile: ...
 
-    def check(self, constraints: Constraints) -> None:
-        """Refuses, with a UserError, what this writer cannot write."""
+    def check(self, constraints: Constraints) -> list[str]:
+        """Refuses, with a UserError, what this writer cannot write. Returns warnings."""
 
     def draft(self, constraints: Constraints, seed: int) -> Drafting:
         """Drafts should meet the constraints, but need not: the generator checks them."""

@@ -36,3 +36,25 @@ class GruRules(SearchRules):
     layout_steps: int = 5000  # of the search for room for all pins
     smoothing: float = 3  # occurrences, where a word's usual place is estimated
     smoothing_share: float = 0.1
+
+
+@dataclass(frozen=True, kw_only=True)
+class PretrainedRules(SearchRules):
+    """Charges are in nats. They were set on dev; docs/writers.md has the method."""
+
+    spare_rounds: int = 4
+    reranker_weight: float = 3.0
+    shared_pair: float = 0.15
+    same_place: float = 0.05
+    top_words: int = 40  # of the likeliest, from which the next is drawn
+    top_endings: int = 4  # and of the pieces that carry a word on
+    pin_pull: float = 3.0  # the bonus for a pinned word, when there is only just room left for it
+    more_drafts: float = 0.5  # of `drafts`, for each further pin, and twice that for a position or an allow list
+    most_drafts: float = 4.0  # times `drafts`
+    strain_limit: float = 3.0  # a draft is given up when it is this much more strained than the best
+    strain_weight: float = 0.3
+    rarity_credit: float = 0.0
+    repeated_word: float = 1.0
+    label_weight: float = 2.0
+    function_words: int = 40  # the commonest tokens, which may come twice
+    fewest_share: float = 0.5  # of a round's drafts, below which the least strained are copied

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ import torch
 
 from wordpin.constraints.labels import Labels
 from wordpin.constraints.novelty import COPIED, Novelty
+from wordpin.constraints.words import Words
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import UserError
@@ -18,6 +19,7 @@ from wordpin.sampling.components import Floats, GibbsModels
 from wordpin.sampling.settings import WritingSettings
 from wordpin.text import marks
 from wordpin.text.detokenise import detokenise
+from wordpin.text.forms import is_english, is_wrong_article
 from wordpin.text.tokens import phrases
 from wordpin.writers.base import Draft, Tally
 from wordpin.writers.gru.decoder import Decoder
@@ -68,6 +70,7 @@ class GruDrafting:
             banned_too = " without forming a banned phrase" * any(len(phrase) > 1 for phrase in constraints.banned)
             limit = f"at most {constraints.longest} tokens"
             raise UserError(f"The words do not fit together in a sentence of {limit}{banned_too}.")
+        self._mends_articles = constraints.source.version > 1 and is_english(parts.vocabulary.ids)
         self._seen: set[tuple[int, ...]] = set()
         self.tally, self.kept = Tally(Counter()), parts.settings.kept
 
@@ -99,11 +102,22 @@ class GruDrafting:
     def _in_words(self, draft: _Scored) -> Draft:
         vocabulary = self._parts.vocabulary
         written = with_names([vocabulary.written[word] for word in draft.words], self._parts.names)
+        pinned = [vocabulary.words[word] if word != FREE else "" for word in draft.layout]
+        for pin in self._constraints.source[Words].pins:
+            for option, typed in pin.capitals.items():
+                starts = (at for at, phrase in enumerate(phrases(pinned, len(option))) if phrase == option)
+                if (start := next((at for at in starts if at + 1 >= (pin.position or 0)), None)) is not None:
+                    written[start : start + len(typed)] = [
+                        t if t != t.lower() else w for t, w in zip(typed, written[start:], strict=False)
+                    ]
+                    pinned[start] = ""
         pins = ((place, vocabulary.words[word]) for place, word in enumerate(draft.layout) if word != FREE)
         return Draft(detokenise(written), vocabulary.decode(draft.words), draft.score, draft.labels, next(pins, None))
 
     def _scored(self, sentences: Sentences, layouts: Sentences) -> list[_Scored]:
         parts = self._parts
+        if self._mends_articles:
+            sentences = self._with_right_articles(sentences, layouts)
         copies = parts.statistics.copied(sentences, parts.vocabulary.is_word)
         faults = [self._fault(*row) for row in zip(sentences, layouts, copies, strict=True)]
         self.tally.drafted += len(sentences)
@@ -122,6 +136,16 @@ class GruDrafting:
             for at, (words, layout, row) in enumerate(zip(sentences, layouts, rows.tolist(), strict=True))
         ]
 
+    def _with_right_articles(self, sentences: Sentences, layouts: Sentences) -> Sentences:
+        """Where "a" or "an" was the writer's own choice, and the other is permitted too."""
+        vocabulary, tokens = self._parts.vocabulary, sentences.tokens.copy()
+        articles = vocabulary.known(["a", "an"])
+        for at in np.flatnonzero(np.isin(tokens[:-1], articles) & (layouts.tokens[:-1] == FREE)):
+            if is_wrong_article(vocabulary.words[tokens[at]], vocabulary.written[tokens[at + 1]]):
+                other = articles[-1] if tokens[at] == articles[0] else articles[0]
+                tokens[at] = other if self._constraints.permitted[other] else tokens[at]
+        return replace(sentences, tokens=tokens)
+
     def _fault(self, words: list[int], layout: list[int], is_copy: bool) -> str:
         vocabulary = self._parts.vocabulary
         if is_copy and not self._constraints.source[Novelty].allow_copies:
@@ -132,6 +156,11 @@ class GruDrafting:
             return "left a quote or bracket open"
         if marks.has_stray_mark(tokens, [cell == FREE for cell in layout]):
             return "had stray punctuation"
+        if self._mends_articles and any(
+            is_wrong_article(tokens[at], vocabulary.written[words[at + 1]]) and FREE in layout[at : at + 2]
+            for at in range(len(words) - 1)
+        ):
+            return 'had the wrong one of "a" and "an"'
         if _loops(words, layout):
             return "went in a loop"
         if (wording := tuple(word for word in words if vocabulary.is_word[word])) in self._seen:

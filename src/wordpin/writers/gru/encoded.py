@@ -1,6 +1,5 @@
 """A request's constraints in the vocabulary's indices, which is how the word-level writer drafts."""
 
-import difflib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -10,11 +9,13 @@ from numpy.typing import NDArray
 from wordpin.constraints import words
 from wordpin.constraints.ban import Ban
 from wordpin.constraints.base import Constraints
+from wordpin.constraints.count import Count
 from wordpin.constraints.labels import Labels
 from wordpin.constraints.length import Length
 from wordpin.corpus.vocabulary import RESERVED, Vocabulary
 from wordpin.errors import UserError
 from wordpin.text import marks
+from wordpin.text.forms import nearest_words
 from wordpin.text.tokens import phrases
 
 Phrase = tuple[int, ...]
@@ -42,10 +43,16 @@ class Encoded:
         return any(phrase in self.banned for size in set(map(len, self.banned)) for phrase in phrases(words, size))
 
 
-def encode(constraints: Constraints, vocabulary: Vocabulary) -> Encoded:
-    pins = [_pin(pin, vocabulary) for pin in constraints[words.Words].pins]
+def encode(constraints: Constraints, vocabulary: Vocabulary, ends_in_marks: bool) -> Encoded:
+    asked, count = constraints[words.Words].pins, constraints[Count]
+    # Layouts count tokens. Where a request counts words, the only marks are pinned ones and the last.
+    pinned_marks = [(pin.position, len(pin.options[0]) - count.size(pin.options[0])) for pin in asked]
+    pins = [_pin(pin, sum(n for at, n in pinned_marks if at and at < (pin.position or 0)), vocabulary) for pin in asked]
+    has_end = any(pin.options[0][-1] in marks.END_MARKS for pin in asked)
+    extra = sum(n for _, n in pinned_marks) + (ends_in_marks and not count.counts_marks and not has_end)
     permitted = vocabulary.is_word.copy()
-    permitted[vocabulary.known([*marks.INNER_MARKS, *marks.partners(constraints[words.Words].tokens)])] = True
+    inner = marks.INNER_MARKS if count.counts_marks else ()
+    permitted[vocabulary.known([*inner, *marks.partners(constraints[words.Words].tokens)])] = True
     if mask := constraints.mask:
         permitted &= list(map(mask, vocabulary.words))
     if not (permitted & vocabulary.is_word).any():
@@ -54,21 +61,23 @@ def encode(constraints: Constraints, vocabulary: Vocabulary) -> Encoded:
     return Encoded(
         source=constraints,
         pins=tuple(sorted(pins, key=lambda pin: (pin.position or 0, pin.options))),
-        shortest=constraints[Length].shortest,
-        longest=constraints[Length].longest,
+        shortest=constraints[Length].shortest + extra,
+        longest=constraints[Length].longest + extra,
         labels={name: attributes[name].index(value) for name, value in constraints[Labels].values.items()},
         banned=frozenset(tuple(vocabulary.encode(p)) for p in constraints[Ban].phrases if all(map(known, p))),
         permitted=permitted,
     )
 
 
-def _pin(pin: words.Pin, vocabulary: Vocabulary) -> Pin:
-    for token in (token for option in pin.options for token in option if token not in vocabulary.ids):
-        raise UserError(f"{token!r} is not in the model's vocabulary. {_nearest(token, vocabulary)}")
-    return Pin(tuple(sorted(tuple(vocabulary.encode(option)) for option in pin.options)), pin.position)
-
-
-def _nearest(token: str, vocabulary: Vocabulary) -> str:
-    known = vocabulary.words[len(RESERVED) :]
-    near = difflib.get_close_matches(token, known, 5, 0.7) or difflib.get_close_matches(token, known, 3, 0.3)
-    return f"Nearest known words: {', '.join(near)}." if near else "No known word is like it."
+def _pin(pin: words.Pin, shift: int, vocabulary: Vocabulary) -> Pin:
+    """Alternatives that it does not know are passed over."""
+    if not (known := [option for option in pin.options if all(token in vocabulary.ids for token in option)]):
+        word = next(token for token in pin.options[0] if token not in vocabulary.ids)
+        raise UserError(
+            f"{word!r} is not in the model's vocabulary. {nearest_words(word, vocabulary.words[len(RESERVED) :])} "
+            "This writer knows only the words that its corpus has vocabulary.min_count times. "
+            "Lower that, or set generator.writer to pretrained, which writes any word."
+        )
+    return Pin(
+        tuple(sorted(tuple(vocabulary.encode(option)) for option in known)), pin.position and pin.position + shift
+    )

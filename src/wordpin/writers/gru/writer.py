@@ -73,11 +73,12 @@ class GruWriter:
     def profile(self) -> CorpusProfile:
         return CorpusProfile.of(self.parts.vocabulary, self.parts.statistics.lengths)
 
-    def check(self, constraints: Constraints) -> None:
+    def check(self, constraints: Constraints) -> list[str]:
         self.draft(constraints, 0)
+        return []
 
     def draft(self, constraints: Constraints, seed: int) -> GruDrafting:
-        return GruDrafting(self.parts, encode(constraints, self.parts.vocabulary), seed)
+        return GruDrafting(self.parts, encode(constraints, self.parts.vocabulary, bool(self.parts.end_marks)), seed)
 
     def bits(self, texts: list[str]) -> Floats:
         """Perplexity alone would reward a small vocabulary, since <unk> is easy to predict. So it pays to spell."""

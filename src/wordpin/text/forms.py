@@ -1,0 +1,65 @@
+"""What English words look like: their inflected forms, their article, and whether a dictionary has them."""
+
+import difflib
+import re
+from collections.abc import Collection, Mapping
+from functools import cache, lru_cache
+
+VOWEL_SOUND = re.compile(
+    r"(?!e[uw]|on(?:e\b|eness|ce)|u[bfkrstv][aeiou]|uni(?![mn]|d[el])|unan|ukr|u\b)[aeiou]|h(?:our|onest|ono|eir)|8|1[18](?!\d)|[fhlmnrsx]\b"
+)
+SPELT_OUT = re.compile(r"[A-Z]{2,3}\b|[B-DF-HJ-NP-TV-Z]{2,}|(?:[A-Z]\.)+")
+COMMON = 50  # in English text, "the" is far above this rank
+
+
+def article_before(word: str) -> str:
+    if SPELT_OUT.match(word):
+        return "an" if word[0] in "AEFHILMNORSX" else "a"
+    return "an" if VOWEL_SOUND.match(word.lower()) else "a"
+
+
+def is_wrong_article(token: str, following: str) -> bool:
+    return token in ("a", "an") and following[:1].isalnum() and token != article_before(following)
+
+
+def is_english(ranks: Mapping[str, int]) -> bool:
+    """By a corpus's words and their ranks. In Spanish, "a" must never become "an"."""
+    return ranks.get("the", COMMON) < COMMON
+
+
+@lru_cache(2**16)
+def lemmas_of(word: str) -> tuple[str, ...]:
+    import lemminflect  # its tables take a moment to load
+
+    return tuple(sorted({lemma for lemmas in lemminflect.getAllLemmas(word).values() for lemma in lemmas}))
+
+
+@lru_cache(2**16)
+def forms_of(word: str) -> frozenset[str]:
+    """The word and its other forms, in small letters: "ran" gives run, runs and running too."""
+    import lemminflect
+
+    by_tag = (
+        lemminflect.getAllInflections(lemma, kind)
+        for kind, lemmas in lemminflect.getAllLemmas(word).items()
+        for lemma in lemmas
+    )
+    return frozenset(
+        {word, *(form for table in by_tag for forms in table.values() for form in forms if " " not in form)}
+    )
+
+
+@cache
+def dictionary() -> Collection[str]:
+    from spellchecker import SpellChecker
+
+    return SpellChecker().word_frequency.dictionary
+
+
+def nearest_words(word: str, known: Collection[str]) -> str:
+    """A hint for a word that may be misspelt."""
+    alike = [other for other in known if abs(len(other) - len(word)) < 3 and other[0] == word[0]]
+    near = difflib.get_close_matches(word, alike, 5, 0.7) or difflib.get_close_matches(
+        word, list(known)[:30_000], 3, 0.3
+    )
+    return f"Nearest known words: {', '.join(near)}." if near else "No known word is like it."

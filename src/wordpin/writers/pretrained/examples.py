@@ -1,0 +1,123 @@
+"""What the adapters are trained on: the corpus's cleanest sentences, each with a request that it would have met."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from wordpin.corpus.encoded import Ints
+from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.text.forms import lemmas_of
+from wordpin.text.marks import END_MARKS, is_word
+from wordpin.writers.pretrained.network import signals_for
+from wordpin.writers.pretrained.pieces import Pieces
+from wordpin.writers.pretrained.prompts import prompt_for
+from wordpin.writers.pretrained.tree import Signals
+
+BEST_LENGTHS = range(7, 17)
+LEANING_OPENERS = {"and", "but", "or", "so", "which", "also", "not", "just", "plus", "because", "especially", "like"}
+FINITE = {
+    "i",
+    "you",
+    "he",
+    "she",
+    "it",
+    "we",
+    "they",
+    "is",
+    "are",
+    "was",
+    "were",
+    "has",
+    "have",
+    "had",
+    "does",
+    "do",
+    "did",
+    "can",
+    "will",
+    "would",
+    "could",
+    "should",
+}
+LABELLED_SHARE = 0.1  # of the chosen sentences, at least, for each value of an attribute
+
+PIN_COUNTS = (0.04, 0.42, 0.16, 0.24, 0.09, 0.05)  # how often a request has 0, 1, 2 ... pins
+PLACED, INFLECTED, LENGTH_KNOWN, LABEL_SHOWN = 0.35, 0.25, 0.85, 0.6
+COMMON_RANK = 1500  # commoner words are pinned less often, in proportion to their rank
+
+
+def blemishes(tokens: Sequence[str], vocabulary: Vocabulary) -> int:
+    """Signs of a fragment, a slip or clutter. A model learns those as readily as it learns a style."""
+    first, inner = tokens[0], tokens[1:-1]
+    return sum(
+        [
+            2 * (tokens[-1] not in END_MARKS),
+            2 * (first.islower() or "i" in tokens),
+            first.lower() in LEANING_OPENERS,
+            len(tokens) not in BEST_LENGTHS,
+            FINITE.isdisjoint(token.lower().partition("'")[0] for token in tokens),
+            2 * any(not (token == "," or token[0].isalpha() or token[0] == "'" != token) for token in inner),
+            any(token.lower() not in vocabulary.ids for token in tokens),
+            any(token.isupper() and len(token) > 1 for token in tokens),
+            sum(token[0].isupper() and token[:2] not in ("I", "I'") for token in inner) > 1,
+            inner.count(",") > 1,
+        ]
+    )
+
+
+def first_rows(labels: dict[str, Ints], total: int, count: int | None) -> Ints:
+    """The first, with a share kept for each label: a source that is all in small letters must still be learned."""
+    count = min(count or total, total)
+    shares = [
+        np.flatnonzero(column == value)[: int(count * min(LABELLED_SHARE, 0.5 / (column.max() + 1) / len(labels)))]
+        for column in labels.values()
+        for value in range(column.max() + 1)
+    ]
+    return np.array(list(dict.fromkeys(np.concatenate([*shares, np.arange(count)]).tolist()))[:count])
+
+
+class Example(NamedTuple):
+    prompt: tuple[int, ...]
+    pieces: list[int]  # of the sentence
+    signals: list[Signals]  # with the prompt's last piece, and with each of the sentence's
+
+
+@dataclass(frozen=True)
+class ExampleMaker:
+    pieces: Pieces
+    vocabulary: Vocabulary
+
+    def draw(self, tokens: list[str], labels: list[str], random: np.random.Generator) -> Example:
+        ranks = [self.vocabulary.ids.get(token.lower(), COMMON_RANK) for token in tokens]
+        is_placed, inflect = random.random() < PLACED, random.random() < INFLECTED
+        floor = 150 if is_placed else 20  # requests for positions also name words such as "the"
+        weights = np.clip(ranks, floor, COMMON_RANK) ** 0.8 * list(map(is_word, tokens))
+        count = min(int(random.choice(len(PIN_COUNTS), p=PIN_COUNTS)), int(np.count_nonzero(weights) + 1) // 2)
+        places = random.choice(len(tokens), count, replace=False, p=weights / weights.sum()).tolist()
+        placed = sorted(places[: count if random.random() < 0.8 else 1]) if is_placed else []
+        ordered = [*placed, *(place for place in places if place not in placed)]
+        words = [self.vocabulary.usual_case(tokens[0].lower()) if place == 0 else tokens[place] for place in ordered]
+        if inflect:
+            words = [min(lemmas_of(word) or [word], key=len) if word.islower() else word for word in words]
+        shown = [label for label in labels if random.random() < LABEL_SHOWN]
+        length = len(tokens) if random.random() < LENGTH_KNOWN else None
+        return self._example(tokens, prompt_for(words, shown, inflect), places, placed, length)
+
+    def plain(self, tokens: list[str]) -> Example:
+        """With nothing given away, for scoring and classifying."""
+        return self._example(tokens, prompt_for([], [], False), [], [], None)
+
+    def _example(
+        self, tokens: list[str], prompt: str, pins: list[int], placed: list[int], length: int | None
+    ) -> Example:
+        def after(written: int) -> Signals:
+            to_pin = next((place - written for place in placed if place >= written), None)
+            return signals_for(to_pin, length and length - written, sum(place >= written for place in pins))
+
+        by_token = self.pieces.by_token(tokens)
+        signals = [after(written) for written, pieces in enumerate(by_token, start=1) for _ in pieces]
+        return Example(
+            self.pieces.encode([prompt])[0], [p for pieces in by_token for p in pieces], [after(0), *signals]
+        )

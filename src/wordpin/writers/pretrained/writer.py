@@ -1,0 +1,133 @@
+"""The pretrained writer: its files, and the writer's interface on top of them."""
+
+import math
+import shutil
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors.numpy import load_file, save
+from transformers import DynamicCache
+
+from wordpin.constraints.base import Constraints, Scope
+from wordpin.constraints.length import Length
+from wordpin.constraints.words import Words
+from wordpin.corpus.encoded import Sentences
+from wordpin.corpus.hashing import hash_texts
+from wordpin.corpus.vocabulary import RESERVED, Vocabulary
+from wordpin.errors import UserError
+from wordpin.paths import CorpusPaths
+from wordpin.storage import read_table
+from wordpin.text import forms
+from wordpin.text.marks import is_word
+from wordpin.writers.base import CorpusProfile
+from wordpin.writers.pretrained.base_model import BaseFiles
+from wordpin.writers.pretrained.discriminators import Probes
+from wordpin.writers.pretrained.drafting import PretrainedDrafting, PretrainedParts
+from wordpin.writers.pretrained.examples import ExampleMaker
+from wordpin.writers.pretrained.network import AdapterNetwork
+from wordpin.writers.pretrained.pieces import Pieces
+from wordpin.writers.pretrained.prompts import PLAIN_OPENING, TUNED_OPENING
+from wordpin.writers.pretrained.scoring import Scorer
+from wordpin.writers.pretrained.settings import PretrainedWriting
+from wordpin.writers.rules import PretrainedRules
+
+COUNTS = "corpus.safetensors"
+
+
+@dataclass(frozen=True)
+class PretrainedWriter:
+    parts: PretrainedParts
+    scope: Scope
+    profile: CorpusProfile
+
+    @staticmethod
+    def pack(paths: CorpusPaths, folder: Path, train: Sentences) -> None:
+        without_history = shutil.ignore_patterns("history.json")
+        shutil.copytree(paths.writer, folder / "writer", ignore=without_history, copy_function=shutil.copyfile)
+        cased = read_table(paths.split("train"), ["cased"])["cased"].to_pylist()
+        keys = np.unique(_keys([text.lower().split(" ") for text in cased]))
+        (folder / COUNTS).write_bytes(save({"lengths": np.bincount(train.lengths), "sentence_keys": keys}))
+
+    @classmethod
+    def load(
+        cls,
+        base: BaseFiles,
+        folder: Path | None,
+        scope: Scope,
+        ends_in_marks: bool,
+        kept: int,
+        settings: PretrainedWriting,
+        rules: PretrainedRules,
+    ) -> Self:
+        """From a bundle's folder. Without one, the base model writes as it is."""
+        network = AdapterNetwork.for_writing(base, folder and folder / "writer")
+        scorer = Scorer(network, Pieces(network.tokenizer, base.name), TUNED_OPENING if folder else PLAIN_OPENING)
+        vocabulary, lengths, probes = Vocabulary([], [], []), np.zeros(0, dtype=np.int64), Probes({})
+        if folder:
+            vocabulary, probes = Vocabulary.load(folder / "vocabulary.parquet"), Probes.load(folder / "writer")
+            counts = load_file(folder / COUNTS)
+            lengths, scope = counts["lengths"], replace(scope, trained_on=partial(_among, counts["sentence_keys"]))
+        else:
+            scorer.require_trees()
+        opened, last = scorer.new_tree()
+        opened.cache = DynamicCache()
+        with torch.inference_mode():
+            network(opened, [last])
+        classify = partial(_classify, scorer, ExampleMaker(scorer.pieces, vocabulary), probes, scope.attributes)
+        is_english = not folder or forms.is_english(vocabulary.ids)
+        parts = PretrainedParts(scorer, opened, vocabulary, classify, ends_in_marks, is_english, kept, settings, rules)
+        return cls(parts, scope, CorpusProfile.of(vocabulary, lengths))
+
+    def check(self, constraints: Constraints) -> list[str]:
+        if sum(pin.size for pin in constraints[Words].pins if not pin.position) > constraints[Length].longest:
+            raise UserError(
+                f"The words do not fit together in a sentence of at most {constraints[Length].longest} tokens."
+            )
+        if not self.draft(constraints, 0).grammar.beginnings:
+            raise UserError("No word is left to write with: the model can write none of the allowed words.")
+        vocabulary, options = self.parts.vocabulary, (o for pin in constraints[Words].pins for o in pin.asked)
+        strange = [
+            word for option in options for word in option if word.isalpha() and word.lower() not in vocabulary.ids
+        ]
+        return [
+            f"{word!r} is in neither the corpus nor the dictionary. It is written as typed. "
+            + forms.nearest_words(word.lower(), vocabulary.words[len(RESERVED) :] or forms.dictionary())
+            for word in dict.fromkeys(strange)
+            if word.lower() not in forms.dictionary()
+        ]
+
+    def draft(self, constraints: Constraints, seed: int) -> PretrainedDrafting:
+        return PretrainedDrafting(self.parts, constraints, seed)
+
+    @torch.inference_mode()
+    def bits(self, texts: list[str]) -> NDArray[np.float64]:
+        maker = ExampleMaker(self.parts.scorer.pieces, self.parts.vocabulary)
+        examples = [maker.plain(self.scope.tokeniser.cased(text)) for text in texts]
+        return self.parts.scorer.nll(examples).double().cpu().numpy() / math.log(2)
+
+
+def _classify(
+    scorer: Scorer,
+    maker: ExampleMaker,
+    probes: Probes,
+    attributes: dict[str, list[str]],
+    sentences: list[list[str]],
+    wanted: dict[str, str],
+) -> list[dict[str, float]]:
+    features = scorer.features(list(map(maker.plain, sentences)))
+    columns = {a: probes.probabilities(a, features)[:, attributes[a].index(value)] for a, value in wanted.items()}
+    return [{name: float(column[row]) for name, column in columns.items()} for row in range(len(sentences))]
+
+
+def _keys(sentences: list[list[str]]) -> NDArray[np.uint64]:
+    return hash_texts(" ".join(filter(is_word, tokens)) for tokens in sentences)
+
+
+def _among(known: NDArray[np.uint64], sentences: list[list[str]]) -> list[bool]:
+    keys = _keys(sentences)
+    return (known.take(known.searchsorted(keys), mode="clip") == keys).tolist()
