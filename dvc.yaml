@@ -1,7 +1,8 @@
 # The graph. Corpora come from `active` in params.yaml: adding one never means editing this file.
 #
 # `plan` always runs, in about a second. It checks params.yaml and writes a small file for each other stage,
-# with that stage's settings and the hashes of the modules it imports. A stage reruns when its file changes.
+# with that stage's settings and the hashes of its code. A stage reruns when its file changes.
+# stages/run.py starts the script of the stage's name, or writes placeholders if params.yaml does not want the stage.
 stages:
   plan:
     cmd: python stages/plan.py
@@ -14,9 +15,8 @@ stages:
   fetch:
     matrix:
       corpus: ${active}
-    cmd: python stages/fetch.py data/.plan/${item.corpus}/fetch.json
+    cmd: python stages/run.py data/.plan/${item.corpus}/fetch.json
     deps:
-      - stages/fetch.py
       - data/.plan/${item.corpus}/fetch.json
     outs:
       - data/${item.corpus}/source
@@ -25,9 +25,8 @@ stages:
   fetch_glove:
     matrix:
       corpus: ${active}
-    cmd: python stages/fetch_glove.py data/.plan/${item.corpus}/fetch_glove.json
+    cmd: python stages/run.py data/.plan/${item.corpus}/fetch_glove.json
     deps:
-      - stages/fetch_glove.py
       - data/.plan/${item.corpus}/fetch_glove.json
     outs:
       - data/${item.corpus}/glove
@@ -35,9 +34,8 @@ stages:
   sentences:
     matrix:
       corpus: ${active}
-    cmd: python stages/sentences.py data/.plan/${item.corpus}/sentences.json
+    cmd: python stages/run.py data/.plan/${item.corpus}/sentences.json
     deps:
-      - stages/sentences.py
       - data/.plan/${item.corpus}/sentences.json
       - data/${item.corpus}/source
     outs:
@@ -46,9 +44,8 @@ stages:
   split:
     matrix:
       corpus: ${active}
-    cmd: python stages/split.py data/.plan/${item.corpus}/split.json
+    cmd: python stages/run.py data/.plan/${item.corpus}/split.json
     deps:
-      - stages/split.py
       - data/.plan/${item.corpus}/split.json
       - data/${item.corpus}/sentences
     outs:
@@ -57,9 +54,8 @@ stages:
   vocabulary:
     matrix:
       corpus: ${active}
-    cmd: python stages/vocabulary.py data/.plan/${item.corpus}/vocabulary.json
+    cmd: python stages/run.py data/.plan/${item.corpus}/vocabulary.json
     deps:
-      - stages/vocabulary.py
       - data/.plan/${item.corpus}/vocabulary.json
       - data/${item.corpus}/splits/train.parquet
       - data/${item.corpus}/glove
@@ -69,9 +65,8 @@ stages:
   checks:
     matrix:
       corpus: ${active}
-    cmd: python stages/checks.py data/.plan/${item.corpus}/checks.json
+    cmd: python stages/run.py data/.plan/${item.corpus}/checks.json
     deps:
-      - stages/checks.py
       - data/.plan/${item.corpus}/checks.json
       - data/${item.corpus}/splits
       - data/${item.corpus}/vocabulary/vocabulary.parquet
@@ -81,9 +76,8 @@ stages:
   encode:
     matrix:
       corpus: ${active}
-    cmd: python stages/encode.py data/.plan/${item.corpus}/encode.json
+    cmd: python stages/run.py data/.plan/${item.corpus}/encode.json
     deps:
-      - stages/encode.py
       - data/.plan/${item.corpus}/encode.json
       - data/${item.corpus}/checks.json
       - data/${item.corpus}/sentences/counts.json
@@ -98,9 +92,8 @@ stages:
     matrix:
       corpus: ${active}
       variant: &variants [sep, asyn, hidden, weighted, pos, pos_hidden, pos_weighted]
-    cmd: python stages/train_coupled.py data/.plan/${item.corpus}/train_coupled.${item.variant}.json
+    cmd: python stages/run.py data/.plan/${item.corpus}/train_coupled.${item.variant}.json
     deps:
-      - stages/train_coupled.py
       - data/.plan/${item.corpus}/train_coupled.${item.variant}.json
       - data/${item.corpus}/encoded
       - data/${item.corpus}/vocabulary
@@ -111,9 +104,8 @@ stages:
     matrix:
       corpus: ${active}
       variant: *variants
-    cmd: python stages/sample_coupled.py data/.plan/${item.corpus}/sample_coupled.${item.variant}.json
+    cmd: python stages/run.py data/.plan/${item.corpus}/sample_coupled.${item.variant}.json
     deps:
-      - stages/sample_coupled.py
       - data/.plan/${item.corpus}/sample_coupled.${item.variant}.json
       - data/${item.corpus}/encoded
       - data/${item.corpus}/vocabulary/vocabulary.parquet
@@ -124,9 +116,8 @@ stages:
   coupled_metrics:
     matrix:
       corpus: ${active}
-    cmd: python stages/coupled_metrics.py data/.plan/${item.corpus}/coupled_metrics.json
+    cmd: python stages/run.py data/.plan/${item.corpus}/coupled_metrics.json
     deps:
-      - stages/coupled_metrics.py
       - data/.plan/${item.corpus}/coupled_metrics.json
       - data/${item.corpus}/encoded
       - data/${item.corpus}/vocabulary/vocabulary.parquet
@@ -144,9 +135,8 @@ stages:
   ratings:
     matrix:
       corpus: ${active}
-    cmd: python stages/ratings.py data/.plan/${item.corpus}/ratings.json
+    cmd: python stages/run.py data/.plan/${item.corpus}/ratings.json
     deps:
-      - stages/ratings.py
       - data/.plan/${item.corpus}/ratings.json
       - data/${item.corpus}/vocabulary/vocabulary.parquet
       - data/${item.corpus}/coupled/samples/sep
@@ -162,9 +152,8 @@ stages:
     matrix:
       corpus: ${active}
       component: [lm, conditional_lm, candidates]
-    cmd: python stages/train_language.py data/.plan/${item.corpus}/train_language.${item.component}.json
+    cmd: python stages/run.py data/.plan/${item.corpus}/train_language.${item.component}.json
     deps:
-      - stages/train_language.py
       - data/.plan/${item.corpus}/train_language.${item.component}.json
       - data/${item.corpus}/encoded
       - data/${item.corpus}/vocabulary
@@ -174,9 +163,8 @@ stages:
   train_discriminators:
     matrix:
       corpus: ${active}
-    cmd: python stages/train_discriminators.py data/.plan/${item.corpus}/train_discriminators.json
+    cmd: python stages/run.py data/.plan/${item.corpus}/train_discriminators.json
     deps:
-      - stages/train_discriminators.py
       - data/.plan/${item.corpus}/train_discriminators.json
       - data/${item.corpus}/encoded
       - data/${item.corpus}/vocabulary
@@ -187,9 +175,8 @@ stages:
   sample_gibbs:
     matrix:
       corpus: ${active}
-    cmd: python stages/sample_gibbs.py data/.plan/${item.corpus}/sample_gibbs.json
+    cmd: python stages/run.py data/.plan/${item.corpus}/sample_gibbs.json
     deps:
-      - stages/sample_gibbs.py
       - data/.plan/${item.corpus}/sample_gibbs.json
       - data/${item.corpus}/encoded
       - data/${item.corpus}/gibbs/models
@@ -199,9 +186,8 @@ stages:
   gibbs_metrics:
     matrix:
       corpus: ${active}
-    cmd: python stages/gibbs_metrics.py data/.plan/${item.corpus}/gibbs_metrics.json
+    cmd: python stages/run.py data/.plan/${item.corpus}/gibbs_metrics.json
     deps:
-      - stages/gibbs_metrics.py
       - data/.plan/${item.corpus}/gibbs_metrics.json
       - data/${item.corpus}/encoded
       - data/${item.corpus}/vocabulary/vocabulary.parquet
@@ -220,9 +206,8 @@ stages:
   train_writer:
     matrix:
       corpus: ${active}
-    cmd: python stages/train_writer.py data/.plan/${item.corpus}/train_writer.json
+    cmd: python stages/run.py data/.plan/${item.corpus}/train_writer.json
     deps:
-      - stages/train_writer.py
       - data/.plan/${item.corpus}/train_writer.json
       - data/${item.corpus}/encoded
       - data/${item.corpus}/vocabulary
@@ -233,9 +218,8 @@ stages:
   bundle:
     matrix:
       corpus: ${active}
-    cmd: python stages/bundle.py data/.plan/${item.corpus}/bundle.json
+    cmd: python stages/run.py data/.plan/${item.corpus}/bundle.json
     deps:
-      - stages/bundle.py
       - data/.plan/${item.corpus}/bundle.json
       - data/${item.corpus}/source.json
       - data/${item.corpus}/glove
@@ -253,9 +237,8 @@ stages:
   generator_metrics:
     matrix:
       corpus: ${active}
-    cmd: python stages/generator_metrics.py data/.plan/${item.corpus}/generator_metrics.json
+    cmd: python stages/run.py data/.plan/${item.corpus}/generator_metrics.json
     deps:
-      - stages/generator_metrics.py
       - data/.plan/${item.corpus}/generator_metrics.json
       - data/${item.corpus}/encoded
       - data/${item.corpus}/generator
@@ -267,9 +250,8 @@ stages:
   judge:
     matrix:
       corpus: ${active}
-    cmd: python stages/judge.py data/.plan/${item.corpus}/judge.json
+    cmd: python stages/run.py data/.plan/${item.corpus}/judge.json
     deps:
-      - stages/judge.py
       - data/.plan/${item.corpus}/judge.json
       - data/${item.corpus}/generated.json
     metrics:
@@ -278,9 +260,8 @@ stages:
   register:
     matrix:
       corpus: ${active}
-    cmd: python stages/register.py data/.plan/${item.corpus}/register.json
+    cmd: python stages/run.py data/.plan/${item.corpus}/register.json
     deps:
-      - stages/register.py
       - data/.plan/${item.corpus}/register.json
       - data/${item.corpus}/splits/dev.parquet
       - data/${item.corpus}/generated.json

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Mapping
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -12,6 +11,7 @@ from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.settings import SPLITS
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.models.settings import VARIANTS
+from wordpin.paths import CorpusPaths
 from wordpin.storage import read_json
 from wordpin.studies.coupled.metrics import (
     ACCURACIES,
@@ -39,13 +39,13 @@ OTHER_RUNS = [
 
 
 def sampled(corpus: str, variant: str, name: str) -> pl.DataFrame:
-    return pl.read_parquet(f"data/{corpus}/coupled/samples/{variant}/{name}.parquet")
+    return pl.read_parquet(CorpusPaths(corpus).coupled_samples(variant).with_stem(name))
 
 
 @cache
 def references(corpus: str) -> tuple[PositionPrior, dict[int, NgramIndex]]:
-    train, dev, test = (Sentences.load(Path(f"data/{corpus}/encoded/{split}.parquet")) for split in SPLITS)
-    words = len(Vocabulary.load(Path(f"data/{corpus}/vocabulary/vocabulary.parquet")))
+    train, dev, test = (Sentences.load(CorpusPaths(corpus).encoded(split)) for split in SPLITS)
+    words = len(Vocabulary.load(CorpusPaths(corpus).vocabulary))
     return PositionPrior(train, dev, words, MAX_TOKENS), {size: NgramIndex(test, size) for size in NGRAM_SIZES}
 
 
@@ -92,7 +92,7 @@ def gains() -> Table:
 
 
 def training_of(corpus: str, variant: str) -> dict[str, Any]:
-    return read_json(Path(f"timings/{corpus}/train_coupled.{variant}.json"))["training"][f"coupled/{variant}"]
+    return read_json(CorpusPaths(corpus).timings / f"train_coupled.{variant}.json")["training"][f"coupled/{variant}"]
 
 
 def other_runs() -> Table:
@@ -113,7 +113,7 @@ def other_runs() -> Table:
 
 def curves() -> Table:
     def points(corpus: str) -> Iterator[str]:
-        checks = read_json(Path(f"data/{corpus}/coupled/models/pos_hidden/history.json"))["checks"]
+        checks = read_json(CorpusPaths(corpus).coupled_model("pos_hidden") / "history.json")["checks"]
         for check, seconds in zip(checks, training_of(corpus, "pos_hidden")["check_seconds"], strict=True):
             yield f"{math.exp(check['dev_loss']):.1f} at {seconds / 60:.1f}"
 

@@ -10,16 +10,16 @@ from wordpin.storage import read_json, write_json
 
 
 def main(stage: Stage) -> None:
-    has_own_splits = read_json(stage.data / "splits/counts.json")["own_splits"]
+    has_own_splits = read_json(stage.paths.split_counts)["own_splits"]
     expected = Expected(
         checks=stage.read("checks", CheckSettings),
         sentences=stage.read("sentences", SentenceSettings),
         split=None if has_own_splits else stage.read("split", SplitSettings),
         label_values=stage.settings["label_values"],
     )
-    splits: dict[str, pl.LazyFrame] = {name: pl.scan_parquet(stage.data / f"splits/{name}.parquet") for name in SPLITS}
-    results = run_checks(splits, Vocabulary.load(stage.data / "vocabulary/vocabulary.parquet"), expected)
-    write_json(stage.data / "checks.json", {"checks": results})
+    splits: dict[str, pl.LazyFrame] = {name: pl.scan_parquet(stage.paths.split(name)) for name in SPLITS}
+    results = run_checks(splits, Vocabulary.load(stage.paths.vocabulary), expected)
+    write_json(stage.paths.checks, {"checks": results})
     require_passed(results)
 
 

@@ -15,25 +15,24 @@ from wordpin.tables import page
 
 
 def main(stage: Stage) -> None:
-    folder = stage.data / "coupled"
-    scores = {name: pl.read_parquet(folder / f"samples/{name}/scores.parquet") for name in VARIANTS}
-    samples = {name: pl.read_parquet(folder / f"samples/{name}/sentences.parquet") for name in VARIANTS}
-    train, dev, test = (Sentences.load(stage.data / f"encoded/{name}.parquet") for name in SPLITS)
-    vocabulary = Vocabulary.load(stage.data / "vocabulary/vocabulary.parquet")
+    scores = {name: pl.read_parquet(stage.paths.coupled_scores(name)) for name in VARIANTS}
+    samples = {name: pl.read_parquet(stage.paths.coupled_samples(name)) for name in VARIANTS}
+    train, dev, test = (Sentences.load(stage.paths.encoded(name)) for name in SPLITS)
+    vocabulary = Vocabulary.load(stage.paths.vocabulary)
 
     prior = PositionPrior(train, dev, len(vocabulary), stage.settings["max_tokens"])
     metrics, examples = coupled_metrics(scores, samples, test, prior), examples_of(samples, vocabulary)
-    write_plain_json(stage.metrics / "coupled.json", metrics)
-    write_json(folder / "examples.json", {"examples": examples})
+    write_plain_json(stage.paths.metric("coupled.json"), metrics)
+    write_json(stage.paths.coupled_examples, {"examples": examples})
     heading = f"Coupled-RNN on {stage.corpus}\n\nBrackets hold 95% intervals. Table 6 is in ratings.md."
-    write_text(stage.metrics / "coupled.md", page(heading, coupled_tables(metrics, examples, {})))
+    write_text(stage.paths.metric("coupled.md"), page(heading, coupled_tables(metrics, examples, {})))
 
     curves = [
         {"series": name, "epoch": check["epoch"], "dev_loss": round(check["dev_loss"], 4)}
         for name in VARIANTS
-        for check in read_json(folder / f"models/{name}/history.json")["checks"]
+        for check in read_json(stage.paths.coupled_model(name) / "history.json")["checks"]
     ]
-    write_text(stage.metrics / "coupled_curves.csv", pl.DataFrame(curves).write_csv())
+    write_text(stage.paths.metric("coupled_curves.csv"), pl.DataFrame(curves).write_csv())
 
 
 if __name__ == "__main__":

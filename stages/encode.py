@@ -10,21 +10,21 @@ from wordpin.storage import read_json, write_json, write_plain_json, write_table
 
 
 def main(stage: Stage) -> None:
-    vocabulary = Vocabulary.load(stage.data / "vocabulary/vocabulary.parquet")
-    splits = {name: pl.scan_parquet(stage.data / f"splits/{name}.parquet") for name in SPLITS}
+    vocabulary = Vocabulary.load(stage.paths.vocabulary)
+    splits = {name: pl.scan_parquet(stage.paths.split(name)) for name in SPLITS}
     attributes = attributes_of(splits["train"])
-    write_json(stage.data / "encoded/attributes.json", {"attributes": attributes})
+    write_json(stage.paths.attributes, {"attributes": attributes})
 
-    funnel = read_json(stage.data / "sentences/counts.json")
-    funnel["dropped"] |= {**read_json(stage.data / "splits/counts.json")["dropped"], "no_known_word": 0}
+    funnel = read_json(stage.paths.sentence_counts)
+    funnel["dropped"] |= {**read_json(stage.paths.split_counts)["dropped"], "no_known_word": 0}
     funnel["kept"], funnel["tokens"] = {}, {}
     for name, split in splits.items():
         table, dropped = encode(split, vocabulary, attributes)
-        write_table(stage.data / f"encoded/{name}.parquet", table.to_arrow())
+        write_table(stage.paths.encoded(name), table.to_arrow())
         funnel["dropped"]["no_known_word"] += dropped
         funnel["kept"][name], funnel["tokens"][name] = table.height, table["tokens"].list.len().sum()
-    funnel["vocabulary"] = read_json(stage.data / "vocabulary/summary.json")
-    write_plain_json(stage.metrics / "data.json", funnel)
+    funnel["vocabulary"] = read_json(stage.paths.vocabulary_summary)
+    write_plain_json(stage.paths.metric("data.json"), funnel)
 
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ from wordpin.storage import write_json
 
 def main(stage: Stage) -> None:
     source = stage.read("source", Location)
-    hashes = fetch(source, stage.data / "source")
-    write_json(stage.data / "source.json", {"sha256": hashes, "licence": source.licence, "credit": source.credit})
+    hashes = fetch(source, stage.paths.source)
+    write_json(stage.paths.source_record, {"sha256": hashes, "licence": source.licence, "credit": source.credit})
 
 
 if __name__ == "__main__":

@@ -7,11 +7,10 @@ from wordpin.storage import write_json
 
 
 def main(stage: Stage) -> None:
-    folder = stage.data / "glove"
     glove = stage.settings["glove"] or {}
-    hashes = fetch(stage.read("glove", Location), folder / "files") if glove else {}
+    hashes = fetch(stage.read("glove", Location), stage.paths.glove) if glove else {}
     write_json(
-        folder / "source.json", {"sha256": hashes, "licence": glove.get("licence"), "credit": glove.get("credit")}
+        stage.paths.glove_record, {"sha256": hashes, "licence": glove.get("licence"), "credit": glove.get("credit")}
     )
 
 

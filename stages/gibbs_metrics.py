@@ -13,25 +13,28 @@ from wordpin.tables import page
 
 
 def main(stage: Stage) -> None:
-    samples = read_json(stage.data / "gibbs/samples.json")
-    splits: dict[str, Sentences] = {name: Sentences.load(stage.data / f"encoded/{name}.parquet") for name in SPLITS}
-    vocabulary = Vocabulary.load(stage.data / "vocabulary/vocabulary.parquet")
+    samples = read_json(stage.paths.gibbs_samples)
+    splits: dict[str, Sentences] = {name: Sentences.load(stage.paths.encoded(name)) for name in SPLITS}
+    vocabulary = Vocabulary.load(stage.paths.vocabulary)
     metrics = {
         name: result["metrics"]
         | sentence_metrics(result["sentences"], splits, len(vocabulary), from_train=name == "random")
         for name, result in samples["methods"].items()
     }
-    write_plain_json(stage.metrics / "gibbs.json", metrics)
-    write_plain_json(stage.metrics / "gibbs_components.json", samples["components"])
+    write_plain_json(stage.paths.metric("gibbs.json"), metrics)
+    write_plain_json(stage.paths.metric("gibbs_components.json"), samples["components"])
 
-    attributes = read_json(stage.data / "encoded/attributes.json")["attributes"]
+    attributes = read_json(stage.paths.attributes)["attributes"]
     heading = f"Gibbs sampling on {stage.corpus}\n\nBrackets hold 95% intervals. Times are in timings/{stage.corpus}."
-    write_text(stage.metrics / "gibbs.md", page(heading, gibbs_tables(metrics, samples, vocabulary, attributes, {})))
     write_text(
-        stage.metrics / "gibbs_valid_ratio.csv", pl.DataFrame(valid_ratio_by_sweep(samples["methods"])).write_csv()
+        stage.paths.metric("gibbs.md"), page(heading, gibbs_tables(metrics, samples, vocabulary, attributes, {}))
     )
     write_text(
-        stage.metrics / "gibbs_log_likelihood.csv", pl.DataFrame(log_likelihood_shares(samples["methods"])).write_csv()
+        stage.paths.metric("gibbs_valid_ratio.csv"), pl.DataFrame(valid_ratio_by_sweep(samples["methods"])).write_csv()
+    )
+    write_text(
+        stage.paths.metric("gibbs_log_likelihood.csv"),
+        pl.DataFrame(log_likelihood_shares(samples["methods"])).write_csv(),
     )
 
 

@@ -9,14 +9,14 @@ from wordpin.storage import write_json
 
 def main(stage: Stage) -> None:
     registry = Registry(stage.corpus)
-    version = registry.register(stage.data / "generator")
+    version = registry.register(stage.paths.generator)
     record = Record(stage.corpus, str(version.version))
     if not registry.has_record(version):
         record.write()
         registry.mirror(version, record)
     say(f"Registered as {record.uri}")
     # The version's number differs between equal runs, so it stays out of DVC's outputs.
-    write_json(stage.data / "registered.json", {"digest": registry.record_of(version).manifest.digest})
+    write_json(stage.paths.registered, {"digest": registry.record_of(version).manifest.digest})
 
 
 if __name__ == "__main__":

@@ -13,21 +13,18 @@ from wordpin.training.devices import choose_device
 
 def main(stage: Stage) -> None:
     settings = stage.read("evaluation", CoupledEvaluation)
-    trained, folder = (
-        stage.data / "coupled/models" / stage.model,
-        stage.data / "coupled/samples" / stage.model,
-    )
+    trained = stage.paths.coupled_model(stage.model)
     model = CoupledRNN.load(trained).to(choose_device(stage.settings["device"]))
 
     splits: dict[str, Sentences] = {
-        name: Sentences.load(stage.data / f"encoded/{name}.parquet").head(settings.scored_sentences) for name in SPLITS
+        name: Sentences.load(stage.paths.encoded(name)).head(settings.scored_sentences) for name in SPLITS
     }
     splits["train"] = splits["train"].head(stage.settings["trained_on"])
-    write_table(folder / "scores.parquet", score_splits(model, splits))
+    write_table(stage.paths.coupled_scores(stage.model), score_splits(model, splits))
 
-    vocabulary = Vocabulary.load(stage.data / "vocabulary/vocabulary.parquet")
+    vocabulary = Vocabulary.load(stage.paths.vocabulary)
     samples = generate_samples(model, read_table(trained / "record.parquet"), vocabulary, settings)
-    write_table(folder / "sentences.parquet", samples)
+    write_table(stage.paths.coupled_samples(stage.model), samples)
 
 
 if __name__ == "__main__":

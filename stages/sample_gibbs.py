@@ -13,18 +13,18 @@ from wordpin.training.devices import choose_device
 
 def main(stage: Stage) -> None:
     study = Study(
-        Components.load(stage.data / "gibbs/models", choose_device(stage.settings["device"])),
-        Sentences.load(stage.data / "encoded/train.parquet"),
-        read_json(stage.data / "encoded/attributes.json")["attributes"],
+        Components.load(stage.paths.gibbs_models, choose_device(stage.settings["device"])),
+        Sentences.load(stage.paths.encoded("train")),
+        read_json(stage.paths.attributes)["attributes"],
         stage.read("sampling", SamplingSettings),
         stage.read("evaluation", GibbsEvaluation),
         stage.settings["max_tokens"],
     )
-    test = Sentences.load(stage.data / "encoded/test.parquet")
+    test = Sentences.load(stage.paths.encoded("test"))
     components = component_metrics(study.components, test, study.evaluation.scored_sentences)
     methods, stage.timings["methods"] = study.run_methods()
     samples = {"components": components, "methods": methods, "by_length": study.examples_by_length()}
-    write_json(stage.data / "gibbs/samples.json", samples)
+    write_json(stage.paths.gibbs_samples, samples)
 
 
 if __name__ == "__main__":

@@ -10,13 +10,11 @@ from wordpin.storage import write_json
 
 
 def main(stage: Stage) -> None:
-    read, folder = stage.read("read", ReadSettings), stage.data / "sentences"
+    read = stage.read("read", ReadSettings)
     bad, settings = BadRecords(read.skip_bad_records), stage.read("sentences", SentenceSettings)
-    documents = read_documents(stage.data / "source", stage.settings["files"], read, bad)
-    counts = write_sentences(
-        documents, list(read.labels), settings, folder / "sentences.parquet", stage.settings["exclude"]
-    )
-    write_json(folder / "counts.json", counts | {"skipped": {"records": bad.records, "lines": bad.lines}})
+    documents = read_documents(stage.paths.source, stage.settings["files"], read, bad)
+    counts = write_sentences(documents, list(read.labels), settings, stage.paths.sentences, stage.settings["exclude"])
+    write_json(stage.paths.sentence_counts, counts | {"skipped": {"records": bad.records, "lines": bad.lines}})
     if bad.records:
         say(bad.summary())
 

@@ -7,8 +7,8 @@ from wordpin.storage import write_json
 
 
 def main(stage: Stage) -> None:
-    sentences, folder = stage.data / "sentences/sentences.parquet", stage.data / "splits"
-    write_json(folder / "counts.json", write_splits(sentences, stage.read("split", SplitSettings), folder))
+    counts = write_splits(stage.paths.sentences, stage.read("split", SplitSettings), stage.paths.splits)
+    write_json(stage.paths.split_counts, counts)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ def main(trainer: Trainer) -> None:
         steps = itertools.islice(batches(len(objective), trainer.settings), history.checks[-1].step)
         write_table(folder / "record.parquet", objective.record(steps))
 
-    trainer.fit(objective, f"coupled/{stage.model}", stage.data / "coupled/models" / stage.model, write_record)
+    trainer.fit(objective, f"coupled/{stage.model}", stage.paths.coupled_model(stage.model), write_record)
 
 
 if __name__ == "__main__":

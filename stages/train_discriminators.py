@@ -8,15 +8,15 @@ from wordpin.training.discriminator import DiscriminatorObjective, LabelledDocum
 
 
 def main(trainer: Trainer) -> None:
-    folder = trainer.stage.data / "gibbs/models/discriminators"
-    candidates = CandidateGenerator.load(folder.parent / "candidates")
+    folder, candidates_folder = map(trainer.stage.paths.gibbs_model, ("discriminators", "candidates"))
+    candidates = CandidateGenerator.load(candidates_folder)
 
     def train(attribute: str, values: int) -> None:
         labelled = LabelledDocuments(trainer.all_train, attribute, trainer.settings.sentences)
         dev = LabelledDocuments(trainer.all_dev, attribute, trainer.settings.dev_sentences)
         model = trainer.new_model(Discriminator, values=values)
         if trainer.stage.settings["start_from_candidates"]:
-            trainer.inputs["candidates"] = folder.parent / "candidates/weights.safetensors"
+            trainer.inputs["candidates"] = candidates_folder / "weights.safetensors"
             model.start_from(candidates)
         objective = DiscriminatorObjective(model, labelled, dev)
         trainer.fit(objective, f"gibbs/discriminator/{attribute}", folder / attribute, lambda *_: objective.calibrate())

@@ -14,7 +14,7 @@ def main(trainer: Trainer) -> None:
     else:
         model = trainer.new_model(LanguageModel) if stage.model == "lm" else trainer.new_model(CandidateGenerator)
     objective = LanguageObjective(model, trainer.train, trainer.dev)
-    trainer.fit(objective, f"gibbs/{stage.model}", stage.data / "gibbs/models" / stage.model)
+    trainer.fit(objective, f"gibbs/{stage.model}", stage.paths.gibbs_model(stage.model))
 
 
 if __name__ == "__main__":

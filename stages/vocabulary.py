@@ -11,14 +11,14 @@ from wordpin.storage import write_bytes, write_json
 
 
 def main(stage: Stage) -> None:
-    settings, folder = stage.read("vocabulary", VocabularySettings), stage.data / "vocabulary"
-    vocabulary = build_vocabulary(pl.scan_parquet(stage.data / "splits/train.parquet"), settings.min_count)
-    vocabulary.save(folder / "vocabulary.parquet")
+    settings = stage.read("vocabulary", VocabularySettings)
+    vocabulary = build_vocabulary(pl.scan_parquet(stage.paths.split("train")), settings.min_count)
+    vocabulary.save(stage.paths.vocabulary)
     summary: dict[str, object] = {"size": len(vocabulary)}
     if settings.glove:
-        vectors, summary["glove"] = read_glove(stage.data / "glove/files", settings.glove.files, vocabulary)
-        write_bytes(folder / "vectors.safetensors", save({"vectors": vectors}))
-    write_json(folder / "summary.json", summary)
+        vectors, summary["glove"] = read_glove(stage.paths.glove, settings.glove.files, vocabulary)
+        write_bytes(stage.paths.vectors, save({"vectors": vectors}))
+    write_json(stage.paths.vocabulary_summary, summary)
 
 
 if __name__ == "__main__":

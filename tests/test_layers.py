@@ -1,62 +1,34 @@
-"""The import rules of docs/architecture.md."""
+"""The one import rule that import-linter cannot state: the only libraries allowed. pyproject.toml has the rest."""
 
 import ast
 import sys
 from pathlib import Path
 
+import grimp
 import pytest
 
-import wordpin
-from wordpin.pipeline.fingerprint import fingerprint
-
-PACKAGE = Path(wordpin.__file__).parent
-BARE_HOST = {"torch", "numpy", "pyarrow", "safetensors", "rich"}
-LAYERS = [
-    "corpus",
-    "models",
-    "training",
-    "sampling",
-    "serving",
-    "evaluation",
-    "lineage",
-    "pipeline",
-    "operations",
-    "audit",
-    "cli",
-]
+BARE_HOST = {"wordpin", "torch", "numpy", "pyarrow", "safetensors", "rich", *sys.stdlib_module_names}
 
 
-def files_of(layer):
-    return {*(PACKAGE / layer).glob("*.py")}
+@pytest.fixture(scope="module")
+def graph():
+    return grimp.build_graph("wordpin", include_external_packages=True, cache_dir=None)
 
 
-def modules_used_by(paths):
-    return {name for path in paths for name in fingerprint(path)}
-
-
-def libraries_used_by(paths):
-    paths = paths | {PACKAGE.parent / (name.replace(".", "/") + ".py") for name in modules_used_by(paths)}
-    nodes = [node for path in paths if path.exists() for node in ast.walk(ast.parse(path.read_bytes()))]
-    names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    names += [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
-    return {name.partition(".")[0] for name in names} - {"wordpin", *sys.stdlib_module_names}
-
-
-@pytest.mark.parametrize("layer", LAYERS[:-1])
-def test_imports_run_one_way(layer):
-    above = tuple(f"wordpin.{name}" for name in LAYERS[LAYERS.index(layer) + 1 :])
-    assert not [name for name in modules_used_by(files_of(layer)) if name.startswith(above)]
+def libraries_behind(graph, modules):
+    upstream = (graph.find_upstream_modules(name) for name in modules & graph.modules)
+    return {name.partition(".")[0] for name in modules.union(*upstream)}
 
 
 @pytest.mark.parametrize("layer", ["models", "training", "sampling"])
-def test_the_models_run_on_a_bare_host(layer):
-    assert libraries_used_by(files_of(layer)) <= BARE_HOST
+def test_the_models_run_on_a_bare_host(graph, layer):
+    modules = graph.find_descendants(f"wordpin.{layer}") - {"wordpin.models.hub"}  # it needs wordpin[pretrained]
+    assert {"torch"} < libraries_behind(graph, modules) <= BARE_HOST
 
 
 @pytest.mark.parametrize("script", ["train.py", "gibbs.py"])
-def test_the_benchmarks_for_a_gpu_run_on_a_bare_host(script):
-    assert libraries_used_by({Path(__file__).parents[1] / "benchmarks" / script}) <= BARE_HOST
-
-
-def test_the_data_stages_need_no_torch():
-    assert "torch" not in libraries_used_by(files_of("corpus"))
+def test_the_benchmarks_for_a_gpu_run_on_a_bare_host(graph, script):
+    nodes = list(ast.walk(ast.parse((Path(__file__).parents[1] / "benchmarks" / script).read_bytes())))
+    modules = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
+    modules |= {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    assert {"torch"} < libraries_behind(graph, modules) <= BARE_HOST

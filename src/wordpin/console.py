@@ -5,9 +5,12 @@ import sys
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
+from wordpin.events import emit
+
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    if not emit("message", message):
+        print(message, file=sys.stderr, flush=True)
 
 
 def progress_bar(*, shown: bool = True, beside_results: bool = False) -> Progress:

@@ -4,6 +4,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from wordpin.events import emit
+
 
 class WordpinError(Exception):
     exit_status = 1
@@ -36,7 +38,9 @@ def plain_errors() -> Iterator[None]:
         sys.stdout = None
         sys.exit(141)
     except (WordpinError, OSError) as error:
-        print(f"wordpin: {error}", file=sys.stderr)
+        kind = next((kind for kind in (UserError, CheckError) if isinstance(error, kind)), TransientError)
+        if not emit(kind.__name__, str(error)):
+            print(f"wordpin: {error}", file=sys.stderr)
         sys.exit(error.exit_status if isinstance(error, WordpinError) else 1)
     except KeyboardInterrupt:
         sys.exit(130)

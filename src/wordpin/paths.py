@@ -5,8 +5,15 @@ from pathlib import Path
 
 from wordpin.errors import UserError
 
+DATA = Path("data")
+METRICS = Path("metrics")
+TIMINGS = Path("timings")
+PLANS = DATA / ".plan"
+MACHINE = PLANS / "machine.json"
 STATE = Path(".wordpin")  # what a project keeps outside git and DVC
-CHAMPIONS, CHECKPOINTS, VERSIONS = (STATE / name for name in ("champions", "checkpoints", "versions"))
+CHAMPIONS = STATE / "champions"
+CHECKPOINTS = STATE / "checkpoints"
+VERSIONS = STATE / "versions"
 
 
 @dataclass(frozen=True)
@@ -18,30 +25,69 @@ class CorpusPaths:
 
     @property
     def data(self) -> Path:
-        return self.root / "data" / self.name
+        return self.root / DATA / self.name
 
     @property
     def metrics(self) -> Path:
-        return self.root / "metrics" / self.name
+        return self.root / METRICS / self.name
+
+    def metric(self, file: str) -> Path:
+        return self.metrics / file
+
+    @property
+    def plans(self) -> Path:
+        return self.root / PLANS / self.name
+
+    @property
+    def timings(self) -> Path:
+        return self.root / TIMINGS / self.name
+
+    @property
+    def source(self) -> Path:
+        return self.data / "source"
 
     @property
     def source_record(self) -> Path:
         return self.data / "source.json"
 
     @property
+    def glove(self) -> Path:
+        return self.data / "glove/files"
+
+    @property
     def glove_record(self) -> Path:
         return self.data / "glove/source.json"
 
+    @property
+    def sentences(self) -> Path:
+        return self.data / "sentences/sentences.parquet"
+
+    @property
+    def sentence_counts(self) -> Path:
+        return self.data / "sentences/counts.json"
+
+    @property
+    def splits(self) -> Path:
+        return self.data / "splits"
+
     def split(self, name: str) -> Path:
-        return self.data / f"splits/{name}.parquet"
+        return self.splits / f"{name}.parquet"
 
     @property
     def split_counts(self) -> Path:
-        return self.data / "splits/counts.json"
+        return self.splits / "counts.json"
 
     @property
     def vocabulary(self) -> Path:
         return self.data / "vocabulary/vocabulary.parquet"
+
+    @property
+    def vocabulary_summary(self) -> Path:
+        return self.data / "vocabulary/summary.json"
+
+    @property
+    def vectors(self) -> Path:
+        return self.data / "vocabulary/vectors.safetensors"
 
     @property
     def checks(self) -> Path:
@@ -54,8 +100,37 @@ class CorpusPaths:
     def attributes(self) -> Path:
         return self.data / "encoded/attributes.json"
 
+    def coupled_model(self, variant: str) -> Path:
+        return self.data / "coupled/models" / variant
+
+    def coupled_scores(self, variant: str) -> Path:
+        return self.data / "coupled/samples" / variant / "scores.parquet"
+
+    def coupled_samples(self, variant: str) -> Path:
+        return self.data / "coupled/samples" / variant / "sentences.parquet"
+
+    @property
+    def coupled_examples(self) -> Path:
+        return self.data / "coupled/examples.json"
+
+    @property
+    def rating_sheet(self) -> Path:
+        return self.data / "ratings/sheet.csv"
+
+    @property
+    def rating_key(self) -> Path:
+        return self.data / "ratings/key.json"
+
+    @property
+    def gibbs_models(self) -> Path:
+        return self.data / "gibbs/models"
+
     def gibbs_model(self, component: str) -> Path:
-        return self.data / "gibbs/models" / component
+        return self.gibbs_models / component
+
+    @property
+    def gibbs_samples(self) -> Path:
+        return self.data / "gibbs/samples.json"
 
     @property
     def writer(self) -> Path:
@@ -68,6 +143,28 @@ class CorpusPaths:
     @property
     def generated(self) -> Path:
         return self.data / "generated.json"
+
+    @property
+    def registered(self) -> Path:
+        return self.data / "registered.json"
+
+
+def corpora_in(root: Path) -> list[CorpusPaths]:
+    """Each corpus that has a folder under data/, active or not."""
+    return [CorpusPaths(folder.name, root) for folder in sorted((root / DATA).glob("[!.]*"))]
+
+
+def built_generators(root: Path) -> dict[str, Path]:
+    return {paths.name: paths.generator for paths in corpora_in(root) if paths.generator.exists()}
+
+
+def champions(root: Path) -> dict[str, Path]:
+    return {folder.name: folder for folder in sorted((root / CHAMPIONS).glob("[!.]*"))}
+
+
+def script_of(plan: Path) -> Path:
+    """A plan is named SCRIPT.json, or SCRIPT.MODEL.json where one script serves several models."""
+    return Path("stages", f"{plan.name.partition('.')[0]}.py")
 
 
 def find_project() -> Path | None:
@@ -85,9 +182,7 @@ def project_root() -> Path:
 def served_model(corpus: str | None) -> Path:
     """The corpus's champion once retraining has chosen one, and until then what the pipeline last built."""
     root = find_project() or Path.cwd()
-    built = {path.parent.name: path for path in sorted(root.glob("data/*/generator"))}
-    champions = {path.name: path for path in sorted((root / CHAMPIONS).glob("[!.]*"))}
-    models = built | champions
+    models = built_generators(root) | champions(root)
     if not models:
         raise UserError("There is no generator here yet. Run `dvc repro` in a project, or give --model.")
     if corpus is None and len(models) == 1:

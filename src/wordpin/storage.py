@@ -1,8 +1,10 @@
 """Versioned JSON and Parquet files, written so that equal content gives equal bytes."""
 
+import ctypes
 import hashlib
 import json
 import shutil
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,29 +17,48 @@ from wordpin.errors import UserError
 
 FORMAT_VERSION = 1
 PARQUET_METADATA = {"format_version": str(FORMAT_VERSION)}
+AT_FDCWD, RENAME_EXCHANGE = -100, 2  # from Linux's headers
 
 
 @contextmanager
 def atomically(path: Path) -> Iterator[Path]:
-    """Where to write a file or a folder, which then appears at `path` whole or not at all."""
+    """Where to write a file or a folder, which then appears at `path` whole or not at all.
+
+    An earlier copy stays until the new one is in place, wherever the process is interrupted or killed.
+    """
     partial, old = (path.with_name(f".{path.name}.{state}") for state in ("partial", "old"))
     path.parent.mkdir(parents=True, exist_ok=True)
-    _remove(partial, old)  # left by a run that was killed
+    _clean_up(path, partial, old)  # after a run that was killed
     try:
         yield partial
-        if path.is_dir():
+        if not path.is_dir():
+            partial.replace(path)
+        elif not _exchange(partial, path):
             path.rename(old)
-        partial.replace(path)
+            partial.rename(path)
     finally:
-        _remove(partial, old)
+        _clean_up(path, partial, old)
 
 
-def _remove(*paths: Path) -> None:
-    for path in paths:
-        if path.is_dir():
-            shutil.rmtree(path)
-        else:
-            path.unlink(missing_ok=True)
+def _exchange(one: Path, other: Path) -> bool:
+    """Swaps two folders in one step, so that a reader never finds neither. False where the system cannot."""
+    renameat2 = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
+    return bool(renameat2 and renameat2(AT_FDCWD, bytes(one), AT_FDCWD, bytes(other), RENAME_EXCHANGE) == 0)
+
+
+def _clean_up(path: Path, partial: Path, old: Path) -> None:
+    if old.exists() and not path.exists():
+        old.rename(path)
+    _remove(partial)
+    if old.exists():
+        _remove(old.rename(partial))  # renamed first, so that a half-deleted copy is never put back
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
 
 
 def write_bytes(path: Path, content: bytes) -> None:

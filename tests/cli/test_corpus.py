@@ -38,7 +38,15 @@ def test_init_copies_this_pipeline_and_writes_settings_that_load(wordpin, review
     assert params.active == ["my_reviews"] and params.corpora["my_reviews"].generator.model.hidden_size == 48
     direct = wordpin("preview", reviews, "--label-column", "label")
     monkeypatch.chdir("new/stages")
-    assert wordpin("preview") == direct
+    assert direct.out and wordpin("preview") == direct
+
+
+@pytest.mark.parametrize("own_corpus", [False, True])
+@pytest.mark.parametrize("studies", [False, True])
+def test_init_can_leave_out_the_studies(wordpin, reviews, own_corpus, studies):
+    assert wordpin("init", "new", *["--corpus", reviews] * own_corpus, *["--no-studies"] * (not studies)).status == 0
+    params = load_params(reviews.parent / "new/params.yaml")
+    assert params.corpora[params.active[0]].studies is studies
 
 
 def test_init_overwrites_nothing(wordpin, reviews):

@@ -36,7 +36,7 @@ def changed(column, value, rows):
 
 def test_good_data_passes_with_the_same_results_each_time():
     results = check(GOOD)
-    assert not failed(results)
+    assert results and not failed(results)
     assert results == check(GOOD)
     assert next(result["found"] for result in results if result["name"] == "unk_rate") == "0.1111"
 

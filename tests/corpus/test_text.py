@@ -87,7 +87,9 @@ def test_decomposed_accents_and_other_alphabets():
 
 @given(st.text())
 def test_any_text_gives_clean_tokens(text):
-    for row in table_of(text).filter(pl.col("dropped").is_null()).iter_rows(named=True):
+    rows = table_of(f"We go home.\n\n{text}").filter(pl.col("dropped").is_null()).rows(named=True)
+    assert rows and all(row["tokens"] for row in rows)
+    for row in rows:
         assert all(token and not any(map(str.isspace, token)) for token in row["tokens"])
         assert not any(unicodedata.category(character) in ("Cc", "Co") for character in row["text"])
 

@@ -15,16 +15,12 @@ def finished(tmp_path_factory):
     """A whole run from nothing, made once for all test processes. Tests must not change it."""
     shared = tmp_path_factory.getbasetemp()
     folder = (shared.parent if "PYTEST_XDIST_WORKER" in os.environ else shared) / "finished"
-    log = folder.with_suffix(".log")
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
             project = Project.create(folder)
-            output = project.run("dvc", "repro", PYTHONPROFILEIMPORTTIME="1", merged=True).stdout
+            project.repro()
             project.commit()
-            log.write_text(output)
-    project = Project(folder)
-    project.log = log.read_text()  # with every import of its stages
-    return project
+    return Project(folder)
 
 
 @pytest.fixture

@@ -55,8 +55,10 @@ def test_verify_names_what_is_missing_added_or_stale(project, wordpin, finished)
     assert "generator/extra was added" in verdict("data/tiny/generator/extra", Path.touch)
     assert "source file reviews.csv was changed" in verdict("corpus/reviews.csv", flip_a_byte)
     assert "vocabulary.min_count has changed in params.yaml" in verdict("params.yaml", replace("count: 2", "count: 3"))
-    assert "split@tiny is stale: stages/split.py" in verdict("stages/split.py", replace("def ", "\ndef "))
-    assert "code of wordpin.corpus.split has" in verdict("src/wordpin/corpus/split.py", replace("def ", "\ndef "))
+    assert "code of stages/split.py has" in verdict("stages/split.py", replace("def ", "print()\ndef "))
+    assert "code of wordpin.corpus.split has" in verdict(
+        "src/wordpin/corpus/split.py", replace("def ", "print()\ndef ")
+    )
     assert "metrics/tiny/gibbs.json was changed: it does not match dvc.lock" in verdict("dvc.lock", in_lock)
     assert "data/.plan/tiny/split.json was changed" in verdict("data/.plan/tiny/split.json", flip_a_byte)
 
@@ -157,7 +159,7 @@ def test_lineage_runs_from_a_metric_or_a_version_to_the_raw_bytes(project, wordp
         RunEvent(eventTime=event["eventTime"], run=Run(runId=event["run"]["runId"]), job=Job(**event["job"]))
         assert event["schemaURL"].endswith("/RunEvent") and event["eventType"] in ("START", "COMPLETE")
         facets = [dataset["facets"]["version"] for dataset in event["inputs"] + event["outputs"]]
-        assert event["producer"] and all(facet["_producer"] and facet["_schemaURL"] for facet in facets)
+        assert facets and event["producer"] and all(facet["_producer"] and facet["_schemaURL"] for facet in facets)
         assert event["job"]["name"] == "plan" or written & {dataset["name"] for dataset in event["inputs"]}
         written |= {dataset["name"] for dataset in event["outputs"]}
     assert "data/tiny/generator" in written

@@ -29,9 +29,9 @@ def test_init_repro_and_generate_on_a_novel_then_an_upgrade(wheel, tmp_path):
 
     project.package = Path(shutil.copytree(wheel, tmp_path / "newer"))
     with (project.package / "wordpin/template/stages/encode.py").open("a") as file:
-        file.write("# newer\n")
+        file.write("print('newer')\n")
     with (project.package / "wordpin/corpus/counting.py").open("a") as file:
-        file.write("# newer\n")
+        file.write("print('newer')\n")
     assert project.repro("bundle") == {"plan", "vocabulary@el_libro", "encode@el_libro"}
 
 

@@ -13,7 +13,7 @@ ONE_VARIANT = {"plan", "train_coupled@tiny-pos", "sample_coupled@tiny-pos", "cou
 
 def test_all_seven_variants_learn_and_are_measured(finished):
     metrics = finished.json("metrics/tiny/coupled.json")
-    assert list(metrics) == list(VARIANTS)
+    assert list(metrics) == list(VARIANTS) and len(metrics) == 7
     for row in metrics.values():
         assert row["ppl_test_low"] < row["ppl_test"] < row["ppl_test_high"] < 6
     assert metrics["pos_hidden"]["position_accuracy_record_sampled"] > 0.7
@@ -48,18 +48,31 @@ def test_a_second_repro_does_no_work(project):
     assert project.run("git", "status", "--porcelain").stdout == ""
 
 
-def test_each_stage_depends_on_exactly_the_modules_it_imported(finished):
-    parts = re.split(r"^> python stages/\S+ (data/\S+)$", finished.log, flags=re.MULTILINE)[1:]
-    plans = dict(zip(parts[::2], parts[1::2], strict=True))
-    assert len(plans) == len(list(finished.folder.glob("data/.plan/*/*.json")))
-    for plan, log in plans.items():
-        imported = set(re.findall(r"\| +(wordpin[\w.]*)$", log, flags=re.MULTILINE))
-        assert set(finished.json(plan)["code"]) == imported, plan
-
-
-def test_editing_a_module_reruns_the_stages_that_use_it(project):
-    project.edit("src/wordpin/evaluation/overlap.py", "import numpy", "# edited\nimport numpy")
+def test_editing_code_reruns_the_stages_that_use_it_and_a_comment_reruns_none(project):
+    project.edit("stages/train_writer.py", "def main", "# edited\ndef main")
+    project.edit("src/wordpin/models/gru.py", "import torch", "# edited\nimport torch")
+    project.edit("src/wordpin/studies/coupled/overlap.py", "import numpy", "print()\nimport numpy")
     assert project.repro() == {"plan", "coupled_metrics@tiny"}
+
+
+def test_the_studies_can_be_switched_off_and_on_without_touching_the_generator(project, wordpin):
+    before = project.hashes()
+    project.edit("params.yaml", "exclude: []", "exclude: []\n    studies: false")
+    assert "stages were switched on or off in params.yaml" in wordpin("verify").out
+    result = project.run("dvc", "repro", PYTHONPROFILEIMPORTTIME="1")
+    skipped = stages_run(result) - {"plan"}
+    assert len(skipped) == 19 and "train_writer@tiny" not in skipped
+    assert "wordpin.pipeline.launch" in result.stderr and not re.search(r"\| +torch$", result.stderr, re.MULTILINE)
+    assert wordpin("verify").status == wordpin("report").status == 0
+    page = (project.folder / "report.html").read_text()
+    assert "none is stale" in page and "train_writer" in page and not re.search("(?i)coupled|sample_gibbs", page)
+    metrics, plots = (project.run("dvc", kind, "show") for kind in ("metrics", "plots"))
+    assert "constraints_met" in metrics.stdout and "pos_hidden" not in metrics.stdout
+    assert metrics.stderr == plots.stderr == ""
+
+    project.edit("params.yaml", "studies: false", "studies: true")
+    assert project.repro() <= {"plan", *skipped}
+    assert project.hashes() == before
 
 
 def test_an_experiment_on_one_variant_reruns_only_what_follows_from_it(project):
@@ -116,6 +129,7 @@ def test_mlflow_has_each_training_run(finished):
     run, data = runs["coupled/pos_hidden"], finished.folder / "data/tiny"
     checks = finished.json("data/tiny/coupled/models/pos_hidden/history.json")["checks"]
     curve = client.get_metric_history(run.info.run_id, "dev_loss")
+    assert len(checks) == 4
     assert [(point.step, point.value) for point in curve] == [(check["step"], check["dev_loss"]) for check in checks]
     assert run.data.metrics["best_dev_loss"] == min(check["dev_loss"] for check in checks)
     assert (run.info.status, run.data.params["model.hidden_size"]) == ("FINISHED", "24")

@@ -21,7 +21,7 @@ def test_a_run_stopped_22_times_ends_with_the_same_weights_and_no_open_run(proje
     last = project.run("dvc", "repro", "--force", "--single-item", "train_writer@tiny")
     assert int(re.search(r"Carrying on from step (\d+)", last.stderr)[1]) > 15
     assert project.hashes() == undisturbed
-    assert not list(project.folder.glob(".wordpin/checkpoints/*/*"))
+    assert list((project.folder / ".wordpin/checkpoints/tiny").iterdir()) == []
     client = MlflowClient(f"sqlite:///{project.folder}/mlflow.db")
     runs = client.search_runs([client.get_experiment_by_name("tiny").experiment_id])
     assert "KILLED" in {run.info.status for run in runs} <= {"KILLED", "FAILED", "FINISHED"}

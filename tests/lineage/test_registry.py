@@ -27,7 +27,7 @@ def moved_project(bundle, tmp_path_factory):
 
 def test_the_first_version_is_the_champion_and_loads_after_a_move(moved_project, generator, monkeypatch):
     monkeypatch.chdir(moved_project)
-    assert Generator.load("models:/tiny@champion").generate("plot") == generator.generate("plot")
+    assert Generator.load("models:/tiny@champion").generate("plot") == generator.generate("plot") != []
     assert Generator.load("models:/tiny/2").generate()[0].receipt["model"] != generator.generate()[0].receipt["model"]
     assert not moved_project.with_name("old").exists()
     with pytest.raises(ValueError, match="models:/tiny@best cannot be loaded"):
@@ -55,6 +55,7 @@ def test_mlflow_serves_constrained_sentences_and_clear_errors(moved_project, gen
             {"n": 1, "seed": 7},
         ]
         expected = [{"sentences": list(map(vars, generator.generate(**r))), "shortfall": None} for r in requests]
+        assert [len(answer["sentences"]) for answer in expected] == [5, 1]
         assert post(*requests) == expected
         with pytest.raises(urllib.error.HTTPError) as refusal:
             post({"words": ["musik"]})

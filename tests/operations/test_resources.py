@@ -20,6 +20,7 @@ def test_stages_stay_within_the_cores_and_never_share_a_gpu():
         list(pool.map(work, [Need(1, 1), Need(2, 0), Need(1, 2), Need(9, 0), Need(1, 1)] * 4))
     assert max(sum(cores for cores, _ in moment) for moment in seen) == 4
     assert {"".join(sorted("".join(gpus for _, gpus in moment))) for moment in seen} <= {"", "0", "3", "03"}
+    assert any(len(gpus) == 2 for moment in seen for _, gpus in moment)
 
 
 def test_stages_that_fit_run_side_by_side():

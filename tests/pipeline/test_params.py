@@ -90,4 +90,5 @@ def test_every_key_is_documented():
             yield from keys(inner)
 
     documented = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", (ROOT / "docs/params.md").read_text()))))
+    assert "hidden_size" in keys(Params)
     assert set(keys(Params)) - documented == set()

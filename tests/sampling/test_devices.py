@@ -41,6 +41,7 @@ def chains(exact, scoring):
 
         def run():
             outcome = gibbs(components, train, LABELS, 4, settings, exact=exact)
+            assert any(outcome.sentences)
             return outcome.sentences, outcome.log_likelihood_per_word.round(6).tolist()
 
         return run
@@ -96,7 +97,7 @@ def test_keeping_every_row_gives_the_same_sentences_and_no_reads_between_steps(s
     short, long = sampler("cpu", 4), sampler("cpu", 9)
     expected, reads_when_pruning = long(), reads_of(long)
     monkeypatch.setattr(pruning, "PRUNING_DEVICES", frozenset())
-    assert long() == expected
+    assert expected and long() == expected
     assert reads_of(short) == reads_of(long) < reads_when_pruning
 
 

@@ -23,7 +23,7 @@ WORDS, POSITIONS = np.arange(3, 23), np.arange(20) % 5 + 1
 def test_sentences_hold_their_word_and_do_not_depend_on_the_batch(variant, temperature, monkeypatch):
     model = coupled_model(variant).eval()
     sentences, landed = decode(model, WORDS, POSITIONS, temperature=temperature)
-    assert (pivot_words(sentences, landed) == WORDS).all()
+    assert pivot_words(sentences, landed).tolist() == WORDS.tolist()
     assert sentences.lengths.max() <= model.max_tokens
     assert not {SOS, EOS} & set(sentences.tokens)
     monkeypatch.setattr(coupled, "BATCH", 1)
@@ -44,6 +44,7 @@ def test_sampling_draws_from_the_distribution_that_training_scores(variant):
     sentences, landed = decode(model, np.full(draws, 4), np.full(draws, 2), temperature=1)
     counts = Counter(tuple(words) for words, place in zip(sentences, landed, strict=True) if place == 2)
     common = counts.most_common(2)
+    assert len(common) == 2
     expected = np.exp(-sentence_nll(model, Sentences.of([words for words, _ in common]), np.full(2, 2)))
     assert [count / draws for _, count in common] == pytest.approx(expected, abs=0.025)
 

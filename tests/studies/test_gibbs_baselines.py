@@ -26,7 +26,7 @@ def test_rejection_draws_from_the_top_words_and_scores_with_the_whole_model():
     lm = gibbs_components().lm
     sentences, scores = sample_top_words(lm, WordGRU(lm, lm.gru), torch.rand(20, 7, dtype=torch.float64), 3)
     assert scores == pytest.approx([plain_log_p(lm, words) for words in sentences])
-    assert 1 <= sentences.lengths.min() <= sentences.lengths.max() <= 6
+    assert len(sentences) == 20 and sentences.lengths.min() >= 1 and 1 < sentences.lengths.max() <= 6
     for words in sentences:
         log_probs = lm.output.log_probs(states_after(lm, lm.gru, [SOS, *words]))
         log_probs[:, [UNK, SOS]] = -torch.inf

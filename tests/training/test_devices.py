@@ -65,7 +65,8 @@ def test_the_gpus_path_gives_the_same_loss_in_bfloat16(name, monkeypatch):
         loss = objective.loss(ROWS, 0, 0.5)[0]
     loss.backward()
     assert loss.item() == pytest.approx(expected, rel=0.02)
-    assert all(p.grad is None or p.grad.isfinite().all() for p in objective.model.parameters())
+    gradients = [p.grad for p in objective.model.parameters() if p.grad is not None]
+    assert gradients and all(gradient.isfinite().all() for gradient in gradients)
 
 
 @needs_cuda

@@ -13,7 +13,7 @@ from wordpin.lineage.cache import Cache
 from wordpin.lineage.lock import Lock
 from wordpin.lineage.manifest import MANIFEST, Manifest
 from wordpin.lineage.versions import Record, local_records
-from wordpin.paths import CHAMPIONS
+from wordpin.paths import CorpusPaths, built_generators, champions
 from wordpin.storage import sha256_of
 
 VERSION_URI = re.compile(r"models:/([A-Za-z][\w-]*)(?:/([\w-]+)|@([\w-]+))")
@@ -29,7 +29,7 @@ class Model:
 
     @property
     def name(self) -> str:
-        return self.record.uri if self.record else f"data/{self.manifest.corpus}/generator"
+        return self.record.uri if self.record else CorpusPaths(self.manifest.corpus).generator.as_posix()
 
     @cached_property
     def lock(self) -> Lock:
@@ -57,7 +57,7 @@ class Model:
 
     @contextmanager
     def bundle(self) -> Iterator[Path]:
-        for folder in _bundle_folders(self.root):
+        for folder in bundle_folders(self.root):
             if Manifest.load(folder).digest == self.manifest.digest:
                 yield folder
                 return
@@ -74,16 +74,16 @@ class Model:
             yield folder
 
 
-def _bundle_folders(root: Path) -> list[Path]:
-    patterns = (f"data/*/generator/{MANIFEST}", f"{CHAMPIONS.as_posix()}/[!.]*/{MANIFEST}")
-    return [path.parent for pattern in patterns for path in sorted(root.glob(pattern))]
+def bundle_folders(root: Path) -> list[Path]:
+    folders = [*built_generators(root).values(), *champions(root).values()]
+    return [folder for folder in folders if (folder / MANIFEST).exists()]
 
 
 def known_models(root: Path) -> list[Model]:
     """Every version with a record here, then any generator in the workspace that is not among them."""
     models = [Model(root, record.manifest, record) for record in local_records(root)]
     digests = {model.manifest.digest for model in models}
-    built = [Manifest.load(path.parent) for path in sorted(root.glob(f"data/*/generator/{MANIFEST}"))]
+    built = [Manifest.load(folder) for folder in built_generators(root).values() if (folder / MANIFEST).exists()]
     return models + [Model(root, manifest, None) for manifest in built if manifest.digest not in digests]
 
 

@@ -16,6 +16,8 @@ from wordpin.errors import UserError
 from wordpin.lineage.cache import Cache
 from wordpin.lineage.lock import Lock
 from wordpin.lineage.manifest import Manifest
+from wordpin.paths import CorpusPaths
+from wordpin.pipeline.launch import is_placeholder
 from wordpin.pipeline.params import load_params
 from wordpin.storage import read_json
 from wordpin.studies import published
@@ -38,14 +40,15 @@ def render_report() -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    sections = [_section(corpus, lock) for corpus in corpora]
+    ran = {name: stage for name, stage in lock.stages.items() if not any(is_placeholder(e.path) for e in stage.outs)}
+    sections = [_section(corpus, Lock(lock.path, ran)) for corpus in corpora]
     problems = list(Verifier().workspace())
     return environment.get_template("report.html.jinja").render(sections=sections, problems=problems, geometry=drawings)
 
 
 def _section(corpus: str, lock: Lock) -> dict[str, Any]:
-    data, metrics = Path("data", corpus), Path("metrics", corpus)
-    if not all(path.exists() for path in (data / "generated.json", data / "generator", metrics / "generator.json")):
+    paths = CorpusPaths(corpus)
+    if not all(path.exists() for path in (paths.generated, paths.generator, paths.metric("generator.json"))):
         raise UserError(f"{corpus} has no results yet. Run `dvc repro`.")
 
     def is_current(stage: str) -> bool:
@@ -56,19 +59,19 @@ def _section(corpus: str, lock: Lock) -> dict[str, Any]:
         return is_there and not Cache(Path()).broken_links(lock, lock.upstream([stage]))
 
     studies = {"coupled_metrics": _coupled, "gibbs_metrics": _gibbs}
-    funnel = _figures(metrics / "data.json")
+    funnel = _figures(paths.metric("data.json"))
     flows = {f"kept in {name}": count for name, count in funnel["kept"].items()}
     flows |= {f"dropped: {reason.replace('_', ' ')}": count for reason, count in funnel["dropped"].items() if count}
     return {
         "corpus": corpus,
-        "manifest": Manifest.load(data / "generator"),
-        "samples": _samples(read_json(data / "generated.json")["sets"]),
-        "quality": _quality(metrics),
+        "manifest": Manifest.load(paths.generator),
+        "samples": _samples(read_json(paths.generated)["sets"]),
+        "quality": _quality(paths),
         "diagram": diagram(lock, corpus),
         "funnel": funnel,
         "flows": flows,
-        "charts": _charts(data, metrics),
-        "studies": [study(corpus, data, metrics) for name, study in studies.items() if is_current(f"{name}@{corpus}")],
+        "charts": _charts(paths),
+        "studies": [study(paths) for name, study in studies.items() if is_current(f"{name}@{corpus}")],
     }
 
 
@@ -87,8 +90,8 @@ def _samples(sets: dict[str, list[dict[str, Any]]]) -> list[dict[str, Any]]:
     return shown
 
 
-def _quality(metrics: Path) -> list[Table]:
-    table, judged = (MetricTables(_figures(metrics / f"{name}.json")) for name in ("generator", "judges"))
+def _quality(paths: CorpusPaths) -> list[Table]:
+    table, judged = (MetricTables(_figures(paths.metric(f"{name}.json"))) for name in ("generator", "judges"))
     shares = {
         "constraints_met": "constraints met",
         "copied": "training sentences",
@@ -101,36 +104,35 @@ def _quality(metrics: Path) -> list[Table]:
     return [table for table in tables if table.rows]
 
 
-def _charts(data: Path, metrics: Path) -> list[Chart]:
-    def curves(pattern: str, loss: str = "dev_loss") -> dict[str, Points]:
-        histories = {
-            path.parent.name: read_json(path)["checks"] for path in sorted(data.glob(f"{pattern}/history.json"))
-        }
+def _charts(paths: CorpusPaths) -> list[Chart]:
+    def curves(pattern: Path, loss: str = "dev_loss") -> dict[str, Points]:
+        files = sorted(Path().glob(f"{pattern.as_posix()}/history.json"))
+        histories = {path.parent.name: read_json(path)["checks"] for path in files}
         return {name: [(check["epoch"], check[loss]) for check in checks] for name, checks in histories.items()}
 
     def plotted(name: str) -> dict[str, Points]:
         series: dict[str, Points] = {}
-        lines = (metrics / name).read_text("utf-8").splitlines() if (metrics / name).exists() else []
+        lines = paths.metric(name).read_text("utf-8").splitlines() if paths.metric(name).exists() else []
         for label, x, y in csv.reader(lines[1:]):
             series.setdefault(label, []).append((float(x), float(y)))
         return series
 
-    writer = {name: points for name in ("train", "dev") for points in curves("writer", f"{name}_loss").values()}
+    writer = {name: points for name in ("train", "dev") for points in curves(paths.writer, f"{name}_loss").values()}
     charts = [
         ("Served model: loss", "epoch", writer),
-        ("Coupled-RNN: dev loss", "epoch", curves("coupled/models/*")),
-        ("Gibbs language models: dev loss", "epoch", curves("gibbs/models/*")),
-        ("Discriminators: dev loss", "epoch", curves("gibbs/models/discriminators/*")),
+        ("Coupled-RNN: dev loss", "epoch", curves(paths.coupled_model("*"))),
+        ("Gibbs language models: dev loss", "epoch", curves(paths.gibbs_model("*"))),
+        ("Discriminators: dev loss", "epoch", curves(paths.gibbs_model("discriminators") / "*")),
         ("Gibbs, Figure 2: valid ratio", "sweep", plotted("gibbs_valid_ratio.csv")),
         ("Gibbs, Figures 3 and 4: share of samples", "log-likelihood a word", plotted("gibbs_log_likelihood.csv")),
     ]
     return [chart(title, x_label, series) for title, x_label, series in charts if series]
 
 
-def _coupled(corpus: str, data: Path, metrics: Path) -> dict[str, Any]:
-    theirs = corpus if corpus in published.COUPLED else "yelp"
-    examples, rated = read_json(data / "coupled/examples.json")["examples"], _figures(metrics / "ratings.json")
-    tables = coupled_tables(_figures(metrics / "coupled.json"), examples, published.COUPLED[theirs])
+def _coupled(paths: CorpusPaths) -> dict[str, Any]:
+    theirs = paths.name if paths.name in published.COUPLED else "yelp"
+    examples, rated = read_json(paths.coupled_examples)["examples"], _figures(paths.metric("ratings.json"))
+    tables = coupled_tables(_figures(paths.metric("coupled.json")), examples, published.COUPLED[theirs])
     ours: Metrics = {f"{v}, {length}": row for v in RATED_VARIANTS for length, row in rated.get(v, {}).items()}
     title = "Table 6: ratings by people, %" + ("" if ours else " (no filled rating sheet has been handed in)")
     ratings = MetricTables({name: ours.get(name, {}) for name in published.RATINGS}, published.RATINGS)
@@ -143,19 +145,15 @@ def _coupled(corpus: str, data: Path, metrics: Path) -> dict[str, Any]:
     }
 
 
-def _gibbs(corpus: str, data: Path, metrics: Path) -> dict[str, Any]:
-    theirs, vocabulary = (
-        corpus if corpus in published.GIBBS else "sst2",
-        Vocabulary.load(data / "vocabulary/vocabulary.parquet"),
+def _gibbs(paths: CorpusPaths) -> dict[str, Any]:
+    theirs, vocabulary = paths.name if paths.name in published.GIBBS else "sst2", Vocabulary.load(paths.vocabulary)
+    attributes, samples = read_json(paths.attributes)["attributes"], read_json(paths.gibbs_samples)
+    tables = gibbs_tables(
+        _figures(paths.metric("gibbs.json")), samples, vocabulary, attributes, published.GIBBS[theirs]
     )
-    attributes, samples = (
-        read_json(data / "encoded/attributes.json")["attributes"],
-        read_json(data / "gibbs/samples.json"),
-    )
-    tables = gibbs_tables(_figures(metrics / "gibbs.json"), samples, vocabulary, attributes, published.GIBBS[theirs])
     return {
         "title": "Gibbs sampling (Su and others)",
         "theirs": CORPUS_NAMES[theirs],
-        "same_corpus": theirs == corpus,
+        "same_corpus": theirs == paths.name,
         "tables": tables,
     }

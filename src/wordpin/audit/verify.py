@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from wordpin.audit.archive import Model
+from wordpin.audit.archive import Model, bundle_folders
 from wordpin.console import say
 from wordpin.errors import TransientError, UserError
 from wordpin.lineage.cache import Cache, folder_md5
 from wordpin.lineage.lock import Entry, Lock
 from wordpin.lineage.manifest import MANIFEST, Manifest
 from wordpin.operations.graph import PLAN, read_graph
-from wordpin.paths import CHAMPIONS
+from wordpin.paths import METRICS, CorpusPaths
 from wordpin.pipeline.params import load_params
 from wordpin.pipeline.plan import plans
 from wordpin.storage import md5_of, read_json, sha256_of
@@ -46,9 +46,9 @@ class Verifier:
                 if not any(out.overlaps(dep.path) for out in changed) and self._md5(Path(dep.path)) != dep.md5:
                     yield f"{name} is stale: {dep.path} is not what dvc.lock says it read"
         yield from _stale_plans()
-        for manifest in [*Path().glob(f"data/*/generator/{MANIFEST}"), *CHAMPIONS.glob(f"[!.]*/{MANIFEST}")]:
-            if not any(out.overlaps(manifest.as_posix()) for out in changed):
-                yield from _bundle(manifest.parent)
+        for folder in bundle_folders(Path()):
+            if not any(out.overlaps((folder / MANIFEST).as_posix()) for out in changed):
+                yield from _bundle(folder)
 
     def version(self, model: Model) -> Iterator[str]:
         """What the version was made from, as DVC's cache has it, and its bundle in the registry."""
@@ -60,7 +60,7 @@ class Verifier:
             if files is None:
                 yield f"{out.path} of {model.name} is missing: DVC's cache has no sound listing of it"
             for path, md5 in (files or {}).items():
-                kept = lock.path.parent / path if path.startswith("metrics/") else self._cache.path_of(md5)
+                kept = lock.path.parent / path if Path(path).is_relative_to(METRICS) else self._cache.path_of(md5)
                 if self._md5(kept) == md5:
                     found[path] = kept
                 else:
@@ -70,7 +70,7 @@ class Verifier:
                 yield f"{path} of {model.name} is not the file that its manifest names"
         if model.record:
             yield from (f"{path} of {model.name} was changed, added or lost" for path in model.record.changed_files())
-            stored = found.get(f"data/{corpus}/generator/{MANIFEST}")
+            stored = found.get((CorpusPaths(corpus).generator / MANIFEST).as_posix())
             if stored and read_json(stored)["digest"] != model.manifest.digest:
                 yield f"{model.record.folder / MANIFEST} is not the manifest that its dvc.lock names"
             if model.record.name.isdecimal():
@@ -148,7 +148,9 @@ def _stale_plans() -> Iterator[str]:
     causes: dict[str, list[str]] = {}
     try:
         for path, plan in plans(load_params(Path("params.yaml"))):
-            for keys in _differences(read_json(path), plan, ()) if path.exists() else ():
+            old = read_json(path) if path.exists() else plan
+            is_switched = ("placeholders" in old) != ("placeholders" in plan)
+            for keys in [("placeholders",)] if is_switched else _differences(old, plan, ()):
                 causes.setdefault(_cause(keys), []).append(f"{path.stem} of {plan['corpus']}")
     except UserError as error:
         yield str(error)
@@ -166,6 +168,8 @@ def _differences(old: Any, new: Any, keys: tuple[str, ...]) -> Iterator[tuple[st
 
 def _cause(keys: tuple[str, ...]) -> str:
     match keys:
+        case ("placeholders",):
+            return "stages were switched on or off in params.yaml"
         case ("code", module):
             return f"the code of {module} has changed"
         case ("settings", "local_files" | "sheets", name):

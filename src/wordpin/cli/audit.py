@@ -148,18 +148,22 @@ def run_lineage(arguments: argparse.Namespace) -> int:
     from wordpin.audit.chain import chain_of, tree_lines
     from wordpin.lineage.cache import Cache
     from wordpin.lineage.lock import Lock
-    from wordpin.paths import CHAMPIONS
+    from wordpin.paths import CHAMPIONS, CorpusPaths, corpora_in
     from wordpin.storage import read_json
 
     root, target = project_root(), arguments.target or str(served_model(arguments.corpus))
     path = Path(os.path.relpath(Path(target).resolve(), root))
-    if target.startswith("models:") or path.is_relative_to(CHAMPIONS) or path.match("data/*/generator"):
+    if (
+        target.startswith("models:")
+        or path.is_relative_to(CHAMPIONS)
+        or path == CorpusPaths(path.parent.name).generator
+    ):
         model = model_named(root, target)
         corpus, manifest = model.manifest.corpus, model.manifest
         chain = chain_of(model.lock, Cache(root), f"data/{corpus}/generator", {corpus: manifest.hashed["sources"]})
         chain |= {"artifact": model.name, "digest": manifest.digest, "build": manifest.build}
     else:
-        sources = {file.parent.name: read_json(file) for file in root.glob("data/*/source.json")}
+        sources = {each.name: read_json(each.source_record) for each in corpora_in(root) if each.source_record.exists()}
         chain = chain_of(Lock.load(root / "dvc.lock"), Cache(root), path.as_posix(), sources)
     if arguments.openlineage:
         from wordpin.audit.open_lineage import events_of

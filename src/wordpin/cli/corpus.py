@@ -9,7 +9,7 @@ from typing import Any, get_args
 from wordpin.cli.common import AddCommand, print_json
 from wordpin.corpus.settings import Format, LabelSettings, ReadSettings, SentenceSettings
 from wordpin.errors import UserError
-from wordpin.paths import project_root
+from wordpin.paths import CorpusPaths, project_root
 from wordpin.text.spelling import fold, plain_name
 
 PREVIEWED_SENTENCES = 20_000
@@ -21,6 +21,7 @@ def add_commands(add_command: AddCommand) -> None:
     init.add_argument("folder", type=Path, metavar="DIR")
     init.add_argument("--corpus", type=Path, metavar="PATH", help="a file, folder or archive; by default movie reviews")
     _add_reading_options(init)
+    init.add_argument("--no-studies", action="store_true", help="build only the generator, not the papers' experiments")
     init.set_defaults(run=run_init)
 
     preview = add_command("preview", "Show how a source will be read, and what will be dropped.")
@@ -67,7 +68,8 @@ def run_init(arguments: argparse.Namespace) -> int:
     read = _read_settings(arguments, arguments.corpus is not None)
     from wordpin.pipeline.new_project import create_project
 
-    create_project(arguments.folder.expanduser(), arguments.corpus, arguments.files or "*", read)
+    pattern = arguments.files or "*"
+    create_project(arguments.folder.expanduser(), arguments.corpus, pattern, read, studies=not arguments.no_studies)
     print(f"Next:\n  cd {shlex.quote(str(arguments.folder))}\n  dvc repro\n  wordpin generate", file=sys.stderr)
     return 0
 
@@ -104,7 +106,7 @@ def _project_corpus(name: str | None) -> tuple[Any, ...]:
     params = load_params(root / "params.yaml")
     name = params.choose_corpus(name)
     corpus = params.corpora[name]
-    path = root / Path(corpus.source.path).expanduser() if corpus.source.path else root / "data" / name / "source"
+    path = root / Path(corpus.source.path).expanduser() if corpus.source.path else CorpusPaths(name, root).source
     if not corpus.source.path and not path.exists():
         raise UserError(f"{name} has not been downloaded. Run `dvc repro fetch` first.")
     return path, corpus.source.files, corpus.read, corpus.sentences, corpus.exclude

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from wordpin.lineage.lock import Entry, Lock
+from wordpin.paths import PLANS
 from wordpin.storage import md5_of
 
 
@@ -50,7 +51,7 @@ class Cache:
             f"{name} read an earlier {dep.path}"
             for name in stages
             for dep in lock.stages[name].deps
-            if not dep.path.startswith("data/.plan") and self._as_written(lock, dep) not in (None, dep.md5)
+            if not Path(dep.path).is_relative_to(PLANS) and self._as_written(lock, dep) not in (None, dep.md5)
         ]
 
     def _as_written(self, lock: Lock, dep: Entry) -> str | None:

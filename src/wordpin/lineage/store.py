@@ -11,6 +11,7 @@ from pathlib import Path
 import mlflow
 from filelock import FileLock
 from mlflow import MlflowClient
+from mlflow.entities import ViewType
 from mlflow.exceptions import MlflowException
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -69,7 +70,7 @@ def open_client() -> MlflowClient:
         # Processes that first use one database at the same time would race on its migration.
         with _lock():
             client = MlflowClient(store_uri())
-            _follow_move()
+            _follow_move(client)
             return client
 
 
@@ -99,12 +100,15 @@ def _artifacts_uri() -> str:
     return (_root() / ARTIFACTS).as_uri()
 
 
-def _follow_move() -> None:
-    """MLflow stores absolute paths. After the project has moved it would read, and recreate, the old folder."""
-    with closing(sqlite3.connect(_root() / DATABASE, timeout=60)) as database, database:
-        places = database.execute("SELECT artifact_location FROM experiments WHERE artifact_location LIKE 'file:%'")
-        for old in {place.rpartition("/")[0] for (place,) in places} - {_artifacts_uri()}:
-            if old.endswith(f"/{ARTIFACTS}"):
+def _follow_move(client: MlflowClient) -> None:
+    """MLflow stores absolute paths. After the project has moved it would read, and recreate, the old folder.
+
+    Its API can read those paths but not change them, so that part is SQL.
+    """
+    places = {each.artifact_location.rpartition("/")[0] for each in client.search_experiments(ViewType.ALL)}
+    for old in places - {_artifacts_uri()}:
+        if old.startswith("file:") and old.endswith(f"/{ARTIFACTS}"):
+            with closing(sqlite3.connect(_root() / DATABASE, timeout=60)) as database, database:
                 for table, column in ABSOLUTE_PATHS.items():
                     database.execute(
                         f"UPDATE {table} SET {column} = :new || substr({column}, length(:old) + 1) "

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from wordpin.lineage.manifest import MANIFEST, Manifest
-from wordpin.paths import VERSIONS
+from wordpin.paths import VERSIONS, CorpusPaths
 from wordpin.storage import atomically, read_json, read_table, sha256_of, write_json, write_table
 
 HELD_OUT, HELD_OUT_SENTENCES = "held_out.parquet", 5000
@@ -44,13 +44,13 @@ class Record:
 
     def write(self, decision: dict[str, Any] | None = None) -> None:
         """From the project as it stands."""
-        data, metrics = self.root / "data" / self.corpus, Path("metrics", self.corpus)
-        with self.replaced(Manifest.load(data / "generator").digest) as partial:
-            write_table(partial / HELD_OUT, read_table(data / "splits/dev.parquet", ["cased"])[:HELD_OUT_SENTENCES])
-            for source in (data / "generator" / MANIFEST, self.root / "dvc.lock", self.root / "params.yaml"):
+        paths = CorpusPaths(self.corpus, self.root)
+        with self.replaced(Manifest.load(paths.generator).digest) as partial:
+            write_table(partial / HELD_OUT, read_table(paths.split("dev"), ["cased"])[:HELD_OUT_SENTENCES])
+            for source in (paths.generator / MANIFEST, self.root / "dvc.lock", self.root / "params.yaml"):
                 shutil.copyfile(source, partial / source.name)
-            if (self.root / metrics).is_dir():
-                shutil.copytree(self.root / metrics, partial / metrics)
+            if paths.metrics.is_dir():
+                shutil.copytree(paths.metrics, CorpusPaths(self.corpus, partial).metrics)
             if decision:
                 write_json(partial / DECISION, decision)
             write_json(partial / HASHES, {"sha256": _hashes(partial)})
@@ -61,7 +61,8 @@ class Record:
         with atomically(self.folder) as partial:
             yield partial
             if self.folder.exists() and (other := self.manifest.digest) != digest:
-                shutil.copytree(self.folder, self.folder.with_name(f"former-{other[:16]}"), dirs_exist_ok=True)
+                with atomically(self.folder.with_name(f"former-{other[:16]}")) as former:
+                    shutil.copytree(self.folder, former)
 
 
 def held_out_of(path: Path) -> list[list[str]]:

@@ -1,16 +1,17 @@
-"""DVC's graph, and DVC's commands. All of it works in the current folder."""
+"""Reads DVC's graph and runs DVC's commands, in the current folder."""
 
 import os
-import re
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import NamedTuple
 
+from wordpin import events
 from wordpin.console import say
 from wordpin.errors import CheckError, TransientError, UserError
+from wordpin.paths import PLANS
 
 PLAN = "plan"
 SHOWN_LINES = 12
@@ -22,9 +23,14 @@ class Node(NamedTuple):
     deps: list[str]
     outs: list[str]
 
+    @property
+    def plan(self) -> Path | None:
+        """None for `plan` itself, and for a stage that the user has added."""
+        return next((path for path in map(Path, self.deps) if path.is_relative_to(PLANS)), None)
+
 
 def read_graph() -> dict[str, Node]:
-    """Each stage after those that it depends on."""
+    """The stages in topological order."""
     from dvc.exceptions import DvcException
     from dvc.repo import Repo
 
@@ -57,7 +63,7 @@ def with_upstream(graph: dict[str, Node], targets: list[str]) -> list[str]:
 
 
 def stale_stages(graph: dict[str, Node]) -> list[str]:
-    """Those that DVC would run now, and all that follow them. `plan` must have run."""
+    """The stages that DVC would run now, and all downstream of them. `plan` must have run."""
     from dvc.repo import Repo
 
     with Repo() as repo:
@@ -69,22 +75,12 @@ def stale_stages(graph: dict[str, Node]) -> list[str]:
 
 
 def run_stage(name: str, variables: Mapping[str, str] | None = None) -> bool:
-    """Whether it had to run. Raises TransientError for a failure that is worth another try."""
-    status, output = _dvc("repro", "--single-item", name, variables=variables)
-    own_status = re.search(r"exited with (-?\d+)", output)
-    if status == 0:
-        return "Running stage" in output
-    message = f"{name} failed: {_reason(output)}"
-    if own_status and own_status[1] == str(UserError.exit_status):
-        raise UserError(message)
-    raise (CheckError if "data checks failed" in output else TransientError)(message)
+    """Whether its script ran. Raises TransientError for a failure that is worth another try."""
+    return "started" in _dvc(name, ["repro", "--single-item", name], variables or {})
 
 
-def dvc(*arguments: str) -> str:
-    status, output = _dvc(*arguments)
-    if status:
-        raise TransientError(f"dvc {arguments[0]} failed: {_reason(output)}")
-    return output
+def dvc(*arguments: str) -> None:
+    _dvc(f"dvc {arguments[0]}", arguments, {})
 
 
 def default_remote() -> str | None:
@@ -94,20 +90,22 @@ def default_remote() -> str | None:
         return repo.config["core"].get("remote")
 
 
-def _dvc(*arguments: str, variables: Mapping[str, str] | None = None) -> tuple[int, str]:
+def _dvc(name: str, arguments: Sequence[str], variables: Mapping[str, str]) -> dict[str, list[str]]:
+    """Passes a stage's messages on as they come, and raises its error. Returns the events' texts by kind."""
     # Stages take `python` from PATH, and a scheduler's PATH seldom starts with this environment.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-    command, lines = [sys.executable, "-m", "dvc", "--wait-for-lock", *arguments], []
-    environment = {**os.environ, "PATH": path, "PYTHONIOENCODING": "utf-8", **(variables or {})}
+    command = [sys.executable, "-m", "dvc", "--wait-for-lock", *arguments]
+    environment = {**os.environ, "PATH": path, "PYTHONIOENCODING": "utf-8", events.VARIABLE: "1", **variables}
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    texts: dict[str, list[str]] = {}
     with subprocess.Popen(command, env=environment, encoding="utf-8", errors="replace", **pipes) as process:  # type: ignore[call-overload]
-        for line in process.stdout:
-            lines.append(line)
-            if ": epoch " in line or line.startswith(("Carrying on", "Renewed", "Skipped", "MLflow")):
-                say(line.rstrip())
-    return process.returncode, "".join(lines)
-
-
-def _reason(output: str) -> str:
-    own = re.search(r"^wordpin: (.*?)(?=^ERROR|\Z)", output, re.MULTILINE | re.DOTALL)
-    return own[1].strip() if own else "\n".join(output.strip().splitlines()[-SHOWN_LINES:])
+        for kind, text in map(events.parse, process.stdout):
+            texts.setdefault(kind, []).append(text)
+            if kind == "message":
+                say(text)
+    if not process.returncode:
+        return texts
+    for error in (UserError, CheckError, TransientError):
+        if error.__name__ in texts:
+            raise error(f"{name} failed: {texts[error.__name__][0]}")
+    raise TransientError(f"{name} failed: {''.join(texts.get('output', [])[-SHOWN_LINES:]).strip()}")

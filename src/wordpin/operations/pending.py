@@ -1,7 +1,6 @@
 """What retraining has to do for a corpus. It needs no Prefect, so that an idle run ends without a server."""
 
 from dataclasses import asdict
-from pathlib import Path
 
 from wordpin.errors import UserError
 from wordpin.evaluation.settings import Gate, Retraining
@@ -11,6 +10,7 @@ from wordpin.operations.champion import serve_locally
 from wordpin.operations.graph import Node, stale_stages, with_upstream
 from wordpin.operations.lock import project_lock
 from wordpin.operations.remote import push_once
+from wordpin.paths import CorpusPaths
 from wordpin.pipeline.params import Params
 
 
@@ -23,9 +23,7 @@ def corpora_of(params: Params, corpus: str | None) -> list[str]:
 class Pending:
     def __init__(self, graph: dict[str, Node], registry: Registry, settings: Retraining) -> None:
         self._registry, self._gate, corpus = registry, settings.gate, registry.corpus
-        own = [
-            name for name, node in graph.items() if any(dep.startswith(f"data/.plan/{corpus}/") for dep in node.deps)
-        ]
+        own = [name for name, node in graph.items() if node.plan and node.plan.parent == CorpusPaths(corpus).plans]
         served = [f"{stage}@{corpus}" for stage in ("register", "generator_metrics", "judge")]
         wanted = with_upstream(graph, own if settings.studies else served)
         stale, data = stale_stages(graph), with_upstream(graph, [f"encode@{corpus}"])
@@ -37,7 +35,7 @@ class Pending:
         """Nothing is stale, and the gate has seen the generator."""
         if self.data_stages or self.model_stages:
             return False
-        version = self._registry.with_digest(Manifest.load(Path("data", self._registry.corpus, "generator")).digest)
+        version = _built_version(self._registry)
         return version is not None and is_decided(version, self._gate)
 
 
@@ -56,11 +54,12 @@ def is_decided(version: Version, gate: Gate) -> bool:
     return DECISION_TAG in version.tags and (same_gate or version.tags[DECISION_TAG] != "rejected")
 
 
+def _built_version(registry: Registry) -> Version | None:
+    return registry.with_digest(Manifest.load(CorpusPaths(registry.corpus).generator).digest)
+
+
 def nothing_new(registry: Registry) -> str:
-    built, champion = (
-        registry.with_digest(Manifest.load(Path("data", registry.corpus, "generator")).digest),
-        registry.aliased(),
-    )
+    built, champion = _built_version(registry), registry.aliased()
     message = f"{registry.corpus}: nothing new, so the champion stays."
     if built and champion and built.version != champion.version:
         message += f" It is version {champion.version}, and today's data gives version {built.version}:"

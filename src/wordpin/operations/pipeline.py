@@ -15,6 +15,7 @@ from wordpin.errors import TransientError, UserError
 from wordpin.operations.graph import PLAN, Node, read_graph, run_stage, stale_stages, with_upstream
 from wordpin.operations.lock import project_lock
 from wordpin.operations.resources import Need, Resources, need_of, resources_of
+from wordpin.paths import METRICS
 from wordpin.pipeline.params import load_params
 from wordpin.storage import flattened
 
@@ -22,11 +23,11 @@ from wordpin.storage import flattened
 TASK_RUNNER: Any = ThreadPoolTaskRunner(max_workers=1000)
 
 
-def _may_pass(task: Any, task_run: Any, state: Any) -> bool:
+def _is_transient(task: Any, task_run: Any, state: Any) -> bool:
     return isinstance(state.result(raise_on_failure=False), TransientError)
 
 
-@task(cache_policy=NO_CACHE, retry_condition_fn=_may_pass)
+@task(cache_policy=NO_CACHE, retry_condition_fn=_is_transient)
 def stage(name: str, need: Need, resources: Resources) -> bool:
     with resources.hold(need) as variables:
         if ran := run_stage(name, variables):
@@ -53,7 +54,7 @@ def run_stages(graph: dict[str, Node], names: list[str]) -> list[str]:
 def attach_metrics() -> None:
     rows = [
         {"file": path.as_posix(), "metric": key, "value": value}
-        for path in sorted(Path().glob("metrics/*/*.json"))
+        for path in sorted(METRICS.glob("*/*.json"))
         for key, value in flattened(json.loads(path.read_bytes()))
     ]
     create_table_artifact(rows, key="metrics")

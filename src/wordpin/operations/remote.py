@@ -14,6 +14,7 @@ from wordpin.lineage.manifest import MANIFEST, Manifest
 from wordpin.lineage.registry import Registry
 from wordpin.lineage.versions import Record, local_records
 from wordpin.operations.graph import PLAN, default_remote, dvc, read_graph
+from wordpin.paths import METRICS, CorpusPaths
 from wordpin.storage import write_bytes
 
 LOCK, PARAMS = Path("dvc.lock"), Path("params.yaml")
@@ -22,7 +23,7 @@ PUSHED_TAG = "pushed_to"
 
 def push_once(registry: Registry) -> None:
     """The version in the workspace, whatever the gate said: any may be wanted back."""
-    bundle, remote = Path("data", registry.corpus, "generator"), default_remote()
+    bundle, remote = CorpusPaths(registry.corpus).generator, default_remote()
     version = registry.with_digest(Manifest.load(bundle).digest) if remote and (bundle / MANIFEST).exists() else None
     if version and version.tags.get(PUSHED_TAG) != remote:
         dvc("push", *_locked_stages())
@@ -67,12 +68,12 @@ def _fetch(record: Record) -> list[str]:
     outs = [
         out for name in lock.upstream([f"bundle@{record.corpus}"]) if name != PLAN for out in lock.stages[name].outs
     ]
-    return [out.path for out in outs if not out.path.startswith("metrics/") and not cache.holds(out)]
+    return [out.path for out in outs if not Path(out.path).is_relative_to(METRICS) and not cache.holds(out)]
 
 
 def _check_out(record: Record) -> None:
-    if (record.folder / "metrics").is_dir():
-        shutil.copytree(record.folder / "metrics", "metrics", dirs_exist_ok=True)
+    if (record.folder / METRICS).is_dir():
+        shutil.copytree(record.folder / METRICS, METRICS, dirs_exist_ok=True)
     dvc("checkout", "--force", "--allow-missing", *_locked_stages())
 
 

@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import NamedTuple
 
 from wordpin.operations.graph import Node
@@ -19,10 +18,10 @@ class Need(NamedTuple):
 
 def need_of(node: Node, threads: int) -> Need:
     """A stage gets the threads that plain `dvc repro` would give it, since their number decides the rounding."""
-    plans = [read_json(Path(dep)) for dep in node.deps if dep.startswith("data/.plan/")]
-    if not plans or "wordpin.models.network" not in plans[0]["code"]:
+    plan = read_json(node.plan) if node.plan else {"code": {}}
+    if "wordpin.models.network" not in plan["code"]:
         return Need(1, 0)
-    settings = plans[0]["settings"]
+    settings = plan["settings"]
     processes = settings.get("training", {}).get("processes", 1)
     threads = min(threads, int(os.environ.get("OMP_NUM_THREADS") or threads))
     return Need(max(threads, processes), processes if settings.get("device") in ("auto", "cuda") else 0)

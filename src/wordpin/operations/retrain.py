@@ -22,7 +22,7 @@ from wordpin.operations.lock import project_lock
 from wordpin.operations.pending import Pending, catch_up, corpora_of, is_decided, nothing_new
 from wordpin.operations.pipeline import TASK_RUNNER, attach_metrics, run_stages
 from wordpin.operations.remote import push_once, start_from
-from wordpin.paths import CHAMPIONS
+from wordpin.paths import CHAMPIONS, CorpusPaths
 from wordpin.pipeline.params import Params, load_params
 from wordpin.storage import flattened, read_json
 
@@ -54,14 +54,14 @@ def _retrain(params: Params, registry: Registry, from_champion: bool) -> str:
     if reigning and from_champion:
         start_from(registry.record_of(reigning))
     run_stage(PLAN)
-    graph, data = read_graph(), Path("data", name)
+    graph, data = read_graph(), CorpusPaths(name).data
     pending = Pending(graph, registry, settings)
     if not pending.is_nothing:
         run_stages(graph, pending.data_stages)
         drift = _checked_drift(Bundle.load(CHAMPIONS / name), data, settings.gate) if reigning else {}
         run_stages(graph, pending.model_stages)
         attach_metrics()
-        version = registry.register(data / "generator")
+        version = registry.register(CorpusPaths(name).generator)
         push_once(registry)
         if not reigning or not is_decided(version, settings.gate):
             with project_lock("champion"):
@@ -88,7 +88,7 @@ def _decide(registry: Registry, version: Version, gate: Gate) -> dict[str, Any]:
         Bundle.load(serve_locally(registry, reigning)),
         Bundle.load(Path("data", registry.corpus, "generator")),
     )
-    new = held_out_of(Path("data", registry.corpus, "splits/dev.parquet"))
+    new = held_out_of(CorpusPaths(registry.corpus).split("dev"))
     scores = compare(champion, challenger, held_out_of(registry.record_of(reigning).folder / HELD_OUT), new)
     found = objections(champion, challenger, scores, gate)
     reason = "; ".join(found) or f"it is {scores['all_held_out']['gain']:.2%} better on held-out text"

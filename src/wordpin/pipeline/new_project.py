@@ -13,6 +13,7 @@ from wordpin.console import say
 from wordpin.corpus.settings import ReadSettings, SentenceSettings
 from wordpin.corpus.survey import Survey
 from wordpin.errors import UserError
+from wordpin.paths import CorpusPaths
 from wordpin.pipeline.sizing import SURVEYED_SENTENCES, require_usable, sized_settings
 from wordpin.pipeline.template import ORIGIN, SUPPORT_FILES, TEMPLATE, pipeline_files, remember_origin
 from wordpin.text.spelling import plain_name
@@ -25,14 +26,14 @@ HEADER = """\
 """
 
 
-def create_project(folder: Path, corpus: Path | None, pattern: str, read: ReadSettings) -> None:
+def create_project(folder: Path, corpus: Path | None, pattern: str, read: ReadSettings, studies: bool = True) -> None:
     files = pipeline_files()
     names = [*files, "params.yaml", ORIGIN]
     in_the_way = [name for name in names if (folder / name).exists() or (folder / name).is_symlink()]
     in_the_way += [str(up) for name in names for up in (folder / name).parents if up.is_file()]
     if in_the_way:
         raise UserError(f"Nothing was written, since {folder} already has: {', '.join(sorted(set(in_the_way))[:5])}.")
-    params = _params(folder, corpus, pattern, read) if corpus else (TEMPLATE / "params.yaml").read_bytes()
+    params = _params(folder, corpus, pattern, read, studies) if corpus else _default_params(studies)
 
     folder.mkdir(parents=True, exist_ok=True)
     if not (folder / ".git").exists():
@@ -51,7 +52,12 @@ def create_project(folder: Path, corpus: Path | None, pattern: str, read: ReadSe
     remember_origin(folder, files)
 
 
-def _params(folder: Path, corpus: Path, pattern: str, read: ReadSettings) -> bytes:
+def _default_params(studies: bool) -> bytes:
+    text = (TEMPLATE / "params.yaml").read_bytes()
+    return text if studies else text.replace(b"studies: true", b"studies: false", 1)
+
+
+def _params(folder: Path, corpus: Path, pattern: str, read: ReadSettings, studies: bool) -> bytes:
     corpus, project = corpus.expanduser().resolve(), folder.resolve()
     if project.is_relative_to(corpus):
         raise UserError("The project would lie inside its corpus, and be read as text. Choose a folder beside it.")
@@ -62,12 +68,13 @@ def _params(folder: Path, corpus: Path, pattern: str, read: ReadSettings) -> byt
     say(survey.summary())
 
     name = plain_name(corpus.name.split(".")[0], "corpus")
-    while (project / "data" / name).exists():  # the pipeline owns that folder
+    while CorpusPaths(name, project).data.exists():  # the pipeline owns that folder
         name += "_corpus"
     path = corpus.relative_to(project) if corpus.is_relative_to(project) else corpus
     chosen = {key: value for key, value in asdict(read).items() if value != getattr(ReadSettings(), key)}
     chosen |= {"labels": {name: {"column": label.column} for name, label in read.labels.items()}}
-    block = {"source": {"path": path.as_posix(), "files": pattern}, "read": chosen, **sized_settings(survey)}
+    source = {"path": path.as_posix(), "files": pattern}
+    block = {"source": source, "studies": studies, "read": chosen, **sized_settings(survey)}
     return HEADER.encode() + _as_yaml(
         {"format_version": 1, "active": [name], "device": "auto", "corpora": {name: block}}
     )

@@ -82,6 +82,7 @@ class GeneratorSettings(Settings):
 @dataclass(frozen=True, kw_only=True)
 class Corpus(Settings):
     source: Location
+    studies: bool = True
     exclude: list[str] = field(default_factory=list)
     read: ReadSettings = field(default_factory=ReadSettings)
     sentences: SentenceSettings = field(default_factory=SentenceSettings)

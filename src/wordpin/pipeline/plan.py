@@ -1,29 +1,32 @@
 """Writes one small file for each DVC stage, with all that its result depends on besides other stages.
 
-That is its settings with the defaults filled in, the hashes of the modules it imports, and the hashes of
-files from outside the pipeline. A stage depends on its plan, so DVC reruns it exactly when one of those
-changes, wherever wordpin is installed and however short the corpus's block in params.yaml is.
+That is its settings with the defaults filled in, the hashes of its code, and the hashes of files from outside the
+pipeline. A stage depends on its plan, so DVC reruns it exactly when one of those changes. The plan of a stage that
+is not wanted lists only the outputs that `launch` fills with placeholders.
 """
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from ruamel.yaml import YAML
+
 from wordpin.corpus.fetch import hash_files
 from wordpin.corpus.settings import Location
 from wordpin.errors import plain_errors
 from wordpin.models.settings import LANGUAGE_MODELS, VARIANTS
-from wordpin.pipeline.fingerprint import fingerprint
+from wordpin.paths import MACHINE, CorpusPaths, script_of
+from wordpin.pipeline.fingerprint import Fingerprints
 from wordpin.pipeline.params import Corpus, Params, load_params
 from wordpin.pipeline.template import follow_upgrade
 from wordpin.storage import write_json
 from wordpin.training.settings import Device
 
-PLANS = Path("data/.plan")
-SCRIPTS = Path("stages")
 RATINGS = Path("ratings")
+STUDY_STEPS = {"train_coupled", "sample_coupled", "coupled_metrics", "ratings", "sample_gibbs", "gibbs_metrics"}
 
 # The script, the model it is for where it serves several, and its settings.
 Step = tuple[str, str | None, dict[str, Any]]
@@ -37,21 +40,38 @@ def main() -> None:
 
 
 def write_plans(params: Params) -> None:
-    write_json(PLANS / "machine.json", asdict(params.machine))
+    write_json(MACHINE, asdict(params.machine))
     for path, plan in plans(params):
         write_json(path, plan)
 
 
 def plans(params: Params) -> Iterator[tuple[Path, dict[str, Any]]]:
+    fingerprints, stages = Fingerprints(), None
     for name in params.active:
-        for script, model, settings in _steps(name, params.corpora[name], params.device):
-            plan = {
-                "corpus": name,
-                "model": model,
-                "settings": json.loads(json.dumps(settings, default=asdict)),
-                "code": fingerprint(SCRIPTS / f"{script}.py"),
-            }
-            yield PLANS / name / (f"{script}.{model}.json" if model else f"{script}.json"), plan
+        corpus = params.corpora[name]
+        for script, model, settings in _steps(name, corpus, params.device):
+            path = CorpusPaths(name).plans / (f"{script}.{model}.json" if model else f"{script}.json")
+            plan: dict[str, Any] = {"corpus": name, "model": model, "settings": {}, "code": {}}
+            if is_wanted(corpus, script, model):
+                plan["settings"] = json.loads(json.dumps(settings, default=asdict))
+                plan["code"] = fingerprints.of(script_of(path))
+            else:
+                stages = stages or YAML(typ="safe").load(Path("dvc.yaml"))["stages"]
+                plan["placeholders"] = _outputs(stages.get(script, {}), name, model)
+            yield path, plan
+
+
+def is_wanted(corpus: Corpus, script: str, model: str | None) -> bool:
+    """A wanted stage may depend on one that is not, but must not read its placeholders."""
+    is_study = script in STUDY_STEPS or model == "conditional_lm"
+    return corpus.studies or not is_study
+
+
+def _outputs(stage: dict[str, Any], corpus: str, model: str | None) -> list[str]:
+    """Of a stage in dvc.yaml, whose matrix has the corpus and at most one other key."""
+    entries = [entry for key in ("outs", "metrics", "plots") for entry in stage.get(key, [])]
+    paths = [entry if isinstance(entry, str) else next(iter(entry)) for entry in entries]
+    return [re.sub(r"\$\{item\.\w+\}", model or "", path.replace("${item.corpus}", corpus)) for path in paths]
 
 
 def _steps(name: str, corpus: Corpus, device: Device) -> Iterator[Step]:

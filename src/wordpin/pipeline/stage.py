@@ -1,4 +1,4 @@
-"""What a script in stages/ is handed, and how it ends."""
+"""A stage's settings and paths, and the entry point of the scripts in stages/."""
 
 import json
 import sys
@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
-from wordpin.errors import plain_errors
-from wordpin.paths import CorpusPaths
+from wordpin.errors import UserError, plain_errors
+from wordpin.events import emit
+from wordpin.paths import MACHINE, CorpusPaths
 from wordpin.startup import freeze_gc
 from wordpin.storage import read_json, write_json
 
@@ -23,11 +24,12 @@ class Stage:
         self.corpus: str = content["corpus"]
         self.model: str = content["model"] or ""
         self.settings: dict[str, Any] = content["settings"]
+        self.is_wanted = "placeholders" not in content
         self.paths = CorpusPaths(self.corpus)
         self.data = Path("data", self.corpus)
         self.metrics = Path("metrics", self.corpus)
-        self.plan, self.machine = plan, read_json(plan.parents[1] / "machine.json")
-        self.is_leader = True  # of several processes on one stage
+        self.plan, self.machine = plan, read_json(MACHINE)
+        self.is_leader = True  # only the first of several processes writes files
         self.timings: dict[str, Any] = {}  # kept outside DVC's outputs, which must not differ between equal runs
 
     def read(self, key: str, kind: type[T]) -> T:
@@ -38,11 +40,14 @@ def run(main: Callable[[Stage], None]) -> None:
     """Runs a stage on the plan named on the command line."""
     freeze_gc()
     with plain_errors():
+        emit("started")
         stage = Stage(Path(sys.argv[1]))
-        if torch := sys.modules.get("torch"):  # the data stages do without it
+        if not stage.is_wanted:  # the project's own dvc.yaml started the script directly
+            raise UserError(f"{stage.plan.stem} is off. To skip it, dvc.yaml must run it through stages/run.py.")
+        if torch := sys.modules.get("torch"):  # the data stages do not import it
             torch.set_num_threads(min(stage.machine["threads"], torch.get_num_threads()))
         started = time.perf_counter()
         main(stage)
         if stage.is_leader:
             seconds = time.perf_counter() - started
-            write_json(Path("timings", stage.corpus, stage.plan.name), {"seconds": seconds, **stage.timings})
+            write_json(stage.paths.timings / stage.plan.name, {"seconds": seconds, **stage.timings})

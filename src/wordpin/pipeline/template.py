@@ -9,7 +9,7 @@ from pathlib import Path
 
 from wordpin.console import say
 from wordpin.errors import UserError
-from wordpin.storage import read_json, write_json
+from wordpin.storage import read_json, write_bytes, write_json
 
 PACKAGE = Path(__file__).resolve().parents[1]
 TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parents[1]
@@ -36,8 +36,7 @@ def follow_upgrade(project: Path) -> None:
     for name in changed:
         path = project / name
         if not path.exists() or _hash(path.read_bytes()) == given.get(name):
-            path.parent.mkdir(exist_ok=True)
-            path.write_bytes(files[name])
+            write_bytes(path, files[name])
             renewed.append(name)
             say(f"Renewed {name} for this release of wordpin.")
         elif path.read_bytes() != files[name]:

@@ -34,23 +34,23 @@ class Trainer:
             self.device = ranks.join(self.device)
             stage.is_leader = not ranks.rank()
         files = {
-            "train": stage.data / "encoded/train.parquet",
-            "dev": stage.data / "encoded/dev.parquet",
-            "vocabulary": stage.data / "vocabulary/vocabulary.parquet",
-            "vectors": stage.data / "vocabulary/vectors.safetensors",
+            "train": stage.paths.encoded("train"),
+            "dev": stage.paths.encoded("dev"),
+            "vocabulary": stage.paths.vocabulary,
+            "vectors": stage.paths.vectors,
         }
         self.inputs = {key: path for key, path in files.items() if path.exists()}  # a stage may add to them
         self.checkpoints = CHECKPOINTS / stage.corpus / stage.plan.stem
         self.settings = stage.read("training", TrainingSettings)
         self.vocabulary = Vocabulary.load(files["vocabulary"])
-        self.attributes: dict[str, list[str]] = read_json(stage.data / "encoded/attributes.json")["attributes"]
+        self.attributes: dict[str, list[str]] = read_json(stage.paths.attributes)["attributes"]
         self.attribute_sizes = {name: len(values) for name, values in self.attributes.items()}
         self.all_train, self.all_dev = (keep_on(self.device, Sentences.load(files[key])) for key in ("train", "dev"))
         self.train = self.all_train.head(self.settings.sentences)
         self.dev = self.all_dev.head(self.settings.dev_sentences)
 
     def new_model(self, kind: type[Model], **shape: Any) -> Model:
-        settings, vectors = self.stage.read("model", ModelSettings), load_vectors(self.stage.data / "vocabulary")
+        settings, vectors = self.stage.read("model", ModelSettings), load_vectors(self.stage.paths.vectors)
         model = new_model(kind, settings, self.vocabulary, seed=self.settings.seed, vectors=vectors, **shape)
         return model.to(self.device)
 
@@ -82,8 +82,8 @@ class Trainer:
         self.stage.timings.setdefault("training", {})[name] = timings | {"check_seconds": history.check_seconds}
 
     def _checkpoint(self, name: str) -> Checkpoint:
-        decisive = [self.stage.plan, Path(sys.argv[0]), *self.inputs.values()]
-        key = hashlib.sha256(repr([name, self.device.type, *map(sha256_of, decisive)]).encode()).hexdigest()
+        files = [self.stage.plan, *self.inputs.values()]  # the plan has the settings and the hashes of the code
+        key = hashlib.sha256(repr([name, self.device.type, *map(sha256_of, files)]).encode()).hexdigest()
         return Checkpoint(self.checkpoints / f"{key}.safetensors", self.stage.machine["checkpoint_seconds"])
 
 

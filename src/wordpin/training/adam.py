@@ -1,4 +1,4 @@
-"""torch's fused AdamW, through its function. The class would import torch's compiler, for two seconds a stage."""
+"""Holds the state for torch's `adamw` function. The class `AdamW` imports torch's compiler: a second for each stage."""
 
 import torch
 from torch import Tensor, nn

@@ -18,8 +18,7 @@ from wordpin.models.settings import ModelSettings
 Model = TypeVar("Model", bound=Network)
 
 
-def load_vectors(vocabulary_folder: Path) -> Tensor | None:
-    path = vocabulary_folder / "vectors.safetensors"
+def load_vectors(path: Path) -> Tensor | None:
     return load_file(path)["vectors"] if path.exists() else None
 
 

@@ -1,0 +1,43 @@
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+from wordpin.pipeline import plan
+from wordpin.pipeline.fingerprint import PACKAGE, Fingerprints
+from wordpin.pipeline.params import load_params
+
+ROOT = Path(__file__).parents[2]
+PARAMS = load_params(ROOT / "params.yaml")
+
+
+def plans_of(params):
+    return {path.stem: content for path, content in plan.plans(params)}
+
+
+def test_only_a_change_to_code_that_a_stage_uses_changes_its_plan(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "stages", tmp_path / "stages")
+    package = shutil.copytree(PACKAGE, tmp_path / "wordpin", ignore=shutil.ignore_patterns("__pycache__"))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(plan, "Fingerprints", lambda: Fingerprints(package))
+    before = plans_of(PARAMS)
+
+    def append(text, *paths):
+        for path in paths:
+            path.write_bytes(path.read_bytes() + text.encode())
+        return {name.partition(".")[0] for name, content in plans_of(PARAMS).items() if content != before[name]}
+
+    assert append("# A comment.\ndef unused(): ...\n", *tmp_path.rglob("*.py")) == set()
+    assert append("print()\n", package / "errors.py", package / "lineage/store.py") == set()
+    assert append("print()\n", package / "studies/coupled/decoding.py") == {"sample_coupled"}
+    assert append("print()\n", tmp_path / "stages/split.py") == {"sample_coupled", "split"}
+    assert {"train_writer", "train_coupled"} < append("print()\n", package / "models/gru.py")
+
+
+def test_without_the_studies_the_other_plans_stay_as_they_are(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    before = plans_of(PARAMS)
+    after = plans_of(replace(PARAMS, corpora={"movies": replace(PARAMS.corpora["movies"], studies=False)}))
+    skipped = {name: content["placeholders"] for name, content in after.items() if content != before[name]}
+    assert len(skipped) == 19 and all(skipped.values())
+    assert skipped["train_language.conditional_lm"] == ["data/movies/gibbs/models/conditional_lm"]
+    assert "metrics/movies/coupled_curves.csv" in skipped["coupled_metrics"]
