@@ -18,11 +18,11 @@ class UserError(WordpinError, ValueError):
 
 
 class CheckError(WordpinError):
-    """The work was done and its result did not pass."""
+    """A check of the data or of a result failed."""
 
 
 class TransientError(WordpinError):
-    """A fault that may pass by itself, such as a server that does not answer."""
+    """A fault that is worth a retry, such as a server that does not answer."""
 
 
 class ShortfallWarning(UserWarning):

@@ -1,10 +1,10 @@
-"""For wordpin's own processes, never for a program that imports it."""
+"""Speeds up wordpin's own processes. A program that imports wordpin keeps its own settings."""
 
 import atexit
 import gc
 
 
 def freeze_gc() -> None:
-    """torch and MLflow make a million lasting objects. Searching those for garbage costs seconds, also at exit."""
+    """Collects garbage seldom, and not at exit: scanning the objects of torch and MLflow costs seconds."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)

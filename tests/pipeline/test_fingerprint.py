@@ -51,7 +51,7 @@ def idle():
     from wordpin.elsewhere import far
     return far + OTHER
 ''',
-    "wordpin/helpers.py": "def helper():\n    return 10\n",
+    "wordpin/helpers.py": "def helper():\n    return 10\n\ndef spare():\n    return 80\n",
     "wordpin/lazy.py": "def later():\n    return 20\n\ndef never():\n    return 30\n",
     "wordpin/elsewhere.py": "far = 40\n",
     "wordpin/plugins.py": """
@@ -100,6 +100,7 @@ def fingerprint(tmp_path, monkeypatch):
         ("import log", "import exp, log"),
         ("OTHER = 7", "OTHER = 8\nNEW = 9"),
         ("return 30", "return 31"),
+        ("return 80", "return 81"),
         ("far = 40", "far = 41"),
         ("value = 70", "value = 71"),
         ('return "b"', 'return "c"\n\n    def new(self):\n        return "d"'),
@@ -130,7 +131,7 @@ def test_an_edit_to_code_that_is_reached_changes_its_modules_hash(fingerprint, o
 
 
 def test_the_hash_is_the_same_under_every_python(fingerprint):
-    assert fingerprint()["wordpin.work"][:16] == "2b90906e8ad675d7"
+    assert fingerprint()["wordpin.work"][:16] == "b1a3b2a37dafbf6a"
 
 
 def test_a_syntax_error_is_reported_with_its_place(fingerprint):

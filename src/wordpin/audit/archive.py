@@ -88,7 +88,7 @@ def known_models(root: Path) -> list[Model]:
 
 
 def fetch_records(root: Path, corpora: list[str]) -> None:
-    """Of versions that other clones have registered."""
+    """Downloads the records of versions that other clones have registered."""
     from wordpin.lineage.registry import Registry
     from wordpin.lineage.store import has_store
 

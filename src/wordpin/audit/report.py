@@ -52,7 +52,7 @@ def _section(corpus: str, lock: Lock) -> dict[str, Any]:
         raise UserError(f"{corpus} has no results yet. Run `dvc repro`.")
 
     def is_current(stage: str) -> bool:
-        """A study of earlier data is left out: today's vocabulary would misread its sentences."""
+        """False for a study that ran on earlier data: the current vocabulary would decode its sentences wrongly."""
         is_there = stage in lock.stages and all(
             Path(e.path).exists() for e in lock.stages[stage].deps + lock.stages[stage].outs
         )

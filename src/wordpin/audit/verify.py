@@ -19,7 +19,7 @@ from wordpin.storage import md5_of, read_json, sha256_of
 
 
 class Verifier:
-    """It works in the project's folder. Each check yields what is wrong."""
+    """Each check yields the problems that it finds, in the project's folder."""
 
     def __init__(self) -> None:
         self._cache, self._hashes = Cache(Path()), dict[Path, str]()
@@ -111,7 +111,7 @@ def _manifest_hashes(manifest: Manifest) -> dict[str, str]:
 
 
 def _bundle(folder: Path) -> Iterator[str]:
-    """By SHA-256, since MD5 shows accidents but not forgery."""
+    """Checks a bundle against its manifest's SHA-256 hashes: DVC's MD5 can be forged."""
     try:
         manifest = Manifest.load(folder)
     except UserError as error:

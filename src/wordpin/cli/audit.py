@@ -195,7 +195,7 @@ def _list_uses(arguments: argparse.Namespace) -> int:
             uses = (
                 uses_of_file(model, arguments.file) if arguments.file else uses_of_sentence(model, arguments.sentence)
             )
-        except CheckError as error:  # not knowing must not pass for "no"
+        except CheckError as error:  # missing data must not be reported as "not used"
             print(f"wordpin: {error}", file=sys.stderr)
             uses, status = [], 1
         users += bool(uses)

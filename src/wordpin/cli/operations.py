@@ -83,17 +83,17 @@ def _is_idle(corpus: str | None) -> bool:
     from wordpin.lineage.registry import Registry
     from wordpin.operations.graph import PLAN, read_graph, run_stage
     from wordpin.operations.lock import project_lock
-    from wordpin.operations.pending import Pending, catch_up, corpora_of, nothing_new
+    from wordpin.operations.pending import Pending, corpora_of, nothing_new, sync_champion
     from wordpin.pipeline.params import load_params
 
     params = load_params(Path("params.yaml"))
     registries = list(map(Registry, corpora_of(params, corpus)))
     with project_lock():
         for registry in registries:
-            catch_up(registry)
+            sync_champion(registry)
         run_stage(PLAN)
         graph = read_graph()
-        if not all(Pending(graph, each, params.corpora[each.corpus].retraining).is_nothing for each in registries):
+        if not all(Pending(graph, each, params.corpora[each.corpus].retraining).is_empty for each in registries):
             return False
     print("\n".join(map(nothing_new, registries)), file=sys.stderr)
     return True

@@ -49,7 +49,7 @@ class Member:
                         return
                     if len(line) > MAX_RECORD_CHARACTERS:
                         raise record_too_large(self.name, number)
-                    if number == 1 and "\0" in line:  # UTF-16 without its mark decodes as UTF-8, with these between
+                    if number == 1 and "\0" in line:  # UTF-16 without a byte-order mark, read as UTF-8
                         raise UserError(f"{self.name} is not {encoding} text (it holds zero bytes). {advice}")
                     yield line.removeprefix("\ufeff")
             except UnicodeError as error:
@@ -70,7 +70,7 @@ def open_files(path: Path, pattern: str) -> Iterator[Member]:
     passed_over: list[str] = []
 
     def opened(name: str, plain: PurePosixPath, stream: IO[bytes], meter: Meter, depth: int) -> Iterator[Member]:
-        """`plain` is the name less the compression that has been undone."""
+        """`plain` is the name without the suffixes of compression that is already undone."""
         is_archive = not set(plain.suffixes[-2:]).isdisjoint(TARS + ZIPS)
         if is_clutter(name) or not (is_archive or matches(name, pattern) or matches(name.split("/")[0], pattern)):
             passed_over.append(name)

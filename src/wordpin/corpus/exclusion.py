@@ -42,7 +42,7 @@ class Exclusions:
         return excluded
 
     def require_all_used(self) -> None:
-        """A mistyped entry must not pass for a document that is gone."""
+        """Refuses an entry that matched nothing, since a typo would leave its document in the corpus."""
         if self._unused:
             raise UserError(
                 f"exclude: no document matches {', '.join(map(repr, sorted(self._unused)))}. Give a document's id, a "

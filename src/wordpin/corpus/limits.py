@@ -28,7 +28,7 @@ def check_expansion(name: str, unpacked: int, packed: int) -> None:
 
 
 class Meter:
-    """Weighs all that comes out of one file against how much of the file has been read."""
+    """Stops a decompression bomb, by comparing the bytes unpacked from a file with the bytes read."""
 
     def __init__(self, name: str, file: IO[bytes], size: int) -> None:
         self._name, self._file, self._size = name, file, size

@@ -89,7 +89,7 @@ def write_sentences(
 
 
 def _ahead(work: Callable[[list[Document]], T], batches: Iterable[list[Document]]) -> Iterator[T]:
-    """In order. Polars lets go of the interpreter, so it tokenises while Python reads on."""
+    """Results in order. Polars releases the GIL, so it tokenises while Python reads the next batch."""
     with ThreadPoolExecutor(BATCHES_AT_ONCE) as pool:
         waiting: deque[Future[T]] = deque()
         for batch in batches:

@@ -31,7 +31,7 @@ class TextIndex:
         self._ends = np.cumsum(np.bincount(keys, minlength=vocabulary_size + 1))
 
     def _places_of(self, word: int) -> Ints:
-        """None for <unk>: two unknown words are seldom the same."""
+        """<unk> has no places: two unknown words are seldom the same word."""
         return self._places[self._ends[word] : self._ends[word + (word != UNK)]]
 
     def longest_span(self, words: list[int]) -> Span | None:

@@ -42,7 +42,7 @@ def _choose(sentences: Path, settings: SplitSettings) -> tuple[NDArray[np.int64]
     has_own_splits = keys["split"].null_count() == 0
     if has_own_splits:
         splits = keys["split"].to_numpy()
-        # Of a repeated sentence the held-out copy stays, which keeps a published test set whole.
+        # Keep the held-out copy of a duplicate, so that a published test set stays whole.
         preference = np.argsort(-splits, kind="stable")
     else:
         splits = _splits_by_hash(documents, settings)

@@ -123,7 +123,7 @@ def _json_records(name: str, lines: Iterable[str], bad: BadRecords) -> Iterator[
             bad.found(name, number, f"the record is cut off, or is not one JSON object on one line ({error})")
             continue
         if isinstance(record, dict):
-            # JSON can spell half of an emoji, which no other part of the pipeline could hold.
+            # JSON allows a lone surrogate, which UTF-8 cannot encode.
             yield number, _without_surrogates(record) if "\\ud" in line or "\\uD" in line else record
         else:
             bad.found(name, number, "each line must hold one JSON object")
@@ -140,7 +140,7 @@ def header_score(cells: Sequence[str], columns: Sequence[str]) -> tuple[int, int
 
 
 def repeats_header(where: str, cells: Sequence[Any], header: Sequence[str]) -> bool:
-    """As in files that were joined end to end."""
+    """Whether a row is the header again, as in concatenated files."""
     if sum(len(str(cell)) for cell in cells if cell) > 2 * sum(map(len, header)):
         return False
     found, names = ([fold(str(cell or "")) for cell in row] for row in (cells, header))

@@ -39,7 +39,7 @@ def xlsx_sheets(name: str, stream: IO[bytes], columns: Sequence[str]) -> Iterato
 
 
 def _sheets(name: str, stream: IO[bytes]) -> Iterator[tuple[str, Iterator[list[Any]]]]:
-    import openpyxl  # a fifth of a second that most corpora do not need
+    import openpyxl  # here, since the import takes 0.2 s
     from openpyxl.utils.escape import unescape
 
     # A damaged workbook can fail anywhere in its zip, its XML or openpyxl's model of it.

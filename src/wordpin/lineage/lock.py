@@ -54,7 +54,7 @@ class Lock:
         return [name for name, stage in self.stages.items() if any(out.overlaps(path) for out in stage.outs)]
 
     def upstream(self, names: list[str]) -> list[str]:
-        """These stages and all behind them, earliest first."""
+        """These stages and all upstream of them, earliest first."""
         found: dict[str, None] = {}
 
         def visit(name: str) -> None:

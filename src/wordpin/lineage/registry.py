@@ -48,7 +48,7 @@ class Registry:
                     return None
                 raise
 
-    def crown(self, version: Version) -> None:
+    def set_champion(self, version: Version) -> None:
         with mlflow_errors():
             self.client.set_registered_model_alias(self.corpus, CHAMPION, version.version)
 
@@ -58,16 +58,16 @@ class Registry:
                 self.client.set_model_version_tag(self.corpus, version.version, key, str(value))
 
     def register(self, bundle: Path) -> Version:
-        """A bundle that is there already keeps its version. The first becomes the champion, having no rival."""
-        has_rival = self.champion() is not None
+        """A bundle that is already registered keeps its version. The first version becomes the champion."""
+        has_champion = self.champion() is not None
         version = self._version_of(bundle)
-        if not has_rival:
+        if not has_champion:
             self.tag(version, {DECISION_TAG: "promoted", "reason": "there was no champion"})
-            self.crown(version)
+            self.set_champion(version)
         return version
 
     def champion(self) -> Version | None:
-        """A registry that is new, or was emptied, first takes on the champion that this project is serving."""
+        """If the registry is new or was emptied, the champion that this project serves is registered first."""
         served = CHAMPIONS / self.corpus
         if (version := self.aliased()) or not served.exists():
             return version
@@ -76,7 +76,7 @@ class Registry:
         if known:
             self.mirror(version, known[0])
         self.tag(version, {DECISION_TAG: "promoted", "reason": "it was this project's champion in an earlier registry"})
-        self.crown(version)
+        self.set_champion(version)
         return self.aliased()
 
     def mirror(self, version: Version, record: Record) -> None:
@@ -89,7 +89,7 @@ class Registry:
         return RECORD in version.tags
 
     def record_of(self, version: Version, root: Path = Path()) -> Record:
-        """Fetched, if this project lacks it or has another registry's version under that number."""
+        """Downloads the record if it is missing here, or if the one with its number is from another registry."""
         record, digest = Record(self.corpus, str(version.version), root), version.tags.get(DIGEST_TAG)
         if not record.folder.exists() or record.manifest.digest != digest:
             with (
@@ -109,7 +109,7 @@ class Registry:
         with tracked_run(self.corpus, "generator", {DIGEST_TAG: digest}, {}) as run:
             if not run.id:
                 raise TransientError("The generator could not be registered. Run this again once MLflow answers.")
-            # The warning is that a request's values may be of any type, which is meant.
+            # MLflow warns that a request's values may have any type. That is intended.
             with mlflow_errors(), store_in_use(), warnings.catch_warnings(record=True), mlflow.start_run(run.id):
                 logged = mlflow.pyfunc.log_model(
                     name="generator",

@@ -50,7 +50,7 @@ def mlflow_errors() -> Iterator[None]:
 
 @contextmanager
 def store_in_use() -> Iterator[None]:
-    """For MLflow's functions that take no client. Setting their store also sets the variable, so it is undone."""
+    """Points MLflow's global functions at the store, then restores MLFLOW_TRACKING_URI, which that changes."""
     before = server_uri()
     mlflow.set_tracking_uri(store_uri())
     try:

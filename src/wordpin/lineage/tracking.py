@@ -1,4 +1,4 @@
-"""Mirrors runs to MLflow. It is only a mirror, so its faults never stop a run: what could not be sent waits on disk."""
+"""Logs runs to MLflow. If MLflow fails, the run goes on, and its record is kept on disk and sent later."""
 
 import time
 import uuid
@@ -108,7 +108,7 @@ def _send_waiting() -> None:
 
 
 def _workspace() -> str:
-    """Names this project's folder, wherever it moves, among others that share a server."""
+    """A random id that tells this project from others on one server. It survives a move."""
     path = state_folder() / "workspace"
     with FileLock(state_folder() / "workspace.lock"):
         if not path.exists():

@@ -43,7 +43,7 @@ class Record:
         return [self.folder / name for name in hashes | found if hashes.get(name, "") != found.get(name, "absent")]
 
     def write(self, decision: dict[str, Any] | None = None) -> None:
-        """From the project as it stands."""
+        """Copies the record's files from the workspace."""
         paths = CorpusPaths(self.corpus, self.root)
         with self.replaced(Manifest.load(paths.generator).digest) as partial:
             write_table(partial / HELD_OUT, read_table(paths.split("dev"), ["cased"])[:HELD_OUT_SENTENCES])
@@ -57,7 +57,7 @@ class Record:
 
     @contextmanager
     def replaced(self, digest: str) -> Iterator[Path]:
-        """A new registry counts from 1 again. Another model's record under this number is kept aside."""
+        """Keeps another model's record with this number under a new name: a new registry counts from 1 again."""
         with atomically(self.folder) as partial:
             yield partial
             if self.folder.exists() and (other := self.manifest.digest) != digest:

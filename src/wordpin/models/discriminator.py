@@ -28,7 +28,7 @@ class Discriminator(TextNetwork):
         # Set by calibration, after training.
         self.register_buffer("scale", torch.ones(()))
         self.register_buffer("shift", torch.zeros(values))
-        self.embedding.weight.data.mul_(0.2)  # a rare word should start out saying nothing
+        self.embedding.weight.data.mul_(0.2)  # so that a rare word starts with little effect
 
     def forward(self, sentences: Sentences) -> Tensor:
         """Logits before calibration, [sentences, values]."""
@@ -38,7 +38,7 @@ class Discriminator(TextNetwork):
         return self.perceptron(self.dropout(packing.max_rows(torch.cat([rightwards, leftwards], dim=1))))
 
     def start_from(self, candidates: CandidateGenerator) -> None:
-        """Its embeddings and GRUs have already learned from all the text, labelled or not."""
+        """Copies the candidate generator's embeddings and GRUs, which were trained on unlabelled text too."""
         for part in ("embedding", "forward_gru", "backward_gru"):
             self.get_submodule(part).load_state_dict(candidates.get_submodule(part).state_dict())
 

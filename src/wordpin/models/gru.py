@@ -43,7 +43,7 @@ class GRU(nn.Module):
         return _Recurrence.apply(gates, initial, weight, bias, packing.batch_sizes)
 
     def run_builtin(self, inputs: Sequence[Lookup], packing: Packing, initial: Tensor) -> Tensor:
-        """torch's own kernel, which wins on a GPU. It is kept out of bfloat16, whose rounding would build up."""
+        """torch's own kernel, which is faster on a GPU. It is kept out of bfloat16, whose rounding would build up."""
         dtype = self._recurrent()[0].dtype
         summed = torch.stack([pick(table, rows).to(dtype) for table, rows in inputs]).sum(0)
         packed = PackedSequence(summed, torch.tensor(packing.batch_sizes, device="cpu"))

@@ -46,7 +46,7 @@ class LanguageModel(TextNetwork):
     def inputs(self, words: Lookup, sentences: Sentences, rows: Ints, positions: Ints) -> list[Lookup]:
         if not self.attributes:
             return [words]
-        # Joining two vectors is adding them, each padded with zeros where the other stands.
+        # Concatenate the vectors by padding each with zeros and adding them.
         labels = self.label_vectors(sentences.labels)
         padded_words = Lookup(F.pad(words.table, (0, labels.shape[1])), words.rows)
         return [padded_words, Lookup(F.pad(labels, (self.embedding.size, 0)), rows)]

@@ -52,7 +52,7 @@ class Packing:
 
     def max_rows(self, values: Tensor) -> Tensor:
         """[slots, size] -> [rows, size]"""
-        # The winners are found without a gradient, so that the backward pass is a single scatter.
+        # The maxima are found without a gradient, so that the backward pass is a single scatter.
         with torch.no_grad():
             best, *later = values.split(self.batch_sizes)
             best, winners = best.clone(), torch.zeros_like(best, dtype=torch.int64)

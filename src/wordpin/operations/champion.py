@@ -1,4 +1,4 @@
-"""Which version is served, and bringing an earlier one back. All of it works in the project's folder."""
+"""Sets the served version, and rolls it back. It works in the project's folder."""
 
 import tempfile
 from contextlib import suppress
@@ -28,11 +28,11 @@ def serve_locally(registry: Registry, version: Version) -> Path:
 
 
 def make_champion(registry: Registry, version: Version, previous: Version | None) -> None:
-    """`previous` is where a rollback will lead."""
+    """A later rollback returns to `previous`."""
     serve_locally(registry, version)  # first, since it is the step that can fail
     if previous and previous.version != version.version:
         registry.tag(version, {PREVIOUS_TAG: previous.version})
-    registry.crown(version)
+    registry.set_champion(version)
 
 
 def choose_version(registry: Registry, number: int | None) -> Version:

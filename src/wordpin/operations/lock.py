@@ -11,7 +11,7 @@ from wordpin.paths import STATE
 
 @contextmanager
 def project_lock(name: str = "flow") -> Iterator[None]:
-    """The system frees it when its holder dies."""
+    """Waits for a file lock, which the system releases if its process dies."""
     STATE.mkdir(exist_ok=True)
     lock = FileLock(STATE / f"{name}.lock")
     try:

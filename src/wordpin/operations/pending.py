@@ -31,7 +31,7 @@ class Pending:
         self.model_stages = [name for name in wanted if name in stale and name not in data]
 
     @property
-    def is_nothing(self) -> bool:
+    def is_empty(self) -> bool:
         """Nothing is stale, and the gate has seen the generator."""
         if self.data_stages or self.model_stages:
             return False
@@ -39,7 +39,7 @@ class Pending:
         return version is not None and is_decided(version, self._gate)
 
 
-def catch_up(registry: Registry) -> Version | None:
+def sync_champion(registry: Registry) -> Version | None:
     """Serves the registry's champion, and pushes a version that was built without retraining. Returns the champion."""
     with project_lock("champion"):
         if champion := registry.champion():
@@ -49,7 +49,7 @@ def catch_up(registry: Registry) -> Version | None:
 
 
 def is_decided(version: Version, gate: Gate) -> bool:
-    """A rejection stands only as long as the gate's settings do."""
+    """Whether the gate has judged it. A rejected version is judged again if the gate's settings change."""
     same_gate = all(version.tags.get(f"gate.{key}") == str(value) for key, value in asdict(gate).items())
     return DECISION_TAG in version.tags and (same_gate or version.tags[DECISION_TAG] != "rejected")
 

@@ -36,7 +36,7 @@ def stage(name: str, need: Need, resources: Resources) -> bool:
 
 
 def run_stages(graph: dict[str, Node], names: list[str]) -> list[str]:
-    """Inside a flow. Returns those that had to run, or raises the first failure once all the others have ended."""
+    """Call it inside a flow. Returns the stages that ran, or raises the first failure after all have ended."""
     if not names:
         return []
     params = load_params(Path("params.yaml"))

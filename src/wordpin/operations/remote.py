@@ -22,7 +22,7 @@ PUSHED_TAG = "pushed_to"
 
 
 def push_once(registry: Registry) -> None:
-    """The version in the workspace, whatever the gate said: any may be wanted back."""
+    """Pushes the workspace's version, even a rejected one, so that any version can be restored."""
     bundle, remote = CorpusPaths(registry.corpus).generator, default_remote()
     version = registry.with_digest(Manifest.load(bundle).digest) if remote and (bundle / MANIFEST).exists() else None
     if version and version.tags.get(PUSHED_TAG) != remote:
@@ -54,13 +54,13 @@ def restore(record: Record) -> None:
 
 
 def start_from(record: Record) -> None:
-    """Takes what can be had of a version's results, so that only what has changed since then is stale."""
+    """Checks out a version's available results, so that only later changes make stages stale."""
     _fetch(record)
     _check_out(record)
 
 
 def _fetch(record: Record) -> list[str]:
-    """Returns what is still missing of the generator and all behind it."""
+    """Returns the outputs of `bundle` and its upstream stages that are still missing."""
     write_bytes(LOCK, (record.folder / LOCK).read_bytes())
     if default_remote():
         dvc("fetch", *_locked_stages())
@@ -78,7 +78,7 @@ def _check_out(record: Record) -> None:
 
 
 def _locked_stages() -> list[str]:
-    """By name, so that files of the user's own that DVC tracks are left alone."""
+    """The stages to name in DVC's commands, so that they leave the user's other tracked files alone."""
     locked = Lock.load(LOCK).stages
     return [name for name in read_graph() if name in locked]
 

@@ -34,7 +34,7 @@ class Resources:
 
     @contextmanager
     def hold(self, need: Need) -> Iterator[dict[str, str]]:
-        """Waits for them, and gives the variables that confine a stage to its GPUs."""
+        """Waits for free cores and GPUs, and yields the variables that confine a stage to its GPUs."""
         cores, count = min(need.cores, self.cores), min(need.gpus, self._gpu_count)
         with self._changed:
             self._changed.wait_for(lambda: self._free_cores >= cores and len(self._free_gpus) >= count)

@@ -19,7 +19,7 @@ from wordpin.operations.champion import choose_version, make_champion, serve_loc
 from wordpin.operations.gate import compare, data_drift, drift_objections, objections
 from wordpin.operations.graph import PLAN, read_graph, run_stage
 from wordpin.operations.lock import project_lock
-from wordpin.operations.pending import Pending, catch_up, corpora_of, is_decided, nothing_new
+from wordpin.operations.pending import Pending, corpora_of, is_decided, nothing_new, sync_champion
 from wordpin.operations.pipeline import TASK_RUNNER, attach_metrics, run_stages
 from wordpin.operations.remote import push_once, start_from
 from wordpin.paths import CHAMPIONS, CorpusPaths
@@ -50,13 +50,13 @@ def retrain(corpus: str | None = None, from_champion: bool = False) -> dict[str,
 
 
 def _retrain(params: Params, registry: Registry, from_champion: bool) -> str:
-    name, settings, reigning = registry.corpus, params.corpora[registry.corpus].retraining, catch_up(registry)
+    name, settings, reigning = registry.corpus, params.corpora[registry.corpus].retraining, sync_champion(registry)
     if reigning and from_champion:
         start_from(registry.record_of(reigning))
     run_stage(PLAN)
     graph, data = read_graph(), CorpusPaths(name).data
     pending = Pending(graph, registry, settings)
-    if not pending.is_nothing:
+    if not pending.is_empty:
         run_stages(graph, pending.data_stages)
         drift = _checked_drift(Bundle.load(CHAMPIONS / name), data, settings.gate) if reigning else {}
         run_stages(graph, pending.model_stages)
@@ -65,7 +65,7 @@ def _retrain(params: Params, registry: Registry, from_champion: bool) -> str:
         push_once(registry)
         if not reigning or not is_decided(version, settings.gate):
             with project_lock("champion"):
-                return _carry_out(_decide(registry, version, settings.gate) | {"drift": drift}, registry, version)
+                return _apply_decision(_decide(registry, version, settings.gate) | {"drift": drift}, registry, version)
     say(nothing_new(registry))
     return "nothing new"
 
@@ -96,7 +96,7 @@ def _decide(registry: Registry, version: Version, gate: Gate) -> dict[str, Any]:
     return {**verdict, "champion": int(reigning.version), **scores, "gate": asdict(gate)}
 
 
-def _carry_out(decision: dict[str, Any], registry: Registry, version: Version) -> str:
+def _apply_decision(decision: dict[str, Any], registry: Registry, version: Version) -> str:
     record, verdict = Record(registry.corpus, str(version.version)), decision[DECISION_TAG]
     record.write(decision)
     registry.mirror(version, record)
@@ -104,7 +104,7 @@ def _carry_out(decision: dict[str, Any], registry: Registry, version: Version) -
     registry.tag(version, figures)
     if verdict == "promoted":
         make_champion(registry, version, registry.aliased())
-    registry.tag(version, {DECISION_TAG: verdict})  # last: until it has this tag, the next run takes it up again
+    registry.tag(version, {DECISION_TAG: verdict})  # last, so that an interrupted decision is made again
     rows = [{"figure": key, "value": str(value)} for key, value in flattened(decision)]
     create_table_artifact(rows, key="decision", description=record.uri)
     say(f"{record.corpus}: version {record.name} was {verdict}: {decision['reason']}.")

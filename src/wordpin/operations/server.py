@@ -16,7 +16,7 @@ from wordpin.paths import STATE
 from wordpin.storage import write_text
 
 HOME = STATE / "prefect"
-ADDRESS = HOME / "address"  # of a server that is running, or that outlived a killed command
+ADDRESS = HOME / "address"  # of the running server, if any
 START_SECONDS = 120
 
 

@@ -59,15 +59,23 @@ class Fingerprints:
                 found |= {(name, EFFECTS), (name.rpartition(".")[0], EFFECTS)}
                 if code := module.definitions.get(member):
                     reached[name, member] = code
-                    found |= code.imports | {(name, used) for used in code.names & module.definitions.keys()}
-                    if paths := self._module(BY_METHOD):
-                        found |= {(BY_METHOD, used) for used in code.attributes & paths.definitions.keys()}
-                elif self._file_of(f"{name}.{member}"):
+                    found.update(code.imports, self._used_by(code, name, module))
+                elif self._module(f"{name}.{member}"):
                     found.add((f"{name}.{member}", EVERYTHING))
                 else:
                     found |= {(name, each) for each in module.definitions}
             waiting = found - seen
         return reached
+
+    def _used_by(self, code: "_Code", name: str, module: "_Module") -> Iterator[Definition]:
+        paths = self._module(BY_METHOD)
+        for owner, attribute in code.uses:
+            if paths and f".{attribute}" in paths.definitions:
+                yield BY_METHOD, f".{attribute}"
+            if attribute and self._module(imported := module.imported.get(owner, "")):
+                yield imported, attribute
+            elif owner in module.definitions:
+                yield name, owner
 
     def _module(self, name: str) -> "_Module | None":
         if name not in self._modules:
@@ -91,18 +99,21 @@ class _Module:
             raise UserError(f"{path}, line {error.lineno}: {error.msg}.") from error
         package = name if path.stem == "__init__" else name.rpartition(".")[0]
         self.definitions = {EFFECTS: _Code(package)}
-        own = {node.name for node in body if isinstance(node, ast.FunctionDef | ast.ClassDef)}
+        self.imported: dict[str, str] = {}  # the full name of each that is imported from wordpin
         for statement in body:
             for key, node in _definitions(statement, by_method=name == BY_METHOD):
                 self.definitions.setdefault(key, _Code(package)).add(node)
-                if isinstance(node, ast.Import | ast.ImportFrom):
-                    modules = {module for module, _ in _imported(node, package)}
-                    self.definitions[EFFECTS].imports |= {(module, EFFECTS) for module in modules}
-                    own |= {key} if any(module.startswith("wordpin") for module in modules) else set()
-                # One of wordpin's own decorators may register what it decorates.
-                decorators = (part for each in getattr(node, "decorator_list", ()) for part in ast.walk(each))
-                if any(isinstance(part, ast.Name) and part.id in own for part in decorators):
-                    self.definitions[EFFECTS].names.add(key)
+                for module, member in _imported(node, package) if isinstance(node, ast.Import | ast.ImportFrom) else ():
+                    self.definitions[EFFECTS].imports |= {(module, EFFECTS), (f"{module}.{member}", EFFECTS)}
+                    if module.startswith("wordpin"):
+                        self.imported[key] = f"{module}.{member}"
+        # One of wordpin's own decorators may register what it decorates.
+        defined = [node for node in body if isinstance(node, ast.FunctionDef | ast.ClassDef)]
+        own = {*self.imported, *(node.name for node in defined)}
+        for node in defined:
+            parts = (part for decorator in node.decorator_list for part in ast.walk(decorator))
+            if any(isinstance(part, ast.Name) and part.id in own for part in parts):
+                self.definitions[EFFECTS].uses.add((node.name, ""))
 
 
 def _definitions(node: ast.stmt, by_method: bool) -> Iterator[tuple[str, ast.stmt]]:
@@ -131,8 +142,7 @@ class _Code:
 
     def __init__(self, package: str) -> None:
         self._package, self.text = package, ""
-        self.names: set[str] = set()
-        self.attributes: set[str] = set()  # each with a dot in front
+        self.uses: set[tuple[str, str]] = set()  # `a.b` as ("a", "b"), `a` as ("a", ""), `a().b` as ("", "b")
         self.imports: set[Definition] = set()
 
     def add(self, statement: ast.stmt) -> None:
@@ -146,12 +156,15 @@ class _Code:
             return ascii(node)
         match node:
             case ast.Name(name):
-                self.names.add(name)
+                self.uses.add((name, ""))
                 return name
             case ast.Constant(value):
                 return ascii(value)
+            case ast.Attribute(ast.Name(owner), name):
+                self.uses.add((owner, name))
+                return f"{owner}.{name}"
             case ast.Attribute(_, name):
-                self.attributes.add(f".{name}")
+                self.uses.add(("", name))
             case ast.Import() | ast.ImportFrom():
                 self.imports.update(_imported(node, self._package))
             case ast.FunctionDef() | ast.ClassDef():

@@ -95,7 +95,7 @@ class Chains:
         log_weights = proposed if by_generator else scores[..., 0]
         log_weights = log_weights + self._settings.guidance * scores[..., 1:].sum(2)
         if self._exact:
-            # A seed's <unk> could not have been proposed, so it must go.
+            # Always replace a seed's <unk>, which could not have been proposed.
             log_weights = (log_weights - proposed).masked_fill(words < len(RESERVED), -torch.inf)
         return Options(words, log_weights, scores)
 

@@ -21,7 +21,7 @@ def choose_device(name: Device) -> torch.device:
     if not available[chosen]:
         raise UserError(f"The device is set to {name}, but torch finds no such device here. Use auto or cpu.")
     if chosen == "cuda":
-        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # cuBLAS repeats itself only with this
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # makes cuBLAS deterministic
         torch.use_deterministic_algorithms(True, warn_only=True)
         torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
     keep_freed_memory()
@@ -36,7 +36,7 @@ def keep_freed_memory() -> None:
 
 
 def keep_on(device: torch.device, sentences: Sentences) -> Sentences:
-    """On the CPU that would only be a second copy."""
+    """Copies the sentences to a GPU once. On the CPU it does nothing."""
     return sentences if device.type == "cpu" else framed(sentences, device)
 
 

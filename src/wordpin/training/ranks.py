@@ -39,7 +39,7 @@ def launch(processes: int, command: list[str]) -> int:
     """Runs a Python script under torchrun on this machine, and returns its exit status."""
     loopback = next(name for _, name in socket.if_nameindex() if name.startswith("lo"))
     with tempfile.TemporaryDirectory() as folder:
-        # They meet through files: torchrun's TCP store would listen on every interface.
+        # Rendezvous through files: torchrun's TCP store would listen on every interface.
         options = [f"--nproc-per-node={processes}", "--rdzv-backend=c10d", "--rdzv-conf=store_type=file"]
         options += [f"--rdzv-endpoint={folder}/launch", "--local-addr=127.0.0.1"]
         variables = {
@@ -69,7 +69,7 @@ def join(device: torch.device) -> torch.device:
 
 
 def _end_with(parent: int) -> None:
-    """A rank has a session of its own, so it would outlive a killed run and write into the next one's files."""
+    """Exits when the parent dies. Otherwise a rank would outlive a killed run, and write the next run's files."""
     while os.getppid() == parent:
         time.sleep(0.5)
     os._exit(1)

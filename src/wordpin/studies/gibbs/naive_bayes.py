@@ -1,4 +1,4 @@
-"""A second opinion on labels, from a classifier that had no part in choosing the sentences."""
+"""An independent check of labels, by a classifier that had no part in choosing the sentences."""
 
 import numpy as np
 
