@@ -4,6 +4,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from wordpin.events import emit
+
 
 class WordpinError(Exception):
     exit_status = 1
@@ -16,11 +18,11 @@ class UserError(WordpinError, ValueError):
 
 
 class CheckError(WordpinError):
-    """The work was done and its result did not pass."""
+    """A check of the data or of a result failed."""
 
 
 class TransientError(WordpinError):
-    """A fault that may pass by itself, such as a server that does not answer."""
+    """A fault that is worth a retry, such as a server that does not answer."""
 
 
 class ShortfallWarning(UserWarning):
@@ -36,7 +38,9 @@ def plain_errors() -> Iterator[None]:
         sys.stdout = None
         sys.exit(141)
     except (WordpinError, OSError) as error:
-        print(f"wordpin: {error}", file=sys.stderr)
+        kind = next((kind for kind in (UserError, CheckError) if isinstance(error, kind)), TransientError)
+        if not emit(kind.__name__, str(error)):
+            print(f"wordpin: {error}", file=sys.stderr)
         sys.exit(error.exit_status if isinstance(error, WordpinError) else 1)
     except KeyboardInterrupt:
         sys.exit(130)

@@ -14,6 +14,7 @@ from wordpin.lineage.manifest import MANIFEST, Manifest
 from wordpin.lineage.registry import Registry
 from wordpin.lineage.versions import Record, local_records
 from wordpin.operations.graph import PLAN, default_remote, dvc, read_graph
+from wordpin.paths import METRICS, CorpusPaths
 from wordpin.storage import write_bytes
 
 LOCK, PARAMS = Path("dvc.lock"), Path("params.yaml")
@@ -21,8 +22,8 @@ PUSHED_TAG = "pushed_to"
 
 
 def push_once(registry: Registry) -> None:
-    """The version in the workspace, whatever the gate said: any may be wanted back."""
-    bundle, remote = Path("data", registry.corpus, "generator"), default_remote()
+    """Pushes the workspace's version, even a rejected one, so that any version can be restored."""
+    bundle, remote = CorpusPaths(registry.corpus).generator, default_remote()
     version = registry.with_digest(Manifest.load(bundle).digest) if remote and (bundle / MANIFEST).exists() else None
     if version and version.tags.get(PUSHED_TAG) != remote:
         dvc("push", *_locked_stages())
@@ -53,13 +54,13 @@ def restore(record: Record) -> None:
 
 
 def start_from(record: Record) -> None:
-    """Takes what can be had of a version's results, so that only what has changed since then is stale."""
+    """Checks out a version's available results, so that only later changes make stages stale."""
     _fetch(record)
     _check_out(record)
 
 
 def _fetch(record: Record) -> list[str]:
-    """Returns what is still missing of the generator and all behind it."""
+    """Returns the outputs of `bundle` and its upstream stages that are still missing."""
     write_bytes(LOCK, (record.folder / LOCK).read_bytes())
     if default_remote():
         dvc("fetch", *_locked_stages())
@@ -67,17 +68,17 @@ def _fetch(record: Record) -> list[str]:
     outs = [
         out for name in lock.upstream([f"bundle@{record.corpus}"]) if name != PLAN for out in lock.stages[name].outs
     ]
-    return [out.path for out in outs if not out.path.startswith("metrics/") and not cache.holds(out)]
+    return [out.path for out in outs if not Path(out.path).is_relative_to(METRICS) and not cache.holds(out)]
 
 
 def _check_out(record: Record) -> None:
-    if (record.folder / "metrics").is_dir():
-        shutil.copytree(record.folder / "metrics", "metrics", dirs_exist_ok=True)
+    if (record.folder / METRICS).is_dir():
+        shutil.copytree(record.folder / METRICS, METRICS, dirs_exist_ok=True)
     dvc("checkout", "--force", "--allow-missing", *_locked_stages())
 
 
 def _locked_stages() -> list[str]:
-    """By name, so that files of the user's own that DVC tracks are left alone."""
+    """The stages to name in DVC's commands, so that they leave the user's other tracked files alone."""
     locked = Lock.load(LOCK).stages
     return [name for name in read_graph() if name in locked]
 
