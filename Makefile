@@ -10,11 +10,13 @@ export MLFLOW_MODEL_CATALOG_URI :=
 
 .PHONY: run test lint bench ui lock
 
+# The generator comes first, so that its sentences show before the studies start.
 # The two examples are for the default corpus. Another may lack their words, which is no failure.
 run: $(INSTALLED)
-	$(VENV)/bin/dvc repro
+	$(VENV)/bin/dvc repro register
 	-$(VENV)/bin/wordpin generate --word music@3
 	-$(VENV)/bin/wordpin generate --word "special effects" --length 8-12 --label sentiment=negative -n 3
+	$(VENV)/bin/dvc repro
 	$(VENV)/bin/wordpin report
 
 test: $(INSTALLED)
@@ -26,7 +28,7 @@ lint: $(INSTALLED)
 	$(VENV)/bin/lint-imports
 	$(VENV)/bin/mypy
 
-# The last needs the model of `make run`, and downloads two from Hugging Face.
+# The last needs the model of `make run`, and downloads its baseline from Hugging Face.
 bench: $(INSTALLED)
 	$(VENV)/bin/python benchmarks/train.py
 	$(VENV)/bin/python benchmarks/gibbs.py

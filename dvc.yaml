@@ -209,6 +209,7 @@ stages:
     cmd: python stages/run.py data/.plan/${item.corpus}/train_writer.json
     deps:
       - data/.plan/${item.corpus}/train_writer.json
+      - data/${item.corpus}/splits
       - data/${item.corpus}/encoded
       - data/${item.corpus}/vocabulary
       - data/${item.corpus}/gibbs/models/discriminators
@@ -240,10 +241,13 @@ stages:
     cmd: python stages/run.py data/.plan/${item.corpus}/generator_metrics.json
     deps:
       - data/.plan/${item.corpus}/generator_metrics.json
+      - data/${item.corpus}/splits
+      - data/${item.corpus}/vocabulary/vocabulary.parquet
       - data/${item.corpus}/encoded
       - data/${item.corpus}/generator
     outs:
       - data/${item.corpus}/generated.json
+      - metrics/${item.corpus}/generator.md: {cache: false}
     metrics:
       - metrics/${item.corpus}/generator.json: {cache: false}
 

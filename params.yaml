@@ -57,9 +57,13 @@ corpora:
       sampling: {sweeps: 30, guidance: 8, rejection_samples: 100}
       evaluation: {scored_sentences: 5000}
     generator:
+      writer: pretrained  # or gru, the word-level writer
+      base: HuggingFaceTB/SmolLM2-135M
+      evaluation: {words: 20}
+      # Of the word-level writer only.
       model: {hidden_size: 288, embedding_size: 128}
       training: {epochs: 3, learning_rate: 0.006, dev_sentences: 3000}
-      # With wordpin[pretrained], to have outside models judge its sentences:
+      # To have outside models judge its sentences:
       # judges:
       #   language_model: openai-community/gpt2
       #   classifiers: {sentiment: distilbert/distilbert-base-uncased-finetuned-sst-2-english}

@@ -1,94 +1,99 @@
-"""Sentences a second with one pinned word, against transformers' constrained beam search, in one run.
+"""Valid sentences a second with one pinned word and 8 to 14 tokens, against a prompted model, in one run.
 
-The baseline is `force_words_ids` on distilgpt2, with 10 beams and 5 results; it needs transformers 4.56.2. Both
-write at most 14 tokens, for the same words, after loading and a warm-up. GPT-2 judges both.
+The baseline is SmolLM2-360M-Instruct with worked examples in its chat, in batches, keeping the answers that obey.
+Their shared beginning is computed once. Both are timed after loading and a warm-up, and judged by the same check.
 """
 
 import argparse
+import copy
 import json
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+import torch
 import transformers
 
 from wordpin import Generator
 from wordpin.evaluation.diversity import distinct_share
-from wordpin.models.hub import CausalModel
 from wordpin.paths import served_model
 from wordpin.text.tokens import Tokeniser
 
-WORDS = """music ending story actor funny camera night family scene director boring beautiful
-script children money friend horror minutes love terrible"""
-SENTENCES, BEAMS, TOKENS = 5, 10, 14
+WORDS = "music ending actor camera family director beautiful children money friend"
+SENTENCES, SHORTEST, LONGEST, BATCH = 5, 8, 14, 16
+BASELINE = "HuggingFaceTB/SmolLM2-360M-Instruct"
+EXAMPLES = {
+    "ladder": "My uncle climbed the ladder to fix the roof.",
+    "honest": "It is hard to be honest with a close friend.",
+    "refuse": "They refuse to pay for a cold meal.",
+}
+
+Write = Callable[[str], list[str]]
 
 
-def constrained_beam_search() -> Callable[[str], list[str]]:
-    transformers.logging.set_verbosity_error()
-    tokenizer = transformers.AutoTokenizer.from_pretrained("distilbert/distilgpt2")
-    model = transformers.AutoModelForCausalLM.from_pretrained("distilbert/distilgpt2")
+def prompted() -> Write:
+    tokenizer = transformers.AutoTokenizer.from_pretrained(BASELINE)
+    model = transformers.AutoModelForCausalLM.from_pretrained(BASELINE, dtype=torch.float32)
 
+    def ask(word: str) -> dict[str, str]:
+        return {"role": "user", "content": f'Write one sentence of about ten words that contains the word "{word}".'}
+
+    def pieces(turns: list[dict[str, str]], **more: Any) -> torch.Tensor:
+        return tokenizer.apply_chat_template(turns, return_tensors="pt", **more)["input_ids"]
+
+    chat = [turn for word, text in EXAMPLES.items() for turn in (ask(word), {"role": "assistant", "content": text})]
+    with torch.inference_mode():
+        opening = model(pieces(chat), logits_to_keep=1).cache
+
+    @torch.inference_mode()
     def write(word: str) -> list[str]:
-        forced = [tokenizer(f" {word}")["input_ids"]]
-        options = {"num_beams": BEAMS, "num_return_sequences": SENTENCES, "max_new_tokens": TOKENS}
-        found = model.generate(force_words_ids=forced, pad_token_id=tokenizer.eos_token_id, **options)
-        return tokenizer.batch_decode(found, skip_special_tokens=True)
+        prompt, cache = pieces([*chat, ask(word)], add_generation_prompt=True), copy.deepcopy(opening)
+        model(prompt[:, cache.get_seq_length() : -1], cache=cache, logits_to_keep=1)
+        cache.batch_repeat_interleave(BATCH)
+        options = {"do_sample": True, "temperature": 0.7, "max_new_tokens": LONGEST + 3}
+        answers = model.generate(prompt.expand(BATCH, -1), cache=cache, **options)[:, prompt.shape[1] :]
+        return [
+            text
+            for text in dict.fromkeys(tokenizer.batch_decode(answers, skip_special_tokens=True))
+            if obeys(text, word)
+        ]
 
     return write
 
 
-def timed(write: Callable[[Any], list[str]], requests: list[Any]) -> tuple[float, list[list[str]]]:
-    write(requests[0])
+def obeys(text: str, word: str) -> bool:
+    tokens = Tokeniser()(text)
+    return word in tokens and SHORTEST <= len(tokens) <= LONGEST and tokens[-1] in ".!?"
+
+
+def ours(model: Path | str) -> Write:
+    generator = Generator.load(model)
+    return lambda word: [
+        s.text for s in generator.generate(word, length=(SHORTEST, LONGEST), n=SENTENCES) if obeys(s.text, word)
+    ]
+
+
+def rate_of(name: str, write: Write) -> float:
+    torch.manual_seed(0)
+    write("story")
     started = time.perf_counter()
-    texts = list(map(write, requests))
-    return round(sum(map(len, texts)) / (time.perf_counter() - started), 2), texts
-
-
-def start_up_ratio(model: Path) -> float:
-    """The command for five sentences against importing torch: the median of five turns."""
-
-    def seconds(*command: object) -> float:
-        started = time.perf_counter()
-        subprocess.run(list(map(str, command)), check=True, capture_output=True)
-        return time.perf_counter() - started
-
-    command = Path(sys.executable).with_name("wordpin"), "generate", "--model", model, "--word", "music"
-    return round(
-        float(np.median([seconds(*command) / seconds(sys.executable, "-c", "import torch") for _ in range(5)])), 2
-    )
+    texts = [text for word in WORDS.split() for text in write(word)]
+    rate, bigrams = len(texts) / (time.perf_counter() - started), distinct_share(list(map(Tokeniser(), texts)), 2)
+    print(f"{name:11}{rate:7.2f} sentences/s, {len(texts)} in all, distinct bigrams {bigrams:.2f}, such as {texts[:1]}")
+    return round(rate, 2)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", type=Path, help="a generator for the movie reviews; by default this project's")
-    model = parser.parse_args().model or served_model("movies")
-    generator, words = Generator.load(model), WORDS.split()
-
-    def ours(wanted: Any, **more: Any) -> list[str]:
-        return [sentence.text for sentence in generator.generate(wanted, n=SENTENCES, **more)]
-
-    results = {"ours": timed(ours, words), "baseline": timed(constrained_beam_search(), words)}
-    rates = {name: rate for name, (rate, _) in results.items()}
-    for count in (2, 3):
-        rates[f"ours_{count}_words"] = timed(ours, [(words * 2)[at : at + count] for at in range(len(words))])[0]
-    rates["ours_with_label"] = timed(lambda word: ours(word, labels={"sentiment": "positive"}), words)[0]
-
-    judge = CausalModel("openai-community/gpt2")
-    for name, (rate, groups) in results.items():
-        texts = [text for group in groups for text in group]
-        has_word = np.mean([word in text.lower() for word, group in zip(words, groups, strict=True) for text in group])
-        bigrams = distinct_share([Tokeniser()(text) for text in texts], 2)
-        perplexity = np.exp(-np.median(judge.fluency(texts)))
-        print(
-            f"{name:9}{rate:7} sentences/s, with the word {has_word:.0%}, median perplexity {perplexity:.0f}, ", end=""
-        )
-        print(f"distinct bigrams {bigrams:.2f}, such as {texts[0]!r}")
-    ratio = round(rates["ours"] / rates["baseline"], 2)
-    print(json.dumps({**rates, "ratio": ratio, "unit": "sentences/s", "start_up_ratio": start_up_ratio(model)}))
+    parser.add_argument("--model", help="a generator for the movie reviews; by default this project's")
+    parser.add_argument("--word-level", metavar="MODEL", help="a second one, with the word-level writer")
+    arguments = parser.parse_args()
+    rates = {"ours": rate_of("ours", ours(arguments.model or served_model("movies")))}
+    if arguments.word_level:
+        rates["word_level"] = rate_of("word-level", ours(arguments.word_level))
+    rates["baseline"] = rate_of("baseline", prompted())
+    print(json.dumps({**rates, "ratio": round(rates["ours"] / rates["baseline"], 2), "unit": "sentences/s"}))
 
 
 if __name__ == "__main__":

@@ -3,23 +3,29 @@
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.spans import TextIndex
 from wordpin.corpus.vocabulary import Vocabulary
-from wordpin.evaluation.generator_metrics import set_metrics
+from wordpin.evaluation.generator_metrics import QUALITY_SENTENCES, quality, set_metrics
+from wordpin.evaluation.generator_page import generator_page
 from wordpin.evaluation.generator_samples import sample_sets
 from wordpin.evaluation.settings import GeneratorEvaluation
 from wordpin.generator.service import Service
 from wordpin.pipeline.stage import Stage, run
-from wordpin.storage import write_json, write_plain_json
+from wordpin.storage import read_table, write_json, write_plain_json, write_text
+from wordpin.text.detokenise import detokenise
 
 
 def main(stage: Stage) -> None:
     settings, paths = stage.read("evaluation", GeneratorEvaluation), stage.paths
     train, held_out = (Sentences.load(paths.encoded(name)) for name in ("train", settings.split))
     vocabulary = Vocabulary.load(paths.vocabulary)
-    sets = sample_sets(Service.load(paths.generator), vocabulary, held_out, settings)
+    service = Service.load(paths.generator)
+    sets = sample_sets(service, vocabulary, held_out, settings)
     write_json(paths.generated, {"sets": sets})
     index = TextIndex(train, len(vocabulary))
     metrics = {name: set_metrics(samples, index, vocabulary) for name, samples in sets.items()}
-    write_plain_json(paths.metrics / "generator.json", metrics)
+    cased = read_table(paths.split(settings.split), ["cased"])["cased"][:QUALITY_SENTENCES].to_pylist()
+    metrics["writer"] = quality(service.writer, [detokenise(text.split(" ")) for text in cased])
+    write_plain_json(paths.metric("generator.json"), metrics)
+    write_text(paths.metrics / "generator.md", generator_page(stage.corpus, metrics, sets))
 
 
 if __name__ == "__main__":

@@ -19,13 +19,13 @@ from wordpin.models.settings import ModelSettings
 from wordpin.paths import CorpusPaths
 from wordpin.sampling.settings import WritingSettings
 from wordpin.storage import write_json, write_table
-from wordpin.training.discriminator import DiscriminatorObjective, LabelledDocuments
+from wordpin.training.discriminator import DiscriminatorObjective, LabelledDocuments, evident_labels
 from wordpin.training.language import LanguageObjective
 from wordpin.training.loop import fit
 from wordpin.training.settings import TrainingSettings
 from wordpin.training.setup import new_model
 from wordpin.writers.gru.network import WriterNetwork
-from wordpin.writers.gru.objective import WriterObjective, evident_labels
+from wordpin.writers.gru.objective import WriterObjective
 
 SENTIMENT = {"sentiment": LabelSettings(column="label", values={"negative": [0], "positive": [1]})}
 TRAINING = TrainingSettings(epochs=4, batch_size=32, learning_rate=0.02, checks_per_epoch=1)

@@ -98,6 +98,7 @@ def _quality(paths: CorpusPaths) -> list[Table]:
         "long_copied_spans": "long copied spans",
     }
     tables = [
+        table("Quality: characters of held-out text for each byte", {"quality": "higher is better"}),
         table("Generated and real sentences, %", {**shares, "distinct_2": "distinct bigrams"}, scale=100, digits=1),
         judged("By outside models", {"median_ppl": "median perplexity", "classifier_agrees": "label agrees"}),
     ]

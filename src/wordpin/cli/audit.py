@@ -10,7 +10,7 @@ from typing import Any
 from wordpin.cli.common import AddCommand, add_model_options, at_line, json_object, print_json
 from wordpin.errors import CheckError, UserError
 from wordpin.lines import numbered_lines
-from wordpin.paths import project_root, served_model
+from wordpin.paths import find_project, project_root, served_model
 
 MAX_TRACED_CHARACTERS = 2000
 LINES = "lines of `generate --json`; - is standard input"
@@ -120,6 +120,8 @@ def run_replay(arguments: argparse.Namespace) -> int:
 
     @lru_cache(1)
     def service_of(digest: str, reranker: str | None) -> Service:
+        if not arguments.model and not find_project():
+            raise UserError("Outside a project, give --model: the generator's folder, or hf:NAME@REVISION.")
         if not arguments.model:
             with model_with_digest(project_root(), digest).bundle() as folder:
                 return Service.load(folder, reranker)

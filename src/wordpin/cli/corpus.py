@@ -21,6 +21,7 @@ def add_commands(add_command: AddCommand) -> None:
     init.add_argument("folder", type=Path, metavar="DIR")
     init.add_argument("--corpus", type=Path, metavar="PATH", help="a file, folder or archive; by default movie reviews")
     _add_reading_options(init)
+    init.add_argument("--writer", choices=["pretrained", "gru"], help="(pretrained, if its base model can be fetched)")
     init.add_argument("--no-studies", action="store_true", help="build only the generator, not the papers' experiments")
     init.set_defaults(run=run_init)
 
@@ -69,7 +70,9 @@ def run_init(arguments: argparse.Namespace) -> int:
     from wordpin.pipeline.new_project import create_project
 
     pattern = arguments.files or "*"
-    create_project(arguments.folder.expanduser(), arguments.corpus, pattern, read, studies=not arguments.no_studies)
+    create_project(
+        arguments.folder.expanduser(), arguments.corpus, pattern, read, not arguments.no_studies, arguments.writer
+    )
     print(f"Next:\n  cd {shlex.quote(str(arguments.folder))}\n  dvc repro\n  wordpin generate", file=sys.stderr)
     return 0
 

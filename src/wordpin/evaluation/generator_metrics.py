@@ -10,9 +10,11 @@ from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.spans import TextIndex
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.evaluation.diversity import copied, distinct_share
-from wordpin.evaluation.intervals import RESAMPLES, figures, wilson
+from wordpin.evaluation.intervals import RESAMPLES, bootstrap_ratio, figures, wilson
+from wordpin.writers.base import Writer
 
 LONG_SPAN = 7  # tokens
+QUALITY_SENTENCES = 300
 Samples = list[dict[str, Any]]
 
 
@@ -33,6 +35,15 @@ def set_metrics(samples: Samples, index: TextIndex, vocabulary: Vocabulary) -> d
         **{f"distinct_{size}": distinct_share(tokens, size) for size in (1, 2, 3)},
     }
     return {"sentences": len(samples)} | {name: round(float(np.mean(values)), 4) for name, values in means.items()}
+
+
+def quality(writer: Writer, held_out: list[str]) -> dict[str, float]:
+    """Characters of unseen text for each byte that the writer needs to encode it. A worse model needs more.
+
+    It is comparable between writers and vocabularies. Ranking and a low temperature cannot raise it.
+    """
+    bytes_needed = writer.bits(held_out) / 8
+    return figures("quality", bootstrap_ratio(np.array([len(text) + 1 for text in held_out]), bytes_needed), digits=3)
 
 
 def median_perplexity(samples: Samples, fluency: Callable[[list[str]], NDArray[np.float64]]) -> dict[str, float]:

@@ -11,7 +11,18 @@ from wordpin.paths import CorpusPaths
 from wordpin.storage import read_json, sha256_of
 from wordpin.tables import Table, page
 
-LIBRARIES = ("wordpin", "torch", "numpy", "polars", "pyarrow", "safetensors", "great-expectations", "dvc")
+LIBRARIES = (
+    "wordpin",
+    "torch",
+    "numpy",
+    "polars",
+    "pyarrow",
+    "safetensors",
+    "transformers",
+    "peft",
+    "great-expectations",
+    "dvc",
+)
 CARD = "README.md"
 
 
@@ -30,11 +41,21 @@ def origin_of(paths: CorpusPaths, parameters: dict[str, Any]) -> Origin:
     )
 
 
+def _writer_facts(manifest: Manifest) -> dict[str, str]:
+    if not (base := manifest.base):
+        return {"Writer": "word-level, trained on this corpus alone"}
+    return {
+        "Writer": "a pretrained model with adapters. It also knows text that is not in this corpus, which `trace` cannot see",
+        "Base model": f"{base.name} at revision {base.revision}" if base.revision else f"the folder {base.name}",
+    }
+
+
 def model_card(manifest: Manifest) -> str:
     build, sources = manifest.build, manifest.sources
     commit = f"{build.commit}{', with uncommitted changes' if build.modified else ''}" if build.commit else "none"
     summary = {
         "Digest": manifest.digest,
+        **_writer_facts(manifest),
         "Sentences": ", ".join(f"{count:,} in {name}" for name, count in manifest.sentences.items()),
         "Lengths": "{} to {} tokens".format(*manifest.lengths),
         **{f"Label {attribute}": ", ".join(values) for attribute, values in manifest.attributes.items()},
@@ -45,6 +66,7 @@ def model_card(manifest: Manifest) -> str:
     }
     hashes = {
         **{f"source/{name}": digest for name, digest in sources.sha256.items()},
+        **{f"base model/{name}": digest for name, digest in (manifest.base.sha256 if manifest.base else {}).items()},
         **manifest.splits,
         **manifest.files,
     }

@@ -1,22 +1,20 @@
-"""Hugging Face models, for reranking and as outside judges. They need `pip install wordpin[pretrained]`."""
+"""Hugging Face models, for reranking and as outside judges."""
 
 from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch.nn import functional as F
 
 from wordpin.errors import UserError
-from wordpin.sampling.components import Floats
 
 BATCH = 32
 
 
 def _load(name: str, kind: str) -> tuple[Any, Any]:
-    try:
-        import transformers
-    except ImportError as error:
-        raise UserError(f"To use {name}, install the extra: pip install 'wordpin[pretrained]'.") from error
+    import transformers  # it takes seconds
+
     try:
         return transformers.AutoTokenizer.from_pretrained(name), getattr(transformers, kind).from_pretrained(
             name
@@ -29,7 +27,7 @@ class CausalModel:
     def __init__(self, name: str) -> None:
         self._tokenizer, self._model = _load(name, "AutoModelForCausalLM")
 
-    def fluency(self, texts: list[str]) -> Floats:
+    def fluency(self, texts: list[str]) -> NDArray[np.float64]:
         """Each text's mean log-probability of a token, so minus the log of its perplexity."""
         tokenizer = self._tokenizer
         start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id

@@ -55,7 +55,8 @@ def compare(champion: Bundle, challenger: Bundle, old: Tokens, new: Tokens) -> d
     New text alone would not do: a model of shuffled words wins on shuffled words.
     """
     writers = champion.writer, challenger.writer
-    old_texts, new_texts = (list(map(detokenise, side)) for side in (old, new))
+    limit = min(filter(None, (writer.scored_at_most for writer in writers)), default=None)
+    old_texts, new_texts = (list(map(detokenise, side[:limit])) for side in (old, new))
     texts = list(dict.fromkeys([*old_texts, *new_texts]))
     bits = [writer.bits(texts) for writer in writers]
     trained_on = [writer.scope.trained_on(list(map(writer.scope.tokeniser, texts))) for writer in writers]

@@ -12,11 +12,13 @@ from ruamel.yaml import YAML
 from wordpin.console import say
 from wordpin.corpus.settings import ReadSettings, SentenceSettings
 from wordpin.corpus.survey import Survey
-from wordpin.errors import UserError
+from wordpin.errors import UserError, WordpinError
 from wordpin.paths import CorpusPaths
 from wordpin.pipeline.sizing import SURVEYED_SENTENCES, require_usable, sized_settings
 from wordpin.pipeline.template import ORIGIN, SUPPORT_FILES, TEMPLATE, pipeline_files, remember_origin
 from wordpin.text.spelling import plain_name
+from wordpin.writers.pretrained.base_model import find_base
+from wordpin.writers.pretrained.settings import DEFAULT_BASE
 
 HEADER = """\
 # Sized for this corpus by `wordpin init`. Every key and its default: docs/params.md in wordpin's repository.
@@ -26,14 +28,16 @@ HEADER = """\
 """
 
 
-def create_project(folder: Path, corpus: Path | None, pattern: str, read: ReadSettings, studies: bool = True) -> None:
+def create_project(
+    folder: Path, corpus: Path | None, pattern: str, read: ReadSettings, studies: bool = True, writer: str | None = None
+) -> None:
     files = pipeline_files()
     names = [*files, "params.yaml", ORIGIN]
     in_the_way = [name for name in names if (folder / name).exists() or (folder / name).is_symlink()]
     in_the_way += [str(up) for name in names for up in (folder / name).parents if up.is_file()]
     if in_the_way:
         raise UserError(f"Nothing was written, since {folder} already has: {', '.join(sorted(set(in_the_way))[:5])}.")
-    params = _params(folder, corpus, pattern, read, studies) if corpus else _default_params(studies)
+    params = _params(folder, corpus, pattern, read, studies, writer) if corpus else _default_params(studies, writer)
 
     folder.mkdir(parents=True, exist_ok=True)
     if not (folder / ".git").exists():
@@ -52,12 +56,28 @@ def create_project(folder: Path, corpus: Path | None, pattern: str, read: ReadSe
     remember_origin(folder, files)
 
 
-def _default_params(studies: bool) -> bytes:
+def _available_writer(wanted: str | None) -> str:
+    """Fetches the base model now, so that a machine that cannot get it is not found out in the middle of a run."""
+    if wanted:
+        return wanted
+    say(f"Fetching the base model, {DEFAULT_BASE}, unless it is here already.")
+    try:
+        find_base(DEFAULT_BASE)
+    except WordpinError as error:
+        say(
+            f"{error}\nSo this project gets the word-level writer. To change that later, set generator.writer to pretrained."
+        )
+        return "gru"
+    return "pretrained"
+
+
+def _default_params(studies: bool, writer: str | None) -> bytes:
     text = (TEMPLATE / "params.yaml").read_bytes()
+    text = text.replace(b"writer: pretrained", f"writer: {_available_writer(writer)}".encode(), 1)
     return text if studies else text.replace(b"studies: true", b"studies: false", 1)
 
 
-def _params(folder: Path, corpus: Path, pattern: str, read: ReadSettings, studies: bool) -> bytes:
+def _params(folder: Path, corpus: Path, pattern: str, read: ReadSettings, studies: bool, writer: str | None) -> bytes:
     corpus, project = corpus.expanduser().resolve(), folder.resolve()
     if project.is_relative_to(corpus):
         raise UserError("The project would lie inside its corpus, and be read as text. Choose a folder beside it.")
@@ -74,7 +94,7 @@ def _params(folder: Path, corpus: Path, pattern: str, read: ReadSettings, studie
     chosen = {key: value for key, value in asdict(read).items() if value != getattr(ReadSettings(), key)}
     chosen |= {"labels": {name: {"column": label.column} for name, label in read.labels.items()}}
     source = {"path": path.as_posix(), "files": pattern}
-    block = {"source": source, "studies": studies, "read": chosen, **sized_settings(survey)}
+    block = {"source": source, "studies": studies, "read": chosen, **sized_settings(survey, _available_writer(writer))}
     return HEADER.encode() + _as_yaml(
         {"format_version": 1, "active": [name], "device": "auto", "corpora": {name: block}}
     )

@@ -25,6 +25,7 @@ from wordpin.models.settings import LANGUAGE_MODELS, VARIANTS, DiscriminatorMode
 from wordpin.sampling.settings import SamplingSettings, WritingSettings
 from wordpin.settings import Settings, bounded
 from wordpin.training.settings import Device, DiscriminatorTraining, TrainingSettings, WriterTraining
+from wordpin.writers.pretrained.settings import DEFAULT_BASE, PretrainedSettings
 
 T = TypeVar("T")
 Overrides = dict[str, dict[str, Any]]  # for each of the models that share a recipe, what it does differently
@@ -72,6 +73,9 @@ class GibbsSettings(Recipe):
 
 @dataclass(frozen=True, kw_only=True)
 class GeneratorSettings(Settings):
+    writer: Literal["gru", "pretrained"] = "gru"
+    base: str = bounded(DEFAULT_BASE, pattern=r"\S")
+    pretrained: PretrainedSettings = field(default_factory=PretrainedSettings)
     model: WriterModel = field(default_factory=WriterModel)
     training: WriterTraining = field(default_factory=WriterTraining)
     writing: WritingSettings = field(default_factory=WritingSettings)

@@ -63,7 +63,9 @@ def plans(params: Params) -> Iterator[tuple[Path, dict[str, Any]]]:
 
 def is_wanted(corpus: Corpus, script: str, model: str | None) -> bool:
     """A wanted stage may depend on one that is not, but must not read its placeholders."""
-    is_study = script in STUDY_STEPS or model == "conditional_lm"
+    is_study = (
+        script in STUDY_STEPS or model == "conditional_lm" or (model == "lm" and corpus.generator.writer != "gru")
+    )
     return corpus.studies or not is_study
 
 
@@ -127,7 +129,12 @@ def _gibbs_steps(corpus: Corpus, device: Device) -> Iterator[Step]:
 
 def _generator_steps(corpus: Corpus, device: Device) -> Iterator[Step]:
     generator = corpus.generator
-    yield "train_writer", None, {"model": generator.model, "training": generator.training, "device": device}
+    recipe: dict[str, Any] = {"model": generator.model, "training": generator.training}
+    if generator.writer == "pretrained":
+        own, folder = generator.pretrained, Path(generator.base).expanduser()
+        recipe = {"model": own.model, "training": own.training, "label_sentences": own.label_sentences}
+        recipe |= {"base": generator.base, "local_files": hash_files(folder) if folder.is_dir() else {}}
+    yield "train_writer", None, {**recipe, "device": device}
     yield "bundle", None, {"parameters": _behind_generator(corpus)}
     yield "generator_metrics", None, {"evaluation": generator.evaluation}
     yield "judge", None, {"judges": generator.judges}
@@ -137,12 +144,11 @@ def _generator_steps(corpus: Corpus, device: Device) -> Iterator[Step]:
 def _behind_generator(corpus: Corpus) -> dict[str, Any]:
     """The settings that shaped the bundle, for its manifest."""
     data = ("source", "exclude", "read", "sentences", "split", "vocabulary", "checks")
-    return {
-        **{key: getattr(corpus, key) for key in data},
-        **{component: corpus.gibbs.recipe_of(component) for component in ("lm", "candidates")},
-        "discriminators": corpus.gibbs.discriminators,
-        **{key: getattr(corpus.generator, key) for key in ("model", "training", "writing")},
-    }
+    shared = {**{key: getattr(corpus, key) for key in data}, "discriminators": corpus.gibbs.discriminators}
+    if corpus.generator.writer == "pretrained":
+        return shared | {key: getattr(corpus.generator, key) for key in ("writer", "base", "pretrained", "writing")}
+    gibbs = {component: corpus.gibbs.recipe_of(component) for component in ("lm", "candidates")}
+    return shared | gibbs | {key: getattr(corpus.generator, key) for key in ("model", "training", "writing")}
 
 
 def _local_hashes(location: Location | None) -> dict[str, str]:

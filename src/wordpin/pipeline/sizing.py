@@ -26,7 +26,7 @@ def require_usable(survey: Survey) -> None:
             raise UserError(f"The label {attribute} has {len(values):,} different values. Is it the right column?")
 
 
-def sized_settings(survey: Survey) -> dict[str, Any]:
+def sized_settings(survey: Survey, writer: str) -> dict[str, Any]:
     tokens, is_small = 0.8 * survey.words.total(), survey.kept < 30_000
     per_sentence = survey.words.total() / survey.kept
 
@@ -53,6 +53,8 @@ def sized_settings(survey: Survey) -> dict[str, Any]:
             "evaluation": {"generated_sentences": 80 if survey.kept >= 3000 else 12, "example_lengths": [5, 8, 12]},
         },
         "generator": {
+            "writer": writer,
+            **({"evaluation": {"words": 20}} if writer == "pretrained" else {}),
             "model": {"hidden_size": size, "embedding_size": min(size, 128), **dropout},
             "training": training(WRITER_TOKENS, 12),
             "writing": threshold,

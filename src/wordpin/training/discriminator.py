@@ -4,6 +4,8 @@ A document's logits are the sum of its sentences' over the root of their number.
 need not take its document's label, and a labelled sentence is just a document of one.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -14,6 +16,8 @@ from wordpin.errors import UserError
 from wordpin.models.discriminator import Discriminator
 from wordpin.models.packing import to_device
 from wordpin.models.scoring import outputs_of
+
+EVIDENT = 1.4  # times chance, which for two values is a probability of 0.7
 
 
 class LabelledDocuments:
@@ -63,6 +67,21 @@ class DiscriminatorObjective:
         scale, shift = fit_calibration(self._dev.logits(self.model)[0], self._dev.sentence_labels)
         self.model.scale.copy_(scale)
         self.model.shift.copy_(shift)
+
+
+def evident_labels(sentences: Sentences, discriminators: dict[str, Discriminator]) -> Sentences:
+    """Labels as far as each sentence shows them by itself.
+
+    Most sentences of a positive review are neutral, and would teach that a label hardly matters. So a sentence
+    keeps its label only if the discriminator sees it there, and one without a label takes what that sees.
+    """
+    labels = {}
+    for attribute, model in discriminators.items():
+        log_probs, given = model.log_probs_of(sentences), sentences.labels[attribute]
+        seen = log_probs.argmax(1)
+        is_evident = (np.exp(log_probs.max(1)) > EVIDENT / log_probs.shape[1]) & ((given == seen) | (given == NO_LABEL))
+        labels[attribute] = np.where(is_evident, seen, NO_LABEL)
+    return replace(sentences, labels=labels)
 
 
 def fit_calibration(logits: Tensor, labels: Ints) -> tuple[Tensor, Tensor]:

@@ -1,6 +1,6 @@
 """One step of Adam, with clipping and a learning-rate schedule. It reads nothing back from the device."""
 
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import torch
@@ -19,7 +19,8 @@ WARM_UP = 0.03  # of all steps, under the schedule "decay"
 
 class Objective(Protocol):
     @property
-    def model(self) -> Network: ...
+    def model(self) -> Network | Any:
+        """A module with a `device`, `settings` and `save`."""
 
     def __len__(self) -> int:
         """The number of training examples."""

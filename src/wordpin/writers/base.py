@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol, Self
+from typing import ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,6 +51,8 @@ class CorpusProfile(NamedTuple):
 
 
 class Writer(Protocol):
+    scored_at_most: ClassVar[int | None]  # texts that `bits` should be given, where it is slow
+
     @property
     def scope(self) -> Scope: ...
 

@@ -10,7 +10,6 @@ from torch import Tensor
 
 from wordpin.corpus.encoded import NO_LABEL, Ints, Sentences, ranges
 from wordpin.corpus.vocabulary import UNK
-from wordpin.models.discriminator import Discriminator
 from wordpin.models.scoring import in_batches
 from wordpin.training.pivots import fixed_pivots, training_pivots
 from wordpin.writers.gru.network import WriterNetwork
@@ -18,22 +17,6 @@ from wordpin.writers.gru.network import WriterNetwork
 PINNED_SHARE = 0.06  # of tokens; the commonest words, which people seldom ask for, get a quarter of it
 COMMONEST_WORDS = 50
 LABELS_SHOWN = 0.7
-EVIDENT = 1.4  # times chance, which for two values is a probability of 0.7
-
-
-def evident_labels(sentences: Sentences, discriminators: dict[str, Discriminator]) -> Sentences:
-    """Labels as far as each sentence shows them by itself.
-
-    Most sentences of a positive review are neutral, and would teach that a label hardly matters. So a sentence
-    keeps its label only if the discriminator sees it there, and one without a label takes what that sees.
-    """
-    labels = {}
-    for attribute, model in discriminators.items():
-        log_probs, given = model.log_probs_of(sentences), sentences.labels[attribute]
-        seen = log_probs.argmax(1)
-        is_evident = (np.exp(log_probs.max(1)) > EVIDENT / log_probs.shape[1]) & ((given == seen) | (given == NO_LABEL))
-        labels[attribute] = np.where(is_evident, seen, NO_LABEL)
-    return replace(sentences, labels=labels)
 
 
 def _drawn_requests(train: Sentences, seed: int, epoch: int) -> tuple[Sentences, Ints, NDArray[np.bool_]]:

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -34,6 +34,7 @@ STATISTICS = "habits.safetensors"
 class GruWriter:
     parts: GruParts
     limits: Scope
+    scored_at_most: ClassVar[int | None] = None
 
     @staticmethod
     def pack(paths: CorpusPaths, folder: Path, train: Sentences, max_tokens: int) -> None:

@@ -70,7 +70,7 @@ class AdapterNetwork(nn.Module):
             inputs_embeds=table(pieces) + added.to(table.weight.dtype),
             position_ids=positions,
             attention_mask=mask,
-            past_key_values=tree.cache,
+            cache=tree.cache,
             use_cache=tree.cache is not None,
             logits_to_keep=kept,
             **more,

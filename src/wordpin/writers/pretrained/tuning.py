@@ -23,8 +23,8 @@ from wordpin.writers.pretrained.settings import AdapterModel
 POOL = 15  # sentences are looked at for each that is chosen
 
 
-def pool_size(wanted: int | None) -> int | None:
-    return wanted and wanted * POOL
+def pool_size(wanted: int | None, labelled: int) -> int | None:
+    return wanted and max(wanted, labelled) * POOL
 
 
 @dataclass(frozen=True)

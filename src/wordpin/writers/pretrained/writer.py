@@ -5,7 +5,7 @@ import shutil
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 import torch
@@ -44,6 +44,7 @@ class PretrainedWriter:
     parts: PretrainedParts
     scope: Scope
     profile: CorpusProfile
+    scored_at_most: ClassVar[int | None] = 600
 
     @staticmethod
     def pack(paths: CorpusPaths, folder: Path, train: Sentences) -> None:
