@@ -8,7 +8,7 @@ from tests.helpers import coupled_model, random_sentences
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import EOS, SOS
 from wordpin.models.settings import VARIANTS
-from wordpin.sampling import coupled
+from wordpin.studies.coupled import decoding
 from wordpin.studies.coupled.decoding import decode
 from wordpin.studies.coupled.objective import CoupledObjective, sentence_nll
 from wordpin.training.loop import fit
@@ -26,7 +26,7 @@ def test_sentences_hold_their_word_and_do_not_depend_on_the_batch(variant, tempe
     assert pivot_words(sentences, landed).tolist() == WORDS.tolist()
     assert sentences.lengths.max() <= model.max_tokens
     assert not {SOS, EOS} & set(sentences.tokens)
-    monkeypatch.setattr(coupled, "BATCH", 1)
+    monkeypatch.setattr(decoding, "BATCH", 1)
     assert list(decode(model, WORDS, POSITIONS, temperature=temperature)[0]) == list(sentences)
 
 

@@ -21,7 +21,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 
 def numbered_lines(name: str) -> list[tuple[int, str]]:
-    """The non-blank lines of a UTF-8 file or, for "-", of standard input."""
+    """Those that are not blank, of a UTF-8 file or, for "-", of standard input."""
     try:
         with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
@@ -37,7 +37,7 @@ def numbered_lines(name: str) -> list[tuple[int, str]]:
 
 @contextmanager
 def at_line(name: str, number: int) -> Iterator[str]:
-    """Adds the file and line to a UserError's message."""
+    """Adds the place to a mistake's message."""
     where = f"{name}, line {number}"
     try:
         yield where
