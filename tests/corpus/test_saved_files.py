@@ -12,7 +12,7 @@ import openpyxl
 import pyarrow as pa
 import pytest
 
-from wordpin.corpus import members, prose, readers, tables
+from wordpin.corpus import archives, prose, readers, tables
 from wordpin.corpus.readers import read_documents
 from wordpin.corpus.sentences import write_sentences
 from wordpin.corpus.settings import LabelSettings, ReadSettings, SentenceSettings
@@ -176,7 +176,7 @@ def test_damage_and_excess_are_refused(read, name):
     ("name", "content"), [("a.txt", "a" * 3001), ("b.txt", "and on\n" * 500), ("a.csv", 'text\n"' + "a\n" * 1600 + '"')]
 )
 def test_a_record_past_the_limit_is_refused(read, monkeypatch, name, content):
-    for module in (members, prose, readers, tables):
+    for module in (archives, prose, readers, tables):
         monkeypatch.setattr(module, "MAX_RECORD_CHARACTERS", 3000)
     with pytest.raises(UserError, match=r"line [12]: the record is .*long"):
         read(name, content, document="paragraph")
