@@ -32,7 +32,7 @@ def main() -> None:
     if not arguments.grades:
         print(*(f"{at} | {', '.join(words_of(row))} | {row['text']}" for at, (_, row) in enumerate(rows)), sep="\n")
         return
-    grades = dict(map(int, line.split()) for line in arguments.grades.read_text().splitlines())
+    grades = {int(at): int(grade) for at, grade in map(str.split, arguments.grades.read_text().splitlines())}
     for system in arguments.systems:
         own = {at: Tokeniser()(row["text"]) for at, (path, row) in enumerate(rows) if path == system}
         usable, low, high = wilson(sum(grades[at] == 2 for at in own), len(own))

@@ -1,8 +1,10 @@
 """A generator for the made-up reviews, built by the library alone, in seconds."""
 
+import shutil
 from dataclasses import asdict
 
 import polars as pl
+import torch
 
 from tests.helpers import write_reviews
 from wordpin.corpus.counting import build_vocabulary
@@ -12,7 +14,7 @@ from wordpin.corpus.readers import read_documents
 from wordpin.corpus.sentences import write_sentences
 from wordpin.corpus.settings import LabelSettings, ReadSettings, SentenceSettings
 from wordpin.generator.bundle import write_bundle
-from wordpin.lineage.manifest import Build, Origin, Source
+from wordpin.lineage.manifest import Build, Manifest, Origin, Source
 from wordpin.models.discriminator import Discriminator
 from wordpin.models.language import CandidateGenerator, LanguageModel
 from wordpin.models.settings import ModelSettings
@@ -26,9 +28,55 @@ from wordpin.training.settings import TrainingSettings
 from wordpin.training.setup import new_model
 from wordpin.writers.gru.network import WriterNetwork
 from wordpin.writers.gru.objective import WriterObjective
+from wordpin.writers.pretrained.base_model import find_base
+from wordpin.writers.pretrained.settings import AdapterTraining, PretrainedSettings, PretrainedWriting
 
 SENTIMENT = {"sentiment": LabelSettings(column="label", values={"negative": [0], "positive": [1]})}
 TRAINING = TrainingSettings(epochs=4, batch_size=32, learning_rate=0.02, checks_per_epoch=1)
+
+
+def build_base(folder):
+    """An untrained Llama whose tokenizer cuts some of the reviews' words into several pieces."""
+    import tokenizers
+    import transformers
+
+    folder.mkdir(parents=True)
+    write_reviews(folder.with_suffix(".csv"))
+    cutter = tokenizers.ByteLevelBPETokenizer()
+    cutter.train([str(folder.with_suffix(".csv"))], 380, special_tokens=["<s>"], show_progress=False)
+    cutter.save(str(folder / "tokenizer.json"))
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_file=str(folder / "tokenizer.json"), bos_token="<s>")
+    tokenizer.save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 48, "intermediate_size": 96, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = transformers.LlamaConfig(vocab_size=len(tokenizer), initializer_range=0.2, **sizes)
+    transformers.LlamaForCausalLM(config).save_pretrained(folder)
+    return folder
+
+
+def build_pretrained_bundle(gru_bundle, base, folder, **pretrained):
+    """From the data beside a word-level bundle."""
+    from wordpin.writers.pretrained.tuning import prepare
+
+    paths = CorpusPaths("tiny", folder)
+    shutil.copytree(gru_bundle.parent, paths.data, ignore=shutil.ignore_patterns("writer", "generator"))
+    for path_of in (paths.split, paths.encoded):
+        shutil.copyfile(path_of("train"), path_of("dev"))
+    manifest, train = Manifest.load(gru_bundle), Sentences.load(paths.encoded("train"))
+    training = AdapterTraining(epochs=1, learning_rate=0.02, dev_sentences=12, checks_per_epoch=1)
+    writing = PretrainedWriting(drafts=16, temperature=1, min_p=0.01)
+    settings = PretrainedSettings(training=training, writing=writing, **pretrained)
+    pools, cpu = (train, train), torch.device("cpu")
+    tuning = prepare(
+        paths, find_base(str(base)), settings.model, training, manifest.attributes, pools, train.labels, cpu
+    )
+    fit(tuning.objective, training, "writer")
+    tuning.objective.model.save(paths.writer)
+    tuning.save_discriminators(300, paths.writer)
+    parameters = manifest.parameters | {"writer": "pretrained", "pretrained": asdict(settings)}
+    origin = Origin(**{key: getattr(manifest, key) for key in Origin.model_fields} | {"parameters": parameters})
+    write_bundle(paths, paths.generator, origin)
+    return paths.generator
 
 
 def build_bundle(data, labels=SENTIMENT):

@@ -36,6 +36,25 @@ def generator(bundle):
     return wordpin.Generator.load(bundle)
 
 
+@pytest.fixture(scope="session")
+def base_model(tmp_path_factory):
+    from tests.bundles import build_base
+
+    return build_base(tmp_path_factory.mktemp("base") / "llama")
+
+
+@pytest.fixture(scope="session")
+def tuned_bundle(bundle, base_model, tmp_path_factory):
+    from tests.bundles import build_pretrained_bundle
+
+    return build_pretrained_bundle(bundle, base_model, tmp_path_factory.mktemp("tuned"))
+
+
+@pytest.fixture(scope="session")
+def tuned(tuned_bundle):
+    return wordpin.Generator.load(tuned_bundle)
+
+
 class Result(NamedTuple):
     status: int
     out: str

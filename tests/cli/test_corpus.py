@@ -49,6 +49,17 @@ def test_init_can_leave_out_the_studies(wordpin, reviews, own_corpus, studies):
     assert params.corpora[params.active[0]].studies is studies
 
 
+def test_init_picks_the_pretrained_writer_unless_its_base_cannot_be_had(wordpin, reviews, base_model, monkeypatch):
+    def writer_of(name, *flags):
+        result, params = wordpin("init", name, *flags), load_params(reviews.parent / name / "params.yaml")
+        return params.corpora[params.active[0]].generator.writer, "gets the word-level writer" in result.err
+
+    assert writer_of("a") == writer_of("b", "--corpus", reviews) == ("gru", True)
+    assert writer_of("c", "--writer", "pretrained") == ("pretrained", False)
+    monkeypatch.setattr("wordpin.pipeline.new_project.DEFAULT_BASE", str(base_model))
+    assert writer_of("d", "--corpus", reviews) == ("pretrained", False)
+
+
 def test_init_overwrites_nothing(wordpin, reviews):
     (reviews.parent / ".gitignore").write_text("mine\n")
     assert "Kept your .gitignore" in wordpin("init", ".").err

@@ -41,6 +41,13 @@ def constraints_of(**request):
         ({"ban": "sci-fi"}, "Sci is short.", "Sci-fi's end is near."),
         ({"ban": "the end"}, "The bitter end.", "At the end."),
         ({"allow": ["we", "like"], "words": "tea"}, "We like, we like tea!", "We do like tea!"),
+        ({"words": "US"}, "They left the US today.", "They left us here today."),
+        ({"words": "May|may"}, "We may go home.", "We can go home."),
+        ({"words": "run", "inflect": True}, "We ran a mile.", "We saw a runner."),
+        ({"words": "look up", "inflect": True}, "We looked up the long word.", "We looked the long word up."),
+        ({"words": "run", "inflect": True, "ban": "ran"}, "She runs a mile.", "She ran a mile."),
+        ({"allow": ["she", "be", "child"], "inflect": True}, "She was children.", "She has children."),
+        ({"words": "music@2", "length": 3, "count": "words"}, "Well, music helps.", "Well, music helps us."),
         ({}, "We saw them.", "We saw it."),
     ],
 )

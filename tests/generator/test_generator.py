@@ -101,9 +101,9 @@ def test_seeds_decide_and_more_sentences_only_continue_the_list(generator):
         assert list(pool.map(lambda _: texts(generator.generate("plot", seed=1)), range(3))) == [few] * 3
 
 
-def test_case_curly_apostrophes_and_order_do_not_matter(generator):
+def test_spaces_curly_apostrophes_and_order_do_not_matter(generator):
     plain = generator.generate(["didn't@2", "anna"], labels={"sentiment": "positive"})
-    assert texts(generator.generate([" ANNA ", "Didn’t @ 2"], labels={"Sentiment": "Positive "})) == texts(plain)
+    assert texts(generator.generate([" anna ", "didn’t @ 2"], labels={"Sentiment": "Positive "})) == texts(plain)
     assert plain[0].text.startswith("Anna didn't ")
 
 
@@ -200,6 +200,9 @@ def test_the_numbers_that_decide_sentences_are_in_the_digest_and_read_from_the_b
         ({"words": "music@x"}, "position of 'music' must be"),
         ({"words": "the plot", "ban": "PLOT"}, "both pinned and banned"),
         ({"words": ["the plot", "a|b|c"]}, "'a' is not in"),
+        ({"words": "zebra"}, "vocabulary.min_count times. Lower that, or set generator.writer to pretrained"),
+        ({"words": ",@2", "count": "words"}, "no position when only words are counted"),
+        ({"count": "letters"}, "count must be tokens or words"),
         ({"words": ["the plot", "was dull"], "length": 3}, "do not fit"),
         ({"words": [*NOUNS[:9], "was the"], "length": 10}, "do not fit"),
         ({"words": ")@1"}, "no room to open it"),

@@ -41,7 +41,7 @@ class Model:
 
     def file(self, name: str) -> Path:
         """A file of its corpus's folder, such as splits/train.parquet, as it was for this model."""
-        manifest, path = self.manifest, f"data/{self.manifest.corpus}/{name}"
+        manifest, path = self.manifest, (CorpusPaths(self.manifest.corpus).data / name).as_posix()
         wanted = manifest.splits.get(name) or manifest.files[name.removeprefix("generator/")]
         for copy in self._copies(path):
             if copy.is_file() and sha256_of(copy) == wanted:

@@ -105,9 +105,9 @@ def _files_at(path: Path) -> list[Path]:
 
 
 def _manifest_hashes(manifest: Manifest) -> dict[str, str]:
-    data = f"data/{manifest.corpus}"
-    groups = {f"{data}/source": manifest.sources.sha256, data: manifest.splits, f"{data}/generator": manifest.files}
-    return {f"{folder}/{name}": digest for folder, files in groups.items() for name, digest in files.items()}
+    paths = CorpusPaths(manifest.corpus)
+    groups = {paths.source: manifest.sources.sha256, paths.data: manifest.splits, paths.generator: manifest.files}
+    return {(folder / name).as_posix(): digest for folder, files in groups.items() for name, digest in files.items()}
 
 
 def _bundle(folder: Path) -> Iterator[str]:

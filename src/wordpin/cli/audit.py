@@ -160,7 +160,9 @@ def run_lineage(arguments: argparse.Namespace) -> int:
     ):
         model = model_named(root, target)
         corpus, manifest = model.manifest.corpus, model.manifest
-        chain = chain_of(model.lock, Cache(root), f"data/{corpus}/generator", {corpus: manifest.sources.model_dump()})
+        chain = chain_of(
+            model.lock, Cache(root), CorpusPaths(corpus).generator.as_posix(), {corpus: manifest.sources.model_dump()}
+        )
         chain |= {"artifact": model.name, "digest": manifest.digest, "build": manifest.build.model_dump()}
     else:
         sources = {each.name: read_json(each.source_record) for each in corpora_in(root) if each.source_record.exists()}

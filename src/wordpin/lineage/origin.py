@@ -45,7 +45,7 @@ def _writer_facts(manifest: Manifest) -> dict[str, str]:
     if not (base := manifest.base):
         return {"Writer": "word-level, trained on this corpus alone"}
     return {
-        "Writer": "a pretrained model with adapters. It also knows text that is not in this corpus, which `trace` cannot see",
+        "Writer": "a pretrained model with adapters. It knows other text too, which wordpin trace cannot see",
         "Base model": f"{base.name} at revision {base.revision}" if base.revision else f"the folder {base.name}",
     }
 

@@ -54,11 +54,11 @@ def _retrain(params: Params, registry: Registry, from_champion: bool) -> str:
     if reigning and from_champion:
         start_from(registry.record_of(reigning))
     run_stage(PLAN)
-    graph, data = read_graph(), CorpusPaths(name).data
+    graph, paths = read_graph(), CorpusPaths(name)
     pending = Pending(graph, registry, settings)
     if not pending.is_empty:
         run_stages(graph, pending.data_stages)
-        drift = _checked_drift(Bundle.load(CHAMPIONS / name), data, settings.gate) if reigning else {}
+        drift = _checked_drift(Bundle.load(CHAMPIONS / name), paths, settings.gate) if reigning else {}
         run_stages(graph, pending.model_stages)
         attach_metrics()
         version = registry.register(CorpusPaths(name).generator)
@@ -70,13 +70,13 @@ def _retrain(params: Params, registry: Registry, from_champion: bool) -> str:
     return "nothing new"
 
 
-def _checked_drift(champion: Bundle, data: Path, gate: Gate) -> dict[str, float]:
-    train = Sentences.load(data / "encoded/train.parquet")
-    labels = label_counts(train, read_json(data / "encoded/attributes.json")["attributes"])
-    drift = data_drift(champion, Vocabulary.load(data / "vocabulary/vocabulary.parquet"), train, labels)
-    say(f"{data.name}: against the champion's data, " + ", ".join(f"{key} {value}" for key, value in drift.items()))
+def _checked_drift(champion: Bundle, paths: CorpusPaths, gate: Gate) -> dict[str, float]:
+    train = Sentences.load(paths.encoded("train"))
+    labels = label_counts(train, read_json(paths.attributes)["attributes"])
+    drift = data_drift(champion, Vocabulary.load(paths.vocabulary), train, labels)
+    say(f"{paths.name}: against the champion's data, " + ", ".join(f"{key} {value}" for key, value in drift.items()))
     if found := drift_objections(drift, gate):
-        raise CheckError(f"{data.name} was not trained, since its data has changed too much: {'; '.join(found)}.")
+        raise CheckError(f"{paths.name} was not trained, since its data has changed too much: {'; '.join(found)}.")
     return drift
 
 
@@ -86,7 +86,7 @@ def _decide(registry: Registry, version: Version, gate: Gate) -> dict[str, Any]:
         return {DECISION_TAG: "promoted", "reason": version.tags.get("reason", "there was no champion")}
     champion, challenger = (
         Bundle.load(serve_locally(registry, reigning)),
-        Bundle.load(Path("data", registry.corpus, "generator")),
+        Bundle.load(CorpusPaths(registry.corpus).generator),
     )
     new = held_out_of(CorpusPaths(registry.corpus).split("dev"))
     scores = compare(champion, challenger, held_out_of(registry.record_of(reigning).folder / HELD_OUT), new)

@@ -64,9 +64,7 @@ def _available_writer(wanted: str | None) -> str:
     try:
         find_base(DEFAULT_BASE)
     except WordpinError as error:
-        say(
-            f"{error}\nSo this project gets the word-level writer. To change that later, set generator.writer to pretrained."
-        )
+        say(f"{error}\nSo this project gets the word-level writer. generator.writer in params.yaml changes that.")
         return "gru"
     return "pretrained"
 

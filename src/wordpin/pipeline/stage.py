@@ -26,8 +26,6 @@ class Stage:
         self.settings: dict[str, Any] = content["settings"]
         self.is_wanted = "placeholders" not in content
         self.paths = CorpusPaths(self.corpus)
-        self.data = Path("data", self.corpus)
-        self.metrics = Path("metrics", self.corpus)
         self.plan, self.machine = plan, read_json(MACHINE)
         self.is_leader = True  # only the first of several processes writes files
         self.timings: dict[str, Any] = {}  # kept outside DVC's outputs, which must not differ between equal runs

@@ -186,11 +186,7 @@ class PretrainedDrafting:
         following = Particle(
             self.grammar.after(draft, move), particle.node, particle.aim, history, particle.strain - permitted
         )
-        return (
-            [(following, move.piece)]
-            if len(history) < 4 * self._constraints[Length].longest + 400 * bool(draft.queue)
-            else []
-        )
+        return [(following, move.piece)]
 
     @staticmethod
     def _moves(openings: Openings, words: list[int], endings: list[int]) -> list[Move]:
@@ -199,14 +195,19 @@ class PretrainedDrafting:
         return moves + [Move("extend", piece) for piece in endings if openings.may_extend] + openings.moves
 
     def _resampled(self, going: list[tuple[Particle, int]], finished: list[Particle]) -> list[tuple[Particle, int]]:
-        if not going:
-            return []
-        least = min(particle.strain for particle in (*finished, *(particle for particle, _ in going)))
-        going = [pair for pair in going if pair[0].strain < least + self._rules.strain_limit]
+        """A draft is measured only against those that are as far on: one that puts off a pin has yet to pay for it."""
+        least: dict[tuple[int, int], float] = {}
+        for particle in sorted((*finished, *(pair[0] for pair in going)), key=lambda p: p.draft.remaining):
+            least[particle.draft.remaining] = min([particle.strain, *least.values()])
+
+        def excess(particle: Particle) -> float:
+            return particle.strain - least[particle.draft.remaining]
+
+        going = [pair for pair in going if excess(pair[0]) < self._rules.strain_limit]
         missing = math.ceil(self._rules.fewest_share * self._drafts) - len(going) - len(finished)
         if not going or missing <= 0:
             return going
-        weights = np.exp([least - particle.strain for particle, _ in going])
+        weights = np.exp([-excess(particle) for particle, _ in going])
         return going + [going[at] for at in self._random.choice(len(going), missing, p=weights / weights.sum())]
 
     def _is_sound(self, particle: Particle) -> bool:

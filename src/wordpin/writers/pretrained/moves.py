@@ -18,6 +18,8 @@ from wordpin.text.forms import is_wrong_article
 from wordpin.text.tokens import Phrase
 from wordpin.writers.pretrained.pieces import Pieces
 
+LONGEST_WORD = 16  # letters, after which a word of the model's own may not go on
+
 Trie = dict[tuple[int, ...], set[int]]
 
 
@@ -38,6 +40,11 @@ class Partial:
     queue: tuple[int, ...] = ()  # the rest of a pin's pieces
     first_pin: tuple[int, str] | None = None
     is_done: bool = False
+
+    @property
+    def remaining(self) -> tuple[int, int]:
+        """Less for a draft that is further on with its pins."""
+        return len(self.pending) - self.is_done, len(self.queue)
 
 
 class Openings(NamedTuple):
@@ -65,6 +72,9 @@ class Grammar:
         self._end_marks = [Move("mark", usable[mark]) for mark in marks.END_MARKS if mark in usable and ends_in_marks]
         self._inner_marks = [Move("mark", usable[mark]) for mark in marks.INNER_MARKS if mark in usable]
         self.end_size = int(bool(self._end_marks) and self._count.counts_marks)
+        # The closing mark gives way only to pins that need its place.
+        ends = (pin.position + pin.size - 1 for pin in self.pins if pin.position)
+        self._is_full = max([sum(pin.size for pin in self.pins), *ends]) >= self._length.longest
 
     def tokens_of(self, draft: Partial) -> Phrase:
         if not draft.word:
@@ -77,17 +87,14 @@ class Grammar:
     def openings(self, draft: Partial) -> Openings:
         if draft.queue:
             return Openings(False, False, [Move("forced", draft.queue[0])])
-        may_extend = bool(draft.word) and self._trie is None
+        may_extend = 0 < len(draft.word) < LONGEST_WORD and self._trie is None
         endings = sorted(self._trie.get(draft.word_pieces, ())) if draft.word and self._trie else []
         moves, tokens = [Move("extend", piece) for piece in endings], self.tokens_of(draft)
         if draft.word and not self._is_whole(draft, tokens):
             return Openings(False, may_extend, moves)
         size, pending = self._count.size(tokens), [self.pins[index] for index in draft.pending]
         needed = sum(pin.size for pin in pending)
-        ends = (pin.position + pin.size - 1 for pin in pending if pin.position)
-        # The closing mark gives way only to pins that need its place.
-        fills = max(ends, default=0) == self._length.longest or needed >= self._length.longest - size
-        limit = self._length.longest - self.end_size * (not (pending and fills))
+        limit = self._length.longest - self.end_size * (not self._is_full)
         gap = min((pin.position - size - 1 for pin in pending if pin.position), default=limit)
         spare, last = limit - size - needed, tokens[-1] if tokens else "."
         moves += self._pin_moves(draft, tokens, size, gap)
@@ -95,7 +102,7 @@ class Grammar:
         if marks.is_word(last) and (is_free or (not self._count.counts_marks and size < limit)):
             moves += self._inner_marks
         if not pending and tokens and last not in marks.INNER_MARKS:
-            has_end = last in marks.END_MARKS or not self._end_marks or size + self.end_size > self._length.longest
+            has_end = last in marks.END_MARKS or not self._end_marks or (self._is_full and size + self.end_size > limit)
             if size + self.end_size * (not has_end) >= self._length.shortest:
                 moves += [Move("stop", self._pieces.line_end)] if has_end else self._end_marks
         unplaced = sum(not pin.position for pin in pending)

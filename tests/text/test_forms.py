@@ -1,0 +1,21 @@
+import pytest
+
+from wordpin.text.forms import article_before, forms_of, is_english
+
+PHRASES = """an apple, an hour, a house, a user, an umbrella, a unit, an unimportant, a European, a one-off, an onerous,
+an unusual, a utopia, an FBI, a UFO, a DVD, an X-ray, an 8, an 18th, a 180, a NATO, an upper, a unanimous"""
+
+
+@pytest.mark.parametrize("phrase", PHRASES.split(","))
+def test_the_article_follows_the_sound(phrase):
+    article, word = phrase.split()
+    assert article_before(word) == article
+
+
+def test_any_form_leads_to_the_others():
+    assert forms_of("ran") == {"run", "runs", "ran", "running"}
+    assert forms_of("zorb") == {"zorb"}
+
+
+def test_articles_are_mended_only_in_english():
+    assert is_english({"the": 3}) and not is_english({"la": 3, "the": 900})
