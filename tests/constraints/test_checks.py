@@ -48,6 +48,8 @@ def constraints_of(**request):
         ({"words": "run", "inflect": True, "ban": "ran"}, "She runs a mile.", "She ran a mile."),
         ({"allow": ["she", "be", "child"], "inflect": True}, "She was children.", "She has children."),
         ({"words": "music@2", "length": 3, "count": "words"}, "Well, music helps.", "Well, music helps us."),
+        ({"words": "can not"}, "We can not go there.", "We cannot go there now."),
+        ({"words": "vitamin C"}, "You need more vitamin C.", "You need more vitamin D."),
         ({}, "We saw them.", "We saw it."),
     ],
 )

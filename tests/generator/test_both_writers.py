@@ -23,6 +23,10 @@ def test_positions_and_lengths_can_count_words_alone(any_writer):
     assert [(len(words), words[3], words[5]) for words in map(words_of, sentences)] == [(9, "dull", "the")] * 3
 
 
+def test_words_are_counted_up_to_the_longest_length(generator):
+    assert len(generator.generate("plot", length=(8, 20), count="words")) == 5
+
+
 def test_typed_capitals_stay(any_writer):
     assert [" PLOT " in sentence.text for sentence in any_writer.generate("PLOT@2", n=3)] == [True] * 3
 

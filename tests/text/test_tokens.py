@@ -7,7 +7,7 @@ from wordpin.corpus.text import cased_tokens, clean
 from wordpin.text.rules import plain_characters
 from wordpin.text.tokens import Tokeniser
 
-WORDS = "good bad The I a U S no Mr etc can not gon na n't 's 3 50 com é ß ı 日本 &amp; <br> <i> -LRB- '' ``"
+WORDS = "good bad The I a U S no Mr etc can n't 's 3 50 com é ß ı 日本 &amp; <br> <i> -LRB- '' ``"
 PARTS = [
     *WORDS.split(),
     *" " * 8,

@@ -62,6 +62,23 @@ def test_any_word_can_be_pinned(tuned, word):
     assert [word in sentence.text for sentence in tuned.generate(word, n=2)] == [True] * 2
 
 
+@pytest.mark.parametrize(
+    ("words", "pattern"),
+    [(["?"], r"[^?.]+\?"), (["the plot@2", "plot@3"], r"\S+ the plot\b.*"), (["a@2", "ending@3"], r"\S+ a ending\b.*")],
+)
+def test_pins_may_close_the_sentence_overlap_or_overrule_the_article(tuned, words, pattern):
+    assert [bool(re.fullmatch(pattern, s.text)) for s in tuned.generate(words, length=7, n=2)] == [True] * 2
+
+
+@pytest.mark.parametrize(
+    ("request_", "reason"),
+    [({"words": ["the plot@1", "was dull"], "length": 3}, "do not fit"), ({"words": "(", "ban": ")"}, "is banned")],
+)
+def test_an_impossible_request_is_refused(tuned, request_, reason):
+    with pytest.raises(ValueError, match=reason):
+        tuned.generate(**request_)
+
+
 def test_a_word_that_nobody_knows_gets_a_warning_and_is_written(tuned, tuned_bundle, wordpin):
     with pytest.warns(UserWarning, match="'musik' is in neither .* Nearest known words: music"):
         assert "musik" in tuned.generate("musik", n=1)[0].tokens

@@ -44,7 +44,7 @@ class Claim:
 
 def platform_changes(claims: list[Claim]) -> list[str]:
     here = this_platform()
-    found = {(key, str(claim.line["receipt"]["platform"].get(key))) for claim in claims for key in here}
+    found = {(k, str(v)) for claim in claims for k, v in claim.line["receipt"]["platform"].items() if k in here}
     return [f"{key} was {then} and is now {here[key]}" for key, then in sorted(found) if then != here[key]]
 
 

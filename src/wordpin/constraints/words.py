@@ -16,7 +16,7 @@ from wordpin.constraints.count import Count
 from wordpin.constraints.inflect import Inflect
 from wordpin.constraints.values import MAX_CHARACTERS, MAX_POSITION, Position, Text, as_list, refuse_reserved
 from wordpin.errors import UserError
-from wordpin.text.marks import unpaired
+from wordpin.text.marks import partners, unpaired
 from wordpin.text.tokens import Phrase, phrases
 
 MAX_WORDS, MAX_ALTERNATIVES = 10, 20
@@ -103,6 +103,8 @@ def _pin(text: str, position: int | None, earlier: Constraints) -> Pin:
         raise UserError(f"{text!r} closes a bracket, and at position {position} there is no room to open it.")
     if position and not all(map(count.size, options)):
         raise UserError(f"{text!r} is punctuation, which has no position when only words are counted.")
+    if all(any(is_banned([mark]) for mark in partners(option)) for option in options):
+        raise UserError(f"{text!r} needs a quote or bracket that is banned.")
     asked = sorted(typed.intersection(forms)) or forms
     capitals = {_lower(form): form for form in forms if _lower(form) not in forms}
     return Pin(text, tuple(options), position, min(map(count.size, options)), tuple(asked), capitals)
@@ -124,10 +126,12 @@ def _refuse_clashes(placed: list[Pin], count: Count) -> None:
 
 def _occurrences(pin: Pin, candidate: Candidate, count: Count) -> Iterator[tuple[int, int]]:
     """The start and size of each."""
-    for option in pin.options:
-        for start, phrase in enumerate(phrases(candidate.tokens, len(option))):
-            if phrase == option and pin.position in (None, count.size(candidate.tokens[:start]) + 1):
-                typed = zip(pin.capitals.get(option, option), option, candidate.cased[start:], strict=False)
+    # In "vitamin C." the sentence's full stop is read as an abbreviation's.
+    undotted = [*candidate.cased[:-1], *(token.removesuffix(".") for token in candidate.cased[-1:])]
+    for option, cased in itertools.product(pin.options, (candidate.cased, undotted)):
+        for start, phrase in enumerate(phrases(cased, len(option))):
+            if _lower(phrase) == option and pin.position in (None, count.size(cased[:start]) + 1):
+                typed = zip(pin.capitals.get(option, option), option, phrase, strict=True)
                 if all(wanted in (lower, written) for wanted, lower, written in typed):
                     yield start, len(option)
 

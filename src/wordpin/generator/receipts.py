@@ -21,6 +21,8 @@ def this_platform() -> dict[str, str]:
         "torch": str(torch.__version__),
         "numpy": np.__version__,
         "machine": f"{platform.system()} {platform.machine()} {torch.backends.cpu.get_cpu_capability()}",
+        **{name: version(name) for name in ("transformers", "tokenizers", "lemminflect")},
+        "gpu": torch.cuda.get_device_name() if torch.cuda.is_available() else "none",
     }
 
 
@@ -39,7 +41,5 @@ def receipt_of(digest: str, base: Base | None, request: Request, index: int, rer
 
 
 def _named(base: Base) -> dict[str, Any]:
-    """It runs on CUDA where there is a card, and that changes the rounding too."""
     weights = {name: digest for name, digest in base.sha256.items() if name.endswith(".safetensors")}
-    device = torch.cuda.get_device_name() if torch.cuda.is_available() else "cpu"
-    return {"name": base.name, "revision": base.revision, "sha256": weights, "device": device}
+    return {"name": base.name, "revision": base.revision, "sha256": weights}

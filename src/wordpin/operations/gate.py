@@ -49,14 +49,19 @@ def drift_objections(drift: dict[str, float], gate: Gate) -> list[str]:
     ]
 
 
-def compare(champion: Bundle, challenger: Bundle, old: Tokens, new: Tokens) -> dict[str, dict[str, float]]:
+def compare(
+    champion: Bundle, challenger: Bundle, old: Tokens, new: Tokens, min_sentences: int = 0
+) -> dict[str, dict[str, float]]:
     """On the champion's held-out sentences, and on those together with the challenger's.
 
     New text alone would not do: a model of shuffled words wins on shuffled words.
     """
     writers = champion.writer, challenger.writer
-    limit = min(filter(None, (writer.scored_at_most for writer in writers)), default=None)
-    old_texts, new_texts = (list(map(detokenise, side[:limit])) for side in (old, new))
+    if limit := min(filter(None, (writer.scored_at_most for writer in writers)), default=None):
+        # Sentences that only the challenger has come first, so that a small addition is still judged.
+        known, limit = set(map(tuple, old)), max(limit, 2 * min_sentences)
+        old, new = old[:limit], sorted(new, key=lambda tokens: tuple(tokens) in known)[:limit]
+    old_texts, new_texts = (list(map(detokenise, side)) for side in (old, new))
     texts = list(dict.fromkeys([*old_texts, *new_texts]))
     bits = [writer.bits(texts) for writer in writers]
     trained_on = [writer.scope.trained_on(list(map(writer.scope.tokeniser, texts))) for writer in writers]

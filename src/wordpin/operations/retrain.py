@@ -89,7 +89,9 @@ def _decide(registry: Registry, version: Version, gate: Gate) -> dict[str, Any]:
         Bundle.load(CorpusPaths(registry.corpus).generator),
     )
     new = held_out_of(CorpusPaths(registry.corpus).split("dev"))
-    scores = compare(champion, challenger, held_out_of(registry.record_of(reigning).folder / HELD_OUT), new)
+    scores = compare(
+        champion, challenger, held_out_of(registry.record_of(reigning).folder / HELD_OUT), new, gate.min_sentences
+    )
     found = objections(champion, challenger, scores, gate)
     reason = "; ".join(found) or f"it is {scores['all_held_out']['gain']:.2%} better on held-out text"
     verdict = {DECISION_TAG: "rejected" if found else "promoted", "reason": reason}

@@ -16,6 +16,7 @@ from wordpin.errors import UserError, WordpinError
 from wordpin.paths import CorpusPaths
 from wordpin.pipeline.sizing import SURVEYED_SENTENCES, require_usable, sized_settings
 from wordpin.pipeline.template import ORIGIN, SUPPORT_FILES, TEMPLATE, pipeline_files, remember_origin
+from wordpin.text.forms import is_english
 from wordpin.text.spelling import plain_name
 from wordpin.writers.pretrained.base_model import find_base
 from wordpin.writers.pretrained.settings import DEFAULT_BASE
@@ -56,10 +57,13 @@ def create_project(
     remember_origin(folder, files)
 
 
-def _available_writer(wanted: str | None) -> str:
+def _available_writer(wanted: str | None, survey: Survey | None = None) -> str:
     """Fetches the base model now, so that a machine that cannot get it is not found out in the middle of a run."""
     if wanted:
         return wanted
+    if survey and not is_english({word: rank for rank, (word, _) in enumerate(survey.words.most_common())}):
+        say("The text does not look English, as the default base model is. So it gets the word-level writer.")
+        return "gru"
     say(f"Fetching the base model, {DEFAULT_BASE}, unless it is here already.")
     try:
         find_base(DEFAULT_BASE)
@@ -92,7 +96,12 @@ def _params(folder: Path, corpus: Path, pattern: str, read: ReadSettings, studie
     chosen = {key: value for key, value in asdict(read).items() if value != getattr(ReadSettings(), key)}
     chosen |= {"labels": {name: {"column": label.column} for name, label in read.labels.items()}}
     source = {"path": path.as_posix(), "files": pattern}
-    block = {"source": source, "studies": studies, "read": chosen, **sized_settings(survey, _available_writer(writer))}
+    block = {
+        "source": source,
+        "studies": studies,
+        "read": chosen,
+        **sized_settings(survey, _available_writer(writer, survey)),
+    }
     return HEADER.encode() + _as_yaml(
         {"format_version": 1, "active": [name], "device": "auto", "corpora": {name: block}}
     )

@@ -40,9 +40,11 @@ LAYOUT: Rules = [
     (r"^ | $", ""),
 ]
 
+# A repair of corpora that were tokenised before. Whoever types "can not" into a request means those two words.
+TREEBANK_WORDS = (rf"(?i){EDGE}(?:(gon|wan) (na)|(got) (ta)|(can) (not)){EDGE}", "${1}${2}${3}${4}${5}${6}")
 REJOIN: Rules = [
     *[(rf"(?i) ({CLITICS}){EDGE}([^'-]|$)", "${1}${2}")] * 2,  # a rule repeats where its matches can touch
-    (rf"(?i){EDGE}(?:(gon|wan) (na)|(got) (ta)|(can) (not)){EDGE}", "${1}${2}${3}${4}${5}${6}"),
+    TREEBANK_WORDS,
     (r"(\pL\.) \.( [^.]|$)", "${1}${2}"),
     (r"\.(?: ?\.)+", "…"),
     (r"-{2,}", "--"),

@@ -13,6 +13,7 @@ from wordpin.text.spelling import PLAIN_SPELLING
 
 T = TypeVar("T")
 Phrase = tuple[str, ...]
+CLEANING = [rule for rule in rules.CLEANING if rule != rules.TREEBANK_WORDS]
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Tokeniser:
         if text.isascii() and text.isalpha():  # most entries of a long word list
             return [text]
         text = _replace(_apply(rules.plain_characters(text), rules.TREEBANK_QUOTES), PLAIN_SPELLING)
-        tokens = _replace(" ".join(_compiled(rules.TOKEN).findall(_apply(text, rules.CLEANING))), rules.READABLE)
+        tokens = _replace(" ".join(_compiled(rules.TOKEN).findall(_apply(text, CLEANING))), rules.READABLE)
         return (_apply(tokens, rules.CONTRACTIONS) if self.split_contractions else tokens).split()
 
     def __call__(self, text: str) -> list[str]:

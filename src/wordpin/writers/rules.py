@@ -51,6 +51,8 @@ class PretrainedRules(SearchRules):
     pin_pull: float = 3.0  # the bonus for a pinned word, when there is only just room left for it
     more_drafts: float = 0.5  # of `drafts`, for each further pin, and twice that for a position or an allow list
     most_drafts: float = 4.0  # times `drafts`
+    free_range: int = 3  # of lengths, from which the model may choose its own
+    usual_length: int = 8  # tokens that it writes without being asked to
     strain_limit: float = 3.0  # a draft is given up when it is this much more strained than the best
     strain_weight: float = 0.3
     rarity_credit: float = 0.0

@@ -71,6 +71,7 @@ class GruDrafting:
             limit = f"at most {constraints.longest} tokens"
             raise UserError(f"The words do not fit together in a sentence of {limit}{banned_too}.")
         self._mends_articles = constraints.source.version > 1 and is_english(parts.vocabulary.ids)
+        self._typed = {o[0]: typed[0] for pin in constraints.source[Words].pins for o, typed in pin.capitals.items()}
         self._seen: set[tuple[int, ...]] = set()
         self.tally, self.kept = Tally(Counter()), parts.settings.kept
 
@@ -141,10 +142,13 @@ class GruDrafting:
         vocabulary, tokens = self._parts.vocabulary, sentences.tokens.copy()
         articles = vocabulary.known(["a", "an"])
         for at in np.flatnonzero(np.isin(tokens[:-1], articles) & (layouts.tokens[:-1] == FREE)):
-            if is_wrong_article(vocabulary.words[tokens[at]], vocabulary.written[tokens[at + 1]]):
+            if is_wrong_article(vocabulary.words[tokens[at]], self._spelt(tokens[at + 1])):
                 other = articles[-1] if tokens[at] == articles[0] else articles[0]
                 tokens[at] = other if self._constraints.permitted[other] else tokens[at]
         return replace(sentences, tokens=tokens)
+
+    def _spelt(self, word: int) -> str:
+        return self._typed.get(self._parts.vocabulary.words[word]) or self._parts.vocabulary.written[word]
 
     def _fault(self, words: list[int], layout: list[int], is_copy: bool) -> str:
         vocabulary = self._parts.vocabulary
@@ -157,7 +161,7 @@ class GruDrafting:
         if marks.has_stray_mark(tokens, [cell == FREE for cell in layout]):
             return "had stray punctuation"
         if self._mends_articles and any(
-            is_wrong_article(tokens[at], vocabulary.written[words[at + 1]]) and FREE in layout[at : at + 2]
+            is_wrong_article(tokens[at], self._spelt(words[at + 1])) and FREE in layout[at : at + 2]
             for at in range(len(words) - 1)
         ):
             return 'had the wrong one of "a" and "an"'

@@ -62,7 +62,7 @@ def encode(constraints: Constraints, vocabulary: Vocabulary, ends_in_marks: bool
         source=constraints,
         pins=tuple(sorted(pins, key=lambda pin: (pin.position or 0, pin.options))),
         shortest=constraints[Length].shortest + extra,
-        longest=constraints[Length].longest + extra,
+        longest=min(constraints[Length].longest + extra, constraints.scope.length_limits[1]),
         labels={name: attributes[name].index(value) for name, value in constraints[Labels].values.items()},
         banned=frozenset(tuple(vocabulary.encode(p)) for p in constraints[Ban].phrases if all(map(known, p))),
         permitted=permitted,

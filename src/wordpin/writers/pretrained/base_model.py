@@ -47,6 +47,7 @@ def same_base(name: str, revision: str | None, sha256: dict[str, str]) -> BaseFi
 
 
 def _snapshot(name: str, revision: str | None) -> Path:
+    import httpx2
     from huggingface_hub import errors, snapshot_download
 
     wanted = {"revision": revision, "allow_patterns": list(FILES), "ignore_patterns": ["*/*"]}
@@ -62,7 +63,7 @@ def _snapshot(name: str, revision: str | None) -> Path:
         return Path(snapshot_download(name, **wanted))  # type: ignore[call-overload]
     except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError) as error:
         raise UserError(f"The Hugging Face hub has no model {name} that is open to you. {ADVICE}") from error
-    except (OSError, errors.HfHubHTTPError) as error:
+    except (OSError, httpx2.HTTPError) as error:
         raise TransientError(
             f"The model {name} is not on this machine, and the hub did not give it. {ADVICE}"
         ) from error

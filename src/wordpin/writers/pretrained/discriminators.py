@@ -40,7 +40,7 @@ class Probes:
 def balanced_rows(labels: dict[str, Ints], count: int) -> Ints:
     """About `count` rows, as many for each value of each attribute."""
     values = [np.flatnonzero(column == value) for column in labels.values() for value in range(column.max() + 1)]
-    return np.unique(np.concatenate([rows[: max(count // len(values), 2)] for rows in values]))
+    return np.unique(np.concatenate([[0], *(rows[: max(count // len(values), 2)] for rows in values)]))
 
 
 def fit_probe(train: Features, labels: Ints, dev: Features, dev_labels: Ints, values: int) -> Tensor:
@@ -63,5 +63,7 @@ def fit_probe(train: Features, labels: Ints, dev: Features, dev_labels: Ints, va
     optimiser.step(loss)
     weight = layer.detach()[:, :-1] / spread
     bias, known = layer.detach()[:, -1] - weight @ mean, dev_labels != NO_LABEL
+    if len(np.unique(dev_labels[known])) < values:  # calibration would rule out a value that dev lacks
+        return torch.cat([weight, bias[:, None]], dim=1)
     scale, shift = fit_calibration(F.linear(torch.from_numpy(dev[known]), weight, bias).double(), dev_labels[known])
     return torch.cat([weight * scale, (bias * scale + shift)[:, None]], dim=1).float()

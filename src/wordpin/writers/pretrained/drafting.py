@@ -55,7 +55,7 @@ class PretrainedParts:
 class Particle:
     draft: Partial
     node: int
-    aim: int | None  # the length that the model is told, in tokens
+    aim: int  # a length in the range, in tokens
     log_probs: tuple[float, ...] = ()
     strain: float = 0.0
 
@@ -156,9 +156,13 @@ class PretrainedDrafting:
             return Signals()
         size, pending = self.grammar.size(particle.draft), [self.grammar.pins[at] for at in particle.draft.pending]
         to_pin = min((pin.position - size - 1 for pin in pending if pin.position), default=None)
-        # A draft that has outrun its aim is asked to end soon, and not in mid-phrase.
-        to_end = particle.aim and max(particle.aim - size, 1 + len(pending))
-        return signals_for(to_pin, to_end, len(pending))
+        # Told its length, a model will stop in mid-phrase to meet it. So it is told only where it must be.
+        length, to_end = self._constraints[Length], max(particle.aim - size, 1 + len(pending))
+        is_free = (
+            length.longest - length.shortest >= self._rules.free_range
+            and length.shortest - size <= self._rules.usual_length
+        )
+        return signals_for(to_pin, None if is_free else to_end, len(pending))
 
     def _moved(
         self, particle: Particle, log_probs: NDArray[np.float32], words: _Likeliest, endings: _Likeliest, row: int

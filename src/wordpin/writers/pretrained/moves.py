@@ -39,6 +39,7 @@ class Partial:
     word_pieces: tuple[int, ...] = ()
     queue: tuple[int, ...] = ()  # the rest of a pin's pieces
     first_pin: tuple[int, str] | None = None
+    ends_in_pin: bool = False
     is_done: bool = False
 
     @property
@@ -72,9 +73,11 @@ class Grammar:
         self._end_marks = [Move("mark", usable[mark]) for mark in marks.END_MARKS if mark in usable and ends_in_marks]
         self._inner_marks = [Move("mark", usable[mark]) for mark in marks.INNER_MARKS if mark in usable]
         self.end_size = int(bool(self._end_marks) and self._count.counts_marks)
-        # The closing mark gives way only to pins that need its place.
+        self.least_size = _room_for(self.pins)
         ends = (pin.position + pin.size - 1 for pin in self.pins if pin.position)
-        self._is_full = max([sum(pin.size for pin in self.pins), *ends]) >= self._length.longest
+        # No place is kept for a closing mark if the pins need it, or bring one.
+        self._is_full = max([self.least_size, *ends]) >= self._length.longest
+        self._closing = next((at for at, pin in enumerate(self.pins) if _can_close(pin)), None)
 
     def tokens_of(self, draft: Partial) -> Phrase:
         if not draft.word:
@@ -93,12 +96,12 @@ class Grammar:
         if draft.word and not self._is_whole(draft, tokens):
             return Openings(False, may_extend, moves)
         size, pending = self._count.size(tokens), [self.pins[index] for index in draft.pending]
-        needed = sum(pin.size for pin in pending)
-        limit = self._length.longest - self.end_size * (not self._is_full)
+        needed = _room_for(pending)
+        limit = self._length.longest - self.end_size * (not self._is_full and self._closing is None)
         gap = min((pin.position - size - 1 for pin in pending if pin.position), default=limit)
         spare, last = limit - size - needed, tokens[-1] if tokens else "."
         moves += self._pin_moves(draft, tokens, size, gap)
-        is_free = gap > 0 and spare > 0
+        is_free = gap > 0 and spare > 0 and self._closing in (None, *draft.pending)
         if marks.is_word(last) and (is_free or (not self._count.counts_marks and size < limit)):
             moves += self._inner_marks
         if not pending and tokens and last not in marks.INNER_MARKS:
@@ -114,7 +117,7 @@ class Grammar:
             case "forced":
                 return replace(draft, queue=draft.queue[1:])
             case "begin":
-                return replace(draft, tokens=tokens, word=text[1:], word_pieces=(move.piece,))
+                return replace(draft, tokens=tokens, word=text[1:], word_pieces=(move.piece,), ends_in_pin=False)
             case "extend":
                 longer = replace(draft, word=draft.word + text, word_pieces=(*draft.word_pieces, move.piece))
                 return next(self._as_pin(longer), longer)
@@ -125,12 +128,20 @@ class Grammar:
 
     def _with_pin(self, draft: Partial, index: int, tokens: Phrase) -> Partial:
         first = draft.first_pin or (len(draft.tokens), tokens[0].lower())
-        pending = tuple(other for other in draft.pending if other != index)
-        return replace(draft, tokens=(*draft.tokens, *tokens), word="", pending=pending, first_pin=first)
+        whole = (*draft.tokens, *tokens)
+        pending = tuple(other for other in draft.pending if other != index and not self._is_in_place(other, whole))
+        return replace(draft, tokens=whole, word="", pending=pending, first_pin=first, ends_in_pin=True)
+
+    def _is_in_place(self, index: int, tokens: Phrase) -> bool:
+        """As "effects@3" is, once "special effects@2" is written."""
+        pin, counted = self.pins[index], [token.lower() for token in self._count.counted(tokens)]
+        return bool(pin.position) and any(tuple(counted[(pin.position or 0) - 1 :][: len(o)]) == o for o in pin.options)
 
     def _as_pin(self, draft: Partial) -> Iterator[Partial]:
         """A pinned word that the model has spelt out by itself."""
         place = self._count.size(draft.tokens) + 1
+        if self._breaks([token.lower() for token in draft.tokens], (draft.word,)):
+            return
         for index in draft.pending:
             if self.pins[index].position in (None, place):
                 spellings = (move.tokens for move in self._spellings[index])
@@ -146,8 +157,8 @@ class Grammar:
             return False
         return not self._breaks(before, tokens[len(draft.tokens) :])
 
-    def _breaks(self, before: list[str], added: Phrase) -> bool:
-        if self._is_english and before and is_wrong_article(before[-1], added[0]):
+    def _breaks(self, before: list[str], added: Phrase, both_pinned: bool = False) -> bool:
+        if self._is_english and not both_pinned and before and is_wrong_article(before[-1], added[0]):
             return True
         return bool(self._ban.phrases) and self._ban.is_broken_by([*before, *map(str.lower, added)])
 
@@ -155,6 +166,10 @@ class Grammar:
         before = [token.lower() for token in tokens]
         for index in draft.pending:
             position = self.pins[index].position
+            if index == self._closing and (
+                len(draft.pending) > 1 or size + self.pins[index].size < self._length.shortest
+            ):
+                continue
             for move in self._spellings[index] if position in (None, size + 1) else ():
                 fits = position or self._count.size(move.tokens) <= gap
                 is_cased = not move.pin or not tokens  # a capital that only the first word may take
@@ -162,9 +177,18 @@ class Grammar:
                     fits
                     and is_cased
                     and not marks.unpaired([*tokens, *move.tokens])[0]
-                    and not self._breaks(before, move.tokens)
+                    and not self._breaks(before, move.tokens, bool(position) and draft.ends_in_pin)
                 ):
                     yield move._replace(pin=index)
+
+
+def _room_for(pins: list[Pin]) -> int:
+    cells = {pin.position + offset for pin in pins if pin.position for offset in range(pin.size)}
+    return len(cells) + sum(pin.size for pin in pins if not pin.position)
+
+
+def _can_close(pin: Pin) -> bool:
+    return not pin.position and all(option[-1] in marks.END_MARKS for option in pin.options)
 
 
 def _spellings(pin: Pin, pieces: Pieces, vocabulary: Vocabulary) -> Iterator[Move]:

@@ -85,11 +85,12 @@ class PretrainedWriter:
         return cls(parts, scope, CorpusProfile.of(vocabulary, lengths))
 
     def check(self, constraints: Constraints) -> list[str]:
-        if sum(pin.size for pin in constraints[Words].pins if not pin.position) > constraints[Length].longest:
+        grammar = self.draft(constraints, 0).grammar
+        if grammar.least_size > constraints[Length].longest:
             raise UserError(
                 f"The words do not fit together in a sentence of at most {constraints[Length].longest} tokens."
             )
-        if not self.draft(constraints, 0).grammar.beginnings:
+        if not grammar.beginnings:
             raise UserError("No word is left to write with: the model can write none of the allowed words.")
         vocabulary, options = self.parts.vocabulary, (o for pin in constraints[Words].pins for o in pin.asked)
         strange = [
