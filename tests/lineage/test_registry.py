@@ -18,7 +18,7 @@ def moved_project(bundle, tmp_path_factory):
     """Registered in one folder, which then got another name."""
     old = tmp_path_factory.mktemp("registry") / "old"
     other = shutil.copytree(bundle, old / "generator")
-    Manifest(Manifest.load(other).hashed | {"sources": "other"}, {}).save(other)
+    Manifest(**Manifest.load(other).model_dump() | {"corpus": "other"}).save(other)
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(old)
         assert [int(Registry("tiny").register(folder).version) for folder in (bundle, other, bundle)] == [1, 2, 1]
