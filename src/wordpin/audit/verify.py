@@ -10,12 +10,12 @@ from wordpin.console import say
 from wordpin.errors import TransientError, UserError
 from wordpin.lineage.cache import Cache, folder_md5
 from wordpin.lineage.lock import Entry, Lock
-from wordpin.lineage.manifest import MANIFEST, Manifest
+from wordpin.lineage.manifest import MANIFEST, MANIFEST_VERSION, Manifest
 from wordpin.operations.graph import PLAN, read_graph
 from wordpin.paths import METRICS, CorpusPaths
 from wordpin.pipeline.params import load_params
 from wordpin.pipeline.plan import plans
-from wordpin.storage import md5_of, read_json, sha256_of
+from wordpin.storage import md5_of, read_json, read_versioned_json, sha256_of
 
 
 class Verifier:
@@ -71,7 +71,7 @@ class Verifier:
         if model.record:
             yield from (f"{path} of {model.name} was changed, added or lost" for path in model.record.changed_files())
             stored = found.get((CorpusPaths(corpus).generator / MANIFEST).as_posix())
-            if stored and read_json(stored)["digest"] != model.manifest.digest:
+            if stored and read_versioned_json(stored, MANIFEST_VERSION)[1]["digest"] != model.manifest.digest:
                 yield f"{model.record.folder / MANIFEST} is not the manifest that its dvc.lock names"
             if model.record.name.isdecimal():
                 yield from _registered(model)
