@@ -44,7 +44,7 @@ class PretrainedRules(SearchRules):
 
     spare_rounds: int = 4
     reranker_weight: float = 3.0
-    shared_pair: float = 0.15
+    shared_pair: float = 0.3
     same_place: float = 0.05
     top_words: int = 40  # of the likeliest, from which the next is drawn
     top_endings: int = 4  # and of the pieces that carry a word on
@@ -54,9 +54,12 @@ class PretrainedRules(SearchRules):
     free_range: int = 3  # of lengths, from which the model may choose its own
     usual_length: int = 8  # tokens that it writes without being asked to
     strain_limit: float = 3.0  # a draft is given up when it is this much more strained than the best
-    strain_weight: float = 0.3
-    rarity_credit: float = 0.0
-    repeated_word: float = 1.0
+    strain_weight: float = 0.12
+    ending_weight: float = 0.12  # of the last piece's log-probability: a sentence that is cut short ends badly
+    rarity_credit: float = 0.6  # for the mean log rank of the words that are not pinned
+    repeated_word: float = 0.7
+    echoed_pin: float = 0.7  # for a word that starts as a pinned one does: "possible to possibly"
+    stem_letters: int = 4
     label_weight: float = 2.0
     function_words: int = 40  # the commonest tokens, which may come twice
     fewest_share: float = 0.5  # of a round's drafts, below which the least strained are copied

@@ -39,8 +39,8 @@ class Encoded:
     banned: frozenset[Phrase]
     permitted: NDArray[np.bool_]  # the tokens that may be written inside a sentence
 
-    def holds_banned(self, words: Sequence[int]) -> bool:
-        return any(phrase in self.banned for size in set(map(len, self.banned)) for phrase in phrases(words, size))
+    def holds_banned(self, ids: Sequence[int]) -> bool:
+        return any(phrase in self.banned for size in set(map(len, self.banned)) for phrase in phrases(ids, size))
 
 
 def encode(constraints: Constraints, vocabulary: Vocabulary, ends_in_marks: bool) -> Encoded:

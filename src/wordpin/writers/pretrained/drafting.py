@@ -10,6 +10,7 @@ import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,8 @@ from wordpin.writers.pretrained.scoring import Scorer
 from wordpin.writers.pretrained.settings import PretrainedWriting
 from wordpin.writers.pretrained.tree import Signals, Tree
 from wordpin.writers.rules import PretrainedRules
+
+RANKS_A_LETTER = 12
 
 Classify = Callable[[list[list[str]], dict[str, str]], list[dict[str, float]]]
 
@@ -126,11 +129,29 @@ class PretrainedDrafting:
         return finished
 
     def score(self, particle: Particle, labels: dict[str, float]) -> float:
-        rules, tokens, ranks = self._rules, [t.lower() for t in particle.draft.tokens], self._parts.vocabulary.ids
-        counts = Counter(token for token in tokens if ranks.get(token, len(token) * 12) > rules.function_words)
-        fluency = (sum(particle.log_probs) + rules.strain_weight * -particle.strain) / len(particle.log_probs)
-        sureness = sum(math.log(probability + 1e-9) for probability in labels.values())
-        return fluency - rules.repeated_word * (counts.total() - len(counts)) + rules.label_weight * sureness
+        rules, tokens = self._rules, [token.lower() for token in particle.draft.tokens]
+        own = self._unpinned(tokens)
+        counts = Counter(token for token in tokens if self._rank(token) > rules.function_words)
+        stems = {token[: rules.stem_letters] for token in counts - Counter(own)}
+        return (
+            fmean(particle.log_probs)
+            + rules.ending_weight * particle.log_probs[-1]
+            - rules.strain_weight * particle.strain
+            + rules.rarity_credit * fmean([math.log(self._rank(token)) for token in own] or [0])
+            - rules.repeated_word * (counts.total() - len(counts))
+            - rules.echoed_pin * sum(token in counts and token[: rules.stem_letters] in stems for token in own)
+            + rules.label_weight * sum(math.log(probability + 1e-9) for probability in labels.values())
+        )
+
+    def _rank(self, token: str) -> int:
+        """By frequency in the corpus. A word that it lacks is placed by its length, so a made-up one earns little."""
+        return self._parts.vocabulary.ids.get(token, len(token) * RANKS_A_LETTER)
+
+    def _unpinned(self, tokens: list[str]) -> list[str]:
+        left = Counter(tokens)
+        for pin in self.grammar.pins:
+            left -= next((option for option in map(Counter, pin.options) if option <= left), Counter())
+        return list(left.elements())
 
     def _starts(self, tree: Tree) -> list[Particle]:
         """Each draft is shown one of a pin's alternatives, and is told one of the lengths."""

@@ -19,6 +19,7 @@ from wordpin.text.tokens import Phrase
 from wordpin.writers.pretrained.pieces import Pieces
 
 LONGEST_WORD = 16  # letters, after which a word of the model's own may not go on
+SHORT_WORD = 4
 
 Trie = dict[tuple[int, ...], set[int]]
 
@@ -151,8 +152,9 @@ class Grammar:
         """Whether the word that was begun may end here."""
         lower = [token.lower() for token in tokens]
         own, before = lower[len(draft.tokens) :], lower[: len(draft.tokens)]
-        # A word that is pinned to a later place would come twice.
-        is_reserved = any(tuple(own) in self.pins[index].options for index in draft.pending) and len(self.pins) == 1
+        # A word that is pinned to a later place would come twice. Among several pins a short one, such as "the", may.
+        is_reserved = any(tuple(own) in self.pins[index].options for index in draft.pending)
+        is_reserved &= len(self.pins) == 1 or len(draft.word) > SHORT_WORD
         if draft.word.endswith("-") or is_reserved or not all(map(self.permits, own)):
             return False
         return not self._breaks(before, tokens[len(draft.tokens) :])

@@ -1,0 +1,140 @@
+"""Prints one system's sentences for one of the tasks in docs/sense.md, as JSON Lines for sense.py.
+
+Run it in a project. Dev and test share no word, so tune with `--split dev`.
+
+    python benchmarks/sense_tasks.py word > ours.jsonl
+    python benchmarks/sense_tasks.py word --model real > real.jsonl
+    python benchmarks/sense_tasks.py level --file cefrj-vocabulary-profile-1.5.csv
+    python benchmarks/sense_tasks.py collie --file collie_positions.jsonl
+"""
+
+import argparse
+import csv
+import itertools
+import json
+import random
+import sys
+import time
+import warnings
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from generate import prompted
+
+from wordpin import Generator
+from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.evaluation.generator_samples import FUNCTION_WORDS
+from wordpin.paths import corpora_in
+from wordpin.storage import read_table
+from wordpin.text.detokenise import detokenise
+
+LENGTH, WORDS, EACH, REQUESTS, DEV_SHARE, COLLIE_DEV = (8, 14), 40, 3, 100, 5, 25
+Request = dict[str, Any]
+
+
+class Tasks:
+    def __init__(self, split: str, file: Path) -> None:
+        self.paths, self.split, self.file, self.random = corpora_in(Path())[0], split, file, random.Random(2026)
+        self.vocabulary, self.held_out = Vocabulary.load(self.paths.vocabulary), self._sentences(split)
+        self.random.shuffle(self.held_out)
+
+    def word(self) -> list[Request]:
+        counts = Counter(word for tokens in self.held_out for word in self._content(tokens))
+        words = self.random.sample(
+            sorted(word for word in counts if counts[word] >= EACH and self._is_own(word)), WORDS
+        )
+        return [{"words": [word], "length": LENGTH, "n": EACH} for word in words]
+
+    def sentiment(self) -> list[Request]:
+        values = itertools.cycle(["negative", "positive"])
+        return [{**request, "labels": {"sentiment": next(values)}} for request in self.word()]
+
+    def position(self) -> list[Request]:
+        words = dict.fromkeys(word for tokens in self.held_out for word in self._content(tokens) if self._is_own(word))
+        chosen = self.random.sample(list(words), REQUESTS)
+        return [{"words": [f"{word}@{self.random.randint(3, 8)}"], "length": LENGTH, "n": 1} for word in chosen]
+
+    def three(self) -> list[Request]:
+        sets = [words for words in map(self._content, self.held_out) if len(words) >= 3][:REQUESTS]
+        return [{"words": self.random.sample(words, 3), "length": LENGTH, "n": 1} for words in sets]
+
+    def level(self) -> list[Request]:
+        words = sorted(word for word in self._listed("B1") - self._listed("A1", "A2") if self._is_own(word))
+        return [{"words": [word], "length": LENGTH, "n": EACH} for word in self.random.sample(words, WORDS)]
+
+    def allow(self) -> list[Request]:
+        """The list has only headwords, so their other forms are allowed too."""
+        return [{**request, "allow": sorted(self._listed("A1", "A2")), "inflect": True} for request in self.level()]
+
+    def collie(self) -> Iterator[Request]:
+        rows = list(map(json.loads, self.file.read_text(encoding="utf-8").splitlines()))
+        for row in rows[:COLLIE_DEV] if self.split == "dev" else rows[COLLIE_DEV:]:
+            if "positions" in row:
+                words = [f"{word}@{place}" for word, place in zip(row["words"], row["positions"], strict=True)]
+                yield {"words": words, "length": row["length"], "count": "words", "n": 1}
+            else:
+                yield {"words": row["words"], "n": 1}
+
+    def real(self, splits: list[str]) -> Callable[[Request], list[str]]:
+        pool = [(set(map(str.lower, tokens)), tokens) for split in splits for tokens in self._sentences(split)]
+        self.random.shuffle(pool)
+        return lambda asked: [detokenise(tokens) for held, tokens in pool if held.issuperset(asked["words"])]
+
+    def _sentences(self, split: str) -> list[list[str]]:
+        rows = (text.split(" ") for text in read_table(self.paths.split(split), ["cased"])["cased"].to_pylist())
+        return [tokens for tokens in rows if LENGTH[0] <= len(tokens) <= LENGTH[1]]
+
+    def _content(self, tokens: list[str]) -> list[str]:
+        ranks, usual = self.vocabulary.ids, self.vocabulary.usual_case
+        lower = dict.fromkeys(token.lower() for token in tokens if token.isalpha())
+        return [word for word in lower if ranks.get(word, 0) >= FUNCTION_WORDS and usual(word) == word]
+
+    def _listed(self, *levels: str) -> set[str]:
+        with self.file.open(encoding="utf-8-sig") as lines:
+            words = [w for row in csv.DictReader(lines) if row["CEFR"] in levels for w in row["headword"].split("/")]
+        return {word.lower() for word in words if word.isalpha()}
+
+    def _is_own(self, word: str) -> bool:
+        return (zlib.crc32(word.encode()) % DEV_SHARE == 0) == (self.split == "dev")
+
+
+def system(name: str | None, tasks: Tasks) -> Callable[[Request], list[str]]:
+    if name in ("real", "search"):
+        return tasks.real([tasks.split] if name == "real" else ["train", "dev", "test"])
+    if name == "prompted":
+        write = prompted()
+        return lambda asked: write(asked["words"][0])
+    generator = Generator.load(name or tasks.paths.generator)
+    return lambda asked: [sentence.text for sentence in generator.generate(**asked)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("task", choices=["word", "sentiment", "position", "three", "level", "allow", "collie"])
+    parser.add_argument("--model", help="a generator, or real (held out), search (the whole corpus) or prompted")
+    parser.add_argument("--split", choices=["dev", "test"], default="test")
+    parser.add_argument("--file", type=Path, help="CEFR-J's word list, or COLLIE's requests")
+    arguments = parser.parse_args()
+    tasks = Tasks(arguments.split, arguments.file)
+    requests, write = list(getattr(tasks, arguments.task)()), system(arguments.model, tasks)
+    warnings.simplefilter("ignore")
+    outcomes, started = Counter[str](), time.perf_counter()
+    for request in requests:
+        try:
+            texts = write(request)[: request["n"]]
+        except ValueError as error:
+            outcomes["refused"] += 1
+            print(request["words"], error, file=sys.stderr)
+            continue
+        outcomes["met" if len(texts) == request["n"] else "short"] += 1
+        words = [word.partition("@")[0] for word in request["words"]]
+        for text in texts:
+            print(json.dumps({"words": words, "text": text, **request.get("labels", {})}), flush=True)
+    print(json.dumps({**outcomes, "seconds": round(time.perf_counter() - started)}), file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main()
