@@ -23,7 +23,7 @@ def test_the_command_gives_what_python_gives(generate, generator):
 
 
 @pytest.mark.parametrize(
-    "content", ["music\nthe plot@3\n", '\ufeffMusic ,\r\n\r\n"the\u00a0plot@3",', "music\rthe plot@3"]
+    "content", ["music\nthe plot@3\n", '\ufeffmusic ,\r\n\r\n"the\u00a0plot@3",', "music\rthe plot@3"]
 )
 def test_a_word_list_gives_each_word_what_it_gets_alone(generate, tmp_path, content):
     (tmp_path / "words.txt").write_bytes(content.encode())

@@ -49,7 +49,7 @@ def constraints_of(**request):
         ({"allow": ["she", "be", "child"], "inflect": True}, "She was children.", "She has children."),
         ({"words": "music@2", "length": 3, "count": "words"}, "Well, music helps.", "Well, music helps us."),
         ({"words": "can not"}, "We can not go there.", "We cannot go there now."),
-        ({"words": "vitamin C"}, "You need more vitamin C.", "You need more vitamin D."),
+        ({"words": "vitamin C"}, "You do need more vitamin C.", "You do need more vitamin D."),
         ({}, "We saw them.", "We saw it."),
     ],
 )

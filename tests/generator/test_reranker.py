@@ -16,7 +16,7 @@ def causal_model(tmp_path_factory):
     (folder / "vocab.json").write_text(json.dumps({c: index for index, c in enumerate(characters)}))
     (folder / "merges.txt").write_text("#version: 0.2\n")
     torch.manual_seed(0)
-    config = transformers.GPT2Config(vocab_size=96, n_embd=8, n_layer=1, n_head=1, initializer_range=1)
+    config = transformers.GPT2Config(vocab_size=96, n_embd=8, n_layer=1, n_head=1, initializer_range=1.0)
     transformers.GPT2LMHeadModel(config).save_pretrained(folder)
     return str(folder)
 

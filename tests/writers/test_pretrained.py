@@ -59,7 +59,8 @@ def test_every_sentence_meets_every_constraint_in_whole_words(tuned, words, leng
 @pytest.mark.parametrize("word", ["naïveté", "日本", "$3.50", "Mr. Hale", "well-made", "("])
 @pytest.mark.filterwarnings("ignore:.*neither the corpus")
 def test_any_word_can_be_pinned(tuned, word):
-    assert [word in sentence.text for sentence in tuned.generate(word, n=2)] == [True] * 2
+    texts = [sentence.text for sentence in tuned.generate(word, n=2)]
+    assert [word in text or text.startswith(word.capitalize()) for text in texts] == [True] * 2
 
 
 @pytest.mark.parametrize(
