@@ -24,20 +24,22 @@ WORDS = "music ending actor camera family director beautiful children money frie
 SENTENCES, SHORTEST, LONGEST, BATCH = 5, 8, 14, 16
 BASELINE = "HuggingFaceTB/SmolLM2-360M-Instruct"
 EXAMPLES = {
-    "ladder": "My uncle climbed the ladder to fix the roof.",
-    "honest": "It is hard to be honest with a close friend.",
-    "refuse": "They refuse to pay for a cold meal.",
+    "ladder roof uncle": "My uncle climbed the ladder to fix the roof.",
+    "honest hard friend": "It is hard to be honest with a close friend.",
+    "refuse meal pay": "They refuse to pay for a cold meal.",
 }
 
 Write = Callable[[str], list[str]]
 
 
-def prompted() -> Write:
+def prompted(count: int = 1) -> Write:
+    """For requests of `count` words, with spaces between them."""
     tokenizer = transformers.AutoTokenizer.from_pretrained(BASELINE)
     model = transformers.AutoModelForCausalLM.from_pretrained(BASELINE, dtype=torch.float32)
 
-    def ask(word: str) -> dict[str, str]:
-        return {"role": "user", "content": f'Write one sentence of about ten words that contains the word "{word}".'}
+    def ask(words: str) -> dict[str, str]:
+        wanted = " and ".join(f'the word "{word}"' for word in words.split()[:count])
+        return {"role": "user", "content": f"Write one sentence of about ten words that contains {wanted}."}
 
     def pieces(turns: list[dict[str, str]], **more: Any) -> torch.Tensor:
         return tokenizer.apply_chat_template(turns, return_tensors="pt", **more)["input_ids"]
@@ -62,9 +64,9 @@ def prompted() -> Write:
     return write
 
 
-def obeys(text: str, word: str) -> bool:
+def obeys(text: str, words: str) -> bool:
     tokens = Tokeniser()(text)
-    return word in tokens and SHORTEST <= len(tokens) <= LONGEST and tokens[-1] in ".!?"
+    return set(words.split()) <= set(tokens) and SHORTEST <= len(tokens) <= LONGEST and tokens[-1] in ".!?"
 
 
 def ours(model: Path | str) -> Write:

@@ -30,6 +30,9 @@ from wordpin.evaluation.generator_samples import FUNCTION_WORDS
 from wordpin.paths import corpora_in
 from wordpin.storage import read_table
 from wordpin.text.detokenise import detokenise
+from wordpin.text.forms import forms_of
+from wordpin.text.marks import is_word
+from wordpin.text.tokens import Tokeniser
 
 LENGTH, WORDS, EACH, REQUESTS, DEV_SHARE, COLLIE_DEV = (8, 14), 40, 3, 100, 5, 25
 Request = dict[str, Any]
@@ -101,12 +104,20 @@ class Tasks:
         return (zlib.crc32(word.encode()) % DEV_SHARE == 0) == (self.split == "dev")
 
 
-def system(name: str | None, tasks: Tasks) -> Callable[[Request], list[str]]:
+def allowed(texts: list[str], asked: Request) -> list[str]:
+    if "allow" not in asked:
+        return texts
+    forms = set().union(*map(forms_of, [*asked["allow"], *asked["words"]]))
+    return [text for text in texts if forms.issuperset(filter(is_word, Tokeniser()(text)))]
+
+
+def system(name: str | None, tasks: Tasks, words: int) -> Callable[[Request], list[str]]:
     if name in ("real", "search"):
-        return tasks.real([tasks.split] if name == "real" else ["train", "dev", "test"])
+        find = tasks.real([tasks.split] if name == "real" else ["train", "dev", "test"])
+        return lambda asked: allowed(find(asked), asked)
     if name == "prompted":
-        write = prompted()
-        return lambda asked: write(asked["words"][0])
+        write = prompted(words)
+        return lambda asked: allowed(write(" ".join(asked["words"])), asked)
     generator = Generator.load(name or tasks.paths.generator)
     return lambda asked: [sentence.text for sentence in generator.generate(**asked)]
 
@@ -117,9 +128,11 @@ def main() -> None:
     parser.add_argument("--model", help="a generator, or real (held out), search (the whole corpus) or prompted")
     parser.add_argument("--split", choices=["dev", "test"], default="test")
     parser.add_argument("--file", type=Path, help="CEFR-J's word list, or COLLIE's requests")
+    parser.add_argument("--first", type=int, help="answer only so many requests")
     arguments = parser.parse_args()
     tasks = Tasks(arguments.split, arguments.file)
-    requests, write = list(getattr(tasks, arguments.task)()), system(arguments.model, tasks)
+    requests = list(getattr(tasks, arguments.task)())[: arguments.first]
+    write = system(arguments.model, tasks, len(requests[0]["words"]))
     warnings.simplefilter("ignore")
     outcomes, started = Counter[str](), time.perf_counter()
     for request in requests:
