@@ -56,6 +56,7 @@ class PretrainedRules(SearchRules):
     strain_limit: float = 3.0  # a draft is given up when it is this much more strained than the best
     strain_weight: float = 0.12
     ending_weight: float = 0.12  # of the last piece's log-probability: a sentence that is cut short ends badly
+    piece_cost: float = 0.07  # a mean alone rewards padding that is easy to predict: "I don't think there's any"
     rarity_credit: float = 0.6  # for the mean log rank of the words that are not pinned
     repeated_word: float = 0.7
     echoed_pin: float = 0.7  # for a word that starts as a pinned one does: "possible to possibly"

@@ -137,6 +137,7 @@ class PretrainedDrafting:
             fmean(particle.log_probs)
             + rules.ending_weight * particle.log_probs[-1]
             - rules.strain_weight * particle.strain
+            - rules.piece_cost * len(particle.log_probs)
             + rules.rarity_credit * fmean([math.log(self._rank(token)) for token in own] or [0])
             - rules.repeated_word * (counts.total() - len(counts))
             - rules.echoed_pin * sum(token in counts and token[: rules.stem_letters] in stems for token in own)
