@@ -1,6 +1,8 @@
 PYTHON ?= python3
+CONDA ?= micromamba
 VENV := .venv
 INSTALLED := $(VENV)/.installed
+PYTEST := $(VENV)/bin/pytest --numprocesses auto --maxprocesses 4 --maxschedchunk 1
 
 # DVC stages take `python` from PATH. Recipes still name $(VENV)/bin, since older makes ignore this line.
 export PATH := $(CURDIR)/$(VENV)/bin:$(PATH)
@@ -8,7 +10,7 @@ export DVC_NO_ANALYTICS := 1
 export MLFLOW_DISABLE_TELEMETRY := true
 export MLFLOW_MODEL_CATALOG_URI :=
 
-.PHONY: run test lint bench ui lock
+.PHONY: run test test-pipeline test-services lint bench ui lock
 
 # The generator comes first, so that its sentences show before the studies start.
 # The two examples are for the default corpus. Another may lack their words, which is no failure.
@@ -20,7 +22,20 @@ run: $(INSTALLED)
 	$(VENV)/bin/wordpin report
 
 test: $(INSTALLED)
-	$(VENV)/bin/pytest --numprocesses auto --maxprocesses 4 --maxschedchunk 1
+	$(PYTEST)
+
+# The tests that build every stage of a project.
+test-pipeline: $(INSTALLED)
+	$(PYTEST) -m slow --ignore tests/services
+
+# Two workers, against PostgreSQL and an S3 server from conda-forge.
+test-services: $(INSTALLED) .services/bin/weed
+	$(INSTALL) ".[dev,services]"
+	$(VENV)/bin/pytest -m slow tests/services
+
+.services/bin/weed:
+	@command -v $(CONDA) >/dev/null || { echo "This needs micromamba, or another with CONDA=conda." >&2; exit 2; }
+	$(CONDA) create --quiet --yes --prefix $(CURDIR)/.services --override-channels --channel conda-forge postgresql seaweedfs
 
 lint: $(INSTALLED)
 	$(VENV)/bin/ruff check .
@@ -44,14 +59,16 @@ lock: $(VENV)/bin/uv
 		--all-extras $(UPGRADE) pyproject.toml -o constraints.txt
 
 $(VENV)/bin/uv:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("wordpin needs Python 3.11 or newer: make PYTHON=python3.11")'
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 15) or sys.exit("wordpin needs Python 3.11 to 3.14: make PYTHON=python3.11")'
 	$(PYTHON) -m venv $(VENV)
 	$(VENV)/bin/python -m pip install --quiet uv==0.13.15
 
 # uv does not read pip's settings, so pass on the two that say where packages come from.
+INSTALL = $(VENV)/bin/uv pip install --quiet --python $(VENV)/bin/python --compile-bytecode \
+	$(foreach place,$(PIP_FIND_LINKS),--find-links "$(place)") \
+	$(if $(PIP_INDEX_URL),--default-index "$$PIP_INDEX_URL") \
+	--constraints constraints.txt --editable
+
 $(INSTALLED): pyproject.toml constraints.txt | $(VENV)/bin/uv
-	$(VENV)/bin/uv pip install --quiet --python $(VENV)/bin/python --compile-bytecode \
-		$(foreach place,$(PIP_FIND_LINKS),--find-links "$(place)") \
-		$(if $(PIP_INDEX_URL),--default-index "$$PIP_INDEX_URL") \
-		--constraints constraints.txt --editable ".[dev]"
+	$(INSTALL) ".[dev]"
 	@touch $@

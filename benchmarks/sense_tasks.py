@@ -108,7 +108,7 @@ def allowed(texts: list[str], asked: Request) -> list[str]:
     if "allow" not in asked:
         return texts
     forms = set().union(*map(forms_of, [*asked["allow"], *asked["words"]]))
-    return [text for text in texts if forms.issuperset(filter(is_word, Tokeniser()(text)))]
+    return [text for text in texts if all(token in forms for token in Tokeniser()(text) if is_word(token))]
 
 
 def system(name: str | None, tasks: Tasks, words: int) -> Callable[[Request], list[str]]:

@@ -3,17 +3,23 @@
 from wordpin.console import say
 from wordpin.lineage.registry import Registry
 from wordpin.lineage.versions import Record
+from wordpin.pipeline.experiments import serve_latest_build
 from wordpin.pipeline.stage import Stage, run
 from wordpin.storage import write_json
 
 
 def main(stage: Stage) -> None:
+    if stage.settings.get("experiment"):
+        say("An experiment is not registered or served. To keep it, run `dvc exp apply` and `dvc repro`.")
+        write_json(stage.paths.registered, {"digest": None})
+        return
     registry = Registry(stage.corpus)
     version = registry.register(stage.paths.generator)
     record = Record(stage.corpus, str(version.version))
     if not registry.has_record(version):
         record.write()
         registry.mirror(version, record)
+    serve_latest_build(stage.paths)
     say(f"Registered as {record.uri}")
     # The version's number differs between equal runs, so it stays out of DVC's outputs.
     write_json(stage.paths.registered, {"digest": registry.record_of(version).manifest.digest})

@@ -79,18 +79,24 @@ def build_pretrained_bundle(gru_bundle, base, folder, **pretrained):
     return paths.generator
 
 
-def build_bundle(data, labels=SENTIMENT):
-    data.mkdir(parents=True)
-    write_reviews(data / "reviews.csv")
+def build_data(data, labels=SENTIMENT):
+    """From data/reviews.csv."""
     documents = read_documents(data / "reviews.csv", "*", ReadSettings(labels=labels))
     write_sentences(documents, list(labels), SentenceSettings(), data / "splits/train.parquet")
     table = pl.scan_parquet(data / "splits/train.parquet")
     vocabulary, attributes = build_vocabulary(table, 2), attributes_of(table)
     vocabulary.save(data / "vocabulary/vocabulary.parquet")
     write_table(data / "encoded/train.parquet", encode(table, vocabulary, attributes)[0].to_arrow())
+    write_json(data / "encoded/attributes.json", {"attributes": attributes})
+    return vocabulary, attributes
+
+
+def build_bundle(data, labels=SENTIMENT):
+    data.mkdir(parents=True)
+    write_reviews(data / "reviews.csv")
+    vocabulary, attributes = build_data(data, labels)
     train, models = Sentences.load(data / "encoded/train.parquet"), data / "gibbs/models"
-    for folder in (data / "encoded", models / "discriminators"):
-        write_json(folder / "attributes.json", {"attributes": attributes})
+    write_json(models / "discriminators/attributes.json", {"attributes": attributes})
 
     def build(kind, **shape):
         return new_model(kind, ModelSettings(hidden_size=32), vocabulary, seed=0, **shape)

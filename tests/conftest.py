@@ -80,11 +80,15 @@ def command(capsys):
     return run
 
 
+@pytest.hookimpl(tryfirst=True)  # before `-m` chooses
 def pytest_collection_modifyitems(items):
     """Long tests first, so that the short ones fill the gaps. Each process starts with two tests in hand.
 
-    While the first process makes the shared project, the second has the two tests that can do without it.
+    While the first process makes the shared project, the second has tests that can do without it.
     """
+    for item in items:
+        if "finished" in item.fixturenames:
+            item.add_marker("slow")
     order = ["test_a_worker", "test_data_that_fails", "test_from_wheel", "test_a_schedule", "end_to_end", ""]
     items.sort(key=lambda item: next(place for place, part in enumerate(order) if part in item.nodeid))
 

@@ -1,11 +1,13 @@
 """Real servers on loopback."""
 
+import json
 import os
 import signal
 import socket
 import subprocess
 import sys
 import time
+import urllib.error
 import urllib.request
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -28,6 +30,21 @@ def answers(url):
     with suppress(OSError), urllib.request.urlopen(url, timeout=5):
         return True
     return False
+
+
+def ask(api, path, **query):
+    """A POST to Prefect's API."""
+    request = urllib.request.Request(f"{api}/{path}", json.dumps(query).encode(), {"Content-Type": "application/json"})
+
+    def reply():
+        try:
+            with urllib.request.urlopen(request) as response:
+                return response.read() or "null"
+        except urllib.error.HTTPError as error:
+            if error.code != 503:  # SQLite is busy; Prefect's own client tries again too
+                raise
+
+    return json.loads(wait_until(reply, path))
 
 
 @contextmanager

@@ -14,6 +14,8 @@ STATE = Path(".wordpin")  # what a project keeps outside git and DVC
 CHAMPIONS = STATE / "champions"
 CHECKPOINTS = STATE / "checkpoints"
 VERSIONS = STATE / "versions"
+BEFORE_EXPERIMENT = STATE / "before-experiment"  # copies of the generators that `dvc exp run` has replaced
+WORKER = STATE / "worker"  # marks a worker's clone, and holds the name that a deployment's workers share
 
 
 @dataclass(frozen=True)
@@ -182,7 +184,8 @@ def project_root() -> Path:
 def served_model(corpus: str | None) -> Path:
     """The corpus's champion once retraining has chosen one, and until then what the pipeline last built."""
     root = find_project() or Path.cwd()
-    models = built_generators(root) | champions(root)
+    kept = {folder.name: folder for folder in (root / BEFORE_EXPERIMENT).glob("[!.]*")}
+    models = built_generators(root) | kept | champions(root)
     if not models:
         raise UserError("There is no generator here yet. Run `dvc repro` in a project, or give --model.")
     if corpus is None and len(models) == 1:

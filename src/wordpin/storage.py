@@ -72,11 +72,19 @@ def write_text(path: Path, text: str) -> None:
 
 def write_plain_json(path: Path, content: Any) -> None:
     """For metrics and plot data, where DVC would show a version as one more figure."""
-    write_text(path, json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n")
+    write_bytes(path, _as_json(content))
 
 
 def write_json(path: Path, content: dict[str, Any], version: int = FORMAT_VERSION) -> None:
-    write_plain_json(path, {"format_version": version, **content})
+    write_bytes(path, json_bytes(content, version))
+
+
+def json_bytes(content: dict[str, Any], version: int = FORMAT_VERSION) -> bytes:
+    return _as_json({"format_version": version, **content})
+
+
+def _as_json(content: Any) -> bytes:
+    return (json.dumps(content, indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()
 
 
 def read_json(path: Path) -> dict[str, Any]:

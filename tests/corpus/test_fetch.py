@@ -73,3 +73,9 @@ def test_a_wheel_is_downloaded_and_read_but_not_installed(origin, tmp_path, monk
     assert importlib.util.find_spec("tiny_corpus") is None
     with pytest.raises(TransientError, match=r"pip could not download tiny-corpus==2\.0"):
         fetch(Location(wheel="tiny-corpus==2.0", sha256=SHA256), tmp_path / "out")
+
+
+def test_a_download_that_is_cut_off_is_worth_a_retry(url, tmp_path, monkeypatch):
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "copyfile", lambda self, source, to: to.write(source.read(5)))
+    with pytest.raises(TransientError, match="ended 15 bytes early"):
+        fetch(Location(url=f"{url}/a.txt", sha256=SHA256), tmp_path / "out")

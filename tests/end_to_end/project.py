@@ -46,7 +46,7 @@ corpora:
       evaluation: {words: 4, sentences: 3}
     retraining:
       studies: false
-      gate: {min_sentences: 20}
+      gate: {min_sentences: 20, requests: 12}
 """
 
 
@@ -113,6 +113,10 @@ class Project:
     @property
     def digest(self):
         return self.json("data/tiny/generator/manifest.json")["digest"]
+
+
+def served(wordpin, *flags):
+    return wordpin("generate", "--json", "-n", "1", *flags).rows[0]["receipt"]["model"]
 
 
 def stages_run(result):

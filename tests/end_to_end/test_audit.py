@@ -113,7 +113,7 @@ def test_1000_receipts_replay_in_a_new_process_at_another_path(finished, project
     assert result.status == 1 and "line 1: text is 'Something else.'" in result.out and "1 of 2" in result.out
     assert "torch was 1.0 and is now" in result.err
     for receipt, message in [
-        ({"format_version": 2}, "Upgrade"),
+        ({"format_version": 99}, "Upgrade"),
         ({"seed": "1"}, "no whole receipt"),
         ({"model": "0" * 64}, "no model with the digest"),
         ({"reranker": "someone/model"}, "Allow it with --reranker"),

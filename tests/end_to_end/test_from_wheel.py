@@ -9,6 +9,8 @@ import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
+
 from tests.end_to_end.project import Project
 from tests.helpers import write_reviews
 from wordpin.lineage.lock import Lock
@@ -35,6 +37,7 @@ def test_init_repro_and_generate_on_a_novel_then_an_upgrade(wheel, tmp_path):
     assert project.repro("bundle") == {"plan", "vocabulary@el_libro", "encode@el_libro"}
 
 
+@pytest.mark.slow
 def test_two_parallel_flows_at_once_give_the_bytes_of_plain_dvc(wheel, prefect, tmp_path, request):
     project = Project.create(tmp_path / "second, café 100%", wheel)
     with ThreadPoolExecutor() as pool:

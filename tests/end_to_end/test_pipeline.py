@@ -32,6 +32,7 @@ def test_gibbs_and_its_baselines_are_measured(finished):
 
 def test_the_generator_meets_its_constraints_and_copies_nothing(finished):
     metrics = finished.json("metrics/tiny/generator.json")
+    assert metrics.pop("writer")["quality"] > 1
     assert list(metrics) == ["real", "generated", "generated_sentiment"]
     assert {(row["sentences"], row["constraints_met"], row["copied"]) for row in metrics.values()} == {(12, 1, 0)}
     assert 3 < metrics["generated"]["longest_copied_span"] < metrics["generated"]["length"]
@@ -77,7 +78,7 @@ def test_the_studies_can_be_switched_off_and_on_without_touching_the_generator(p
 
 def test_an_experiment_on_one_variant_reruns_only_what_follows_from_it(project):
     result = project.run("dvc", "exp", "run", "-S", "corpora.tiny.coupled.variants.pos.training.epochs=1")
-    assert stages_run(result) == ONE_VARIANT
+    assert stages_run(result) == ONE_VARIANT | {"register@tiny"}  # which says that it registers nothing
     changed = json.loads(project.run("dvc", "metrics", "diff", "--json").stdout)["metrics/tiny/coupled.json"]
     assert changed["pos.nll_test"]["diff"] > 0
     assert {name.partition(".")[0] for name in changed} == {"pos"}

@@ -1,9 +1,15 @@
 import re
+import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pytest
 import torch
 from mlflow import MlflowClient
 from safetensors.torch import load_file
+
+from wordpin.errors import UserError
+from wordpin.operations.graph import run_stage
 
 WEIGHTS = "data/tiny/writer/weights.safetensors"
 
@@ -28,7 +34,7 @@ def test_a_run_stopped_22_times_ends_with_the_same_weights_and_no_open_run(proje
     assert len(client.get_metric_history(runs[0].info.run_id, "dev_loss")) == 6
 
 
-def test_two_ranks_under_torchrun_match_one_process(project):
+def test_two_ranks_under_torchrun_match_one_process_on_one_host_or_two(project, tmp_path):
     sentences = project.json("metrics/tiny/data.json")["kept"]["train"]
     folder = "data/tiny/coupled/models/pos"
 
@@ -44,3 +50,19 @@ def test_two_ranks_under_torchrun_match_one_process(project):
     torch.testing.assert_close(two, one, atol=2e-3, rtol=0)
     torch.testing.assert_close(two_checks, one_checks, atol=1e-4, rtol=0)
     assert not all(torch.equal(one[name], two[name]) for name in one)  # the sums were taken in another order
+
+    # Two agents, each in a copy of its own. They meet through files, since a TCP store listens on every interface.
+    meeting = {"PET_NNODES": "2", "PET_RDZV_BACKEND": "c10d", "PET_RDZV_CONF": "store_type=file"}
+    meeting |= {"PET_RDZV_ENDPOINT": f"{tmp_path}/agents", "WORDPIN_RENDEZVOUS": (tmp_path / "ranks").as_uri()}
+    meeting |= {"PET_LOCAL_ADDR": "127.0.0.1", "GLOO_SOCKET_IFNAME": "lo", "TORCH_DISABLE_SHARE_RDZV_TCP_STORE": "1"}
+    shutil.rmtree(folder)
+    hosts, stage = [project, project.copy(tmp_path / "other")], "data/.plan/tiny/train_coupled.pos.json"
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda host: host.run("python", "stages/run.py", stage, **meeting), hosts))
+    for host in hosts:
+        torch.testing.assert_close(load_file(host.folder / folder / "weights.safetensors"), two, atol=0, rtol=0)
+
+    project.edit("params.yaml", "processes: 2", "processes: 2, learning_rate: 1e30")
+    project.run("python", "stages/plan.py")
+    with pytest.raises(UserError, match="diverged"):  # and so it is not retried
+        run_stage("train_coupled@tiny-pos", project.environment(WORDPIN_EVENTS="1"))

@@ -1,35 +1,27 @@
-import json
 import re
 import shutil
-import urllib.request
 
-from tests.end_to_end.project import PLANTED, Project
+from tests.end_to_end.project import PLANTED, Project, served
 from tests.helpers import write_reviews
-from tests.servers import answers, mlflow_server, running, wait_until
+from tests.servers import answers, ask, mlflow_server, running, wait_until
 from wordpin.lineage.registry import Registry
 
 EVERY_FIVE_SECONDS = "* * * * * */5"
 
 
-def ask(api, path, **query):
-    request = urllib.request.Request(f"{api}/{path}", json.dumps(query).encode(), {"Content-Type": "application/json"})
-    with urllib.request.urlopen(request) as reply:
-        return json.load(reply)
-
-
-def served(wordpin, *flags):
-    return wordpin("generate", "--json", "-n", "1", *flags).rows[0]["receipt"]["model"]
-
-
 def test_a_schedule_fires_and_shuffled_words_are_rejected(project, wordpin, tmp_path):
     champion, log, address = project.digest, tmp_path / "log", project.folder / ".wordpin/prefect/address"
     write_reviews(project.folder / "corpus/reviews.csv", seed=1, shuffled=True)
+    stopped = project.run("wordpin", "retrain", check=False)
+    assert stopped.returncode == 1 and re.search("length_drift is .*reviews.csv:", stopped.stderr, re.S)
+    project.edit("params.yaml", "gate: {", "gate: {max_length_drift: null, ")
     command = ["wordpin", "schedule", "--cron", EVERY_FIVE_SECONDS]
     with running(command, log, project.folder, project.environment(PREFECT_RUNNER_POLL_FREQUENCY="3")) as schedule:
 
         def runs(*states):
             assert schedule.poll() is None, log.read_text()
-            return ask(address.read_text(), "flow_runs/filter", flow_runs={"state": {"type": {"any_": states}}})
+            scheduled = {"state": {"type": {"any_": states}}, "deployment_id": {"is_null_": False}}
+            return ask(address.read_text(), "flow_runs/filter", flow_runs=scheduled)
 
         wait_until(lambda: address.exists() or schedule.poll() is not None, "the server")
         api = address.read_text()
@@ -40,12 +32,21 @@ def test_a_schedule_fires_and_shuffled_words_are_rejected(project, wordpin, tmp_
             log.read_text()
         )
         assert runs("CANCELLED")  # those that were due meanwhile
-    wait_until(lambda: not answers(f"{api}/health"), "the server to stop", 30)
+        schedule.kill()
+        wait_until(lambda: not answers(f"{api}/health"), "the server to stop", 30)
 
     tags = Registry("tiny").with_digest(project.digest).tags
     assert tags["decision"] == "rejected" and float(tags["champion_held_out.gain"]) < -0.2
     assert served(wordpin) == served(wordpin, "--model", "models:/tiny@champion") == champion != project.digest
     assert "nothing new" in project.run("wordpin", "retrain").stderr
+
+    assert wordpin("promote", "2", "--why", " ").status == 2
+    assert wordpin("promote", "2", "--why", "It's a poem.").status == 0 and served(wordpin) == project.digest
+    [entry] = project.json(".wordpin/versions/tiny/2/overruled.json")["entries"]
+    assert entry.items() >= {"why": "It's a poem.", "gate": "rejected", "replaced": "1"}.items()
+    decision = project.json(".wordpin/versions/tiny/2/decision.json")
+    assert decision["decision"] == "rejected" and decision["samples"][0]["champion"]
+    assert wordpin("verify", "models:/tiny/2").status == wordpin("rollback").status == 0
 
     # Neither a lost registry nor a damaged copy lets the rejected model in.
     (project.folder / ".wordpin/champions/tiny/habits.safetensors").write_bytes(b"")

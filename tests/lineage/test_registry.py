@@ -1,16 +1,21 @@
 import json
 import os
 import shutil
+import sys
 import urllib.error
 import urllib.request
+from importlib.metadata import packages_distributions
+from pathlib import Path
 
+import grimp
 import pytest
 
-from tests.servers import answers, free_port, running, wait_until
+from tests.servers import answers, free_port, mlflow_server, running, wait_until
 from wordpin import Generator
 from wordpin.lineage.manifest import Manifest
 from wordpin.lineage.registry import Registry
 from wordpin.lineage.store import store_uri
+from wordpin.storage import md5_of, write_json
 
 
 @pytest.fixture(scope="module")
@@ -62,3 +67,36 @@ def test_mlflow_serves_constrained_sentences_and_clear_errors(moved_project, gen
         reply = json.load(refusal.value)
     assert refusal.value.code == 400
     assert "'musik' is not in the model's vocabulary" in reply["message"] and "stack_trace" not in reply
+
+
+def test_the_logged_model_carries_its_code_and_names_all_else_that_it_imports(moved_project):
+    model = next(moved_project.glob("mlruns/**/MLmodel")).parent
+    assert (model / "code/wordpin/generator/generator.py").is_file()
+    required = {line.partition("==")[0] for line in (model / "requirements.txt").read_text().split()}
+    graph = grimp.build_graph("wordpin", include_external_packages=True, cache_dir=None)
+    imported = {name.partition(".")[0] for name in graph.find_upstream_modules("wordpin.generator.generator")}
+    imported -= {
+        "wordpin",
+        "filelock",
+        "requests",
+        "sqlalchemy",
+        *sys.stdlib_module_names,
+    }  # MLflow and torch bring these
+    distributions = packages_distributions()
+    assert {distributions[name][0].replace("_", "-") for name in imported - {"mlflow"}} | {"mlflow"} == required
+
+
+def test_another_project_on_the_same_server_is_refused_and_a_clone_is_not(bundle, tmp_path, monkeypatch):
+    with mlflow_server(tmp_path / "server.db", tmp_path) as uri:
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", uri)
+        for name in ("first", "second"):
+            (tmp_path / name).mkdir()
+        monkeypatch.chdir(tmp_path / "first")
+        digest = Registry("tiny").register(bundle).tags["digest"]
+        monkeypatch.chdir(tmp_path / "second")
+        with pytest.raises(ValueError, match="'tiny' is another project's"):
+            Registry("tiny").register(bundle)
+        write_json(registered := Path("registered.json"), {"digest": digest})
+        stage = {"cmd": "", "outs": [{"path": "data/tiny/registered.json", "md5": md5_of(registered)}]}
+        Path("dvc.lock").write_text(json.dumps({"stages": {"register@tiny": stage}}))
+        assert Registry("tiny").is_own()

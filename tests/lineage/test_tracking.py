@@ -1,8 +1,13 @@
+import socket
+from dataclasses import asdict, replace
+
 import pytest
 from mlflow import MlflowClient
 
 from tests.servers import free_port, mlflow_server
-from wordpin.lineage.tracking import tracked_run
+from wordpin.lineage.store import open_client
+from wordpin.lineage.tracking import Run, tracked_run
+from wordpin.storage import write_json
 
 
 def test_runs_go_to_the_server_in_the_environment_and_wait_for_it_if_it_is_down(tmp_path, monkeypatch, capsys):
@@ -28,3 +33,27 @@ def test_runs_go_to_the_server_in_the_environment_and_wait_for_it_if_it_is_down(
     ]
     assert (runs[0].data.params, runs[0].data.metrics) == ({"model.size": "3"}, {"dev_loss": 2.5})
     assert not (tmp_path / "mlflow.db").exists()
+
+
+def test_a_server_that_never_answers_does_not_hold_a_run_up(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("wordpin.lineage.store.AWAKE_SECONDS", 0.2)
+    with socket.create_server(("127.0.0.1", 0)) as frozen:  # as after SIGSTOP, the system still takes connections
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", f"http://127.0.0.1:{frozen.getsockname()[1]}")
+        with tracked_run("tiny", "patient", {}, {}) as run:
+            run.log({"dev_loss": 2.5})
+    assert capsys.readouterr().err.count("gave no answer in 0.2 seconds") == 1
+    assert len(list(tmp_path.glob(".wordpin/unsent/*.json"))) == 1
+
+
+def test_a_record_that_is_refused_or_damaged_does_not_block_later_ones(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    unsent = tmp_path / ".wordpin/unsent"
+    waiting = Run("tiny", "good", {}, {}, {"workspace": "a"}, status="FINISHED")
+    write_json(unsent / "1.json", asdict(replace(waiting, id="0" * 32)))  # a run of a store that was replaced
+    (unsent / "2.json").write_text("{")
+    write_json(unsent / "3.json", asdict(waiting))
+    with tracked_run("tiny", "now", {}, {}):
+        pass
+    assert sorted(path.name for path in unsent.iterdir()) == ["1.refused", "2.refused"]
+    assert {run.info.run_name for run in open_client().search_runs(["1"])} == {"good", "now"}

@@ -41,3 +41,10 @@ def test_without_the_studies_the_other_plans_stay_as_they_are(monkeypatch):
     assert len(skipped) == 20 and all(skipped.values())
     assert skipped["train_language.conditional_lm"] == ["data/movies/gibbs/models/conditional_lm"]
     assert "metrics/movies/coupled_curves.csv" in skipped["coupled_metrics"]
+
+
+def test_a_missing_source_leaves_the_other_corpora_their_plans(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    both = dict(plan.plans(replace(PARAMS, active=["yelp", "movies"])))
+    assert both.items() >= dict(plan.plans(PARAMS)).items()
+    assert list(both[Path("data/.plan/yelp/fetch.json")]["settings"]["local_files"].values()) == ["unreadable"]

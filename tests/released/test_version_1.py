@@ -135,6 +135,7 @@ def test_lineage_leads_from_the_model_to_its_sources(project, wordpin, target):
     assert chain["sources"]["tiny"]["sha256"].keys() == {"more.csv", "reviews.csv"}
 
 
+@pytest.mark.slow
 def test_the_project_rebuilds_and_its_old_receipts_still_replay(project, wordpin):
     """New text makes it another model, so the old one has to come from its record and DVC's cache."""
     Path("corpus/new.csv").write_text("text,label\nThe scenery in the film was warm and very clever.,1\n")

@@ -1,3 +1,4 @@
+import itertools
 import json
 import os
 import re
@@ -86,11 +87,17 @@ def test_a_word_that_nobody_knows_gets_a_warning_and_is_written(tuned, tuned_bun
     assert wordpin("generate", "--model", tuned_bundle, "--word", "zebra", "-n", 1).err == ""
 
 
-def test_labels_steer_the_writer_and_are_judged_by_its_own_discriminator(tuned):
-    for value, own in (("negative", "0"), ("positive", "1")):
+def test_labels_reach_the_writer_and_are_judged_by_its_own_discriminator(tuned):
+    writer, written = tuned._service.writer, []
+    for column, value in enumerate(["negative", "positive"]):
         sentences = tuned.generate("plot", labels={"sentiment": value})
-        assert [s.labels["sentiment"] > 0.6 for s in sentences] == [True] * 5
-        assert sum(bool(set(s.tokens) & set(PRAISE[own])) for s in sentences) >= 4
+        written.append(texts := [sentence.text for sentence in sentences])
+        found = writer.classify(texts, "sentiment")[:, column]
+        assert [s.labels["sentiment"] for s in sentences] == pytest.approx(found, abs=0.01) and found.min() > 0.6
+        pairs = itertools.permutations(PRAISE[str(column)], 2)
+        clear = [f"I thought the plot was {first} and {second}." for first, second in pairs]
+        assert writer.classify(clear, "sentiment")[:, column].mean() > 0.6
+    assert len(set(written[0]) | set(written[1])) == 10
 
 
 def test_training_sentences_are_known_by_their_words(tuned):

@@ -92,7 +92,7 @@ def fetch_records(root: Path, corpora: list[str]) -> None:
     from wordpin.lineage.registry import Registry
     from wordpin.lineage.store import has_store
 
-    for registry in map(Registry, corpora if has_store() else []):
+    for registry in filter(Registry.is_own, map(Registry, corpora if has_store() else [])):
         for version in filter(registry.has_record, registry.versions()):
             registry.record_of(version, root)
 

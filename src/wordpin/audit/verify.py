@@ -38,11 +38,11 @@ class Verifier:
             locked = stage.command, {dep.path for dep in stage.deps}, {out.path for out in stage.outs}
             if locked != (node.command, set(node.deps), set(node.outs)):
                 yield f"{name} is stale: dvc.yaml and dvc.lock describe it differently"
-            for out in stage.outs:
+            for out in filter(Entry.is_hashed, stage.outs):
                 if problems := list(self._output(out, lock)):
                     changed.append(out)
                     yield from problems
-            for dep in stage.deps:
+            for dep in filter(Entry.is_hashed, stage.deps):
                 if not any(out.overlaps(dep.path) for out in changed) and self._md5(Path(dep.path)) != dep.md5:
                     yield f"{name} is stale: {dep.path} is not what dvc.lock says it read"
         yield from _stale_plans()
@@ -55,7 +55,7 @@ class Verifier:
         lock, corpus = model.lock, model.manifest.corpus
         last = [name for stage in ("bundle", "generator_metrics") if (name := f"{stage}@{corpus}") in lock.stages]
         found: dict[str, Path] = {}
-        for out in (out for name in lock.upstream(last) if name != PLAN for out in lock.stages[name].outs):
+        for out in (out for name in lock.upstream(last) if name != PLAN for out in lock.stages[name].outs if out.md5):
             files = self._cache.files_of(out)
             if files is None:
                 yield f"{out.path} of {model.name} is missing: DVC's cache has no sound listing of it"
@@ -170,6 +170,8 @@ def _cause(keys: tuple[str, ...]) -> str:
     match keys:
         case ("placeholders",):
             return "stages were switched on or off in params.yaml"
+        case ("settings", "experiment"):
+            return "the workspace holds an experiment's results"
         case ("code", module):
             return f"the code of {module} has changed"
         case ("settings", "local_files" | "sheets", name):

@@ -1,4 +1,4 @@
-"""wordpin retrain, schedule, rollback and restore"""
+"""wordpin retrain, schedule, promote, rollback and restore"""
 
 import argparse
 import os
@@ -11,6 +11,8 @@ from pathlib import Path
 from wordpin.cli.common import AddCommand
 from wordpin.errors import TransientError, UserError, plain_errors
 from wordpin.paths import project_root
+
+LONGEST_REASON = 2000  # it must fit in an MLflow tag
 
 
 def add_commands(add_command: AddCommand) -> None:
@@ -25,6 +27,11 @@ def add_commands(add_command: AddCommand) -> None:
     schedule.add_argument("--repository", metavar="URL", help="with --pool: the project's git repository")
     schedule.set_defaults(run=run_schedule)
 
+    promote = add_command("promote", "Make a version the champion whatever the gate said, and record who did and why.")
+    promote.add_argument("version", type=int, metavar="VERSION")
+    promote.add_argument("--why", required=True, metavar="TEXT", help="kept with the version, for auditors")
+    promote.set_defaults(run=run_promote)
+
     rollback = add_command("rollback", "Make the previous champion the champion again.")
     rollback.add_argument("--to", type=int, metavar="VERSION", help="or any other version, whatever the gate said")
     rollback.set_defaults(run=run_rollback)
@@ -32,7 +39,7 @@ def add_commands(add_command: AddCommand) -> None:
     restore = add_command("restore", "Bring back a version's params.yaml, dvc.lock, data and models.")
     restore.add_argument("version", type=int, nargs="?", metavar="VERSION", help="by default the champion")
     restore.set_defaults(run=run_restore)
-    for parser in (retrain, schedule, rollback, restore):
+    for parser in (retrain, schedule, promote, rollback, restore):
         parser.add_argument("--corpus", metavar="NAME", help="if the project has several")
 
 
@@ -90,6 +97,7 @@ def _is_idle(corpus: str | None) -> bool:
     registries = list(map(Registry, corpora_of(params, corpus)))
     with project_lock():
         for registry in registries:
+            registry.require_own()
             sync_champion(registry)
         run_stage(PLAN)
         graph = read_graph()
@@ -101,16 +109,19 @@ def _is_idle(corpus: str | None) -> bool:
 
 def run_schedule(arguments: argparse.Namespace) -> int:
     os.chdir(project_root())
+    from wordpin.lineage.registry import Registry
     from wordpin.operations.pending import corpora_of
     from wordpin.pipeline.params import load_params
     from wordpin.text.spelling import plain_name
 
-    corpora_of(load_params(Path("params.yaml")), arguments.corpus)
+    corpora = corpora_of(load_params(Path("params.yaml")), arguments.corpus)
     if bool(arguments.pool) != bool(arguments.repository):
         raise UserError("--pool and --repository go together.")
     for variable in ("PREFECT_API_URL", "MLFLOW_TRACKING_URI") if arguments.pool else ():
         if not os.environ.get(variable):
             raise UserError(f"Workers need servers that they share. Set {variable}.")
+    for corpus in corpora if arguments.pool else ():
+        Registry(corpus).require_own()
     name = "-".join(filter(None, [plain_name(Path.cwd().name, "project"), arguments.corpus]))
     with _prefect(lasting=True):
         from wordpin.operations import deployments
@@ -132,6 +143,19 @@ def _chosen_corpus(corpus: str | None) -> str:
 
     os.chdir(project_root())
     return load_params(Path("params.yaml")).choose_corpus(corpus)
+
+
+def run_promote(arguments: argparse.Namespace) -> int:
+    if not 0 < len(why := arguments.why.strip()) <= LONGEST_REASON:
+        raise UserError(f"--why needs a reason, of {LONGEST_REASON:,} characters at most.")
+    from wordpin.lineage.registry import Registry
+    from wordpin.operations.champion import promote
+    from wordpin.operations.lock import project_lock
+
+    corpus = _chosen_corpus(arguments.corpus)
+    with project_lock("champion"):
+        promote(Registry(corpus), arguments.version, why)
+    return 0
 
 
 def run_rollback(arguments: argparse.Namespace) -> int:

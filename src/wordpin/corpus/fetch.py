@@ -93,6 +93,8 @@ def _download_url(url: str, folder: Path) -> None:
             (folder / name).open("wb") as file,
         ):
             shutil.copyfileobj(reply, file)
+            if missing := getattr(reply, "length", 0):  # reading in parts does not notice
+                raise ConnectionError(f"the connection ended {missing:,} bytes early")
     except (OSError, ValueError, http.client.HTTPException) as error:
         is_lasting = isinstance(error, ValueError) or getattr(error, "code", None) in (401, 403, 404, 410)
         raise (UserError if is_lasting else TransientError)(f"Could not download {url}: {error}") from error

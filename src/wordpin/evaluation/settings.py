@@ -56,16 +56,24 @@ class Judges(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class Gate(Settings):
-    """What a challenger must pass. Gains and losses are shares of the champion's bits per character."""
+    """What a challenger must pass. Each gain or loss is a share of the champion's figure."""
 
     min_gain: float = bounded(0.0, ge=-1, lt=1)
     max_loss: float = bounded(0.01, ge=0)
+    max_removal_loss: float = bounded(0.05, ge=0)  # in place of max_loss, when `exclude` has grown
     min_sentences: int = bounded(50, ge=1)
     min_word_order: float = bounded(0.5, ge=0)
     keep_labels: bool = True
-    max_word_drift: float | None = bounded(None, ge=0)
-    max_length_drift: float | None = bounded(None, ge=0)
-    max_label_drift: float | None = bounded(None, ge=0)
+    requests: int = bounded(60, ge=6, le=5000)
+    max_met_loss: float = bounded(0.15, ge=0)
+    max_fluency_loss: float = bounded(0.15, ge=0)
+    max_variety_loss: float = bounded(0.15, ge=0)
+    max_label_loss: float = bounded(0.25, ge=0)
+    max_word_drift: float | None = bounded(0.2, ge=0)
+    max_length_drift: float | None = bounded(0.2, ge=0)
+    max_label_drift: float | None = bounded(0.2, ge=0)
+    max_template_drift: float | None = bounded(0.02, ge=0)
+    max_unknown_drift: float | None = bounded(0.02, ge=0)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -27,6 +27,7 @@ class Bundle:
     manifest: Manifest
     writer: Writer
     rules: SearchRules
+    base_folder: Path | None = None  # of a pretrained writer's base model, as it is
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -51,11 +52,8 @@ class Bundle:
         base = (
             BaseFiles(**dict(manifest.base), folder=embedded) if embedded.is_dir() else same_base(**dict(manifest.base))
         )
-        return cls(
-            manifest,
-            PretrainedWriter.load(base, folder, scope, bool(manifest.end_marks), settings.kept, own, rules),
-            rules,
-        )
+        writer = PretrainedWriter.load(base, folder, scope, bool(manifest.end_marks), settings.kept, own, rules)
+        return cls(manifest, writer, rules, base.folder)
 
 
 def _rules_of(writer: str, stored: dict[str, Any]) -> GruRules | PretrainedRules:

@@ -62,6 +62,10 @@ class Service:
                 bundle = Bundle.load(download_bundle(str(model), Path(folder)))
         else:
             bundle = Bundle.load(Path(model).expanduser())
+        return cls.of(bundle, reranker)
+
+    @classmethod
+    def of(cls, bundle: Bundle, reranker: str | None = None) -> Self:
         return cls(bundle.writer, bundle.rules, bundle.manifest.digest, bundle.manifest.base, reranker)
 
     def constraints_of(self, request: Request) -> Constraints:

@@ -50,7 +50,7 @@ class Cache:
         return [
             f"{name} read an earlier {dep.path}"
             for name in stages
-            for dep in lock.stages[name].deps
+            for dep in filter(Entry.is_hashed, lock.stages[name].deps)
             if not Path(dep.path).is_relative_to(PLANS) and self._as_written(lock, dep) not in (None, dep.md5)
         ]
 

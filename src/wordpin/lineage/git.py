@@ -1,5 +1,6 @@
 """The commit that a result came from."""
 
+import getpass
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -7,11 +8,19 @@ from typing import Any
 
 def git_state(folder: Path = Path()) -> dict[str, Any]:
     """Empty before the first commit."""
-
-    def git(*arguments: str) -> str:
-        return subprocess.run(["git", *arguments], cwd=folder, capture_output=True, text=True).stdout.strip()
-
-    commit = git("rev-parse", "--verify", "--quiet", "HEAD")
+    commit = _git("rev-parse", "--verify", "--quiet", "HEAD", folder=folder)
     # The pipeline itself rewrites the lock and the metrics.
-    changes = git("status", "--porcelain", "--untracked-files=no", "--", ".", ":!dvc.lock", ":!metrics")
+    changes = _git("status", "--porcelain", "--untracked-files=no", "--", ".", ":!dvc.lock", ":!metrics", folder=folder)
     return {"commit": commit, "modified": bool(changes)} if commit else {}
+
+
+def has_commit(commit: str) -> bool:
+    return _git("cat-file", "-t", "--end-of-options", commit) == "commit"
+
+
+def git_user() -> str:
+    return _git("config", "user.name") or getpass.getuser()
+
+
+def _git(*arguments: str, folder: Path = Path()) -> str:
+    return subprocess.run(["git", *arguments], cwd=folder, capture_output=True, text=True).stdout.strip()

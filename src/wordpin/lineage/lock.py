@@ -15,6 +15,10 @@ class Entry(NamedTuple):
     md5: str  # a folder's ends in ".dir", and names the listing of its files
     size: int | None
 
+    def is_hashed(self) -> bool:
+        """DVC knows a URL in a user's own stage by an ETag or a version, which cannot be checked here."""
+        return bool(self.md5)
+
     def overlaps(self, path: str) -> bool:
         return PurePosixPath(path).is_relative_to(self.path) or PurePosixPath(self.path).is_relative_to(path)
 
@@ -39,7 +43,7 @@ class Lock:
                 name: LockedStage(
                     stage["cmd"],
                     *(
-                        [Entry(e["path"], str(e["md5"]), e.get("size")) for e in stage.get(k, [])]
+                        [Entry(e["path"], str(e.get("md5", "")), e.get("size")) for e in stage.get(k, [])]
                         for k in ("deps", "outs")
                     ),
                 )

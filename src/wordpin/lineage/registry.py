@@ -12,16 +12,21 @@ from mlflow.exceptions import MlflowException
 
 from wordpin.errors import TransientError, UserError
 from wordpin.lineage.manifest import Manifest
+from wordpin.lineage.ownership import knows_any, shares_history
 from wordpin.lineage.store import has_store, mlflow_errors, open_client, server_uri, store_in_use
-from wordpin.lineage.tracking import tracked_run
+from wordpin.lineage.tracking import COMMIT_TAG, tracked_run
 from wordpin.lineage.versions import Record, local_records
 from wordpin.paths import CHAMPIONS
 
 CHAMPION = "champion"
 DIGEST_TAG, DECISION_TAG = "digest", "decision"
-MODEL_CODE = Path(__file__).parents[1] / "serving/mlflow_model.py"
+PACKAGE = Path(__file__).parents[1]
 NOT_FOUND = ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE")
 RECORD = "record"
+RECENT = 20  # versions whose commits are looked for
+# All that a generator imports. wordpin itself is copied into the model: anyone could take its name on a package index.
+SERVING_LIBRARIES = "mlflow torch numpy pyarrow safetensors pydantic regex rich lemminflect pyspellchecker"
+SERVING_LIBRARIES += " transformers peft huggingface-hub httpx2 ruamel.yaml"
 
 Version = Any  # MLflow's ModelVersion
 
@@ -48,6 +53,22 @@ class Registry:
                     return None
                 raise
 
+    def is_own(self) -> bool:
+        """Whether the versions are this project's. On a shared server, another may have used the corpus's name."""
+        versions = self.versions() if server_uri() else []
+        if not versions or knows_any(self.corpus, {version.tags.get(DIGEST_TAG) for version in versions}):
+            return True
+        with mlflow_errors():
+            runs = [self.client.get_run(version.run_id) for version in versions[-RECENT:] if version.run_id]
+        return shares_history({commit for run in runs if (commit := run.data.tags.get(COMMIT_TAG))})
+
+    def require_own(self) -> None:
+        if not self.is_own():
+            raise UserError(
+                f"The MLflow server's model {self.corpus!r} is another project's. Give this corpus another name in "
+                "params.yaml. If this is a copy of that project, run `wordpin restore` first."
+            )
+
     def set_champion(self, version: Version) -> None:
         with mlflow_errors():
             self.client.set_registered_model_alias(self.corpus, CHAMPION, version.version)
@@ -59,6 +80,7 @@ class Registry:
 
     def register(self, bundle: Path) -> Version:
         """A bundle that is already registered keeps its version. The first version becomes the champion."""
+        self.require_own()
         has_champion = self.champion() is not None
         version = self._version_of(bundle)
         if not has_champion:
@@ -88,10 +110,10 @@ class Registry:
     def has_record(version: Version) -> bool:
         return RECORD in version.tags
 
-    def record_of(self, version: Version, root: Path = Path()) -> Record:
+    def record_of(self, version: Version, root: Path = Path(), refresh: bool = False) -> Record:
         """Downloads the record if it is missing here, or if the one with its number is from another registry."""
         record, digest = Record(self.corpus, str(version.version), root), version.tags.get(DIGEST_TAG)
-        if not record.folder.exists() or record.manifest.digest != digest:
+        if (refresh and self.has_record(version)) or not record.folder.exists() or record.manifest.digest != digest:
             with (
                 mlflow_errors(),
                 store_in_use(),
@@ -109,15 +131,25 @@ class Registry:
         with tracked_run(self.corpus, "generator", {DIGEST_TAG: digest}, {}) as run:
             if not run.id:
                 raise TransientError("The generator could not be registered. Run this again once MLflow answers.")
-            # MLflow warns that a request's values may have any type. That is intended.
-            with mlflow_errors(), store_in_use(), warnings.catch_warnings(record=True), mlflow.start_run(run.id):
-                logged = mlflow.pyfunc.log_model(
-                    name="generator",
-                    python_model=str(MODEL_CODE),
-                    artifacts={"generator": str(bundle)},
-                    pip_requirements=[f"wordpin>={installed_version('wordpin')}"],
-                )
-                return mlflow.register_model(logged.model_uri, self.corpus, 0, tags={DIGEST_TAG: digest})
+            with tempfile.TemporaryDirectory() as folder:
+                # Plain copies: MLflow would keep the links that DVC's cache may have made, or their read-only modes.
+                files, code = Path(folder, "generator"), Path(folder, "wordpin")
+                shutil.copytree(bundle, files, copy_function=shutil.copyfile)
+                shutil.copytree(PACKAGE, code, ignore=shutil.ignore_patterns("__pycache__", "template"))
+                return self._logged(run.id, files, code, digest)
+
+    def _logged(self, run_id: str, bundle: Path, code: Path, digest: str) -> Version:
+        libraries = [f"{name}=={installed_version(name).partition('+')[0]}" for name in SERVING_LIBRARIES.split()]
+        # MLflow warns that a request's values may have any type. That is intended.
+        with mlflow_errors(), store_in_use(), warnings.catch_warnings(record=True), mlflow.start_run(run_id):
+            logged = mlflow.pyfunc.log_model(
+                name="generator",
+                python_model=str(PACKAGE / "serving/mlflow_model.py"),
+                artifacts={"generator": str(bundle)},
+                code_paths=[str(code)],
+                pip_requirements=libraries,
+            )
+            return mlflow.register_model(logged.model_uri, self.corpus, 0, tags={DIGEST_TAG: digest})
 
 
 def download_bundle(uri: str, folder: Path) -> Path:

@@ -9,15 +9,18 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import mlflow
+import requests
 from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.entities import ViewType
 from mlflow.exceptions import MlflowException
 from sqlalchemy.exc import SQLAlchemyError
 
-from wordpin.errors import TransientError
+from wordpin.errors import TransientError, UserError
 from wordpin.paths import STATE, find_project
+from wordpin.proxy import bypass_proxy_on_loopback
 
+AWAKE_SECONDS = 10
 DATABASE, ARTIFACTS = "mlflow.db", "mlruns"
 ABSOLUTE_PATHS = {
     "experiments": "artifact_location",
@@ -43,6 +46,9 @@ def has_store() -> bool:
 def mlflow_errors() -> Iterator[None]:
     try:
         yield
+    except ModuleNotFoundError as error:
+        remedy = "Install wordpin with its extra `s3`" if error.name in ("boto3", "botocore") else "Install it"
+        raise UserError(f"MLflow needs the package {error.name} for this store. {remedy}.") from error
     except (MlflowException, SQLAlchemyError, sqlite3.Error) as error:
         place = "the server in MLFLOW_TRACKING_URI" if server_uri() else DATABASE
         raise TransientError(f"MLflow cannot use {place}: {error!s:.300}") from error
@@ -65,13 +71,31 @@ def open_client() -> MlflowClient:
     os.environ.setdefault("MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR", "false")
     os.environ.setdefault("MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT", "true")
     with mlflow_errors():
-        if server_uri():
+        if uri := server_uri():
+            bypass_proxy_on_loopback()
+            _require_awake(uri)
             return MlflowClient(store_uri())
         # Processes that first use one database at the same time would race on its migration.
         with _lock():
             client = MlflowClient(store_uri())
             _follow_move(client)
             return client
+
+
+def _require_awake(uri: str) -> None:
+    """A frozen server takes a connection and never answers. MLflow's client would wait six minutes for it."""
+    try:
+        if uri.startswith(("http:", "https:")):
+            requests.get(f"{uri.rstrip('/')}/health", timeout=AWAKE_SECONDS)
+    except requests.Timeout:
+        raise TransientError(f"The server in MLFLOW_TRACKING_URI gave no answer in {AWAKE_SECONDS} seconds.") from None
+    except requests.RequestException:
+        pass  # MLflow's client has the user's certificates, and words its own errors
+
+
+def is_refusal(error: TransientError) -> bool:
+    """Whether MLflow answered, and would give the same answer again."""
+    return getattr(error.__cause__, "error_code", None) in ("INVALID_PARAMETER_VALUE", "RESOURCE_DOES_NOT_EXIST")
 
 
 def experiment_of(client: MlflowClient, name: str) -> str:

@@ -13,11 +13,13 @@ from mlflow import MlflowClient
 from mlflow.entities import Dataset, DatasetInput, Metric, Param, RunTag
 
 from wordpin.console import say
-from wordpin.errors import TransientError
+from wordpin.errors import TransientError, UserError
 from wordpin.lineage.git import git_state
-from wordpin.lineage.store import experiment_of, mlflow_errors, open_client, state_folder
+from wordpin.lineage.store import experiment_of, is_refusal, mlflow_errors, open_client, state_folder
+from wordpin.paths import WORKER
 from wordpin.storage import flattened, read_json, sha256_of, write_json, write_text
 
+COMMIT_TAG = "mlflow.source.git.commit"
 DIGEST_LENGTH = 32  # MLflow allows 36 characters; the whole hash goes in a tag
 
 
@@ -77,7 +79,7 @@ def tracked_run(corpus: str, name: str, parameters: Mapping[str, Any], data: Map
     """A run in the corpus's experiment, with its parameters, the git commit and the hash of each input."""
     tags = {f"sha256.{key}": sha256_of(path) for key, path in data.items()} | {"workspace": _workspace()}
     if state := git_state():
-        tags |= {"mlflow.source.git.commit": state["commit"], "git.modified": str(state["modified"]).lower()}
+        tags |= {COMMIT_TAG: state["commit"], "git.modified": str(state["modified"]).lower()}
     run = Run(
         corpus,
         name,
@@ -102,13 +104,21 @@ def tracked_run(corpus: str, name: str, parameters: Mapping[str, Any], data: Map
 def _send_waiting() -> None:
     with FileLock(state_folder() / "unsent.lock"):
         for path in sorted(state_folder().glob("unsent/[!.]*.json")):
-            if not Run(**read_json(path)).try_to_send():
-                return
-            path.unlink()
+            try:
+                Run(**read_json(path)).send(open_client())
+            except (TransientError, UserError, TypeError) as error:  # the last two: a damaged file
+                if isinstance(error, TransientError) and not is_refusal(error):
+                    return
+                aside = path.rename(path.with_suffix(".refused"))
+                say(f"MLflow will not take an earlier run's record, which is kept as {aside}. {error}")
+            else:
+                path.unlink()
 
 
 def _workspace() -> str:
-    """A random id that tells this project from others on one server. It survives a move."""
+    """A random id that tells this project from others on one server. It survives a move. Workers share one."""
+    if WORKER.exists():
+        return WORKER.read_text()
     path = state_folder() / "workspace"
     with FileLock(state_folder() / "workspace.lock"):
         if not path.exists():

@@ -11,12 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from wordpin.errors import UserError
 from wordpin.lineage.manifest import MANIFEST, Manifest
 from wordpin.paths import VERSIONS, CorpusPaths
 from wordpin.storage import atomically, read_json, read_table, sha256_of, write_json, write_table
 
 HELD_OUT, HELD_OUT_SENTENCES = "held_out.parquet", 5000
-DECISION, HASHES = "decision.json", "sha256.json"
+DECISION, OVERRULED, HASHES = "decision.json", "overruled.json", "sha256.json"
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,15 @@ class Record:
                 shutil.copytree(paths.metrics, CorpusPaths(self.corpus, partial).metrics)
             if decision:
                 write_json(partial / DECISION, decision)
+            write_json(partial / HASHES, {"sha256": _hashes(partial)})
+
+    def add_overruling(self, entry: dict[str, Any]) -> None:
+        """Adds to the list of those who served this version whatever the gate said. The gate's decision stays."""
+        if changed := self.changed_files():  # new hashes must not cover up an edit
+            raise UserError(f"{changed[0]} was changed. Delete {self.folder}, to fetch it again from MLflow.")
+        with atomically(self.folder) as partial:
+            path = shutil.copytree(self.folder, partial) / OVERRULED
+            write_json(path, {"entries": [*(read_json(path)["entries"] if path.exists() else []), entry]})
             write_json(partial / HASHES, {"sha256": _hashes(partial)})
 
     @contextmanager

@@ -1,11 +1,13 @@
-"""Sets the served version, and rolls it back. It works in the project's folder."""
+"""Sets the served version, by the gate or by hand, and rolls it back. It works in the project's folder."""
 
 import tempfile
 from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 from wordpin.console import say
 from wordpin.errors import UserError
+from wordpin.lineage.git import git_user
 from wordpin.lineage.manifest import Manifest
 from wordpin.lineage.registry import DECISION_TAG, DIGEST_TAG, Registry, Version, download_bundle
 from wordpin.paths import CHAMPIONS, STATE
@@ -45,7 +47,25 @@ def choose_version(registry: Registry, number: int | None) -> Version:
     return version
 
 
+def promote(registry: Registry, number: int, why: str) -> None:
+    """Serves a version whatever the gate said. The record comes first, so that no promotion is without one."""
+    registry.require_own()
+    current, target = choose_version(registry, None), choose_version(registry, number)
+    if target.version == current.version:
+        raise UserError(f"Version {number} is the champion already.")
+    entry = {"by": git_user(), "at": datetime.now(UTC).isoformat(timespec="seconds"), "why": why}
+    entry |= {"replaced": str(current.version), "gate": target.tags.get(DECISION_TAG, "not judged")}
+    record = registry.record_of(target, refresh=True)
+    record.add_overruling(entry)
+    registry.mirror(target, record)
+    registry.tag(target, {f"overruled.{key}": value for key, value in entry.items()})
+    make_champion(registry, target, current)
+    registry.tag(target, {DECISION_TAG: "promoted", "reason": f"{entry['by']} overruled the gate: {why}"})
+    say(f"The champion of {registry.corpus} is now version {target.version}. It was {current.version}.")
+
+
 def roll_back(registry: Registry, number: int | None) -> None:
+    registry.require_own()
     current = choose_version(registry, None)
     if number is None and PREVIOUS_TAG not in current.tags:
         raise UserError(f"No version before {current.version} was the champion. Name one with --to.")

@@ -1,18 +1,26 @@
 """The retraining flow on a schedule: served from this folder, or handed to workers that clone the project."""
 
+import re
 from contextlib import suppress
 from typing import Any
+from urllib.parse import unquote, urlsplit
+from uuid import UUID
 
 from prefect import flow, serve
+from prefect.blocks.system import Secret
 from prefect.client.orchestration import get_client
-from prefect.client.schemas.actions import WorkPoolCreate
+from prefect.client.schemas.actions import GlobalConcurrencyLimitUpdate, WorkPoolCreate
+from prefect.client.schemas.filters import FlowRunFilter
 from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
 from prefect.client.schemas.schedules import CronSchedule
 from prefect.exceptions import ObjectAlreadyExists
 from prefect.runner.storage import GitRepository
+from prefect.states import Crashed
 from prefect.workers.process import ProcessWorker
+from pydantic import SecretStr
 
 from wordpin.errors import UserError
+from wordpin.operations.lock import project_lock
 
 ENTRYPOINT = "flows/retrain.py:retrain"
 # A run that is due while another is going is dropped: the next one will see the same new data.
@@ -30,7 +38,34 @@ def serve_retraining(name: str, cron: str, corpus: str | None) -> None:
     """Until interrupted."""
     retrain: Any = flow.from_source(".", ENTRYPOINT)
     deployment = retrain.to_deployment(name, cron=cron, parameters={"corpus": corpus}, concurrency_limit=ONE_AT_A_TIME)
+    with project_lock():  # so no run is going here, and the slot can only be held by one that was killed
+        _free_slot(deployment.apply())
     serve(deployment, print_starting_message=False)
+
+
+def _free_slot(deployment: UUID) -> None:
+    """Only while no run is going: to end a dead run frees the slot, whoever holds it by then."""
+    is_open = {"state": {"type": {"any_": ["PENDING", "RUNNING"]}}, "deployment_id": {"any_": [deployment]}}
+    with get_client(sync_client=True) as client:
+        for run in client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(is_open)):
+            client.set_flow_run_state(run.id, Crashed(message="Its process was killed."), force=True)
+        if limit := client.read_deployment(deployment).global_concurrency_limit:
+            client.update_global_concurrency_limit(limit.name, GlobalConcurrencyLimitUpdate(active_slots=0))
+
+
+def _repository(url: str, name: str) -> GitRepository:
+    """Anyone can read a deployment, so a token in the URL goes into a Secret block, which Prefect encrypts."""
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.username:
+        return GitRepository(url)
+    if parts.scheme == "http":
+        raise UserError("Prefect sends credentials over https only. Use an https URL, or git's credential helper.")
+    token: Secret[str] = Secret(value=SecretStr(unquote(parts.password or parts.username)))
+    token.save(re.sub("[^a-z0-9]+", "-", f"wordpin-{name}-git".lower()), overwrite=True)
+    user = {"username": unquote(parts.username)} if parts.password else {}
+    return GitRepository(
+        parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl(), {**user, "access_token": token}
+    )
 
 
 def deploy_to_workers(name: str, cron: str, corpus: str | None, repository: str, pool: str) -> None:
@@ -38,7 +73,7 @@ def deploy_to_workers(name: str, cron: str, corpus: str | None, repository: str,
     with get_client(sync_client=True) as client, suppress(ObjectAlreadyExists):
         template = ProcessWorker.get_default_base_job_template()
         client.create_work_pool(WorkPoolCreate(name=pool, type="process", base_job_template=template))
-    retrain: Any = flow.from_source(GitRepository(repository), ENTRYPOINT)
+    retrain: Any = flow.from_source(_repository(repository, name), ENTRYPOINT)
     retrain.deploy(
         name,
         pool,

@@ -84,10 +84,11 @@ def dvc(*arguments: str) -> None:
 
 
 def default_remote() -> str | None:
+    """Its URL."""
     from dvc.repo import Repo
 
     with Repo() as repo:
-        return repo.config["core"].get("remote")
+        return repo.config["remote"].get(repo.config["core"].get("remote"), {}).get("url")
 
 
 def _dvc(name: str, arguments: Sequence[str], variables: Mapping[str, str]) -> dict[str, list[str]]:

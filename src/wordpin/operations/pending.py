@@ -9,7 +9,7 @@ from wordpin.lineage.registry import DECISION_TAG, Registry, Version
 from wordpin.operations.champion import serve_locally
 from wordpin.operations.graph import Node, stale_stages, with_upstream
 from wordpin.operations.lock import project_lock
-from wordpin.operations.remote import push_once
+from wordpin.operations.push import push_versions
 from wordpin.paths import CorpusPaths
 from wordpin.pipeline.params import Params
 
@@ -44,7 +44,7 @@ def sync_champion(registry: Registry) -> Version | None:
     with project_lock("champion"):
         if champion := registry.champion():
             serve_locally(registry, champion)
-    push_once(registry)
+    push_versions(registry)
     return champion
 
 

@@ -1,4 +1,4 @@
-"""Sends a version's data to DVC's remote, and brings it back. All of it works in the project's folder."""
+"""Brings a version's data back from DVC's cache or remote. All of it works in the project's folder."""
 
 import shutil
 import subprocess
@@ -9,25 +9,13 @@ from ruamel.yaml import YAML
 from wordpin.console import say
 from wordpin.errors import UserError
 from wordpin.lineage.cache import Cache
-from wordpin.lineage.lock import Lock
-from wordpin.lineage.manifest import MANIFEST, Manifest
-from wordpin.lineage.registry import Registry
+from wordpin.lineage.lock import Entry, Lock
 from wordpin.lineage.versions import Record, local_records
 from wordpin.operations.graph import PLAN, default_remote, dvc, read_graph
-from wordpin.paths import METRICS, CorpusPaths
-from wordpin.storage import write_bytes
+from wordpin.paths import METRICS, PLANS
+from wordpin.storage import md5_of, write_bytes
 
 LOCK, PARAMS = Path("dvc.lock"), Path("params.yaml")
-PUSHED_TAG = "pushed_to"
-
-
-def push_once(registry: Registry) -> None:
-    """Pushes the workspace's version, even a rejected one, so that any version can be restored."""
-    bundle, remote = CorpusPaths(registry.corpus).generator, default_remote()
-    version = registry.with_digest(Manifest.load(bundle).digest) if remote and (bundle / MANIFEST).exists() else None
-    if version and version.tags.get(PUSHED_TAG) != remote:
-        dvc("push", *_locked_stages())
-        registry.tag(version, {PUSHED_TAG: remote})
 
 
 def restore(record: Record) -> None:
@@ -53,31 +41,44 @@ def restore(record: Record) -> None:
         say(f"Its params.yaml does not exclude {', '.join(sorted(lost))}. Add that again before you retrain.")
 
 
-def start_from(record: Record) -> None:
-    """Checks out a version's available results, so that only later changes make stages stale."""
-    _fetch(record)
-    _check_out(record)
+def start_from(records: list[Record]) -> None:
+    """Checks out the results of the version that leaves least to do, or of the first such. `plan` must have run.
+
+    So text that a rejected version was trained on is not trained on again.
+    """
+
+    def changed_plans(record: Record) -> int:
+        lock = Lock.load(record.folder / LOCK)
+        deps = (dep for name in lock.upstream([f"bundle@{record.corpus}"]) for dep in lock.stages[name].deps)
+        plans = [(Path(dep.path), dep.md5) for dep in deps if Path(dep.path).is_relative_to(PLANS)]
+        return sum(not path.is_file() or md5_of(path) != md5 for path, md5 in plans)
+
+    _fetch(nearest := min(records, key=changed_plans))
+    _check_out(nearest)
+
+
+def needed_outputs(lock: Lock, corpus: str) -> list[Entry]:
+    """Of `bundle` and its upstream stages: what DVC must hold for a version to be restored."""
+    outs = (out for name in lock.upstream([f"bundle@{corpus}"]) if name != PLAN for out in lock.stages[name].outs)
+    return [out for out in outs if out.md5 and not Path(out.path).is_relative_to(METRICS)]
 
 
 def _fetch(record: Record) -> list[str]:
-    """Returns the outputs of `bundle` and its upstream stages that are still missing."""
+    """Returns the needed outputs that are still missing."""
     write_bytes(LOCK, (record.folder / LOCK).read_bytes())
     if default_remote():
-        dvc("fetch", *_locked_stages())
-    lock, cache = Lock.load(LOCK), Cache(Path())
-    outs = [
-        out for name in lock.upstream([f"bundle@{record.corpus}"]) if name != PLAN for out in lock.stages[name].outs
-    ]
-    return [out.path for out in outs if not Path(out.path).is_relative_to(METRICS) and not cache.holds(out)]
+        dvc("fetch", *locked_stages())
+    cache = Cache(Path())
+    return [out.path for out in needed_outputs(Lock.load(LOCK), record.corpus) if not cache.holds(out)]
 
 
 def _check_out(record: Record) -> None:
     if (record.folder / METRICS).is_dir():
         shutil.copytree(record.folder / METRICS, METRICS, dirs_exist_ok=True)
-    dvc("checkout", "--force", "--allow-missing", *_locked_stages())
+    dvc("checkout", "--force", "--allow-missing", *locked_stages())
 
 
-def _locked_stages() -> list[str]:
+def locked_stages() -> list[str]:
     """The stages to name in DVC's commands, so that they leave the user's other tracked files alone."""
     locked = Lock.load(LOCK).stages
     return [name for name in read_graph() if name in locked]

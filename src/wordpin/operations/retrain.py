@@ -6,25 +6,28 @@ from typing import Any
 
 from prefect import flow
 from prefect.artifacts import create_table_artifact
+from prefect.runtime import deployment
 
 from wordpin.console import say
-from wordpin.corpus.encoded import Sentences
-from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import CheckError, WordpinError
 from wordpin.evaluation.settings import Gate
-from wordpin.generator.bundle import Bundle, label_counts
+from wordpin.gate.drift import data_change
+from wordpin.gate.verdict import judge
+from wordpin.generator.bundle import Bundle
 from wordpin.lineage.registry import DECISION_TAG, Registry, Version
-from wordpin.lineage.versions import HELD_OUT, Record, held_out_of
+from wordpin.lineage.versions import DECISION, HELD_OUT, Record, held_out_of
 from wordpin.operations.champion import choose_version, make_champion, serve_locally
-from wordpin.operations.gate import compare, data_drift, drift_objections, objections
 from wordpin.operations.graph import PLAN, read_graph, run_stage
 from wordpin.operations.lock import project_lock
 from wordpin.operations.pending import Pending, corpora_of, is_decided, nothing_new, sync_champion
 from wordpin.operations.pipeline import TASK_RUNNER, attach_metrics, run_stages
-from wordpin.operations.remote import push_once, start_from
-from wordpin.paths import CHAMPIONS, CorpusPaths
+from wordpin.operations.push import push_versions
+from wordpin.operations.remote import start_from
+from wordpin.paths import CHAMPIONS, WORKER, CorpusPaths
 from wordpin.pipeline.params import Params, load_params
-from wordpin.storage import flattened, read_json
+from wordpin.storage import flattened, write_text
+
+SAMPLES = "samples"  # of a decision: both models' sentences
 
 
 @flow(name="wordpin-retrain", task_runner=TASK_RUNNER)
@@ -37,6 +40,8 @@ def retrain(corpus: str | None = None, from_champion: bool = False) -> dict[str,
     failures: list[WordpinError] = []
     with project_lock():
         params = load_params(Path("params.yaml"))
+        if from_champion:
+            write_text(WORKER, f"workers-{deployment.id}")
         for name in corpora_of(params, corpus):
             try:
                 outcomes[name] = _retrain(params, Registry(name), from_champion)
@@ -50,19 +55,23 @@ def retrain(corpus: str | None = None, from_champion: bool = False) -> dict[str,
 
 
 def _retrain(params: Params, registry: Registry, from_champion: bool) -> str:
+    if not from_champion:  # a worker's clone has nothing to show for it, so `schedule` has asked already
+        registry.require_own()
     name, settings, reigning = registry.corpus, params.corpora[registry.corpus].retraining, sync_champion(registry)
     if reigning and from_champion:
-        start_from(registry.record_of(reigning))
+        run_stage(PLAN)
+        latest = list(filter(registry.has_record, registry.versions()))[-1:]
+        start_from(list(map(registry.record_of, [reigning, *latest])))
     run_stage(PLAN)
     graph, paths = read_graph(), CorpusPaths(name)
     pending = Pending(graph, registry, settings)
     if not pending.is_empty:
         run_stages(graph, pending.data_stages)
-        drift = _checked_drift(Bundle.load(CHAMPIONS / name), paths, settings.gate) if reigning else {}
+        drift = _checked_drift(registry.record_of(reigning), paths, settings.gate) if reigning else {}
         run_stages(graph, pending.model_stages)
         attach_metrics()
         version = registry.register(CorpusPaths(name).generator)
-        push_once(registry)
+        push_versions(registry)
         if not reigning or not is_decided(version, settings.gate):
             with project_lock("champion"):
                 return _apply_decision(_decide(registry, version, settings.gate) | {"drift": drift}, registry, version)
@@ -70,44 +79,44 @@ def _retrain(params: Params, registry: Registry, from_champion: bool) -> str:
     return "nothing new"
 
 
-def _checked_drift(champion: Bundle, paths: CorpusPaths, gate: Gate) -> dict[str, float]:
-    train = Sentences.load(paths.encoded("train"))
-    labels = label_counts(train, read_json(paths.attributes)["attributes"])
-    drift = data_drift(champion, Vocabulary.load(paths.vocabulary), train, labels)
-    say(f"{paths.name}: against the champion's data, " + ", ".join(f"{key} {value}" for key, value in drift.items()))
-    if found := drift_objections(drift, gate):
-        raise CheckError(f"{paths.name} was not trained, since its data has changed too much: {'; '.join(found)}.")
-    return drift
+def _checked_drift(champion: Record, paths: CorpusPaths, gate: Gate) -> dict[str, float]:
+    change = data_change(Bundle.load(CHAMPIONS / paths.name), held_out_of(champion.folder / HELD_OUT), paths)
+    say(f"{paths.name}: against the champion's data, " + ", ".join(f"{k} {v}" for k, v in change.figures.items()))
+    if found := change.objections(gate):
+        remedy = "Remove that text, or list it in `exclude`. If the change is meant, raise the limit in params.yaml."
+        raise CheckError("\n".join([f"{paths.name} was not trained: its data has changed too much.", *found, remedy]))
+    return change.figures
 
 
 def _decide(registry: Registry, version: Version, gate: Gate) -> dict[str, Any]:
     reigning = choose_version(registry, None)  # it may have been rolled back during training
     if reigning.version == version.version:
         return {DECISION_TAG: "promoted", "reason": version.tags.get("reason", "there was no champion")}
-    champion, challenger = (
-        Bundle.load(serve_locally(registry, reigning)),
-        Bundle.load(CorpusPaths(registry.corpus).generator),
-    )
-    new = held_out_of(CorpusPaths(registry.corpus).split("dev"))
-    scores = compare(
-        champion, challenger, held_out_of(registry.record_of(reigning).folder / HELD_OUT), new, gate.min_sentences
-    )
-    found = objections(champion, challenger, scores, gate)
-    reason = "; ".join(found) or f"it is {scores['all_held_out']['gain']:.2%} better on held-out text"
-    verdict = {DECISION_TAG: "rejected" if found else "promoted", "reason": reason}
-    return {**verdict, "champion": int(reigning.version), **scores, "gate": asdict(gate)}
+    paths = CorpusPaths(registry.corpus)
+    champion, challenger = map(Bundle.load, (serve_locally(registry, reigning), paths.generator))
+    old, new = map(held_out_of, (registry.record_of(reigning).folder / HELD_OUT, paths.split("dev")))
+    verdict = judge(champion, challenger, old, new, gate)
+    outcome = {DECISION_TAG: "promoted" if verdict.is_promoted else "rejected", "reason": verdict.reason}
+    return outcome | {
+        "champion": int(reigning.version),
+        **verdict.scores,
+        "gate": asdict(gate),
+        SAMPLES: verdict.samples,
+    }
 
 
 def _apply_decision(decision: dict[str, Any], registry: Registry, version: Version) -> str:
     record, verdict = Record(registry.corpus, str(version.version)), decision[DECISION_TAG]
     record.write(decision)
     registry.mirror(version, record)
-    figures = dict(flattened({key: value for key, value in decision.items() if key != DECISION_TAG}))
+    figures = dict(flattened({key: value for key, value in decision.items() if key not in (DECISION_TAG, SAMPLES)}))
     registry.tag(version, figures)
     if verdict == "promoted":
         make_champion(registry, version, registry.aliased())
     registry.tag(version, {DECISION_TAG: verdict})  # last, so that an interrupted decision is made again
-    rows = [{"figure": key, "value": str(value)} for key, value in flattened(decision)]
+    rows = [{"figure": key, "value": str(value)} for key, value in ({DECISION_TAG: verdict} | figures).items()]
     create_table_artifact(rows, key="decision", description=record.uri)
     say(f"{record.corpus}: version {record.name} was {verdict}: {decision['reason']}.")
+    if verdict == "rejected":
+        say(f"Its sentences are in {record.folder / DECISION}. To overrule: wordpin promote {record.name} --why TEXT")
     return verdict

@@ -11,8 +11,10 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from wordpin.console import say
 from wordpin.errors import TransientError
+from wordpin.operations import tethered
 from wordpin.operations.lock import project_lock
 from wordpin.paths import STATE
+from wordpin.proxy import bypass_proxy_on_loopback
 from wordpin.storage import write_text
 
 HOME = STATE / "prefect"
@@ -23,6 +25,7 @@ START_SECONDS = 120
 @contextmanager
 def prefect_server(*, lasting: bool = False) -> Iterator[None]:
     """The one in PREFECT_API_URL, or the project's own on loopback, which is started if need be."""
+    bypass_proxy_on_loopback()
     if os.environ.get("PREFECT_API_URL"):
         yield
         return
@@ -49,12 +52,15 @@ def _started() -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     address, log = f"http://127.0.0.1:{port}/api", HOME / "server.log"
-    command = [sys.executable, "-m", "prefect", "server", "start", "--host", "127.0.0.1", "--port", str(port)]
+    command = [sys.executable, "-m", tethered.__name__]
+    command += [sys.executable, "-m", "prefect", "server", "start", "--host", "127.0.0.1", "--port", str(port)]
+    # By default a run's lease on the deployment's one slot is lost with the server, and the slot is never freed.
+    leases = {"PREFECT_SERVER_CONCURRENCY_LEASE_STORAGE": "prefect.server.concurrency.lease_storage.filesystem"}
     with log.open("w") as file:
         # In its own session, so that Ctrl-C reaches the flow first and its last state is still recorded.
-        variables = os.environ | {"PREFECT_API_URL": address}
+        variables = leases | os.environ | {"PREFECT_API_URL": address}
         server = subprocess.Popen(
-            command, env=variables, stdin=subprocess.DEVNULL, stdout=file, stderr=file, start_new_session=True
+            command, env=variables, stdin=subprocess.PIPE, stdout=file, stderr=file, start_new_session=True
         )
     try:
         deadline = time.monotonic() + START_SECONDS
@@ -64,14 +70,10 @@ def _started() -> Iterator[str]:
             time.sleep(0.2)
         yield address
     finally:
-        server.terminate()
-        with suppress(subprocess.TimeoutExpired):
-            server.wait(15)
-        server.kill()
+        server.communicate()  # closes its input, and waits
 
 
 def _answers(address: str) -> bool:
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with suppress(OSError), direct.open(f"{address}/health", timeout=5):
+    with suppress(OSError), urllib.request.urlopen(f"{address}/health", timeout=5):
         return True
     return False

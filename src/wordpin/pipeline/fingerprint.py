@@ -19,8 +19,8 @@ from wordpin.errors import UserError
 PACKAGE = Path(__file__).resolve().parents[1]
 # These report on a stage, and cannot change what it writes.
 IGNORED = {
-    f"wordpin.{name}"
-    for name in ("console", "errors", "events", "startup", "telemetry", "lineage.store", "lineage.tracking")
+    *(f"wordpin.{name}" for name in ("console", "errors", "events", "proxy", "startup", "telemetry")),
+    *(f"wordpin.{name}" for name in ("lineage.store", "lineage.tracking", "pipeline.shared_checkpoints")),
 }
 # Every stage uses this module's class, so each of its methods counts only where its name is used.
 BY_METHOD = "wordpin.paths"

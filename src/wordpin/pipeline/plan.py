@@ -16,9 +16,10 @@ from ruamel.yaml import YAML
 
 from wordpin.corpus.fetch import hash_files
 from wordpin.corpus.settings import Location
-from wordpin.errors import plain_errors
+from wordpin.errors import UserError, plain_errors
 from wordpin.models.settings import LANGUAGE_MODELS, VARIANTS
 from wordpin.paths import MACHINE, CorpusPaths, script_of
+from wordpin.pipeline.experiments import is_experiment, keep_served
 from wordpin.pipeline.fingerprint import Fingerprints
 from wordpin.pipeline.params import Corpus, Params, load_params
 from wordpin.pipeline.template import follow_upgrade
@@ -36,7 +37,9 @@ def main() -> None:
     """Projects made by every release call this, before their scripts are renewed. It must keep its name."""
     with plain_errors():
         follow_upgrade(Path())
-        write_plans(load_params(Path("params.yaml")))
+        write_plans(params := load_params(Path("params.yaml")))
+        for corpus in params.active if is_experiment() else ():
+            keep_served(CorpusPaths(corpus))
 
 
 def write_plans(params: Params) -> None:
@@ -138,7 +141,7 @@ def _generator_steps(corpus: Corpus, device: Device) -> Iterator[Step]:
     yield "bundle", None, {"parameters": _behind_generator(corpus)}
     yield "generator_metrics", None, {"evaluation": generator.evaluation}
     yield "judge", None, {"judges": generator.judges}
-    yield "register", None, {}
+    yield "register", None, {"experiment": True} if is_experiment() else {}
 
 
 def _behind_generator(corpus: Corpus) -> dict[str, Any]:
@@ -153,4 +156,9 @@ def _behind_generator(corpus: Corpus) -> dict[str, Any]:
 
 def _local_hashes(location: Location | None) -> dict[str, str]:
     """A source that params.yaml pins by its hash need not be here once it has been fetched."""
-    return hash_files(Path(location.path)) if location and location.path and not location.sha256 else {}
+    if not location or not location.path or location.sha256:
+        return {}
+    try:
+        return hash_files(Path(location.path))
+    except (UserError, OSError):  # `fetch` will say so, and fail for this corpus alone
+        return {location.path: "unreadable"}

@@ -27,7 +27,7 @@ class Stage:
         self.is_wanted = "placeholders" not in content
         self.paths = CorpusPaths(self.corpus)
         self.plan, self.machine = plan, read_json(MACHINE)
-        self.is_leader = True  # only the first of several processes writes files
+        self.is_leader = True  # only the first of a host's processes writes files
         self.timings: dict[str, Any] = {}  # kept outside DVC's outputs, which must not differ between equal runs
 
     def read(self, key: str, kind: type[T]) -> T:

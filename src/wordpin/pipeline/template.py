@@ -16,6 +16,7 @@ TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.
 PIPELINE_FILES = ("dvc.yaml", "stages/*.py", "stages/*.json", "flows/*.py")
 SUPPORT_FILES = (".gitignore", ".gitattributes", ".dvcignore", ".dvc/config", ".dvc/.gitignore")
 ORIGIN = "stages/.origin.json"
+OLD_ATTRIBUTES = b"* text=auto eol=lf"
 
 
 def pipeline_files() -> dict[str, bytes]:
@@ -27,9 +28,22 @@ def remember_origin(project: Path, files: dict[str, bytes]) -> None:
     write_json(project / ORIGIN, {"sha256": {name: _hash(content) for name, content in files.items()}})
 
 
+def _keep_line_ends(path: Path) -> None:
+    """The first release's rule let git rewrite a corpus with CRLF line ends. The user's own rules stay."""
+    lines = path.read_bytes().splitlines(keepends=True) if path.exists() else []
+    if any(line.strip() == OLD_ATTRIBUTES for line in lines):
+        rules = (TEMPLATE / path.name).read_bytes()
+        write_bytes(path, b"".join(rules if line.strip() == OLD_ATTRIBUTES else line for line in lines))
+        say(
+            f"Renewed {path.name}, so that git keeps a corpus's line ends. If your corpus is in git, run "
+            "`git add --renormalize .` in the folder where you trained, and commit."
+        )
+
+
 def follow_upgrade(project: Path) -> None:
     if not (project / ORIGIN).exists():
         return
+    _keep_line_ends(project / ".gitattributes")
     given, files = read_json(project / ORIGIN)["sha256"], pipeline_files()
     changed = [name for name in files if _hash(files[name]) != given.get(name)]
     renewed = []

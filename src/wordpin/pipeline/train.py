@@ -15,7 +15,8 @@ from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.lineage.tracking import tracked_run
 from wordpin.models.settings import ModelSettings
-from wordpin.paths import CHECKPOINTS
+from wordpin.paths import CHECKPOINTS, WORKER
+from wordpin.pipeline.shared_checkpoints import SharedCheckpoints
 from wordpin.pipeline.stage import Stage, run
 from wordpin.storage import atomically, read_json, sha256_of, write_json
 from wordpin.training import ranks
@@ -26,13 +27,15 @@ from wordpin.training.settings import TrainingSettings
 from wordpin.training.setup import Model, load_vectors, new_model
 from wordpin.training.stepper import Objective
 
+Finish = Callable[[History, Path], None]
+
 
 class Trainer:
     def __init__(self, stage: Stage) -> None:
         self.stage, self.device = stage, choose_device(stage.settings["device"])
         if ranks.is_launched():
             self.device = ranks.join(self.device)
-            stage.is_leader = not ranks.rank()
+            stage.is_leader = ranks.leads_host()
         files = {
             "train": stage.paths.encoded("train"),
             "dev": stage.paths.encoded("dev"),
@@ -41,6 +44,7 @@ class Trainer:
         }
         self.inputs = {key: path for key, path in files.items() if path.exists()}  # a stage may add to them
         self.checkpoints = CHECKPOINTS / stage.corpus / stage.plan.stem
+        self.shared = SharedCheckpoints.of(self.checkpoints) if WORKER.exists() and not ranks.rank() else None
         self.settings = stage.read("training", TrainingSettings)
         self.vocabulary = Vocabulary.load(files["vocabulary"])
         self.attributes: dict[str, list[str]] = read_json(stage.paths.attributes)["attributes"]
@@ -54,13 +58,13 @@ class Trainer:
         model = new_model(kind, settings, self.vocabulary, seed=self.settings.seed, vectors=vectors, **shape)
         return model.to(self.device)
 
-    def fit(
-        self, objective: Objective, name: str, folder: Path, finish: Callable[[History, Path], None] | None = None
-    ) -> None:
+    def fit(self, objective: Objective, name: str, folder: Path, finish: Finish | None = None) -> None:
         """`finish` may change the trained model before it is saved, or add to its folder."""
         checkpoint = self._checkpoint(name)
         if ranks.rank():
-            fit(objective, self.settings, name, checkpoint=checkpoint)
+            history = fit(objective, self.settings, name, checkpoint=checkpoint)
+            if self.stage.is_leader:
+                _save(objective, history, folder, finish)
             return
         # The model's own settings, since GloVe may have changed those of the plan.
         built = {"name": name, "model": asdict(objective.model.settings), "device": self.device.type}
@@ -70,11 +74,7 @@ class Trainer:
                 tracked.log({"train_loss": check.train_loss, "dev_loss": check.dev_loss}, check.step)
 
             history = fit(objective, self.settings, name, log_check, checkpoint)
-            with atomically(folder) as partial:
-                if finish:
-                    finish(history, partial)
-                objective.model.save(partial)
-                write_json(partial / "history.json", {"checks": [asdict(check) for check in history.checks]})
+            _save(objective, history, folder, finish)
             best = {"best_dev_loss": history.best.dev_loss, "best_epoch": history.best.epoch}
             timings = {"seconds": history.seconds, "predictions_per_second": history.predictions / history.seconds}
             tracked.tags["sha256.weights"] = sha256_of(folder / "weights.safetensors")
@@ -84,7 +84,19 @@ class Trainer:
     def _checkpoint(self, name: str) -> Checkpoint:
         files = [self.stage.plan, *self.inputs.values()]  # the plan has the settings and the hashes of the code
         key = hashlib.sha256(repr([name, self.device.type, *map(sha256_of, files)]).encode()).hexdigest()
-        return Checkpoint(self.checkpoints / f"{key}.safetensors", self.stage.machine["checkpoint_seconds"])
+        path, seconds = self.checkpoints / f"{key}.safetensors", self.stage.machine["checkpoint_seconds"]
+        if not self.shared:
+            return Checkpoint(path, seconds)
+        self.shared.download(path)
+        return Checkpoint(path, seconds, self.shared.upload)
+
+
+def _save(objective: Objective, history: History, folder: Path, finish: Finish | None) -> None:
+    with atomically(folder) as partial:
+        if finish:
+            finish(history, partial)
+        objective.model.save(partial)
+        write_json(partial / "history.json", {"checks": [asdict(check) for check in history.checks]})
 
 
 def run_training(main: Callable[[Trainer], None]) -> None:
@@ -92,12 +104,13 @@ def run_training(main: Callable[[Trainer], None]) -> None:
 
     def on_each_rank(stage: Stage) -> None:
         if (processes := stage.settings["training"]["processes"]) > 1 and not ranks.is_launched():
-            ranks.require_devices(processes, choose_device(stage.settings["device"]))
-            sys.exit(ranks.launch(processes, sys.argv))
+            sys.exit(ranks.launch(ranks.per_host(processes, choose_device(stage.settings["device"])), sys.argv))
         trainer = Trainer(stage)
         main(trainer)
         if stage.is_leader:
             shutil.rmtree(trainer.checkpoints, ignore_errors=True)
+        if trainer.shared:
+            trainer.shared.clear()
         if distributed.is_initialized():
             distributed.destroy_process_group()
 

@@ -1,6 +1,7 @@
 """The generator as an MLflow model.
 
-MLflow stores this file with each version and runs it under any later wordpin, so it uses public names only.
+MLflow stores this file with each version, beside a copy of the package. A program that has imported a later wordpin
+already runs it under that one, so it uses public names only.
 """
 
 from functools import cached_property

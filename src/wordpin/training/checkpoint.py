@@ -2,19 +2,20 @@
 
 import json
 import time
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save
+from safetensors.torch import load, save
 from torch import Tensor, nn
 
 from wordpin.console import say
 from wordpin.storage import write_bytes
 from wordpin.training.adam import Adam
-from wordpin.training.ranks import rank
+from wordpin.training.ranks import agreed_bytes, leads_host
 
 
 @dataclass(frozen=True)
@@ -50,11 +51,11 @@ class Progress:
 class Checkpoint:
     """Its file's name must be a hash of the settings, data and code, so only an equal run ever reads it."""
 
-    def __init__(self, path: Path, seconds: float) -> None:
-        self._path, self._seconds, self._last = path, seconds, time.monotonic()
+    def __init__(self, path: Path, seconds: float, on_save: Callable[[Path], None] = lambda path: None) -> None:
+        self._path, self._seconds, self._on_save, self._last = path, seconds, on_save, time.monotonic()
 
     def save_if_due(self, progress: Progress) -> None:
-        if rank() or time.monotonic() - self._last < self._seconds:
+        if not leads_host() or time.monotonic() - self._last < self._seconds:
             return
         counts = json.dumps({"step": progress.step, **asdict(progress.history)}).encode()
         groups = {
@@ -66,15 +67,18 @@ class Checkpoint:
         }
         flat = {f"{group}/{key}": value.cpu().contiguous() for group in groups for key, value in groups[group].items()}
         write_bytes(self._path, save(flat))
+        self._on_save(self._path)
         self._last = time.monotonic()
 
     def restore(self, progress: Progress) -> None:
         groups: dict[str, dict[str, Tensor]] = {}
+        # Hosts save at different steps, and must all carry on from one.
+        content = agreed_bytes(self._path.read_bytes() if self._path.exists() else b"", progress.totals.device)
         try:
-            for name, tensor in load_file(self._path).items():
+            for name, tensor in load(content).items():
                 group, _, key = name.partition("/")
                 groups.setdefault(group, {})[key] = tensor.clone()
-        except (FileNotFoundError, SafetensorError):  # a power cut can leave a renamed file empty
+        except SafetensorError:  # there is none, or a power cut has left a renamed file empty
             return
         loop, random = groups.pop("loop"), groups.pop("random")
         progress.model.load_state_dict(groups.pop("model"))

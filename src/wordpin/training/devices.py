@@ -17,7 +17,8 @@ M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 def choose_device(name: Device) -> torch.device:
     available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
-    chosen = next(kind for kind in available if available[kind]) if name == "auto" else name
+    # MPS has never been run, so it has to be asked for.
+    chosen = name if name != "auto" else "cuda" if available["cuda"] else "cpu"
     if not available[chosen]:
         raise UserError(f"The device is set to {name}, but torch finds no such device here. Use auto or cpu.")
     if chosen == "cuda":

@@ -5,6 +5,7 @@ Losses are summed on the device, and fetched at each check on dev.
 
 import itertools
 import math
+import sys
 import time
 from collections.abc import Callable, Iterator
 
@@ -72,7 +73,7 @@ def _check(objective: Objective, progress: Progress, epoch: float, name: str) ->
     model.eval()
     check = Check(progress.step, epoch, loss / predictions, agreed(objective.dev_loss(), model.device))
     model.train()
-    if not math.isfinite(check.train_loss + check.dev_loss):
+    if not math.isfinite(check.train_loss) or not check.dev_loss < math.log(sys.float_info.max):  # as a perplexity
         raise UserError(f"Training of {name} diverged at step {check.step}. Lower its learning_rate.")
     progress.history.checks.append(check)
     progress.history.predictions += round(predictions)

@@ -14,11 +14,16 @@ from torch import distributed
 
 from wordpin.errors import UserError
 
-RENDEZVOUS = "WORDPIN_RENDEZVOUS"
+RENDEZVOUS, HOSTS = "WORDPIN_RENDEZVOUS", "PET_NNODES"
 
 
 def rank() -> int:
     return distributed.get_rank() if distributed.is_initialized() else 0
+
+
+def leads_host() -> bool:
+    """One rank on each host writes the files, so every host ends with the results."""
+    return not int(os.environ["LOCAL_RANK"]) if distributed.is_initialized() else True
 
 
 def rank_count() -> int:
@@ -29,26 +34,29 @@ def is_launched() -> bool:
     return "TORCHELASTIC_RUN_ID" in os.environ
 
 
-def require_devices(processes: int, device: torch.device) -> None:
-    available = {"cpu": processes, "cuda": torch.cuda.device_count()}.get(device.type, 1)
-    if processes > available:
+def per_host(processes: int, device: torch.device) -> int:
+    """torchrun reads its options from PET_ variables. PET_NNODES spreads the processes over several hosts."""
+    hosts = os.environ.get(HOSTS, "1")
+    if not hosts.isdecimal() or not int(hosts) or processes % int(hosts):
+        raise UserError(f"{HOSTS} is {hosts!r}. It must be a number that divides training.processes, {processes}.")
+    own = processes // int(hosts)
+    if own > (available := {"cpu": own, "cuda": torch.cuda.device_count()}.get(device.type, 1)):
         raise UserError(f"training.processes is {processes}, but there are {available} {device.type} devices here.")
+    return own
 
 
 def launch(processes: int, command: list[str]) -> int:
-    """Runs a Python script under torchrun on this machine, and returns its exit status."""
+    """Runs a Python script in so many processes on this host, under torchrun. Returns its exit status."""
     loopback = next(name for _, name in socket.if_nameindex() if name.startswith("lo"))
     with tempfile.TemporaryDirectory() as folder:
-        # Rendezvous through files: torchrun's TCP store would listen on every interface.
-        options = [f"--nproc-per-node={processes}", "--rdzv-backend=c10d", "--rdzv-conf=store_type=file"]
-        options += [f"--rdzv-endpoint={folder}/launch", "--local-addr=127.0.0.1"]
-        variables = {
-            RENDEZVOUS: Path(folder, "ranks").as_uri(),
-            "TORCH_DISABLE_SHARE_RDZV_TCP_STORE": "1",
-            "GLOO_SOCKET_IFNAME": loopback,
-            "NCCL_SOCKET_IFNAME": loopback,
-            "OMP_NUM_THREADS": str(max(torch.get_num_threads() // processes, 1)),
-        }
+        options = [f"--nproc-per-node={processes}"]
+        variables = {"OMP_NUM_THREADS": str(max(torch.get_num_threads() // processes, 1))}
+        if int(os.environ.get(HOSTS, 1)) == 1:
+            # Rendezvous through files: torchrun's TCP store would listen on every interface.
+            options += ["--rdzv-backend=c10d", "--rdzv-conf=store_type=file"]
+            options += [f"--rdzv-endpoint={folder}/launch", "--local-addr=127.0.0.1"]
+            variables |= {RENDEZVOUS: Path(folder, "ranks").as_uri(), "TORCH_DISABLE_SHARE_RDZV_TCP_STORE": "1"}
+            variables |= {"GLOO_SOCKET_IFNAME": loopback, "NCCL_SOCKET_IFNAME": loopback}
         torchrun = [sys.executable, "-m", "torch.distributed.run", *options, *command]
         return subprocess.run(torchrun, env=os.environ | variables).returncode
 
@@ -73,6 +81,16 @@ def _end_with(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(0.5)
     os._exit(1)
+
+
+def agreed_bytes(content: bytes, device: torch.device) -> bytes:
+    """The first rank's."""
+    size = round(agreed(len(content), device))
+    if rank_count() == 1 or not size:
+        return content[:size]
+    shared = torch.frombuffer(bytearray(size if rank() else content), dtype=torch.uint8).to(device)
+    distributed.broadcast(shared, 0)
+    return shared.cpu().numpy().tobytes()
 
 
 def agreed(value: float, device: torch.device) -> float:

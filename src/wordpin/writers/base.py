@@ -67,3 +67,6 @@ class Writer(Protocol):
 
     def bits(self, texts: list[str]) -> NDArray[np.float64]:
         """What each whole text costs, its end and the spelling of unknown words included."""
+
+    def classify(self, texts: list[str], attribute: str) -> NDArray[np.float64]:
+        """The probability of each of the attribute's values, [texts, values]."""

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import ClassVar, Self
 
 import numpy as np
+import torch
 
 from wordpin.constraints.base import Constraints, Scope
 from wordpin.corpus.encoded import Sentences
@@ -92,6 +93,11 @@ class GruWriter:
         unknown = ["".join(f"{word} " for word in words if word not in vocabulary.ids) for words in tokens]
         total = letters.total() + 1
         return nats / math.log(2) + [sum(math.log2(total / (letters[c] or 1)) for c in text) for text in unknown]
+
+    @torch.inference_mode()
+    def classify(self, texts: list[str], attribute: str) -> Floats:
+        sentences = Sentences.of([self.parts.vocabulary.encode(self.scope.tokeniser(text)) for text in texts])
+        return np.exp(self.parts.gibbs.discriminators[attribute].log_probs_of(sentences))
 
     def _trained_on(self, tokens: list[list[str]]) -> list[bool]:
         vocabulary = self.parts.vocabulary

@@ -91,7 +91,8 @@ class PretrainedDrafting:
     def round(self) -> list[Draft]:
         finished = [particle for particle in self.sample() if self._is_sound(particle)]
         tokens, wanted = [list(particle.draft.tokens) for particle in finished], self._constraints[Labels]
-        labels = self._parts.classify(tokens, wanted.values) if wanted.values and tokens else [{} for _ in tokens]
+        shown = [[detokenise(cased[:1]), *cased[1:]] for cased in tokens]  # with the capital that the text will have
+        labels = self._parts.classify(shown, wanted.values) if wanted.values and tokens else [{} for _ in tokens]
         return [
             Draft(
                 detokenise(cased),

@@ -28,7 +28,7 @@ from wordpin.writers.base import CorpusProfile
 from wordpin.writers.pretrained.base_model import BaseFiles
 from wordpin.writers.pretrained.discriminators import Probes
 from wordpin.writers.pretrained.drafting import PretrainedDrafting, PretrainedParts
-from wordpin.writers.pretrained.examples import ExampleMaker
+from wordpin.writers.pretrained.examples import Example, ExampleMaker
 from wordpin.writers.pretrained.network import AdapterNetwork
 from wordpin.writers.pretrained.pieces import Pieces
 from wordpin.writers.pretrained.prompts import PLAIN_OPENING, TUNED_OPENING
@@ -44,6 +44,7 @@ class PretrainedWriter:
     parts: PretrainedParts
     scope: Scope
     profile: CorpusProfile
+    probes: Probes
     scored_at_most: ClassVar[int | None] = 600
 
     @staticmethod
@@ -82,7 +83,7 @@ class PretrainedWriter:
         classify = partial(_classify, scorer, ExampleMaker(scorer.pieces, vocabulary), probes, scope.attributes)
         is_english = not folder or forms.is_english(vocabulary.ids)
         parts = PretrainedParts(scorer, opened, vocabulary, classify, ends_in_marks, is_english, kept, settings, rules)
-        return cls(parts, scope, CorpusProfile.of(vocabulary, lengths))
+        return cls(parts, scope, CorpusProfile.of(vocabulary, lengths), probes)
 
     def check(self, constraints: Constraints) -> list[str]:
         grammar = self.draft(constraints, 0).grammar
@@ -108,9 +109,15 @@ class PretrainedWriter:
 
     @torch.inference_mode()
     def bits(self, texts: list[str]) -> NDArray[np.float64]:
+        return self.parts.scorer.nll(self._examples(texts)).double().cpu().numpy() / math.log(2)
+
+    def classify(self, texts: list[str], attribute: str) -> NDArray[np.float64]:
+        features = self.parts.scorer.features(self._examples(texts))
+        return self.probes.probabilities(attribute, features).astype(np.float64)
+
+    def _examples(self, texts: list[str]) -> list[Example]:
         maker = ExampleMaker(self.parts.scorer.pieces, self.parts.vocabulary)
-        examples = [maker.plain(self.scope.tokeniser.cased(text)) for text in texts]
-        return self.parts.scorer.nll(examples).double().cpu().numpy() / math.log(2)
+        return [maker.plain(self.scope.tokeniser.cased(text)) for text in texts]
 
 
 def _classify(

@@ -1,0 +1,1 @@
+"""Whether a newly trained generator, the challenger, may replace the one that is served, the champion."""
