@@ -90,10 +90,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", help="a generator for the movie reviews; by default this project's")
     parser.add_argument("--word-level", metavar="MODEL", help="a second one, with the word-level writer")
+    parser.add_argument("--genlm", action="store_true", help="also genlm-control, which you install yourself")
     arguments = parser.parse_args()
     rates = {"ours": rate_of("ours", ours(arguments.model or served_model("movies")))}
     if arguments.word_level:
         rates["word_level"] = rate_of("word-level", ours(arguments.word_level))
+    if arguments.genlm:
+        from genlm_baseline import genlm
+
+        rates["genlm_control"] = rate_of("genlm", genlm(obeys, LONGEST))
     rates["baseline"] = rate_of("baseline", prompted())
     print(json.dumps({**rates, "ratio": round(rates["ours"] / rates["baseline"], 2), "unit": "sentences/s"}))
 
