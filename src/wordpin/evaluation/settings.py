@@ -71,7 +71,7 @@ class Gate(Settings):
     # The champion agrees with its own sentences by construction. A good challenger loses a quarter, and chance half.
     max_label_loss: float = bounded(0.35, ge=0)
     max_word_drift: float | None = bounded(0.2, ge=0)
-    max_length_drift: float | None = bounded(0.2, ge=0)
+    max_length_drift: float | None = bounded(0.1, ge=0)
     max_label_drift: float | None = bounded(0.2, ge=0)
     max_template_drift: float | None = bounded(0.02, ge=0)
     max_unknown_drift: float | None = bounded(0.02, ge=0)
