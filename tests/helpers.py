@@ -55,9 +55,10 @@ def write_reviews(path, count=500, seed=0, shuffled=False):
             writer.writerow([" ".join(sentences), label])
 
 
-def table_of(*texts, **settings):
+def table_of(*texts, language="en", **settings):
     documents = [Document("a.txt", line, text, None, ()) for line, text in enumerate(texts, start=1)]
-    return sentence_table(documents, [], SentenceSettings(**{"min_tokens": 1, **settings})).with_columns(lower_tokens())
+    settings = SentenceSettings(**{"min_tokens": 1, **settings})
+    return sentence_table(documents, [], settings, None, language).with_columns(lower_tokens())
 
 
 def vocabulary_of(*words):

@@ -136,8 +136,6 @@ def test_what_could_be_misread_is_refused_or_named(read, capsys):
     assert len(read("a.tsv", unquoted, format="unquoted_csv")) == 2
     with pytest.raises(UserError, match="line 5: the header comes again"):
         read("a.csv", CSV + "stars,text\n1,It was fine.\n")
-    with pytest.raises(UserError, match="one JSON array"):
-        read("a.json", '[\n{"text": "It was fine."}\n]', skip_bad_records=True)
     assert read("a.csv", "text,stars\nIt was fine.,#N/A\n", labels=STARS) == [("it was fine .", None)]
     read("a.xlsx", workbook())
     assert "were not read: Sheet" in capsys.readouterr().err

@@ -35,7 +35,12 @@ def test_every_dropped_sentence_has_a_reason(tmp_path):
     ]
     counts = write_sentences(found, ["kind"], SentenceSettings(max_tokens=6, drop_unlabelled=True), tmp_path / "s")
     dropped = {"no_words": 2, "damaged_characters": 1, "too_short": 1, "too_long": 1, "unlabelled": 1}
-    assert counts == {"documents": 7, "sentences": 7, "dropped": {"excluded": 0, **dropped}}
+    assert counts == {
+        "documents": 7,
+        "sentences": 7,
+        "dropped": {"excluded": 0, "boilerplate": 0, **dropped},
+        "placeholders": 0,
+    }
     assert pl.read_parquet(tmp_path / "s")["text"].to_list() == ["This one stays."]
 
 

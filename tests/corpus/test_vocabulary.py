@@ -28,7 +28,7 @@ def test_encoding_round_trip(tmp_path):
     write_table(tmp_path / "a.parquet", table.to_arrow())
     sentences = Sentences.load(tmp_path / "a.parquet")
     assert dropped == 1
-    assert [vocabulary.decode(ids) for ids in sentences] == [["cat", "saw", "<unk>", "<unk>", "<unk>"], ["saw"]]
+    assert [vocabulary.decode(ids) for ids in sentences] == [["cat", "saw", "<unk>"], ["saw"]]
     assert sentences.labels["mood"].tolist() == [1, NO_LABEL]
 
 

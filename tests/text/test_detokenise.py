@@ -3,7 +3,7 @@ import pytest
 from tests.helpers import table_of
 from wordpin.corpus.counting import build_vocabulary
 from wordpin.corpus.encoded import Sentences
-from wordpin.text.detokenise import detokenise
+from wordpin.text.detokenise import detokenise, typeset
 from wordpin.text.tokens import Tokeniser
 from wordpin.writers.gru.names import find_names, with_names
 
@@ -48,3 +48,16 @@ def test_a_name_of_two_words_is_cased_as_a_whole():
 
 def test_a_contraction_may_be_typed_apart():
     assert Tokeniser()("did n't") == ["didn't"]
+
+
+@pytest.mark.parametrize(
+    ("language", "tokens", "expected"),
+    [
+        ("fr", "quoi , déjà ?", "Quoi, déjà\u00a0?"),
+        ("es", "tienes agua ?", "¿Tienes agua?"),
+        ("it", "i gatti e i cani .", "I gatti e i cani."),
+        ("en", "so do i !", "So do I!"),
+    ],
+)
+def test_each_language_is_typeset_its_own_way(language, tokens, expected):
+    assert typeset(detokenise(tokens.split()), language) == expected

@@ -61,7 +61,9 @@ def tree_lines(chain: Node) -> Iterator[str]:
 def uses_of_sentence(model: Model, text: str) -> list[Node]:
     """The text is read as the model's corpus was, so case and spacing do not matter. It may be several sentences."""
     settings = SentenceSettings(**model.manifest.parameters["sentences"])
-    keys = sentence_table([Document("", 1, text, None, ())], [], settings)["cased"].str.to_lowercase()
+    keys = sentence_table([Document("", 1, text, None, ())], [], settings, None, model.manifest.tokeniser.language)[
+        "cased"
+    ].str.to_lowercase()
     words = keys.str.strip_chars_end(" .!?").implode()  # people leave the full stop off
     wanted = pl.col("cased").str.to_lowercase().str.strip_chars_end(" .!?").is_in(words)
     return [place_of(row) for row in _train(model).filter(wanted).collect().iter_rows(named=True)]

@@ -1,6 +1,7 @@
 """wordpin init and wordpin preview"""
 
 import argparse
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -13,7 +14,7 @@ from wordpin.paths import CorpusPaths, project_root
 from wordpin.text.spelling import fold, plain_name
 
 PREVIEWED_SENTENCES = 20_000
-READING_FLAGS = ("text_column", "encoding", "format", "document", "skip_bad_records")
+READING_FLAGS = ("text_column", "encoding", "format", "document", "skip_bad_records", "language")
 
 
 def add_commands(add_command: AddCommand) -> None:
@@ -38,8 +39,11 @@ def add_commands(add_command: AddCommand) -> None:
 
 def _add_reading_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--text-column", metavar="C", help="(text)")
+    add("--text-column", metavar="C", help="a name, a number from 1, or a path such as review.body (text)")
+    add("--no-header", action="store_true", help="a table's first row is data, so its columns go by number")
     add("--label-column", metavar="C", action="append", default=[], help="one for each attribute")
+    add("--label-from-folder", metavar="ATTR", help="each file's folder names its value, as pos/ and neg/ do")
+    add("--language", metavar="CODE", type=_language, help="such as fr or hi; it decides where sentences end (en)")
     add("--encoding", metavar="E", help="(utf-8)")
     add("--files", metavar="GLOB", help="which files of a folder or archive to read (all)")
     add("--format", choices=get_args(Format), help="(by each file's ending)")
@@ -51,14 +55,23 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--skip-bad-records", action="store_true", help="count them, and do not stop")
 
 
+def _language(code: str) -> str:
+    return re.split("[-_]", code.strip().lower())[0]  # "pt-BR"
+
+
 def _read_settings(arguments: argparse.Namespace, has_path: bool) -> ReadSettings:
     given = {key: value for key in READING_FLAGS if (value := getattr(arguments, key))}
-    if not has_path and (given or arguments.label_column or arguments.files):
+    given |= {"header": False} if arguments.no_header else {}
+    if not has_path and (given or arguments.label_column or arguments.label_from_folder or arguments.files):
         raise UserError("Options for reading need the path of a corpus. A project's own are in params.yaml.")
     labels: dict[str, LabelSettings] = {}
     for number, column in enumerate({fold(column): column for column in arguments.label_column}.values(), start=1):
         name = plain_name(column, f"label_{number}")
         labels[f"{name}_{number}" if name in labels else name] = LabelSettings(column=column)
+    if arguments.label_from_folder is not None:
+        if (name := plain_name(arguments.label_from_folder, "folder")) in labels:
+            raise UserError(f"--label-column and --label-from-folder both name the attribute {name}.")
+        labels[name] = LabelSettings(from_folder=True)
     try:
         return ReadSettings(labels=labels, **given)
     except ValueError as error:
@@ -73,7 +86,9 @@ def run_init(arguments: argparse.Namespace) -> int:
     create_project(
         arguments.folder.expanduser(), arguments.corpus, pattern, read, not arguments.no_studies, arguments.writer
     )
-    print(f"Next:\n  cd {shlex.quote(str(arguments.folder))}\n  dvc repro\n  wordpin generate", file=sys.stderr)
+    commit = 'git add --all && git commit -m "Start the project"  # so that each model can name its commit'
+    steps = [f"cd {shlex.quote(str(arguments.folder))}", commit, "dvc repro", "wordpin generate"]
+    print("Next:", *steps, sep="\n  ", file=sys.stderr)
     return 0
 
 
@@ -117,8 +132,10 @@ def _project_corpus(name: str | None) -> tuple[Any, ...]:
 
 def _show(row: dict[str, Any], labels: dict[str, str | None], as_json: bool) -> None:
     if as_json:
-        place = {"file": row["file"], "line": row["line"]}
+        place = {"file": row["file"], "line": row["line"], "own_line": row["own_line"]}
         print_json({"text": row["text"], "tokens": row["tokens"], "labels": labels, **place, "dropped": row["dropped"]})
         return
     notes = [f"{name}={value}" for name, value in labels.items() if value] + [row["dropped"] or ""]
-    print(f"{row['file']}:{row['line']}  {' '.join(notes)}".rstrip(), row["text"], " ".join(row["tokens"]), sep="\n  ")
+    print(
+        f"{row['file']}:{row['own_line']}  {' '.join(notes)}".rstrip(), row["text"], " ".join(row["tokens"]), sep="\n  "
+    )

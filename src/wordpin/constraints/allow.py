@@ -1,4 +1,4 @@
-"""A list of the only words that may appear, besides the pinned ones and punctuation."""
+"""The words that may appear besides the pinned ones and punctuation: those of a list, and never an address."""
 
 import argparse
 import re
@@ -13,6 +13,7 @@ from wordpin.constraints.words import Words
 from wordpin.errors import UserError
 from wordpin.lines import numbered_lines
 from wordpin.text.marks import is_word
+from wordpin.text.repairs import is_address
 
 SEPARATOR = re.compile(r"[|;\s]+")
 
@@ -36,7 +37,7 @@ class Allow(Constraint):
     @classmethod
     def parse(cls, value: tuple[str, ...] | None, earlier: Constraints) -> Self:
         if value is None:
-            return cls(None, frozenset())
+            return cls(None, earlier[Words].tokens)
         entries = (entry for text in value for entry in SEPARATOR.split(text))
         words = frozenset(filter(is_word, (token for entry in entries for token in earlier.scope.tokeniser(entry))))
         words = frozenset(form for word in words for (form,) in earlier[Inflect].forms((word,)))
@@ -52,5 +53,7 @@ class Allow(Constraint):
         return self.words is None or token in self.words or not is_word(token)
 
     def fault(self, candidate: Candidate) -> str | None:
+        if any(is_address(token) and token not in self.pinned for token in candidate.tokens):
+            return "held a web or mail address"
         is_met = all(self.permits(token) or token in self.pinned for token in candidate.tokens)
         return None if is_met else "held a word that is not allowed"

@@ -94,6 +94,7 @@ class Words(Constraint):
 def _pin(text: str, position: int | None, earlier: Constraints) -> Pin:
     count, is_banned = earlier[Count], earlier[Ban].is_broken_by
     typed = {tuple(earlier.scope.tokeniser.cased(option)) for option in refuse_reserved(text).split("|")}
+    refuse_reserved(" ".join(token for option in typed for token in option))  # a placeholder is read as one
     if () in typed:
         raise UserError(f"A word is empty: {text!r}.")
     forms = sorted(form for option in typed for form in earlier[Inflect].forms(option) if not is_banned(_lower(form)))

@@ -5,6 +5,7 @@ import gzip
 import io
 import itertools
 import lzma
+import sys
 import tarfile
 import zipfile
 import zlib
@@ -16,20 +17,26 @@ from glob import escape
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-import pyarrow as pa
-
 from wordpin.corpus.fetch import is_clutter, local_files
 from wordpin.corpus.limits import MAX_NESTING, MAX_RECORD_CHARACTERS, Meter, Unseekable, record_too_large
 from wordpin.errors import UserError
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
-    ".zst": lambda stream: pa.CompressedInputStream(stream, "zstd"),
+    # `zstd --long` needs a larger window than is allowed by default.
+    ".zst": lambda stream: zstd.open(stream, options={zstd.DecompressionParameter.window_log_max: 31}),
 }
-TARS, ZIPS = (".tar", ".tgz", ".tbz2", ".txz"), (".zip", ".whl")
-DAMAGE = (EOFError, OSError, NotImplementedError, lzma.LZMAError, zlib.error, tarfile.TarError, zipfile.BadZipFile)
+SIGNATURES = {b"\x1f\x8b": ".gz", b"BZh": ".bz2", b"\xfd7zXZ": ".xz", b"\x28\xb5\x2f\xfd": ".zst"}
+TARS, ZIPS = (".tar", ".tgz", ".tbz", ".tbz2", ".txz", ".tzst"), (".zip", ".whl")
+DAMAGE = (EOFError, OSError, NotImplementedError, tarfile.TarError, zipfile.BadZipFile)
+DAMAGED_PACKING = (lzma.LZMAError, zlib.error, zstd.ZstdError)
 
 
 @dataclass(frozen=True)
@@ -38,8 +45,14 @@ class Member:
     suffix: str  # what is left once decompressed, in lower case
     stream: IO[bytes]
 
-    def lines(self, encoding: str) -> Iterator[str]:
-        """Lines ending in "\\n", however they were saved, without a byte-order mark."""
+    @property
+    def folder(self) -> str:
+        """The name of the folder or archive that it lies in."""
+        parent = PurePosixPath(self.name).parent
+        return parent.name.partition(".")[0] if set(parent.suffixes) & {*TARS, *ZIPS} else parent.name
+
+    def lines(self, encoding: str, *, in_parts: bool = False) -> Iterator[str]:
+        """Lines ending in "\\n", however they were saved, without a byte-order mark. A huge one may come `in_parts`."""
         advice = "Set read.encoding (--encoding) to the encoding it was saved in, such as cp1252 or utf-16."
         with _naming_damage(self.name):
             try:
@@ -47,7 +60,7 @@ class Member:
                 for number in itertools.count(1):
                     if not (line := text.readline(MAX_RECORD_CHARACTERS + 1)):
                         return
-                    if len(line) > MAX_RECORD_CHARACTERS:
+                    if len(line) > MAX_RECORD_CHARACTERS and not in_parts:
                         raise record_too_large(self.name, number)
                     if number == 1 and "\0" in line:  # UTF-16 without a byte-order mark, read as UTF-8
                         raise UserError(f"{self.name} is not {encoding} text (it holds zero bytes). {advice}")
@@ -110,20 +123,31 @@ def _zip_entries(member: Member, meter: Meter) -> Iterator[tuple[str, IO[bytes]]
 
 
 def _tar_entries(member: Member, meter: Meter) -> Iterator[tuple[str, IO[bytes]]]:
-    # As a stream, and whatever its compression: Yelp's .tar is gzipped.
-    with tarfile.open(fileobj=member.stream, mode="r|*", bufsize=2**16) as tar:
-        for item in tar:
-            meter.declare(item.size)
-            if item.isfile() and (content := tar.extractfile(item)):
-                yield item.name.removeprefix("./"), io.BufferedReader(Unseekable(content))
-        # A tar that stops between two files, or inside a header, looks to tarfile as if it had ended.
-        if tar.fileobj.tell() < tar.offset + tarfile.BLOCKSIZE:
-            raise EOFError("the archive has no end marker")
+    """Whatever its compression: Yelp's .tar is gzipped. tarfile would stop after the first of several streams."""
+    stream: Any = member.stream
+    head = stream.peek(tarfile.BLOCKSIZE)
+    for signature, suffix in SIGNATURES.items():
+        if head.startswith(signature):
+            stream = io.BufferedReader(Unseekable(DECOMPRESSORS[suffix](stream), meter.count), 2**16)
+    while True:
+        with tarfile.open(fileobj=stream, mode="r|", bufsize=tarfile.BLOCKSIZE) as tar:
+            for item in tar:
+                meter.declare(item.size)
+                if item.isfile() and (content := tar.extractfile(item)):
+                    yield item.name.removeprefix("./"), io.BufferedReader(Unseekable(content))
+            # A tar that stops between two files, or inside a header, looks to tarfile as if it had ended.
+            if tar.fileobj.tell() < tar.offset + tarfile.BLOCKSIZE:
+                raise EOFError("the archive has no end marker")
+        # Archives that were joined with `cat` have only zeros between them.
+        while (head := stream.peek(1)) and not head[0]:
+            stream.read(len(head) - len(head.lstrip(b"\0")))
+        if not head:
+            return
 
 
 @contextmanager
 def _naming_damage(name: str) -> Iterator[None]:
     try:
         yield
-    except DAMAGE as error:
+    except (*DAMAGE, *DAMAGED_PACKING) as error:
         raise UserError(f"{name} cannot be read; it may be damaged or cut off ({error}).") from error

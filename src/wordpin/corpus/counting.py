@@ -12,7 +12,7 @@ def build_vocabulary(train: pl.LazyFrame, min_count: int) -> Vocabulary:
         written.filter(pl.col("telling") > 0).sort("telling", "written", descending=True).unique("word", keep="first")
     )
     kept = (
-        counts.filter(pl.col("count") >= min_count)
+        counts.filter(pl.col("count") >= min_count, ~pl.col("word").is_in(RESERVED))
         .join(usual.select("word", "written"), on="word", how="left")
         .with_columns(pl.col("written").fill_null(pl.col("word")))
         .sort("count", "word", descending=[True, False])

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from wordpin.corpus.limits import MAX_RECORD_CHARACTERS, record_too_large
-from wordpin.corpus.tables import Row
+from wordpin.corpus.records import Row
 
 # Text without blank lines would be one document, which could not be split into train, dev and test.
 LONG_PARAGRAPH_CHARACTERS = 2000
@@ -15,16 +15,22 @@ INNER_SENTENCE_END = re.compile(r"[.!?] +[A-Z]")
 SAMPLED_LINES, SAMPLED_CHARACTERS = 2000, 200_000
 
 
-def text_rows(name: str, lines: Iterator[str], document: str) -> Iterator[Row]:
+def first_lines(lines: Iterator[str]) -> list[str]:
+    """Enough to tell what kind of text it is."""
+    top: list[str] = []
+    size = 0
+    while len(top) < SAMPLED_LINES and size < SAMPLED_CHARACTERS and (line := next(lines, None)) is not None:
+        top.append(line)
+        size += len(line)
+    return top
+
+
+def text_rows(name: str, top: list[str], rest: Iterator[str], document: str) -> Iterator[Row]:
+    lines = itertools.chain(top, rest)
     if document == "auto":
-        top: list[str] = []
-        size = 0
-        while len(top) < SAMPLED_LINES and size < SAMPLED_CHARACTERS and (line := next(lines, None)) is not None:
-            top.append(line)
-            size += len(line)
-        document, lines = "paragraph" if is_wrapped(top) else "line", itertools.chain(top, lines)
+        document = "paragraph" if is_wrapped(top) else "line"
     if document == "line":
-        yield from ((number, [line]) for number, line in enumerate(lines, start=1) if line.strip())
+        yield from (Row(number, [line]) for number, line in enumerate(lines, start=1) if line.strip())
         return
     held: list[str] = []
     start = size = 0
@@ -38,10 +44,10 @@ def text_rows(name: str, lines: Iterator[str], document: str) -> Iterator[Row]:
                 raise record_too_large(name, start)
             blank = blank or (document == "paragraph" and bool(SURE_SENTENCE_END.search(line[-80:])))
         if held and blank:
-            yield start, ["".join(held)]
+            yield Row(start, ["".join(held)], start)
             held = []
     if held:
-        yield start, ["".join(held)]
+        yield Row(start, ["".join(held)], start)
 
 
 def is_wrapped(lines: list[str]) -> bool:

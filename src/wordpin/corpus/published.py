@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from wordpin.corpus.tables import Record
+from wordpin.corpus.records import Record
 from wordpin.errors import UserError
 
 TREE_ROOT = re.compile(r"\((\d) .*\)")
@@ -18,23 +18,26 @@ def sst_records(name: str, lines: Iterable[str]) -> Iterator[Record]:
             root = TREE_ROOT.fullmatch(tree)
             if not root or tree.count("(") != tree.count(")"):
                 raise UserError(f"{name}, line {number}: this is not a whole sentiment tree.")
-            yield number, {"text": " ".join(TREE_LEAF.findall(tree)), "label": root[1]}
+            yield Record(number, {"text": " ".join(TREE_LEAF.findall(tree)), "label": root[1]})
 
 
 def blitzer_records(name: str, lines: Iterable[str]) -> Iterator[Record]:
     """The Multi-Domain Sentiment Dataset. It only looks like XML: each tag has its own line, and text is raw."""
     start, field = 0, ""
     fields: dict[str, list[str]] = {}
+    starts: dict[str, int] = {}
     for number, line in enumerate(lines, start=1):
         tag = line.strip()
         if field and tag != f"</{field}>":
             fields[field].append(line)
+            if tag:
+                starts.setdefault(field, number)
         elif field:
             field = ""
         elif tag == "<review>" and not start:
-            start, fields = number, {}
+            start, fields, starts = number, {}, {}
         elif tag == "</review>" and start:
-            yield start, {key: "".join(text).strip() for key, text in fields.items()}
+            yield Record(start, {key: "".join(text).strip() for key, text in fields.items()}, starts)
             start = 0
         elif start and tag != "<review>" and (opening := OPENING_TAG.fullmatch(tag)):
             field = opening[1]

@@ -1,17 +1,22 @@
 """Reads a source as a stream of documents, whatever its format."""
 
+import csv
 import itertools
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from wordpin.corpus import gutenberg
 from wordpin.corpus.archives import Member, matches, open_files
+from wordpin.corpus.json_records import json_records
 from wordpin.corpus.labels import LabelMap, spelling
 from wordpin.corpus.limits import MAX_RECORD_CHARACTERS, record_too_large
-from wordpin.corpus.prose import text_rows
+from wordpin.corpus.prose import first_lines, text_rows
 from wordpin.corpus.published import blitzer_records, sst_records
+from wordpin.corpus.records import BadRecords, Row, numbered, record_rows
 from wordpin.corpus.settings import Format, ReadSettings, Split
-from wordpin.corpus.tables import BadRecords, Row, csv_rows, jsonl_rows, parquet_rows, record_rows
+from wordpin.corpus.tables import SAMPLED_LINES, csv_rows, delimiter_of, parquet_rows
 from wordpin.corpus.workbooks import xlsx_sheets
 from wordpin.errors import UserError
 
@@ -26,6 +31,8 @@ FORMATS_BY_SUFFIX: dict[str, Format] = {
     ".txt": "text",
     ".xlsx": "xlsx",
 }
+JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:')
+FEWEST_ROWS = {"\t": 2, "|": 3, ";": 5, ",": 5}  # that make a table of plain text
 SPLIT_NAMES: dict[str, Split] = {
     "train": "train",
     "dev": "dev",
@@ -38,27 +45,40 @@ SPLIT_NAMES: dict[str, Split] = {
 
 class Document(NamedTuple):
     file: str
-    line: int  # where it starts; in Parquet, the row
+    line: int  # where it starts; in Parquet and a JSON array, its number
     text: str
     split: Split | None  # set where the corpus brings its own splits
     labels: tuple[str | None, ...]  # in the order of `ReadSettings.labels`
+    text_line: int = 0  # where its text starts, if its line breaks are the file's
+    starts_in_boilerplate: bool = False
 
 
 def read_documents(
     path: Path, pattern: str, settings: ReadSettings, bad: BadRecords | None = None
 ) -> Iterator[Document]:
     maps = [LabelMap(attribute, label) for attribute, label in settings.labels.items()]
-    columns = [settings.text_column, *(label.column for label in settings.labels.values())]
-    columns += [settings.split_column] if settings.split_column else []
+    given = [settings.text_column, *(label.column for label in settings.labels.values()), settings.split_column]
+    columns = [str(column) for column in given if column is not None]
+    by_folder = [place for place, label in enumerate(settings.labels.values()) if label.from_folder]
     for member in open_files(path, pattern):
+        if by_folder and not member.folder:
+            raise UserError(
+                f"{member.name} is in no folder, so it has no label. Leave it out with source.files (--files)."
+            )
         split = _split_of_file(member.name, settings)
-        for file, (line, (text, *cells)) in _rows(member, columns, settings, bad or BadRecords()):
-            if isinstance(text, list | dict | bytes):
-                raise UserError(f"{file}, line {line}: {settings.text_column} is not text.")
-            if settings.split_column:
+        rows, is_outside = _rows(member, columns, settings, bad or BadRecords())
+        for file, (line, (cell, *cells), text_line) in rows:
+            if isinstance(cell, list | dict | bytes):
+                inner = f" Name one of its keys, as in {columns[0]}.{next(iter(cell), '')}" * isinstance(cell, dict)
+                raise UserError(f"{file}, line {line}: {columns[0]} is not text.{inner}")
+            if settings.split_column is not None:
                 split = _split_of_cell(cells.pop(), file, line)
-            labels = tuple([m.value_of(cell, file, line) for m, cell in zip(maps, cells, strict=True)])
-            yield Document(file, line, _text_of(text, file, line), split, labels)
+            for place in by_folder:
+                cells.insert(place, member.folder)
+            labels = tuple([m.value_of(value, file, line) for m, value in zip(maps, cells, strict=True)])
+            yield Document(file, line, text := _text_of(cell, file, line), split, labels, text_line, bool(is_outside))
+            if is_outside is not None:
+                is_outside = gutenberg.ends_outside(text, is_outside)
 
 
 def _text_of(cell: object, file: str, line: int) -> str:
@@ -68,34 +88,59 @@ def _text_of(cell: object, file: str, line: int) -> str:
     return text
 
 
-def _rows(member: Member, columns: list[str], settings: ReadSettings, bad: BadRecords) -> Iterator[tuple[str, Row]]:
-    name, lines = member.name, member.lines(settings.encoding)
+def _rows(
+    member: Member, columns: list[str], settings: ReadSettings, bad: BadRecords
+) -> tuple[Iterator[tuple[str, Row]], bool | None]:
+    """Also whether prose opens with Project Gutenberg's header. In a table each cell stands alone, so that is None."""
+    name, lines, has_header = member.name, member.lines(settings.encoding), None
     match settings.format or FORMATS_BY_SUFFIX.get(member.suffix):
         case "xlsx":
-            return xlsx_sheets(name, member.seekable(), columns)
+            return xlsx_sheets(name, member.seekable(), columns, settings.header), None
         case "csv" | "unquoted_csv":
-            rows = csv_rows(name, lines, columns, bad, quoted=settings.format != "unquoted_csv")
+            quoted = settings.format != "unquoted_csv"
+            rows = csv_rows(name, lines, columns, bad, quoted=quoted, has_header=settings.header)
         case "jsonl":
-            rows = jsonl_rows(name, lines, columns, bad)
+            rows = record_rows(name, json_records(name, member.lines(settings.encoding, in_parts=True), bad), columns)
         case "parquet":
             rows = parquet_rows(name, member.seekable(), columns)
         case "sst_trees":
             rows = record_rows(name, sst_records(name, lines), columns)
         case "blitzer":
             rows = record_rows(name, blitzer_records(name, lines), columns)
-        case "text" if len(columns) == 1 and columns[0] == ReadSettings.text_column:
-            rows = text_rows(name, lines, settings.document)
         case "text":
-            raise UserError(
-                f"{name} is taken for plain text, so it has no column {columns[-1]!r}. If it is a table, set "
-                "read.format (--format); if it does not belong, leave it out with source.files (--files)."
-            )
+            top, wants_columns = first_lines(lines), columns != [ReadSettings.text_column] or not settings.header
+            may_be_table = not settings.format and settings.document == "auto"
+            if wants_columns and may_be_table and delimiter_of(top[:SAMPLED_LINES]):
+                whole = itertools.chain(top, lines)
+                rows = csv_rows(name, whole, columns, bad, quoted=None, has_header=settings.header)
+            elif columns != [ReadSettings.text_column]:
+                raise UserError(
+                    f"{name} is taken for plain text, so it has no column {columns[-1]!r}. If it is a table, set "
+                    "read.format (--format); if it does not belong, leave it out with source.files (--files)."
+                )
+            else:
+                if may_be_table:
+                    _refuse_table(name, top[:SAMPLED_LINES])
+                rows = text_rows(name, top, lines, settings.document)
+                has_header = gutenberg.opens_with_header("".join(top[: gutenberg.HEADER_LINES]))
         case _:
             raise UserError(
                 f"{name} does not end in {', '.join(FORMATS_BY_SUFFIX)}. "
                 "Set read.format (--format), or leave the file out with source.files (--files)."
             )
-    return zip(itertools.repeat(name), rows)
+    return zip(itertools.repeat(name), rows), has_header
+
+
+def _refuse_table(name: str, top: list[str]) -> None:
+    otherwise = "If it is prose, set read.document (--document line)."
+    if JSON_START.match("".join(top[:5])):
+        raise UserError(f"{name} looks like JSON, with columns. Read it with read.format (--format jsonl). {otherwise}")
+    if (delimiter := delimiter_of(top)) and delimiter_of(top, FEWEST_ROWS[delimiter]):
+        first = next(csv.reader((line[:2000] for line in top if line.strip()), delimiter=delimiter))
+        raise UserError(
+            f"{name} looks like a table, with the columns {numbered(first)}. Pick one with read.text_column "
+            f"(--text-column 1), and add read.header: false (--no-header) if that row is data. {otherwise}"
+        )
 
 
 def _split_of_file(name: str, settings: ReadSettings) -> Split | None:

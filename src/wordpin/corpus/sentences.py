@@ -6,23 +6,28 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 import polars as pl
 import pyarrow.parquet as pq
 
-from wordpin.corpus import text
+from wordpin.corpus import gutenberg, text
 from wordpin.corpus.encoded import LABEL_PREFIX
 from wordpin.corpus.exclusion import Exclusions
 from wordpin.corpus.hashing import hash_texts
+from wordpin.corpus.places import lines_before
 from wordpin.corpus.readers import Document
 from wordpin.corpus.settings import SentenceSettings
+from wordpin.corpus.splitting import FIRST_MARKER, LISTED_LINE, split_sentences, with_lists_apart
 from wordpin.errors import UserError
 from wordpin.storage import PARQUET_METADATA, atomically
+from wordpin.text import repairs
 from wordpin.text.rules import plain_characters
+from wordpin.text.spelling import UNKNOWN
 
 T = TypeVar("T")
 BATCH_CHARACTERS = 4_000_000
 BATCHES_AT_ONCE = 3
-DROP_REASONS = ("excluded", "no_words", "damaged_characters", "too_short", "too_long", "unlabelled")
+DROP_REASONS = ("excluded", "boilerplate", "no_words", "damaged_characters", "too_short", "too_long", "unlabelled")
 
 
 def sentence_table(
@@ -30,25 +35,52 @@ def sentence_table(
     attributes: Sequence[str],
     settings: SentenceSettings,
     exclusions: Exclusions | None = None,
+    language: str = "en",
 ) -> pl.DataFrame:
     """Every sentence of the documents. `dropped` is null, or the reason not to keep it."""
     label_columns = [LABEL_PREFIX + attribute for attribute in attributes]
-    table = _document_table(documents, label_columns).lazy().with_columns(text.clean(pl.col("text"))).collect()
-    # Ids come from content, so a document keeps its split when files are added, renamed or reordered.
-    table = table.with_columns(document=pl.Series(hash_texts(table["text"].to_list())))
-    cleaned = table.with_columns(excluded=(exclusions or Exclusions()).mark(table)).lazy()
-    if not settings.one_per_document:
-        cleaned = cleaned.with_columns(text.split_sentences(pl.col("text"))).explode("text")
-    cased = text.cased_tokens(pl.col("text"), split_contractions=settings.split_contractions)
+    table = _cleaned(_document_table(documents, label_columns))
+    table = table.with_columns(excluded=(exclusions or Exclusions()).mark(table))
+    texts = pl.concat_list("text") if settings.one_per_document else split_sentences(table["text"], language)
+    table = _with_own_lines(table.with_columns(text=texts))
+    unlisted = pl.col("text").str.replace(FIRST_MARKER, "")
+    cased = text.cased_tokens(unlisted, split_contractions=settings.split_contractions, language=language)
     table = (
-        cleaned.with_columns(text=text.readable(pl.col("text")), cased=cased)
+        table.lazy()
+        .with_columns(text=text.readable(pl.col("text")), cased=cased)
         .with_columns(key=pl.col("cased").str.to_lowercase())
         .with_columns(dropped=_drop_reason(label_columns, settings))
         .collect()
     )
     table = table.with_columns(id=pl.Series(hash_texts(table["key"].to_list())))
-    columns = ["id", "document", "file", "line", "split", "text", "cased", *label_columns]
+    columns = ["id", "document", "file", "line", "own_line", "split", "text", "cased", *label_columns]
     return table.select(*columns, "dropped")
+
+
+def _cleaned(table: pl.DataFrame) -> pl.DataFrame:
+    """Adds `document`, its id, and `text`. `body` is repaired, and keeps the file's lines."""
+    whole = table.lazy().select(text.clean(pl.col("whole"))).collect()["whole"]
+    # Ids come from content, so a document keeps its split when files are added, renamed or reordered.
+    table = table.with_columns(document=pl.Series(hash_texts(whole.to_list())), text=whole)
+    is_odd = pl.col("part").is_not_null() | pl.col("whole").str.contains(f"{repairs.SIGNS}|{LISTED_LINE}")
+    rows, bodies = table.select(is_odd.arg_true()).to_series(), table["part"].fill_null(table["whole"])
+    mended = list(map(repairs.repaired, bodies.gather(rows)))
+    apart = pl.Series("text", [with_lists_apart(body.replace(repairs.BREAK, "\n")) for body in mended], pl.String)
+    again = apart.to_frame().select(text.clean(pl.col("text")))["text"]
+    changed = {"text": whole.scatter(rows, again), "body": bodies.scatter(rows, pl.Series(mended, dtype=pl.String))}
+    return table.with_columns(**changed).drop("whole", "part")
+
+
+def _with_own_lines(table: pl.DataFrame) -> pl.DataFrame:
+    """From a list of sentences for each document to a row for each sentence."""
+    has_lines = (pl.col("text_line") > 0) & pl.col("body").str.strip_chars_end().str.contains("\n", literal=True)
+    table = table.with_columns(has_lines=has_lines)
+    spread, rows = table.filter("has_lines"), table.drop("body").explode("text")
+    own = rows.select(pl.max_horizontal("line", "text_line")).to_series().to_numpy().copy()
+    if spread.height:
+        owners = np.repeat(np.arange(spread.height), spread["text"].list.len())
+        own[rows["has_lines"].to_numpy()] += lines_before(spread["body"], spread["text"].explode(), owners)
+    return rows.with_columns(own_line=pl.Series(own))
 
 
 def write_sentences(
@@ -57,11 +89,12 @@ def write_sentences(
     settings: SentenceSettings,
     path: Path,
     exclude: Sequence[str] = (),
+    language: str = "en",
 ) -> dict[str, Any]:
     """Writes the sentences that are kept, and returns the counts of all."""
     schema = sentence_table([], attributes, settings).drop("dropped").to_arrow().schema
     reasons: Counter[str | None] = Counter()
-    document_count, exclusions = 0, Exclusions(exclude)
+    document_count, placeholders, exclusions = 0, 0, Exclusions(exclude)
     with (
         atomically(path) as partial,
         pq.ParquetWriter(
@@ -73,10 +106,11 @@ def write_sentences(
         ) as writer,
     ):
         for count, table in _ahead(
-            lambda b: (len(b), sentence_table(b, attributes, settings, exclusions)), batches(documents)
+            lambda b: (len(b), sentence_table(b, attributes, settings, exclusions, language)), batches(documents)
         ):
             document_count += count
             reasons.update(dict(table["dropped"].value_counts().iter_rows()))
+            placeholders += int(table["cased"].str.count_matches(UNKNOWN, literal=True).sum())
             writer.write_table(table.filter(pl.col("dropped").is_null()).drop("dropped").rechunk().to_arrow())
     exclusions.require_all_used()
     if not reasons[None]:
@@ -86,7 +120,12 @@ def write_sentences(
             "Check its source, read and sentences settings."
         )
     dropped_counts = {reason: reasons[reason] for reason in DROP_REASONS}
-    return {"documents": document_count, "sentences": reasons.total(), "dropped": dropped_counts}
+    return {
+        "documents": document_count,
+        "sentences": reasons.total(),
+        "dropped": dropped_counts,
+        "placeholders": placeholders,
+    }
 
 
 def _ahead(work: Callable[[list[Document]], T], batches: Iterable[list[Document]]) -> Iterator[T]:
@@ -101,15 +140,17 @@ def _ahead(work: Callable[[list[Document]], T], batches: Iterable[list[Document]
 
 
 def _document_table(documents: Sequence[Document], label_columns: list[str]) -> pl.DataFrame:
-    columns = [
-        pl.Series("file", [document.file for document in documents], pl.String),
-        pl.Series("line", [document.line for document in documents], pl.Int64),
-        pl.Series("split", [document.split for document in documents], pl.String),
-        pl.Series("text", [plain_characters(document.text) for document in documents], pl.String),
-    ]
-    for place, name in enumerate(label_columns):
-        columns.append(pl.Series(name, [document.labels[place] for document in documents], pl.String))
-    return pl.DataFrame(columns)
+    """A document with boilerplate has a row for each `part`. Its id is still that of the `whole`."""
+    rows: list[tuple[Any, ...]] = []
+    for file, line, given, split, labels, text_line, starts_in_boilerplate in documents:
+        start = file, line, text_line, split, (whole := plain_characters(given))
+        book, rest = gutenberg.parted(whole, starts_in_boilerplate)
+        if not rest or book.strip():
+            rows.append((*start, book if rest else None, False, *labels))
+        if rest:
+            rows.append((*start, rest, True, *labels))
+    schema = {"file": str, "line": int, "text_line": int, "split": str, "whole": str, "part": str, "boilerplate": bool}
+    return pl.DataFrame(rows, schema | dict.fromkeys(label_columns, str), orient="row")
 
 
 def _drop_reason(label_columns: list[str], settings: SentenceSettings) -> pl.Expr:
@@ -117,7 +158,8 @@ def _drop_reason(label_columns: list[str], settings: SentenceSettings) -> pl.Exp
     unlabelled = pl.all_horizontal(pl.lit(settings.drop_unlabelled), *(pl.col(c).is_null() for c in label_columns))
     tests = {
         "excluded": pl.col("excluded"),
-        "no_words": ~pl.col("key").str.contains(r"\pL"),
+        "boilerplate": pl.col("boilerplate"),
+        "no_words": ~pl.col("key").str.replace_all(UNKNOWN, "", literal=True).str.contains(r"\pL"),
         "damaged_characters": pl.col("key").str.contains("\ufffd", literal=True),
         "too_short": length < settings.min_tokens,
         "too_long": length > settings.max_tokens,

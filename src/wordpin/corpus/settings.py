@@ -1,5 +1,6 @@
 """Settings of the data stages. docs/params.md describes each."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -9,6 +10,7 @@ Split = Literal["train", "dev", "test"]
 SPLITS: tuple[Split, ...] = ("train", "dev", "test")
 Format = Literal["csv", "unquoted_csv", "jsonl", "parquet", "xlsx", "text", "sst_trees", "blitzer"]
 RawLabel = str | bool | int | float
+Column = str | int  # a name, a dotted path, or a number from 1
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,27 +32,36 @@ class Location(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class LabelSettings(Settings):
-    column: str
+    column: Column | None = None
+    from_folder: bool = False
     values: dict[str, list[RawLabel]] = field(default_factory=dict)
     unlabelled: list[RawLabel] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if self.from_folder == (self.column is not None):
+            raise ValueError("give either column or from_folder")
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReadSettings(Settings):
     format: Format | None = None
     encoding: str = "utf-8"
-    text_column: str = "text"
+    language: str = "en"
+    header: bool = True
+    text_column: Column = "text"
     document: Literal["auto", "paragraph", "line", "file"] = "auto"
     skip_bad_records: bool = False
     labels: dict[str, LabelSettings] = field(default_factory=dict)
     split_files: dict[Split, str] = field(default_factory=dict)
-    split_column: str | None = None
+    split_column: Column | None = None
 
     def __post_init__(self) -> None:
         try:
             "".encode(self.encoding)
         except LookupError:
             raise ValueError(f"encoding {self.encoding!r} is not a known text encoding") from None
+        if not re.fullmatch("[a-z]{2,3}", self.language):
+            raise ValueError(f"language must be a code in small letters, such as en, fr or hi, not {self.language!r}")
         if self.split_files and self.split_column:
             raise ValueError("give split_files or split_column, not both")
 

@@ -9,10 +9,11 @@ import polars as pl
 from wordpin.corpus.encoded import LABEL_PREFIX
 from wordpin.corpus.exclusion import Exclusions
 from wordpin.corpus.readers import read_documents
+from wordpin.corpus.records import BadRecords
 from wordpin.corpus.sentences import batches, sentence_table
 from wordpin.corpus.settings import ReadSettings, SentenceSettings
-from wordpin.corpus.tables import BadRecords
 from wordpin.corpus.text import lower_tokens
+from wordpin.text.spelling import UNKNOWN
 
 BATCH_CHARACTERS = 1_000_000
 
@@ -38,7 +39,7 @@ class Survey:
         for batch in batches(read_documents(path, pattern, self._read, self.bad), BATCH_CHARACTERS):
             if enough is not None and self.kept + self.dropped.total() >= enough:
                 return
-            table = sentence_table(batch, list(self.labels), self._settings, self._exclusions)
+            table = sentence_table(batch, list(self.labels), self._settings, self._exclusions, self._read.language)
             reasons = [reason or self._repeats(key) for key, reason in table.select("id", "dropped").iter_rows()]
             table = table.with_columns(lower_tokens(), dropped=pl.Series(reasons, dtype=pl.String))
             kept = table.filter(pl.col("dropped").is_null())
@@ -63,4 +64,5 @@ class Survey:
         extent = "The source has" if self.is_whole else "The start of the source has"
         lines = [f"{extent} {self.documents:,} documents, {self.kept:,} usable sentences, {len(self.words):,} words."]
         lines += [f"Dropped: {listed(self.dropped)}.", *(f"{a}: {listed(c)}." for a, c in self.labels.items())]
+        lines += [f"Placeholders read as {UNKNOWN}: {self.words[UNKNOWN]:,}."] * (UNKNOWN in self.words)
         return "\n".join([*lines, *([self.bad.summary()] if self.bad.records else [])])

@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from wordpin.storage import read_table, write_table
-from wordpin.text import marks, spelling
+from wordpin.text import marks, repairs, spelling
 
 RESERVED = spelling.RESERVED
 UNK, SOS, EOS = range(len(RESERVED))
@@ -33,6 +33,10 @@ class Vocabulary:
     def is_word(self) -> NDArray[np.bool_]:
         """True for all but punctuation, symbols and the reserved tokens."""
         return np.array([marks.is_word(word) and word not in RESERVED for word in self.words])
+
+    @cached_property
+    def is_address(self) -> NDArray[np.bool_]:
+        return np.array(list(map(repairs.is_address, self.words)))
 
     def usual_case(self, token: str) -> str:
         """How the corpus writes it inside a sentence. One with capitals, or an unknown one, stays as it is."""

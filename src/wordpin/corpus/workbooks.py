@@ -8,12 +8,12 @@ from typing import IO, Any
 
 from wordpin.console import say
 from wordpin.corpus.limits import check_expansion
-from wordpin.corpus.tables import HEADER_SEARCH_LINES, Row, header_score, missing_column, places_of, repeats_header
+from wordpin.corpus.records import HEADER_SEARCH_LINES, Row, header_score, missing_column, places_of, repeats_header
 from wordpin.errors import UserError
 from wordpin.text.spelling import fold
 
 
-def xlsx_sheets(name: str, stream: IO[bytes], columns: Sequence[str]) -> Iterator[tuple[str, Row]]:
+def xlsx_sheets(name: str, stream: IO[bytes], columns: Sequence[str], has_header: bool) -> Iterator[tuple[str, Row]]:
     """Each row with its place: the file's name, and from the second sheet on the sheet's too."""
     found: list[str] = []
     passed_over: list[str] = []
@@ -23,13 +23,13 @@ def xlsx_sheets(name: str, stream: IO[bytes], columns: Sequence[str]) -> Iterato
         headers = [["" if cell is None else str(cell) for cell in row] for row in top] or [[]]
         header = max(headers, key=lambda cells: header_score(cells, columns))
         found += filter(None, header)
-        if fold(columns[0]) in map(fold, header):
-            where, first = f"{name}/{title}" if sheets_read else name, headers.index(header) + 1
-            places, sheets_read = places_of(where, header, columns), sheets_read + 1
+        if fold(columns[0]) in map(fold, header) or (any(header) and (columns[0].isdecimal() or not has_header)):
+            where, first = f"{name}/{title}" if sheets_read else name, (headers.index(header) + 1) * has_header
+            places, sheets_read = places_of(where, header, columns, has_header), sheets_read + 1
             for number, row in enumerate(itertools.chain(top[first:], rows), start=first + 1):
                 is_empty = not any(str(cell).strip() for cell in row if cell is not None)
-                if not is_empty and not repeats_header(f"{where}, row {number}", row, header):
-                    yield where, (number, [row[place] if place < len(row) else None for place in places])
+                if not is_empty and not (has_header and repeats_header(f"{where}, row {number}", row, header)):
+                    yield where, Row(number, [row[place] if place < len(row) else None for place in places])
         elif any(header):
             passed_over.append(title)
     if not sheets_read:

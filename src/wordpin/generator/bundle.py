@@ -13,6 +13,7 @@ from wordpin.lineage.manifest import Base, Manifest, Origin
 from wordpin.paths import CorpusPaths
 from wordpin.sampling.settings import WritingSettings
 from wordpin.storage import read_json, sha256_of
+from wordpin.text.rules import TOKENS_VERSION
 from wordpin.writers.base import Writer
 from wordpin.writers.gru.writer import GruWriter
 from wordpin.writers.pretrained.base_model import BaseFiles, same_base
@@ -87,6 +88,7 @@ def write_bundle(paths: CorpusPaths, folder: Path, origin: Origin) -> Manifest:
         rules=asdict(_rules_of(writer, {})),
         writer=writer,
         base=base,
+        tokens_version=TOKENS_VERSION,
         files={name: sha256_of(folder / name) for name in files},
     )
     manifest.save(folder)

@@ -27,4 +27,5 @@ def load_hub_model(name: str) -> tuple[PretrainedWriter, BaseFiles, str]:
         spare_tokens=rules.spare_tokens,
     )
     facts = [base.sha256, PLAIN_OPENING, LENGTH_LIMITS, USUAL_LENGTHS, usual.kept, asdict(settings), asdict(rules)]
+    facts.append(asdict(scope.tokeniser))
     return PretrainedWriter.load(base, None, scope, True, usual.kept, settings, rules), base, digest_of(facts)

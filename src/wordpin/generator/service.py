@@ -16,6 +16,7 @@ from wordpin.generator.request import Request
 from wordpin.generator.search import search
 from wordpin.lineage.manifest import Base
 from wordpin.models.hub import CausalModel
+from wordpin.text.detokenise import typeset
 from wordpin.writers.base import Draft, Writer
 from wordpin.writers.rules import SearchRules
 
@@ -80,14 +81,17 @@ class Service:
         constraints = version1.parse(request.values, self.writer) if version == 1 else self.constraints_of(request)
         drafting = self.writer.draft(constraints, request.seed)
 
+        def text_of(draft: Draft) -> str:
+            return typeset(draft.text, constraints.scope.tokeniser.language)
+
         def fault_of(draft: Draft) -> str | None:
-            return None if version == 1 else constraints.fault(draft.text, draft.labels)
+            return None if version == 1 else constraints.fault(text_of(draft), draft.labels)
 
         found = itertools.islice(search(drafting, fault_of, self._rules, self._reranker), request.n)
         sentences = [
             Sentence(
-                draft.text,
-                draft.tokens if version == 1 else constraints.scope.tokeniser(draft.text),
+                text_of(draft),
+                draft.tokens if version == 1 else constraints.scope.tokeniser(text_of(draft)),
                 {attribute: round(probability, 4) for attribute, probability in draft.labels.items()},
                 receipt_of(self.digest, self._base, request, index, self._reranker_name),
             )

@@ -17,7 +17,7 @@ from wordpin.storage import read_versioned_json, sha256_of, write_json
 from wordpin.text.tokens import Tokeniser
 
 MANIFEST = "manifest.json"
-MANIFEST_VERSION = 2  # it added `rules`, `writer` and `base`
+MANIFEST_VERSION = 2  # it added `rules`, `writer`, `base` and `tokens_version`
 
 
 class _Part(BaseModel):
@@ -74,10 +74,12 @@ class Manifest(Origin):
     rules: dict[str, Any] = {}
     writer: Literal["gru", "pretrained"] = "gru"
     base: Base | None = None
+    tokens_version: int = 1
 
     @property
     def tokeniser(self) -> Tokeniser:
-        return Tokeniser(self.parameters["sentences"]["split_contractions"])
+        language = self.parameters.get("read", {}).get("language", "en")
+        return Tokeniser(self.parameters["sentences"]["split_contractions"], language, self.tokens_version)
 
     @property
     def _hashed(self) -> dict[str, Any]:

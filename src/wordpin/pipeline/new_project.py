@@ -14,7 +14,7 @@ from wordpin.corpus.settings import ReadSettings, SentenceSettings
 from wordpin.corpus.survey import Survey
 from wordpin.errors import UserError, WordpinError
 from wordpin.paths import CorpusPaths
-from wordpin.pipeline.sizing import SURVEYED_SENTENCES, require_usable, sized_settings
+from wordpin.pipeline.sizing import SURVEYED_SENTENCES, require_usable, sized_settings, vocabulary_outlook
 from wordpin.pipeline.template import ORIGIN, SUPPORT_FILES, TEMPLATE, pipeline_files, remember_origin
 from wordpin.text.forms import is_english
 from wordpin.text.spelling import plain_name
@@ -57,11 +57,12 @@ def create_project(
     remember_origin(folder, files)
 
 
-def _available_writer(wanted: str | None, survey: Survey | None = None) -> str:
+def _available_writer(wanted: str | None, survey: Survey | None = None, language: str = "en") -> str:
     """Fetches the base model now, so that a machine that cannot get it is not found out in the middle of a run."""
     if wanted:
         return wanted
-    if survey and not is_english({word: rank for rank, (word, _) in enumerate(survey.words.most_common())}):
+    ranks = survey and {word: rank for rank, (word, _) in enumerate(survey.words.most_common())}
+    if language != "en" or (ranks and not is_english(ranks)):
         say("The text does not look English, as the default base model is. So it gets the word-level writer.")
         return "gru"
     say(f"Fetching the base model, {DEFAULT_BASE}, unless it is here already.")
@@ -94,14 +95,11 @@ def _params(folder: Path, corpus: Path, pattern: str, read: ReadSettings, studie
         name += "_corpus"
     path = corpus.relative_to(project) if corpus.is_relative_to(project) else corpus
     chosen = {key: value for key, value in asdict(read).items() if value != getattr(ReadSettings(), key)}
-    chosen |= {"labels": {name: {"column": label.column} for name, label in read.labels.items()}}
+    kinds = {key: {"column": own.column} if own.column else {"from_folder": True} for key, own in read.labels.items()}
+    sized = sized_settings(survey, _available_writer(writer, survey, read.language))
+    say(vocabulary_outlook(survey, sized["vocabulary"]["min_count"]))
     source = {"path": path.as_posix(), "files": pattern}
-    block = {
-        "source": source,
-        "studies": studies,
-        "read": chosen,
-        **sized_settings(survey, _available_writer(writer, survey)),
-    }
+    block = {"source": source, "studies": studies, "read": chosen | {"labels": kinds}, **sized}
     return HEADER.encode() + _as_yaml(
         {"format_version": 1, "active": [name], "device": "auto", "corpora": {name: block}}
     )

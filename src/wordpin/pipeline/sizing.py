@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from typing import Any
 
-from wordpin.corpus.settings import CheckSettings
+from wordpin.corpus.settings import CheckSettings, SplitSettings
 from wordpin.corpus.survey import Survey
 from wordpin.errors import UserError
 
@@ -60,6 +60,20 @@ def sized_settings(survey: Survey, writer: str) -> dict[str, Any]:
             "writing": threshold,
         },
     }
+
+
+def vocabulary_outlook(survey: Survey, min_count: int) -> str:
+    """An estimate, since words are counted on the training split alone."""
+    share, frequencies = 1 - SplitSettings.dev - SplitSettings.test, Counter(survey.words.values())
+
+    def survives(count: int) -> float:
+        return 1 - sum(math.comb(count, k) * share**k * (1 - share) ** max(count - k, 0) for k in range(min_count))
+
+    kept = sum(words * survives(count) for count, words in frequencies.items())
+    return (
+        f"About {kept:,.0f} of these {len(survey.words):,} words survive vocabulary.min_count, which is {min_count}. "
+        "The word-level writer knows only those."
+    )
 
 
 def _min_count(words: Counter[str]) -> int:

@@ -9,7 +9,7 @@ from wordpin.text.spelling import CLITICS
 CLITIC = re.compile(CLITICS)
 QUOTES = "'", '"'
 NO_SPACE_BEFORE = {*END_MARKS, *PAIRS.values(), *",;:%/'，、،", "..."}
-NO_SPACE_AFTER = {*PAIRS, *"$£€#/"}
+NO_SPACE_AFTER = {*PAIRS, *"$£€#/¿¡"}
 
 
 def detokenise(written: Sequence[str], *, inside: bool = False) -> str:
@@ -30,3 +30,14 @@ def detokenise(written: Sequence[str], *, inside: bool = False) -> str:
         text += ("" if glued or closes else " ") + ("—" if token == "--" else token)
         glued, starts_sentence = opens, token in END_MARKS or (starts_sentence and not is_word(token))
     return text
+
+
+def typeset(text: str, language: str) -> str:
+    """A detokenised sentence, by the habits of its language."""
+    if language == "en":
+        return text
+    text = re.sub(r"(?<=\w )I\b|(?<=, )I\b", "i", text)  # a word in Italian, Polish and Swedish
+    if language == "fr":
+        return re.sub(r"(?<=\S)([;:!?])(?= |$)", "\u00a0\\1", text)
+    opening = {"?": "¿", "!": "¡"}.get(text[-1:], "") if language == "es" else ""
+    return text if opening in text else opening + text

@@ -1,10 +1,11 @@
-"""The one definition of a sentence and a token, as tables of regular expressions.
+"""The one definition of a token, as tables of regular expressions.
 
-`corpus.text` runs them over columns with polars, and `text.tokens` over single strings.
+`corpus.text` runs them over columns with polars, and `text.tokens` over single strings. CLEANING must never change:
+documents' ids are hashes of its result, and released bundles read requests through it.
 
 Text that is already tokenised is first put back together as a person would have typed it, so one set of
 rules serves both kinds. Polars' regex engine runs in linear time and has no look-around: an abbreviation's dot
-is swapped for a private-use character while sentence ends are found.
+is swapped for a private-use character, so that it is not taken for a full stop.
 """
 
 import html
@@ -12,25 +13,32 @@ import html.entities
 import re
 import unicodedata
 
+from wordpin.text.repairs import HIDDEN
 from wordpin.text.spelling import CLITICS
 
+TOKENS_VERSION = 2  # it added `text.repairs` and `later_rules`. A bundle names the one that it was trained with
 DOT = "\ue000"
 EDGE = r"(?-u:\b)"  # a Unicode word boundary would put the engine on its slow path
 BEFORE_WORD = r"""(^|[\s("\[/-])"""
 
 TITLES = "mr|mrs|ms|messrs|mme|mlle|dr|prof|rev|st|mt|lt|col|capt|sgt|gen|gov|sen|vs|cf|approx"
 MAY_END_SENTENCE = "etc|jr|sr|esq|inc|ltd|co|corp|bros|ave|blvd|vol|dept|ft|oz|lbs?|feb|aug|sept|oct|nov|dec"
-OPENERS = "The|This|That|These|There|It|I|He|She|They|We|You|But|And|If|In|My|His|Her|What|When|So|However"
+BEFORE_NUMBER = "jan|mar|apr|jun|jul|sep|figs?|pp|eq|ch|sec|nos"
+BULLET = "[•⁃‣▪◦●·]"
+LIST_MARKER = rf"(?:(?:{BULLET} ?)?(?:[0-9][0-9]?(?:\.\)?|\))|\([0-9][0-9]?\)|[a-z]\)|\([a-z]\)) |{BULLET} ?|[*+-] )"
 
 # Only with its semicolon: "R&B" and "this&not that" are text.
 ENTITY = re.compile(r"&(?:amp;)?(#?\w{2,8};)")
 
 Rules = list[tuple[str, str]]
 
-LAYOUT: Rules = [
+MARKUP: Rules = [
     (r"\x1b\[[0-9;]*m", ""),  # a terminal's colours
     (r"(?i)</?(?:br|p|div|li|ul|ol|hr|h[1-6])(?: [^<>]{0,200})?/?>", "\n\n"),
     (r"(?i)</?(?:i|b|u|em|strong|span|font|a)(?: [^<>=]{1,20}=[^<>]{0,400})?>", ""),
+]
+LAYOUT: Rules = [
+    *MARKUP,
     (r"[\p{Cc}\p{Co}\p{Z}_&&[^\n ]]", " "),
     # A blank line ends a paragraph; any other line break is wrapping.
     (r"\n *\n[ \n]*", "\r"),
@@ -64,18 +72,6 @@ ABBREVIATIONS: Rules = [
     (rf"{DOT}\.", DOT),
 ]
 
-_START = r"""["'(\[]*"""
-BOUNDARIES: Rules = [
-    (rf"([.!?]) ({_START}[\pL\pN])", "${1}\n${2}"),
-    # After a closing quote or bracket a small letter carries the sentence on: "Why?" she asked.
-    (rf"""([.!?…]["')\]]+) ({_START}[\p{{Lu}}\p{{Lo}}])""", "${1}\n${2}"),
-    (r'(\.") (\p{Ll})', "${1}\n${2}"),
-    (rf"(…) ({_START}\p{{Lu}}\p{{Ll}})", "${1}\n${2}"),
-    # Glued: "good.The"
-    (r"""((?:\p{Ll}{2}|[)"0-9])[.!?])(\p{Lu}\p{Ll}|I[ ']|A )""", "${1}\n${2}"),
-    (rf"((?:{DOT}[A-Za-z]|{EDGE}(?i:{MAY_END_SENTENCE})){DOT}) ((?:{OPENERS})[ ',])", "${1}\n${2}"),
-]
-
 _PART = r"[\pL\pN][\pL\pN\pM\u200c\u200d]*"
 TOKEN = "|".join(
     [
@@ -91,7 +87,19 @@ TOKEN = "|".join(
 TREEBANK_QUOTES: Rules = [(r"`` ?| ''|''", '"')]  # they say which side they belong to, until they are made straight
 CLEANING = LAYOUT + REJOIN + ABBREVIATIONS
 CONTRACTIONS: Rules = [(rf"(?i)(\pL|\pN)({CLITICS})( |$)", "${1} ${2}${3}")] * 2
-READABLE = {DOT: ".", "…": "...", "\n": " "}
+READABLE = {DOT: ".", "…": "...", "\n": " ", **HIDDEN}
+LATER_TOKEN = rf"(?:[A-Z][a-z]{{0,3}}{DOT}){{2}}(?:[A-Z]{DOT})*|{TOKEN}"
+
+
+def later_rules(language: str) -> Rules:
+    """For one sentence, after CLEANING."""
+    if language != "en":  # the abbreviations are English: "vol" is a French word
+        return [(rf"( \pL+|'\pL){DOT}$", "${1}.")]
+    return [
+        (rf"{EDGE}(Ph|Ed|[BDM])[.{DOT}](D|Sc|Ed|Phil)\.", f"${{1}}{DOT}${{2}}{DOT}"),
+        (rf"(?i){EDGE}(?:(et al)\.|({BEFORE_NUMBER})\.( [0-9]))", f"${{1}}${{2}}{DOT}${{3}}"),
+        (rf"( [A-Za-z]){DOT}$", "${1}."),  # "plan B."
+    ]
 
 
 def plain_characters(text: str) -> str:

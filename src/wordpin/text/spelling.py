@@ -3,7 +3,8 @@
 import re
 import unicodedata
 
-RESERVED = ("<unk>", "<sos>", "<eos>")  # tokens that no sentence holds
+UNKNOWN = "<unk>"
+RESERVED = (UNKNOWN, "<sos>", "<eos>")  # tokens that no writer writes
 CLITICS = "n't|'s|'re|'ve|'ll|'d|'m"
 
 _SPELLINGS = {

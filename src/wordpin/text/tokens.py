@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import regex
 
-from wordpin.text import rules
+from wordpin.text import repairs, rules
 from wordpin.text.spelling import PLAIN_SPELLING
 
 T = TypeVar("T")
@@ -19,12 +19,19 @@ CLEANING = [rule for rule in rules.CLEANING if rule != rules.TREEBANK_WORDS]
 @dataclass(frozen=True)
 class Tokeniser:
     split_contractions: bool = False
+    language: str = "en"
+    version: int = rules.TOKENS_VERSION
 
     def cased(self, text: str) -> list[str]:
-        if text.isascii() and text.isalpha():  # most entries of a long word list
+        if text.isascii() and text.isalpha() and not text.isupper():  # most entries of a long word list
             return [text]
-        text = _replace(_apply(rules.plain_characters(text), rules.TREEBANK_QUOTES), PLAIN_SPELLING)
-        tokens = _replace(" ".join(_compiled(rules.TOKEN).findall(_apply(text, CLEANING))), rules.READABLE)
+        text, is_later = rules.plain_characters(text), self.version > 1
+        if is_later and re.search(repairs.SIGNS, text):
+            text = repairs.repaired(text).replace(repairs.BREAK, "\n")
+        text = _apply(_replace(_apply(text, rules.TREEBANK_QUOTES), PLAIN_SPELLING), CLEANING)
+        text = _apply(text, rules.later_rules(self.language)) if is_later else text
+        found = _compiled(rules.LATER_TOKEN if is_later else rules.TOKEN).findall(text)
+        tokens = _replace(" ".join(found), rules.READABLE)
         return (_apply(tokens, rules.CONTRACTIONS) if self.split_contractions else tokens).split()
 
     def __call__(self, text: str) -> list[str]:

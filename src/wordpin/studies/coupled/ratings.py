@@ -9,7 +9,8 @@ from typing import Any
 
 from wordpin.corpus.archives import open_files
 from wordpin.corpus.hashing import hash_texts
-from wordpin.corpus.tables import BadRecords, csv_rows
+from wordpin.corpus.records import BadRecords
+from wordpin.corpus.tables import csv_rows
 from wordpin.errors import UserError
 from wordpin.tables import Table
 
@@ -55,7 +56,8 @@ def read_sheets(folder: Path) -> list[Sheet]:
         sheet: Sheet = {}
         # Ids and ratings are ASCII, so Latin-1 reads them from UTF-8 and from any Windows code page.
         lines = (line.removeprefix("ï»¿") for line in member.lines("latin-1"))
-        for line, (identifier, rating) in csv_rows(member.name, lines, ["id", "rating"], BadRecords(advice="Mend it.")):
+        rows = csv_rows(member.name, lines, ["id", "rating"], BadRecords(advice="Mend it."))
+        for line, (identifier, rating), _ in rows:
             category = "C" + rating.strip().upper().removeprefix("C").removesuffix(".0")
             if not rating.strip():
                 continue

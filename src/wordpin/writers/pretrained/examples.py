@@ -10,6 +10,8 @@ from wordpin.corpus.encoded import Ints
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.text.forms import lemmas_of
 from wordpin.text.marks import END_MARKS, is_word
+from wordpin.text.repairs import is_address
+from wordpin.text.spelling import UNKNOWN
 from wordpin.writers.pretrained.network import signals_for
 from wordpin.writers.pretrained.pieces import Pieces
 from wordpin.writers.pretrained.prompts import prompt_for
@@ -63,6 +65,7 @@ def blemishes(tokens: Sequence[str], vocabulary: Vocabulary) -> int:
             any(token.isupper() and len(token) > 1 for token in tokens),
             sum(token[0].isupper() and token[:2] not in ("I", "I'") for token in inner) > 1,
             inner.count(",") > 1,
+            5 * any(token == UNKNOWN or is_address(token) for token in tokens),
         ]
     )
 

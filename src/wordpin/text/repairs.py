@@ -1,0 +1,50 @@
+"""Undoes what exports and research corpora do to text, before it is cut into sentences and tokens.
+
+Every line stays a line, so that a sentence can be traced to its own.
+"""
+
+import re
+import string
+import unicodedata
+
+from wordpin.text.spelling import UNKNOWN
+
+# Text without one of these needs no repair. The pattern suits both Python and polars.
+SIGNS = r"""[@ﬀ-ﬆ]|\\[nrt"]|://|www\.|\.(?:com|org|net|edu|gov|io|uk)|<[/|]?\w+\|?>|\[\w+\]|_[A-Za-z]{3,6}_|UNK"""
+BREAK = "\u2028"  # a line break that is not one of the file's
+
+# To every other rule, a mark inside an address looks like a letter: a Tangut component, which no corpus uses.
+_HIDE = {mark: chr(0x18800 + ord(mark)) for mark in string.punctuation}
+HIDDEN = {letter: mark for mark, letter in _HIDE.items()}
+
+_REST = r"""[^\s<>"“”\\]{0,2000}[^\s<>"“”\\.,;:!?)\]'’…]"""
+ADDRESS = re.compile(
+    rf"(?<![\w-])(?:(?:https?|ftp)://{_REST}|www\.{_REST}|[\w+-][\w.+-]{{0,63}}@[\w-]+(?:\.[\w-]+)+"
+    rf"|(?:[A-Za-z0-9-]{{1,63}}\.){{1,5}}(?:com|org|net|edu|gov|io|co\.uk)\b(?:/{_REST})?)"
+)
+_NAMES = "unk|oov|num|number|url|link|user|email|name|date|time|mask"
+# Only between brackets may a name be an ordinary word: "_name_" is in italics.
+PLACEHOLDER = re.compile(
+    rf"(?i:<(?:{_NAMES})>|\[(?:deleted|removed|redacted)\]|\b_+(?:unk|num|url)_+\b|(?<!\w)@user\b)"
+    rf"|\[(?:{_NAMES.upper()})\]|\b_+(?:{_NAMES.upper()})_+\b|\bUNK\b"
+)
+SENTENCE_MARKER = re.compile(r"(?i)</?s>|<(?:[bes]os|pad|\|endoftext\|)>|\[(?:cls|sep|pad)\]")
+ESCAPE = re.compile(r'\b[A-Za-z]:\\[\w\\]+|\\r\\n|\\[nrt"]')  # a Windows path is matched so that it is passed over
+ESCAPES = {r"\r\n": BREAK, r"\n": BREAK, r"\r": BREAK, r"\t": " ", r"\"": '"'}
+WIKITEXT_JOINT = re.compile(r" @([-,.])@ ")
+LIGATURE = re.compile("[ﬀ-ﬆ]")
+
+
+def repaired(text: str) -> str:
+    text = ESCAPE.sub(lambda found: ESCAPES.get(found[0], found[0]), text) if "\\" in text else text
+    text = LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), WIKITEXT_JOINT.sub(r"\1", text))
+    text = ADDRESS.sub(lambda found: _hidden(found[0]), text)
+    return PLACEHOLDER.sub(f" {_hidden(UNKNOWN)} ", SENTENCE_MARKER.sub(2 * BREAK, text))
+
+
+def is_address(token: str) -> bool:
+    return "." in token and bool(ADDRESS.fullmatch(token))
+
+
+def _hidden(text: str) -> str:
+    return "".join(_HIDE.get(character, character) for character in text)
