@@ -10,7 +10,6 @@ from wordpin.gate.requests import requests_for
 from wordpin.generator.bundle import Bundle
 from wordpin.text.detokenise import detokenise
 
-REAL_SENTENCES = 100
 # Each figure of the models' sentences: the setting that limits its loss, and what a loss means.
 WRITING = {
     "met": ("max_met_loss", "it writes fewer of the sentences asked for"),
@@ -37,7 +36,7 @@ def judge(champion: Bundle, challenger: Bundle, old: held_out.Tokens, new: held_
     if (count := scores["champion_held_out"]["sentences"]) < gate.min_sentences or not requests:
         reason = f"only {count} of the champion's held-out sentences are new to both, which is too few to judge by"
         return Verdict(False, f"{reason} (min_sentences)", scores, [])
-    real = list(map(detokenise, old[:REAL_SENTENCES]))
+    real = list(map(detokenise, old[: sum(request["n"] for request in requests)]))
     scores["writing"], samples = writing.compare(champion, challenger, requests, real)
     removed = set(_excluded(challenger)).difference(_excluded(champion))
     is_removal = bool(removed) and challenger.manifest.splits != champion.manifest.splits
@@ -73,8 +72,13 @@ def _lost_labels(champion: Bundle, challenger: Bundle, gate: Gate) -> Iterator[s
 
 
 def _writing_losses(scores: dict[str, dict[str, float]], gate: Gate) -> Iterator[str]:
-    fluency = scores.get("fluency")
-    is_noise = fluency and fluency["champion"] < (1 - gate.max_fluency_loss) * fluency["real"]
+    fluency, variety = scores.get("fluency"), scores.get("variety")
+    is_noise = (
+        fluency
+        and variety
+        and fluency["champion"] < (1 - gate.max_fluency_loss) * fluency["challenger"]
+        and (variety["champion"] > variety["real"] or fluency["champion"] < fluency["real"])
+    )
     for name, score in scores.items():
         setting, meaning = WRITING[name.partition("_")[0]]
         # Noise is varied, so a champion that writes it could never be mended.

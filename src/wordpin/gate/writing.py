@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from wordpin.constraints import registry
 from wordpin.errors import UserError
+from wordpin.evaluation.diversity import distinct_share
 from wordpin.evaluation.intervals import RESAMPLES
 from wordpin.generator.bundle import Bundle
 from wordpin.generator.generator import Generator
@@ -53,6 +54,8 @@ def compare(
     scores = {name: _change(old[name], new[name]) for name in old if old[name].hits.any()}
     if "fluency" in scores:
         scores["fluency"]["real"] = round(float(1 / cost(real).mean()), 4)
+    if "variety" in scores:
+        scores["variety"]["real"] = round(distinct_share(list(map(champion.writer.scope.tokeniser, real)), 2), 4)
     samples = [
         {"request": request, **{name: [w.text for w in own if w.request == at] for name, own in written.items()}}
         for at, request in enumerate(requests)
