@@ -20,7 +20,7 @@ from wordpin.models.language import CandidateGenerator, LanguageModel
 from wordpin.models.settings import ModelSettings
 from wordpin.paths import CorpusPaths
 from wordpin.sampling.settings import WritingSettings
-from wordpin.storage import write_json, write_table
+from wordpin.storage import sha256_of, write_json, write_table
 from wordpin.training.discriminator import DiscriminatorObjective, LabelledDocuments, evident_labels
 from wordpin.training.language import LanguageObjective
 from wordpin.training.loop import fit
@@ -119,8 +119,15 @@ def build_bundle(data, labels=SENTIMENT):
     settings = WritingSettings(drafts=32, min_p=0.002, temperature=1, longest=15)
     source = Source(sha256={}, licence=None, credit=None)
     parameters = {"sentences": asdict(SentenceSettings(min_tokens=3, max_tokens=20)), "writing": asdict(settings)}
+    splits = {name: sha256_of(data / name) for name in ("splits/train.parquet", "encoded/train.parquet")}
     origin = Origin(
-        sources=source, word_vectors=source, splits={}, sentences={}, checks=[], parameters=parameters, build=Build()
+        sources=source,
+        word_vectors=source,
+        splits=splits,
+        sentences={},
+        checks=[],
+        parameters=parameters,
+        build=Build(),
     )
     write_bundle(CorpusPaths(data.name, data.parents[1]), data / "generator", origin)
     return data / "generator"

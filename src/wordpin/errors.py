@@ -42,5 +42,13 @@ def plain_errors() -> Iterator[None]:
         if not emit(kind.__name__, str(error)):
             print(f"wordpin: {error}", file=sys.stderr)
         sys.exit(error.exit_status if isinstance(error, WordpinError) else 1)
+    except ModuleNotFoundError as error:
+        if (error.name or "wordpin").startswith("wordpin"):
+            raise
+        print(
+            f"wordpin: This needs {error.name}, which a serve-only install lacks. Install wordpin whole.",
+            file=sys.stderr,
+        )
+        sys.exit(UserError.exit_status)
     except KeyboardInterrupt:
         sys.exit(130)

@@ -175,6 +175,12 @@ def find_project() -> Path | None:
     return next((folder for folder in folders if (folder / "dvc.yaml").is_file()), None)
 
 
+def project_of(model: Path, corpus: str) -> Path | None:
+    """The project that holds a bundle's corpus: the one that the bundle lies in, or else the current one."""
+    folders = model.resolve().parents if model.is_dir() else []
+    return next((folder for folder in folders if CorpusPaths(corpus, folder).splits.is_dir()), None) or find_project()
+
+
 def project_root() -> Path:
     if root := find_project():
         return root

@@ -1,90 +1,14 @@
-"""Finds a model by its digest or version, and the data behind it in the workspace or in DVC's cache."""
+"""Finds a model by its digest or version, and fetches its record if only the registry has it."""
 
 import re
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from wordpin.errors import CheckError, UserError
-from wordpin.lineage.cache import Cache
-from wordpin.lineage.lock import Lock
-from wordpin.lineage.manifest import MANIFEST, Manifest
-from wordpin.lineage.versions import Record, local_records
-from wordpin.paths import CorpusPaths, built_generators, champions
-from wordpin.storage import sha256_of
+from wordpin.errors import UserError
+from wordpin.lineage.manifest import Manifest
+from wordpin.lineage.models import Model, known_models
+from wordpin.lineage.versions import Record
 
 VERSION_URI = re.compile(r"models:/([A-Za-z][\w-]*)(?:/([\w-]+)|@([\w-]+))")
-
-
-@dataclass(frozen=True)
-class Model:
-    """A generator that this project has built or registered."""
-
-    root: Path
-    manifest: Manifest
-    record: Record | None  # None for one that was never registered
-
-    @property
-    def name(self) -> str:
-        return self.record.uri if self.record else CorpusPaths(self.manifest.corpus).generator.as_posix()
-
-    @cached_property
-    def lock(self) -> Lock:
-        return Lock.load((self.record.folder if self.record else self.root) / "dvc.lock")
-
-    @cached_property
-    def _cache(self) -> Cache:
-        return Cache(self.root)
-
-    def file(self, name: str) -> Path:
-        """A file of its corpus's folder, such as splits/train.parquet, as it was for this model."""
-        manifest, path = self.manifest, (CorpusPaths(self.manifest.corpus).data / name).as_posix()
-        wanted = manifest.splits.get(name) or manifest.files[name.removeprefix("generator/")]
-        for copy in self._copies(path):
-            if copy.is_file() and sha256_of(copy) == wanted:
-                return copy
-        raise CheckError(f"{path}, as it was for {self.name}, is not in DVC's cache. `wordpin restore` fetches it.")
-
-    def _copies(self, path: str) -> Iterator[Path]:
-        yield self.root / path
-        outs = (out for stage in self.lock.stages.values() for out in stage.outs)
-        for out in outs:
-            if PurePosixPath(path).is_relative_to(out.path) and (md5 := (self._cache.files_of(out) or {}).get(path)):
-                yield self._cache.path_of(md5)
-
-    @contextmanager
-    def bundle(self) -> Iterator[Path]:
-        for folder in bundle_folders(self.root):
-            if Manifest.load(folder).digest == self.manifest.digest:
-                yield folder
-                return
-        with tempfile.TemporaryDirectory() as temporary:
-            try:
-                for name in self.manifest.files:
-                    (Path(temporary) / name).parent.mkdir(parents=True, exist_ok=True)
-                    (Path(temporary) / name).write_bytes(self.file(f"generator/{name}").read_bytes())
-                self.manifest.save(folder := Path(temporary))
-            except CheckError:
-                from wordpin.lineage.registry import download_bundle
-
-                folder = download_bundle(self.name, Path(temporary) / "download")
-            yield folder
-
-
-def bundle_folders(root: Path) -> list[Path]:
-    folders = [*built_generators(root).values(), *champions(root).values()]
-    return [folder for folder in folders if (folder / MANIFEST).exists()]
-
-
-def known_models(root: Path) -> list[Model]:
-    """Every version with a record here, then any generator in the workspace that is not among them."""
-    models = [Model(root, record.manifest, record) for record in local_records(root)]
-    digests = {model.manifest.digest for model in models}
-    built = [Manifest.load(folder) for folder in built_generators(root).values() if (folder / MANIFEST).exists()]
-    return models + [Model(root, manifest, None) for manifest in built if manifest.digest not in digests]
 
 
 def fetch_records(root: Path, corpora: list[str]) -> None:

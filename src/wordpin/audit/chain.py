@@ -6,15 +6,15 @@ from typing import Any
 
 import polars as pl
 
-from wordpin.audit.archive import Model
-from wordpin.audit.trace import place_of
 from wordpin.corpus.archives import matches
+from wordpin.corpus.exclusion import place_of
 from wordpin.corpus.readers import Document
 from wordpin.corpus.sentences import sentence_table
 from wordpin.corpus.settings import SentenceSettings
 from wordpin.errors import CheckError, UserError
 from wordpin.lineage.cache import Cache
 from wordpin.lineage.lock import Lock
+from wordpin.lineage.models import Model
 from wordpin.storage import sha256_of
 
 Node = dict[str, Any]
@@ -88,6 +88,4 @@ def uses_of_file(model: Model, name: str) -> list[Node]:
 
 
 def _train(model: Model) -> pl.LazyFrame:
-    return pl.scan_parquet(model.file("splits/train.parquet"), glob=False).select(
-        "document", "file", "line", "text", "cased"
-    )
+    return pl.scan_parquet(model.file("splits/train.parquet"), glob=False)

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from wordpin.console import say
 from wordpin.constraints.base import RULES_VERSION
 from wordpin.errors import UserError
 from wordpin.generator.receipts import this_platform
@@ -12,6 +13,7 @@ from wordpin.generator.request import MAX_SENTENCES, Request
 from wordpin.generator.service import Service
 
 COMPARED = ("text", "tokens", "labels")
+ADDED = ("pins", "asked_labels", "real", "source")  # which the first release's lines lack
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,9 @@ def replay(claims: list[Claim], service_of: Callable[[str, str | None], Service]
         groups.setdefault((claim.digest, claim.reranker or "", request), []).append(claim)
     for _, group in sorted(groups.items()):
         service = service_of(group[0].digest, group[0].reranker)
+        if group[0].request.values.get("real"):
+            yield from ((claim, _real_fault(claim, service)) for claim in group)
+            continue
         try:
             longest = replace(group[0].request, n=max(claim.index for claim in group) + 1)
             sentences = service.answer(longest, group[0].version).sentences
@@ -63,11 +68,28 @@ def replay(claims: list[Claim], service_of: Callable[[str, str | None], Service]
             yield from ((claim, f"the model refuses its request: {error}") for claim in group)
             continue
         for claim in group:
-            again = asdict(sentences[claim.index]) if claim.index < len(sentences) else dict.fromkeys(COMPARED)
-            differing = [key for key in COMPARED if claim.line.get(key) != again[key]]
+            again = vars(sentences[claim.index]) if claim.index < len(sentences) else dict.fromkeys(COMPARED)
+            differing = [
+                key
+                for key in (*COMPARED, *ADDED)
+                if claim.line.get(key, again.get(key) if key in ADDED else None) != again.get(key)
+            ]
             yield (
                 claim,
                 next(
-                    (f"{key} is {claim.line.get(key)!r}, but the model gives {again[key]!r}" for key in differing), None
+                    (f"{key} is {claim.line.get(key)!r}, but the model gives {again.get(key)!r}" for key in differing),
+                    None,
                 ),
             )
+
+
+def _real_fault(claim: Claim, service: Service) -> str | None:
+    """No model wrote a real sentence. Where the corpus is at hand, it must stand there."""
+    if not claim.line.get("real"):
+        return "its receipt is a real sentence's, and it is not marked as one"
+    try:
+        is_there = service.corpus.holds(str(claim.line.get("text")), claim.line.get("source"))
+    except UserError:
+        say(f"{claim.where}: a real sentence, which can be checked only in the project that has its corpus.")
+        return None
+    return None if is_there else "the corpus has no such sentence in that place"

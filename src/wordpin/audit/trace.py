@@ -4,11 +4,11 @@ from typing import Any
 
 import polars as pl
 
-from wordpin.audit.archive import Model
 from wordpin.corpus.encoded import Sentences
-from wordpin.corpus.exclusion import document_id
+from wordpin.corpus.exclusion import place_of
 from wordpin.corpus.spans import TextIndex
 from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.lineage.models import Model
 
 NEAREST = 3
 
@@ -19,9 +19,7 @@ class Tracer:
         self.vocabulary = Vocabulary.load(model.file("generator/vocabulary.parquet"))
         encoded = model.file("encoded/train.parquet")
         self._index = TextIndex(Sentences.load(encoded), len(self.vocabulary))
-        places = pl.read_parquet(
-            model.file("splits/train.parquet"), columns=["id", "document", "file", "line", "text"], glob=False
-        )
+        places = pl.scan_parquet(model.file("splits/train.parquet"), glob=False).drop("cased").collect()
         self._places = pl.read_parquet(encoded, columns=["id"], glob=False).join(
             places, "id", "left", maintain_order="left"
         )
@@ -48,7 +46,3 @@ class Tracer:
 
     def _place(self, row: int) -> dict[str, Any]:
         return place_of(self._places.row(row, named=True))
-
-
-def place_of(row: dict[str, Any]) -> dict[str, Any]:
-    return {"text": row["text"], "file": row["file"], "line": row["line"], "document": document_id(row["document"])}

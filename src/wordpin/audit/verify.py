@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from wordpin.audit.archive import Model, bundle_folders
 from wordpin.console import say
 from wordpin.errors import TransientError, UserError
 from wordpin.lineage.cache import Cache, folder_md5
 from wordpin.lineage.lock import Entry, Lock
 from wordpin.lineage.manifest import MANIFEST, MANIFEST_VERSION, Manifest
+from wordpin.lineage.models import Model, bundle_folders
 from wordpin.operations.graph import PLAN, read_graph
 from wordpin.paths import METRICS, CorpusPaths
 from wordpin.pipeline.params import load_params

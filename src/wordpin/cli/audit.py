@@ -108,12 +108,17 @@ def run_replay(arguments: argparse.Namespace) -> int:
     from wordpin.audit.archive import model_with_digest
     from wordpin.audit.replay import Claim, platform_changes, replay
     from wordpin.console import progress_bar, say
+    from wordpin.generator.receipts import lists_in, with_lists
     from wordpin.generator.service import Service
 
-    claims = []
+    claims, lists, rows = [], dict[str, list[str]](), []
     for number, line in lines:
+        with at_line(arguments.file, number):
+            rows.append(json_object(line))
+            lists |= lists_in(rows[-1])
+    for (number, _), row in zip(lines, rows, strict=True):
         with at_line(arguments.file, number) as where:
-            claims.append(Claim.of(json_object(line), where))
+            claims.append(Claim.of(with_lists(row, lists), where))
             # A file from elsewhere must not be able to make us download and run a model.
             if claims[-1].reranker not in (None, arguments.reranker):
                 raise UserError(f"The receipt names the reranker {claims[-1].reranker!r}. Allow it with --reranker.")
@@ -179,9 +184,10 @@ def run_lineage(arguments: argparse.Namespace) -> int:
 
 
 def _list_uses(arguments: argparse.Namespace) -> int:
-    from wordpin.audit.archive import active_corpora, fetch_records, known_models
+    from wordpin.audit.archive import active_corpora, fetch_records
     from wordpin.audit.chain import uses_of_file, uses_of_sentence
     from wordpin.errors import TransientError
+    from wordpin.lineage.models import known_models
 
     if arguments.openlineage or not (arguments.file or arguments.sentence or "").strip():
         raise UserError("--file and --sentence need a value, and have no OpenLineage form.")

@@ -1,16 +1,20 @@
 """wordpin generate"""
 
 import argparse
-from dataclasses import asdict
+import re
+import sys
+from pathlib import Path
 
-from wordpin.cli.common import AddCommand, add_model_options, json_object, print_json
+from wordpin.cli.common import AddCommand, add_model_options, json_object
+from wordpin.cli.word_lists import add_list_flags, listed, request_of_flags
 from wordpin.constraints.registry import CONSTRAINTS
 from wordpin.errors import UserError
 from wordpin.generator.request import MAX_SENTENCES, Request
-from wordpin.lines import numbered_lines
 from wordpin.paths import served_model
 
-MAX_REQUESTS = 100_000
+MAX_REQUESTS, MAX_TOTAL = 100_000, 100_000_000
+FORMATS = ["text", "jsonl", "csv", "cloze", "anki"]
+FORMATS_BY_SUFFIX = {".jsonl": "jsonl", ".csv": "csv", ".apkg": "anki"}
 
 
 def add_commands(add_command: AddCommand) -> None:
@@ -18,68 +22,68 @@ def add_commands(add_command: AddCommand) -> None:
     parser.epilog = "Positions and lengths count tokens from 1, and a punctuation mark is a token."
     for kind in CONSTRAINTS:
         kind.add_flags(parser)
+    add_list_flags(parser)
     add = parser.add_argument
-    add("--requests", metavar="FILE", help="a word, or a JSON request, on each line; - is standard input")
     add("-n", type=int, default=Request.n, help=f"sentences for each request, up to {MAX_SENTENCES} (%(default)s)")
+    add("--total", type=int, metavar="N", help="a data set of so many sentences, with varied words and no repeats")
+    add("--balance", metavar="ATTR", help="with --total, its values take turns (the first attribute)")
     add("--seed", type=int, default=Request.seed, metavar="S", help="(%(default)s)")
     add_model_options(parser)
     add("--reranker", metavar="NAME", help="a Hugging Face causal LM, whose score joins the ranking")
-    add("--json", action="store_true", help="JSON Lines, with tokens, label probabilities and receipts")
+    form = parser.add_mutually_exclusive_group().add_argument
+    form("--format", choices=FORMATS, help="text has headings, and cloze is a gap-fill exercise (by --output's ending)")
+    form("--json", action="store_true", help="JSON Lines, with tokens, label probabilities and receipts")
+    add("--output", type=Path, metavar="FILE", help="after an interruption, the same command carries on")
     parser.set_defaults(run=run)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    shared = _request_of_flags(arguments)
-    lines = numbered_lines(arguments.requests) if arguments.requests else []
-    if arguments.requests and not 0 < len(lines) <= MAX_REQUESTS:
+    if arguments.n > MAX_SENTENCES:
+        raise UserError(f"-n may be {MAX_SENTENCES:,} at most. For a data set, give --total.")
+    shared, lines, form = request_of_flags(arguments), listed(arguments, "requests") or [], _format_of(arguments)
+    if len(lines) > MAX_REQUESTS:
         raise UserError(f"{arguments.requests} has {len(lines):,} requests. Give 1 to {MAX_REQUESTS:,}.")
+    if not 0 < arguments.total <= MAX_TOTAL if arguments.total is not None else arguments.balance:
+        raise UserError(f"--total takes a number from 1 to {MAX_TOTAL:,}, and --balance goes with it.")
     model = arguments.model or served_model(arguments.corpus)
 
-    from wordpin.console import progress_bar, say
+    from wordpin.console import say
     from wordpin.generator.service import Service
+    from wordpin.serving.data_set import DataSet
+    from wordpin.serving.jobs import Job
 
     service = Service.load(model, arguments.reranker)
     for warning in (known := service.check(shared)):
         say(f"wordpin: {warning}")
-    requests, status = {} if lines else {"": shared}, 0
+    requests, status = [] if lines else [("", shared)], 0
     for number, line in lines:
         where = f"{arguments.requests}, line {number}: "
         try:
-            request = shared.with_line(json_object(line) if line.startswith(("{", "[")) else {"words": _cell(line)})
+            request = shared.with_line(json_object(line) if re.match("[{[]", line) else {"words": line})
             for warning in service.check(request):
                 if warning not in known:
                     say(f"wordpin: {where}{warning}")
-            requests[where] = request
+            requests.append((where, request))
         except UserError as error:  # one unknown word must not cost the rest of a list
             say(f"wordpin: {where}{error}")
             status = error.exit_status
-
-    with progress_bar(shown=bool(lines), beside_results=True) as bar:
-        for where, request in bar.track(requests.items(), description="requests"):
-            answer = service.answer(request)
-            for sentence in answer.sentences:
-                if arguments.json:
-                    print_json(asdict(sentence))
-                else:
-                    print(sentence.text)
-            if lines and not arguments.json:
-                print()
-            if answer.shortfall:
-                say(f"wordpin: {where}{answer.shortfall}")
-                status = max(status, 1)
-    return status
+    if not requests:
+        return status
+    own = [request for _, request in requests] if lines else []
+    data_set = DataSet(service, shared, own, arguments.balance) if arguments.total else None
+    return max(
+        status, Job(service, requests, data_set, arguments.total, arguments.reranker).run(form, arguments.output)
+    )
 
 
-def _request_of_flags(arguments: argparse.Namespace) -> Request:
-    if arguments.allow == arguments.requests == "-":
-        raise UserError("Only one of --allow and --requests can read standard input.")
-    given = {
-        kind.key: kind.from_flag(value) for kind in CONSTRAINTS if (value := getattr(arguments, kind.key)) is not None
-    }
-    return Request.of({**given, "n": arguments.n, "seed": arguments.seed})
-
-
-def _cell(line: str) -> str:
-    """Without the quotes and empty cells that a spreadsheet adds to a list."""
-    word = line.rstrip(",; \t") or line
-    return word[1:-1] if len(word) > 2 and word[0] == word[-1] == '"' else word
+def _format_of(arguments: argparse.Namespace) -> str:
+    output, usual = arguments.output, "spaced" if arguments.requests and not arguments.total else "plain"
+    form = "jsonl" if arguments.json else arguments.format or (output and FORMATS_BY_SUFFIX.get(output.suffix.lower()))
+    if form == "anki" and not output and sys.stdout.isatty():
+        raise UserError("An Anki deck is a file. Name it with --output, as in --output words.apkg.")
+    inputs = [arguments.requests, arguments.safe_list, *(arguments.allow or []), *(arguments.ban_file or [])]
+    if output and output.exists() and not output.is_file():
+        raise UserError(f"--output takes the name of a file, and {output} is none.")
+    if output and output.resolve() in {Path(name).resolve() for name in inputs if name}:
+        raise UserError(f"--output would overwrite the list {output}.")
+    return form or usual

@@ -3,6 +3,7 @@
 import argparse
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 from wordpin.constraints.ban import Ban
@@ -11,9 +12,9 @@ from wordpin.constraints.inflect import Inflect
 from wordpin.constraints.values import TEXTS, Texts
 from wordpin.constraints.words import Words
 from wordpin.errors import UserError
-from wordpin.lines import numbered_lines
 from wordpin.text.marks import is_word
 from wordpin.text.repairs import is_address
+from wordpin.text.tokens import Tokeniser
 
 SEPARATOR = re.compile(r"[|;\s]+")
 
@@ -28,19 +29,13 @@ class Allow(Constraint):
     @staticmethod
     def add_flags(parser: argparse.ArgumentParser) -> None:
         meaning = "use only these words, besides the pinned ones and punctuation"
-        parser.add_argument("--allow", metavar="FILE", help=meaning)
-
-    @staticmethod
-    def from_flag(value: str) -> list[str]:
-        return [word for _, line in numbered_lines(value) for word in line.split()]
+        parser.add_argument("--allow", metavar="FILE", action="append", help=f"{meaning}; several lists add up")
 
     @classmethod
     def parse(cls, value: tuple[str, ...] | None, earlier: Constraints) -> Self:
         if value is None:
             return cls(None, earlier[Words].tokens)
-        entries = (entry for text in value for entry in SEPARATOR.split(text))
-        words = frozenset(filter(is_word, (token for entry in entries for token in earlier.scope.tokeniser(entry))))
-        words = frozenset(form for word in words for (form,) in earlier[Inflect].forms((word,)))
+        words = _words_of(tuple(value), earlier.scope.tokeniser, earlier[Inflect])
         if not any(map(earlier[Ban].permits, words)):
             raise UserError("No word is left to write with: the list is empty, or every allowed word is banned.")
         return cls(words, earlier[Words].tokens)
@@ -57,3 +52,10 @@ class Allow(Constraint):
             return "held a web or mail address"
         is_met = all(self.permits(token) or token in self.pinned for token in candidate.tokens)
         return None if is_met else "held a word that is not allowed"
+
+
+@lru_cache(8)
+def _words_of(texts: tuple[str, ...], tokeniser: Tokeniser, inflect: Inflect) -> frozenset[str]:
+    entries = (entry for text in texts for entry in SEPARATOR.split(text))
+    words = frozenset(filter(is_word, (token for entry in entries for token in tokeniser(entry))))
+    return frozenset(form for word in words for (form,) in inflect.forms((word,)))

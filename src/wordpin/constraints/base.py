@@ -99,8 +99,11 @@ class Constraints:
             return next(iter(tests), None)
         return lambda token: all(test(token) for test in tests)
 
+    def candidate(self, text: str, labels: Mapping[str, float]) -> Candidate:
+        cased = self.scope.tokeniser.cased(text)
+        return Candidate(cased, [token.lower() for token in cased], labels)
+
     def fault(self, text: str, labels: Mapping[str, float]) -> str | None:
         """The first way in which a text breaks a constraint. Nothing here depends on who wrote it."""
-        cased = self.scope.tokeniser.cased(text)
-        candidate = Candidate(cased, [token.lower() for token in cased], labels)
+        candidate = self.candidate(text, labels)
         return next(filter(None, (constraint.fault(candidate) for constraint in self)), None)

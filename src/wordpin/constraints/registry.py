@@ -11,10 +11,12 @@ from wordpin.constraints.inflect import Inflect
 from wordpin.constraints.labels import Labels
 from wordpin.constraints.length import Length
 from wordpin.constraints.novelty import Novelty
+from wordpin.constraints.real import Real
+from wordpin.constraints.safe import Safe
 from wordpin.constraints.words import Words
 
 # Each is parsed with those before it at hand.
-CONSTRAINTS: list[type[Constraint]] = [Count, Inflect, Labels, Ban, Words, Length, Allow, Novelty]
+CONSTRAINTS: list[type[Constraint]] = [Count, Inflect, Labels, Ban, Words, Length, Allow, Safe, Novelty, Real]
 
 
 def parse(values: Mapping[str, Any], scope: Scope) -> Constraints:

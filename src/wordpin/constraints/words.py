@@ -87,8 +87,27 @@ class Words(Constraint):
         return frozenset(token for pin in self.pins for option in pin.options for token in option)
 
     def fault(self, candidate: Candidate) -> str | None:
-        found = [list(_occurrences(pin, candidate, self.count)) for pin in self.pins]
-        return None if _each_has_its_own(found) else "lacked a pinned word in its place"
+        return None if len(self._matched(candidate)) == len(self.pins) else "lacked a pinned word in its place"
+
+    def places(self, text: str, candidate: Candidate) -> list[dict[str, Any]]:
+        """Where each pin stands: its position as the request counts, and its slice of the text."""
+        spans, at = [], 0
+        for token in candidate.cased:
+            found = re.compile("--|—" if token == "--" else re.escape(token)).search(text, at)
+            spans.append(found.span() if found else (at, at))
+            at = spans[-1][1]
+        return [
+            {
+                "word": self.pins[pin].text,
+                "position": self.count.size(candidate.cased[:start]) + 1,
+                "start": spans[start][0],
+                "end": spans[start + size - 1][1],
+            }
+            for (start, size), pin in sorted(self._matched(candidate).items())
+        ]
+
+    def _matched(self, candidate: Candidate) -> dict[tuple[int, int], int]:
+        return _owners([list(_occurrences(pin, candidate, self.count)) for pin in self.pins])
 
 
 def _pin(text: str, position: int | None, earlier: Constraints) -> Pin:
@@ -137,7 +156,7 @@ def _occurrences(pin: Pin, candidate: Candidate, count: Count) -> Iterator[tuple
                     yield start, len(option)
 
 
-def _each_has_its_own(found: list[list[tuple[int, int]]]) -> bool:
+def _owners(found: list[list[tuple[int, int]]]) -> dict[tuple[int, int], int]:
     """Bipartite matching of pins to occurrences. Phrases may overlap, but two pins never share one occurrence."""
     owners: dict[tuple[int, int], int] = {}
 
@@ -150,4 +169,6 @@ def _each_has_its_own(found: list[list[tuple[int, int]]]) -> bool:
                     return True
         return False
 
-    return all(assign(pin, set()) for pin in range(len(found)))
+    for pin in range(len(found)):
+        assign(pin, set())
+    return owners

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 import polars as pl
 
@@ -15,6 +16,12 @@ FILE_AND_LINE = re.compile(r"(.+):(\d{1,15})")
 
 def document_id(document: int) -> str:
     return f"doc-{document:016x}"
+
+
+def place_of(row: dict[str, Any]) -> dict[str, Any]:
+    """Of a row of a split. One of the first release knows only the line where its document starts."""
+    place = {"file": row["file"], "line": row.get("own_line", row["line"]), "document": document_id(row["document"])}
+    return {"text": row["text"], **place}
 
 
 class Exclusions:

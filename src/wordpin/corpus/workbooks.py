@@ -18,7 +18,7 @@ def xlsx_sheets(name: str, stream: IO[bytes], columns: Sequence[str], has_header
     found: list[str] = []
     passed_over: list[str] = []
     sheets_read = 0
-    for title, rows in _sheets(name, stream):
+    for title, rows in sheets_of(name, stream):
         top = list(itertools.islice(rows, HEADER_SEARCH_LINES))
         headers = [["" if cell is None else str(cell) for cell in row] for row in top] or [[]]
         header = max(headers, key=lambda cells: header_score(cells, columns))
@@ -38,7 +38,7 @@ def xlsx_sheets(name: str, stream: IO[bytes], columns: Sequence[str], has_header
         say(f"{name}: these sheets have no column {columns[0]!r}, and were not read: {', '.join(passed_over)}.")
 
 
-def _sheets(name: str, stream: IO[bytes]) -> Iterator[tuple[str, Iterator[list[Any]]]]:
+def sheets_of(name: str, stream: IO[bytes]) -> Iterator[tuple[str, Iterator[list[Any]]]]:
     import openpyxl  # here, since the import takes 0.2 s
     from openpyxl.utils.escape import unescape
 

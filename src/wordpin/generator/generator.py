@@ -3,16 +3,13 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict
 from typing import Any, Self
 
-from wordpin.errors import ShortfallWarning, UserError
+from wordpin.errors import ShortfallWarning
 from wordpin.generator.request import Request
 from wordpin.generator.service import Sentence, Service
 
 __all__ = ["Generator", "Sentence"]
-
-MAX_SENTENCES_A_CALL = 2000
 
 
 class Generator:
@@ -59,11 +56,4 @@ class Generator:
 
     def answer(self, requests: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
         """For servers. Each request has the keys of `generate`, and gets `sentences` and `shortfall` as plain data."""
-        checked = [Request.of(given) for given in requests]
-        if sum(request.n for request in checked) > MAX_SENTENCES_A_CALL:
-            raise UserError(f"One call may ask for {MAX_SENTENCES_A_CALL:,} sentences at most.")
-        notes = list(map(self._service.check, checked))
-        return [
-            {"sentences": list(map(asdict, sentences)), "shortfall": shortfall, **({"warnings": own} if own else {})}
-            for own, (sentences, shortfall) in zip(notes, map(self._service.answer, checked), strict=True)
-        ]
+        return self._service.results(requests)

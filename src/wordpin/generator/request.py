@@ -1,9 +1,8 @@
 """A request as a person or a program gives it. This checks its shape; each constraint checks its own meaning."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache
 from typing import Annotated, Any, Self
 
 from pydantic import Field, TypeAdapter, ValidationError
@@ -40,19 +39,31 @@ class Request:
 
     def with_line(self, line: Mapping[str, Any]) -> Self:
         """This request of the flags, joined with a line of a requests file."""
-        own = self.of(line).values
+        own = self.of(line)
         both = {
-            k.key: k.merged(self.values[k.key], own[k.key])
+            k.key: _validated(k.key, k.merged(self.values[k.key], own.values[k.key]))
             for k in CONSTRAINTS
-            if k.key in self.values and k.key in own
+            if k.key in self.values and k.key in own.values
         }
-        counts = {key: getattr(self, key) if line.get(key) is None else line[key] for key in OWN_KEYS}
-        return self.of(self.values | own | both | counts)
+        # A long list of the flags is shared, not copied.
+        values = self.values | own.values | both
+        counts = {key: getattr(self if line.get(key) is None else own, key) for key in OWN_KEYS}
+        return type(self)({k.key: values[k.key] for k in CONSTRAINTS if k.key in values}, **counts)
 
-    @cached_property
+    @property
+    def heading(self) -> str:
+        return ", ".join(text.replace("|", "/") for text, _ in self.values.get("words", ()))
+
+    @property
     def constraints_as_json(self) -> dict[str, Any]:
         """Those that are set, in a form that `of` reads back."""
-        return json.loads(json.dumps({key: value for key, value in self.values.items() if value}))
+        return {key: _plain(value) for key, value in self.values.items() if value}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [item if type(item) is str else _plain(item) for item in value]
+    return dict(value) if isinstance(value, dict) else value
 
 
 @cache

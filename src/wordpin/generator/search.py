@@ -13,6 +13,7 @@ import torch
 from numpy.typing import NDArray
 
 from wordpin.text.tokens import Phrase, phrases
+from wordpin.turns import checkpoint
 from wordpin.writers.base import Draft, Drafting
 from wordpin.writers.rules import SearchRules
 
@@ -31,6 +32,7 @@ def search(drafting: Drafting, fault_of: Check, rules: SearchRules, reranker: Re
     rounds = 0
     while rounds < rules.spare_rounds + len(taken):
         rounds += 1
+        checkpoint()
         with torch.inference_mode():
             drafts = drafting.round()
         if reranker and drafts:

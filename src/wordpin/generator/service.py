@@ -3,24 +3,35 @@
 import itertools
 import os
 import tempfile
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from wordpin.constraints import registry
 from wordpin.constraints.base import RULES_VERSION, Constraints
+from wordpin.constraints.labels import Labels
+from wordpin.constraints.words import Words
+from wordpin.errors import UserError
 from wordpin.generator import version1
 from wordpin.generator.bundle import Bundle
-from wordpin.generator.receipts import receipt_of
+from wordpin.generator.receipts import ListsOnce, receipt_of
 from wordpin.generator.request import Request
 from wordpin.generator.search import search
-from wordpin.lineage.manifest import Base
+from wordpin.lineage.manifest import Base, Manifest
 from wordpin.models.hub import CausalModel
+from wordpin.paths import project_of
 from wordpin.text.detokenise import typeset
-from wordpin.writers.base import Draft, Writer
+from wordpin.turns import OutOfTimeError, checkpoint
+from wordpin.writers.base import Draft, Drafting, Writer
 from wordpin.writers.rules import SearchRules
 
+if TYPE_CHECKING:
+    from wordpin.generator.real import RealSentences
+
 REGISTRY_PREFIX, HUB_PREFIX = "models:/", "hf:"
+MAX_SENTENCES_A_CALL = 2000
 
 
 @dataclass(frozen=True)
@@ -29,6 +40,10 @@ class Sentence:
     tokens: list[str]
     labels: dict[str, float]  # for each attribute in the request, the probability of the value asked for
     receipt: dict[str, Any]
+    pins: list[dict[str, Any]] = field(default_factory=list)  # each `word`, its `position`, and its `start` and `end`
+    asked_labels: dict[str, str] = field(default_factory=dict)
+    real: bool = False  # it is the corpus's own
+    source: dict[str, Any] | None = None  # of a real one: its file, line, document, credit and licence
 
     def __str__(self) -> str:
         return self.text
@@ -43,10 +58,18 @@ class Service:
     """The inside of `Generator`, for wordpin's own commands and stages."""
 
     def __init__(
-        self, writer: Writer, rules: SearchRules, digest: str, base: Base | None, reranker: str | None = None
+        self,
+        writer: Writer,
+        rules: SearchRules,
+        digest: str,
+        base: Base | None,
+        reranker: str | None = None,
+        manifest: Manifest | None = None,
+        root: Path | None = None,
     ) -> None:
-        self.writer, self.digest, self._rules, self._reranker_name = writer, digest, rules, reranker
-        self._base = base
+        """`root` is the project that holds the model's corpus, if one is at hand."""
+        self.writer, self.digest, self.manifest, self.root = writer, digest, manifest, root
+        self._rules, self._base, self._reranker_name = rules, base, reranker
         self._reranker = CausalModel(reranker).fluency if reranker else None
 
     @classmethod
@@ -63,23 +86,85 @@ class Service:
                 bundle = Bundle.load(download_bundle(str(model), Path(folder)))
         else:
             bundle = Bundle.load(Path(model).expanduser())
-        return cls.of(bundle, reranker)
+        return cls.of(bundle, reranker, project_of(Path(model).expanduser(), bundle.manifest.corpus))
 
     @classmethod
-    def of(cls, bundle: Bundle, reranker: str | None = None) -> Self:
-        return cls(bundle.writer, bundle.rules, bundle.manifest.digest, bundle.manifest.base, reranker)
+    def of(cls, bundle: Bundle, reranker: str | None = None, root: Path | None = None) -> Self:
+        manifest = bundle.manifest
+        return cls(bundle.writer, bundle.rules, manifest.digest, manifest.base, reranker, manifest, root)
+
+    @cached_property
+    def corpus(self) -> "RealSentences":
+        if not self.manifest or not self.root:
+            raise UserError("Real sentences come from the model's corpus, so work in the project that built it.")
+        from wordpin.generator.real import RealSentences  # polars takes a moment to import
+
+        return RealSentences(self.root, self.manifest, self.writer)
 
     def constraints_of(self, request: Request) -> Constraints:
         return registry.parse(request.values, self.writer.scope)
 
     def check(self, request: Request) -> list[str]:
         """Refuses a request that cannot be met. Returns warnings."""
-        return self.writer.check(self.constraints_of(request))
+        constraints, real = self.constraints_of(request), request.values.get("real")
+        has_real = real and any(self._real(request))
+        try:
+            return [] if real == "only" else self.writer.check(constraints)
+        except UserError:
+            if not has_real:
+                raise
+            return []
 
     def answer(self, request: Request, version: int = RULES_VERSION) -> Answer:
         """`version` is that of a receipt's rules. Version 1 did not read the finished text again."""
+        sentences, real, cause = list[Sentence](), request.values.get("real"), "The corpus has no more."
+        try:
+            checkpoint()
+            for sentence in itertools.islice(self._real(request), request.n) if real else ():
+                sentences.append(sentence)
+            if len(sentences) < request.n and real != "only":
+                # What the writer writes, and its receipts, are the same as without `real`.
+                own = replace(request, values={key: value for key, value in request.values.items() if key != "real"})
+                cause = self._write(own, version, sentences)
+        except OutOfTimeError:
+            cause = "The time limit was reached."
+        except UserError as error:
+            if not sentences:
+                raise
+            cause = str(error)
+        summary = f"Found {len(sentences)} of {request.n} sentences. {cause} Loosen the request, or ask for fewer."
+        return Answer(sentences, summary if len(sentences) < request.n else None)
+
+    def results(self, requests: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+        """One call of a server, as plain data."""
+        checked, notes, lists = [Request.of(given) for given in requests], list[list[str]](), ListsOnce()
+        if sum(request.n for request in checked) > MAX_SENTENCES_A_CALL:
+            raise UserError(f"One call may ask for {MAX_SENTENCES_A_CALL:,} sentences at most.")
+        for request in checked:
+            try:
+                checkpoint()
+                notes.append(self.check(request))
+            except OutOfTimeError:  # its answer will say so
+                notes.append([])
+        return [
+            {
+                "sentences": lists.rows(map(vars, sentences)),
+                "shortfall": shortfall,
+                **({"warnings": own} if own else {}),
+            }
+            for own, (sentences, shortfall) in zip(notes, map(self.answer, checked), strict=True)
+        ]
+
+    def _real(self, request: Request) -> Iterator[Sentence]:
+        constraints = registry.parse(request.values | {"allow_copies": True}, self.writer.scope)
+        for index, (text, labels, source) in enumerate(self.corpus.find(constraints)):
+            yield replace(self._sentence(text, labels, constraints, request, index), real=True, source=source)
+
+    def _write(self, request: Request, version: int, sentences: list[Sentence]) -> str:
+        """Adds to `sentences` until there are enough. Returns what became of the drafts."""
         constraints = version1.parse(request.values, self.writer) if version == 1 else self.constraints_of(request)
-        drafting = self.writer.draft(constraints, request.seed)
+        drafting: Drafting = self.writer.draft(constraints, request.seed)
+        real = [sentence.tokens for sentence in sentences]
 
         def text_of(draft: Draft) -> str:
             return typeset(draft.text, constraints.scope.tokeniser.language)
@@ -87,18 +172,24 @@ class Service:
         def fault_of(draft: Draft) -> str | None:
             return None if version == 1 else constraints.fault(text_of(draft), draft.labels)
 
-        found = itertools.islice(search(drafting, fault_of, self._rules, self._reranker), request.n)
-        sentences = [
-            Sentence(
-                text_of(draft),
-                draft.tokens if version == 1 else constraints.scope.tokeniser(text_of(draft)),
-                {attribute: round(probability, 4) for attribute, probability in draft.labels.items()},
-                receipt_of(self.digest, self._base, request, index, self._reranker_name),
-            )
-            for index, draft in enumerate(found)
-        ]
-        if len(sentences) == request.n:
-            return Answer(sentences, None)
+        for index, draft in enumerate(search(drafting, fault_of, self._rules, self._reranker)):
+            sentence = self._sentence(text_of(draft), draft.labels, constraints, request, index)
+            if sentence.tokens not in real:
+                sentences.append(replace(sentence, tokens=draft.tokens) if version == 1 else sentence)
+            if len(sentences) == request.n:
+                break
         causes = "; ".join(f"{count:,} {fault}" for fault, count in drafting.tally.faults.most_common())
-        summary = f"Found {len(sentences)} of {request.n} sentences. Of {drafting.tally.drafted:,} drafts, {causes}."
-        return Answer(sentences, f"{summary} Loosen the request, or ask for fewer.")
+        return f"Of {drafting.tally.drafted:,} drafts, {causes}."
+
+    def _sentence(
+        self, text: str, labels: dict[str, float], constraints: Constraints, request: Request, index: int
+    ) -> Sentence:
+        candidate = constraints.candidate(text, labels)
+        return Sentence(
+            text,
+            candidate.tokens,
+            {attribute: round(probability, 4) for attribute, probability in labels.items()},
+            receipt_of(self.digest, self._base, request, index, self._reranker_name),
+            constraints[Words].places(text, candidate),
+            dict(constraints[Labels].values),
+        )

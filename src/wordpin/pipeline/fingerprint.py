@@ -19,7 +19,7 @@ from wordpin.errors import UserError
 PACKAGE = Path(__file__).resolve().parents[1]
 # These report on a stage, and cannot change what it writes.
 IGNORED = {
-    *(f"wordpin.{name}" for name in ("console", "errors", "events", "proxy", "startup", "telemetry")),
+    *(f"wordpin.{name}" for name in ("console", "errors", "events", "proxy", "startup", "telemetry", "turns")),
     *(f"wordpin.{name}" for name in ("lineage.store", "lineage.tracking", "pipeline.shared_checkpoints")),
 }
 # Every stage uses this module's class, so each of its methods counts only where its name is used.

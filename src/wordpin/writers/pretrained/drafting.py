@@ -27,6 +27,7 @@ from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.text import marks
 from wordpin.text.detokenise import detokenise
 from wordpin.text.tokens import phrases
+from wordpin.turns import checkpoint
 from wordpin.writers.base import Draft, Tally
 from wordpin.writers.pretrained.moves import Grammar, Move, Openings, Partial
 from wordpin.writers.pretrained.network import signals_for
@@ -109,6 +110,7 @@ class PretrainedDrafting:
         live = self._starts(tree)
         self.tally.drafted += len(live)
         while live:
+            checkpoint()
             nodes = {node: row for row, node in enumerate(dict.fromkeys(particle.node for particle in live))}
             log_probs = self._parts.scorer.network(tree, list(nodes))
             words = _likeliest(log_probs, self._beginnings, self._rules.top_words)

@@ -1,6 +1,5 @@
 """What the adapters are trained on: the corpus's cleanest sentences, each with a request that it would have met."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,65 +8,17 @@ import numpy as np
 from wordpin.corpus.encoded import Ints
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.text.forms import lemmas_of
-from wordpin.text.marks import END_MARKS, is_word
-from wordpin.text.repairs import is_address
-from wordpin.text.spelling import UNKNOWN
+from wordpin.text.marks import is_word
 from wordpin.writers.pretrained.network import signals_for
 from wordpin.writers.pretrained.pieces import Pieces
 from wordpin.writers.pretrained.prompts import prompt_for
 from wordpin.writers.pretrained.tree import Signals
 
-BEST_LENGTHS = range(7, 17)
-LEANING_OPENERS = {"and", "but", "or", "so", "which", "also", "not", "just", "plus", "because", "especially", "like"}
-FINITE = {
-    "i",
-    "you",
-    "he",
-    "she",
-    "it",
-    "we",
-    "they",
-    "is",
-    "are",
-    "was",
-    "were",
-    "has",
-    "have",
-    "had",
-    "does",
-    "do",
-    "did",
-    "can",
-    "will",
-    "would",
-    "could",
-    "should",
-}
 LABELLED_SHARE = 0.1  # of the chosen sentences, at least, for each value of an attribute
 
 PIN_COUNTS = (0.04, 0.42, 0.16, 0.24, 0.09, 0.05)  # how often a request has 0, 1, 2 ... pins
 PLACED, INFLECTED, LENGTH_KNOWN, LABEL_SHOWN = 0.35, 0.25, 0.85, 0.6
 COMMON_RANK = 1500  # commoner words are pinned less often, in proportion to their rank
-
-
-def blemishes(tokens: Sequence[str], vocabulary: Vocabulary) -> int:
-    """Signs of a fragment, a slip or clutter. A model learns those as readily as it learns a style."""
-    first, inner = tokens[0], tokens[1:-1]
-    return sum(
-        [
-            2 * (tokens[-1] not in END_MARKS),
-            2 * (first.islower() or "i" in tokens),
-            first.lower() in LEANING_OPENERS,
-            len(tokens) not in BEST_LENGTHS,
-            FINITE.isdisjoint(token.lower().partition("'")[0] for token in tokens),
-            2 * any(not (token == "," or token[0].isalpha() or token[0] == "'" != token) for token in inner),
-            any(token.lower() not in vocabulary.ids for token in tokens),
-            any(token.isupper() and len(token) > 1 for token in tokens),
-            sum(token[0].isupper() and token[:2] not in ("I", "I'") for token in inner) > 1,
-            inner.count(",") > 1,
-            5 * any(token == UNKNOWN or is_address(token) for token in tokens),
-        ]
-    )
 
 
 def first_rows(labels: dict[str, Ints], total: int, count: int | None) -> Ints:

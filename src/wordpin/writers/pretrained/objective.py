@@ -6,12 +6,13 @@ from typing import Self
 import numpy as np
 from torch import Tensor
 
+from wordpin.corpus.cleanness import blemishes
 from wordpin.corpus.encoded import NO_LABEL, Ints
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.paths import CorpusPaths
 from wordpin.storage import read_table
 from wordpin.text.marks import END_MARKS
-from wordpin.writers.pretrained.examples import Example, ExampleMaker, blemishes
+from wordpin.writers.pretrained.examples import Example, ExampleMaker
 from wordpin.writers.pretrained.scoring import Scorer
 
 

@@ -1,0 +1,60 @@
+"""wordpin serve"""
+
+import argparse
+import os
+import socket
+import threading
+
+from wordpin.cli.common import AddCommand, add_model_options
+from wordpin.errors import UserError
+from wordpin.paths import served_model
+
+SHORTEST_TOKEN = 16
+
+
+def add_commands(add_command: AddCommand) -> None:
+    parser = add_command("serve", "Serve sentences over HTTP, and a page that makes worksheets.")
+    add_model_options(parser)
+    add = parser.add_argument
+    add("--host", default="127.0.0.1", metavar="H", help="any but loopback needs WORDPIN_TOKEN (%(default)s)")
+    add("--port", type=int, default=8000, metavar="P", help="0 takes a free one (%(default)s)")
+    add("--time-limit", type=float, default=30, metavar="SECONDS", help="of a call, with its waiting (%(default)s)")
+    add("--queue", type=int, default=32, metavar="N", help="calls at a time; more get status 429 (%(default)s)")
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from wordpin.serving.guard import is_loopback
+
+    host, token = arguments.host, os.environ.get("WORDPIN_TOKEN") or None
+    if not (0 < arguments.time_limit <= 86_400 and 0 < arguments.queue <= 1000 and 0 <= arguments.port < 2**16):
+        raise UserError("--time-limit may be up to 86,400 seconds, --queue 1 to 1,000, and --port 0 to 65,535.")
+    if (token and len(token) < SHORTEST_TOKEN) or not (token or is_loopback(host)):
+        raise UserError(
+            f"To serve on {host!r}, set WORDPIN_TOKEN to a secret token of {SHORTEST_TOKEN} characters or more."
+        )
+    try:
+        listener = socket.create_server(
+            (host, arguments.port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        raise UserError(f"Cannot listen on {host}, port {arguments.port}: {error.strerror}.") from error
+
+    import uvicorn
+
+    from wordpin.console import say
+    from wordpin.generator.service import Service
+    from wordpin.serving.app import Queue, create_app
+    from wordpin.serving.served import Served
+
+    with listener:
+        served = Served(lambda: str(arguments.model or served_model(arguments.corpus)), Service.load)
+        app = create_app(served, Queue(arguments.queue, arguments.time_limit), token)
+        threading.Thread(target=served.watch, daemon=True).start()
+        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        say(f"Serving {served.service.digest:.16} at {address}, and its API at {address}/docs. Ctrl-C stops it.")
+        try:
+            uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+        finally:
+            served.stop()
+    return 0

@@ -1,0 +1,61 @@
+"""The flags that name word lists, and the request that all flags together make."""
+
+import argparse
+import re
+from pathlib import Path
+
+from wordpin.constraints.registry import CONSTRAINTS
+from wordpin.corpus.word_lists import Choice, Entry, WordList
+from wordpin.errors import UserError
+from wordpin.generator.request import Request
+from wordpin.lines import content_of
+
+FILE_FLAGS = {"requests": "requests", "allow": "allow", "ban": "ban_file"}  # by the start of their column's flag
+FILE_NAME = re.compile(r"(?i).+\.(?:txt|csv|tsv|xlsx?|lst|json|jsonl)")
+
+
+def add_list_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("word lists", "Text, CSV or xlsx; - is standard input.").add_argument
+    add("--requests", metavar="FILE", help="a word, or a JSON request, on each line")
+    add("--ban-file", metavar="FILE", action="append", help="words and phrases that must not appear")
+    add("--safe-list", metavar="FILE", help="as --safe, with a list of your own")
+    for name in FILE_FLAGS:
+        add(f"--{name}-column", metavar="C", help="in a table, the column of words, by name or number")
+        add(f"--{name}-where", metavar="C=V,V", action="append", default=[], help="only rows with one of these values")
+
+
+def listed(arguments: argparse.Namespace, name: str) -> list[Entry] | None:
+    """The entries of all that flag's files. A column is chosen in those that are tables."""
+    choice = Choice(f"--{name}", getattr(arguments, f"{name}_column"), getattr(arguments, f"{name}_where"))
+    given = getattr(arguments, FILE_FLAGS[name]) or []
+    lists = [WordList.of(file, content_of(file)) for file in ([given] if isinstance(given, str) else given)]
+    if (choice.where and not any(each.is_table for each in lists)) or (choice.column and not lists):
+        raise UserError(
+            f"--{name}-column and --{name}-where need a table, given with --{FILE_FLAGS[name].replace('_', '-')}."
+        )
+    return [entry for each in lists for entry in _some(each, choice)] if lists else None
+
+
+def request_of_flags(arguments: argparse.Namespace) -> Request:
+    if [arguments.requests, arguments.safe_list, *(arguments.allow or []), *(arguments.ban_file or [])].count("-") > 1:
+        raise UserError("Only one list can come from standard input.")
+    for flag, values, remedy in (("--ban", arguments.ban, "--ban-file"), ("--word", arguments.words, "--requests")):
+        for value in values or []:
+            if FILE_NAME.fullmatch(value.strip()) or ("/" in value and len(value) < 200 and Path(value).is_file()):
+                raise UserError(f"{flag} takes a word, and {value!r} looks like a file. Give it with {remedy}.")
+    given = {
+        kind.key: kind.from_flag(value) for kind in CONSTRAINTS if (value := getattr(arguments, kind.key)) is not None
+    }
+    if allowed := listed(arguments, "allow"):
+        given["allow"] = list(dict.fromkeys(word for entry in allowed for word in entry.text.split()))
+    if banned := listed(arguments, "ban"):
+        given["ban"] = [*given.get("ban", []), *(entry.text for entry in banned)]
+    if name := arguments.safe_list:
+        given["safe"] = [entry.text for entry in _some(WordList.of(name, content_of(name)), Choice("--ban"))]
+    return Request.of({**given, "n": arguments.n, "seed": arguments.seed})
+
+
+def _some(words: WordList, choice: Choice) -> list[Entry]:
+    if not (entries := words.entries(choice)):
+        raise UserError(f"{words.name} has no words.")
+    return entries

@@ -1,0 +1,55 @@
+"""Tells whole, plain sentences from fragments and clutter: the ones to train on, and to show as examples."""
+
+from collections.abc import Sequence
+
+from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.text.marks import END_MARKS
+from wordpin.text.repairs import is_address
+from wordpin.text.spelling import UNKNOWN
+
+BEST_LENGTHS = range(7, 17)
+LEANING_OPENERS = {"and", "but", "or", "so", "which", "also", "not", "just", "plus", "because", "especially", "like"}
+FINITE = {
+    "i",
+    "you",
+    "he",
+    "she",
+    "it",
+    "we",
+    "they",
+    "is",
+    "are",
+    "was",
+    "were",
+    "has",
+    "have",
+    "had",
+    "does",
+    "do",
+    "did",
+    "can",
+    "will",
+    "would",
+    "could",
+    "should",
+}
+
+
+def blemishes(tokens: Sequence[str], vocabulary: Vocabulary) -> int:
+    """Signs of a fragment, a slip or clutter. A model learns those as readily as it learns a style."""
+    first, inner = tokens[0], tokens[1:-1]
+    return sum(
+        [
+            2 * (tokens[-1] not in END_MARKS),
+            2 * (first.islower() or "i" in tokens),
+            first.lower() in LEANING_OPENERS,
+            len(tokens) not in BEST_LENGTHS,
+            FINITE.isdisjoint(token.lower().partition("'")[0] for token in tokens),
+            2 * any(not (token == "," or token[0].isalpha() or token[0] == "'" != token) for token in inner),
+            any(token.lower() not in vocabulary.ids for token in tokens),
+            any(token.isupper() and len(token) > 1 for token in tokens),
+            sum(token[0].isupper() and token[:2] not in ("I", "I'") for token in inner) > 1,
+            inner.count(",") > 1,
+            5 * any(token == UNKNOWN or is_address(token) for token in tokens),
+        ]
+    )

@@ -1,0 +1,183 @@
+"""Word lists as teachers keep them: text, CSV or xlsx, with numbers, bullets, a header, notes or further columns."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from wordpin.console import say
+from wordpin.corpus.records import HEADER_SEARCH_LINES, header_score, numbered, places_of
+from wordpin.corpus.workbooks import sheets_of
+from wordpin.errors import UserError
+from wordpin.lines import decoded_lines
+from wordpin.text.spelling import fold
+
+MAX_ROWS = 500_000
+HEADINGS = re.compile(
+    r"(?:head|key|target |english )?words?(?: ?list)?|vocab(?:ulary)?(?: list)?|terms?|lemmas?|english"
+)
+MARKER = re.compile(r"(?:\d{1,5}[.):]\s*(?=[^\W\d])|\(\d{1,5}\)\s*|[a-z]\)\s+|[•⁃‣▪◦●·☐]\s*|[*+–—-]\s+)")
+BARE_NUMBER = re.compile(r"(\d{1,5})[.)]?(?:\s+|$)")
+# A note in brackets, a pronunciation, or a dictionary's part of speech and level.
+NOTE = re.compile(
+    r"\s+(?:\([^()]*\)|\[[^][]*\]|/[^/\s][^/]*/|(?:n|v|adj|adv|prep|pron|conj|det)\.|[ABC][12]\b),?(?=\s|$)"
+)
+SPELLINGS = re.compile(r"(?<=[^\W\d]|\.) ?/ ?(?=[^\W\d])")
+GLOSS = re.compile(r"\s+[-–—=→]+\s+|\s*=\s*|:\s+|\s{3,}")
+TABLE_SHARE = 0.6  # of the lines have the same cells
+
+
+class Entry(NamedTuple):
+    line: int
+    text: str  # other spellings stand between |
+
+
+class Choice(NamedTuple):
+    """Which cells of a table are the list."""
+
+    flag: str  # such as "--allow", for messages
+    column: str | None = None
+    where: Sequence[str] = ()  # each as COLUMN=VALUE,VALUE
+
+
+@dataclass(frozen=True)
+class WordList:
+    name: str
+    rows: list[tuple[int, list[str]]]  # those that are not blank, each with its line
+
+    @classmethod
+    def of(cls, name: str, content: bytes) -> Self:
+        if content.startswith(b"PK\x03\x04"):
+            rows = _workbook_rows(name, content)
+        elif len(lines := decoded_lines(name, content)) > MAX_ROWS:
+            raise UserError(f"{name} has more than {MAX_ROWS:,} lines, which is the limit for a word list.")
+        else:
+            rows = _text_rows([(number, line) for number, line in lines if not line.startswith(("# ", "##", "sep="))])
+        rows = [(number, cells) for number, cells in rows if any(cells)]
+        used = sorted({place for _, cells in rows for place, cell in enumerate(cells) if cell})
+        # A column that only counts the rows is no part of the list.
+        if len(used) == 2 and all(BARE_NUMBER.fullmatch(cells[used[0]]) for _, cells in rows[1:]):
+            used = used[1:]
+        return cls(name, [(n, cells[used[0] :][:1]) for n, cells in rows] if len(used) == 1 else rows)
+
+    @property
+    def is_table(self) -> bool:
+        return any(len(cells) > 1 for _, cells in self.rows)
+
+    def header(self, columns: Sequence[str] = ()) -> int:
+        """The place of the row that names the columns, if any does; a title may stand above it."""
+        return max(range(len(self.rows))[:HEADER_SEARCH_LINES], key=lambda at: header_score(self.rows[at][1], columns))
+
+    def entries(self, choice: Choice) -> list[Entry]:
+        cells = self._chosen(choice) if self.is_table else [(number, "".join(cells)) for number, cells in self.rows]
+        if len(cells) > 1 and HEADINGS.fullmatch(fold(cells[0][1])) and (self.is_table or cells[0][1] != "word"):
+            say(f"{self.name}: {cells.pop(0)[1]!r} is taken for the list's heading.")
+        elif len(cells) > 1 and fold(cells[0][1]) == fold(choice.column or ""):
+            del cells[0]
+        counts = [int(found[1]) for _, cell in cells if (found := BARE_NUMBER.match(cell))]
+        is_counted = len(counts) > max(1, len(cells) / 2) and counts == sorted(set(counts))
+        texts = ((number, _word_in(cell, is_counted)) for number, cell in cells)
+        return [Entry(number, text) for number, text in texts if text]
+
+    def _chosen(self, choice: Choice) -> list[tuple[int, str]]:
+        tests = [_test_of(each, choice.flag) for each in choice.where]
+        columns = [choice.column or "", *(column for column, _ in tests)]
+        header = self.rows[at := self.header(columns)][1]
+        if not choice.column:
+            raise UserError(
+                f"{self.name} is a table, with the columns {numbered(header)}. Pick one with {choice.flag}-column. "
+                "If all are words for the list, put one on each line."
+            )
+        place, *tested = places_of(self.name, header, columns)
+        is_named = not all(column.isdecimal() for column in columns)
+        rows = [
+            (n, [*cells, *[""] * len(header)])
+            for n, cells in self.rows[at + is_named :]
+            if cells != header or not is_named
+        ]
+        for other, (column, values) in zip(tested, tests, strict=True):
+            found = Counter(fold(cells[other]) for _, cells in rows)
+            if missing := values - found.keys():
+                has = ", ".join(sorted(value for value, _ in found.most_common(20) if value))
+                raise UserError(f"{self.name}: no row has {min(missing)!r} for {column}. It has: {has}.")
+        kept = (
+            row for row in rows if all(fold(row[1][o]) in values for o, (_, values) in zip(tested, tests, strict=True))
+        )
+        return [(number, cells[place]) for number, cells in kept]
+
+
+def _test_of(text: str, flag: str) -> tuple[str, set[str]]:
+    column, _, values = text.partition("=")
+    if not column.strip() or not values.strip(", "):
+        raise UserError(f"{flag}-where takes COLUMN=VALUE,VALUE, such as CEFR=A1,A2, not {text!r}.")
+    return column, {fold(value) for value in values.split(",") if value.strip()}
+
+
+def _word_in(cell: str, is_counted: bool) -> str:
+    if _is_json(cell):
+        return cell
+    if marker := MARKER.match(cell) or (is_counted and BARE_NUMBER.match(cell)):
+        cell = cell[marker.end() :]
+    if len(cell) > 1 and cell.endswith(":"):  # a section's heading
+        return ""
+    return SPELLINGS.sub("|", NOTE.sub("", cell)).strip() if len(cell) < 1000 else cell
+
+
+def _is_json(line: str) -> bool:
+    return line.startswith(("{", "["))
+
+
+def _text_rows(lines: list[tuple[int, str]]) -> list[tuple[int, list[str]]]:
+    sample = [line[:1000] for _, line in lines[:200]]
+    if not any(map(_is_json, sample)):
+        for delimiter in "\t;,":
+            if _is_regular([_cells(line, delimiter) for line in sample], delimiter == "\t"):
+                return [(number, _cells(line, delimiter)) for number, line in lines]
+        if _is_regular([_glossed(line) for line in sample], True):
+            return [(number, _glossed(line)) for number, line in lines]
+    if len(lines) == 1 and not _is_json(sample[0]) and sample[0].count(",") > 1:
+        return [(lines[0][0], [word.strip()]) for word in lines[0][1].split(",")]
+    return [(number, [_lone_cell(line)]) for number, line in lines]
+
+
+def _is_regular(rows: list[list[str]], may_be_ragged: bool) -> bool:
+    """Words between commas, so many to a line as fit, are a list and no table."""
+    sizes = Counter(len(cells) for cells in rows if sum(map(bool, cells)) > 1)
+    count = sizes.total() if may_be_ragged else max(sizes.values(), default=0)
+    return count > 1 and count >= TABLE_SHARE * len(rows) and (may_be_ragged or count >= 0.8 * sizes.total())
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return [cell.strip() for cell in next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True))]
+
+
+def _glossed(line: str) -> list[str]:
+    """As in "apple - pomme"."""
+    marker = MARKER.match(line)
+    return GLOSS.split(line[marker.end() if marker else 0 :][:1000], 1)
+
+
+def _lone_cell(line: str) -> str:
+    """Without the quotes and empty cells that a spreadsheet adds to a list."""
+    word = line.strip(",; \t") if len(line) > 1 else line
+    return word[1:-1] if len(word) > 2 and word[0] == word[-1] == '"' else word
+
+
+def _workbook_rows(name: str, content: bytes) -> list[tuple[int, list[str]]]:
+    """Of the first sheet that has any."""
+    sheets = list(sheets_of(name, io.BytesIO(content)))
+    for title, rows in sheets:
+        cells = [
+            (n, ["" if c is None else str(c).strip() for c in row])
+            for n, row in zip(range(1, MAX_ROWS + 2), rows, strict=False)
+        ]
+        if len(cells) > MAX_ROWS:
+            raise UserError(f"{name} has more than {MAX_ROWS:,} rows, which is the limit for a word list.")
+        if any(any(row) for _, row in cells):
+            if len(sheets) > 1:
+                say(f"{name}: only the sheet {title!r} is read.")
+            return cells
+    return []

@@ -1,0 +1,126 @@
+"""Finds real sentences for a request in the splits that a model was made from, best examples first."""
+
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import polars as pl
+from ruamel.yaml import YAML, YAMLError
+
+from wordpin.constraints.base import Constraints
+from wordpin.constraints.count import Count
+from wordpin.constraints.labels import Labels
+from wordpin.constraints.length import Length
+from wordpin.constraints.words import Words
+from wordpin.corpus.cleanness import blemishes
+from wordpin.corpus.encoded import LABEL_PREFIX
+from wordpin.corpus.exclusion import Exclusions, place_of
+from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.errors import CheckError, UserError
+from wordpin.lineage.manifest import Manifest
+from wordpin.lineage.models import Model, known_models
+from wordpin.text.marks import is_balanced
+from wordpin.text.rules import LIST_MARKER
+from wordpin.text.spelling import UNKNOWN
+from wordpin.text.tokens import phrases
+from wordpin.turns import checkpoint
+from wordpin.writers.base import Writer
+
+BATCH = 2000  # sentences that are ranked together
+ALIKE = 0.5  # a sentence that shares so many of its word pairs with an earlier one is put off
+BEST_LENGTH, LENGTH_COST, RARITY_COST = 10, 0.1, 0.3
+
+
+class Found(NamedTuple):
+    text: str
+    labels: dict[str, float]
+    source: dict[str, Any]
+
+
+class RealSentences:
+    def __init__(self, root: Path, manifest: Manifest, writer: Writer) -> None:
+        self._root, self._manifest, self._writer = root, manifest, writer
+        known = (model for model in known_models(root) if model.manifest.digest == manifest.digest)
+        model = next(known, Model(root, manifest, None))
+        try:
+            self._vocabulary = Vocabulary.load(model.file("vocabulary/vocabulary.parquet", "vocabulary.parquet"))
+            splits = [model.file(name) for name in manifest.splits if name.startswith("splits/")]
+        except (CheckError, OSError) as error:
+            raise UserError(f"Real sentences need the model's corpus. {error}") from error
+        table = pl.concat(pl.read_parquet(path, glob=False) for path in splits)
+        self._whole = table.with_columns(spaced=" " + pl.col("cased").str.to_lowercase() + " ")
+        self._kept: tuple[int | None, pl.DataFrame] = None, self._whole
+
+    def find(self, constraints: Constraints) -> Iterator[Found]:
+        rows, taken, put_off = self._candidates(constraints), set[tuple[str, ...]](), []
+        for batch in rows.iter_slices(BATCH):
+            checkpoint()
+            for row in self._ranked(batch, constraints):
+                pairs = set(phrases(row["spaced"].split(), 2))
+                if len(pairs & taken) > ALIKE * len(pairs):
+                    put_off.append(row)
+                elif found := self._checked(row, constraints):
+                    taken |= pairs
+                    yield found
+        yield from filter(None, (self._checked(row, constraints) for row in put_off))
+
+    def holds(self, text: str, source: Any) -> bool:
+        rows = self._whole.filter(pl.col("text").str.ends_with(text)).iter_rows(named=True)
+        return any(self._found(row, {}) == Found(text, {}, source) for row in rows)
+
+    def _candidates(self, constraints: Constraints) -> pl.DataFrame:
+        rows, spaced = self._not_excluded(), pl.col("spaced")
+        for pin in constraints[Words].pins:
+            rows = rows.filter(spaced.str.contains_any([f" {' '.join(option)} " for option in pin.options]))
+        for attribute, value in constraints[Labels].values.items():
+            rows = rows.filter(pl.col(LABEL_PREFIX + attribute) == value)
+        return rows.filter(~spaced.str.contains(UNKNOWN, literal=True))
+
+    def _ranked(self, batch: pl.DataFrame, constraints: Constraints) -> list[dict[str, Any]]:
+        """A good example is whole, clean, of middling length, and has no hard word but the pinned ones."""
+        length, pinned, mask, ranks = (
+            constraints[Length],
+            constraints[Words].tokens,
+            constraints.mask,
+            self._vocabulary.ids,
+        )
+        costs = {}
+        for at, cased in enumerate(batch["cased"]):
+            tokens = cased.split(" ")
+            own = [token for token in map(str.lower, tokens) if token not in pinned]
+            if length.shortest <= constraints[Count].size(tokens) <= length.longest and all(map(mask or bool, own)):
+                costs[at] = (
+                    blemishes(tokens, self._vocabulary)
+                    + 3 * (not is_balanced(tokens))
+                    + LENGTH_COST * abs(len(tokens) - BEST_LENGTH)
+                    + RARITY_COST * math.log(max((ranks.get(token, len(ranks)) for token in own), default=1) + 1)
+                )
+        return batch[sorted(costs, key=costs.__getitem__)].to_dicts()
+
+    def _checked(self, row: dict[str, Any], constraints: Constraints) -> Found | None:
+        checkpoint()
+        attributes, wanted = constraints.scope.attributes, constraints[Labels].values
+        labels = {
+            a: float(self._writer.classify([row["text"]], a)[0, attributes[a].index(v)]) for a, v in wanted.items()
+        }
+        found = self._found(row, labels)
+        return None if constraints.fault(found.text, labels) else found
+
+    def _found(self, row: dict[str, Any], labels: dict[str, float]) -> Found:
+        place, sources = place_of(row), self._manifest.sources
+        text = re.sub(f"^{LIST_MARKER}", "", place.pop("text"))
+        return Found(text, labels, place | {"credit": sources.credit, "licence": sources.licence})
+
+    def _not_excluded(self) -> pl.DataFrame:
+        """By params.yaml as it is now, so that a removal holds before the model is retrained."""
+        path = self._root / "params.yaml"
+        if path.exists() and (changed := path.stat().st_mtime_ns) != self._kept[0]:
+            try:
+                entries = YAML(typ="safe").load(path)["corpora"].get(self._manifest.corpus, {}).get("exclude") or []
+            except (YAMLError, LookupError, TypeError, AttributeError) as error:
+                raise UserError(f"{path} cannot be read, so it is not known which documents are excluded.") from error
+            added = [str(entry) for entry in entries if entry not in self._manifest.parameters.get("exclude", [])]
+            self._kept = changed, self._whole.filter(~Exclusions(added).mark(self._whole))
+        return self._kept[1]

@@ -1,0 +1,139 @@
+"""Sentences in the forms that people use them in: text, JSON Lines, CSV, a gap-fill exercise and an Anki deck."""
+
+import csv
+import html
+import io
+import json
+import random
+import re
+import tempfile
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from wordpin.generator.receipts import ListsOnce
+
+Row = dict[str, Any]  # a `Sentence` as plain data
+GAP = "________"
+ANKI_MODEL = 1_730_412_905  # Anki knows a kind of note by its number
+
+
+class Group(NamedTuple):
+    """One request's sentences."""
+
+    heading: str
+    rows: list[Row]
+
+
+class Lines(NamedTuple):
+    """A format that can be written as the sentences come."""
+
+    opening: str
+    of_group: Callable[[Group], str]
+
+
+def lines_of(form: str, attributes: Sequence[str], lists: ListsOnce) -> Lines | None:
+    """`plain` is the sentences alone, and `spaced` has a blank line after each request's."""
+    own = ["words", "text", "real", "place", "credit"]
+    names = [f"label_{name}" if name in own else name for name in attributes]
+    forms = {
+        "plain": Lines("", _plain),
+        "spaced": Lines("", lambda group: f"{_plain(group)}\n"),
+        "text": Lines("", lambda group: f"{group.heading}\n{_plain(group, '  ')}\n"),
+        "jsonl": Lines("", lambda g: "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in lists.rows(g.rows))),
+        "csv": Lines(_csv([[*own[:2], *names, *own[2:]]]), lambda group: _csv(_cells(group, attributes))),
+    }
+    return forms.get(form)
+
+
+def whole_file(form: str, groups: Iterable[Group], attributes: Sequence[str], title: str) -> bytes:
+    if lines := lines_of(form, attributes, ListsOnce()):
+        return "".join([byte_order_mark(form), lines.opening, *map(lines.of_group, groups)]).encode()
+    return _deck(groups, title) if form == "anki" else _exercise(groups).encode()
+
+
+def byte_order_mark(form: str) -> str:
+    """Without one, Excel takes a CSV file for the local code page."""
+    return "\ufeff" * (form == "csv")
+
+
+def _place(row: Row) -> str:
+    return f"{row['source']['file']}:{row['source']['line']}" if row["real"] else ""
+
+
+def _credit(row: Row) -> str:
+    return ", ".join(filter(None, (row["source"]["credit"], row["source"]["licence"]))) if row["real"] else ""
+
+
+def _origin(row: Row) -> str:
+    return f"[real: {'; '.join(filter(None, (_place(row), _credit(row))))}]" if row["real"] else ""
+
+
+def _plain(group: Group, indent: str = "") -> str:
+    return "".join(f"{indent}{row['text']}  {_origin(row)}".rstrip() + "\n" for row in group.rows)
+
+
+def _cells(group: Group, attributes: Sequence[str]) -> Iterable[list[str]]:
+    for row in group.rows:
+        labels = (row["asked_labels"].get(name, "") for name in attributes)
+        yield [group.heading, row["text"], *labels, str(row["real"]).lower(), _place(row), _credit(row)]
+
+
+def _csv(rows: Iterable[list[str]]) -> str:
+    """An apostrophe keeps a spreadsheet from running a cell as a formula. Quotes keep it whole at a semicolon."""
+    guarded = ([re.sub(r"^(?=\s*[=+@＝＋＠－-]|[\t\r])", "'", cell) for cell in row] for row in rows)
+    csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL).writerows(guarded)
+    return text.getvalue()
+
+
+def _parts(row: Row) -> list[str]:
+    """The text, cut so that every second part is pinned. A word that comes again would give its gap away."""
+    text, spans = row["text"], {(pin["start"], pin["end"]) for pin in row["pins"]}
+    for start, end in list(spans):
+        spans |= {
+            again.span() for again in re.finditer(rf"(?i)(?<![\w'-]){re.escape(text[start:end])}(?![\w'-])", text)
+        }
+    parts, at = [], 0
+    for start, end in sorted(spans):
+        if start < at:  # phrases may overlap
+            parts[-1] += text[at:end]
+        else:
+            parts += [text[at:start], text[start:end]]
+        at = max(at, end)
+    return [*parts, text[at:]]
+
+
+def _exercise(groups: Iterable[Group]) -> str:
+    items = [(group.heading, _parts(row), _origin(row)) for group in groups for row in group.rows]
+    random.Random(0).shuffle(items)  # or the order would give the answers away
+    bank = ", ".join(sorted({heading for heading, _, _ in items}, key=lambda word: (word.casefold(), word)))
+    tasks = [f"{n}. {GAP.join(parts[::2])}" for n, (_, parts, _) in enumerate(items, start=1)]
+    key = [f"{n}. {', '.join(parts[1::2])}  {origin}".rstrip() for n, (_, parts, origin) in enumerate(items, start=1)]
+    return "\n".join(["Fill each gap with one of these words:", bank, "", *tasks, "", "Key", *key, ""])
+
+
+def _deck(groups: Iterable[Group], title: str) -> bytes:
+    import genanki
+
+    def escaped(text: str) -> str:
+        """Anki also reads [sound:...], {{...}} and \\(...\\)."""
+        return re.sub(r"[\[{\\\x00-\x1f]", lambda mark: f"&#{ord(mark[0])};", html.escape(text))
+
+    card = {"name": "Gap", "qfmt": "{{Gap}}", "afmt": "{{Sentence}}<hr id=answer>{{Word}}<p><small>{{Source}}</small>"}
+    fields = [{"name": name} for name in ("Gap", "Sentence", "Word", "Source")]
+    model = genanki.Model(ANKI_MODEL, "wordpin", fields, [card], ".card { font-size: 22px; text-align: center }")
+    deck, counts = genanki.Deck(2**30 + zlib.crc32(title.encode()) % 2**30, title), Counter[str]()
+    for heading, row in ((group.heading, row) for group in groups for row in group.rows):
+        parts = list(map(escaped, _parts(row)))
+        marked = "".join(f"<b>{part}</b>" if at % 2 else part for at, part in enumerate(parts))
+        counts[heading] += 1
+        # The id leaves out the sentence, so a deck that is made again updates its notes and keeps their history.
+        guid = genanki.guid_for("wordpin", heading, counts[heading])
+        deck.add_note(
+            genanki.Note(model, [GAP.join(parts[::2]), marked, escaped(heading), escaped(_origin(row))], guid=guid)
+        )
+    with tempfile.TemporaryDirectory() as folder:
+        genanki.Package(deck).write_to_file(path := Path(folder, "deck.apkg"))
+        return path.read_bytes()

@@ -1,0 +1,96 @@
+"""One run of `wordpin generate`: its requests are answered in turn, and written out as they come."""
+
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from wordpin.console import progress_bar, say
+from wordpin.errors import UserError
+from wordpin.generator.receipts import ListsOnce
+from wordpin.generator.request import Request
+from wordpin.generator.service import Service
+from wordpin.lineage.manifest import digest_of
+from wordpin.serving.data_set import DataSet
+from wordpin.serving.exports import Group, byte_order_mark, lines_of, whole_file
+from wordpin.serving.output import Output, opened
+from wordpin.storage import write_bytes
+from wordpin.text.marks import is_word
+
+PATIENCE = 50  # requests in a row that add nothing to a data set
+LOGGED_EVERY_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Job:
+    service: Service
+    requests: list[tuple[str, Request]]  # each with its place, for messages
+    data_set: DataSet | None
+    total: int | None  # of a data set's sentences
+    reranker: str | None
+
+    def run(self, form: str, path: Path | None) -> int:
+        """Returns the exit status."""
+        attributes = list(self.service.writer.scope.attributes)
+        is_streamed = lines_of(form, attributes, ListsOnce()) is not None
+        with opened(path if is_streamed else None, self._digest(form) if path else "") as output:
+            if not (lines := lines_of(form, attributes, ListsOnce(output.is_new))):
+                content = whole_file(form, self._collected(output), attributes, path.stem if path else "wordpin")
+                write_bytes(path, content) if path else sys.stdout.buffer.write(content)
+                return output.status
+            if not output.requests:
+                output.write((byte_order_mark(form) if path else "") + lines.opening)
+            for group in self._groups(output):
+                output.finish_request(lines.of_group(group), len(group.rows))
+        return output.status
+
+    def _collected(self, output: Output) -> Iterator[Group]:
+        for group in self._groups(output):
+            output.finish_request("", len(group.rows))
+            yield group
+
+    def _groups(self, output: Output) -> Iterator[Group]:
+        size, logged = self.total or len(self.requests), time.monotonic()
+        with progress_bar(shown=size > 1, beside_results=True) as bar:
+            task = bar.add_task(unit := "sentences" if self.total else "requests", total=size)
+            for group in self._of_data_set(self.data_set, output) if self.data_set else self._of_requests(output):
+                yield group
+                bar.update(task, completed=(done := output.sentences if self.total else output.requests))
+                if bar.disable and time.monotonic() - logged > LOGGED_EVERY_SECONDS:
+                    say(f"{done:,} of {size:,} {unit}")
+                    logged = time.monotonic()
+
+    def _of_requests(self, output: Output) -> Iterator[Group]:
+        for where, request in self.requests[output.requests :]:
+            answer = self.service.answer(request)
+            if answer.shortfall:
+                say(f"wordpin: {where}{answer.shortfall}")
+                output.status = 1
+            yield Group(request.heading, list(map(vars, answer.sentences)))
+
+    def _of_data_set(self, data_set: DataSet, output: Output) -> Iterator[Group]:
+        idle, cause = 0, ""
+        while (missing := (self.total or 0) - output.sentences) > 0:
+            if idle >= PATIENCE:
+                say(f"wordpin: Found {output.sentences:,} sentences, and then no new one in {idle} requests. {cause}")
+                output.status = 1
+                return
+            request = data_set.request(output.requests)
+            try:
+                sentences, shortfall = self.service.answer(replace(request, n=min(request.n, missing)))
+            except UserError as error:  # a word that was drawn may clash with the flags
+                sentences, shortfall = [], str(error)
+            rows = [vars(each) for each in sentences if output.is_new(" ".join(filter(is_word, each.tokens)))]
+            idle, cause = 0 if rows else idle + 1, shortfall or "They were repeats."
+            yield Group(request.heading, rows)
+
+    def _digest(self, form: str) -> str:
+        asked = [_hash_of(request) for _, request in self.requests]
+        return digest_of(
+            [self.service.digest, self.reranker, form, self.total, self.data_set and self.data_set.attribute, asked]
+        )
+
+
+def _hash_of(request: Request) -> str:
+    return digest_of([request.values, request.n, request.seed])
