@@ -85,7 +85,6 @@ stages:
       - data/${item.corpus}/vocabulary
     outs:
       - data/${item.corpus}/encoded
-    metrics:
       - metrics/${item.corpus}/data.json: {cache: false}
 
   train_coupled:
@@ -126,8 +125,9 @@ stages:
     outs:
       - data/${item.corpus}/coupled/examples.json
       - metrics/${item.corpus}/coupled.md: {cache: false}
-    metrics:
       - metrics/${item.corpus}/coupled.json: {cache: false}
+    metrics:
+      - metrics/${item.corpus}/coupled_summary.json: {cache: false}
     plots:
       - metrics/${item.corpus}/coupled_curves.csv:
           {cache: false, template: stages/lines.vl.json, x: epoch, y: dev_loss, title: Coupled-RNN on dev}
@@ -145,7 +145,6 @@ stages:
     outs:
       - data/${item.corpus}/ratings
       - metrics/${item.corpus}/ratings.md: {cache: false}
-    metrics:
       - metrics/${item.corpus}/ratings.json: {cache: false}
 
   train_language:
@@ -194,9 +193,10 @@ stages:
       - data/${item.corpus}/gibbs/samples.json
     outs:
       - metrics/${item.corpus}/gibbs.md: {cache: false}
-    metrics:
       - metrics/${item.corpus}/gibbs.json: {cache: false}
       - metrics/${item.corpus}/gibbs_components.json: {cache: false}
+    metrics:
+      - metrics/${item.corpus}/gibbs_summary.json: {cache: false}
     plots:
       - metrics/${item.corpus}/gibbs_valid_ratio.csv:
           {cache: false, template: stages/lines.vl.json, x: sweep, y: valid_ratio, title: Valid ratio by sweep}
@@ -248,8 +248,9 @@ stages:
     outs:
       - data/${item.corpus}/generated.json
       - metrics/${item.corpus}/generator.md: {cache: false}
-    metrics:
       - metrics/${item.corpus}/generator.json: {cache: false}
+    metrics:
+      - metrics/${item.corpus}/summary.json: {cache: false}
 
   judge:
     matrix:

@@ -5,6 +5,7 @@ import polars as pl
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.settings import SPLITS
 from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.evaluation.summary import summary_of
 from wordpin.models.settings import VARIANTS
 from wordpin.pipeline.stage import Stage, run
 from wordpin.storage import read_json, write_json, write_plain_json, write_text
@@ -23,6 +24,7 @@ def main(stage: Stage) -> None:
     prior = PositionPrior(train, dev, len(vocabulary), stage.settings["max_tokens"])
     metrics, examples = coupled_metrics(scores, samples, test, prior), examples_of(samples, vocabulary)
     write_plain_json(stage.paths.metric("coupled.json"), metrics)
+    write_plain_json(stage.paths.metric("coupled_summary.json"), summary_of(metrics, "ppl_test"))
     write_json(stage.paths.coupled_examples, {"examples": examples})
     heading = f"Coupled-RNN on {stage.corpus}\n\nBrackets hold 95% intervals. Table 6 is in ratings.md."
     write_text(stage.paths.metric("coupled.md"), page(heading, coupled_tables(metrics, examples, {})))

@@ -7,6 +7,7 @@ from wordpin.evaluation.generator_metrics import QUALITY_SENTENCES, quality, set
 from wordpin.evaluation.generator_page import generator_page
 from wordpin.evaluation.generator_samples import sample_sets
 from wordpin.evaluation.settings import GeneratorEvaluation
+from wordpin.evaluation.summary import generator_summary
 from wordpin.generator.service import Service
 from wordpin.pipeline.stage import Stage, run
 from wordpin.storage import read_table, write_json, write_plain_json, write_text
@@ -25,6 +26,7 @@ def main(stage: Stage) -> None:
     cased = read_table(paths.split(settings.split), ["cased"])["cased"][:QUALITY_SENTENCES].to_pylist()
     metrics["writer"] = quality(service.writer, [detokenise(text.split(" ")) for text in cased])
     write_plain_json(paths.metric("generator.json"), metrics)
+    write_plain_json(paths.metric("summary.json"), {"training_sentences": len(train), **generator_summary(metrics)})
     write_text(paths.metrics / "generator.md", generator_page(stage.corpus, metrics, sets))
 
 

@@ -5,6 +5,7 @@ import polars as pl
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.settings import SPLITS
 from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.evaluation.summary import summary_of
 from wordpin.pipeline.stage import Stage, run
 from wordpin.storage import read_json, write_plain_json, write_text
 from wordpin.studies.gibbs.metrics import sentence_metrics
@@ -22,6 +23,7 @@ def main(stage: Stage) -> None:
         for name, result in samples["methods"].items()
     }
     write_plain_json(stage.paths.metric("gibbs.json"), metrics)
+    write_plain_json(stage.paths.metric("gibbs_summary.json"), summary_of(metrics, "valid_ratio"))
     write_plain_json(stage.paths.metric("gibbs_components.json"), samples["components"])
 
     attributes = read_json(stage.paths.attributes)["attributes"]

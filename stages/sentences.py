@@ -1,6 +1,7 @@
 """Reads the raw files into tokenised sentences."""
 
 from wordpin.console import say
+from wordpin.corpus.exclusion import Exclusions
 from wordpin.corpus.readers import read_documents
 from wordpin.corpus.records import BadRecords
 from wordpin.corpus.sentences import write_sentences
@@ -13,8 +14,11 @@ def main(stage: Stage) -> None:
     read = stage.read("read", ReadSettings)
     bad, settings = BadRecords(read.skip_bad_records), stage.read("sentences", SentenceSettings)
     documents = read_documents(stage.paths.source, stage.settings["files"], read, bad)
-    exclude = stage.settings["exclude"]
-    counts = write_sentences(documents, list(read.labels), settings, stage.paths.sentences, exclude, read.language)
+    forgotten = stage.settings["forgotten"]
+    exclusions = Exclusions(stage.settings["exclude"], forgotten.get("documents", ()))
+    keys, labels = (int(key, 16) for key in forgotten.get("keys", ())), list(read.labels)
+    counts = write_sentences(documents, labels, settings, stage.paths.sentences, exclusions, read.language, keys)
+    exclusions.require_unmoved(stage.paths.metric("excluded_lines.json"))
     write_json(stage.paths.sentence_counts, counts | {"skipped": {"records": bad.records, "lines": bad.lines}})
     if bad.records:
         say(bad.summary())

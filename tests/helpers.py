@@ -6,6 +6,8 @@ import random
 import numpy as np
 import pytest
 import torch
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.readers import Document
@@ -53,6 +55,15 @@ def write_reviews(path, count=500, seed=0, shuffled=False):
                 words = [sentence[:-1].replace('"', "").split() for sentence in sentences]
                 sentences = [" ".join(draw.sample(each, len(each))).capitalize() + "." for each in words]
             writer.writerow([" ".join(sentences), label])
+
+
+def write_keys(folder, name):
+    """The paths of a new private key and its public one."""
+    key, pem = ec.generate_private_key(ec.SECP256R1()), serialization.Encoding.PEM
+    private, public = folder / f"{name}.pem", folder / f"{name}.pub"
+    private.write_bytes(key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()))
+    public.write_bytes(key.public_key().public_bytes(pem, serialization.PublicFormat.SubjectPublicKeyInfo))
+    return private, public
 
 
 def table_of(*texts, language="en", **settings):

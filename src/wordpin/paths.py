@@ -7,6 +7,7 @@ from wordpin.errors import UserError
 
 DATA = Path("data")
 METRICS = Path("metrics")
+REMOVALS = Path("removals")
 TIMINGS = Path("timings")
 PLANS = DATA / ".plan"
 MACHINE = PLANS / "machine.json"
@@ -15,6 +16,7 @@ CHAMPIONS = STATE / "champions"
 CHECKPOINTS = STATE / "checkpoints"
 VERSIONS = STATE / "versions"
 BEFORE_EXPERIMENT = STATE / "before-experiment"  # copies of the generators that `dvc exp run` has replaced
+EXPORTED = STATE / "openlineage.json"  # when each run was first exported
 WORKER = STATE / "worker"  # marks a worker's clone, and holds the name that a deployment's workers share
 
 

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pytest
 
 from wordpin.corpus import archives, prose, readers, tables
+from wordpin.corpus.exclusion import Exclusions
 from wordpin.corpus.readers import read_documents
 from wordpin.corpus.sentences import write_sentences
 from wordpin.corpus.settings import LabelSettings, ReadSettings, SentenceSettings
@@ -187,7 +188,8 @@ def test_documents_are_excluded_by_file_line_or_id(tmp_path, capsys):
 
     def kept(*exclude):
         documents = read_documents(tmp_path / "in", "*", ReadSettings())
-        counts = write_sentences(documents, [], SentenceSettings(), tmp_path / "out", exclude)
+        counts = write_sentences(documents, [], SentenceSettings(), tmp_path / "out", listed := Exclusions(exclude))
+        listed.require_unmoved(tmp_path / "lines.json")
         return counts["dropped"]["excluded"], pa.parquet.read_table(tmp_path / "out").to_pydict()
 
     last = kept()[1]["document"][-1]
@@ -198,3 +200,20 @@ def test_documents_are_excluded_by_file_line_or_id(tmp_path, capsys):
     assert kept("a.txt", "c.txt", lasting)[1]["text"] == ["A new line on top.", "Second of b here."]
     with pytest.raises(UserError, match=r"no document matches 'b\.txt:4'"):
         kept("a.txt", "b.txt:4")
+
+
+def test_an_exclusion_by_line_never_moves_to_another_document(tmp_path):
+    def run(text):
+        (tmp_path / "a.txt").write_text(text)
+        documents, exclusions = (
+            read_documents(tmp_path / "a.txt", "*", ReadSettings(document="paragraph")),
+            Exclusions(["a.txt:2"]),
+        )
+        counts = write_sentences(documents, [], SentenceSettings(), tmp_path / "out", exclusions)
+        exclusions.require_unmoved(tmp_path / "lines.json")
+        return counts["dropped"]["excluded"]
+
+    text = "It began on one line.\nIt ended on the next.\n\nThis one stays here.\n"
+    assert run(text) == run(text + "\nAnd so does this.") == 2
+    with pytest.raises(UserError, match=r"a\.txt:2 was doc-\w+, and is now doc-"):
+        run("New text\non top.\n\n" + text)

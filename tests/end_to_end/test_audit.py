@@ -154,7 +154,10 @@ def test_lineage_runs_from_a_metric_or_a_version_to_the_raw_bytes(project, wordp
     assert "planted.csv" in wordpin("lineage", "data/tiny/generator").out
 
     written = set()
-    for event in wordpin("lineage", "models:/tiny/1", "--openlineage").rows:
+    events = wordpin("lineage", "models:/tiny/1", "--openlineage").rows
+    assert events == wordpin("lineage", "models:/tiny/1", "--openlineage").rows
+    for event in events:
+        assert {dataset["namespace"] for dataset in event["inputs"] + event["outputs"]} == {"file"}
         # The client's classes are generated from the schema, and check what they are given.
         RunEvent(eventTime=event["eventTime"], run=Run(runId=event["run"]["runId"]), job=Job(**event["job"]))
         assert event["schemaURL"].endswith("/RunEvent") and event["eventType"] in ("START", "COMPLETE")
@@ -162,7 +165,7 @@ def test_lineage_runs_from_a_metric_or_a_version_to_the_raw_bytes(project, wordp
         assert facets and event["producer"] and all(facet["_producer"] and facet["_schemaURL"] for facet in facets)
         assert event["job"]["name"] == "plan" or written & {dataset["name"] for dataset in event["inputs"]}
         written |= {dataset["name"] for dataset in event["outputs"]}
-    assert "data/tiny/generator" in written
+    assert str(project.folder.resolve() / "data/tiny/generator") in written
 
 
 def test_the_report_is_whole_and_loads_nothing(project, wordpin):

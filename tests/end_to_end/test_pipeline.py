@@ -79,13 +79,13 @@ def test_the_studies_can_be_switched_off_and_on_without_touching_the_generator(p
 def test_an_experiment_on_one_variant_reruns_only_what_follows_from_it(project):
     result = project.run("dvc", "exp", "run", "-S", "corpora.tiny.coupled.variants.pos.training.epochs=1")
     assert stages_run(result) == ONE_VARIANT | {"register@tiny"}  # which says that it registers nothing
-    changed = json.loads(project.run("dvc", "metrics", "diff", "--json").stdout)["metrics/tiny/coupled.json"]
-    assert changed["pos.nll_test"]["diff"] > 0
-    assert {name.partition(".")[0] for name in changed} == {"pos"}
+    changed = json.loads(project.run("dvc", "metrics", "diff", "--json").stdout)["metrics/tiny/coupled_summary.json"]
+    assert changed["ppl_test.pos"]["diff"] > 0
+    assert changed.keys() == {"ppl_test.pos"}
 
 
 def test_dvc_shows_metrics_and_plots(project):
-    assert "pos_hidden.ppl_test" in project.run("dvc", "metrics", "show").stdout
+    assert "ppl_test.pos_hidden" in project.run("dvc", "metrics", "show").stdout
     project.run("dvc", "plots", "show")
     page = (project.folder / "dvc_plots/index.html").read_text()
     assert '"series": "pos_weighted"' in page and '"series": "gibbs_exact"' in page

@@ -46,6 +46,17 @@ def test_a_schedule_fires_and_shuffled_words_are_rejected(project, wordpin, tmp_
     assert entry.items() >= {"why": "It's a poem.", "gate": "rejected", "replaced": "1"}.items()
     decision = project.json(".wordpin/versions/tiny/2/decision.json")
     assert decision["decision"] == "rejected" and decision["samples"][0]["champion"]
+    assert wordpin("report").status == 0
+    top = (project.folder / "report.html").read_text().partition("The last run")[0]
+    for part in (
+        "models:/tiny/2",
+        "Served since 20",
+        "overruled the gate at",
+        "a poem",
+        "reviews.csv",
+        "sentence before",
+    ):
+        assert part in top
     assert wordpin("verify", "models:/tiny/2").status == wordpin("rollback").status == 0
 
     # Neither a lost registry nor a damaged copy lets the rejected model in.

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 import torch
@@ -6,6 +7,7 @@ import transformers
 
 from wordpin import Generator
 from wordpin.models.hub import CausalModel
+from wordpin.storage import sha256_of
 
 
 @pytest.fixture(scope="module")
@@ -39,3 +41,14 @@ def test_a_reranker_moves_the_choice_its_way_and_keeps_the_constraints(bundle, g
 def test_a_folder_without_a_model_is_named(tmp_path):
     with pytest.raises(ValueError, match="cannot be loaded"):
         CausalModel(str(tmp_path))
+
+
+def test_replay_tells_a_reranker_with_other_weights(wordpin, bundle, causal_model, tmp_path):
+    flags = ["--model", bundle, "--reranker", causal_model]
+    [row] = wordpin("generate", *flags, "-n", 1, "--json").rows
+    assert row["receipt"]["reranker_sha256"] == {
+        "model.safetensors": sha256_of(Path(causal_model, "model.safetensors"))
+    }
+    row["receipt"]["reranker_sha256"]["model.safetensors"] = "0" * 64
+    (tmp_path / "out").write_text(json.dumps(row))
+    assert "other weights" in wordpin("replay", tmp_path / "out", *flags).out

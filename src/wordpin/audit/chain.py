@@ -10,7 +10,7 @@ from wordpin.corpus.archives import matches
 from wordpin.corpus.exclusion import place_of
 from wordpin.corpus.readers import Document
 from wordpin.corpus.sentences import sentence_table
-from wordpin.corpus.settings import SentenceSettings
+from wordpin.corpus.settings import SPLITS, SentenceSettings
 from wordpin.errors import CheckError, UserError
 from wordpin.lineage.cache import Cache
 from wordpin.lineage.lock import Lock
@@ -66,12 +66,13 @@ def uses_of_sentence(model: Model, text: str) -> list[Node]:
     ].str.to_lowercase()
     words = keys.str.strip_chars_end(" .!?").implode()  # people leave the full stop off
     wanted = pl.col("cased").str.to_lowercase().str.strip_chars_end(" .!?").is_in(words)
-    return [place_of(row) for row in _train(model).filter(wanted).collect().iter_rows(named=True)]
+    rows = ((name, row) for name in SPLITS for row in _split(model, name).filter(wanted).collect().to_dicts())
+    return [place_of(row) | {"split": name} for name, row in rows]
 
 
 def uses_of_file(model: Model, name: str) -> list[Node]:
     """A file on disk is known by its content, whatever it was called then. Any other name is matched as a name."""
-    counts = _train(model).group_by("file").len("sentences").sort("file").collect().to_dicts()
+    counts = _split(model, "train").group_by("file").len("sentences").sort("file").collect().to_dicts()
     digest = sha256_of(Path(name)) if Path(name).is_file() else None
     sources: dict[str, str] = model.manifest.sources.sha256
     found = []
@@ -87,5 +88,5 @@ def uses_of_file(model: Model, name: str) -> list[Node]:
     return found
 
 
-def _train(model: Model) -> pl.LazyFrame:
-    return pl.scan_parquet(model.file("splits/train.parquet"), glob=False)
+def _split(model: Model, name: str) -> pl.LazyFrame:
+    return pl.scan_parquet(model.file(f"splits/{name}.parquet"), glob=False)

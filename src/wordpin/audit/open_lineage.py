@@ -4,21 +4,36 @@ import json
 import uuid
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any
 
 from openlineage.client.event_v2 import InputDataset, Job, OutputDataset, Run, RunEvent, RunState
 from openlineage.client.facet_v2 import dataset_version_dataset
+from openlineage.client.naming.dataset import LocalFileSystem
 from openlineage.client.serde import Serde
+
+from wordpin.paths import EXPORTED, CorpusPaths
+from wordpin.storage import read_json, write_json
 
 PRODUCER = "urn:wordpin"
 
 
-def events_of(chain: dict[str, Any], namespace: str) -> Iterator[str]:
-    """As JSON, earliest first. A run's id comes from its hashes, so exporting twice describes the same runs."""
+def events_of(chain: dict[str, Any], root: Path) -> Iterator[str]:
+    """As JSON, earliest first. A second export repeats the very same events, so a run still has one START.
+
+    A run's id comes from its hashes. Its time is that of its first export, since dvc.lock keeps none.
+    """
+    times, now = (
+        read_json(root / EXPORTED)["times"] if (root / EXPORTED).exists() else {},
+        datetime.now(UTC).isoformat(),
+    )
+
+    def named(path: str) -> LocalFileSystem:
+        return LocalFileSystem((root.resolve() / path).as_posix())
 
     def dataset(kind: Any, name: str, version: str) -> Any:
         facet = dataset_version_dataset.DatasetVersionDatasetFacet(datasetVersion=version, producer=PRODUCER)
-        return kind(namespace=namespace, name=name, facets={"version": facet})
+        return kind(namespace=named(name).get_namespace(), name=named(name).get_name(), facets={"version": facet})
 
     for name, stage in reversed(chain["stages"].items()):
         inputs = [dataset(InputDataset, dep["path"], f"md5:{dep['md5']}") for dep in stage["inputs"]]
@@ -26,14 +41,18 @@ def events_of(chain: dict[str, Any], namespace: str) -> Iterator[str]:
         for dep in stage["inputs"]:
             for out in (out for maker in dep["from"] for out in chain["stages"][maker]["outputs"]):
                 nested = f"{dep['path']}/".startswith(f"{out['path']}/") or out["path"].startswith(f"{dep['path']}/")
-                if nested and out["path"] not in {known.name for known in inputs}:
+                if nested and named(out["path"]).get_name() not in {known.name for known in inputs}:
                     inputs.append(dataset(InputDataset, out["path"], f"md5:{out['md5']}"))
-        raw = chain["sources"].get(name.removeprefix("fetch@"), {"sha256": {}})["sha256"]
+        source = CorpusPaths(corpus := name.removeprefix("fetch@")).source
+        raw = {f"{source}/{file}": own for file, own in chain["sources"].get(corpus, {"sha256": {}})["sha256"].items()}
+        run = str(uuid.uuid5(uuid.NAMESPACE_URL, json.dumps([str(root.resolve()), name, stage])))
+        if run not in times:
+            write_json(root / EXPORTED, {"times": (times := times | {run: now})})
         event = RunEvent(
-            eventTime=datetime.now(UTC).isoformat(),  # dvc.lock keeps no times
+            eventTime=times[run],
             producer=PRODUCER,
-            run=Run(runId=str(uuid.uuid5(uuid.NAMESPACE_URL, json.dumps([namespace, name, stage])))),
-            job=Job(namespace=namespace, name=name),
+            run=Run(runId=run),
+            job=Job(namespace=root.name, name=name),
             inputs=inputs + [dataset(InputDataset, file, f"sha256:{digest}") for file, digest in raw.items()],
             outputs=[dataset(OutputDataset, out["path"], f"md5:{out['md5']}") for out in stage["outputs"]],
         )

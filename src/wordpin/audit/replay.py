@@ -67,7 +67,11 @@ def replay(claims: list[Claim], service_of: Callable[[str, str | None], Service]
         except UserError as error:
             yield from ((claim, f"the model refuses its request: {error}") for claim in group)
             continue
+        weights = service.reranker_facts.get("reranker_sha256")
         for claim in group:
+            if claim.line["receipt"].get("reranker_sha256", weights) != weights:
+                yield claim, "its reranker had other weights than the one that is given"
+                continue
             again = vars(sentences[claim.index]) if claim.index < len(sentences) else dict.fromkeys(COMPARED)
             differing = [
                 key

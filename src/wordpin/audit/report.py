@@ -1,4 +1,4 @@
-"""One HTML page about the last run. It has no script, and loads nothing."""
+"""One HTML page about what is served, and the last run. It has no script, and loads nothing."""
 
 import csv
 import json
@@ -9,6 +9,7 @@ from typing import Any
 import jinja2
 
 from wordpin.audit import drawings
+from wordpin.audit.champion_summary import champion_summary
 from wordpin.audit.drawings import Chart, Points, chart, diagram
 from wordpin.audit.verify import Verifier
 from wordpin.corpus.vocabulary import Vocabulary
@@ -64,6 +65,7 @@ def _section(corpus: str, lock: Lock) -> dict[str, Any]:
     flows |= {f"dropped: {reason.replace('_', ' ')}": count for reason, count in funnel["dropped"].items() if count}
     return {
         "corpus": corpus,
+        "served": champion_summary(corpus),
         "manifest": Manifest.load(paths.generator),
         "samples": _samples(read_json(paths.generated)["sets"]),
         "quality": _quality(paths),

@@ -9,10 +9,11 @@ from wordpin.console import say
 from wordpin.errors import TransientError, UserError
 from wordpin.lineage.cache import Cache, folder_md5
 from wordpin.lineage.lock import Entry, Lock
-from wordpin.lineage.manifest import MANIFEST, MANIFEST_VERSION, Manifest
-from wordpin.lineage.models import Model, bundle_folders
+from wordpin.lineage.manifest import MANIFEST, MANIFEST_VERSION, SIGNATURE, Manifest
+from wordpin.lineage.models import Model, bundle_folders, known_models
+from wordpin.lineage.signing import signature_fault
 from wordpin.operations.graph import PLAN, read_graph
-from wordpin.paths import METRICS, CorpusPaths
+from wordpin.paths import METRICS, REMOVALS, CorpusPaths, built_generators, champions, served_model
 from wordpin.pipeline.params import load_params
 from wordpin.pipeline.plan import plans
 from wordpin.storage import md5_of, read_json, read_versioned_json, sha256_of
@@ -21,8 +22,9 @@ from wordpin.storage import md5_of, read_json, read_versioned_json, sha256_of
 class Verifier:
     """Each check yields the problems that it finds, in the project's folder."""
 
-    def __init__(self) -> None:
-        self._cache, self._hashes = Cache(Path()), dict[Path, str]()
+    def __init__(self, key: Path | None = None) -> None:
+        """With a public `key`, what is served must be signed by it."""
+        self._cache, self._hashes, self._key = Cache(Path()), dict[Path, str](), key
 
     @property
     def files_hashed(self) -> int:
@@ -49,6 +51,23 @@ class Verifier:
         for folder in bundle_folders(Path()):
             if not any(out.overlaps((folder / MANIFEST).as_posix()) for out in changed):
                 yield from _bundle(folder)
+        if self._key:
+            yield from self._signatures(self._key)
+
+    def _signatures(self, key: Path) -> Iterator[str]:
+        if not (corpora := built_generators(Path()) | champions(Path())):
+            yield "There is no generator here, so none is signed"
+        for folder in map(served_model, corpora):
+            if fault := signature_fault(folder, key):
+                yield f"{folder} {fault}"
+            elif folder.name == "generator":
+                lost = (name for name in _manifest_hashes(Manifest.load(folder)) if not Path(name).is_file())
+                yield from (f"{name} is signed for, and is missing" for name in lost)
+            else:
+                manifest = Manifest.load(folder)
+                # The workspace may hold later data, so the signed hashes are checked against the cache.
+                models = [model for model in known_models(Path()) if model.manifest.digest == manifest.digest]
+                yield from self.version(models[0]) if models else [f"{folder} has no record of its data"]
 
     def version(self, model: Model) -> Iterator[str]:
         """What the version was made from, as DVC's cache has it, and its bundle in the registry."""
@@ -66,6 +85,8 @@ class Verifier:
                 else:
                     yield f"{path} of {model.name} {'was changed' if kept.exists() else 'is missing'}: {kept}"
         for path, digest in _manifest_hashes(model.manifest).items():
+            if self._key and path not in found and not path.startswith(f"{CorpusPaths(corpus).generator}/"):
+                yield f"{path} of {model.name} is signed for, and its dvc.lock leads to no such file"
             if path in found and sha256_of(found[path]) != digest:
                 yield f"{path} of {model.name} is not the file that its manifest names"
         if model.record:
@@ -74,7 +95,9 @@ class Verifier:
             if stored and read_versioned_json(stored, MANIFEST_VERSION)[1]["digest"] != model.manifest.digest:
                 yield f"{model.record.folder / MANIFEST} is not the manifest that its dvc.lock names"
             if model.record.name.isdecimal():
-                yield from _registered(model)
+                yield from _registered(model, self._key)
+            elif self._key:
+                yield f"{model.name} is not in the registry, which holds the signatures"
 
     def _output(self, out: Entry, lock: Lock) -> Iterator[str]:
         path = Path(out.path)
@@ -101,7 +124,7 @@ class Verifier:
 
 
 def _files_at(path: Path) -> list[Path]:
-    return [file for file in (path, *path.rglob("*")) if file.is_file()]
+    return [file for file in (path, *path.rglob("*")) if file.is_file() and file.name != SIGNATURE]
 
 
 def _manifest_hashes(manifest: Manifest) -> dict[str, str]:
@@ -123,13 +146,14 @@ def _bundle(folder: Path) -> Iterator[str]:
             yield f"{name} is not the file that {folder / MANIFEST} names"
 
 
-def _registered(model: Model) -> Iterator[str]:
+def _registered(model: Model, key: Path | None) -> Iterator[str]:
     from wordpin.lineage.registry import download_bundle
 
     with tempfile.TemporaryDirectory() as temporary:
         try:
             folder = download_bundle(model.name, Path(temporary))
         except TransientError as error:
+            yield from [f"The signature of {model.name} is in the registry, which cannot be used"] * bool(key)
             say(f"The registry's own copy was not checked. {error}")
             return
         except UserError as error:
@@ -141,6 +165,8 @@ def _registered(model: Model) -> Iterator[str]:
         except UserError:
             changed.append(MANIFEST)
         yield from (f"{name} of {model.name} was changed or is missing in the registry" for name in changed)
+        if key and (fault := signature_fault(folder, key)):
+            yield f"{model.name} {fault}"
 
 
 def _stale_plans() -> Iterator[str]:
@@ -172,6 +198,8 @@ def _cause(keys: tuple[str, ...]) -> str:
             return "stages were switched on or off in params.yaml"
         case ("settings", "experiment"):
             return "the workspace holds an experiment's results"
+        case ("settings", "forgotten", _):
+            return f"the record in {REMOVALS}/ has changed"
         case ("code", module):
             return f"the code of {module} has changed"
         case ("settings", "local_files" | "sheets", name):

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from wordpin.cli.common import AddCommand, add_model_options, at_line, json_object, print_json
+from wordpin.cli.common import AddCommand, add_key_option, add_model_options, at_line, json_object, print_json
 from wordpin.errors import CheckError, UserError
 from wordpin.lines import numbered_lines
 from wordpin.paths import find_project, project_root, served_model
@@ -33,7 +33,7 @@ def add_commands(add_command: AddCommand) -> None:
     which.add_argument("target", nargs="?", metavar="PATH_OR_URI", help="by default the served generator")
     which.add_argument("--corpus", metavar="NAME", help="this corpus's served generator")
     which.add_argument("--file", metavar="FILE", help="list the versions that trained on this file")
-    which.add_argument("--sentence", metavar="TEXT", help="list the versions that trained on this sentence")
+    which.add_argument("--sentence", metavar="TEXT", help="list the versions whose splits have this sentence")
     form = lineage.add_mutually_exclusive_group()
     form.add_argument("--openlineage", action="store_true", help="the chain as OpenLineage events, one on each line")
     for parser in (trace, form):
@@ -42,6 +42,7 @@ def add_commands(add_command: AddCommand) -> None:
 
     verify = add_command("verify", "Hash every artifact again, and fail if one was changed, is missing or is stale.")
     verify.add_argument("target", nargs="?", metavar="URI", help="models:/NAME/VERSION; by default the workspace")
+    add_key_option(verify)
     verify.set_defaults(run=run_verify)
 
     report = add_command("report", "Write one self-contained HTML page about the last run.")
@@ -175,7 +176,7 @@ def run_lineage(arguments: argparse.Namespace) -> int:
     if arguments.openlineage:
         from wordpin.audit.open_lineage import events_of
 
-        print(*events_of(chain, root.name), sep="\n")
+        print(*events_of(chain, root), sep="\n")
     elif arguments.json:
         print_json(chain)
     else:
@@ -206,7 +207,7 @@ def _list_uses(arguments: argparse.Namespace) -> int:
         except CheckError as error:  # missing data must not be reported as "not used"
             print(f"wordpin: {error}", file=sys.stderr)
             uses, status = [], 1
-        users += bool(uses)
+        users += any(use.get("split", "train") == "train" for use in uses)
         for use in uses:
             if arguments.json:
                 print_json({"model": model.name, "digest": model.manifest.digest, **use})
@@ -214,7 +215,7 @@ def _list_uses(arguments: argparse.Namespace) -> int:
                 other = "  (other content then)" * (use["same_content"] is False)
                 print(f"{model.name}  {use['file']}  {use['sentences']:,} sentences{other}")
             else:
-                print(f"{model.name}  {_place(use)}  {use['text']}")
+                print(f"{model.name}  {_place(use)}  {use['split']}  {use['text']}")
     print(f"{users} of {len(models)} models trained on it.", file=sys.stderr)
     return status
 
@@ -226,8 +227,8 @@ def run_verify(arguments: argparse.Namespace) -> int:
     target = arguments.target
     if target and not target.startswith("models:"):
         raise UserError("Give models:/NAME/VERSION or models:/NAME@ALIAS, or nothing to verify the whole workspace.")
+    verifier = Verifier(None if arguments.key is None else Path(arguments.key).expanduser().absolute())
     os.chdir(project_root())
-    verifier = Verifier()
     problems = list(dict.fromkeys(verifier.version(model_named(Path(), target)) if target else verifier.workspace()))
     print(*problems, f"{verifier.files_hashed:,} files hashed, {len(problems) or 'no'} problems.", sep="\n")
     return int(bool(problems))

@@ -17,6 +17,10 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     which.add_argument("--model", metavar="PATH_OR_URI", help="a generator's folder, models:/NAME@champion, or hf:NAME")
 
 
+def add_key_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--key", metavar="PUBLIC.pem", help="refuse a bundle that this key has not signed as it is")
+
+
 @contextmanager
 def at_line(name: str, number: int) -> Iterator[str]:
     """Adds the place to a mistake's message."""

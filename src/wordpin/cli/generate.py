@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from wordpin.cli.common import AddCommand, add_model_options, json_object
+from wordpin.cli.common import AddCommand, add_key_option, add_model_options, json_object
 from wordpin.cli.word_lists import add_list_flags, listed, request_of_flags
 from wordpin.constraints.registry import CONSTRAINTS
 from wordpin.errors import UserError
@@ -29,6 +29,7 @@ def add_commands(add_command: AddCommand) -> None:
     add("--balance", metavar="ATTR", help="with --total, its values take turns (the first attribute)")
     add("--seed", type=int, default=Request.seed, metavar="S", help="(%(default)s)")
     add_model_options(parser)
+    add_key_option(parser)
     add("--reranker", metavar="NAME", help="a Hugging Face causal LM, whose score joins the ranking")
     form = parser.add_mutually_exclusive_group().add_argument
     form("--format", choices=FORMATS, help="text has headings, and cloze is a gap-fill exercise (by --output's ending)")
@@ -52,7 +53,7 @@ def run(arguments: argparse.Namespace) -> int:
     from wordpin.serving.data_set import DataSet
     from wordpin.serving.jobs import Job
 
-    service = Service.load(model, arguments.reranker)
+    service = Service.load(model, arguments.reranker, arguments.key)
     for warning in (known := service.check(shared)):
         say(f"wordpin: {warning}")
     requests, status = [] if lines else [("", shared)], 0
@@ -71,9 +72,7 @@ def run(arguments: argparse.Namespace) -> int:
         return status
     own = [request for _, request in requests] if lines else []
     data_set = DataSet(service, shared, own, arguments.balance) if arguments.total else None
-    return max(
-        status, Job(service, requests, data_set, arguments.total, arguments.reranker).run(form, arguments.output)
-    )
+    return max(status, Job(service, requests, data_set, arguments.total).run(form, arguments.output))
 
 
 def _format_of(arguments: argparse.Namespace) -> str:

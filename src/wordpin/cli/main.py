@@ -5,7 +5,7 @@ import io
 import sys
 from collections.abc import Sequence
 
-from wordpin.cli import audit, corpus, generate, operations, serve
+from wordpin.cli import audit, corpus, custody, generate, operations, serve
 from wordpin.errors import plain_errors
 from wordpin.startup import freeze_gc
 
@@ -23,7 +23,7 @@ def build_parser() -> argparse.ArgumentParser:
         # An abbreviated flag would stop working when a later release adds one like it.
         return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
 
-    for module in (corpus, generate, serve, operations, audit):
+    for module in (corpus, generate, serve, operations, audit, custody):
         module.add_commands(add_command)
     return parser
 

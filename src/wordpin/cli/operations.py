@@ -39,6 +39,8 @@ def add_commands(add_command: AddCommand) -> None:
     restore = add_command("restore", "Bring back a version's params.yaml, dvc.lock, data and models.")
     restore.add_argument("version", type=int, nargs="?", metavar="VERSION", help="by default the champion")
     restore.set_defaults(run=run_restore)
+    for parser in (retrain, schedule):
+        parser.add_argument("--key", metavar="PRIVATE.pem", help="sign each new version (WORDPIN_SIGNING_KEY)")
     for parser in (retrain, schedule, promote, rollback, restore):
         parser.add_argument("--corpus", metavar="NAME", help="if the project has several")
 
@@ -76,7 +78,17 @@ def run_pipeline(targets: list[str]) -> int:
     return 0
 
 
+def _pass_on_key(key: str | None) -> None:
+    """A bad key is refused before any training."""
+    from wordpin.lineage.signing import KEY_VARIABLE, Signer
+
+    if (key := os.environ.get(KEY_VARIABLE) or None if key is None else key) is not None:
+        Signer(key)
+        os.environ[KEY_VARIABLE] = str(Path(key).expanduser().resolve())
+
+
 def run_retrain(arguments: argparse.Namespace) -> int:
+    _pass_on_key(arguments.key)
     os.chdir(project_root())
     if _is_idle(arguments.corpus):
         return 0
@@ -108,6 +120,9 @@ def _is_idle(corpus: str | None) -> bool:
 
 
 def run_schedule(arguments: argparse.Namespace) -> int:
+    if arguments.pool and arguments.key:
+        raise UserError("A key is never sent to workers. Set WORDPIN_SIGNING_KEY to its path on each of them.")
+    _pass_on_key(arguments.key)
     os.chdir(project_root())
     from wordpin.lineage.registry import Registry
     from wordpin.operations.pending import corpora_of

@@ -4,8 +4,9 @@ import argparse
 import os
 import socket
 import threading
+from functools import partial
 
-from wordpin.cli.common import AddCommand, add_model_options
+from wordpin.cli.common import AddCommand, add_key_option, add_model_options
 from wordpin.errors import UserError
 from wordpin.paths import served_model
 
@@ -15,6 +16,7 @@ SHORTEST_TOKEN = 16
 def add_commands(add_command: AddCommand) -> None:
     parser = add_command("serve", "Serve sentences over HTTP, and a page that makes worksheets.")
     add_model_options(parser)
+    add_key_option(parser)
     add = parser.add_argument
     add("--host", default="127.0.0.1", metavar="H", help="any but loopback needs WORDPIN_TOKEN (%(default)s)")
     add("--port", type=int, default=8000, metavar="P", help="0 takes a free one (%(default)s)")
@@ -48,7 +50,9 @@ def run(arguments: argparse.Namespace) -> int:
     from wordpin.serving.served import Served
 
     with listener:
-        served = Served(lambda: str(arguments.model or served_model(arguments.corpus)), Service.load)
+        served = Served(
+            lambda: str(arguments.model or served_model(arguments.corpus)), partial(Service.load, key=arguments.key)
+        )
         app = create_app(served, Queue(arguments.queue, arguments.time_limit), token)
         threading.Thread(target=served.watch, daemon=True).start()
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"

@@ -22,6 +22,7 @@ class Scope:
     spare_tokens: int  # beyond the pinned words, for such a request
     # Whether each sentence has the words of a training sentence.
     trained_on: Callable[[list[list[str]]], list[bool]] = field(default=lambda rows: [False] * len(rows))
+    holds_removed: Callable[[list[str]], bool] = field(default=lambda tokens: False)  # text that was excluded
 
 
 @dataclass(frozen=True)

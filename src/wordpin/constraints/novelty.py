@@ -1,4 +1,4 @@
-"""No sentence has exactly the words of a training sentence, unless the request allows copies."""
+"""No sentence has exactly the words of a training sentence, unless copies are allowed, and none has removed text."""
 
 import argparse
 from collections.abc import Callable
@@ -18,6 +18,7 @@ class Novelty(Constraint):
 
     allow_copies: bool
     trained_on: Callable[[list[list[str]]], list[bool]]
+    holds_removed: Callable[[list[str]], bool]
 
     @staticmethod
     def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +26,9 @@ class Novelty(Constraint):
 
     @classmethod
     def parse(cls, value: bool | None, earlier: Constraints) -> Self:
-        return cls(bool(value), earlier.scope.trained_on)
+        return cls(bool(value), earlier.scope.trained_on, earlier.scope.holds_removed)
 
     def fault(self, candidate: Candidate) -> str | None:
+        if self.holds_removed(candidate.tokens):
+            return "held text that was removed from the corpus"
         return COPIED if not self.allow_copies and self.trained_on([candidate.tokens])[0] else None

@@ -18,7 +18,7 @@ SPREAD_OBJECT = re.compile(r"\s*\{(?:.{0,200}[\[{])?\s*")
 
 def json_records(name: str, pieces: Iterator[str], bad: BadRecords) -> Iterator[Record]:
     """`pieces` are lines, or parts of a line that is too long to hold."""
-    lines = ((number, line) for number, line in enumerate(pieces, start=1) if line.strip())
+    lines: Iterator[tuple[int, str]] = ((number, line) for number, line in enumerate(pieces, start=1) if line.strip())
     if not (first := next(lines, None)):
         return iter(())
     lines = itertools.chain([first], lines)

@@ -16,6 +16,7 @@ from wordpin.corpus.exclusion import Exclusions
 from wordpin.corpus.hashing import hash_texts
 from wordpin.corpus.places import lines_before
 from wordpin.corpus.readers import Document
+from wordpin.corpus.removed import Removed, keys_of
 from wordpin.corpus.settings import SentenceSettings
 from wordpin.corpus.splitting import FIRST_MARKER, LISTED_LINE, split_sentences, with_lists_apart
 from wordpin.errors import UserError
@@ -40,6 +41,8 @@ def sentence_table(
     """Every sentence of the documents. `dropped` is null, or the reason not to keep it."""
     label_columns = [LABEL_PREFIX + attribute for attribute in attributes]
     table = _cleaned(_document_table(documents, label_columns))
+    breaks = pl.col("body").str.strip_chars_end().str.count_matches("\n", literal=True) * (pl.col("text_line") > 0)
+    table = table.with_columns(has_lines=breaks > 0, last_line=pl.max_horizontal("line", "text_line") + breaks)
     table = table.with_columns(excluded=(exclusions or Exclusions()).mark(table))
     texts = pl.concat_list("text") if settings.one_per_document else split_sentences(table["text"], language)
     table = _with_own_lines(table.with_columns(text=texts))
@@ -73,8 +76,6 @@ def _cleaned(table: pl.DataFrame) -> pl.DataFrame:
 
 def _with_own_lines(table: pl.DataFrame) -> pl.DataFrame:
     """From a list of sentences for each document to a row for each sentence."""
-    has_lines = (pl.col("text_line") > 0) & pl.col("body").str.strip_chars_end().str.contains("\n", literal=True)
-    table = table.with_columns(has_lines=has_lines)
     spread, rows = table.filter("has_lines"), table.drop("body").explode("text")
     own = rows.select(pl.max_horizontal("line", "text_line")).to_series().to_numpy().copy()
     if spread.height:
@@ -88,13 +89,14 @@ def write_sentences(
     attributes: Sequence[str],
     settings: SentenceSettings,
     path: Path,
-    exclude: Sequence[str] = (),
+    exclusions: Exclusions | None = None,
     language: str = "en",
+    removed: Iterable[int] = (),
 ) -> dict[str, Any]:
-    """Writes the sentences that are kept, and returns the counts of all."""
+    """Writes the sentences that are kept, and beside them the keys of `removed` and excluded text. Returns counts."""
     schema = sentence_table([], attributes, settings).drop("dropped").to_arrow().schema
     reasons: Counter[str | None] = Counter()
-    document_count, placeholders, exclusions = 0, 0, Exclusions(exclude)
+    document_count, placeholders, exclusions, keys = 0, 0, exclusions or Exclusions(), set(removed)
     with (
         atomically(path) as partial,
         pq.ParquetWriter(
@@ -110,9 +112,11 @@ def write_sentences(
         ):
             document_count += count
             reasons.update(dict(table["dropped"].value_counts().iter_rows()))
+            keys |= keys_of(table.filter(pl.col("dropped") == "excluded")["cased"].str.split(" ").to_list())
             placeholders += int(table["cased"].str.count_matches(UNKNOWN, literal=True).sum())
             writer.write_table(table.filter(pl.col("dropped").is_null()).drop("dropped").rechunk().to_arrow())
     exclusions.require_all_used()
+    Removed.save(path.parent, keys)
     if not reasons[None]:
         dropped = ", ".join(f"{count} {reason}" for reason, count in sorted(reasons.items())) or "none"
         raise UserError(

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from wordpin.corpus.hashing import uniform_from
+from wordpin.corpus.removed import Removed
 from wordpin.corpus.settings import SPLITS, SplitSettings
 from wordpin.storage import write_table
 
@@ -23,6 +24,7 @@ def write_splits(sentences: Path, settings: SplitSettings, folder: Path) -> dict
     Documents stand in a random order with their sentences together, so the first n rows are a fair sample.
     """
     chosen, splits, counts = _choose(sentences, settings)
+    Removed.save(folder, set(Removed.load(sentences.parent).keys.tolist()))
     in_order = np.sort(chosen)
     table, places = _rows(sentences, in_order), np.searchsorted(in_order, chosen)
 

@@ -35,7 +35,8 @@ QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
 def delimiter_of(top: list[str], fewest_rows: int = 1) -> str | None:
     """What parts these lines into the same number of cells, if anything does."""
     lines = [line[:100_000] for line in top if line.strip()]
-    for delimiter, quoting in itertools.product("\t|;,", (csv.QUOTE_NONE, csv.QUOTE_MINIMAL)):
+    quotings: list[Any] = [csv.QUOTE_NONE, csv.QUOTE_MINIMAL]
+    for delimiter, quoting in itertools.product("\t|;,", quotings):
         rows = list(csv.reader((line.lstrip("\t") for line in lines), delimiter=delimiter, quoting=quoting))
         cells, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
         # Prose has a space after its commas.

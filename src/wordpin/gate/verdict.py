@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from wordpin.corpus.removed import FILE as REMOVED
 from wordpin.evaluation.settings import Gate
 from wordpin.gate import held_out, writing
 from wordpin.gate.requests import requests_for
@@ -39,7 +40,8 @@ def judge(champion: Bundle, challenger: Bundle, old: held_out.Tokens, new: held_
     real = list(map(detokenise, old[: sum(request["n"] for request in requests)]))
     scores["writing"], samples = writing.compare(champion, challenger, requests, real)
     removed = set(_excluded(challenger)).difference(_excluded(champion))
-    is_removal = bool(removed) and challenger.manifest.splits != champion.manifest.splits
+    before, now = ((each.manifest.splits, each.manifest.files.get(REMOVED)) for each in (champion, challenger))
+    is_removal = bool(removed) and now != before
     found = [
         *_lost_labels(champion, challenger, gate),
         *_writing_losses(scores["writing"], gate),

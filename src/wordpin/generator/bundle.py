@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from wordpin.constraints.base import Scope
 from wordpin.corpus.encoded import Sentences
+from wordpin.corpus.removed import Removed
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import UserError
 from wordpin.lineage.manifest import Base, Manifest, Origin
@@ -43,6 +44,7 @@ class Bundle:
             length_limits=manifest.lengths,
             usual_lengths=(settings.shortest, settings.longest),
             spare_tokens=rules.spare_tokens,
+            holds_removed=Removed.load(folder).is_in,
         )
         if isinstance(rules, GruRules):
             return cls(manifest, GruWriter.load(folder, scope, manifest.end_marks, settings, rules), rules)
@@ -66,6 +68,7 @@ def write_bundle(paths: CorpusPaths, folder: Path, origin: Origin) -> Manifest:
     attributes, limits = read_json(paths.attributes)["attributes"], origin.parameters["sentences"]
     folder.mkdir()
     shutil.copyfile(paths.vocabulary, folder / "vocabulary.parquet")
+    Removed.save(folder, set(Removed.load(paths.splits).keys.tolist()))
     base, writer = None, origin.parameters.get("writer", "gru")
     if writer == "gru":
         GruWriter.pack(paths, folder, train, limits["max_tokens"])

@@ -19,12 +19,15 @@ class Generator:
         self._service = _service
 
     @classmethod
-    def load(cls, model: str | os.PathLike[str], *, reranker: str | None = None) -> Self:
+    def load(
+        cls, model: str | os.PathLike[str], *, reranker: str | None = None, key: str | os.PathLike[str] | None = None
+    ) -> Self:
         """`model` is a bundle's folder, a URI such as models:/movies@champion, or hf:NAME for a Hugging Face model.
 
         `reranker` names a Hugging Face causal language model whose score joins the ranking.
+        With `key`, a public key's PEM file, only a bundle that it has signed is loaded.
         """
-        return cls(Service.load(model, reranker))
+        return cls(Service.load(model, reranker, key))
 
     def generate(
         self,

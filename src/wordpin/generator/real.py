@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from wordpin.constraints.base import Constraints
 from wordpin.constraints.count import Count
@@ -50,7 +51,8 @@ class RealSentences:
         except (CheckError, OSError) as error:
             raise UserError(f"Real sentences need the model's corpus. {error}") from error
         table = pl.concat(pl.read_parquet(path, glob=False) for path in splits)
-        self._whole = table.with_columns(spaced=" " + pl.col("cased").str.to_lowercase() + " ")
+        last_line = pl.col("own_line" if "own_line" in table.columns else "line").max().over("file", "line")
+        self._whole = table.with_columns(last_line=last_line, spaced=" " + pl.col("cased").str.to_lowercase() + " ")
         self._kept: tuple[int | None, pl.DataFrame] = None, self._whole
 
     def find(self, constraints: Constraints) -> Iterator[Found]:

@@ -31,7 +31,9 @@ def this_platform() -> dict[str, str]:
     }
 
 
-def receipt_of(digest: str, base: Base | None, request: Request, index: int, reranker: str | None) -> dict[str, Any]:
+def receipt_of(
+    digest: str, base: Base | None, request: Request, index: int, reranker: Mapping[str, Any]
+) -> dict[str, Any]:
     """`n` is left out, since it changes no sentence. The index counts from 0."""
     return {
         "format_version": RULES_VERSION,
@@ -40,7 +42,7 @@ def receipt_of(digest: str, base: Base | None, request: Request, index: int, rer
         "request": request.constraints_as_json,
         "seed": request.seed,
         "index": index,
-        **({"reranker": reranker} if reranker else {}),
+        **reranker,
         "platform": dict(this_platform()),
     }
 

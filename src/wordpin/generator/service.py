@@ -20,7 +20,8 @@ from wordpin.generator.receipts import ListsOnce, receipt_of
 from wordpin.generator.request import Request
 from wordpin.generator.search import search
 from wordpin.lineage.manifest import Base, Manifest
-from wordpin.models.hub import CausalModel
+from wordpin.lineage.signing import verified_copy
+from wordpin.models.hub import CausalModel, weights_of
 from wordpin.paths import project_of
 from wordpin.text.detokenise import typeset
 from wordpin.turns import OutOfTimeError, checkpoint
@@ -69,23 +70,30 @@ class Service:
     ) -> None:
         """`root` is the project that holds the model's corpus, if one is at hand."""
         self.writer, self.digest, self.manifest, self.root = writer, digest, manifest, root
-        self._rules, self._base, self._reranker_name = rules, base, reranker
+        self._rules, self._base = rules, base
         self._reranker = CausalModel(reranker).fluency if reranker else None
+        self.reranker_facts = {"reranker": reranker, "reranker_sha256": weights_of(reranker)} if reranker else {}
 
     @classmethod
-    def load(cls, model: str | os.PathLike[str], reranker: str | None = None) -> Self:
+    def load(
+        cls, model: str | os.PathLike[str], reranker: str | None = None, key: str | os.PathLike[str] | None = None
+    ) -> Self:
         if str(model).startswith(HUB_PREFIX):
+            if key is not None:
+                raise UserError("A Hugging Face model has no signature of wordpin's, so it is refused under a key.")
             from wordpin.generator.hub_model import load_hub_model  # transformers takes seconds to import
 
             writer, files, digest = load_hub_model(str(model).removeprefix(HUB_PREFIX))
             return cls(writer, writer.parts.rules, digest, Base.model_validate(files.record), reranker)
-        if str(model).startswith(REGISTRY_PREFIX):
-            from wordpin.lineage.registry import download_bundle  # MLflow takes seconds to import
+        with tempfile.TemporaryDirectory() as temporary:
+            folder = Path(model).expanduser()
+            if str(model).startswith(REGISTRY_PREFIX):
+                from wordpin.lineage.registry import download_bundle  # MLflow takes seconds to import
 
-            with tempfile.TemporaryDirectory() as folder:
-                bundle = Bundle.load(download_bundle(str(model), Path(folder)))
-        else:
-            bundle = Bundle.load(Path(model).expanduser())
+                folder = download_bundle(str(model), Path(temporary, "download"))
+            bundle = Bundle.load(
+                folder if key is None else verified_copy(folder, key, Path(temporary, "copy"), str(model))
+            )
         return cls.of(bundle, reranker, project_of(Path(model).expanduser(), bundle.manifest.corpus))
 
     @classmethod
@@ -189,7 +197,7 @@ class Service:
             text,
             candidate.tokens,
             {attribute: round(probability, 4) for attribute, probability in labels.items()},
-            receipt_of(self.digest, self._base, request, index, self._reranker_name),
+            receipt_of(self.digest, self._base, request, index, self.reranker_facts),
             constraints[Words].places(text, candidate),
             dict(constraints[Labels].values),
         )

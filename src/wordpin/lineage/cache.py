@@ -29,6 +29,10 @@ class Cache:
         with Repo(str(self._root)) as repo:
             return repo.cache.local
 
+    @property
+    def folder(self) -> Path:
+        return Path(self._store.path)
+
     def path_of(self, md5: str) -> Path:
         return Path(self._store.oid_to_path(md5))
 

@@ -16,7 +16,7 @@ from wordpin.errors import UserError
 from wordpin.storage import read_versioned_json, sha256_of, write_json
 from wordpin.text.tokens import Tokeniser
 
-MANIFEST = "manifest.json"
+MANIFEST, CARD, SIGNATURE = "manifest.json", "README.md", "model.sig"  # the files of a bundle that it has no hash of
 MANIFEST_VERSION = 2  # it added `rules`, `writer`, `base` and `tokens_version`
 
 

@@ -23,7 +23,6 @@ LIBRARIES = (
     "great-expectations",
     "dvc",
 )
-CARD = "README.md"
 
 
 def origin_of(paths: CorpusPaths, parameters: dict[str, Any]) -> Origin:

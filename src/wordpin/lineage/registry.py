@@ -3,23 +3,27 @@
 import shutil
 import tempfile
 import warnings
+from datetime import UTC, datetime
 from importlib.metadata import version as installed_version
 from pathlib import Path
 from typing import Any
 
 import mlflow
 from mlflow.exceptions import MlflowException
+from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
 from wordpin.errors import TransientError, UserError
-from wordpin.lineage.manifest import Manifest
+from wordpin.lineage.manifest import SIGNATURE, Manifest
 from wordpin.lineage.ownership import knows_any, shares_history
 from wordpin.lineage.store import has_store, mlflow_errors, open_client, server_uri, store_in_use
 from wordpin.lineage.tracking import COMMIT_TAG, tracked_run
 from wordpin.lineage.versions import Record, local_records
 from wordpin.paths import CHAMPIONS
+from wordpin.storage import sha256_of
 
 CHAMPION = "champion"
 DIGEST_TAG, DECISION_TAG = "digest", "decision"
+SINCE_TAG, BEFORE_TAG, SIGNATURE_TAG = "champion_since", "champion_before", "signature"
 PACKAGE = Path(__file__).parents[1]
 NOT_FOUND = ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE")
 RECORD = "record"
@@ -70,8 +74,27 @@ class Registry:
             )
 
     def set_champion(self, version: Version) -> None:
+        if not (before := self.aliased()) or before.version != version.version:
+            now = datetime.now(UTC).isoformat(timespec="seconds")
+            self.tag(version, {SINCE_TAG: now, BEFORE_TAG: before.version if before else ""})
         with mlflow_errors():
             self.client.set_registered_model_alias(self.corpus, CHAMPION, version.version)
+
+    def store_signature(self, version: Version, signature: Path) -> None:
+        """With the version's run, since a logged model's files are fixed."""
+        with mlflow_errors():
+            self.client.log_artifact(version.run_id, str(signature), SIGNATURE_TAG)
+        self.tag(version, {SIGNATURE_TAG: sha256_of(signature)})
+
+    def delete(self, version: Version) -> None:
+        """With its files. MLflow by itself only marks them as deleted."""
+        with mlflow_errors(), store_in_use():
+            model = self.client.get_logged_model(version.source.removeprefix("models:/"))
+            for uri in (model.artifact_location, self.client.get_run(version.run_id).info.artifact_uri):
+                files = get_artifact_repository(uri)
+                for entry in files.list_artifacts():
+                    files.delete_artifacts(entry.path)
+            self.client.delete_model_version(self.corpus, version.version)
 
     def tag(self, version: Version, tags: dict[str, Any]) -> None:
         with mlflow_errors():
@@ -156,7 +179,7 @@ def download_bundle(uri: str, folder: Path) -> Path:
     """The bundle of models:/NAME@ALIAS or models:/NAME/VERSION, somewhere under `folder`."""
     if not has_store():
         raise UserError(f"There is no registry to look up {uri} in. Work in a project, or set MLFLOW_TRACKING_URI.")
-    open_client()
+    client = open_client()
     with mlflow_errors(), store_in_use():
         try:
             model = Path(mlflow.artifacts.download_artifacts(uri, dst_path=str(folder)))
@@ -164,4 +187,8 @@ def download_bundle(uri: str, folder: Path) -> Path:
             if error.error_code not in NOT_FOUND and server_uri():
                 raise
             raise UserError(f"{uri} cannot be loaded: {error.message:.300}") from error
-    return next((model / "artifacts").iterdir())  # named as the folder that it came from
+        bundle = next((model / "artifacts").iterdir())  # named as the folder that it came from
+        run_id = mlflow.models.Model.load(model).run_id
+        for signature in client.list_artifacts(run_id, SIGNATURE_TAG) if run_id else ():
+            shutil.copyfile(client.download_artifacts(run_id, signature.path, str(model)), bundle / SIGNATURE)
+    return bundle

@@ -1,5 +1,6 @@
 """Hugging Face models, for reranking and as outside judges."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from torch.nn import functional as F
 
 from wordpin.errors import UserError
+from wordpin.storage import sha256_of
 
 BATCH = 32
 
@@ -21,6 +23,14 @@ def _load(name: str, kind: str) -> tuple[Any, Any]:
         ).eval()
     except (OSError, ValueError) as error:
         raise UserError(f"The model {name} cannot be loaded: {str(error).splitlines()[0]}") from error
+
+
+def weights_of(name: str) -> dict[str, str]:
+    """The SHA-256 of each file of weights, of a model that has been loaded."""
+    from transformers.utils import cached_file
+
+    folder = Path(cached_file(name, "config.json", local_files_only=True)).parent
+    return {path.name: sha256_of(path) for path in sorted(folder.glob("*.safetensors")) or sorted(folder.glob("*.bin"))}
 
 
 class CausalModel:

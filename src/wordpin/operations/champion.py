@@ -8,8 +8,8 @@ from pathlib import Path
 from wordpin.console import say
 from wordpin.errors import UserError
 from wordpin.lineage.git import git_user
-from wordpin.lineage.manifest import Manifest
-from wordpin.lineage.registry import DECISION_TAG, DIGEST_TAG, Registry, Version, download_bundle
+from wordpin.lineage.manifest import SIGNATURE, Manifest
+from wordpin.lineage.registry import DECISION_TAG, DIGEST_TAG, SIGNATURE_TAG, Registry, Version, download_bundle
 from wordpin.paths import CHAMPIONS, STATE
 from wordpin.storage import atomically
 
@@ -20,9 +20,9 @@ def serve_locally(registry: Registry, version: Version) -> Path:
     """`wordpin generate` reads this copy, so it needs no MLflow, and goes on working while data/ is rebuilt."""
     folder = CHAMPIONS / registry.corpus
     with suppress(UserError):  # it is missing or damaged
-        if (manifest := Manifest.load(folder)).digest == version.tags[DIGEST_TAG] and not manifest.changed_files(
-            folder
-        ):
+        manifest = Manifest.load(folder)
+        lacks_signature = SIGNATURE_TAG in version.tags and not (folder / SIGNATURE).exists()
+        if manifest.digest == version.tags[DIGEST_TAG] and not manifest.changed_files(folder) and not lacks_signature:
             return folder
     with tempfile.TemporaryDirectory(dir=STATE) as download, atomically(folder) as partial:
         download_bundle(f"models:/{registry.corpus}/{version.version}", Path(download)).rename(partial)

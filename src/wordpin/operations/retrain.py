@@ -1,5 +1,6 @@
 """The retraining flow: check new data, rerun what is stale, and promote the result only if it is better."""
 
+import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,8 @@ from wordpin.evaluation.settings import Gate
 from wordpin.gate.drift import data_change
 from wordpin.gate.verdict import judge
 from wordpin.generator.bundle import Bundle
-from wordpin.lineage.registry import DECISION_TAG, Registry, Version
+from wordpin.lineage.registry import DECISION_TAG, DIGEST_TAG, Registry, Version
+from wordpin.lineage.signing import KEY_VARIABLE, Signer
 from wordpin.lineage.versions import DECISION, HELD_OUT, Record, held_out_of
 from wordpin.operations.champion import choose_version, make_champion, serve_locally
 from wordpin.operations.graph import PLAN, read_graph, run_stage
@@ -23,6 +25,7 @@ from wordpin.operations.pending import Pending, corpora_of, is_decided, nothing_
 from wordpin.operations.pipeline import TASK_RUNNER, attach_metrics, run_stages
 from wordpin.operations.push import push_versions
 from wordpin.operations.remote import start_from
+from wordpin.operations.signatures import sign_local_copies, sign_version
 from wordpin.paths import CHAMPIONS, WORKER, CorpusPaths
 from wordpin.pipeline.params import Params, load_params
 from wordpin.storage import flattened, write_text
@@ -71,6 +74,10 @@ def _retrain(params: Params, registry: Registry, from_champion: bool) -> str:
         run_stages(graph, pending.model_stages)
         attach_metrics()
         version = registry.register(CorpusPaths(name).generator)
+        # The key's place comes from the environment, since Prefect stores a flow's parameters.
+        if key := os.environ.get(KEY_VARIABLE):
+            sign_version(signer := Signer(key), registry, version)
+            sign_local_copies(signer, version.tags[DIGEST_TAG], Path())
         push_versions(registry)
         if not reigning or not is_decided(version, settings.gate):
             with project_lock("champion"):

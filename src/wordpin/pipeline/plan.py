@@ -17,6 +17,7 @@ from ruamel.yaml import YAML
 from wordpin.corpus.fetch import hash_files
 from wordpin.corpus.settings import Location
 from wordpin.errors import UserError, plain_errors
+from wordpin.lineage.removals import in_force
 from wordpin.models.settings import LANGUAGE_MODELS, VARIANTS
 from wordpin.paths import MACHINE, CorpusPaths, script_of
 from wordpin.pipeline.experiments import is_experiment, keep_served
@@ -80,22 +81,19 @@ def _outputs(stage: dict[str, Any], corpus: str, model: str | None) -> list[str]
 
 
 def _steps(name: str, corpus: Corpus, device: Device) -> Iterator[Step]:
-    yield from _data_steps(corpus)
+    yield from _data_steps(name, corpus)
     yield from _coupled_steps(name, corpus, device)
     yield from _gibbs_steps(corpus, device)
     yield from _generator_steps(corpus, device)
 
 
-def _data_steps(corpus: Corpus) -> Iterator[Step]:
+def _data_steps(name: str, corpus: Corpus) -> Iterator[Step]:
     glove = corpus.vocabulary.glove
     label_values = {attribute: list(label.values) for attribute, label in corpus.read.labels.items()}
     yield "fetch", None, {"source": corpus.source, "local_files": _local_hashes(corpus.source)}
     yield "fetch_glove", None, {"glove": glove, "local_files": _local_hashes(glove)}
-    yield (
-        "sentences",
-        None,
-        {"files": corpus.source.files, "read": corpus.read, "sentences": corpus.sentences, "exclude": corpus.exclude},
-    )
+    reading = {"files": corpus.source.files, "read": corpus.read, "sentences": corpus.sentences}
+    yield "sentences", None, {**reading, "exclude": corpus.exclude, "forgotten": in_force(name, corpus.exclude)}
     yield "split", None, {"split": corpus.split}
     yield "vocabulary", None, {"vocabulary": corpus.vocabulary}
     expected = {"checks": corpus.checks, "sentences": corpus.sentences, "split": corpus.split}

@@ -95,7 +95,7 @@ def _parts(row: Row) -> list[str]:
         spans |= {
             again.span() for again in re.finditer(rf"(?i)(?<![\w'-]){re.escape(text[start:end])}(?![\w'-])", text)
         }
-    parts, at = [], 0
+    parts, at = list[str](), 0
     for start, end in sorted(spans):
         if start < at:  # phrases may overlap
             parts[-1] += text[at:end]

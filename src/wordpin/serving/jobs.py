@@ -28,7 +28,6 @@ class Job:
     requests: list[tuple[str, Request]]  # each with its place, for messages
     data_set: DataSet | None
     total: int | None  # of a data set's sentences
-    reranker: str | None
 
     def run(self, form: str, path: Path | None) -> int:
         """Returns the exit status."""
@@ -88,7 +87,14 @@ class Job:
     def _digest(self, form: str) -> str:
         asked = [_hash_of(request) for _, request in self.requests]
         return digest_of(
-            [self.service.digest, self.reranker, form, self.total, self.data_set and self.data_set.attribute, asked]
+            [
+                self.service.digest,
+                self.service.reranker_facts,
+                form,
+                self.total,
+                self.data_set and self.data_set.attribute,
+                asked,
+            ]
         )
 
 

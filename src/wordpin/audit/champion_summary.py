@@ -1,0 +1,124 @@
+"""For the top of the report: what is served, since when and why, and how it differs from the champion before it."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from wordpin.errors import WordpinError
+from wordpin.evaluation.summary import generator_summary
+from wordpin.lineage.manifest import SIGNATURE, Manifest
+from wordpin.lineage.models import Model, known_models
+from wordpin.lineage.registry import BEFORE_TAG, SINCE_TAG, Registry
+from wordpin.lineage.store import has_store
+from wordpin.lineage.versions import DECISION, HELD_OUT, OVERRULED, held_out_of
+from wordpin.paths import CorpusPaths, champions, served_model
+from wordpin.storage import flattened, read_json
+from wordpin.tables import Table
+
+SHOWN_REQUESTS, SHOWN_FILES = 6, 20
+Facts = dict[str, Any]
+
+
+def champion_summary(corpus: str) -> Facts:
+    """In the project's folder. Without the registry it has what the versions' records say."""
+    manifest, models = Manifest.load(folder := served_model(corpus)), known_models(Path())
+    model = next((each for each in models if each.manifest.digest == manifest.digest), Model(Path(), manifest, None))
+    decision, tags = _stored(model, DECISION), _tags(manifest)
+    is_champion = corpus in champions(Path()) or SINCE_TAG in tags
+    number = tags.get(BEFORE_TAG) or tags.get("previous_champion") or decision.get("champion")
+    before = next((each for each in models if each.name == f"models:/{corpus}/{number}"), None)
+    reason = tags.get("reason") or decision.get("reason") or "not recorded"
+    return {
+        "name": model.name,
+        "digest": manifest.digest,
+        "since": tags.get(SINCE_TAG),
+        "reason": reason if is_champion else "it is the latest build, and no gate has judged it",
+        "gate": decision and decision["reason"] != reason and f"{decision['decision']}: {decision['reason']}",
+        "overruled": _stored(model, OVERRULED).get("entries", []),
+        "is_signed": (folder / SIGNATURE).exists(),
+        "before": before and before.name,
+        "tables": [table for table in _compared(before, model) if table.rows] if before else [],
+    }
+
+
+def _stored(model: Model, name: str) -> Facts:
+    return read_json(model.record.folder / name) if model.record and (model.record.folder / name).exists() else {}
+
+
+def _tags(manifest: Manifest) -> dict[str, str]:
+    with suppress(WordpinError):
+        if has_store() and (version := Registry(manifest.corpus).with_digest(manifest.digest)):
+            return version.tags
+    return {}
+
+
+def _compared(before: Model, now: Model) -> Iterator[Table]:
+    def rows(old: Facts, new: Facts) -> list[list[Any]]:
+        return [[key, old.get(key, ""), new.get(key, "")] for key in old | new]
+
+    def changed(old: Facts, new: Facts) -> list[list[Any]]:
+        return [row for row in rows(old, new) if row[1] != row[2]]
+
+    header, manifests = ["", "before", "now"], (before.manifest, now.manifest)
+    sizes = ({f"sentences in {name}": f"{count:,}" for name, count in each.sentences.items()} for each in manifests)
+    files = changed(*({name: digest[:12] for name, digest in each.sources.sha256.items()} for each in manifests))
+    more = [[f"and {len(files) - SHOWN_FILES:,} more files", "", ""]] * (len(files) > SHOWN_FILES)
+    yield Table("Data, and the source files that differ", header, [*rows(*sizes), *files[:SHOWN_FILES], *more])
+    settings = changed(
+        *({key: json.dumps(value)[:200] for key, value in flattened(each.parameters)} for each in manifests)
+    )
+    yield Table("Settings that differ", header, settings or [["none", "", ""]])
+    yield Table("Figures, each on its own held-out text", header, rows(_figures(before), _figures(now)))
+    scores, samples = _judged(before, now) or ({}, _written(before, now))
+    yield Table("The gate's figures, for the same requests", header, [[name, *pair] for name, pair in scores.items()])
+    shown = [[_asked(request), *(next(iter(own), "") for own in pair)] for request, *pair in samples]
+    yield Table("First sentences for the same requests", ["request", "sentence before", "sentence now"], shown)
+
+
+def _figures(model: Model) -> Facts:
+    path = CorpusPaths(model.manifest.corpus, model.record.folder if model.record else Path()).metric("generator.json")
+    return generator_summary(json.loads(path.read_bytes())) if path.exists() else {}
+
+
+def _judged(before: Model, now: Model) -> tuple[Facts, list[Any]] | None:
+    """What the gate kept, if it ever compared these two. After a rollback their parts are reversed."""
+    for challenger, champion, sides in (
+        (now, before, ("champion", "challenger")),
+        (before, now, ("challenger", "champion")),
+    ):
+        decision = _stored(challenger, DECISION)
+        if champion.record and str(decision.get("champion")) == champion.record.name and decision.get("samples"):
+            scores = {name: [score[side] for side in sides] for name, score in decision["writing"].items()}
+            step = max(len(decision["samples"]) // SHOWN_REQUESTS, 1) | 1  # odd, to show each kind of request
+            return scores, [[each["request"], *(each[side] for side in sides)] for each in decision["samples"][::step]]
+    return None
+
+
+def _written(before: Model, now: Model) -> list[Any]:
+    from wordpin.gate.requests import requests_for  # it needs torch
+    from wordpin.generator.bundle import Bundle
+    from wordpin.generator.request import Request
+    from wordpin.generator.service import Service
+
+    def texts(bundle: Bundle, request: Facts) -> list[str]:
+        try:
+            return [sentence.text for sentence in Service.of(bundle).answer(Request.of(request | {"n": 1})).sentences]
+        except WordpinError:
+            return ["(refused)"]
+
+    try:
+        with before.bundle() as old, now.bundle() as new:
+            bundles = Bundle.load(old), Bundle.load(new)
+    except WordpinError:
+        return []
+    held_out = held_out_of(before.record.folder / HELD_OUT) if before.record else []
+    requests = requests_for(bundles[0], held_out, SHOWN_REQUESTS)[:SHOWN_REQUESTS]
+    return [[request, *(texts(bundle, request) for bundle in bundles)] for request in requests]
+
+
+def _asked(request: Facts) -> str:
+    words = request["words"]
+    pins = [f"{word}@{place}" for word, place in words.items()] if isinstance(words, dict) else words
+    return ", ".join([*pins, *(f"{name}={value}" for name, value in request.get("labels", {}).items())])

@@ -1,0 +1,150 @@
+"""What is to be forgotten: the documents of a corpus that have a sentence, an id or a file, and their text."""
+
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import polars as pl
+from pydantic import TypeAdapter
+
+from wordpin.corpus.archives import open_files
+from wordpin.corpus.exclusion import Exclusions, document_id
+from wordpin.corpus.fetch import local_files
+from wordpin.corpus.readers import Document, read_documents
+from wordpin.corpus.records import BadRecords
+from wordpin.corpus.removed import TELLING_WORDS, keys_of
+from wordpin.corpus.sentences import batches, sentence_table
+from wordpin.corpus.settings import ReadSettings, SentenceSettings
+from wordpin.errors import UserError
+from wordpin.lineage.cache import Cache
+from wordpin.lineage.models import Model
+from wordpin.paths import CorpusPaths
+from wordpin.pipeline.params import Corpus
+from wordpin.storage import md5_of
+
+
+def spaced(text: pl.Expr) -> pl.Expr:
+    """Only its words, in small letters and between spaces, so that one text can be looked for in another."""
+    return " " + text.str.to_lowercase().str.replace_all(r"[^\pL\pN\pM]+", " ").str.strip_chars() + " "
+
+
+@dataclass(frozen=True)
+class Source:
+    """The raw files of a corpus, as they are now or as they were for a version."""
+
+    path: Path
+    pattern: str
+    read: ReadSettings
+    sentences: SentenceSettings
+
+    def tables(self, exclusions: Exclusions | None = None) -> Iterator[pl.DataFrame]:
+        for batch in batches(
+            read_documents(self.path, self.pattern, self.read, BadRecords(self.read.skip_bad_records))
+        ):
+            table = sentence_table(batch, list(self.read.labels), self.sentences, exclusions, self.read.language)
+            yield table.with_columns(spaced=spaced(pl.col("text")))
+
+
+@dataclass
+class Wanted:
+    places: dict[str, set[str]] = field(default_factory=dict)  # where each document stands, by its id
+    current: set[str] = field(default_factory=set)  # the ids that today's source has
+    keys: set[int] = field(default_factory=set)  # of the text that is never to be written
+    phrases: set[str] = field(default_factory=set)  # by which a copy of the text is known, as `spaced` gives them
+    raw_files: dict[str, Path] = field(default_factory=dict)  # the source files that hold it, by MD5
+
+
+def find_wanted(target: str, name: str, corpus: Corpus, models: Sequence[Model]) -> Wanted:
+    """It reads the raw files, since the splits lack repeats and sentences that were dropped."""
+    own = Path(corpus.source.path).expanduser() if corpus.source.path else CorpusPaths(name).source
+    now = Source(own if own.exists() else CorpusPaths(name).source, corpus.source.files, corpus.read, corpus.sentences)
+    typed = sentence_table([Document("", 1, target, None, ())], [], corpus.sentences, None, corpus.read.language)
+    typed = typed.with_columns(spaced=spaced(pl.col("text")), words=pl.col("text").str.count_matches(r"\S+"))
+    typed = typed.filter(
+        pl.col("words") >= pl.col("words").max().clip(upper_bound=TELLING_WORDS), pl.col("spaced") != "  "
+    )
+    entry, wanted = _as_entry(target, now.path), Wanted()
+    with tempfile.TemporaryDirectory() as folder:
+        sources = [now, *_earlier_sources(models, now, Path(folder))]
+        # A line's number means something only in today's file.
+        for source in sources[:1] if re.search(r":\d+$", entry) else sources:
+            _collect(wanted, source, source is now, Exclusions([entry]), [])
+        if wanted.places:
+            _drop_shared_phrases(wanted, now)
+            for source in sources:  # the same documents may stand in other files
+                _collect(wanted, source, source is now, Exclusions(list(wanted.places)), [], adds_phrases=False)
+        elif typed.height:
+            wanted.phrases, wanted.keys = set(typed["spaced"]), keys_of(typed["cased"].str.split(" ").to_list(), 1)
+            for source in sources:
+                _collect(wanted, source, source is now, None, sorted(wanted.phrases), adds_phrases=False)
+    if not wanted.places:
+        raise UserError(f"No document of {name} has that sentence, id or file, now or in a version that is at hand.")
+    return wanted
+
+
+def _as_entry(target: str, source: Path) -> str:
+    """A file may be given by its path on disk."""
+    name, line = re.fullmatch(r"(?s)(.*?)(:\d+)?", target.strip()).groups("")  # type: ignore[union-attr]
+    files = local_files(source) if len(name) < 1000 and "\0" not in name else {}
+    return next((inner for inner, path in files.items() if path.resolve() == Path(name).resolve()), name) + line
+
+
+def _collect(
+    wanted: Wanted,
+    source: Source,
+    is_current: bool,
+    named: Exclusions | None,
+    phrases: list[str],
+    adds_phrases: bool = True,
+) -> None:
+    files = local_files(source.path)
+    for table in source.tables(named):
+        is_hit = pl.col("dropped").eq_missing("excluded") if named else pl.col("spaced").str.contains_any(phrases)
+        rows = table.filter(is_hit.any().over("document"))
+        wanted.keys |= keys_of(rows["cased"].str.split(" ").to_list())
+        if adds_phrases:
+            wanted.phrases |= {phrase for phrase in rows["spaced"] if len(phrase.split()) >= TELLING_WORDS}
+        for document, file, line in rows.select("document", "file", "line").unique().iter_rows():
+            wanted.places.setdefault(document_id(document), set()).update([f"{file}:{line}"] * is_current)
+            wanted.current |= {document_id(document)} if is_current else set()
+        for file in rows["file"].unique():
+            path = next(path for name, path in files.items() if f"{file}/".startswith(f"{name}/"))
+            wanted.raw_files.setdefault(md5_of(path), path.resolve())
+
+
+def _drop_shared_phrases(wanted: Wanted, source: Source) -> None:
+    """A sentence that other documents have too is no sign of these."""
+    for table in source.tables(Exclusions(list(wanted.places))) if wanted.phrases else ():
+        others = table.filter(pl.col("dropped").ne_missing("excluded"))["spaced"]
+        wanted.phrases -= set(others.str.extract_many(sorted(wanted.phrases) or ["\0"], overlapping=True).explode())
+
+
+def _earlier_sources(models: Sequence[Model], now: Source, folder: Path) -> Iterator[Source]:
+    """Each version's raw files that have not been seen yet, as links into DVC's cache."""
+    cache, seen = Cache(Path()), set(map(md5_of, local_files(now.path).values()))
+    for number, model in enumerate(reversed(models)):
+        fetch, source = (
+            model.lock.stages.get(f"fetch@{model.manifest.corpus}"),
+            CorpusPaths(model.manifest.corpus).source,
+        )
+        outs = [out for out in (fetch.outs if fetch else []) if Path(out.path) == source]
+        for name, md5 in (pair for out in outs for pair in (cache.files_of(out) or {}).items()):
+            if md5 not in seen and cache.path_of(md5).is_file():
+                seen.add(md5)
+                (link := folder / str(number) / Path(name).relative_to(source)).parent.mkdir(
+                    parents=True, exist_ok=True
+                )
+                link.symlink_to(cache.path_of(md5).resolve())
+        own = TypeAdapter(ReadSettings).validate_python(model.manifest.parameters["read"])
+        pattern = model.manifest.parameters["source"]["files"]
+        if (folder / str(number)).exists() and _has_files(folder / str(number), pattern):
+            yield Source(folder / str(number), pattern, own, now.sentences)
+
+
+def _has_files(path: Path, pattern: str) -> bool:
+    try:
+        return any(True for _ in open_files(path, pattern))
+    except UserError:
+        return False
