@@ -1,0 +1,75 @@
+"""How well generated sentences train a sentiment classifier, beside as many real ones.
+
+    wordpin generate --total 1000 --output varied.csv
+    python benchmarks/data_set.py stsa.binary.test varied.csv
+
+Run it in the movies project. The first file is SST-2's test set, with 0 or 1 and a sentence on each line. Those of its
+sentences that the corpus has are left out. The classifier is naive Bayes on the words that a sentence has.
+"""
+
+import argparse
+import csv
+import itertools
+import json
+import math
+import random
+import re
+from collections import Counter
+from pathlib import Path
+
+from wordpin.corpus.readers import read_documents
+from wordpin.corpus.settings import ReadSettings
+from wordpin.evaluation.intervals import wilson
+from wordpin.paths import CorpusPaths
+from wordpin.storage import read_table
+from wordpin.text.tokens import Tokeniser
+
+VALUES, DRAWS, OPENING = ("negative", "positive"), 20, 40
+Labelled = list[tuple[list[str], str]]
+
+
+def accuracy(train: Labelled, test: Labelled) -> float:
+    counts = [Counter(word for tokens, label in train if label == value for word in set(tokens)) for value in VALUES]
+    known = counts[0].keys() | counts[1].keys()
+    totals = [own.total() + len(known) for own in counts]
+    odds = {word: math.log((counts[1][word] + 1) / totals[1] * totals[0] / (counts[0][word] + 1)) for word in known}
+    return sum(VALUES[sum(odds.get(word, 0) for word in set(tokens)) > 0] == label for tokens, label in test) / len(
+        test
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("test", type=Path)
+    parser.add_argument("sets", type=Path, nargs="+", help="CSV files of `wordpin generate`")
+    parser.add_argument("--first", type=int, help="use only so many sentences of each")
+    arguments, paths, tokenise = parser.parse_args(), CorpusPaths("movies"), Tokeniser()
+
+    def opening(text: str) -> str:
+        """Enough to know a sentence by, however it was split and tokenised."""
+        return re.sub("[^a-z0-9]", "", text.lower())[:OPENING]
+
+    seen = set(map(opening, read_table(paths.sentences, ["text"])["text"].to_pylist()))
+    # The corpus drops long sentences, so its raw lines are looked at too.
+    seen |= {opening(document.text) for document in read_documents(paths.source, "*.csv", ReadSettings())}
+    lines = [line.split(" ", 1) for line in arguments.test.read_text(encoding="utf-8").splitlines()]
+    test = [(tokenise(text), VALUES[int(label)]) for label, text in lines if opening(text) not in seen]
+    table = read_table(paths.split("train"), ["cased", "label:sentiment"]).to_pydict()
+    real = [(cased.lower().split(" "), label) for cased, label in zip(*table.values(), strict=True)]
+    for path in arguments.sets:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            rows = list(itertools.islice(csv.DictReader(file), arguments.first))
+        ours = accuracy([(tokenise(row["text"]), row["sentiment"]) for row in rows], test)
+        baseline = sum(accuracy(random.Random(n).sample(real, len(rows)), test) for n in range(DRAWS)) / DRAWS
+        figures = {"ours": ours, "interval": wilson(round(ours * len(test)), len(test))[1:], "baseline": baseline}
+        facts = {
+            "set": path.name,
+            "sentences": len(rows),
+            "words": len({row["words"] for row in rows}),
+            "test": len(test),
+        }
+        print(re.sub(r"(\.\d{3})\d+", r"\1", json.dumps(facts | figures | {"ratio": ours / baseline})))
+
+
+if __name__ == "__main__":
+    main()
