@@ -1,6 +1,6 @@
 import pytest
 
-from wordpin.text.forms import article_before, forms_of, is_english
+from wordpin.text.forms import article_before, forms_of, is_english, is_in_dictionary
 
 PHRASES = """an apple, an hour, a house, a user, an umbrella, a unit, an unimportant, a European, a one-off, an onerous,
 an unusual, a utopia, an FBI, a UFO, a DVD, an X-ray, an 8, an 18th, a 180, a NATO, an upper, a unanimous"""
@@ -19,3 +19,8 @@ def test_any_form_leads_to_the_others():
 
 def test_articles_are_mended_only_in_english():
     assert is_english({"the": 3}) and not is_english({"la": 3, "the": 900})
+
+
+def test_british_spellings_are_words_and_a_typo_is_not():
+    words = ["favourable", "organisation", "theatre", "travelling", "musik"]
+    assert list(map(is_in_dictionary, words)) == [True] * 4 + [False]

@@ -1,5 +1,6 @@
 """What is to be forgotten: the documents of a corpus that have a sentence, an id or a file, and their text."""
 
+import json
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -137,7 +138,7 @@ def _earlier_sources(models: Sequence[Model], now: Source, folder: Path) -> Iter
                     parents=True, exist_ok=True
                 )
                 link.symlink_to(cache.path_of(md5).resolve())
-        own = TypeAdapter(ReadSettings).validate_python(model.manifest.parameters["read"])
+        own = TypeAdapter(ReadSettings).validate_json(json.dumps(model.manifest.parameters["read"]))
         pattern = model.manifest.parameters["source"]["files"]
         if (folder / str(number)).exists() and _has_files(folder / str(number), pattern):
             yield Source(folder / str(number), pattern, own, now.sentences)

@@ -9,6 +9,8 @@ VOWEL_SOUND = re.compile(
     r"(?!e[uw]|on(?:e\b|eness|ce)|u[bfkrstv][aeiou]|uni(?![mn]|d[el])|unanim|ukr|u\b)[aeiou]|h(?:our|onest|ono|eir)|8|1[18](?!\d)|[fhlmnrsx]\b"
 )
 SPELT_OUT = re.compile(r"[A-Z]{2,3}\b|[B-DF-HJ-NP-TV-Z]{2,}|(?:[A-Z]\.)+")
+AMERICAN = {"our": "or", "ise": "ize", "isi": "izi", "isa": "iza", "yse": "yze", "tre": "ter", "ence": "ense"}
+AMERICAN |= {"lled": "led", "lling": "ling", "ller": "ler", "llor": "lor", "llous": "lous", "mme": "m"}
 COMMON = 50  # in English text, "the" is far above this rank
 
 
@@ -54,6 +56,12 @@ def dictionary() -> Collection[str]:
     from spellchecker import SpellChecker
 
     return SpellChecker().word_frequency.dictionary
+
+
+def is_in_dictionary(word: str) -> bool:
+    """The dictionary is American, so a British spelling is tried in its American form."""
+    spellings = (word.replace(british, american) for british, american in AMERICAN.items())
+    return any(spelling in dictionary() for spelling in (word, *spellings))
 
 
 def nearest_words(word: str, known: Collection[str]) -> str:

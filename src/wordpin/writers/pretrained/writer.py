@@ -101,7 +101,7 @@ class PretrainedWriter:
             f"{word!r} is in neither the corpus nor the dictionary. It is written as typed. "
             + forms.nearest_words(word.lower(), vocabulary.words[len(RESERVED) :] or forms.dictionary())
             for word in dict.fromkeys(strange)
-            if word.lower() not in forms.dictionary()
+            if not forms.is_in_dictionary(word.lower())
         ]
 
     def draft(self, constraints: Constraints, seed: int) -> PretrainedDrafting:
