@@ -66,3 +66,8 @@ def test_what_the_first_release_read_means_the_same():
     lines = ["music@3", "run|runs", "2 days", "1/2", "well, maybe", "word", '{"words": "a/b (c)"}']
     assert words("\n".join(lines)) == lines
     assert words("\n".join(lines[:-1])) == lines[:-1]
+
+
+def test_a_cell_may_hold_a_line_break_and_rows_of_many_words_are_a_list():
+    assert words(LEVELS.replace("verb", '"verb,\nand noun"'), "headword") == ["plum", "dread", *WORDS[1:]]
+    assert words("a, an, the, is\nwas, be, to, of") == ["a, an, the, is", "was, be, to, of"]

@@ -27,6 +27,7 @@ NOTE = re.compile(
 )
 SPELLINGS = re.compile(r"(?<=[^\W\d]|\.) ?/ ?(?=[^\W\d])")
 GLOSS = re.compile(r"\s+[-–—=→]+\s+|\s*=\s*|:\s+|\s{3,}")
+TYPED_COLUMNS = 3  # at most
 TABLE_SHARE = 0.6  # of the lines have the same cells
 
 
@@ -134,11 +135,14 @@ def _text_rows(lines: list[tuple[int, str]]) -> list[tuple[int, list[str]]]:
     sample = [line[:1000] for _, line in lines[:200]]
     if not any(map(_is_json, sample)):
         for delimiter in "\t;,":
-            if _is_regular([_cells(line, delimiter) for line in sample], delimiter == "\t"):
-                return [(number, _cells(line, delimiter)) for number, line in lines]
+            # A program puts no space after its commas, and nobody types a table of many columns.
+            is_typed_list = all(line.count(f"{delimiter} ") >= TYPED_COLUMNS for line in sample[:-1] or sample)
+            rows = [cells for _, cells in _table_rows(list(enumerate(sample)), delimiter)]
+            if not is_typed_list and _is_regular(rows, delimiter == "\t"):
+                return _table_rows(lines, delimiter)
         if _is_regular([_glossed(line) for line in sample], True):
             return [(number, _glossed(line)) for number, line in lines]
-    if len(lines) == 1 and not _is_json(sample[0]) and sample[0].count(",") > 1:
+    if len(lines) == 1 and not _is_json(sample[0]) and sample[0].count(", ") > 1:
         return [(lines[0][0], [word.strip()]) for word in lines[0][1].split(",")]
     return [(number, [_lone_cell(line)]) for number, line in lines]
 
@@ -152,6 +156,17 @@ def _is_regular(rows: list[list[str]], may_be_ragged: bool) -> bool:
 
 def _cells(line: str, delimiter: str) -> list[str]:
     return [cell.strip() for cell in next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True))]
+
+
+def _table_rows(lines: list[tuple[int, str]], delimiter: str) -> list[tuple[int, list[str]]]:
+    """A quoted cell may hold a line break. Where quotes do not pair up, they are text, and each line is a row."""
+    reader = csv.reader((f"{line} " for _, line in lines), delimiter=delimiter, skipinitialspace=True)
+    if sum(line.count('"') for _, line in lines) % 2:
+        return [(number, _cells(line, delimiter)) for number, line in lines]
+    try:
+        return [(lines[reader.line_num - 1][0], [cell.strip() for cell in cells]) for cells in reader]
+    except csv.Error as error:
+        raise UserError(f"Line {lines[reader.line_num - 1][0]} of the list cannot be read ({error}).") from error
 
 
 def _glossed(line: str) -> list[str]:
