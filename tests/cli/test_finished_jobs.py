@@ -186,6 +186,16 @@ def test_a_data_set_is_varied_balanced_and_has_no_repeats(generate):
     assert min(Counter(row["sentiment"] for row in rows)[value] for value in ("negative", "positive")) >= 40
 
 
+def test_a_data_set_goes_past_the_best_real_sentences(generate):
+    assert len(generate("--total", 30, "-n", 2, "--requests", "words.txt", "--real", "only").out.splitlines()) == 30
+
+
+def test_an_output_never_replaces_the_corpus(generate):
+    Path("dvc.yaml").touch()
+    Path("params.yaml").write_text("corpora: {tiny: {source: {path: words.txt}}}")
+    assert generate("--output", "words.txt").status == 2 and "music" in Path("words.txt").read_text()
+
+
 def test_a_data_set_that_runs_dry_stops_and_says_so(generate, monkeypatch):
     monkeypatch.setattr("wordpin.serving.jobs.PATIENCE", 3)
     result = generate("--total", 5000, "--requests", "words.txt", "--real", "only", "--length", 5)

@@ -61,9 +61,35 @@ def test_a_table_named_txt_is_refused_until_a_column_is_picked(preview, delimite
     assert preview("a.txt", table(delimiter), "--document", "line").status == 0
 
 
-@pytest.mark.parametrize("line", ["\tIt rained on day {}.", "On day {}, it rained.", "It rained on day {}; we left."])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "{0}.\tIt rained on day {0}.",
+        "It cost 1,200 on day {}.",
+        "\tIt rained on day {}.",
+        "On day {}, it rained.",
+        "It rained on day {}; we left.",
+    ],
+)
 def test_regular_prose_is_no_table(preview, line):
     assert len(texts(preview("a.txt", "\n".join(map(line.format, range(30)))))) == 30
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "We left.\tOn part.\nWe ate.\tOn mange.\tAnn\n",
+        "0,We waited, and waited.\n1,It was fine.\n" * 3,
+        "__label__1 We left.",
+    ],
+)
+def test_ragged_tables_are_refused_too(preview, content):
+    assert "--document line" in preview("a.txt", content).err
+
+
+def test_a_header_that_names_the_text_is_enough(preview):
+    assert texts(preview("a.txt", "label\ttext\n" + table("\t"))) == TEXTS
+    assert texts(preview("a.csv", '1,"We ate,&nbsp;"\n2,Nobody had a map.\n', *BY_NUMBER))[1:] == TEXTS[2:]
 
 
 def test_json_named_txt_is_refused(preview):

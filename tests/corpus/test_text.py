@@ -31,6 +31,7 @@ def tokens(text, **settings):
         ["I bought it on amazon.com last week."],
         ["Это хорошо.", "Мы рады."],
         ["Ames et al. saw it on Feb. 3, in Fig. 2.", "He has a Ph.D. in law."],
+        ["We met on Sat. morning, and at 9 a.m. Monday.", "See bit.ly/3xYz or WWW.EXAMPLE.ORG now."],
         ["We chose row C.", "Then it rained."],
         ['"Go home.', "Do it now.", 'Please," she said.'],
         ["it was ok.", "they knew me.", "we left."],

@@ -63,11 +63,28 @@ def test_a_column_and_its_levels(content):
 
 
 def test_what_the_first_release_read_means_the_same():
-    lines = ["music@3", "run|runs", "2 days", "1/2", "well, maybe", "word", '{"words": "a/b (c)"}']
+    lines = ["music@3", "run|runs", "2 days", "1/2", "well, maybe not", "word", '{"words": "a/b (c)"}']
     assert words("\n".join(lines)) == lines
     assert words("\n".join(lines[:-1])) == lines[:-1]
 
 
 def test_a_cell_may_hold_a_line_break_and_rows_of_many_words_are_a_list():
     assert words(LEVELS.replace("verb", '"verb,\nand noun"'), "headword") == ["plum", "dread", *WORDS[1:]]
-    assert words("a, an, the, is\nwas, be, to, of") == ["a, an, the, is", "was, be, to, of"]
+    assert words("a, an, the, is\nwas, be, to, of") == ["a", "an", "the", "is", "was", "be", "to", "of"]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("a. plum\nB) pear\nii. fig\n-date\n➢ lime(n.)", ["plum", "pear", "fig", "date", "lime"]),
+        ("Week 3\nName: ______\nplum; pear\n1. fig 2. date 3. lime", ["plum", "pear", "fig", "date", "lime"]),
+        ("term\nturn on/off\nweb site/website", ["term", "turn on|turn off", "web site|website"]),
+    ],
+)
+def test_markers_titles_and_slashes(content, expected):
+    assert words(content) == expected
+
+
+def test_one_translation_is_enough_to_refuse():
+    with pytest.raises(UserError, match="is a table"):
+        words("plum\npear - poire\nfig\nlime")

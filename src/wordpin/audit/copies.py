@@ -1,15 +1,20 @@
 """Searches a project's files for a text: in tables by document and by sentence, and in other files by its words."""
 
 import os
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import polars as pl
 
 from wordpin.audit.wanted import Wanted, spaced
+from wordpin.corpus.archives import DAMAGE, DAMAGED_PACKING, DECOMPRESSORS, SIGNATURES
 from wordpin.storage import md5_of
 
+UNREAD = ("file", "split")  # columns of the splits
 NOT_SEARCHED = {".git", ".services", "__pycache__"}
+JSON_ESCAPE = re.compile(r"\\(?:[nrt]|u([0-9a-fA-F]{4}))")
 CHUNK, OVERLAP = 2**24, 2**13  # bytes
 
 
@@ -33,17 +38,21 @@ def _files_under(folder: Path) -> Iterator[Path]:
 def holds(path: Path, wanted: Wanted) -> bool:
     """In DVC's cache a file has no name, so its first bytes tell its kind."""
     phrases = sorted(wanted.phrases)
-    with path.open("rb") as file:
-        chunk = file.read(CHUNK)
-        if chunk.startswith(b"PAR1"):
+    with path.open("rb") as file, suppress(*DAMAGE, *DAMAGED_PACKING):
+        if (head := file.peek(10)).startswith(b"PAR1"):
             return _table_holds(path, wanted)
-        is_weights = chunk[5:10] == b'\0\0\0{"'
-        while chunk and phrases and not is_weights:
-            text = chunk.decode(errors="replace").replace("\\n", " ")
+        packing = next((suffix for signature, suffix in SIGNATURES.items() if head.startswith(signature)), None)
+        stream, is_weights = DECOMPRESSORS[packing](file) if packing else file, head[5:10] == b'\0\0\0{"'
+        chunk = b""
+        while phrases and not is_weights and (more := stream.read(CHUNK)):
+            text = JSON_ESCAPE.sub(_unescaped, (chunk := chunk[-OVERLAP:] + more).decode(errors="replace"))
             if pl.select(spaced(pl.lit(text)).str.contains_any(phrases)).item():
                 return True
-            chunk = (more := file.read(CHUNK)) and chunk[-OVERLAP:] + more
     return False
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return chr(code) if (code := int(escape[1] or "20", 16)) < 0xD800 else " "
 
 
 def _table_holds(path: Path, wanted: Wanted) -> bool:
@@ -51,7 +60,7 @@ def _table_holds(path: Path, wanted: Wanted) -> bool:
     try:
         schema = (table := pl.scan_parquet(path, glob=False)).collect_schema()
         tests = [pl.col("document").is_in(ids.implode())] * (schema.get("document") == pl.UInt64)
-        texts = [name for name in ("text", "cased") if schema.get(name) == pl.String and wanted.phrases][:1]
+        texts = [name for name, kind in schema.items() if kind == pl.String and wanted.phrases and name not in UNREAD]
         tests += [spaced(pl.col(name)).str.contains_any(sorted(wanted.phrases)) for name in texts]
         return bool(tests) and table.select(pl.any_horizontal(tests).any()).collect(engine="streaming").item()
     except pl.exceptions.PolarsError:  # one that was cut off

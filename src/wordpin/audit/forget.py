@@ -22,7 +22,7 @@ from wordpin.lineage.lock import Lock
 from wordpin.lineage.models import Model
 from wordpin.lineage.registry import Registry
 from wordpin.lineage.store import has_store
-from wordpin.operations.remote_files import delete_from_remote, held_by_remotes
+from wordpin.operations.remote_files import added_by_hand, delete_from_remote, held_by_remotes
 from wordpin.storage import write_bytes
 
 PARAMS, LOCK = Path("params.yaml"), Path("dvc.lock")
@@ -97,7 +97,7 @@ class Holders:
     def _objects_to_delete(self) -> set[str]:
         """Those that hold the text or were made from it, but none that a model which still has the text needs."""
         kept = [model for model in self.models if model not in self.versions_to_delete]
-        workspace = self._objects_of([Lock.load(LOCK)] if LOCK.exists() else [])
+        workspace = self._objects_of([Lock.load(LOCK)] if LOCK.exists() else []) | added_by_hand(self._cache)
         needed = self._objects_of([model.lock for model in kept if self.splits.get(model.name, [self.corpus]) != []])
         made = self._objects_of([model.lock for model in self.versions_to_delete])
         return (made - self._objects_of([model.lock for model in kept]) | self._cached) - workspace - needed
@@ -127,13 +127,15 @@ class Holders:
 
     def to_delete(self) -> list[str]:
         cached = [md5 for md5 in self._objects_to_delete if self._cache.path_of(md5).is_file()]
+        made = set(cached) - self._cached
         remote = {name: len(held & self._objects_to_delete) for name, held in self._remotes.items() if held}
         return [
             *(
                 f"{model.name}: its record, and its model and run's files in MLflow"
                 for model in self.versions_to_delete
             ),
-            *[f"{len(cached)} files of DVC's cache"] * bool(cached),
+            *(f"{md5} in DVC's cache, which holds the text" for md5 in sorted(self._cached.intersection(cached))),
+            *[f"{len(made)} files of those versions in DVC's cache"] * bool(made),
             *(f"{count} files of the remote {name}" for name, count in remote.items() if count),
         ]
 

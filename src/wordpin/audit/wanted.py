@@ -21,6 +21,7 @@ from wordpin.corpus.settings import ReadSettings, SentenceSettings
 from wordpin.errors import UserError
 from wordpin.lineage.cache import Cache
 from wordpin.lineage.models import Model
+from wordpin.lineage.removals import entries_of
 from wordpin.paths import CorpusPaths
 from wordpin.pipeline.params import Corpus
 from wordpin.storage import md5_of
@@ -51,7 +52,7 @@ class Source:
 @dataclass
 class Wanted:
     places: dict[str, set[str]] = field(default_factory=dict)  # where each document stands, by its id
-    current: set[str] = field(default_factory=set)  # the ids that today's source has
+    is_by_text: bool = False  # and not by an id or a file
     keys: set[int] = field(default_factory=set)  # of the text that is never to be written
     phrases: set[str] = field(default_factory=set)  # by which a copy of the text is known, as `spaced` gives them
     raw_files: dict[str, Path] = field(default_factory=dict)  # the source files that hold it, by MD5
@@ -62,24 +63,27 @@ def find_wanted(target: str, name: str, corpus: Corpus, models: Sequence[Model])
     own = Path(corpus.source.path).expanduser() if corpus.source.path else CorpusPaths(name).source
     now = Source(own if own.exists() else CorpusPaths(name).source, corpus.source.files, corpus.read, corpus.sentences)
     typed = sentence_table([Document("", 1, target, None, ())], [], corpus.sentences, None, corpus.read.language)
-    typed = typed.with_columns(spaced=spaced(pl.col("text")), words=pl.col("text").str.count_matches(r"\S+"))
-    typed = typed.filter(
-        pl.col("words") >= pl.col("words").max().clip(upper_bound=TELLING_WORDS), pl.col("spaced") != "  "
-    )
+    phrase = pl.select(spaced(pl.lit(" ".join(typed["text"])))).item()
     entry, wanted = _as_entry(target, now.path), Wanted()
     with tempfile.TemporaryDirectory() as folder:
         sources = [now, *_earlier_sources(models, now, Path(folder))]
         # A line's number means something only in today's file.
         for source in sources[:1] if re.search(r":\d+$", entry) else sources:
-            _collect(wanted, source, source is now, Exclusions([entry]), [])
+            _collect(wanted, source, source is now, Exclusions([entry]), "")
         if wanted.places:
             _drop_shared_phrases(wanted, now)
             for source in sources:  # the same documents may stand in other files
-                _collect(wanted, source, source is now, Exclusions(list(wanted.places)), [], adds_phrases=False)
-        elif typed.height:
-            wanted.phrases, wanted.keys = set(typed["spaced"]), keys_of(typed["cased"].str.split(" ").to_list(), 1)
+                _collect(wanted, source, source is now, Exclusions(list(wanted.places)), "", adds_phrases=False)
+        elif phrase.strip():
+            # One word counts only as a whole sentence: every document with "money" in it is not what was meant.
+            wanted.phrases, wanted.is_by_text = {phrase} if " " in phrase.strip() else set(), True
+            wanted.keys = keys_of([" ".join(typed["cased"]).split(" ")], 2)
             for source in sources:
-                _collect(wanted, source, source is now, None, sorted(wanted.phrases), adds_phrases=False)
+                _collect(wanted, source, source is now, None, phrase, adds_phrases=False)
+    if not wanted.places:  # its copies may outlast the raw files
+        keys = {f"{key:016x}" for key in wanted.keys}
+        earlier = (e for e in entries_of(name) if entry in e["documents"] or keys.intersection(e.get("keys", ())))
+        wanted.places = {document: set() for each in earlier for document in each["documents"]}
     if not wanted.places:
         raise UserError(f"No document of {name} has that sentence, id or file, now or in a version that is at hand.")
     return wanted
@@ -97,19 +101,22 @@ def _collect(
     source: Source,
     is_current: bool,
     named: Exclusions | None,
-    phrases: list[str],
+    phrase: str,
     adds_phrases: bool = True,
 ) -> None:
     files = local_files(source.path)
     for table in source.tables(named):
-        is_hit = pl.col("dropped").eq_missing("excluded") if named else pl.col("spaced").str.contains_any(phrases)
-        rows = table.filter(is_hit.any().over("document"))
+        whole = spaced(pl.col("text").str.join(" ").over("document", "file", "line"))
+        has_text = whole.str.contains(phrase, literal=True) if " " in phrase.strip() else pl.col("spaced") == phrase
+        rows = table.filter((pl.col("dropped").eq_missing("excluded") if named else has_text).any().over("document"))
         wanted.keys |= keys_of(rows["cased"].str.split(" ").to_list())
         if adds_phrases:
-            wanted.phrases |= {phrase for phrase in rows["spaced"] if len(phrase.split()) >= TELLING_WORDS}
+            wanted.phrases |= {own for own in rows["spaced"] if len(own.split()) >= TELLING_WORDS}
+            wanted.phrases |= {
+                own for own in rows.select(whole).to_series() if 1 < len(own.split()) < 2 * TELLING_WORDS
+            }
         for document, file, line in rows.select("document", "file", "line").unique().iter_rows():
             wanted.places.setdefault(document_id(document), set()).update([f"{file}:{line}"] * is_current)
-            wanted.current |= {document_id(document)} if is_current else set()
         for file in rows["file"].unique():
             path = next(path for name, path in files.items() if f"{file}/".startswith(f"{name}/"))
             wanted.raw_files.setdefault(md5_of(path), path.resolve())

@@ -21,7 +21,9 @@ def add_commands(add_command: AddCommand) -> None:
     how = forget.add_mutually_exclusive_group()
     how.add_argument("--dry-run", action="store_true", help="change nothing")
     how.add_argument("--purge", action="store_true", help="show the copies that can be deleted, and ask before it does")
-    forget.add_argument("--yes", action="store_true", help="with --purge: do not ask")
+    forget.add_argument(
+        "--yes", action="store_true", help="do not ask before a purge, or stop at text that many documents have"
+    )
     forget.set_defaults(run=run_forget)
 
     sign = add_command("sign", "Sign the served bundle, and with it the hashes of the data behind it.")
@@ -56,6 +58,8 @@ def run_forget(arguments: argparse.Namespace) -> int:
             in_use, status = set(), 1
         models = known_models(Path())
         wanted = find_wanted(target, name, corpus, [model for model in models if model.manifest.corpus == name])
+        if wanted.is_by_text and len(wanted.places) > SHOWN_DOCUMENTS and not (arguments.yes or arguments.dry_run):
+            raise UserError(f"{len(wanted.places):,} documents have that text. See them with --dry-run, or add --yes.")
         added = [] if arguments.dry_run else exclude(name, wanted, corpus.exclude)
         print(f"{len(wanted.places):,} documents have it. {len(added):,} were added to `exclude` in params.yaml.")
         for document, places in sorted(wanted.places.items())[:SHOWN_DOCUMENTS]:
@@ -64,7 +68,7 @@ def run_forget(arguments: argparse.Namespace) -> int:
         print("It is still in:", *holders.lines(), sep="\n  ")
         if any(holders.splits.get(model.name) for model in models if model.manifest.digest in holders.in_use):
             print("The champion holds it until it is retrained: run `wordpin retrain`. What it needs is not purged.")
-        print("Delete it from the source's own files yourself. Git's history and other clones are not searched.")
+        print("Delete it from the source's own files yourself. Not searched: zips, git's history and other clones.")
         if arguments.purge and _is_confirmed(holders.to_delete(), arguments.yes):
             print(f"Deleted. The record is {holders.purge()}: commit it.")
     return max(status, int(not holders.is_complete))

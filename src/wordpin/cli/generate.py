@@ -3,6 +3,7 @@
 import argparse
 import re
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from wordpin.cli.common import AddCommand, add_key_option, add_model_options, json_object
@@ -10,7 +11,7 @@ from wordpin.cli.word_lists import add_list_flags, listed, request_of_flags
 from wordpin.constraints.registry import CONSTRAINTS
 from wordpin.errors import UserError
 from wordpin.generator.request import MAX_SENTENCES, Request
-from wordpin.paths import served_model
+from wordpin.paths import DATA, METRICS, STATE, find_project, served_model
 
 MAX_REQUESTS, MAX_TOTAL = 100_000, 100_000_000
 FORMATS = ["text", "jsonl", "csv", "cloze", "anki"]
@@ -83,6 +84,27 @@ def _format_of(arguments: argparse.Namespace) -> str:
     inputs = [arguments.requests, arguments.safe_list, *(arguments.allow or []), *(arguments.ban_file or [])]
     if output and output.exists() and not output.is_file():
         raise UserError(f"--output takes the name of a file, and {output} is none.")
-    if output and output.resolve() in {Path(name).resolve() for name in inputs if name}:
-        raise UserError(f"--output would overwrite the list {output}.")
+    if output and any(
+        output.resolve().is_relative_to(Path(name).resolve()) for name in filter(None, [*inputs, *_kept()])
+    ):
+        raise UserError(f"--output would write over a word list, a corpus or the pipeline's own files: {output}.")
+    if output and output.suffix.lower() in (".xlsx", ".xls", ".docx", ".pdf"):
+        raise UserError(f"There is no format for {output.suffix}. A spreadsheet opens .csv, and a word processor .txt.")
+    if form in ("cloze", "anki") and not (arguments.words or arguments.requests or arguments.total):
+        raise UserError("A gap needs a word. Give --word or --requests.")
     return form or usual
+
+
+def _kept() -> list[Path]:
+    """Of the project that the command runs in."""
+    from ruamel.yaml import YAML
+
+    if not (root := find_project()):
+        return []
+    own = [root / name for name in (DATA, METRICS, STATE, "params.yaml", "dvc.yaml", "dvc.lock")]
+    with suppress(Exception):  # generating does not need a sound params.yaml
+        sources = (
+            block["source"].get("path") for block in YAML(typ="safe").load(root / "params.yaml")["corpora"].values()
+        )
+        own += [root / Path(path).expanduser() for path in sources if path]
+    return own

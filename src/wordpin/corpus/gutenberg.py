@@ -3,10 +3,12 @@
 import re
 
 MARKER = re.compile(
-    r"(?im)^[ \t]*(?:(?P<start>\*{3} ?start of (?:the|this) project gutenberg[^*]{0,300}\**"
+    r"(?im)^[ \t]*(?:(?P<start>\*{3} ?start of (?:the|this) (?:copyrighted )?project gutenberg[^*]{0,300}\**"
     r"|\*end\*? ?the small print.*)"
-    r"|\*{3} ?end of (?:the|this) project gutenberg|end of (?:the |this )?project gutenberg)"
+    r"|\*{3} ?end of (?:the|this) (?:copyrighted )?project gutenberg"
+    r"|end of (?:the |this )?project gutenberg)"
 )
+CREDITS = "Distributed Proofread|www.pgdp.net"  # they stand after the marker
 HEADER_LINES = 1000
 
 

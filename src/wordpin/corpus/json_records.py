@@ -62,8 +62,10 @@ def _streamed(name: str, lines: Iterable[str], prefix: str, bad: BadRecords) -> 
             unread = 0
             if isinstance(item, dict | list):
                 yield Record(number, item if isinstance(item, dict) else {str(n): c for n, c in enumerate(item, 1)})
+            elif isinstance(item, str):
+                yield Record(number, {"text": item})
             else:
-                bad.found(name, number, "each item must be an object or an array")
+                bad.found(name, number, "each item must be an object, an array or a text")
     except (ijson.JSONError, UnicodeError) as error:
         reason = str(error).partition("\n")[0]
         raise UserError(f"{name} is cut off, or is not JSON, after record {number:,} ({reason}).") from error

@@ -32,7 +32,9 @@ FORMATS_BY_SUFFIX: dict[str, Format] = {
     ".xlsx": "xlsx",
 }
 JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:')
-FEWEST_ROWS = {"\t": 2, "|": 3, ";": 5, ",": 5}  # that make a table of plain text
+TEXT_HEADER = re.compile(r'(?i)(?:^|[\t|;,])"?text"?(?:[\t|;,]\w|$)')
+NO_CELL = re.compile(r"^\s*(?:\w{1,3}[.)]|[•*-])\t|(?<=\d),(?=\d{3}\b)")  # a list's marker, or a comma in a number
+FEWEST_ROWS = {"\t": 2, "|": 5, ";": 5, ",": 5}  # that make a table of plain text
 SPLIT_NAMES: dict[str, Split] = {
     "train": "train",
     "dev": "dev",
@@ -110,6 +112,7 @@ def _rows(
         case "text":
             top, wants_columns = first_lines(lines), columns != [ReadSettings.text_column] or not settings.header
             may_be_table = not settings.format and settings.document == "auto"
+            wants_columns |= bool(TEXT_HEADER.search("".join(top[:1])[:2000]))
             if wants_columns and may_be_table and delimiter_of(top[:SAMPLED_LINES]):
                 whole = itertools.chain(top, lines)
                 rows = csv_rows(name, whole, columns, bad, quoted=None, has_header=settings.header)
@@ -135,7 +138,10 @@ def _refuse_table(name: str, top: list[str]) -> None:
     otherwise = "If it is prose, set read.document (--document line)."
     if JSON_START.match("".join(top[:5])):
         raise UserError(f"{name} looks like JSON, with columns. Read it with read.format (--format jsonl). {otherwise}")
-    if (delimiter := delimiter_of(top)) and delimiter_of(top, FEWEST_ROWS[delimiter]):
+    if top and all(line.startswith("__label__") for line in top[:5]):
+        raise UserError(f"{name} has fastText's labels before its text. Save it as a table with columns. {otherwise}")
+    plain = [NO_CELL.sub("", line[:100_000]) for line in top]
+    if (delimiter := delimiter_of(plain)) and delimiter_of(plain, FEWEST_ROWS[delimiter]):
         first = next(csv.reader((line[:2000] for line in top if line.strip()), delimiter=delimiter))
         raise UserError(
             f"{name} looks like a table, with the columns {numbered(first)}. Pick one with read.text_column "

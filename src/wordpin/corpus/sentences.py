@@ -162,7 +162,7 @@ def _drop_reason(label_columns: list[str], settings: SentenceSettings) -> pl.Exp
     unlabelled = pl.all_horizontal(pl.lit(settings.drop_unlabelled), *(pl.col(c).is_null() for c in label_columns))
     tests = {
         "excluded": pl.col("excluded"),
-        "boilerplate": pl.col("boilerplate"),
+        "boilerplate": pl.col("boilerplate") | pl.col("text").str.contains(gutenberg.CREDITS),
         "no_words": ~pl.col("key").str.replace_all(UNKNOWN, "", literal=True).str.contains(r"\pL"),
         "damaged_characters": pl.col("key").str.contains("\ufffd", literal=True),
         "too_short": length < settings.min_tokens,

@@ -60,8 +60,10 @@ class ReadSettings(Settings):
             "".encode(self.encoding)
         except LookupError:
             raise ValueError(f"encoding {self.encoding!r} is not a known text encoding") from None
-        if not re.fullmatch("[a-z]{2,3}", self.language):
-            raise ValueError(f"language must be a code in small letters, such as en, fr or hi, not {self.language!r}")
+        if not re.fullmatch("[a-z]{2}", self.language):
+            raise ValueError(
+                f"language must be a code of two small letters, such as en, fr or hi, not {self.language!r}"
+            )
         if self.split_files and self.split_column:
             raise ValueError("give split_files or split_column, not both")
 

@@ -12,6 +12,7 @@ from wordpin.text.rules import BULLET, DOT, EDGE, LIST_MARKER, TITLES, Rules
 LISTED_LINE = rf"\n[ \t]*{LIST_MARKER}"
 FIRST_MARKER = rf"^(?:{LIST_MARKER}|[a-d]{DOT} )"  # of a sentence; it stays in its text, and is no token
 ITEM = re.compile(rf"(?m)^[ \t]*{LIST_MARKER}.*(?:\n[ \t]*[a-zß-ÿ](?!\)).*)*")  # a line in small letters carries it on
+LIST_START = re.compile(rf"(?:\A|[:.!?] *\n|\n *\n|\A.{{0,40}}\n)[ \t]*{LIST_MARKER}")
 NUMBER = re.compile(rf"(?<!\S)({BULLET} ?)?(\d\d?|[a-z])([.{DOT}]\)?|\))\s+")
 CLOSER, OPENER = r"""["')\]]""", r"""["'(\[¿¡]"""
 EMOJI = r"(?:(?:\p{Emoji_Presentation}|[☀-➿])[\ufe0f\u200d]*|[:;=]-?[)(DP]+)"
@@ -28,13 +29,18 @@ BOUNDARIES: Rules = [
     (r"""((?:\p{Ll}{2}|[)"0-9])[.!?])(\p{Lu}\p{Ll}|I[ ']|A )""", "${1}\n${2}"),  # glued: "good.The"
     # An emoji ends its sentence, but not in "I ❤ Rome".
     (rf"\n((?:{EMOJI} ?)+)( |$)", " ${1}\n"),
-    (rf"(\pL{{3}} ?(?:{EMOJI} ?)+)(\p{{Lu}}[\p{{Ll}} '])", "${1}\n${2}"),
+    (rf"(\p{{Ll}}{{2}} ?(?:{EMOJI} ?)+)(\p{{Lu}}[\p{{Ll}} '])", "${1}\n${2}"),
     (rf" ({BULLET})", "\n${1}"),
     (r"^\n|\n$", ""),
 ]
 OWN_BOUNDARIES: dict[str, Rules] = {
-    # sentencex takes these words for abbreviations.
-    "en": [(r"( (?:no|me|may|art|ok|miss|ill|con|fed|arc|ark|ma|pa|btw|id)\.) (\pL)", "${1}\n${2}")],
+    "en": [
+        # sentencex takes these words for abbreviations.
+        (r"( (?:no|me|may|art|ok|miss|ill|con|fed|arc|ark|ma|pa|btw|id)\.) (\pL)", "${1}\n${2}"),
+        (r"( (?:Mon|Tues?|Wed|Thu(?:rs)?|Fri|Sat|Sun)\.)\n([\p{Ll}0-9])", "${1} ${2}"),
+        (rf"([ap]{DOT}m{DOT})\n((?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)", "${1} ${2}"),
+    ],
+    "hi": [(r"((?:^|\s)(?:डॉ|प्रो|श्री|पं)\.)\n", "${1} ")],
     "de": [
         (r"(\p{Ll}{5}\.) ([0-9])|( ok\.) (\pL)", "${1}${3}\n${2}${4}"),
         (r"((?:^|\s)(?i:am|im|vom|zum|zur|beim|de[mnrs]|die|das) [0-9][0-9]?\.)\n", "${1} "),  # "im 6. Stock"
@@ -46,7 +52,7 @@ PARAGRAPH = "\r"  # holds a paragraph's end while BOUNDARIES join sentences
 def with_lists_apart(text: str) -> str:
     """Each item on a line of its own becomes a paragraph. One marker alone may be a wrapped line's dash or number."""
     listed, count = ITEM.subn("\n\\g<0>\n", text)
-    return listed if count > 1 else text
+    return listed if count > 1 and LIST_START.search(text) else text
 
 
 def split_sentences(cleaned: pl.Series, language: str) -> pl.Series:

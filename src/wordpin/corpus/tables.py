@@ -29,21 +29,24 @@ from wordpin.text.spelling import fold
 DELIMITERS = ",;\t|"
 SAMPLED_LINES = 200
 REGULAR = 0.9  # of a table's rows have the usual number of cells
+NUMBER_AND_TEXT = re.compile(r'\d+,(?:[^\W\d]| ?")')
 QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
 
 
-def delimiter_of(top: list[str], fewest_rows: int = 1) -> str | None:
-    """What parts these lines into the same number of cells, if anything does."""
-    lines = [line[:100_000] for line in top if line.strip()]
+def delimiter_of(top: list[str], fewest_rows: int = 1, usual: str = "\t") -> str | None:
+    """What parts these lines into cells, if anything does."""
+    lines = [line[:100_000].lstrip("\t") for line in top if line.strip()]
     quotings: list[Any] = [csv.QUOTE_NONE, csv.QUOTE_MINIMAL]
-    for delimiter, quoting in itertools.product("\t|;,", quotings):
-        rows = list(csv.reader((line.lstrip("\t") for line in lines), delimiter=delimiter, quoting=quoting))
-        cells, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
+    for delimiter, quoting in itertools.product(dict.fromkeys(f"\t{usual}|;,"), quotings):
+        rows = list(csv.reader(lines, delimiter=delimiter, quoting=quoting))
+        sizes = Counter(min(len(row), 2) if delimiter == "\t" else len(row) for row in rows)  # prose has no tabs at all
+        cells, count = sizes.most_common(1)[0] if rows else (0, 0)
         # Prose has a space after its commas.
         is_tight = delimiter in "\t|" or sum(row[-1].startswith(" ") for row in rows if row) < len(rows) / 2
-        if cells > 1 and count >= max(REGULAR * len(rows), fewest_rows) and is_tight:
+        if cells > 1 and count >= max(REGULAR * len(rows), fewest_rows, min(len(lines), 2)) and is_tight:
             return delimiter
-    return None
+    numbered_rows = sum(bool(NUMBER_AND_TEXT.match(line)) for line in lines[1:])
+    return "," if numbered_rows >= max(REGULAR * (len(lines) - 1), fewest_rows, 2) else None
 
 
 def csv_rows(
@@ -68,7 +71,7 @@ def csv_rows(
     if has_header:
         header_end, header, delimiter = _find_header(top, columns, dialect, usual)
     else:
-        header_end, delimiter = 0, delimiter_of(top) or usual
+        header_end, delimiter = 0, delimiter_of(top, usual=usual) or usual
         header = next(filter(any, csv.reader(top, delimiter=delimiter, **dialect)), [""])
     header = list(map(_unquoted, header)) if is_loose else header
     places = places_of(name, header, columns, has_header)

@@ -16,17 +16,21 @@ from wordpin.lines import decoded_lines
 from wordpin.text.spelling import fold
 
 MAX_ROWS = 500_000
-HEADINGS = re.compile(
-    r"(?:head|key|target |english )?words?(?: ?list)?|vocab(?:ulary)?(?: list)?|terms?|lemmas?|english"
+HEADINGS = re.compile(r"(?:head|key|target |english )?words?(?: ?list)?|vocab(?:ulary)?(?: list)?|terms|lemmas?")
+TITLE = re.compile(r"(?i)(?:week|unit|lesson|chapter|list|part|module) \d+\b.*|.*_{3,}.*")
+MARKER = re.compile(
+    r"(?:\d{1,5}[.):]\s*(?=[^\W\d])|\(\w{1,5}\)\s*|(?:[a-zA-Z]\)|[a-z]\.|[ivx]{2,5}[.)])\s+(?=\w)"
+    r"|[•⁃‣▪◦●·☐➢➤►✓\uf0a7\uf0b7]\s*|[*+–—-]\s*(?=[^\W\d]))"
 )
-MARKER = re.compile(r"(?:\d{1,5}[.):]\s*(?=[^\W\d])|\(\d{1,5}\)\s*|[a-z]\)\s+|[•⁃‣▪◦●·☐]\s*|[*+–—-]\s+)")
+BETWEEN_WORDS = re.compile(r"\s*;\s*|,\s+|(?<!\d),|\s+(?=\d{1,3}[.)] )")
 BARE_NUMBER = re.compile(r"(\d{1,5})[.)]?(?:\s+|$)")
 # A note in brackets, a pronunciation, or a dictionary's part of speech and level.
 NOTE = re.compile(
-    r"\s+(?:\([^()]*\)|\[[^][]*\]|/[^/\s][^/]*/|(?:n|v|adj|adv|prep|pron|conj|det)\.|[ABC][12]\b),?(?=\s|$)"
+    r"(?:\s+|(?<=\w)(?=\())(?:\([^()]*\)|\[[^][]*\]|/[^/\s][^/]*/|(?:n|v|adj|adv|prep|pron|conj|det)\.|[ABC][12]\b),?(?=\s|$)"
 )
 SPELLINGS = re.compile(r"(?<=[^\W\d]|\.) ?/ ?(?=[^\W\d])")
-GLOSS = re.compile(r"\s+[-–—=→]+\s+|\s*=\s*|:\s+|\s{3,}")
+GLOSS_MARK = re.compile(r"\s+[-–—=→]+\s+|\s*=\s*|:\s+")
+GLOSS = re.compile(rf"{GLOSS_MARK.pattern}|(?<=[^\d.)\s])\s{{2,}}(?![(\[/\s])")
 TYPED_COLUMNS = 3  # at most
 TABLE_SHARE = 0.6  # of the lines have the same cells
 
@@ -42,6 +46,7 @@ class Choice(NamedTuple):
     flag: str  # such as "--allow", for messages
     column: str | None = None
     where: Sequence[str] = ()  # each as COLUMN=VALUE,VALUE
+    has_header: bool = False  # although the columns go by number
 
 
 @dataclass(frozen=True)
@@ -74,13 +79,14 @@ class WordList:
 
     def entries(self, choice: Choice) -> list[Entry]:
         cells = self._chosen(choice) if self.is_table else [(number, "".join(cells)) for number, cells in self.rows]
-        if len(cells) > 1 and HEADINGS.fullmatch(fold(cells[0][1])) and (self.is_table or cells[0][1] != "word"):
+        first = fold(cells[0][1]) if len(cells) > 1 else ""
+        if (HEADINGS.fullmatch(first) and cells[0][1] != "word") or (self.is_table and first in ("word", "english")):
             say(f"{self.name}: {cells.pop(0)[1]!r} is taken for the list's heading.")
         elif len(cells) > 1 and fold(cells[0][1]) == fold(choice.column or ""):
             del cells[0]
         counts = [int(found[1]) for _, cell in cells if (found := BARE_NUMBER.match(cell))]
         is_counted = len(counts) > max(1, len(cells) / 2) and counts == sorted(set(counts))
-        texts = ((number, _word_in(cell, is_counted)) for number, cell in cells)
+        texts = ((n, _word_in(part, is_counted)) for n, cell in cells for part in _listed_in(cell, self.is_table))
         return [Entry(number, text) for number, text in texts if text]
 
     def _chosen(self, choice: Choice) -> list[tuple[int, str]]:
@@ -93,7 +99,9 @@ class WordList:
                 "If all are words for the list, put one on each line."
             )
         place, *tested = places_of(self.name, header, columns)
-        is_named = not all(column.isdecimal() for column in columns)
+        is_named = choice.has_header or not all(column.isdecimal() for column in columns)
+        if not is_named:
+            say(f"{self.name}: its first row is taken for words too. If it is a header, pick the column by its name.")
         rows = [
             (n, [*cells, *[""] * len(header)])
             for n, cells in self.rows[at + is_named :]
@@ -122,9 +130,30 @@ def _word_in(cell: str, is_counted: bool) -> str:
         return cell
     if marker := MARKER.match(cell) or (is_counted and BARE_NUMBER.match(cell)):
         cell = cell[marker.end() :]
-    if len(cell) > 1 and cell.endswith(":"):  # a section's heading
+    if (len(cell) > 1 and cell.endswith(":")) or TITLE.fullmatch(cell[:1000]):  # a section's heading
         return ""
-    return SPELLINGS.sub("|", NOTE.sub("", cell)).strip() if len(cell) < 1000 else cell
+    return _spellings(NOTE.sub("", cell).strip()) if len(cell) < 1000 else cell
+
+
+def _spellings(text: str) -> str:
+    """ "turn on/off" is two phrases, and so is "bank card/credit card"."""
+    first, *others = SPELLINGS.split(text)
+    if len(others) != 1 or (" " in first) == (" " in others[0]):
+        return "|".join([first, *others])
+    before, _, one = first.rpartition(" ")
+    other, _, after = others[0].partition(" ")
+    if other.replace("-", "") == first.replace(" ", "") or one.replace("-", "") == others[0].replace(" ", ""):
+        return f"{first}|{others[0]}"  # "web site/website"
+    return "|".join(f"{before} {word} {after}".strip() for word in (one, other))
+
+
+def _listed_in(cell: str, is_in_table: bool) -> list[str]:
+    """A line may hold several words. A comma stays in a phrase of which some part has several words."""
+    if is_in_table or _is_json(cell):
+        return [cell]
+    parts = [part for part in BETWEEN_WORDS.split(cell) if part]
+    is_list = len(parts) > 2 or (len(parts) == 2 and not any(" " in MARKER.sub("", part, 1) for part in parts))
+    return parts if is_list and not re.search(r"[.!?]$|@|\(", cell) else [cell]
 
 
 def _is_json(line: str) -> bool:
@@ -140,10 +169,17 @@ def _text_rows(lines: list[tuple[int, str]]) -> list[tuple[int, list[str]]]:
             rows = [cells for _, cells in _table_rows(list(enumerate(sample)), delimiter)]
             if not is_typed_list and _is_regular(rows, delimiter == "\t"):
                 return _table_rows(lines, delimiter)
-        if _is_regular([_glossed(line) for line in sample], True):
+        # Even one translation must not become part of its word. Mere spaces may part the words of a list.
+        is_glossed = any(GLOSS_MARK.search(_unmarked(line)) and not TITLE.fullmatch(line) for line in sample)
+        if is_glossed or _is_regular(list(map(_glossed, sample)), True):
             return [(number, _glossed(line)) for number, line in lines]
-    if len(lines) == 1 and not _is_json(sample[0]) and sample[0].count(", ") > 1:
-        return [(lines[0][0], [word.strip()]) for word in lines[0][1].split(",")]
+    if (
+        len(lines) == 1
+        and not _is_json(sample[0])
+        and HEADINGS.fullmatch(fold(re.split("[,;]", sample[0])[0]))
+        and "," in sample[0]
+    ):
+        return []  # a table's header, and no rows
     return [(number, [_lone_cell(line)]) for number, line in lines]
 
 
@@ -171,8 +207,11 @@ def _table_rows(lines: list[tuple[int, str]], delimiter: str) -> list[tuple[int,
 
 def _glossed(line: str) -> list[str]:
     """As in "apple - pomme"."""
-    marker = MARKER.match(line)
-    return GLOSS.split(line[marker.end() if marker else 0 :][:1000], 1)
+    return GLOSS.split(_unmarked(line), 1)
+
+
+def _unmarked(line: str) -> str:
+    return line[marker.end() if (marker := MARKER.match(line)) else 0 :][:1000].strip()
 
 
 def _lone_cell(line: str) -> str:

@@ -1,6 +1,21 @@
 """Single files on DVC's remotes, by their MD5."""
 
 from wordpin.errors import TransientError
+from wordpin.lineage.cache import Cache
+from wordpin.lineage.lock import Entry
+
+
+def added_by_hand(cache: Cache) -> set[str]:
+    """What the user's own .dvc files name."""
+    from dvc.repo import Repo
+
+    with Repo() as repo:
+        outs = [
+            Entry(o.def_path, o.hash_info.value, None)
+            for o in repo.index.outs
+            if o.stage.is_data_source and o.hash_info
+        ]
+    return {md5 for out in outs for md5 in (out.md5, *(cache.files_of(out) or {}).values())}
 
 
 def held_by_remotes(md5s: set[str]) -> dict[str, set[str] | None]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from wordpin.constraints.labels import Labels
 from wordpin.errors import UserError
-from wordpin.generator.request import Request
+from wordpin.generator.request import MAX_SENTENCES, Request
 from wordpin.generator.service import Service
 from wordpin.text.spelling import fold
 
@@ -48,6 +48,8 @@ class DataSet:
         }
         if self._listed:
             own = self._listed[turn % len(self._listed)]
+            if "real" in own.values:  # the best real sentences are the same on each pass, so ask for more
+                line["n"] = min(own.n * (turn // len(self._listed) + 1), MAX_SENTENCES)
             return own.with_line(line | {"labels": (line["labels"] or {}) | own.values.get("labels", {})})
         words = [self._words[at] for at in self._weights.searchsorted(random.random(OFFERED) * self._weights[-1])]
         # Drawn blindly, "superb" would be pinned in as many negative sentences as positive ones.

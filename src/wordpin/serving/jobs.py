@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from wordpin.console import progress_bar, say
@@ -77,10 +77,11 @@ class Job:
                 return
             request = data_set.request(output.requests)
             try:
-                sentences, shortfall = self.service.answer(replace(request, n=min(request.n, missing)))
+                sentences, shortfall = self.service.answer(request)
             except UserError as error:  # a word that was drawn may clash with the flags
                 sentences, shortfall = [], str(error)
             rows = [vars(each) for each in sentences if output.is_new(" ".join(filter(is_word, each.tokens)))]
+            rows = rows[:missing]
             idle, cause = 0 if rows else idle + 1, shortfall or "They were repeats."
             yield Group(request.heading, rows)
 

@@ -25,6 +25,7 @@ class Upload(BaseModel):
     content: Base64Bytes
     column: Short | None = None
     where: list[Short] = []
+    has_header: bool = False
 
 
 class Sheet(BaseModel):
@@ -63,7 +64,11 @@ def page_routes(served: Served) -> APIRouter:
         """A table gives its columns, and its words only once one is chosen."""
         found = WordList.of(upload.name, upload.content)
         columns = _columns(found) if found.is_table else []
-        entries = found.entries(Choice("--allow", upload.column, upload.where)) if upload.column or not columns else []
+        entries = (
+            found.entries(Choice("--allow", upload.column, upload.where, upload.has_header))
+            if upload.column or not columns
+            else []
+        )
         return {"columns": columns, "words": list(dict.fromkeys(entry.text for entry in entries))}
 
     @router.post("/export")
@@ -79,7 +84,8 @@ def page_routes(served: Served) -> APIRouter:
 
     @router.post("/trace")
     def trace(sentence: Traced) -> dict[str, Any]:
-        return tracer_of(sentence.model).trace(sentence.tokens)
+        nearest = tracer_of(sentence.model).trace(sentence.tokens)["nearest"]
+        return {"nearest": [near for near in nearest if served.service.corpus.may_show(near["document"])]}
 
     return router
 

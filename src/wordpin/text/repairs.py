@@ -10,7 +10,11 @@ import unicodedata
 from wordpin.text.spelling import UNKNOWN
 
 # Text without one of these needs no repair. The pattern suits both Python and polars.
-SIGNS = r"""[@ﬀ-ﬆ]|\\[nrt"]|://|www\.|\.(?:com|org|net|edu|gov|io|uk)|<[/|]?\w+\|?>|\[\w+\]|_[A-Za-z]{3,6}_|UNK"""
+_DOMAINS = "com|org|net|edu|gov|io|info|uk|de|fr|ca|au|COM|ORG|NET"
+SIGNS = (
+    r"""[@ﬀ-ﬆ]|\\[nrt"]|://|www\.|WWW\.|\.[a-z][a-z]/|<[/|]?\w+\|?>|\[\w+\]|_[A-Za-z]{3,6}_|UNK"""
+    rf"|\.(?:{_DOMAINS})"
+)
 BREAK = "\u2028"  # a line break that is not one of the file's
 
 # To every other rule, a mark inside an address looks like a letter: a Tangut component, which no corpus uses.
@@ -19,8 +23,8 @@ HIDDEN = {letter: mark for mark, letter in _HIDE.items()}
 
 _REST = r"""[^\s<>"“”\\]{0,2000}[^\s<>"“”\\.,;:!?)\]'’…]"""
 ADDRESS = re.compile(
-    rf"(?<![\w-])(?:(?:https?|ftp)://{_REST}|www\.{_REST}|[\w+-][\w.+-]{{0,63}}@[\w-]+(?:\.[\w-]+)+"
-    rf"|(?:[A-Za-z0-9-]{{1,63}}\.){{1,5}}(?:com|org|net|edu|gov|io|co\.uk)\b(?:/{_REST})?)"
+    rf"(?<![\w-])(?:(?i:(?:https?|ftp)://|www\.){_REST}|[\w+-][\w.+-]{{0,63}}@[\w-]+(?:\.[\w-]+)+"
+    rf"|(?:[A-Za-z0-9-]{{1,63}}\.){{1,5}}(?:(?:{_DOMAINS})\b(?:/{_REST})?|[a-z][a-z]/{_REST}))"
 )
 _NAMES = "unk|oov|num|number|url|link|user|email|name|date|time|mask"
 # Only between brackets may a name be an ordinary word: "_name_" is in italics.
@@ -29,8 +33,10 @@ PLACEHOLDER = re.compile(
     rf"|\[(?:{_NAMES.upper()})\]|\b_+(?:{_NAMES.upper()})_+\b|\bUNK\b"
 )
 SENTENCE_MARKER = re.compile(r"(?i)</?s>|<(?:[bes]os|pad|\|endoftext\|)>|\[(?:cls|sep|pad)\]")
-ESCAPE = re.compile(r'\b[A-Za-z]:\\[\w\\]+|\\r\\n|\\[nrt"]')  # a Windows path is matched so that it is passed over
-ESCAPES = {r"\r\n": BREAK, r"\n": BREAK, r"\r": BREAK, r"\t": " ", r"\"": '"'}
+ESCAPE = re.compile(
+    r'\b[A-Za-z]:\\[\w\\]+|\\r\\n|\\\\n|\\[nrt"]'
+)  # a Windows path is matched so that it is passed over
+ESCAPES = {r"\\n": BREAK, r"\r\n": BREAK, r"\n": BREAK, r"\r": BREAK, r"\t": " ", r"\"": '"'}
 WIKITEXT_JOINT = re.compile(r" @([-,.])@ ")
 LIGATURE = re.compile("[ﬀ-ﬆ]")
 

@@ -88,7 +88,8 @@ TREEBANK_QUOTES: Rules = [(r"`` ?| ''|''", '"')]  # they say which side they bel
 CLEANING = LAYOUT + REJOIN + ABBREVIATIONS
 CONTRACTIONS: Rules = [(rf"(?i)(\pL|\pN)({CLITICS})( |$)", "${1} ${2}${3}")] * 2
 READABLE = {DOT: ".", "…": "...", "\n": " ", **HIDDEN}
-LATER_TOKEN = rf"(?:[A-Z][a-z]{{0,3}}{DOT}){{2}}(?:[A-Z]{DOT})*|{TOKEN}"
+_EMOJI = r"\p{So}(?:[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d\p{So})+"
+LATER_TOKEN = rf"(?:[A-Z][a-z]{{0,3}}{DOT}){{2}}(?:[A-Z]{DOT})*|{_EMOJI}|{TOKEN}"
 
 
 def later_rules(language: str) -> Rules:

@@ -25,13 +25,15 @@ export async function readList(box, name, blob, onWords) {
   }
   const fieldsets = filters.map(({ name, boxes }) =>
     element("fieldset", {}, element("legend", {}, `Only rows whose ${name} is`), ...boxes.map((box) => element("label", {}, box, ` ${box.value}`))));
-  const choice = element("div", { className: "choice" }, element("label", {}, `${name} is a table. Its column of words`, select), ...fieldsets);
+  const header = element("input", { type: "checkbox", checked: columns.some(({ name }) => /word|term|level|english/i.test(name)) });
+  const choice = element("div", { className: "choice" }, element("label", {}, `${name} is a table. Its column of words`, select),
+    element("label", {}, header, " Its first row is a header"), ...fieldsets);
   let latest = 0;
   choice.onchange = reporting(async () => {
     const ticked = filters.map(({ number, boxes }) => [number, boxes.filter((box) => box.checked).map((box) => box.value)]);
     const where = ticked.filter(([, values]) => values.length).map(([number, values]) => `${number}=${values}`);
     const turn = ++latest;
-    const found = select.value ? (await ask("page/words", { ...upload, column: select.value, where })).words : [];
+    const found = select.value ? (await ask("page/words", { ...upload, column: select.value, where, has_header: header.checked })).words : [];
     if (turn === latest) onWords(found);
   });
   box.append(choice);
