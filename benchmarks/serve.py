@@ -82,7 +82,8 @@ def main() -> None:
                 calls = [call for own in results for call in own]
             elapsed = time.perf_counter() - started
             server.terminate()
-    answered, same, spent = [], 0, 0.0
+    answered: list[int] = []
+    same, spent = 0, 0.0
     for bundle in arguments.bundles:
         digest = json.loads((bundle / "manifest.json").read_bytes())["digest"]
         own = [call for call in calls if call.sentences and call.sentences[0]["receipt"]["model"] == digest]
