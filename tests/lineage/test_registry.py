@@ -75,14 +75,10 @@ def test_the_logged_model_carries_its_code_and_names_all_else_that_it_imports(mo
     required = {line.partition("==")[0] for line in (model / "requirements.txt").read_text().split()}
     graph = grimp.build_graph("wordpin", include_external_packages=True, cache_dir=None)
     imported = {name.partition(".")[0] for name in graph.find_upstream_modules("wordpin.generator.generator")}
-    imported -= {
-        "wordpin",
-        "filelock",
-        "requests",
-        "sqlalchemy",
-        *sys.stdlib_module_names,
-    }  # MLflow and torch bring these
-    distributions = packages_distributions()
+    imported -= {"filelock", "requests", "sqlalchemy"}  # MLflow and torch bring these
+    imported -= {"dvc", "model_signing"}  # one is used only if it is there, and the other only with a `key`
+    imported -= {"wordpin", "compression" if sys.version_info < (3, 14) else "backports", *sys.stdlib_module_names}
+    distributions = packages_distributions() | {"backports": ["backports.zstd"]}
     assert {distributions[name][0].replace("_", "-") for name in imported - {"mlflow"}} | {"mlflow"} == required
 
 

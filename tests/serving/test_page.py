@@ -9,7 +9,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.helpers import NOUNS, PRAISE
 
-MARKUP = "<img src=x onerror=alert(1)>"
+MARKUP = "<img src onerror>"  # with a "=", a list would be read as a table
 expect.set_options(timeout=60_000)
 
 

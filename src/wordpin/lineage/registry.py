@@ -1,6 +1,7 @@
 """Generators in MLflow's model registry: one registered model for each corpus, one version for each digest."""
 
 import shutil
+import sys
 import tempfile
 import warnings
 from datetime import UTC, datetime
@@ -30,7 +31,8 @@ RECORD = "record"
 RECENT = 20  # versions whose commits are looked for
 # All that a generator imports. wordpin itself is copied into the model: anyone could take its name on a package index.
 SERVING_LIBRARIES = "mlflow torch numpy pyarrow safetensors pydantic regex rich lemminflect pyspellchecker"
-SERVING_LIBRARIES += " transformers peft huggingface-hub httpx2 ruamel.yaml"
+SERVING_LIBRARIES += " transformers peft huggingface-hub httpx2 ruamel.yaml polars"
+SERVING_LIBRARIES += " backports.zstd" * (sys.version_info < (3, 14))
 
 Version = Any  # MLflow's ModelVersion
 
