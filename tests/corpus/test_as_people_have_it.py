@@ -67,6 +67,8 @@ def test_a_table_named_txt_is_refused_until_a_column_is_picked(preview, delimite
         "{0}.\tIt rained on day {0}.",
         "It cost 1,200 on day {}.",
         "\tIt rained on day {}.",
+        " \tIt rained on day {}.",
+        "\u00a0\tIt rained on day {}.\t",
         "On day {}, it rained.",
         "It rained on day {}; we left.",
     ],

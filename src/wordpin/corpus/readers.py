@@ -140,7 +140,7 @@ def _refuse_table(name: str, top: list[str]) -> None:
         raise UserError(f"{name} looks like JSON, with columns. Read it with read.format (--format jsonl). {otherwise}")
     if top and all(line.startswith("__label__") for line in top[:5]):
         raise UserError(f"{name} has fastText's labels before its text. Save it as a table with columns. {otherwise}")
-    plain = [NO_CELL.sub("", line[:100_000]) for line in top]
+    plain = [NO_CELL.sub("", line[:100_000]).strip() for line in top]  # tabs also indent
     if (delimiter := delimiter_of(plain)) and delimiter_of(plain, FEWEST_ROWS[delimiter]):
         first = next(csv.reader((line[:2000] for line in top if line.strip()), delimiter=delimiter))
         raise UserError(
