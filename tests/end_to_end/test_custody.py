@@ -40,7 +40,7 @@ def test_forgotten_text_is_never_written_and_is_only_where_forget_says(project, 
     params = Path("params.yaml").read_text()
     assert wordpin("forget", SECRET, "--dry-run").status == 0 and Path("params.yaml").read_text() == params
     said = wordpin("forget", SECRET.lower()[:-1]).out
-    assert "2 documents have it" in said and "late.csv.gz:3" in said and "until it is retrained" in said
+    assert "that have it: 2." in said and "late.csv.gz:3" in said and "until it is retrained" in said
     assert "models:/tiny/2" in said and "models:/tiny/1" not in said and "remote   shared has" in said
     assert set() < files_with_secret(Path()) <= set(re.findall(r"(?:file|cache|record) +(\S+)", said))
     assert "Nothing can be deleted now" in wordpin("forget", SECRET, "--purge", "--yes").out
@@ -67,13 +67,8 @@ def test_forgotten_text_is_never_written_and_is_only_where_forget_says(project, 
     assert stored and not any(secret in content or bytes(private) in content for content in [*stored, log.encode()])
 
 
-def test_a_consistent_forgery_passes_only_without_a_key(project, wordpin, tmp_path):
-    private, public = write_keys(tmp_path, "ours")
-    assert "is not signed" in wordpin("verify", "--key", public).out
-    assert wordpin("sign", "--key", private).status == 0
-    assert wordpin("verify", "--key", public).status == wordpin("verify", "models:/tiny/1", "--key", public).status == 0
-    assert "bundle@tiny" not in project.run("dvc", "status").stdout
-
+def forge(project):
+    """Rewrites the weights, the manifest and dvc.lock so that they agree."""
     folder, name = Path("data/tiny/generator"), "writer/weights.safetensors"
     (folder / name).write_bytes(
         (content := (folder / name).read_bytes())[:-4] + bytes([content[-4] ^ 1]) + content[-3:]
@@ -81,5 +76,26 @@ def test_a_consistent_forgery_passes_only_without_a_key(project, wordpin, tmp_pa
     manifest = Manifest.load(folder)
     Manifest(**dict(manifest) | {"files": manifest.files | {name: sha256_of(folder / name)}}).save(folder)
     project.run("dvc", "commit", "--force")
+
+
+def test_a_consistent_forgery_passes_only_without_a_key(project, wordpin, tmp_path):
+    private, public = write_keys(tmp_path, "ours")
+    assert "is not signed" in wordpin("verify", "--key", public).out
+    assert wordpin("sign", "--key", private).status == 0
+    assert wordpin("verify", "--key", public).status == wordpin("verify", "models:/tiny/1", "--key", public).status == 0
+    assert "bundle@tiny" not in project.run("dvc", "status").stdout
+
+    forge(project)
     assert wordpin("verify").status == wordpin("generate").status == 0
     assert wordpin("verify", "--key", public).status == wordpin("generate", "--key", public).status == 1
+
+
+def test_a_forged_build_is_reported_while_the_champions_own_copy_is_served(project, wordpin, tmp_path):
+    private, public = write_keys(tmp_path, "ours")
+    assert wordpin("promote", 1, "--why", "It is the first.").status == wordpin("sign", "--key", private).status == 0
+    forge(project)
+    assert wordpin("generate", "--key", public).status == 0
+    said = wordpin("verify", "--key", public)
+    assert (
+        said.status == 1 and "data/tiny/generator was changed" in said.out and "writer/weights.safetensors)" in said.out
+    )

@@ -57,7 +57,12 @@ class Verifier:
     def _signatures(self, key: Path) -> Iterator[str]:
         if not (corpora := built_generators(Path()) | champions(Path())):
             yield "There is no generator here, so none is signed"
-        for folder in map(served_model, corpora):
+        served = list(map(served_model, corpora))
+        # A build that is not served need not be signed, but a signature that it has must hold.
+        for folder in bundle_folders(Path()):
+            if folder not in served and (folder / SIGNATURE).exists() and (fault := signature_fault(folder, key)):
+                yield f"{folder} {fault}"
+        for folder in served:
             if fault := signature_fault(folder, key):
                 yield f"{folder} {fault}"
             elif folder.name == "generator":

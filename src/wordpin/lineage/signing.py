@@ -5,6 +5,7 @@ No message repeats a key's path or a library's words about it: someone may give 
 """
 
 import os
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -64,7 +65,8 @@ def signature_fault(folder: Path, key: str | os.PathLike[str]) -> str | None:
     try:
         config.verify(folder, folder / SIGNATURE)
     except Exception as error:  # a forged signature can fail anywhere in its parsing
-        detail = str(error).strip() or "a bad signature"
+        changed = ", ".join(re.findall(r"Hash mismatch for \\?'(.*?)\\?': ", str(error)))
+        detail = changed or str(error).strip() or "a bad signature"
         return f"was changed after it was signed, or was signed by another key ({detail:.200})"
     return None
 
