@@ -12,15 +12,12 @@ from collections.abc import Callable
 
 import numpy as np
 import torch
-from torch import Tensor, nn
-from torch.nn import functional as F
-from torch.nn.utils.rnn import pack_padded_sequence, pad_sequence
+from plain_coupled import MAX_TOKENS, UNITS, PlainCoupled, PlainStepper
 from torch.utils.flop_counter import FlopCounterMode
 
 from wordpin.corpus.encoded import Ints, Sentences
-from wordpin.corpus.vocabulary import EOS, RESERVED, SOS
+from wordpin.corpus.vocabulary import RESERVED
 from wordpin.errors import plain_errors
-from wordpin.models.embedding import sinusoids
 from wordpin.models.settings import ModelSettings
 from wordpin.studies.coupled.network import CoupledRNN
 from wordpin.studies.coupled.objective import CoupledObjective
@@ -29,58 +26,24 @@ from wordpin.training.pivots import training_pivots
 from wordpin.training.settings import TrainingSettings
 from wordpin.training.stepper import Stepper
 
-WORDS, UNITS, MAX_TOKENS, MEAN_TOKENS, PAPER_BATCH = 27_080, 300, 50, 14.5, 32
+WORDS, MEAN_TOKENS, PAPER_BATCH = 27_080, 14.5, 32
 OUR_MODEL, OUR_BATCH = ModelSettings(hidden_size=UNITS, head_words=250, widest_band=500), 256  # as in paper.yaml
 ROUNDS = 5
 
 Step = Callable[[Ints], object]
 
 
-def zipf_sentences(count: int) -> Sentences:
+def zipf_sentences(count: int, words: int = WORDS) -> Sentences:
     generator = np.random.default_rng(0)
     lengths = generator.gamma(3, MEAN_TOKENS / 3, count).round().clip(3, MAX_TOKENS).astype(np.int64)
-    shares = 1 / np.arange(1, WORDS - len(RESERVED) + 1)
+    shares = 1 / np.arange(1, words - len(RESERVED) + 1)
     tokens = len(RESERVED) + generator.choice(len(shares), lengths.sum(), p=shares / shares.sum())
     return Sentences(tokens, lengths, np.arange(count, dtype=np.uint64))
 
 
-class Baseline(nn.Module):
-    def __init__(self, device: torch.device) -> None:
-        super().__init__()
-        self.embedding = nn.Embedding(WORDS, UNITS)
-        nn.init.normal_(self.embedding.weight, std=UNITS**-0.5)
-        self.bias = nn.Parameter(torch.zeros(WORDS))
-        self.grus = nn.ModuleList([nn.GRU(UNITS, UNITS), nn.GRU(UNITS, UNITS)])
-        self.positions = sinusoids(MAX_TOKENS + 2, UNITS).to(device)
-
-    def forward(self, sentences: Sentences, pivots: Ints) -> Tensor:
-        # [tokens, 2]: each token with its position
-        framed = [torch.tensor([[SOS, *words, EOS], range(len(words) + 2)]).T for words in sentences]
-        lefts = [sentence[: pivot + 1].flip(0) for sentence, pivot in zip(framed, pivots, strict=True)]
-        rights = [sentence[pivot:] for sentence, pivot in zip(framed, pivots, strict=True)]
-        states, targets, last = [], [], None
-        for gru, halves in zip(self.grus, (lefts, rights), strict=True):
-            padded = pad_sequence(halves).to(self.bias.device)
-            lengths = torch.tensor([len(half) - 1 for half in halves])
-            inputs = self.embedding(padded[:-1, :, 0]) + self.positions[padded[:-1, :, 1]]
-            packed, last = gru(pack_padded_sequence(inputs, lengths, enforce_sorted=False), last)
-            states.append(packed.data)
-            targets.append(pack_padded_sequence(padded[1:, :, 0], lengths, enforce_sorted=False).data)
-        with mixed_precision(self.bias.device):
-            return F.cross_entropy(F.linear(torch.cat(states), self.embedding.weight, self.bias), torch.cat(targets))
-
-
 def baseline_step(data: Sentences, device: torch.device) -> Step:
-    model, pivots = Baseline(device).to(device), training_pivots(data, 0, 0)
-    optimiser = torch.optim.Adam(model.parameters(), fused=True)
-
-    def step(rows: Ints) -> None:
-        model(data.take(rows), pivots[rows]).backward()
-        nn.utils.clip_grad_norm_(model.parameters(), 5)
-        optimiser.step()
-        optimiser.zero_grad()
-
-    return step
+    stepper, pivots = PlainStepper(PlainCoupled(torch.ones(WORDS)).to(device)), training_pivots(data, 0, 0)
+    return lambda rows: stepper.step(data.take(rows), pivots[rows], 0.001)
 
 
 def our_step(data: Sentences, variant: str, device: torch.device) -> Step:

@@ -20,6 +20,8 @@ def main(stage: Stage) -> None:
         stage.read("evaluation", GibbsEvaluation),
         stage.settings["max_tokens"],
     )
+    if not study.sampling.calibrated:
+        study.components.drop_calibration()
     test = Sentences.load(stage.paths.encoded("test"))
     components = component_metrics(study.components, test, study.evaluation.scored_sentences)
     methods, stage.timings["methods"] = study.run_methods()

@@ -26,9 +26,11 @@ def test_the_models_run_on_a_bare_host(graph, layer):
     assert {"torch"} < libraries_behind(graph, modules) <= BARE_HOST
 
 
-@pytest.mark.parametrize("script", ["train.py", "gibbs.py"])
+@pytest.mark.parametrize("script", ["train", "plain_coupled", "gibbs", "gpu", "gpu_checks"])
 def test_the_benchmarks_for_a_gpu_run_on_a_bare_host(graph, script):
-    nodes = list(ast.walk(ast.parse((Path(__file__).parents[1] / "benchmarks" / script).read_bytes())))
+    folder = Path(__file__).parents[1] / "benchmarks"
+    nodes = list(ast.walk(ast.parse((folder / f"{script}.py").read_bytes())))
     modules = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     modules |= {node.module for node in nodes if isinstance(node, ast.ImportFrom)}
+    modules -= {path.stem for path in folder.glob("*.py")}
     assert {"torch"} < libraries_behind(graph, modules) <= BARE_HOST

@@ -121,6 +121,13 @@ def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:
         return file.read(columns)
 
 
+def read_batches(path: Path, rows: int) -> Iterator[pa.RecordBatch]:
+    """Without holding a whole row group in memory."""
+    with pq.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
+        _checked_version(path, (file.metadata.metadata or {}).get(b"format_version", b"").decode())
+        yield from file.iter_batches(rows, use_threads=False)
+
+
 def sha256_of(path: Path) -> str:
     return _hash_of(path, "sha256")
 

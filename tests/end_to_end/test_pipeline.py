@@ -22,7 +22,7 @@ def test_all_seven_variants_learn_and_are_measured(finished):
 
 def test_gibbs_and_its_baselines_are_measured(finished):
     metrics, components = (finished.json(f"metrics/tiny/{name}.json") for name in ("gibbs", "gibbs_components"))
-    assert list(metrics) == ["gibbs", "gibbs_exact", "beam", "rejection", "random"]
+    assert list(metrics) == ["gibbs", "gibbs_exact", "beam", "beam_same_length", "rejection", "random"]
     assert all(row["bleu"] > 0 for row in metrics.values())
     assert metrics["gibbs"]["valid_ratio"] > metrics["rejection"]["valid_ratio"]
     assert metrics["gibbs"]["samples"] == 12 * (8 - 3) * 5

@@ -10,6 +10,7 @@ from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import RESERVED, UNK
 from wordpin.sampling.gibbs import Chains
 from wordpin.sampling.settings import SamplingSettings
+from wordpin.studies.gibbs import sampler
 from wordpin.studies.gibbs.sampler import gibbs
 
 WORDS = range(len(RESERVED), 6)
@@ -112,6 +113,26 @@ def test_sentences_have_the_length_and_pass_the_threshold(exact, length):
     assert set(found.lengths) == {length} and found.tokens.min() >= len(RESERVED)
     assert (components.confidence(found, {"mood": labels["mood"][rows]}) > 0.5).all()
     assert outcome.valid.shape == (6, 6 * length)
+
+
+def test_no_chain_depends_on_its_chunk(monkeypatch):
+    def run():
+        settings = SamplingSettings(length=4, sweeps=4, burn_in=1, threshold=0.5)
+        return gibbs(gibbs_components(), random_sentences(20, 30), {"mood": np.arange(7) % 2}, 7, settings, exact=True)
+
+    whole = run()
+    monkeypatch.setattr(sampler, "CHAINS_AT_ONCE", 3)
+    chunked = run()
+    assert any(whole.sentences) and (chunked.sentences, chunked.model_calls) == (whole.sentences, whole.model_calls)
+    assert (chunked.valid == whole.valid).all()
+
+
+def test_without_calibration_a_discriminator_gives_its_own_softmax():
+    components, sentences = gibbs_components(), random_sentences(5, 30)
+    own, labels = components.discriminators["mood"](sentences).softmax(1)[:, 1].numpy(), {"mood": np.ones(5, dtype=int)}
+    assert components.confidence(sentences, labels) != pytest.approx(own)
+    components.drop_calibration()
+    assert components.confidence(sentences, labels) == pytest.approx(own)
 
 
 def test_a_threshold_that_nothing_passes_ends_in_a_shortfall_after_the_restarts():

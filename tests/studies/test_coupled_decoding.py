@@ -6,7 +6,7 @@ import torch
 
 from tests.helpers import coupled_model, random_sentences
 from wordpin.corpus.encoded import Sentences
-from wordpin.corpus.vocabulary import EOS, SOS
+from wordpin.corpus.vocabulary import EOS, SOS, UNK
 from wordpin.models.settings import VARIANTS
 from wordpin.studies.coupled import decoding
 from wordpin.studies.coupled.decoding import decode
@@ -30,6 +30,14 @@ def test_sentences_hold_their_word_and_do_not_depend_on_the_batch(variant, tempe
     assert list(decode(model, WORDS, POSITIONS, temperature=temperature)[0]) == list(sentences)
 
 
+@pytest.mark.parametrize("temperature", [0, 0.6])
+def test_the_unknown_word_is_written_only_on_request(temperature):
+    model = coupled_model("pos_hidden").eval()
+    model.output.bias.data[UNK] += 10
+    usual, asked = (decode(model, WORDS, POSITIONS, temperature=temperature, write_unknown=w)[0] for w in (False, True))
+    assert UNK in asked.tokens and UNK not in usual.tokens
+
+
 def test_the_seed_decides_the_sample():
     model = coupled_model("pos_hidden").eval()
     first, again, other = (list(decode(model, WORDS, POSITIONS, temperature=1, seed=s)[0]) for s in (1, 1, 2))
@@ -41,7 +49,7 @@ def test_sampling_draws_from_the_distribution_that_training_scores(variant):
     model, draws = coupled_model(variant, vocabulary_size=5).eval(), 6000
     data = Sentences.of([[3, 4, 3], [4, 4], [4, 3]] * 20)
     fit(CoupledObjective(model, data, data, 0), TrainingSettings(epochs=30, learning_rate=0.05, batch_size=60), "test")
-    sentences, landed = decode(model, np.full(draws, 4), np.full(draws, 2), temperature=1)
+    sentences, landed = decode(model, np.full(draws, 4), np.full(draws, 2), temperature=1, write_unknown=True)
     counts = Counter(tuple(words) for words, place in zip(sentences, landed, strict=True) if place == 2)
     common = counts.most_common(2)
     assert len(common) == 2

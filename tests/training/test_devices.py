@@ -57,10 +57,11 @@ def test_a_step_reads_nothing_back_from_the_device(name):
 
 
 @each_model
-def test_the_gpus_path_gives_the_same_loss_in_bfloat16(name, monkeypatch):
+@pytest.mark.parametrize("pruning_devices", [{"cpu"}, set()], ids=["cpu's path", "gpu's path"])
+def test_bfloat16_gives_the_same_loss(name, pruning_devices, monkeypatch):
     objective = objective_on(torch.device("cpu"), name)
     expected = objective.loss(ROWS, 0, 0.5)[0].item()
-    monkeypatch.setattr(pruning, "PRUNING_DEVICES", frozenset())
+    monkeypatch.setattr(pruning, "PRUNING_DEVICES", pruning_devices)
     with torch.autocast("cpu", dtype=torch.bfloat16):
         loss = objective.loss(ROWS, 0, 0.5)[0]
     loss.backward()

@@ -74,6 +74,24 @@ def test_adam_is_torchs_adamw(factor):
     torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), rtol=0, atol=0)
 
 
+def test_muon_is_torchs_for_the_grus_and_adam_keeps_the_rest():
+    ours, theirs, sentences = coupled_model("hidden"), coupled_model("hidden"), random_sentences(8, 30)
+    start = {name: value.clone() for name, value in ours.state_dict().items()}
+    grus, rest = ([p for name, p in theirs.named_parameters() if ("cell.weight" in name) == kind] for kind in (1, 0))
+    references = torch.optim.Muon(grus, 0.01, 0, adjust_lr_fn="match_rms_adamw"), torch.optim.Adam(rest, 0.01)
+    optimiser = Adam(ours, 0, muon=torch.bfloat16)
+    for _ in range(3):
+        sum(ours(sentences, sentences.lengths)).sum().backward()
+        for own, other in zip(ours.parameters(), theirs.parameters(), strict=True):
+            other.grad = None if own.grad is None else own.grad.clone()
+        optimiser.step(0.01)
+        for reference in references:
+            reference.step()
+    assert len(grus) == 4
+    for name, value in theirs.state_dict().items():
+        assert (ours.state_dict()[name] - value).norm() <= 0.05 * (value - start[name]).norm(), name
+
+
 @pytest.mark.parametrize("share_of_norm", [0.1, 0.99, 1.01])
 def test_clipping_is_torchs(share_of_norm):
     ours, theirs, sentences = coupled_model("hidden"), coupled_model("hidden"), random_sentences(8, 30)

@@ -71,7 +71,7 @@ class Sentences:
             yield self.tokens[start : start + length].tolist()
 
     def take(self, rows: Ints) -> Self:
-        tokens = self.tokens[ranges(self.starts[rows], self.lengths[rows])]
+        tokens = self.tokens[ranges(self.starts[rows], self.lengths[rows])].astype(np.int64, copy=False)
         labels = {attribute: values[rows] for attribute, values in self.labels.items()}
         return replace(self, tokens=tokens, lengths=self.lengths[rows], documents=self.documents[rows], labels=labels)
 

@@ -11,6 +11,7 @@ class CoupledEvaluation(Settings):
     scored_sentences: int | None = bounded(5000, ge=1)  # of each split; None takes all
     generated_sentences: int = bounded(500, ge=1)  # for each kind of pair and way of decoding
     temperature: float = bounded(0.6, gt=0)
+    write_unknown: bool = False
     example_words: list[str] = field(default_factory=list)
     example_positions: list[int] = field(default_factory=lambda: [3, 6, 9])
     rated_sentences: int = bounded(50, ge=1)  # for each rated variant and length group

@@ -40,7 +40,10 @@ class GRU(nn.Module):
         gates = pick(self.input_gates(inputs[0].table), inputs[0].rows)
         for table, rows in inputs[1:]:
             gates += pick(self.input_gates(table, bias=False), rows)
-        return _Recurrence.apply(gates, initial, weight, bias, packing.batch_sizes)
+        # Under autocast the gates are in bfloat16, and the recurrence follows them.
+        return _Recurrence.apply(
+            gates, *(part.to(gates.dtype) for part in (initial, weight, bias)), packing.batch_sizes
+        )
 
     def run_builtin(self, inputs: Sequence[Lookup], packing: Packing, initial: Tensor) -> Tensor:
         """torch's own kernel, which is faster on a GPU. It is kept out of bfloat16, whose rounding would build up."""

@@ -107,4 +107,6 @@ class Output(nn.Module):
 
 def _nll(logits: Tensor, targets: Tensor) -> Tensor:
     """Under autocast this normalises in float32, where `F.cross_entropy` would stay in bfloat16."""
-    return F.nll_loss(logits.log_softmax(1), targets, reduction="none")
+    return F.nll_loss(
+        logits.log_softmax(1, torch.promote_types(logits.dtype, torch.float32)), targets, reduction="none"
+    )

@@ -11,7 +11,7 @@ from typing import Any
 
 from torch import distributed
 
-from wordpin.corpus.encoded import Sentences
+from wordpin.corpus.mapped import mapped
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.lineage.tracking import tracked_run
 from wordpin.models.settings import ModelSettings
@@ -49,7 +49,8 @@ class Trainer:
         self.vocabulary = Vocabulary.load(files["vocabulary"])
         self.attributes: dict[str, list[str]] = read_json(stage.paths.attributes)["attributes"]
         self.attribute_sizes = {name: len(values) for name, values in self.attributes.items()}
-        self.all_train, self.all_dev = (keep_on(self.device, Sentences.load(files[key])) for key in ("train", "dev"))
+        splits = (mapped(files[key], len(self.vocabulary), CHECKPOINTS.parent) for key in ("train", "dev"))
+        self.all_train, self.all_dev = (keep_on(self.device, split) for split in splits)
         self.train = self.all_train.head(self.settings.sentences)
         self.dev = self.all_dev.head(self.settings.dev_sentences)
 

@@ -14,6 +14,7 @@ class SamplingSettings(Settings):
     candidates: int = bounded(5, ge=1)
     scoring: Literal["eq16", "eq20"] = "eq20"
     guidance: float = bounded(1.0, ge=0)  # the discriminators' exponent
+    calibrated: bool = True  # the paper's discriminators are not
     threshold: float = bounded(0.6, ge=0, lt=1)
     restarts: int = bounded(2, ge=0)
     beam_size: int = bounded(300, ge=1)

@@ -41,8 +41,15 @@ def keep_on(device: torch.device, sentences: Sentences) -> Sentences:
     return sentences if device.type == "cpu" else framed(sentences, device)
 
 
-def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
-    """bfloat16 on CUDA cards that have it: unlike float16 it needs no loss scaling."""
-    if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
-        return torch.autocast("cuda", dtype=torch.bfloat16)
-    return nullcontext()
+def product_type(device: torch.device, on_cpu: bool = False) -> torch.dtype:
+    """bfloat16 where the hardware has it: unlike float16 it needs no loss scaling."""
+    if device.type == "cuda":
+        has_it = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        has_it = on_cpu and device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.bfloat16 if has_it else torch.float32
+
+
+def mixed_precision(device: torch.device, on_cpu: bool = False) -> AbstractContextManager[object]:
+    dtype = product_type(device, on_cpu)
+    return nullcontext() if dtype == torch.float32 else torch.autocast(device.type, dtype=dtype)

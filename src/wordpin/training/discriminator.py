@@ -5,6 +5,7 @@ need not take its document's label, and a labelled sentence is just a document o
 """
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -24,15 +25,23 @@ class LabelledDocuments:
     """The sentences that have a label for one attribute. A split stores a document's sentences together."""
 
     def __init__(self, sentences: Sentences, attribute: str, limit: int | None = None) -> None:
-        self.sentences = sentences.take(np.flatnonzero(sentences.labels[attribute] != NO_LABEL)[:limit])
-        if not len(self.sentences):
+        self._split, self._rows = sentences, np.flatnonzero(sentences.labels[attribute] != NO_LABEL)[:limit]
+        if not len(self._rows):
             raise UserError(f"A split has no sentence labelled for {attribute}. Label more of the text.")
-        self.sentence_labels = self.sentences.labels[attribute]
-        documents = self.sentences.documents
+        self.sentence_labels = sentences.labels[attribute][self._rows]
+        documents = sentences.documents[self._rows]
         changes = (documents[1:] != documents[:-1]) | (self.sentence_labels[1:] != self.sentence_labels[:-1])
         self.starts = np.flatnonzero(np.append(True, changes))
         self.sizes = np.diff(self.starts, append=len(documents))
         self.labels = self.sentence_labels[self.starts]
+
+    @cached_property
+    def sentences(self) -> Sentences:
+        return self._split.take(self._rows)
+
+    def sentences_of(self, documents: Ints) -> Sentences:
+        """Training takes these, and so never copies the split."""
+        return self._split.take(self._rows[ranges(self.starts[documents], self.sizes[documents])])
 
     def logits(self, model: Discriminator) -> tuple[Tensor, Tensor]:
         """Of every sentence and of every document, on the CPU."""
@@ -54,8 +63,7 @@ class DiscriminatorObjective:
         return len(self._train.labels)
 
     def loss(self, rows: Ints, epoch: int, progress: float) -> tuple[Tensor, int]:
-        sizes = self._train.sizes[rows]
-        logits = document_logits(self.model(self._train.sentences.take(ranges(self._train.starts[rows], sizes))), sizes)
+        logits = document_logits(self.model(self._train.sentences_of(rows)), self._train.sizes[rows])
         return F.cross_entropy(logits, to_device(self._train.labels[rows], logits.device), reduction="sum"), len(rows)
 
     def dev_loss(self) -> float:

@@ -62,9 +62,10 @@ def fit(
 def batches(examples: int, settings: TrainingSettings) -> Iterator[tuple[int, Ints]]:
     """Each step's epoch and rows."""
     for epoch in range(settings.epochs):
-        order = np.random.default_rng([settings.seed, epoch]).permutation(examples)
+        order = np.arange(examples, dtype=np.uint32)
+        np.random.default_rng([settings.seed, epoch]).shuffle(order)
         for start in range(0, examples, settings.batch_size):
-            yield epoch, order[start : start + settings.batch_size]
+            yield epoch, order[start : start + settings.batch_size].astype(np.int64)
 
 
 @torch.no_grad()

@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 from wordpin.corpus.encoded import Ints, Sentences
 from wordpin.corpus.vocabulary import UNK
 
+ROWS_AT_ONCE = 50_000  # so that memory does not grow with the corpus
+
 
 def training_pivots(sentences: Sentences, seed: int, epoch: int) -> Ints:
     return _draw(sentences, np.random.default_rng([1, seed, epoch]))
@@ -27,7 +29,12 @@ def pivot_chances(sentences: Sentences) -> NDArray[np.float64]:
 
 
 def _draw(sentences: Sentences, generator: np.random.Generator) -> Ints:
-    known = sentences.tokens != UNK
-    counts = np.add.reduceat(known, sentences.starts)
-    chosen = np.cumsum(counts) - counts + (generator.random(len(counts)) * counts).astype(np.int64)
-    return np.flatnonzero(known)[chosen] - sentences.starts + 1
+    pivots = np.empty(len(sentences), dtype=np.int64)
+    for first in range(0, len(sentences), ROWS_AT_ONCE):
+        rows = np.arange(first, min(first + ROWS_AT_ONCE, len(sentences)))
+        part = sentences.take(rows)
+        known = part.tokens != UNK
+        counts = np.add.reduceat(known, part.starts)
+        chosen = np.cumsum(counts) - counts + (generator.random(len(counts)) * counts).astype(np.int64)
+        pivots[rows] = np.flatnonzero(known)[chosen] - part.starts + 1
+    return pivots

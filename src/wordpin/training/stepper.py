@@ -10,7 +10,7 @@ from torch.nn.parallel import DistributedDataParallel
 from wordpin.corpus.encoded import Ints
 from wordpin.models.network import Network
 from wordpin.training.adam import Adam
-from wordpin.training.devices import mixed_precision
+from wordpin.training.devices import mixed_precision, product_type
 from wordpin.training.ranks import rank, rank_count
 from wordpin.training.settings import TrainingSettings
 
@@ -49,7 +49,8 @@ class _Loss(nn.Module):
 class Stepper:
     def __init__(self, objective: Objective, settings: TrainingSettings) -> None:
         self._settings, self.device = settings, objective.model.device
-        self.optimiser = Adam(objective.model, settings.weight_decay, settings.embedding_rate_factor)
+        muon = product_type(self.device, settings.bfloat16) if settings.optimiser == "muon" else None
+        self.optimiser = Adam(objective.model, settings.weight_decay, settings.embedding_rate_factor, muon)
         self._loss: nn.Module = _Loss(objective)
         if rank_count() > 1:
             self._loss = DistributedDataParallel(self._loss, forward_sync_buffers=False, find_unused_parameters=True)
@@ -59,7 +60,7 @@ class Stepper:
         own = rows[rank() :: rank_count()]
         if rank_count() > 1:  # so that the ranks drop out different units, and no checkpoint needs their states
             torch.manual_seed(np.random.default_rng([self._settings.seed, epoch, rows[0], rank()]).integers(2**63))
-        with mixed_precision(self.device):
+        with mixed_precision(self.device, self._settings.bfloat16):
             # A rank that is left without an example must still take part.
             loss, predictions = self._loss(own if len(own) else rows[:1], epoch, progress)
         totals = torch.stack([loss.detach().float(), loss.new_full((), predictions, dtype=torch.float32)])

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor
 
 from wordpin.corpus.encoded import Ints, Sentences
-from wordpin.corpus.vocabulary import EOS, SOS
+from wordpin.corpus.vocabulary import EOS, SOS, UNK
 from wordpin.models.packing import to_device
 from wordpin.models.pruning import prunes
 from wordpin.sampling.choice import choose
@@ -16,7 +16,7 @@ BATCH = 256
 
 @torch.no_grad()
 def decode(
-    model: CoupledRNN, words: Ints, positions: Ints, *, temperature: float, seed: int = 0
+    model: CoupledRNN, words: Ints, positions: Ints, *, temperature: float, seed: int = 0, write_unknown: bool = False
 ) -> tuple[Sentences, Ints]:
     """A sentence for each word, and where the word landed. Temperature 0 is greedy."""
     # Drawn up front for each sentence, so that none depends on its batch.
@@ -25,7 +25,7 @@ def decode(
     landed: list[int] = []
     for start in range(0, len(words), BATCH):
         batch = slice(start, start + BATCH)
-        half = _HalfWriter(model, words[batch], positions[batch], temperature, draws[batch])
+        half = _HalfWriter(model, words[batch], positions[batch], temperature, draws[batch], write_unknown)
         room = np.full(len(words[batch]), model.max_tokens - 1)
         lefts = half.write(-1, None, room)
         prefixes = Sentences.of([[*left[::-1], word] for left, word in zip(lefts, words[batch], strict=True)])
@@ -36,8 +36,16 @@ def decode(
 
 
 class _HalfWriter:
-    def __init__(self, model: CoupledRNN, words: Ints, positions: Ints, temperature: float, draws: np.ndarray) -> None:
-        self._model, self._temperature = model, temperature
+    def __init__(
+        self,
+        model: CoupledRNN,
+        words: Ints,
+        positions: Ints,
+        temperature: float,
+        draws: np.ndarray,
+        write_unknown: bool,
+    ) -> None:
+        self._model, self._temperature, self._write_unknown = model, temperature, write_unknown
         self._words, self._positions, self._draws = (to_device(a, model.device) for a in (words, positions, draws))
 
     def write(self, direction: int, state: Tensor | None, room: Ints) -> list[list[int]]:
@@ -58,6 +66,8 @@ class _HalfWriter:
             state = model.step(gru, words, self._positions[rows] + direction * step, state)
             log_probs = model.output.log_probs(state)
             log_probs[:, other_end] = -torch.inf
+            if not self._write_unknown:  # it stands for every rare word at once, so a low temperature favours it
+                log_probs[:, UNK] = -torch.inf
             if self._temperature:
                 draws = self._draws[rows, int(direction > 0), step, None]
                 words = choose(log_probs.div_(self._temperature), draws)[:, 0]

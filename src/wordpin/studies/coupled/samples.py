@@ -48,7 +48,14 @@ def generate_samples(
     for kind, (words, positions) in pairs.items():
         for decoding, temperature in (("greedy", 0.0), ("sampled", settings.temperature)):
             if len(words) and (kind, decoding) != ("example", "greedy"):
-                sentences, landed = decode(model, words, positions, temperature=temperature, seed=settings.seed)
+                sentences, landed = decode(
+                    model,
+                    words,
+                    positions,
+                    temperature=temperature,
+                    seed=settings.seed,
+                    write_unknown=settings.write_unknown,
+                )
                 names = {"pairs": [kind] * len(words), "decoding": [decoding] * len(words)}
                 found = {"word": words, "position": positions, "landed": landed, "tokens": list(sentences)}
                 tables.append(pa.table(names | found))

@@ -1,4 +1,7 @@
-"""The Gibbs paper's first baseline: beam search over the conditional LM, which favours short sentences."""
+"""The Gibbs paper's first baseline: beam search over the conditional LM, which favours short sentences.
+
+With `min_tokens` equal to `max_tokens` it is held to a length, as Gibbs sampling is.
+"""
 
 import numpy as np
 import torch
@@ -10,14 +13,17 @@ from wordpin.sampling.components import Labels
 from wordpin.studies.gibbs.components import Outcome
 
 
-def beam_search(model: LanguageModel, labels: Labels, count: int, beam_size: int, max_tokens: int) -> Outcome:
+def beam_search(
+    model: LanguageModel, labels: Labels, count: int, beam_size: int, max_tokens: int, min_tokens: int = 1
+) -> Outcome:
     """The search has no randomness, so requests with the same labels get its best, second best and so on."""
     groups: dict[tuple[int, ...], list[int]] = {}
     for request in range(count):
         groups.setdefault(tuple(int(values[request]) for values in labels.values()), []).append(request)
     outcome = Outcome([None] * count)
     for values, requests in groups.items():
-        found, calls = _search(model, dict(zip(labels, values, strict=True)), len(requests), beam_size, max_tokens)
+        label = dict(zip(labels, values, strict=True))
+        found, calls = _search(model, label, len(requests), beam_size, min_tokens, max_tokens)
         outcome.model_calls += calls
         for request, sentence in zip(requests, found, strict=False):
             outcome.sentences[request] = sentence
@@ -26,7 +32,7 @@ def beam_search(model: LanguageModel, labels: Labels, count: int, beam_size: int
 
 @torch.inference_mode()
 def _search(
-    model: LanguageModel, label: dict[str, int], count: int, beam_size: int, max_tokens: int
+    model: LanguageModel, label: dict[str, int], count: int, beam_size: int, min_tokens: int, max_tokens: int
 ) -> tuple[list[list[int]], int]:
     # Each row is <sos>, the words so far, and <eos> to its end.
     prefixes = torch.full((1, max_tokens + 2), EOS, device=model.device)
@@ -39,7 +45,7 @@ def _search(
         state = model.gru.step(model.gru.input_gates(inputs), state)
         calls += len(prefixes)
         extended = scores[:, None] + model.output.log_probs(state)
-        if length:
+        if length >= min_tokens:
             ended = torch.cat([finished_scores, extended[:, EOS]])
             finished_scores, kept = ended.topk(min(count, len(ended)))
             finished = torch.cat([finished, prefixes])[kept]

@@ -26,6 +26,11 @@ class Components(GibbsModels):
             LanguageModel.load(folder / "conditional_lm").to(device),
         )
 
+    def drop_calibration(self) -> None:
+        for model in self.discriminators.values():
+            model.scale.fill_(1)
+            model.shift.zero_()
+
     def confidence(self, sentences: Sentences, labels: Labels) -> Floats:
         """For each sentence, the lowest probability that a discriminator gives to its requested value."""
         lowest = np.ones(len(sentences))

@@ -23,13 +23,15 @@ def sentence_metrics(
         return {}
     tokens, train = [sentence["tokens"] for sentence in generated], splits["train"]
     sentences = Sentences.of(tokens)
-    agrees = np.ones(len(sentences), dtype=bool)
+    agrees, by_attribute = np.ones(len(sentences), dtype=bool), {}
     for attribute in train.labels:
         wanted = [sentence["labels"][attribute] for sentence in generated]
-        agrees &= naive_bayes_labels(train, attribute, sentences, vocabulary_size) == wanted
+        agrees &= (own := naive_bayes_labels(train, attribute, sentences, vocabulary_size) == wanted)
+        by_attribute |= figures(f"outside_agreement_on_{attribute}", wilson(int(own.sum()), len(sentences)))
     return {
         **_bleu(generated, splits, from_train),
         **figures("outside_agreement", wilson(int(agrees.sum()), len(sentences))),
+        **by_attribute,
         **figures("copied", wilson(int(copied(sentences, train).sum()), len(sentences))),
         **figures("self_bleu", bootstrap_ratio(self_bleu(tokens))),
         **{f"distinct_{size}": round(distinct_share(tokens, size), 4) for size in (1, 2, 3)},

@@ -11,6 +11,9 @@ from wordpin.sampling.gibbs import Chains
 from wordpin.sampling.settings import SamplingSettings
 from wordpin.studies.gibbs.components import Outcome, labels_at
 
+# On a GPU, each chain scores every word of the vocabulary for each of its options' tokens.
+CHAINS_AT_ONCE = 128
+
 
 def seed_segments(train: Sentences, count: int, length: int, generator: np.random.Generator) -> Ints:
     """The first words of training sentences, whatever their labels. <unk> pads them if none is long enough."""
@@ -29,8 +32,15 @@ def gibbs(
     chains, generator = Chains(components, settings, exact=exact), np.random.default_rng(settings.seed)
     outcome, waiting = Outcome([None] * count), np.arange(count)
     for attempt in range(1 + settings.restarts):
-        chains.start(seed_segments(train, len(waiting), settings.length, generator), labels_at(labels, waiting))
-        tokens, scores = _run(chains, settings, generator)
+        seeds = seed_segments(train, len(waiting), settings.length, generator)
+        # Drawn for all chains at once, so that none depends on its chunk.
+        shape = settings.sweeps, settings.length, len(waiting), settings.candidates + 1
+        draws, chunks = generator.random(shape, dtype=np.float32), []
+        for first in range(0, len(waiting), CHAINS_AT_ONCE):
+            chunk = slice(first, first + CHAINS_AT_ONCE)
+            chains.start(seeds[chunk], labels_at(labels, waiting[chunk]))
+            chunks.append(_run(chains, draws[:, :, chunk]))
+        tokens, scores = map(np.concatenate, zip(*chunks, strict=True))
         valid = (np.exp(scores[..., 1:]) > settings.threshold).all(2)
         if attempt == 0:
             outcome.valid, outcome.log_likelihood_per_word = valid, scores[..., 0] / (settings.length + 1)
@@ -47,14 +57,13 @@ def gibbs(
     return outcome
 
 
-def _run(chains: Chains, settings: SamplingSettings, generator: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _run(chains: Chains, draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Every chain's sentence and scores after every update, [chains, updates, ...]."""
     tokens, scores = [], []
-    for sweep in range(settings.sweeps):
-        draws = generator.random((settings.length, len(chains.tokens), settings.candidates + 1), dtype=np.float32)
+    for sweep, of_sweep in enumerate(draws):
         if sweep:
             chains.begin_sweep()
-        for place, uniform in enumerate(to_device(draws, chains.tokens.device)):
+        for place, uniform in enumerate(to_device(of_sweep, chains.tokens.device)):
             chains.update(place, uniform)
             tokens.append(chains.tokens.clone())
             scores.append(chains.scores)

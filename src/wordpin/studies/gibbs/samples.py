@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -56,12 +57,12 @@ class Study:
         """Each method's sentences and statistics, and apart from them its seconds."""
         count, settings = self.evaluation.generated_sentences, self.sampling
         labels = label_requests(self.attributes, count)
+        beam = partial(beam_search, self.components.conditional_lm, labels, count, settings.beam_size)
         methods: dict[str, Callable[[], Outcome]] = {
             "gibbs": lambda: gibbs(self.components, self.train, labels, count, settings, exact=False),
             "gibbs_exact": lambda: gibbs(self.components, self.train, labels, count, settings, exact=True),
-            "beam": lambda: beam_search(
-                self.components.conditional_lm, labels, count, settings.beam_size, self.max_tokens
-            ),
+            "beam": lambda: beam(self.max_tokens),
+            "beam_same_length": lambda: beam(settings.length, settings.length),
             "rejection": lambda: rejection(self.components, labels, count, settings, self.max_tokens),
             "random": lambda: self._random(labels, count),
         }
@@ -103,7 +104,7 @@ class Study:
             plots["valid_by_sweep"] = valid.reshape(len(valid), self.sampling.sweeps, -1).mean((0, 2)).tolist()
             burn_in = self.sampling.burn_in * self.sampling.length
             valid, likelihoods = valid[:, burn_in:], likelihoods[:, burn_in:]
-        elif method == "beam":  # it samples nothing, so its results are judged
+        elif method.startswith("beam"):  # it samples nothing, so its results are judged
             rows = np.flatnonzero([bool(sentence) for sentence in outcome.sentences])
             found = Sentences.of([sentence for sentence in outcome.sentences if sentence])
             confidence = self.components.confidence(found, labels_at(labels, rows))

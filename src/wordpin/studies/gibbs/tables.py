@@ -39,6 +39,7 @@ def gibbs_tables(
     valid = {
         "valid_ratio": "valid ratio",
         "outside_agreement": "naive Bayes agrees",
+        **{f"outside_agreement_on_{name}": f"on {name}" for name in attributes if len(attributes) > 1},
         "log_likelihood_per_word": "log-likelihood a word",
     }
     variety = {name: name for name in ("distinct_1", "distinct_2", "distinct_3", "self_bleu", "copied", "length")}
@@ -64,7 +65,7 @@ def valid_ratio_by_sweep(methods: dict[str, Any]) -> list[dict[str, Any]]:
     return [
         {"series": name, "sweep": sweep, "valid_ratio": round(ratio, 4)}
         for name, result in methods.items()
-        if name != "beam"
+        if not name.startswith("beam")
         for sweep, ratio in enumerate(result.get("valid_by_sweep", [result["metrics"]["valid_ratio"]] * sweeps), 1)
     ]
 

@@ -17,18 +17,23 @@ from wordpin.writers.gru.network import WriterNetwork
 PINNED_SHARE = 0.06  # of tokens; the commonest words, which people seldom ask for, get a quarter of it
 COMMONEST_WORDS = 50
 LABELS_SHOWN = 0.7
+TOKENS_AT_ONCE = 1_000_000
 
 
 def _drawn_requests(train: Sentences, seed: int, epoch: int) -> tuple[Sentences, Ints, NDArray[np.bool_]]:
     """The sentences with some labels hidden, their pivots, and which of their tokens are pinned."""
     generator = np.random.default_rng([3, seed, epoch])
-    draws = generator.random(len(train.tokens), dtype=np.float32)
-    is_pinned = (draws < PINNED_SHARE / 4) | ((draws < PINNED_SHARE) & (train.tokens >= COMMONEST_WORDS))
+    is_pinned = np.empty(len(train.tokens), dtype=bool)
+    for first in range(0, len(is_pinned), TOKENS_AT_ONCE):
+        tokens = train.tokens[(part := slice(first, first + TOKENS_AT_ONCE))]
+        draws = generator.random(len(tokens), dtype=np.float32)
+        is_drawn = (draws < PINNED_SHARE / 4) | ((draws < PINNED_SHARE) & (tokens >= COMMONEST_WORDS))
+        is_pinned[part] = is_drawn & (tokens != UNK)
     labels = {
         attribute: np.where(generator.random(len(train)) < LABELS_SHOWN, values, NO_LABEL)
         for attribute, values in train.labels.items()
     }
-    return replace(train, labels=labels), training_pivots(train, seed, epoch), is_pinned & (train.tokens != UNK)
+    return replace(train, labels=labels), training_pivots(train, seed, epoch), is_pinned
 
 
 class WriterObjective:
