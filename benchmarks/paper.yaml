@@ -1,6 +1,6 @@
 # The runs of docs/paper-scale.md, which has the command. It takes the place of params.yaml.
 format_version: 1
-active: [books, yelp, yelp_seed1]
+active: [books, yelp]
 machine: {threads: 1}  # two stages side by side do more than one with two threads
 
 corpora:
@@ -15,16 +15,12 @@ corpora:
         {epochs: 1, optimiser: muon, bfloat16: true, batch_size: 512, learning_rate: 0.006, embedding_rate_factor: 1.5}
       evaluation: &evaluation {scored_sentences: 20000, generated_sentences: 2000, example_words: [friends]}
 
-  yelp: &yelp
+  yelp:
     source: {path: corpora/yelp/restaurants.jsonl.xz}
     sentences: {max_tokens: 50}
     split: {max_sentences: 320000}
     vocabulary: {min_count: 11}
-    coupled: &coupled
+    coupled:
       model: *model
-      training: *training
+      training: {<<: *training, batch_size: 256}
       evaluation: {<<: *evaluation, example_words: [food]}
-
-  yelp_seed1:
-    <<: *yelp
-    coupled: {<<: *coupled, training: {<<: *training, seed: 1}}

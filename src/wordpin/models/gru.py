@@ -16,6 +16,7 @@ from torch.nn.utils.rnn import PackedSequence
 
 from wordpin.corpus.encoded import Ints
 from wordpin.models.packing import Packing, pick
+from wordpin.models.products import linear, padded, rounded_rows
 from wordpin.models.pruning import prunes
 
 
@@ -55,7 +56,7 @@ class GRU(nn.Module):
 
     def input_gates(self, inputs: Tensor, *, bias: bool = True) -> Tensor:
         offset = self.cell.get_parameter("bias_ih_l0") if bias else None
-        return F.linear(inputs, self.cell.get_parameter("weight_ih_l0"), offset)
+        return linear(inputs, self.cell.get_parameter("weight_ih_l0"), offset)
 
     def step(self, gates: Tensor, state: Tensor) -> Tensor:
         """One step from `input_gates`: [rows, 3 * hidden], [rows, hidden] -> [rows, hidden]."""
@@ -75,14 +76,15 @@ class _Recurrence(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, gates: Tensor, initial: Tensor, weight: Tensor, bias: Tensor, sizes: list[int]) -> Tensor:
         slots, hidden = len(gates), initial.shape[1]
-        recurrent = gates.new_empty(slots, 3 * hidden)
-        switches = gates.new_empty(slots, 2 * hidden)
+        # A rounded product runs over into the next step's rows, which that step then overwrites.
+        widths = [rounded_rows(size, gates.dtype) for size in sizes]
+        room = gates.new_empty(slots + widths[0], 3 * hidden)
+        recurrent, switches = room[:slots], gates.new_empty(slots, 2 * hidden)
         new, states = gates.new_empty(slots, hidden), gates.new_empty(slots, hidden)
         by_step = (
             part.split(sizes)
             for part in (
                 *gates.split(2 * hidden, dim=1),
-                recurrent,
                 *recurrent.split(2 * hidden, dim=1),
                 switches,
                 *switches.chunk(2, dim=1),
@@ -91,11 +93,12 @@ class _Recurrence(torch.autograd.Function):
             )
         )
         transposed = weight.T.contiguous()
-        state, before = initial, []
-        for size, x_rz, x_n, u, u_rz, u_n, rz, r, z, n, h in zip(sizes, *by_step, strict=True):
+        state, before, start = initial, [], 0
+        for size, width, x_rz, x_n, u_rz, u_n, rz, r, z, n, h in zip(sizes, widths, *by_step, strict=True):
             state = state[:size]
             before.append(state)
-            torch.addmm(bias, state, transposed, out=u)
+            torch.addmm(bias, padded(state, state.dtype), transposed, out=room[start : start + width])
+            start += size
             torch.add(x_rz, u_rz, out=rz).sigmoid_()
             torch.addcmul(x_n, r, u_n, out=n).tanh_()
             state = torch.lerp(n, state, z, out=h)
@@ -127,9 +130,14 @@ class _Recurrence(torch.autograd.Function):
         steps = zip(d_steps, (d_initial, *d_steps), d_gates.split(ctx.sizes), update.split(ctx.sizes), strict=False)
         for d_state, d_before, d_step_gates, z in reversed(list(steps)):
             d_step_gates.mul_(d_state[:, None])
-            d_before[: len(z)].addcmul_(d_state, z).addmm_(d_step_gates.flatten(1), weight)
+            size, flat = len(z), d_step_gates.flatten(1)
+            d_before = d_before[:size].addcmul_(d_state, z)
+            if rounded_rows(size, z.dtype) == size:
+                d_before.addmm_(flat, weight)
+            else:
+                d_before += (padded(flat, z.dtype) @ weight)[:size]
 
         d_gates = d_gates.flatten(1)
-        d_weight, d_bias = d_gates.T @ before, d_gates.sum(0)
+        d_weight, d_bias = padded(d_gates, new.dtype).T @ padded(before, new.dtype), d_gates.sum(0)
         torch.mul(of_new, d_states, out=of_recurrent_new)  # the input's share is not scaled by r
         return d_gates, d_initial, d_weight, d_bias, None

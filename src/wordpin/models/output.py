@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from wordpin.models.embedding import Embedding
+from wordpin.models.products import linear
 from wordpin.models.pruning import prunes
 from wordpin.models.settings import ModelSettings
 
@@ -69,7 +70,7 @@ class Output(nn.Module):
         band_targets = (targets - torch.from_numpy(self.first_words)[bands])[rare].split(counts)
         band_states = states.index_select(0, rare).split(counts)
         within = [
-            _nll(F.linear(inputs, weight, bias), wanted)
+            _nll(linear(inputs, weight, bias), wanted)
             for inputs, weight, bias, wanted in zip(band_states, weights[1:], biases[1:], band_targets, strict=True)
         ]
         return nll.index_add(0, rare, torch.cat(within))
@@ -90,7 +91,8 @@ class Output(nn.Module):
         shares = (self.head(self.project(states), weights[0], biases[0]) / temperature).softmax(1)
         embedding = self._embedding[0]
         head, *bands = embedding.weight.split(self.sizes)
-        return shares @ torch.cat([head, *(band.mean(0, keepdim=True) for band in bands)]) * embedding.scale
+        entries = torch.cat([head, *(band.mean(0, keepdim=True) for band in bands)])
+        return linear(shares, entries.T) * embedding.scale
 
     @property
     def word_weight(self) -> Tensor:
@@ -101,8 +103,8 @@ class Output(nn.Module):
 
     def head(self, states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
         if len(self.sizes) == 1:
-            return F.linear(states, weight, bias)
-        return F.linear(states, torch.cat([weight, self.band_weight]), torch.cat([bias, self.band_bias]))
+            return linear(states, weight, bias)
+        return linear(states, torch.cat([weight, self.band_weight]), torch.cat([bias, self.band_bias]))
 
 
 def _nll(logits: Tensor, targets: Tensor) -> Tensor:
