@@ -45,6 +45,7 @@ lint: $(INSTALLED)
 
 # The last needs the model of `make run`, and downloads its baseline from Hugging Face.
 bench: $(INSTALLED)
+	$(VENV)/bin/python benchmarks/convergence.py
 	$(VENV)/bin/python benchmarks/train.py
 	$(VENV)/bin/python benchmarks/gibbs.py
 	$(VENV)/bin/python benchmarks/corpus.py

@@ -27,7 +27,7 @@ from wordpin.training.settings import TrainingSettings
 from wordpin.training.stepper import Stepper
 
 WORDS, MEAN_TOKENS, PAPER_BATCH = 27_080, 14.5, 32
-OUR_MODEL, OUR_BATCH = ModelSettings(hidden_size=UNITS, head_words=250, widest_band=500), 256  # as in paper.yaml
+OUR_MODEL, OUR_BATCH = ModelSettings(hidden_size=UNITS, head_words=250, widest_band=500), 256  # paper.yaml's for Yelp
 ROUNDS = 5
 
 Step = Callable[[Ints], object]

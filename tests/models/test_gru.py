@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from wordpin.models.gru import GRU, Lookup
 from wordpin.models.packing import Packing, pick
+from wordpin.models.products import rounded_rows
 
 
 @given(st.lists(st.integers(1, 7), min_size=1, max_size=6))
@@ -25,3 +26,24 @@ def test_the_hand_written_pass_equals_torchs_in_states_and_gradients(lengths):
 def test_a_single_step_equals_torchs():
     gru, inputs, state = GRU(4, 5), torch.randn(3, 4), torch.randn(3, 5)
     torch.testing.assert_close(gru.step(gru.input_gates(inputs), state), gru.cell(inputs[None], state[None])[0][0])
+
+
+def test_products_with_rounded_rows_in_bfloat16_give_the_same_states_and_gradients():
+    torch.manual_seed(0)
+    lengths = np.random.default_rng(0).integers(1, 8, size=37)
+    gru, packing, table = GRU(8, 16), Packing(lengths), torch.randn(21, 8, requires_grad=True)
+    inputs, weights = [Lookup(table, np.arange(lengths.sum()) % 21)], torch.randn(lengths.sum(), 16)
+    with torch.autocast("cpu", torch.bfloat16):
+        halved = gru(inputs, packing)
+    assert halved.dtype == torch.bfloat16
+    ours, exact = (
+        (states, *torch.autograd.grad((states * weights).sum(), [table, *gru.parameters()]))
+        for states in (halved, gru(inputs, packing))
+    )
+    assert all((own - other).norm() < 0.02 * other.norm() for own, other in zip(ours, exact, strict=True))
+
+
+def test_batches_of_any_size_have_few_shapes_and_waste_few_rows():
+    rounded = {rows: rounded_rows(rows, torch.bfloat16) for rows in range(1, 20_000)}
+    assert len(set(rounded.values())) < 130
+    assert all(rows <= count < rows + max(16, rows / 16 + 1) for rows, count in rounded.items())

@@ -29,17 +29,12 @@ def test_the_projects_own_file_holds_the_papers_settings():
     assert (recipe.model.hidden_size, recipe.training.batch_size, recipe.training.learning_rate) == (300, 32, 0.001)
 
 
-def test_the_paper_scale_runs_differ_from_yelp_only_as_their_names_say():
-    corpora = load_params(ROOT / "benchmarks/paper.yaml").corpora
-    yelp = dict(flattened(asdict(corpora["yelp"])))
-
-    def differences(name):
-        return {key: value for key, value in flattened(asdict(corpora[name])) if yelp.get(key) != value}
-
-    assert [differences(f"yelp_seed{seed}") for seed in (1, 2)] == [{"coupled.training.seed": seed} for seed in (1, 2)]
-    assert {key.rpartition(".")[0] for key in differences("yelp_glove")} == {"vocabulary.glove"}
-    assert differences("yelp_plain")["coupled.model.output"] == "full"
-    assert all(key.startswith("coupled.") for key in differences("yelp_plain"))
+def test_the_paper_scale_runs_train_every_variant_alike_at_the_papers_size():
+    params = load_params(ROOT / "benchmarks/paper.yaml")
+    books, yelp = (dict(flattened(asdict(params.corpora[name].coupled))) for name in params.active)
+    assert books["model.hidden_size"] == 300 and books["training.sentences"] is None
+    assert {key for key in books if books[key] != yelp[key]} == {"training.batch_size", "evaluation.example_words"}
+    assert params.corpora["books"].split.max_sentences == 1_500_000
 
 
 @pytest.mark.parametrize(
