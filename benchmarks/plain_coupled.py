@@ -22,7 +22,7 @@ class PlainCoupled(nn.Module):
 
     def __init__(self, counts: Tensor, cutoffs: Sequence[int] = (), bfloat16: bool = False) -> None:
         super().__init__()
-        self.embedding, self.bfloat16 = nn.Embedding(len(counts), UNITS), bfloat16
+        self.embedding, self._trains_halved = nn.Embedding(len(counts), UNITS), bfloat16
         nn.init.normal_(self.embedding.weight, std=0.5 * UNITS**-0.5)
         self.grus = nn.ModuleList([nn.GRU(UNITS, UNITS), nn.GRU(UNITS, UNITS)])
         self.register_buffer("positions", sinusoids(MAX_TOKENS + 2, UNITS))
@@ -55,7 +55,7 @@ class PlainCoupled(nn.Module):
 
     @property
     def _is_halved(self) -> bool:
-        return self.bfloat16 and self.training
+        return self._trains_halved and self.training
 
     def _loss(self, states: Tensor, targets: Tensor) -> Tensor:
         if self.adaptive:
@@ -67,7 +67,8 @@ class PlainStepper:
     def __init__(self, model: PlainCoupled, embedding_rate_factor: float = 1) -> None:
         self.model, self._factors = model, (embedding_rate_factor, 1)
         others = [value for name, value in model.named_parameters() if name != "embedding.weight"]
-        self._optimiser = torch.optim.Adam([{"params": [model.embedding.weight]}, {"params": others}], fused=True)
+        groups = [{"params": values} for values in ([model.embedding.weight], others)]
+        self._optimiser = torch.optim.Adam(groups, fused=True)
 
     def step(self, batch: Sentences, pivots: Ints, rate: float) -> None:
         for group, factor in zip(self._optimiser.param_groups, self._factors, strict=True):

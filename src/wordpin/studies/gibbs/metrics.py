@@ -23,7 +23,8 @@ def sentence_metrics(
         return {}
     tokens, train = [sentence["tokens"] for sentence in generated], splits["train"]
     sentences = Sentences.of(tokens)
-    agrees, by_attribute = np.ones(len(sentences), dtype=bool), {}
+    agrees = np.ones(len(sentences), dtype=bool)
+    by_attribute: dict[str, float] = {}
     for attribute in train.labels:
         wanted = [sentence["labels"][attribute] for sentence in generated]
         agrees &= (own := naive_bayes_labels(train, attribute, sentences, vocabulary_size) == wanted)
