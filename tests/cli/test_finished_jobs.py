@@ -128,6 +128,13 @@ def test_text_has_headings_and_the_key_fills_the_gaps(generate):
     assert sorted(filled) == sorted([a, b, c, d]) and not any("music" in task for task in tasks)
 
 
+@pytest.mark.parametrize("form", ["text", "cloze"])
+def test_a_word_that_is_listed_twice_is_on_the_sheet_once(generate, form):
+    Path("twice.txt").write_text("music\nplot/script\nmusic\n")
+    once, twice = (generate("--requests", name, "-n", 2, "--format", form).out for name in ("words.txt", "twice.txt"))
+    assert "music" in once and twice == once
+
+
 def hostile(text):
     row = {"text": text, "pins": [{"start": 1, "end": 2}], "asked_labels": {"text": "@x"}, "real": False}
     return [exports.Group(text, [row])]

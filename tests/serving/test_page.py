@@ -78,10 +78,12 @@ def test_text_stays_text_and_a_written_sentence_has_its_nearest(page):
     page.get_by_role("button", name="Source").first.click()
     expect(page.locator(".origin").first).to_contain_text("reviews.csv, line")
     state = json.loads(page.evaluate("localStorage['wordpin-1']"))
-    state["items"][0]["sentences"][0]["text"] += MARKUP
+    state["items"][0]["sentences"][0]["text"] += f" Music! {MARKUP}"
     page.evaluate("state => localStorage['wordpin-1'] = JSON.stringify(state)", state)
     page.reload()
     expect(page.locator("#results").get_by_text(MARKUP)).to_have_count(2)
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    expect(page.locator("#worksheet li", has_text=MARKUP)).to_contain_text("____! <img")
     assert not page.locator("img").count()
 
 

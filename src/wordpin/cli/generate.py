@@ -43,6 +43,8 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.n > MAX_SENTENCES:
         raise UserError(f"-n may be {MAX_SENTENCES:,} at most. For a data set, give --total.")
     shared, lines, form = request_of_flags(arguments), listed(arguments, "requests") or [], _format_of(arguments)
+    if form in ("text", "cloze", "anki"):  # a request always gives the same sentences, and a sheet needs them once
+        lines = sorted({entry.text: entry for entry in reversed(lines)}.values())
     if len(lines) > MAX_REQUESTS:
         raise UserError(f"{arguments.requests} has {len(lines):,} requests. Give 1 to {MAX_REQUESTS:,}.")
     if not 0 < arguments.total <= MAX_TOTAL if arguments.total is not None else arguments.balance:

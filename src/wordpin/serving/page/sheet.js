@@ -15,6 +15,13 @@ function parts({ text, pins }) {
   return [...found, characters.slice(at).join("")];
 }
 
+// A pinned word that comes again would give its gap away, so it is cut out too.
+function gaps(sentence) {
+  const own = parts(sentence), pinned = own.filter((_, at) => at % 2).map((part) => part.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
+  const again = new RegExp(`(?<![\\p{L}\\p{N}'-])(${pinned.join("|")})(?![\\p{L}\\p{N}'-])`, "iu");
+  return own.flatMap((part, at) => (at % 2 || !pinned.length ? part : part.split(again)));
+}
+
 // A request always gives the same list, so new sentences are those past the ones seen.
 async function next(item, count) {
   const request = { ...state.request, words: [item.word], n: item.seen.length + count };
@@ -123,7 +130,7 @@ export function layOutWorksheet() {
   const hash = (text) => [...text].reduce((sum, character) => Math.imul(sum ^ character.codePointAt(0), 16777619), 7);
   const sentences = state.items.flatMap((item) => item.sentences).sort((a, b) => hash(a.text) - hash(b.text));
   const words = state.items.filter((item) => item.sentences.length).map(heading).sort((a, b) => a.localeCompare(b));
-  const listed = (textOf) => element("ol", {}, ...sentences.map((sentence) => element("li", {}, textOf(sentence, parts(sentence)))));
+  const listed = (textOf) => element("ol", {}, ...sentences.map((sentence) => element("li", {}, textOf(sentence, gaps(sentence)))));
   const credit = ({ real, source }) => (real ? ` (${[`${source.file}, line ${source.line}`, source.credit, source.licence].filter(Boolean).join("; ")})` : "");
   byId("worksheet").replaceChildren(
     element("h2", {}, "Fill each gap with one of these words"),
