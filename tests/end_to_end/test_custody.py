@@ -10,6 +10,7 @@ from tests.end_to_end.project import served
 from tests.helpers import write_keys
 from wordpin.lineage.manifest import Manifest
 from wordpin.lineage.registry import Registry
+from wordpin.operations.pending import sync_champion
 from wordpin.storage import sha256_of
 
 SECRET = "The hero was lovely and the villain was dull."
@@ -92,7 +93,8 @@ def test_a_consistent_forgery_passes_only_without_a_key(project, wordpin, tmp_pa
 
 def test_a_forged_build_is_reported_while_the_champions_own_copy_is_served(project, wordpin, tmp_path):
     private, public = write_keys(tmp_path, "ours")
-    assert wordpin("promote", 1, "--why", "It is the first.").status == wordpin("sign", "--key", private).status == 0
+    sync_champion(Registry("tiny"))
+    assert wordpin("sign", "--key", private).status == 0
     forge(project)
     assert wordpin("generate", "--key", public).status == 0
     said = wordpin("verify", "--key", public)

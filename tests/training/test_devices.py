@@ -13,7 +13,7 @@ from wordpin.models.discriminator import Discriminator
 from wordpin.models.language import CandidateGenerator, LanguageModel
 from wordpin.models.settings import VARIANTS, ModelSettings
 from wordpin.studies.coupled.objective import CoupledObjective
-from wordpin.training.devices import choose_device, keep_on
+from wordpin.training.devices import choose_device, keep_on, product_type
 from wordpin.training.discriminator import DiscriminatorObjective, LabelledDocuments
 from wordpin.training.language import LanguageObjective
 from wordpin.training.settings import TrainingSettings
@@ -68,6 +68,22 @@ def test_bfloat16_gives_the_same_loss(name, pruning_devices, monkeypatch):
     assert loss.item() == pytest.approx(expected, rel=0.02)
     gradients = [p.grad for p in objective.model.parameters() if p.grad is not None]
     assert gradients and all(gradient.isfinite().all() for gradient in gradients)
+
+
+@pytest.mark.parametrize(
+    ("name", "avx512", "amx", "expected"),
+    [
+        ("AMD EPYC", True, False, torch.bfloat16),
+        ("AMD EPYC", False, False, torch.float32),
+        ("Intel Xeon", True, False, torch.float32),
+        ("Intel Xeon", True, True, torch.bfloat16),
+    ],
+)
+def test_a_processor_uses_bfloat16_only_when_asked_and_where_it_is_faster(name, avx512, amx, expected, monkeypatch):
+    processor = {"cpu_name": name, "avx512_bf16": avx512, "amx_bf16": amx}
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: processor)
+    assert product_type(torch.device("cpu"), on_cpu=True) == expected
+    assert product_type(torch.device("cpu")) == torch.float32
 
 
 @needs_cuda

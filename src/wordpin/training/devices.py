@@ -3,7 +3,9 @@
 import ctypes
 import os
 import platform
+from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
+from typing import Any
 
 import torch
 
@@ -46,8 +48,14 @@ def product_type(device: torch.device, on_cpu: bool = False) -> torch.dtype:
     if device.type == "cuda":
         has_it = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        has_it = on_cpu and device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
+        has_it = on_cpu and device.type == "cpu" and is_bfloat16_faster(torch.cpu.get_capabilities())
     return torch.bfloat16 if has_it else torch.float32
+
+
+def is_bfloat16_faster(processor: Mapping[str, Any]) -> bool:
+    """Intel's AVX-512 instructions for it are slower than float32's. Its matrix unit, AMX, is faster."""
+    is_intel = "Intel" in processor.get("cpu_name", "")
+    return bool(processor.get("amx_bf16" if is_intel else "avx512_bf16"))
 
 
 def mixed_precision(device: torch.device, on_cpu: bool = False) -> AbstractContextManager[object]:
