@@ -12,8 +12,8 @@ from tests.helpers import write_reviews
 def test_each_kind_of_user_gets_their_result(wheel, tmp_path):
     walks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/walks.md").read_text(), re.S)
     (tmp_path / "reviews").mkdir()
-    write_reviews(tmp_path / "reviews/first.csv", count=200)
-    write_reviews(tmp_path / "more.csv", count=1000, seed=1)
+    write_reviews(tmp_path / "reviews/first.csv", count=550)
+    write_reviews(tmp_path / "more.csv", count=900, seed=1)
     folders = [tmp_path, *[tmp_path / "shop"] * 3]
     team, teacher, operator, auditor = (
         Project(folder, wheel).run("bash", "-ec", walk, merged=True).stdout
