@@ -1,10 +1,11 @@
 """How well generated sentences train a sentiment classifier, beside as many real ones.
 
     wordpin generate --total 1000 --output varied.csv
-    python benchmarks/data_set.py stsa.binary.test varied.csv
+    python benchmarks/data_set.py sst2.txt varied.csv
 
-Run it in the movies project. The first file is SST-2's test set, with 0 or 1 and a sentence on each line. Those of its
-sentences that the corpus has are left out. The classifier is naive Bayes on the words that a sentence has.
+Run it in the movies project. The first file has SST-2's sentences, each on a line after 0 or 1. SST-2 was cut from this
+corpus's Rotten Tomatoes text, so only those that are in neither train nor dev are tested on. The classifier is naive
+Bayes on the words that a sentence has.
 """
 
 import argparse
@@ -17,14 +18,12 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from wordpin.corpus.readers import read_documents
-from wordpin.corpus.settings import ReadSettings
 from wordpin.evaluation.intervals import wilson
 from wordpin.paths import CorpusPaths
 from wordpin.storage import read_table
 from wordpin.text.tokens import Tokeniser
 
-VALUES, DRAWS, OPENING = ("negative", "positive"), 20, 40
+VALUES, DRAWS, RUN = ("negative", "positive"), 20, 6
 Labelled = list[tuple[list[str], str]]
 
 
@@ -38,22 +37,22 @@ def accuracy(train: Labelled, test: Labelled) -> float:
     )
 
 
+def marks_of(text: str) -> set[str]:
+    """Its letters, and its runs of words: enough to know a sentence by, however it was split and tokenised."""
+    words = re.findall("[a-z0-9]+", re.sub("-[lr]rb-| ?(n?'[a-z]+)", r"\1", text.lower()).replace("'", ""))
+    return {"".join(words), *(" ".join(words[start : start + RUN]) for start in range(len(words) - RUN + 1))}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("test", type=Path)
     parser.add_argument("sets", type=Path, nargs="+", help="CSV files of `wordpin generate`")
     parser.add_argument("--first", type=int, help="use only so many sentences of each")
     arguments, paths, tokenise = parser.parse_args(), CorpusPaths("movies"), Tokeniser()
-
-    def opening(text: str) -> str:
-        """Enough to know a sentence by, however it was split and tokenised."""
-        return re.sub("[^a-z0-9]", "", text.lower())[:OPENING]
-
-    seen = set(map(opening, read_table(paths.sentences, ["text"])["text"].to_pylist()))
-    # The corpus drops long sentences, so its raw lines are looked at too.
-    seen |= {opening(document.text) for document in read_documents(paths.source, "*.csv", ReadSettings())}
+    texts = (text for split in ("train", "dev") for text in read_table(paths.split(split), ["text"])[0].to_pylist())
+    seen = {mark for text in texts for mark in marks_of(text)}
     lines = [line.split(" ", 1) for line in arguments.test.read_text(encoding="utf-8").splitlines()]
-    test = [(tokenise(text), VALUES[int(label)]) for label, text in lines if opening(text) not in seen]
+    test = [(tokenise(text), VALUES[int(label)]) for label, text in lines if seen.isdisjoint(marks_of(text))]
     table = read_table(paths.split("train"), ["cased", "label:sentiment"]).to_pydict()
     real = [(cased.lower().split(" "), label) for cased, label in zip(*table.values(), strict=True)]
     for path in arguments.sets:

@@ -53,7 +53,7 @@ def judge(champion: Bundle, challenger: Bundle, old: held_out.Tokens, new: held_
     if low > gate.min_gain:
         return Verdict(True, f"it is {gain:.2%} better on held-out text, and writes no worse", scores, samples)
     if is_removal:
-        return Verdict(True, f"it leaves out newly excluded text, at a cost of {max(-gain, 0):.2%}", scores, samples)
+        return Verdict(True, f"it leaves out newly excluded text, at a cost of {max(-gain, 0):z.2%}", scores, samples)
     # Only on the same text: new text that is easy to write would flatter a model's fluency.
     if champion.manifest.splits == challenger.manifest.splits and (gains := _writing_gains(scores["writing"], gate)):
         return Verdict(True, f"it writes better from the same text: {', '.join(gains)}", scores, samples)
