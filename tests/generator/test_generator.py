@@ -15,10 +15,12 @@ from tests.helpers import NOUNS, PRAISE
 from wordpin import Generator, ShortfallWarning
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.text import lower_tokens
+from wordpin.errors import UserError
 from wordpin.generator.bundle import Bundle
 from wordpin.generator.request import Request
 from wordpin.generator.service import Service
 from wordpin.lineage.manifest import Manifest
+from wordpin.storage import sha256_of
 
 WORDS = [*NOUNS, *PRAISE["0"], *PRAISE["1"], "the", "and", "was", "didn't"]
 PHRASES = st.lists(st.sampled_from([*WORDS, ","]), min_size=1, max_size=2).map(" ".join)
@@ -242,4 +244,14 @@ def test_a_bundle_stands_alone_and_refuses_a_changed_file(bundle, generator, tmp
     assert Generator.load(copy).generate("hero") == generator.generate("hero")
     (copy / "lm/weights.safetensors").write_bytes(b"")
     with pytest.raises(ValueError, match=r"weights\.safetensors is missing or was changed"):
+        Bundle.load(copy)
+
+
+@pytest.mark.parametrize("name", ["lm/weights.safetensors", "lm/model.json", "vocabulary.parquet"])
+def test_a_broken_file_that_the_manifest_vouches_for_is_a_plain_error(bundle, tmp_path, name):
+    copy = shutil.copytree(bundle, tmp_path / "copy")
+    (copy / name).write_bytes(b"not a model")
+    manifest = Manifest.load(copy)
+    manifest.model_copy(update={"files": manifest.files | {name: sha256_of(copy / name)}}).save(copy)
+    with pytest.raises(UserError, match="is damaged"):
         Bundle.load(copy)

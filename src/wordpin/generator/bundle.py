@@ -5,6 +5,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
+from pyarrow import ArrowInvalid
+from safetensors import SafetensorError
+
 from wordpin.constraints.base import Scope
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.removed import Removed
@@ -36,6 +39,13 @@ class Bundle:
         manifest = Manifest.load(folder)
         if changed := manifest.changed_files(folder):
             raise UserError(f"{changed[0]} is missing or was changed. Restore it, or run `dvc repro`.")
+        try:
+            return cls._opened(folder, manifest)
+        except (SafetensorError, ArrowInvalid) as error:  # the manifest was changed with the file
+            raise UserError(f"A file in {folder} is damaged ({error}). Restore it, or run `dvc repro`.") from error
+
+    @classmethod
+    def _opened(cls, folder: Path, manifest: Manifest) -> Self:
         settings, rules = WritingSettings(**manifest.writing), _rules_of(manifest.writer, manifest.rules)
         scope = Scope(
             tokeniser=manifest.tokeniser,
