@@ -13,7 +13,7 @@ from wordpin.generator.request import MAX_SENTENCES, Request
 from wordpin.generator.service import Service
 
 COMPARED = ("text", "tokens", "labels")
-ADDED = ("pins", "asked_labels", "real", "source")  # which the first release's lines lack
+ADDED = ("pins", "asked_labels", "real", "source")  # which release 0.1.0's lines lack
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ def document_id(document: int) -> str:
 
 
 def place_of(row: dict[str, Any]) -> dict[str, Any]:
-    """Of a row of a split. One of the first release knows only the line where its document starts."""
+    """Of a row of a split. One of release 0.1.0 knows only the line where its document starts."""
     place = {"file": row["file"], "line": row.get("own_line", row["line"]), "document": document_id(row["document"])}
     return {"text": row["text"], **place}
 

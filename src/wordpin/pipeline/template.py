@@ -29,7 +29,7 @@ def remember_origin(project: Path, files: dict[str, bytes]) -> None:
 
 
 def _keep_line_ends(path: Path) -> None:
-    """The first release's rule let git rewrite a corpus with CRLF line ends. The user's own rules stay."""
+    """Release 0.1.0's rule let git rewrite a corpus with CRLF line ends. The user's own rules stay."""
     lines = path.read_bytes().splitlines(keepends=True) if path.exists() else []
     if any(line.strip() == OLD_ATTRIBUTES for line in lines):
         rules = (TEMPLATE / path.name).read_bytes()
