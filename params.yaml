@@ -166,7 +166,7 @@ corpora:
         model: {hidden_size: 200, dropout: 0.5, word_dropout: 0.25}
         training: {epochs: 3, learning_rate: 0.002, weight_decay: 0.2, checks_per_epoch: 1}
         start_from_candidates: true
-      sampling: {guidance: 4}  # the paper's is 1, with discriminators that are not calibrated
+      sampling: {guidance: 4}  # the paper's is {guidance: 1, calibrated: false}
 
   products:
     source:
