@@ -63,6 +63,14 @@ def test_under_the_adaptive_softmax_a_band_counts_as_its_mean():
     )
 
 
+def test_a_cold_soft_embedding_passes_back_no_subnormal_numbers():
+    output = Output(Embedding(WORDS, 6), 6, ModelSettings(output="full"))
+    output.bias.data.copy_(torch.linspace(0, -20, WORDS))
+    output.soft_embedding(torch.zeros(1, 6), torch.tensor(0.1)).sum().backward()
+    sizes = output.bias.grad.abs()
+    assert sizes[sizes > 0].min() >= torch.finfo(torch.float32).smallest_normal
+
+
 def test_position_embeddings_are_equation_4():
     angles = [7, 7 / 10000 ** (2 / 4)]
     expected = [function(angle) for angle in angles for function in (math.sin, math.cos)]

@@ -16,6 +16,8 @@ from wordpin.models.products import linear
 from wordpin.models.pruning import prunes
 from wordpin.models.settings import ModelSettings
 
+NEGLIGIBLE_NATS = 30  # below the likeliest word: a share that small is lost in float32's rounding
+
 
 def band_sizes(vocabulary_size: int, settings: ModelSettings) -> list[int]:
     """The head, then bands that double in size up to a limit."""
@@ -88,7 +90,9 @@ class Output(nn.Module):
     def soft_embedding(self, states: Tensor, temperature: Tensor) -> Tensor:
         """The expected embedding of the next word (the paper's Eq. 5 and 6). A band counts as its mean."""
         weights, biases = self.bands()
-        shares = (self.head(self.project(states), weights[0], biases[0]) / temperature).softmax(1)
+        logits = self.head(self.project(states), weights[0], biases[0]) / temperature
+        # A low temperature makes subnormal shares, whose products are many times slower on Intel's processors.
+        shares = logits.masked_fill(logits < logits.amax(1, keepdim=True) - NEGLIGIBLE_NATS, -torch.inf).softmax(1)
         embedding = self._embedding[0]
         head, *bands = embedding.weight.split(self.sizes)
         entries = torch.cat([head, *(band.mean(0, keepdim=True) for band in bands)])
