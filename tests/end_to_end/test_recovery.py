@@ -1,13 +1,17 @@
+import os
 import re
 import shutil
+import signal
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psutil
 import pytest
 import torch
 from mlflow import MlflowClient
 from safetensors.torch import load_file
 
+from tests.servers import running, wait_until
 from wordpin.errors import UserError
 from wordpin.operations.graph import run_stage
 
@@ -32,6 +36,22 @@ def test_a_run_stopped_22_times_ends_with_the_same_weights_and_no_open_run(proje
     runs = client.search_runs([client.get_experiment_by_name("tiny").experiment_id])
     assert "KILLED" in {run.info.status for run in runs} <= {"KILLED", "FAILED", "FINISHED"}
     assert len(client.get_metric_history(runs[0].info.run_id, "dev_loss")) == 6
+
+
+@pytest.mark.parametrize(("send", "way"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)])
+def test_a_stopped_flow_ends_its_stages_and_starts_no_more(project, prefect, tmp_path, send, way):
+    names, started = ["one", "two", "three"], tmp_path / "started"
+    started.touch()
+    with (project.folder / "dvc.yaml").open("a") as file:
+        file.writelines(f"  {name}: {{cmd: 'echo $$ >> {started}; exec sleep 600'}}\n" for name in names)
+    command = ["python", "flows/pipeline.py", *names]
+    with running(command, tmp_path / "log", project.folder, project.environment(**prefect)) as flow:
+        wait_until(lambda: len(started.read_text().split()) == 2, "a stage on each core")
+        stages = [psutil.Process(int(pid)) for pid in started.read_text().split()]
+        send(flow.pid, way)
+        assert flow.wait(120) == 130, (tmp_path / "log").read_text()
+        assert not [each for each in stages if each.is_running() and each.status() != psutil.STATUS_ZOMBIE]
+    assert len(started.read_text().split()) == 2
 
 
 def test_two_ranks_under_torchrun_match_one_process_on_one_host_or_two(project, tmp_path):

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from wordpin import events
 from wordpin.console import say
 from wordpin.errors import CheckError, TransientError, UserError
+from wordpin.operations.processes import Processes
 from wordpin.paths import PLANS
 
 PLAN = "plan"
@@ -74,13 +75,13 @@ def stale_stages(graph: dict[str, Node]) -> list[str]:
     return [name for name in graph if name in stale]
 
 
-def run_stage(name: str, variables: Mapping[str, str] | None = None) -> bool:
+def run_stage(name: str, variables: Mapping[str, str] | None = None, processes: Processes | None = None) -> bool:
     """Whether its script ran. Raises TransientError for a failure that is worth another try."""
-    return "started" in _dvc(name, ["repro", "--single-item", name], variables or {})
+    return "started" in _dvc(name, ["repro", "--single-item", name], variables or {}, processes or Processes())
 
 
 def dvc(*arguments: str) -> None:
-    _dvc(f"dvc {arguments[0]}", arguments, {})
+    _dvc(f"dvc {arguments[0]}", arguments, {}, Processes())
 
 
 def default_remote() -> str | None:
@@ -91,7 +92,9 @@ def default_remote() -> str | None:
         return repo.config["remote"].get(repo.config["core"].get("remote"), {}).get("url")
 
 
-def _dvc(name: str, arguments: Sequence[str], variables: Mapping[str, str]) -> dict[str, list[str]]:
+def _dvc(
+    name: str, arguments: Sequence[str], variables: Mapping[str, str], processes: Processes
+) -> dict[str, list[str]]:
     """Passes a stage's messages on as they come, and raises its error. Returns the events' texts by kind."""
     # Stages take `python` from PATH, and a scheduler's PATH seldom starts with this environment.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
@@ -99,8 +102,8 @@ def _dvc(name: str, arguments: Sequence[str], variables: Mapping[str, str]) -> d
     environment = {**os.environ, "PATH": path, "PYTHONIOENCODING": "utf-8", events.VARIABLE: "1", **variables}
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     texts: dict[str, list[str]] = {}
-    with subprocess.Popen(command, env=environment, encoding="utf-8", errors="replace", **pipes) as process:  # type: ignore[call-overload]
-        for kind, text in map(events.parse, process.stdout):
+    with processes.start(command, env=environment, encoding="utf-8", errors="replace", **pipes) as process:
+        for kind, text in map(events.parse, process.stdout or ()):
             texts.setdefault(kind, []).append(text)
             if kind == "message":
                 say(text)

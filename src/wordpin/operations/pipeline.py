@@ -14,6 +14,7 @@ from wordpin.console import say
 from wordpin.errors import TransientError, UserError
 from wordpin.operations.graph import PLAN, Node, read_graph, run_stage, stale_stages, with_upstream
 from wordpin.operations.lock import project_lock
+from wordpin.operations.processes import Processes
 from wordpin.operations.resources import Need, Resources, need_of, resources_of
 from wordpin.paths import METRICS
 from wordpin.pipeline.params import load_params
@@ -28,9 +29,9 @@ def _is_transient(task: Any, task_run: Any, state: Any) -> bool:
 
 
 @task(cache_policy=NO_CACHE, retry_condition_fn=_is_transient)
-def stage(name: str, need: Need, resources: Resources) -> bool:
+def stage(name: str, need: Need, resources: Resources, processes: Processes) -> bool:
     with resources.hold(need) as variables:
-        if ran := run_stage(name, variables):
+        if ran := run_stage(name, variables, processes):
             say(f"{name}: done")
         return ran
 
@@ -40,13 +41,17 @@ def run_stages(graph: dict[str, Node], names: list[str]) -> list[str]:
     if not names:
         return []
     params = load_params(Path("params.yaml"))
-    machine, resources = params.machine, resources_of(params)
+    machine, resources, processes = params.machine, resources_of(params), Processes()
+    retried: Any = stage.with_options(retries=machine.retries, retry_delay_seconds=machine.retry_seconds)
     futures: dict[str, PrefectFuture[bool]] = {}
-    for name in names:
-        named: Any = stage.with_options(name=name, retries=machine.retries, retry_delay_seconds=machine.retry_seconds)
-        before = [futures[other] for other in graph[name].after if other in futures]
-        futures[name] = named.submit(name, need_of(graph[name], machine.threads), resources, wait_for=before)
-    wait(list(futures.values()))
+    try:
+        for name in names:
+            before = [futures[other] for other in graph[name].after if other in futures]
+            need = need_of(graph[name], machine.threads)
+            futures[name] = retried.with_options(name=name).submit(name, need, resources, processes, wait_for=before)
+        wait(list(futures.values()))
+    finally:
+        processes.stop()  # after a signal, Prefect would wait for every task that it has been given
     # Without this the flow would end as completed, whatever became of its tasks.
     return [name for name, future in futures.items() if future.result()]
 
