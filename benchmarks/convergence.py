@@ -44,11 +44,11 @@ from wordpin.training.stepper import Stepper, rate_factor
 
 TARGET, DEV_SENTENCES, GROWTH = 125, 5000, 1.15
 RECIPES: dict[str, dict[str, Any]] = {
-    "ours": {"sentences": 30000, "batch_size": 256, "learning_rate": 0.012, "embedding_rate_factor": 0.6}
+    "ours": {"sentences": 28000, "batch_size": 256, "learning_rate": 0.012, "embedding_rate_factor": 0.6}
     | {"optimiser": "muon", "bfloat16": True, "head_words": 250, "widest_band": 500},
-    "expert": {"sentences": 20000, "batch_size": 64, "learning_rate": 0.002, "embedding_rate_factor": 2}
+    "expert": {"sentences": 28000, "batch_size": 64, "learning_rate": 0.003, "embedding_rate_factor": 2}
     | {"bfloat16": True, "cutoffs": [1000, 5000]},
-    "plain": {"sentences": 20000, "batch_size": 32, "learning_rate": 0.0015, "embedding_rate_factor": 2},
+    "plain": {"sentences": 24000, "batch_size": 32, "learning_rate": 0.0015, "embedding_rate_factor": 2},
 }
 
 
