@@ -55,6 +55,14 @@ def read_graph() -> dict[str, Node]:
     }
 
 
+def named(graph: dict[str, Node], target: str) -> list[str]:
+    """As for `dvc repro`, `encode@movies` is one stage, and `encode` is that of every corpus."""
+    stages = [name for name in graph if target in (name, name.partition("@")[0])]
+    if not stages:
+        raise UserError(f"There is no stage {target!r}. `dvc stage list` names them.")
+    return stages
+
+
 def with_upstream(graph: dict[str, Node], targets: list[str]) -> list[str]:
     wanted = set(targets)
     for name in reversed(graph):

@@ -11,8 +11,8 @@ from prefect.futures import PrefectFuture, wait
 from prefect.task_runners import ThreadPoolTaskRunner
 
 from wordpin.console import say
-from wordpin.errors import TransientError, UserError
-from wordpin.operations.graph import PLAN, Node, read_graph, run_stage, stale_stages, with_upstream
+from wordpin.errors import TransientError
+from wordpin.operations.graph import PLAN, Node, named, read_graph, run_stage, stale_stages, with_upstream
 from wordpin.operations.lock import project_lock
 from wordpin.operations.processes import Processes
 from wordpin.operations.resources import Need, Resources, need_of, resources_of
@@ -71,9 +71,7 @@ def pipeline(targets: list[str] | None = None) -> list[str]:
     with project_lock():
         run_stage(PLAN)
         graph = read_graph()
-        if unknown := set(targets or []).difference(graph):
-            raise UserError(f"There is no stage {min(unknown)!r}. `dvc stage list` names them.")
-        wanted = with_upstream(graph, targets or list(graph))
+        wanted = with_upstream(graph, [name for target in targets or graph for name in named(graph, target)])
         ran = run_stages(graph, [name for name in stale_stages(graph) if name in wanted])
         attach_metrics()
     return ran
