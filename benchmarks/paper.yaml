@@ -12,7 +12,7 @@ corpora:
     coupled:
       model: &model {hidden_size: 300, head_words: 250, widest_band: 500}
       training: &training
-        {epochs: 1, optimiser: muon, bfloat16: true, batch_size: 512, learning_rate: 0.002, embedding_rate_factor: 6}
+        {epochs: 1, optimiser: muon, bfloat16: true, batch_size: 512, learning_rate: 0.002, embedding_rate_factor: 2}
       evaluation: &evaluation {scored_sentences: 20000, generated_sentences: 2000, example_words: [friends]}
 
   yelp:
