@@ -46,7 +46,7 @@ TARGET, DEV_SENTENCES, GROWTH = 125, 5000, 1.15
 RECIPES: dict[str, dict[str, Any]] = {
     "ours": {"sentences": 28000, "batch_size": 256, "learning_rate": 0.012, "embedding_rate_factor": 0.6}
     | {"optimiser": "muon", "bfloat16": True, "head_words": 250, "widest_band": 500},
-    "expert": {"sentences": 28000, "batch_size": 64, "learning_rate": 0.003, "embedding_rate_factor": 2}
+    "expert": {"sentences": 31000, "batch_size": 128, "learning_rate": 0.004, "embedding_rate_factor": 2}
     | {"bfloat16": True, "cutoffs": [1000, 5000]},
     "plain": {"sentences": 24000, "batch_size": 32, "learning_rate": 0.0015, "embedding_rate_factor": 2},
 }
