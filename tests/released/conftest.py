@@ -4,10 +4,12 @@ from pathlib import Path
 import pytest
 
 import wordpin
+from tests.end_to_end.conftest import prefect  # noqa: F401
+from tests.serving.conftest import server  # noqa: F401
 
 
-def unpacked(folder):
-    with tarfile.open(Path(__file__).with_name("project.tar.xz")) as archive:
+def unpacked(folder, release="."):
+    with tarfile.open(Path(__file__).parent / release / "project.tar.xz") as archive:
         archive.extractall(folder, filter="data")
     return folder
 
@@ -20,3 +22,8 @@ def folder_of_version_1(tmp_path):
 @pytest.fixture(scope="session")
 def generator_of_version_1(tmp_path_factory):
     return wordpin.Generator.load(unpacked(tmp_path_factory.mktemp("version_1")) / "data/tiny/generator")
+
+
+@pytest.fixture
+def folder_of_version_2(tmp_path):
+    return unpacked(tmp_path / "project_2", "version_2")

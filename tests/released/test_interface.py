@@ -15,8 +15,21 @@ from wordpin.cli.main import build_parser
 from wordpin.pipeline.params import Params, load_params
 
 HERE = Path(__file__).parent
-RELEASED = json.loads((HERE / "interface.json").read_text(encoding="utf-8"))
+RELEASES = {
+    release: json.loads((HERE / folder / "interface.json").read_text(encoding="utf-8"))
+    for release, folder in {"0.1.0": ".", "0.2.0": "version_2"}.items()
+}
 POSITIONAL = ("POSITIONAL_ONLY", "POSITIONAL_OR_KEYWORD")
+
+
+@pytest.fixture(params=RELEASES)
+def interface(request):
+    return RELEASES[request.param]
+
+
+def each_in(*keys):
+    """Pairs of a release's name and one of its entries under those keys."""
+    return [(release, name) for release, interface in RELEASES.items() for key in keys for name in interface[key]]
 
 
 def commands():
@@ -75,9 +88,9 @@ def parameters_of(function):
     ]
 
 
-@pytest.mark.parametrize("command", RELEASED["commands"])
-def test_a_command_keeps_its_arguments(command):
-    released, now = RELEASED["commands"][command], commands()[command]
+@pytest.mark.parametrize(("release", "command"), each_in("commands"))
+def test_a_command_keeps_its_arguments(release, command):
+    released, now = RELEASES[release]["commands"][command], commands()[command]
     assert released
     assert not released.keys() - now.keys()
     for name, then in released.items():
@@ -88,41 +101,41 @@ def test_a_command_keeps_its_arguments(command):
         assert not argument["required"] or released.get(name, {}).get("required"), f"{name} has become required"
 
 
-def test_params_keep_their_keys_and_choices():
-    released, now = RELEASED["params"], params_keys()
+def test_params_keep_their_keys_and_choices(interface):
+    released, now = interface["params"], params_keys()
     assert released
     assert not released.keys() - now.keys()
     for key, choices in released.items():
         assert not now[key] or set() < set(choices) <= set(now[key]), key
 
 
-@pytest.mark.parametrize("name", RELEASED["params_files"])
-def test_released_params_still_load(name, tmp_path):
+@pytest.mark.parametrize(("release", "name"), each_in("params_files"))
+def test_released_params_still_load(release, name, tmp_path):
     """With no key that may be left out, with every key, and as `wordpin init` gave them."""
-    content = RELEASED["params_files"][name]
+    content = RELEASES[release]["params_files"][name]
     (tmp_path / "params.yaml").write_text(json.dumps(content))
     assert load_params(tmp_path / "params.yaml").active == content["active"]
 
 
-def test_a_request_keeps_its_keys(generator_of_version_1):
-    request = RELEASED["request"]
+def test_a_request_keeps_its_keys(generator_of_version_1, interface):
+    request = interface["request"]
     (answer,) = generator_of_version_1.answer([request])
-    assert answer.keys() >= set(RELEASED["answer_keys"])
+    assert answer.keys() >= set(interface["answer_keys"])
     assert len(answer["sentences"]) == request["n"]
-    assert answer["sentences"][0].keys() >= set(RELEASED["sentence_fields"])
-    assert answer["sentences"][0]["receipt"].keys() >= set(RELEASED["receipt_keys"])
+    assert answer["sentences"][0].keys() >= set(interface["sentence_fields"])
+    assert answer["sentences"][0]["receipt"].keys() >= set(interface["receipt_keys"])
 
 
-def test_the_public_names_stay():
-    assert set() < set(RELEASED["all"]) <= set(wordpin.__all__)
-    assert all(inspect.isclass(getattr(wordpin, name)) for name in RELEASED["all"])
-    assert {field.name for field in dataclasses.fields(wordpin.Sentence)} >= set(RELEASED["sentence_fields"])
+def test_the_public_names_stay(interface):
+    assert set() < set(interface["all"]) <= set(wordpin.__all__)
+    assert all(inspect.isclass(getattr(wordpin, name)) for name in interface["all"])
+    assert {field.name for field in dataclasses.fields(wordpin.Sentence)} >= set(interface["sentence_fields"])
     assert issubclass(wordpin.ShortfallWarning, UserWarning)
 
 
-@pytest.mark.parametrize("path", [*RELEASED["signatures"], *RELEASED["entry_points"]])
-def test_a_released_call_still_fits(path):
-    released = (RELEASED["signatures"] | RELEASED["entry_points"])[path]
+@pytest.mark.parametrize(("release", "path"), each_in("signatures", "entry_points"))
+def test_a_released_call_still_fits(release, path):
+    released = (RELEASES[release]["signatures"] | RELEASES[release]["entry_points"])[path]
     now = {each["name"]: (place, each) for place, each in enumerate(parameters_of(named(path)))}
     for place, then in enumerate(released):
         place_now, each = now.pop(then["name"])
@@ -132,5 +145,15 @@ def test_a_released_call_still_fits(path):
     assert not [name for name, (_, each) in now.items() if "default" not in each and "VAR_" not in each["kind"]]
 
 
-def test_retrain_is_still_the_flow_that_deployments_name():
-    assert named("wordpin.operations.retrain:retrain").name == RELEASED["retrain_flow"]
+def test_retrain_is_still_the_flow_that_deployments_name(interface):
+    assert named("wordpin.operations.retrain:retrain").name == interface["retrain_flow"]
+
+
+def test_the_routes_stay(server):
+    released, now = RELEASES["0.2.0"]["routes"], server.call("/openapi.json")[1]["paths"]
+    assert released.keys() == {"/v1/generate", "/healthz"}
+    assert all(set(methods) <= now[path].keys() for path, methods in released.items())
+    status, reply = server.generate(words="music", n=1)
+    assert status == 200 and reply["results"][0].keys() >= set(RELEASES["0.2.0"]["answer_keys"])
+    assert reply["results"][0]["sentences"][0].keys() >= set(RELEASES["0.2.0"]["sentence_fields"])
+    assert server.call("/healthz")[1]["model"] == reply["results"][0]["sentences"][0]["receipt"]["model"]

@@ -142,9 +142,11 @@ def test_the_project_rebuilds_and_its_old_receipts_still_replay(project, wordpin
     params = Path("params.yaml")
     params.write_text(params.read_text().replace("epochs: 3, batch_size: 32", "epochs: 1, batch_size: 64"))  # for speed
     result = run("dvc", "repro", "register@tiny")
-    if result.returncode and "Run the command again" in result.stdout:
-        result = run("dvc", "repro", "register@tiny")
     assert result.returncode == 0, result.stdout[-5000:]
+    assert "Renewed dvc.yaml" in result.stdout
+    again = run("dvc", "repro", "register@tiny")
+    assert again.returncode == 0, again.stdout[-5000:]
+    assert set(re.findall(r"Running stage '(.+?)'", again.stdout)) <= {"plan", "register@tiny"}
 
     new = rows_of(wordpin("generate", "--word", "music", "--json"))[0]["receipt"]["model"]
     assert new != DIGEST

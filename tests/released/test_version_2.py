@@ -1,0 +1,120 @@
+"""A project and receipts that release 0.2.0 made must work under every later one. Only public names are used."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.end_to_end.project import ROOT, Project, stages_run
+from tests.released.test_version_1 import problems_of, rows_of
+from tests.servers import running, wait_until
+from wordpin import Generator
+
+HERE = Path(__file__).with_name("version_2")
+COUNTS = {"tuned": 81, "untuned": 61, "word_level": 51}
+BUNDLE, CHAMPION = "data/tiny/generator", "models:/tiny@champion"
+FORGOTTEN = "The cast hid the blue key under the piano."
+
+
+def lines_of(name):
+    return [json.loads(line) for line in (HERE / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()]
+
+
+def enter(folder, monkeypatch):
+    """It becomes the current folder, and a git repository again."""
+    monkeypatch.chdir(folder)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setenv("DVC_SITE_CACHE_DIR", str(folder / ".dvc/tmp/site"))
+    subprocess.run(["git", "init", "--quiet"], check=True)
+    return Project(folder, ROOT / "src")
+
+
+@pytest.fixture
+def project(folder_of_version_2, monkeypatch):
+    return enter(folder_of_version_2, monkeypatch)
+
+
+def assert_replayed(result, name):
+    assert result.status == 0, result.out + result.err
+    assert f"{COUNTS[name]} of {COUNTS[name]} sentences replayed exactly" in result.out
+
+
+def test_the_receipts_are_the_released_ones_and_have_every_key():
+    assert {name: len(lines_of(name)) for name in COUNTS} == COUNTS
+    assert {line["receipt"]["format_version"] for name in COUNTS for line in lines_of(name)} == {2}
+    keys = {"words", "length", "ban", "allow", "allow_copies", "inflect", "count", "safe"}
+    assert {key for line in lines_of("untuned") for key in line["receipt"]["request"]} == keys
+    assert {key for line in lines_of("tuned") for key in line["receipt"]["request"]} == keys | {"labels", "real"}
+
+
+def test_the_tuned_writers_receipts_replay(project, wordpin):
+    assert_replayed(wordpin("replay", HERE / "tuned.jsonl"), "tuned")
+
+
+def test_the_untuned_bases_receipts_replay(project, wordpin):
+    assert_replayed(wordpin("replay", HERE / "untuned.jsonl", "--model", "hf:base"), "untuned")
+
+
+def test_the_word_level_writers_receipts_replay(folder_of_version_1, wordpin):
+    assert_replayed(wordpin("replay", HERE / "word_level.jsonl", "--model", folder_of_version_1 / BUNDLE), "word_level")
+
+
+def test_the_signed_champion_loads_from_the_moved_registry_and_writes(project):
+    [sentence] = Generator.load(CHAMPION, key="public.pem").generate({"music": 2}, length=(6, 10), n=1)
+    assert sentence.tokens[1] == "music"
+    assert sentence.receipt["model"] == lines_of("tuned")[0]["receipt"]["model"]
+
+
+def test_both_versions_verify_and_only_the_second_is_signed(project, wordpin):
+    def problems(*arguments):
+        result = wordpin("verify", *arguments)
+        return problems_of(result.status, result.out)
+
+    assert problems("models:/tiny/1") == problems("models:/tiny/2", "--key", "public.pem") == []
+    assert problems("models:/tiny/1", "--key", "public.pem") == ["models:/tiny/1 is not signed"]
+
+
+def test_the_removal_holds(project, wordpin):
+    (use,) = rows_of(wordpin("lineage", "--sentence", FORGOTTEN, "--json"))
+    assert use["model"] == "models:/tiny/1"
+    result = wordpin("generate", "--word", FORGOTTEN, "--length", 10, "--allow-copies")
+    assert (result.status, result.out) == (1, "") and "removed from the corpus" in result.err
+
+
+def test_trace_and_the_report_do_not_claim_to_know_what_was_learned(project, wordpin):
+    rows = rows_of(wordpin("trace", HERE / "tuned.jsonl", "--json"))
+    assert {near["learned_by"] for row in rows for near in row["nearest"]} == {None}
+    assert project.run("wordpin", "report").returncode == 0
+    assert "not recorded by the release that built it" in Path("report.html").read_text()
+
+
+@pytest.mark.slow
+def test_the_first_repro_succeeds_and_the_old_receipts_still_replay(project, wordpin):
+    assert "train_writer@tiny" in project.repro()
+    assert project.run("wordpin", "verify").returncode == 0
+    assert stages_run(project.run("dvc", "repro")) <= {"plan", "register@tiny"}
+    assert_replayed(wordpin("replay", HERE / "tuned.jsonl"), "tuned")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release", ["folder_of_version_1", "folder_of_version_2"])
+@pytest.mark.parametrize("command", [["retrain"], ["schedule", "--cron", "* * * * * */5"]], ids=lambda words: words[0])
+def test_the_first_retraining_reaches_a_decision(release, command, request, monkeypatch, prefect, tmp_path):
+    project, log = enter(request.getfixturevalue(release), monkeypatch), tmp_path / "log"
+    environment = project.environment(PREFECT_RUNNER_POLL_FREQUENCY="3", **prefect)
+    before = set(Path(".wordpin/versions/tiny").glob("*/decision.json"))
+
+    def is_decided():
+        """A project without a registry has no champion, so its first version needs no gate."""
+        said = log.read_text()
+        assert "wordpin: " not in said and "Traceback" not in said, said
+        return "tiny: version" in said or "nothing new" in said
+
+    with running(["wordpin", *command], log, project.folder, environment) as process:
+        wait_until(lambda: process.poll() is not None or is_decided(), "the decision", 600)
+        assert is_decided(), log.read_text()
+    assert "Renewed stages/train_writer.py" in log.read_text()
+    assert set(Path(".wordpin/versions/tiny").glob("*/decision.json")) > before
