@@ -58,7 +58,7 @@ corpora:
       evaluation: {scored_sentences: 5000}
     generator:
       writer: pretrained  # or gru, the word-level writer
-      base: HuggingFaceTB/SmolLM2-135M
+      base: HuggingFaceTB/SmolLM2-135M@93efa2f097d58c2a74874c7e644dbc9b0cee75a2
       evaluation: {words: 20}
       # Of the word-level writer only.
       model: {hidden_size: 288, embedding_size: 128}

@@ -11,12 +11,13 @@ from gpu_checks import CPU, LABELS, ROWS, check_gradient, jittered, require
 
 from wordpin import Generator
 from wordpin.corpus.vocabulary import Vocabulary
-from wordpin.writers.pretrained.base_model import find_base
+from wordpin.hub.files import find_model
+from wordpin.training.devices import device_named
 from wordpin.writers.pretrained.examples import ExampleMaker
 from wordpin.writers.pretrained.network import AdapterNetwork
 from wordpin.writers.pretrained.objective import AdapterObjective, Texts
 from wordpin.writers.pretrained.pieces import Pieces
-from wordpin.writers.pretrained.prompts import PLAIN_OPENING, TUNED_OPENING
+from wordpin.writers.pretrained.prompts import TUNED, UNTUNED
 from wordpin.writers.pretrained.scoring import Scorer
 from wordpin.writers.pretrained.settings import AdapterModel
 from wordpin.writers.pretrained.tree import ROOT, Tree
@@ -25,7 +26,7 @@ from wordpin.writers.pretrained.tree import ROOT, Tree
 def write_base(folder: Path) -> None:
     """A small Llama, so that nothing is downloaded."""
     cutter = tokenizers.ByteLevelBPETokenizer()
-    cutter.train_from_iterator([PLAIN_OPENING] * 2, 400, special_tokens=["<s>"], show_progress=False)
+    cutter.train_from_iterator([UNTUNED.opening] * 2, 400, special_tokens=["<s>"], show_progress=False)
     tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=cutter._tokenizer, bos_token="<s>")
     tokenizer.save_pretrained(folder)
     torch.manual_seed(0)
@@ -35,10 +36,10 @@ def write_base(folder: Path) -> None:
 
 def adapter_objective(base: Path, device: torch.device) -> AdapterObjective:
     torch.manual_seed(0)
-    model = jittered(AdapterNetwork(find_base(str(base)), AdapterModel(rank=2))).to(device)
-    scorer = Scorer(model, Pieces(model.tokenizer, base.name), TUNED_OPENING)
-    texts = Texts([["The", "bus", "was", *["very"] * row, "late", "."] for row in ROWS], LABELS)
-    maker = ExampleMaker(scorer.pieces, Vocabulary([], [], []))
+    model = jittered(AdapterNetwork(find_model(str(base)), AdapterModel(rank=2), TUNED)).to(device)
+    scorer = Scorer(model, Pieces(model.tokenizer, base.name))
+    texts = Texts([["The", "bus", "was", *["very"] * row, "late", "."] for row in ROWS], LABELS, ROWS)
+    maker = ExampleMaker(scorer.pieces, Vocabulary([], [], []), TUNED)
     return AdapterObjective(scorer, maker, {"mood": ["sad", "glad"]}, texts, texts, 0)
 
 
@@ -47,7 +48,7 @@ def check_writing(base: Path) -> None:
     trained = adapter_objective(base, CPU).model
     with tempfile.TemporaryDirectory() as folder:
         trained.save(Path(folder))
-        merged = AdapterNetwork.for_writing(trained.base, Path(folder))
+        merged = AdapterNetwork.for_writing(trained.base, Path(folder), device_named("auto"))
     expected, found = (model(tree := Tree(), [tree.add(ROOT, [0, 5, 6])]).cpu() for model in (trained, merged))
     require(torch.allclose(found, expected, atol=0.02), "its next piece's probabilities differ")
     written = Generator.load(f"hf:{base}").generate({"zebra": 3}, length=6, n=2)

@@ -8,17 +8,20 @@ from wordpin.evaluation.generator_page import generator_page
 from wordpin.evaluation.generator_samples import sample_sets
 from wordpin.evaluation.settings import GeneratorEvaluation
 from wordpin.evaluation.summary import generator_summary
+from wordpin.generator.bundle import Bundle
 from wordpin.generator.service import Service
 from wordpin.pipeline.stage import Stage, run
 from wordpin.storage import read_table, write_json, write_plain_json, write_text
 from wordpin.text.detokenise import detokenise
+from wordpin.writers.registry import WRITERS
 
 
 def main(stage: Stage) -> None:
     settings, paths = stage.read("evaluation", GeneratorEvaluation), stage.paths
     train, held_out = (Sentences.load(paths.encoded(name)) for name in ("train", settings.split))
     vocabulary = Vocabulary.load(paths.vocabulary)
-    service = Service.load(paths.generator)
+    bundle = Bundle.load(paths.generator, stage.settings["device"])
+    service = Service.of(bundle)
     sets = sample_sets(service, vocabulary, held_out, settings)
     write_json(paths.generated, {"sets": sets})
     index = TextIndex(train, len(vocabulary))
@@ -27,7 +30,8 @@ def main(stage: Stage) -> None:
     metrics["writer"] = quality(service.writer, [detokenise(text.split(" ")) for text in cased])
     write_plain_json(paths.metric("generator.json"), metrics)
     write_plain_json(paths.metric("summary.json"), {"training_sentences": len(train), **generator_summary(metrics)})
-    write_text(paths.metrics / "generator.md", generator_page(stage.corpus, metrics, sets))
+    reference = WRITERS[bundle.manifest.writer].reference
+    write_text(paths.metrics / "generator.md", generator_page(stage.corpus, metrics, sets, reference))
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from wordpin.corpus.readers import read_documents
 from wordpin.corpus.sentences import write_sentences
 from wordpin.corpus.settings import LabelSettings, ReadSettings, SentenceSettings
 from wordpin.generator.bundle import write_bundle
+from wordpin.hub.files import find_model
 from wordpin.lineage.manifest import Build, Manifest, Origin, Source
 from wordpin.models.discriminator import Discriminator
 from wordpin.models.language import CandidateGenerator, LanguageModel
@@ -28,7 +29,6 @@ from wordpin.training.settings import TrainingSettings
 from wordpin.training.setup import new_model
 from wordpin.writers.gru.network import WriterNetwork
 from wordpin.writers.gru.objective import WriterObjective
-from wordpin.writers.pretrained.base_model import find_base
 from wordpin.writers.pretrained.settings import AdapterTraining, PretrainedSettings, PretrainedWriting
 
 SENTIMENT = {"sentiment": LabelSettings(column="label", values={"negative": [0], "positive": [1]})}
@@ -47,6 +47,7 @@ def build_base(folder):
     cutter.save(str(folder / "tokenizer.json"))
     tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_file=str(folder / "tokenizer.json"), bos_token="<s>")
     tokenizer.save_pretrained(folder)
+    (folder / "README.md").write_text("---\nlicense: cc0-1.0\n---\n")
     torch.manual_seed(0)
     sizes = {"hidden_size": 48, "intermediate_size": 96, "num_hidden_layers": 2, "num_attention_heads": 2}
     config = transformers.LlamaConfig(vocab_size=len(tokenizer), initializer_range=0.2, **sizes)
@@ -68,11 +69,11 @@ def build_pretrained_bundle(gru_bundle, base, folder, **pretrained):
     settings = PretrainedSettings(training=training, writing=writing, **pretrained)
     pools, cpu = (train, train), torch.device("cpu")
     tuning = prepare(
-        paths, find_base(str(base)), settings.model, training, manifest.attributes, pools, train.labels, cpu
+        paths, find_model(str(base)), settings.model, training, manifest.attributes, pools, train.labels, cpu
     )
     fit(tuning.objective, training, "writer")
     tuning.objective.model.save(paths.writer)
-    tuning.save_discriminators(300, paths.writer)
+    tuning.finish(300, len(train), paths.writer)
     parameters = manifest.parameters | {"writer": "pretrained", "pretrained": asdict(settings)}
     origin = Origin(**{key: getattr(manifest, key) for key in Origin.model_fields} | {"parameters": parameters})
     write_bundle(paths, paths.generator, origin)

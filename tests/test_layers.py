@@ -22,7 +22,7 @@ def libraries_behind(graph, modules):
 
 @pytest.mark.parametrize("layer", ["models", "training", "sampling"])
 def test_the_models_run_on_a_bare_host(graph, layer):
-    modules = graph.find_descendants(f"wordpin.{layer}") - {"wordpin.models.hub"}  # it needs transformers
+    modules = graph.find_descendants(f"wordpin.{layer}")
     assert {"torch"} < libraries_behind(graph, modules) <= BARE_HOST
 
 

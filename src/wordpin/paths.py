@@ -11,6 +11,7 @@ REMOVALS = Path("removals")
 TIMINGS = Path("timings")
 PLANS = DATA / ".plan"
 MACHINE = PLANS / "machine.json"
+FORMER_GRAPH = PLANS / "former_graph.json"  # only after the run that has renewed dvc.yaml
 STATE = Path(".wordpin")  # what a project keeps outside git and DVC
 CHAMPIONS = STATE / "champions"
 CHECKPOINTS = STATE / "checkpoints"

@@ -21,11 +21,13 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[object]]  # cells are plain text, or Marked
     published: Mapping[tuple[int, int], str] = field(default_factory=dict)  # by row and column
+    note: str = ""  # what its figures mean
 
     def markdown(self) -> str:
         cells = [[_markdown(cell) for cell in row] for row in self.rows]
         lines = ["| " + " | ".join(row) + " |" for row in (self.header, ["---"] * len(self.header), *cells)]
-        return "\n".join([f"## {self.title}", "", *lines, ""])
+        note = [self.note, ""] if self.note else []
+        return "\n".join([f"## {self.title}", "", *note, *lines, ""])
 
 
 def page(heading: str, tables: Iterable[Table]) -> str:

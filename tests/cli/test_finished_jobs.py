@@ -101,6 +101,17 @@ def test_real_sentences_come_first_with_their_place_and_the_writer_fills_the_res
     assert {row["text"] for row in left} == {row["text"] for row in real.rows if row["source"]["document"] != gone}
 
 
+def test_a_real_sentence_is_unchecked_where_its_corpus_is_not(generate, wordpin, tmp_path_factory, monkeypatch):
+    [row] = generate("--word", "music", "--real", "only", "-n", 1, "--json").rows
+    elsewhere = tmp_path_factory.mktemp("elsewhere")
+    shutil.copytree("data/tiny/generator", elsewhere / "bundle")
+    monkeypatch.chdir(elsewhere)
+    Path("out.jsonl").write_text(json.dumps(row | {"text": "The music was invented."}))
+    result = wordpin("replay", "out.jsonl", "--model", "bundle")
+    assert result.status == 1
+    assert "line 1: unchecked" in result.out and "0 of 1 sentences replayed exactly. 1 could not" in result.out
+
+
 def test_real_sentences_need_the_corpus(generate):
     shutil.rmtree("data/tiny/splits")
     result = generate("--real", "first")

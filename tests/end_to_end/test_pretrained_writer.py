@@ -1,4 +1,7 @@
 import json
+import re
+
+import polars as pl
 
 SETTINGS = """\
     studies: false
@@ -33,3 +36,36 @@ def test_a_project_switches_writer_and_the_result_is_registered_traced_and_verif
     assert "2 of 2 sentences replayed" in wordpin("replay", "out.jsonl").out
     assert json.loads(wordpin("trace", "out.jsonl", "--json").out.splitlines()[0])["nearest"]
     assert wordpin("verify", "models:/tiny/2").status == 0
+
+    card = (project.folder / "data/tiny/generator/README.md").read_text()
+    assert "| Sentences learned from | writer 600, discriminators 120 |" in card
+    assert "| Licence of the base model | cc0-1.0 |" in card
+    assert 0 < metrics["writer"]["reference_quality"] < metrics["writer"]["quality"]
+    assert_learned_sentences_are_told_from_the_rest(project, wordpin)
+    assert_the_report_names_each_version(project, wordpin)
+
+
+def assert_learned_sentences_are_told_from_the_rest(project, wordpin):
+    by_file = [row for row in wordpin("lineage", "--file", "*.csv", "--json").rows if row["model"].endswith("/2")]
+    assert 600 <= sum(row["learned"] for row in by_file) <= 720 < sum(row["sentences"] for row in by_file)
+    texts = pl.read_parquet(project.folder / "data/tiny/splits/train.parquet")["text"]
+    (project.folder / "train.txt").write_text("\n".join(texts))
+    traced = wordpin("trace", "train.txt", "--model", "models:/tiny/2", "--json").rows
+    learned_by = {row["nearest"][0]["text"]: row["nearest"][0]["learned_by"] for row in traced}
+    assert sum("writer" in parts for parts in learned_by.values()) == 600
+    unlearned = next(text for text, parts in learned_by.items() if not parts)
+    result = wordpin("lineage", "--sentence", unlearned)
+    assert "in train, but not learned" in result.out and "1 of 2 models trained on it" in result.err
+
+
+def assert_the_report_names_each_version(project, wordpin):
+    """Version 1 is served, and version 2 is built but not judged."""
+    project.run("wordpin", "rollback", "--to", "1")
+    assert wordpin("report").status == 0
+    served, _, built = (project.folder / "report.html").read_text().partition("<h2>The last run")
+    assert "Serving tiny: models:/tiny/1" in served and re.search(r"Written on 20\d\d-", served)
+    headings = re.findall("<h3.*?>(.*?)</h3>", built)
+    assert len(headings) >= 6 and all("models:/tiny/2" in heading for heading in headings)
+    for part in ("not the model that is served", "No gate has judged it", "cc0-1.0", "the untuned base", "sample size"):
+        assert part in built
+    assert "Served model" not in built

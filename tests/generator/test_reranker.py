@@ -6,7 +6,8 @@ import torch
 import transformers
 
 from wordpin import Generator
-from wordpin.models.hub import CausalModel
+from wordpin.hub.files import find_model
+from wordpin.hub.judges import CausalModel
 from wordpin.storage import sha256_of
 
 
@@ -28,19 +29,21 @@ def test_padded_batches_score_as_the_library_does_one_by_one(causal_model):
     tokenizer = transformers.AutoTokenizer.from_pretrained(causal_model)
     model = transformers.AutoModelForCausalLM.from_pretrained(causal_model)
     rows = [torch.tensor([[0, *tokenizer(text)["input_ids"]]]) for text in texts]
-    assert CausalModel(causal_model).fluency(texts) == pytest.approx([-model(r, labels=r).loss.item() for r in rows])
+    assert CausalModel(find_model(causal_model)).fluency(texts) == pytest.approx(
+        [-model(r, labels=r).loss.item() for r in rows]
+    )
 
 
 def test_a_reranker_moves_the_choice_its_way_and_keeps_the_constraints(bundle, generator, causal_model):
     plain, reranked = (g.generate("music@2", n=20) for g in (generator, Generator.load(bundle, reranker=causal_model)))
-    fluency = CausalModel(causal_model).fluency
+    fluency = CausalModel(find_model(causal_model)).fluency
     assert fluency([s.text for s in reranked]).mean() > fluency([s.text for s in plain]).mean()
     assert {(s.tokens[1], s.receipt["reranker"]) for s in reranked} == {("music", causal_model)}
 
 
 def test_a_folder_without_a_model_is_named(tmp_path):
     with pytest.raises(ValueError, match="cannot be loaded"):
-        CausalModel(str(tmp_path))
+        find_model(str(tmp_path))
 
 
 def test_replay_tells_a_reranker_with_other_weights(wordpin, bundle, causal_model, tmp_path):

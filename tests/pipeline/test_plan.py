@@ -2,9 +2,13 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
+
 from wordpin.pipeline import plan
 from wordpin.pipeline.fingerprint import PACKAGE, Fingerprints
 from wordpin.pipeline.params import load_params
+from wordpin.storage import write_text
+from wordpin.writers.pretrained.settings import DEFAULT_BASE, DEFAULT_BASE_NAME, DEFAULT_REVISION
 
 ROOT = Path(__file__).parents[2]
 PARAMS = load_params(ROOT / "params.yaml")
@@ -12,6 +16,11 @@ PARAMS = load_params(ROOT / "params.yaml")
 
 def plans_of(params):
     return {path.stem: content for path, content in plan.plans(params)}
+
+
+def with_generator(**changes):
+    movies = PARAMS.corpora["movies"]
+    return replace(PARAMS, corpora={"movies": replace(movies, generator=replace(movies.generator, **changes))})
 
 
 def test_only_a_change_to_code_that_a_stage_uses_changes_its_plan(tmp_path, monkeypatch):
@@ -30,7 +39,32 @@ def test_only_a_change_to_code_that_a_stage_uses_changes_its_plan(tmp_path, monk
     assert append("print()\n", package / "errors.py", package / "lineage/store.py") == set()
     assert append("print()\n", package / "studies/coupled/decoding.py") == {"sample_coupled"}
     assert append("print()\n", tmp_path / "stages/split.py") == {"sample_coupled", "split"}
-    assert {"train_writer", "train_coupled"} < append("print()\n", package / "models/gru.py")
+    assert {"train_language", "train_coupled"} < append("print()\n", package / "models/gru.py")
+
+
+@pytest.mark.parametrize(("writer", "other"), [("pretrained", "gru"), ("gru", "pretrained")])
+def test_a_plan_hashes_the_chosen_writers_network_and_not_the_others(writer, other, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    found = plans_of(with_generator(writer=writer))
+    assert f"wordpin.writers.{writer}.network" in found["train_writer"]["code"]
+    assert f"wordpin.writers.{writer}.drafting" in found["generator_metrics"]["code"]
+    assert not [
+        name for name in ("train_writer", "bundle") if f"wordpin.writers.{other}.network" in found[name]["code"]
+    ]
+
+
+def test_a_base_models_revision_is_in_the_plan_and_follows_the_cache(tmp_path, monkeypatch):
+    def revision(base):
+        return plans_of(with_generator(base=base))["train_writer"]["settings"]["revision"]
+
+    monkeypatch.chdir(ROOT)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    assert PARAMS.corpora["movies"].generator.base == DEFAULT_BASE
+    assert revision(DEFAULT_BASE) == revision(DEFAULT_BASE_NAME) == DEFAULT_REVISION
+    for commit in ("a" * 40, "b" * 40):
+        write_text(tmp_path / "models--some--model/snapshots" / commit / "config.json", "{}")
+        write_text(tmp_path / "models--some--model/refs/main", commit)
+        assert revision("some/model") == commit
 
 
 def test_without_the_studies_the_other_plans_stay_as_they_are(monkeypatch):

@@ -1,10 +1,7 @@
 import itertools
 import json
-import os
 import re
 import shutil
-import subprocess
-import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 
@@ -15,16 +12,17 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from tests.helpers import NOUNS, PRAISE, needs_cuda
-from tests.servers import free_port
 from wordpin import Generator, ShortfallWarning
 from wordpin.generator.bundle import write_bundle
+from wordpin.hub.files import find_model
 from wordpin.lineage.manifest import Manifest, Origin
 from wordpin.paths import CorpusPaths
-from wordpin.writers.pretrained.base_model import find_base
 from wordpin.writers.pretrained.network import AdapterNetwork
+from wordpin.writers.pretrained.prompts import TUNED
 from wordpin.writers.pretrained.settings import AdapterModel
 from wordpin.writers.pretrained.tree import ROOT, Tree
 
+CPU = torch.device("cpu")
 WORDS = [*NOUNS, *PRAISE["0"], *PRAISE["1"], "the", "and", "was", "didn't"]
 PHRASES = st.lists(st.sampled_from(WORDS), min_size=1, max_size=2).map(" ".join)
 
@@ -113,7 +111,7 @@ def test_threads_may_share_it(tuned):
 
 def test_a_tree_with_a_cache_scores_as_the_library_does_one_by_one(base_model):
     network, tree = (
-        AdapterNetwork.for_writing(find_base(str(base_model)), None),
+        AdapterNetwork.for_writing(find_model(str(base_model)), None, CPU),
         Tree(cache=transformers.DynamicCache()),
     )
     library = transformers.AutoModelForCausalLM.from_pretrained(base_model)
@@ -126,11 +124,15 @@ def test_a_tree_with_a_cache_scores_as_the_library_does_one_by_one(base_model):
 
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
 def test_merged_adapters_give_what_training_gave(base_model, tmp_path, device):
-    trained = AdapterNetwork(find_base(str(base_model)), AdapterModel(rank=2)).to(device)
+    trained = AdapterNetwork(find_model(str(base_model)), AdapterModel(rank=2), TUNED).to(device)
     for weight in trained.state_dict().values():
         weight.normal_(std=0.1)
     trained.save(tmp_path)
-    networks = trained, AdapterNetwork.for_writing(trained.base, tmp_path), AdapterNetwork(trained.base, None)
+    networks = (
+        trained,
+        AdapterNetwork.for_writing(trained.base, tmp_path, torch.device(device)),
+        AdapterNetwork(trained.base, None, TUNED),
+    )
     first, merged, untuned = (network(tree := Tree(), [tree.add(ROOT, [0, 5, 6])]).cpu() for network in networks)
     torch.testing.assert_close(merged, first, atol=0.02, rtol=0)
     assert (first - untuned).abs().max() > 0.2
@@ -166,12 +168,3 @@ def test_a_model_without_a_start_token_is_named(base_model, tmp_path):
     config.write_text(json.dumps({k: v for k, v in json.loads(config.read_text()).items() if k != "bos_token"}))
     with pytest.raises(ValueError, match="has no start token"):
         Generator.load(f"hf:{config.parent}")
-
-
-def test_a_hub_that_does_not_answer_gets_one_message():
-    code = "from wordpin.errors import *; from wordpin.writers.pretrained.base_model import *\n"
-    code += "with plain_errors(): find_base('a/b')"
-    variables = {"HF_HUB_OFFLINE": "0", "HF_ENDPOINT": f"http://127.0.0.1:{free_port()}"}
-    result = subprocess.run([sys.executable, "-c", code], env=os.environ | variables, capture_output=True, text=True)
-    assert result.returncode == 1 and "Traceback" not in result.stderr
-    assert "The model a/b is not on this machine, and the hub did not give it" in result.stderr

@@ -66,13 +66,21 @@ def uses_of_sentence(model: Model, text: str) -> list[Node]:
     ].str.to_lowercase()
     words = keys.str.strip_chars_end(" .!?").implode()  # people leave the full stop off
     wanted = pl.col("cased").str.to_lowercase().str.strip_chars_end(" .!?").is_in(words)
-    rows = ((name, row) for name in SPLITS for row in _split(model, name).filter(wanted).collect().to_dicts())
-    return [place_of(row) | {"split": name} for name, row in rows]
+    learned, uses = _learned_ids(model), []
+    for name in SPLITS:
+        for row in _split(model, name).filter(wanted).collect().to_dicts():
+            learned_by = None if learned is None else [part for part, ids in learned.items() if row["id"] in ids]
+            uses.append(place_of(row) | {"split": name, "learned_by": learned_by if name == "train" else []})
+    return uses
 
 
 def uses_of_file(model: Model, name: str) -> list[Node]:
     """A file on disk is known by its content, whatever it was called then. Any other name is matched as a name."""
-    counts = _split(model, "train").group_by("file").len("sentences").sort("file").collect().to_dicts()
+    ids, learned = _learned_ids(model), pl.lit(None)
+    if ids is not None:
+        learned = pl.col("id").is_in(pl.concat(ids.values()).implode()).sum()
+    by_file = _split(model, "train").group_by("file").agg(sentences=pl.len(), learned=learned)
+    counts = by_file.sort("file").collect().to_dicts()
     digest = sha256_of(Path(name)) if Path(name).is_file() else None
     sources: dict[str, str] = model.manifest.sources.sha256
     found = []
@@ -86,6 +94,13 @@ def uses_of_file(model: Model, name: str) -> list[Node]:
                 row | {"sha256": sources[source], "same_content": sources[source] == digest if digest else None}
             )
     return found
+
+
+def _learned_ids(model: Model) -> dict[str, pl.Series] | None:
+    if (learned := model.learned()) is None:
+        return None
+    ids = pl.read_parquet(model.file("encoded/train.parquet"), columns=["id"], glob=False)["id"]
+    return {part: ids.filter(rows) for part, rows in learned.items()}
 
 
 def _split(model: Model, name: str) -> pl.LazyFrame:

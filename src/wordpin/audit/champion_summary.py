@@ -10,21 +10,28 @@ from wordpin.errors import WordpinError
 from wordpin.evaluation.summary import generator_summary
 from wordpin.lineage.manifest import SIGNATURE, Manifest
 from wordpin.lineage.models import Model, known_models
-from wordpin.lineage.registry import BEFORE_TAG, SINCE_TAG, Registry
+from wordpin.lineage.origin import writer_facts
+from wordpin.lineage.registry import BEFORE_TAG, DECISION_TAG, SINCE_TAG, Registry
 from wordpin.lineage.store import has_store
 from wordpin.lineage.versions import DECISION, HELD_OUT, OVERRULED, held_out_of
 from wordpin.paths import CorpusPaths, champions, served_model
 from wordpin.storage import flattened, read_json
 from wordpin.tables import Table
+from wordpin.writers.registry import WRITERS
 
 SHOWN_REQUESTS, SHOWN_FILES = 6, 20
 Facts = dict[str, Any]
+FIGURES_NOTE = (
+    "Quality is the characters of held-out text that the model encodes in one byte, and higher is better. The others "
+    "are shares of written sentences, or of their word pairs. Where the held-out text differs, they cannot be compared."
+)
+GATE_NOTE = "Higher is better for each, and the earlier model is the reference. docs/operations.md defines them."
 
 
 def champion_summary(corpus: str) -> Facts:
     """In the project's folder. Without the registry it has what the versions' records say."""
     manifest, models = Manifest.load(folder := served_model(corpus)), known_models(Path())
-    model = next((each for each in models if each.manifest.digest == manifest.digest), Model(Path(), manifest, None))
+    model = _model_of(manifest)
     decision, tags = _stored(model, DECISION), _tags(manifest)
     is_champion = corpus in champions(Path()) or SINCE_TAG in tags
     number = tags.get(BEFORE_TAG) or tags.get("previous_champion") or decision.get("champion")
@@ -33,6 +40,7 @@ def champion_summary(corpus: str) -> Facts:
     return {
         "name": model.name,
         "digest": manifest.digest,
+        "facts": writer_facts(manifest),
         "since": tags.get(SINCE_TAG),
         "reason": reason if is_champion else "it is the latest build, and no gate has judged it",
         "gate": decision and decision["reason"] != reason and f"{decision['decision']}: {decision['reason']}",
@@ -41,6 +49,22 @@ def champion_summary(corpus: str) -> Facts:
         "before": before and before.name,
         "tables": [table for table in _compared(before, model) if table.rows] if before else [],
     }
+
+
+def version_summary(manifest: Manifest) -> Facts:
+    """Of a build that may not be the one that is served."""
+    model = _model_of(manifest)
+    decision = _tags(manifest).get(DECISION_TAG) or _stored(model, DECISION).get(DECISION_TAG)
+    return {
+        "name": model.name if model.record else f"the unregistered build {manifest.digest:.16}",
+        "standing": f"It was {decision}" if decision else "No gate has judged it",
+        "facts": writer_facts(manifest),
+    }
+
+
+def _model_of(manifest: Manifest) -> Model:
+    known = (model for model in known_models(Path()) if model.manifest.digest == manifest.digest)
+    return next(known, Model(Path(), manifest, None))
 
 
 def _stored(model: Model, name: str) -> Facts:
@@ -61,8 +85,10 @@ def _compared(before: Model, now: Model) -> Iterator[Table]:
     def changed(old: Facts, new: Facts) -> list[list[Any]]:
         return [row for row in rows(old, new) if row[1] != row[2]]
 
-    header, manifests = ["", "before", "now"], (before.manifest, now.manifest)
-    sizes = ({f"sentences in {name}": f"{count:,}" for name, count in each.sentences.items()} for each in manifests)
+    header, manifests = ["", before.name, now.name], (before.manifest, now.manifest)
+    sizes = (
+        {f"sentences in the split {name}": f"{count:,}" for name, count in each.sentences.items()} for each in manifests
+    )
     files = changed(*({name: digest[:12] for name, digest in each.sources.sha256.items()} for each in manifests))
     more = [[f"and {len(files) - SHOWN_FILES:,} more files", "", ""]] * (len(files) > SHOWN_FILES)
     yield Table("Data, and the source files that differ", header, [*rows(*sizes), *files[:SHOWN_FILES], *more])
@@ -70,16 +96,27 @@ def _compared(before: Model, now: Model) -> Iterator[Table]:
         *({key: json.dumps(value)[:200] for key, value in flattened(each.parameters)} for each in manifests)
     )
     yield Table("Settings that differ", header, settings or [["none", "", ""]])
-    yield Table("Figures, each on its own held-out text", header, rows(_figures(before), _figures(now)))
+    figures = rows(_figures(before), _figures(now))
+    yield Table("Figures, each on its own held-out text", header, figures, note=FIGURES_NOTE)
     scores, samples = _judged(before, now) or ({}, _written(before, now))
-    yield Table("The gate's figures, for the same requests", header, [[name, *pair] for name, pair in scores.items()])
+    judged = [[name, *pair] for name, pair in scores.items()]
+    yield Table("The gate's figures, for the same requests", header, judged, note=GATE_NOTE)
     shown = [[_asked(request), *(next(iter(own), "") for own in pair)] for request, *pair in samples]
     yield Table("First sentences for the same requests", ["request", "sentence before", "sentence now"], shown)
 
 
 def _figures(model: Model) -> Facts:
     path = CorpusPaths(model.manifest.corpus, model.record.folder if model.record else Path()).metric("generator.json")
-    return generator_summary(json.loads(path.read_bytes())) if path.exists() else {}
+    if not path.exists():
+        return {}
+    metrics = json.loads(path.read_bytes())
+    references = {
+        f"quality of {WRITERS[model.manifest.writer].reference}": metrics.get("writer", {}).get("reference_quality"),
+        "distinct_2 of real text": metrics["real"].get("distinct_2"),
+        "sample size of quality": metrics.get("writer", {}).get("sentences"),
+        "sample size of the others": metrics["generated"]["sentences"],
+    }
+    return generator_summary(metrics) | {name: value for name, value in references.items() if value is not None}
 
 
 def _judged(before: Model, now: Model) -> tuple[Facts, list[Any]] | None:
@@ -91,6 +128,7 @@ def _judged(before: Model, now: Model) -> tuple[Facts, list[Any]] | None:
         decision = _stored(challenger, DECISION)
         if champion.record and str(decision.get("champion")) == champion.record.name and decision.get("samples"):
             scores = {name: [score[side] for side in sides] for name, score in decision["writing"].items()}
+            scores["sample size, in requests"] = [len(decision["samples"])] * 2
             step = max(len(decision["samples"]) // SHOWN_REQUESTS, 1) | 1  # odd, to show each kind of request
             return scores, [[each["request"], *(each[side] for side in sides)] for each in decision["samples"][::step]]
     return None

@@ -14,6 +14,7 @@ from wordpin.generator.service import Service
 
 COMPARED = ("text", "tokens", "labels")
 ADDED = ("pins", "asked_labels", "real", "source")  # which release 0.1.0's lines lack
+UNCHECKED = "unchecked: a real sentence can be checked only in the project that has its corpus"
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,8 @@ class Claim:
         )
 
 
-def platform_changes(claims: list[Claim]) -> list[str]:
-    here = this_platform()
+def platform_changes(claims: list[Claim], service: Service) -> list[str]:
+    here = this_platform(service.writer.device_name)
     found = {(k, str(v)) for claim in claims for k, v in claim.line["receipt"]["platform"].items() if k in here}
     return [f"{key} was {then} and is now {here[key]}" for key, then in sorted(found) if then != here[key]]
 
@@ -56,8 +57,12 @@ def replay(claims: list[Claim], service_of: Callable[[str, str | None], Service]
     for claim in claims:
         request = json.dumps([claim.request.constraints_as_json, claim.request.seed, claim.version])
         groups.setdefault((claim.digest, claim.reranker or "", request), []).append(claim)
+    said: set[str] = set()
     for _, group in sorted(groups.items()):
         service = service_of(group[0].digest, group[0].reranker)
+        if changes := [change for change in platform_changes(group, service) if change not in said]:
+            say(f"Exact replay is promised only on the same platform and versions: {'; '.join(changes)}.")
+            said.update(changes)
         if group[0].request.values.get("real"):
             yield from ((claim, _real_fault(claim, service)) for claim in group)
             continue
@@ -94,6 +99,5 @@ def _real_fault(claim: Claim, service: Service) -> str | None:
     try:
         is_there = service.corpus.holds(str(claim.line.get("text")), claim.line.get("source"))
     except UserError:
-        say(f"{claim.where}: a real sentence, which can be checked only in the project that has its corpus.")
-        return None
+        return UNCHECKED
     return None if is_there else "the corpus has no such sentence in that place"

@@ -3,17 +3,19 @@
 import csv
 import json
 import re
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
 from wordpin.audit import drawings
-from wordpin.audit.champion_summary import champion_summary
+from wordpin.audit.champion_summary import champion_summary, version_summary
 from wordpin.audit.drawings import Chart, Points, chart, diagram
 from wordpin.audit.verify import Verifier
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import UserError
+from wordpin.evaluation.generator_page import figure_tables
 from wordpin.lineage.cache import Cache
 from wordpin.lineage.lock import Lock
 from wordpin.lineage.manifest import Manifest
@@ -25,10 +27,15 @@ from wordpin.studies import published
 from wordpin.studies.coupled.ratings import CATEGORIES, RATED_VARIANTS
 from wordpin.studies.coupled.tables import coupled_tables
 from wordpin.studies.gibbs.tables import gibbs_tables
-from wordpin.tables import Metrics, MetricTables, Table
+from wordpin.tables import Metrics, MetricTables, Table, with_interval
+from wordpin.writers.registry import WRITERS
 
 SHOWN_WORDS, SHOWN_SENTENCES = 6, 2
 CORPUS_NAMES = {"books": "BookCorpus", "yelp": "Yelp", "sst2": "SST-2", "products": "product reviews"}
+JUDGES_NOTE = (
+    "Models that had no part in the writing. A lower perplexity is more predictable text, and the row real is the "
+    "reference. The other figure is the share of sentences in which a classifier sees the label that was asked for."
+)
 
 
 def render_report() -> str:
@@ -44,7 +51,8 @@ def render_report() -> str:
     ran = {name: stage for name, stage in lock.stages.items() if not any(is_placeholder(e.path) for e in stage.outs)}
     sections = [_section(corpus, Lock(lock.path, ran)) for corpus in corpora]
     problems = list(Verifier().workspace())
-    return environment.get_template("report.html.jinja").render(sections=sections, problems=problems, geometry=drawings)
+    facts = {"sections": sections, "problems": problems, "now": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"}
+    return environment.get_template("report.html.jinja").render(**facts, geometry=drawings)
 
 
 def _section(corpus: str, lock: Lock) -> dict[str, Any]:
@@ -63,12 +71,14 @@ def _section(corpus: str, lock: Lock) -> dict[str, Any]:
     funnel = _figures(paths.metric("data.json"))
     flows = {f"kept in {name}": count for name, count in funnel["kept"].items()}
     flows |= {f"dropped: {reason.replace('_', ' ')}": count for reason, count in funnel["dropped"].items() if count}
+    manifest = Manifest.load(paths.generator)
     return {
         "corpus": corpus,
         "served": champion_summary(corpus),
-        "manifest": Manifest.load(paths.generator),
+        "manifest": manifest,
+        "version": version_summary(manifest),
         "samples": _samples(read_json(paths.generated)["sets"]),
-        "quality": _quality(paths),
+        "quality": _quality(paths, manifest),
         "diagram": diagram(lock, corpus),
         "funnel": funnel,
         "flows": flows,
@@ -92,19 +102,15 @@ def _samples(sets: dict[str, list[dict[str, Any]]]) -> list[dict[str, Any]]:
     return shown
 
 
-def _quality(paths: CorpusPaths) -> list[Table]:
-    table, judged = (MetricTables(_figures(paths.metric(f"{name}.json"))) for name in ("generator", "judges"))
-    shares = {
-        "constraints_met": "constraints met",
-        "copied": "training sentences",
-        "long_copied_spans": "long copied spans",
-    }
-    tables = [
-        table("Quality: characters of held-out text for each byte", {"quality": "higher is better"}),
-        table("Generated and real sentences, %", {**shares, "distinct_2": "distinct bigrams"}, scale=100, digits=1),
-        judged("By outside models", {"median_ppl": "median perplexity", "classifier_agrees": "label agrees"}),
+def _quality(paths: CorpusPaths, manifest: Manifest) -> list[Table]:
+    metrics, judged = (_figures(paths.metric(f"{name}.json")) for name in ("generator", "judges"))
+    columns = {"median_ppl": "median perplexity", "classifier_agrees": "label agrees"}
+    rows = [
+        [name, *(with_interval(row, key) for key in columns), metrics.get(name, {}).get("sentences", "")]
+        for name, row in judged.items()
     ]
-    return [table for table in tables if table.rows]
+    outside = Table("By outside models", ["", *columns.values(), "sample size"], rows, note=JUDGES_NOTE)
+    return [table for table in (*figure_tables(metrics, WRITERS[manifest.writer].reference), outside) if table.rows]
 
 
 def _charts(paths: CorpusPaths) -> list[Chart]:
@@ -122,7 +128,7 @@ def _charts(paths: CorpusPaths) -> list[Chart]:
 
     writer = {name: points for name in ("train", "dev") for points in curves(paths.writer, f"{name}_loss").values()}
     charts = [
-        ("Served model: loss", "epoch", writer),
+        ("The writer: loss", "epoch", writer),
         ("Coupled-RNN: dev loss", "epoch", curves(paths.coupled_model("*"))),
         ("Gibbs language models: dev loss", "epoch", curves(paths.gibbs_model("*"))),
         ("Discriminators: dev loss", "epoch", curves(paths.gibbs_model("discriminators") / "*")),

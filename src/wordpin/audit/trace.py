@@ -17,6 +17,7 @@ class Tracer:
     def __init__(self, model: Model) -> None:
         self._model, self.tokeniser = model, model.manifest.tokeniser
         self.vocabulary = Vocabulary.load(model.file("generator/vocabulary.parquet"))
+        self._learned = model.learned()
         encoded = model.file("encoded/train.parquet")
         self._index = TextIndex(Sentences.load(encoded), len(self.vocabulary))
         places = pl.scan_parquet(model.file("splits/train.parquet"), glob=False).drop("cased").collect()
@@ -45,4 +46,5 @@ class Tracer:
         }
 
     def _place(self, row: int) -> dict[str, Any]:
-        return place_of(self._places.row(row, named=True))
+        learned_by = None if self._learned is None else [part for part, rows in self._learned.items() if rows[row]]
+        return place_of(self._places.row(row, named=True)) | {"learned_by": learned_by}

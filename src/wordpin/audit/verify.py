@@ -16,6 +16,7 @@ from wordpin.operations.graph import PLAN, read_graph
 from wordpin.paths import METRICS, REMOVALS, CorpusPaths, built_generators, champions, served_model
 from wordpin.pipeline.params import load_params
 from wordpin.pipeline.plan import plans
+from wordpin.pipeline.upgrade import former_graph
 from wordpin.storage import md5_of, read_json, read_versioned_json, sha256_of
 
 
@@ -32,13 +33,17 @@ class Verifier:
 
     def workspace(self) -> Iterator[str]:
         lock, graph, changed = Lock.load(Path("dvc.lock")), read_graph(), list[Entry]()
+        former = former_graph()
         for name, node in graph.items():
             stage = lock.stages.get(name)
             if not stage:
                 yield f"{name} has not been run: dvc.lock does not list it"
                 continue
             locked = stage.command, {dep.path for dep in stage.deps}, {out.path for out in stage.outs}
-            if locked != (node.command, set(node.deps), set(node.outs)):
+            shapes = [(node.command, set(node.deps), set(node.outs))]
+            if name in former:  # the last stage of the run that renewed dvc.yaml is entered as that run knew it
+                shapes.append((former[name]["command"], set(former[name]["deps"]), set(former[name]["outs"])))
+            if locked not in shapes:
                 yield f"{name} is stale: dvc.yaml and dvc.lock describe it differently"
             for out in filter(Entry.is_hashed, stage.outs):
                 if problems := list(self._output(out, lock)):

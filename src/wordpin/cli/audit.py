@@ -7,7 +7,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from wordpin.cli.common import AddCommand, add_key_option, add_model_options, at_line, json_object, print_json
+from wordpin.cli.common import (
+    AddCommand,
+    add_device_option,
+    add_key_option,
+    add_model_options,
+    at_line,
+    json_object,
+    print_json,
+)
 from wordpin.errors import CheckError, UserError
 from wordpin.lines import numbered_lines
 from wordpin.paths import find_project, project_root, served_model
@@ -26,6 +34,7 @@ def add_commands(add_command: AddCommand) -> None:
     replay.add_argument("file", metavar="FILE", help=LINES)
     replay.add_argument("--model", metavar="PATH_OR_URI", help="needed only outside the project that built it")
     replay.add_argument("--reranker", metavar="NAME", help="needed if the receipts name one")
+    add_device_option(replay)
     replay.set_defaults(run=run_replay)
 
     lineage = add_command("lineage", "Show the chain behind an artifact, or the models that learned from some text.")
@@ -90,6 +99,13 @@ def _place(sentence: dict[str, Any]) -> str:
     return f"{sentence['file']}:{sentence['line']}  {sentence['document']}"
 
 
+def _use(sentence: dict[str, Any]) -> str:
+    """Of a sentence of the train split."""
+    if sentence["learned_by"] is None:
+        return "in train; whether it was learned is not recorded"
+    return f"learned by {', '.join(sentence['learned_by'])}" if sentence["learned_by"] else "in train, but not learned"
+
+
 def _print_trace(found: dict[str, Any]) -> None:
     sources, span = found["sources"], found["longest_copied_span"]
     print(f"{found['text']}\n  model    {found['model']['name']}  {found['model']['digest'][:16]}")
@@ -98,17 +114,19 @@ def _print_trace(found: dict[str, Any]) -> None:
     if len(sources) > 3:
         print(f"  source   and {len(sources) - 3:,} more")
     for near in found["nearest"]:
-        print(f"  nearest  {near['text']}\n           {_place(near)}  {near['similarity']:.0%} alike")
+        print(f"  nearest  {near['text']}\n           {_place(near)}  {near['similarity']:.0%} alike  {_use(near)}")
     if span["length"]:
-        print(f"  copied   {' '.join(span['tokens'])}\n           {_place(span)}  {span['length']} tokens")
+        print(
+            f"  copied   {' '.join(span['tokens'])}\n           {_place(span)}  {span['length']} tokens  {_use(span)}"
+        )
     print()
 
 
 def run_replay(arguments: argparse.Namespace) -> int:
     lines = _lines_of(arguments.file)
     from wordpin.audit.archive import model_with_digest
-    from wordpin.audit.replay import Claim, platform_changes, replay
-    from wordpin.console import progress_bar, say
+    from wordpin.audit.replay import UNCHECKED, Claim, replay
+    from wordpin.console import progress_bar
     from wordpin.generator.receipts import lists_in, with_lists
     from wordpin.generator.service import Service
 
@@ -130,20 +148,20 @@ def run_replay(arguments: argparse.Namespace) -> int:
             raise UserError("Outside a project, give --model: the generator's folder, or hf:NAME@REVISION.")
         if not arguments.model:
             with model_with_digest(project_root(), digest).bundle() as folder:
-                return Service.load(folder, reranker)
-        if (service := Service.load(arguments.model, reranker)).digest != digest:
+                return Service.load(folder, reranker, device=arguments.device)
+        if (service := Service.load(arguments.model, reranker, device=arguments.device)).digest != digest:
             raise CheckError(f"A receipt is of the model {digest:.16}, and {arguments.model} is {service.digest:.16}.")
         return service
 
-    if changes := platform_changes(claims):
-        say(f"Exact replay is promised only on the same platform and versions: {'; '.join(changes)}.")
-    differing = 0
+    differing, unchecked = 0, 0
     with progress_bar(beside_results=True) as bar:
         for claim, difference in bar.track(replay(claims, service_of), total=len(claims), description="receipts"):
             if difference:
                 differing += 1
+                unchecked += difference == UNCHECKED
                 print(f"{claim.where}: {difference}")
-    print(f"{len(claims) - differing:,} of {len(claims):,} sentences replayed exactly.")
+    summary = f"{len(claims) - differing:,} of {len(claims):,} sentences replayed exactly."
+    print(f"{summary} {unchecked:,} could not be checked." if unchecked else summary)
     return int(differing > 0)
 
 
@@ -207,17 +225,27 @@ def _list_uses(arguments: argparse.Namespace) -> int:
         except CheckError as error:  # missing data must not be reported as "not used"
             print(f"wordpin: {error}", file=sys.stderr)
             uses, status = [], 1
-        users += any(use.get("split", "train") == "train" for use in uses)
+        users += any(_may_be_learned(use) for use in uses)
         for use in uses:
             if arguments.json:
                 print_json({"model": model.name, "digest": model.manifest.digest, **use})
             elif arguments.file:
                 other = "  (other content then)" * (use["same_content"] is False)
-                print(f"{model.name}  {use['file']}  {use['sentences']:,} sentences{other}")
+                learned = "how many were learned is not recorded"
+                if use["learned"] is not None:
+                    learned = f"{use['learned']:,} learned"
+                print(f"{model.name}  {use['file']}  {use['sentences']:,} sentences in train, {learned}{other}")
             else:
-                print(f"{model.name}  {_place(use)}  {use['split']}  {use['text']}")
+                where = _use(use) if use["split"] == "train" else use["split"]
+                print(f"{model.name}  {_place(use)}  {where}  {use['text']}")
     print(f"{users} of {len(models)} models trained on it.", file=sys.stderr)
     return status
+
+
+def _may_be_learned(use: dict[str, Any]) -> bool:
+    """A model that has no record counts as trained on its whole train split."""
+    learned = use["learned"] if "learned" in use else use["learned_by"]
+    return learned is None or bool(learned)
 
 
 def run_verify(arguments: argparse.Namespace) -> int:

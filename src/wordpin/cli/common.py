@@ -21,6 +21,11 @@ def add_key_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--key", metavar="PUBLIC.pem", help="refuse a bundle that this key has not signed as it is")
 
 
+def add_device_option(parser: argparse.ArgumentParser) -> None:
+    meaning = "where a pretrained model runs; auto takes a card if there is one (%(default)s)"
+    parser.add_argument("--device", choices=["auto", "cpu", "cuda"], default="auto", help=meaning)
+
+
 @contextmanager
 def at_line(name: str, number: int) -> Iterator[str]:
     """Adds the place to a mistake's message."""

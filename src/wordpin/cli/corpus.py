@@ -12,6 +12,7 @@ from wordpin.corpus.settings import Format, LabelSettings, ReadSettings, Sentenc
 from wordpin.errors import UserError
 from wordpin.paths import CorpusPaths, project_root
 from wordpin.text.spelling import fold, plain_name
+from wordpin.writers.registry import WRITERS
 
 PREVIEWED_SENTENCES = 20_000
 READING_FLAGS = ("text_column", "encoding", "format", "document", "skip_bad_records", "language")
@@ -22,7 +23,7 @@ def add_commands(add_command: AddCommand) -> None:
     init.add_argument("folder", type=Path, metavar="DIR")
     init.add_argument("--corpus", type=Path, metavar="PATH", help="a file, folder or archive; by default movie reviews")
     _add_reading_options(init)
-    init.add_argument("--writer", choices=["pretrained", "gru"], help="(pretrained, if its base model can be fetched)")
+    init.add_argument("--writer", choices=list(WRITERS), help="(pretrained, if its base model can be fetched)")
     init.add_argument("--no-studies", action="store_true", help="build only the generator, not the papers' experiments")
     init.set_defaults(run=run_init)
 

@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from wordpin.cli.common import AddCommand, add_key_option, add_model_options, json_object
+from wordpin.cli.common import AddCommand, add_device_option, add_key_option, add_model_options, json_object
 from wordpin.cli.word_lists import add_list_flags, listed, request_of_flags
 from wordpin.constraints.registry import CONSTRAINTS
 from wordpin.errors import UserError
@@ -31,6 +31,7 @@ def add_commands(add_command: AddCommand) -> None:
     add("--seed", type=int, default=Request.seed, metavar="S", help="(%(default)s)")
     add_model_options(parser)
     add_key_option(parser)
+    add_device_option(parser)
     add("--reranker", metavar="NAME", help="a Hugging Face causal LM, whose score joins the ranking")
     form = parser.add_mutually_exclusive_group().add_argument
     form("--format", choices=FORMATS, help="text has headings, and cloze is a gap-fill exercise (by --output's ending)")
@@ -56,7 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
     from wordpin.serving.data_set import DataSet
     from wordpin.serving.jobs import Job
 
-    service = Service.load(model, arguments.reranker, arguments.key)
+    service = Service.load(model, arguments.reranker, arguments.key, arguments.device)
     for warning in (known := service.check(shared)):
         say(f"wordpin: {warning}")
     requests, status = [] if lines else [("", shared)], 0

@@ -6,7 +6,7 @@ import socket
 import threading
 from functools import partial
 
-from wordpin.cli.common import AddCommand, add_key_option, add_model_options
+from wordpin.cli.common import AddCommand, add_device_option, add_key_option, add_model_options
 from wordpin.errors import UserError
 from wordpin.paths import served_model
 
@@ -17,6 +17,7 @@ def add_commands(add_command: AddCommand) -> None:
     parser = add_command("serve", "Serve sentences over HTTP, and a page that makes worksheets.")
     add_model_options(parser)
     add_key_option(parser)
+    add_device_option(parser)
     add = parser.add_argument
     add("--host", default="127.0.0.1", metavar="H", help="any but loopback needs WORDPIN_TOKEN (%(default)s)")
     add("--port", type=int, default=8000, metavar="P", help="0 takes a free one (%(default)s)")
@@ -51,7 +52,8 @@ def run(arguments: argparse.Namespace) -> int:
 
     with listener:
         served = Served(
-            lambda: str(arguments.model or served_model(arguments.corpus)), partial(Service.load, key=arguments.key)
+            lambda: str(arguments.model or served_model(arguments.corpus)),
+            partial(Service.load, key=arguments.key, device=arguments.device),
         )
         app = create_app(served, Queue(arguments.queue, arguments.time_limit), token)
         threading.Thread(target=served.watch, daemon=True).start()

@@ -42,8 +42,14 @@ def quality(writer: Writer, held_out: list[str]) -> dict[str, float]:
 
     It is comparable between writers and vocabularies. Ranking and a low temperature cannot raise it.
     """
-    bytes_needed = writer.bits(held_out) / 8
-    return figures("quality", bootstrap_ratio(np.array([len(text) + 1 for text in held_out]), bytes_needed), digits=3)
+    characters = np.array([len(text) + 1 for text in held_out])
+    own = bootstrap_ratio(characters, writer.bits(held_out) / 8)
+    reference = bootstrap_ratio(characters, writer.reference_bits(held_out) / 8)
+    return {
+        **figures("quality", own, digits=3),
+        **figures("reference_quality", reference, digits=3),
+        "sentences": len(held_out),
+    }
 
 
 def median_perplexity(samples: Samples, fluency: Callable[[list[str]], NDArray[np.float64]]) -> dict[str, float]:

@@ -1,20 +1,43 @@
 """metrics/<corpus>/generator.md: a run's figures for its generator, with examples."""
 
 from wordpin.evaluation.generator_metrics import Samples
-from wordpin.tables import Metrics, MetricTables, Table, page
+from wordpin.tables import Metrics, Table, page, with_interval
 
 SHOWN_WORDS, SHOWN_SENTENCES = 8, 2
-SHARES = {"constraints_met": "constraints met", "copied": "training sentences", "distinct_2": "distinct bigrams"}
+SHARES = {
+    "constraints_met": "constraints met",
+    "copied": "training sentences",
+    "long_copied_spans": "long copied spans",
+    "distinct_2": "distinct word pairs",
+}
+QUALITY_NOTE = (
+    "The characters of held-out text that a model encodes in one byte. A model that predicts the corpus better needs "
+    "fewer bytes, so higher is better. It does not measure sense. Brackets hold the 95% interval."
+)
+SHARES_NOTE = (
+    "The row real has held-out sentences with the same words, as the reference. A long copied span is 7 tokens in a "
+    "row from the train split. Fewer distinct word pairs than real text has means more stock phrases."
+)
 
 
-def generator_page(corpus: str, metrics: Metrics, sets: dict[str, Samples]) -> str:
-    heading = (
-        f"The generator for {corpus}\n\n"
-        "Quality is the number of characters of held-out text that the writer encodes in one byte. "
-        "It falls for a worse model. Brackets hold its 95% interval."
-    )
-    table = MetricTables(metrics)
-    tables = [table("Quality", {"quality": "characters a byte"}), table("Sentences, %", SHARES, scale=100, digits=1)]
+def figure_tables(metrics: Metrics, reference: str) -> list[Table]:
+    """Each figure with its reference, its sample size and its meaning. `reference` names that of quality."""
+    own = metrics["writer"]
+    models = {"this writer": "quality", reference: "reference_quality"}
+    quality = [[name, with_interval(own, key), own.get("sentences", "")] for name, key in models.items() if key in own]
+    shares = [
+        [name, *(with_interval(row, key, scale=100, digits=1) for key in SHARES), row["sentences"]]
+        for name, row in metrics.items()
+        if name != "writer"
+    ]
+    return [
+        Table("Quality", ["", "characters a byte", "sample size"], quality, note=QUALITY_NOTE),
+        Table("Sentences, %", ["", *SHARES.values(), "sample size"], shares, note=SHARES_NOTE),
+    ]
+
+
+def generator_page(corpus: str, metrics: Metrics, sets: dict[str, Samples], reference: str) -> str:
+    tables = figure_tables(metrics, reference)
     for name, samples in sets.items():
         rows = [
             [word, ", ".join(sample["labels"].values()), sample["text"]]
@@ -22,5 +45,6 @@ def generator_page(corpus: str, metrics: Metrics, sets: dict[str, Samples]) -> s
             for sample in [sample for sample in samples if sample["word"] == word][:SHOWN_SENTENCES]
         ]
         # Real sentences stay out of a file that is committed: the corpus may be private.
-        tables += [Table(f"Examples: {name}", ["word", "label", "sentence"], rows)] * (name != "real")
-    return page(heading, tables)
+        if name != "real":
+            tables.append(Table(f"Examples: {name}", ["word", "label", "sentence"], rows))
+    return page(f"The generator for {corpus}", tables)

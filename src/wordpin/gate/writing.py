@@ -18,7 +18,7 @@ from wordpin.generator.bundle import Bundle
 from wordpin.generator.generator import Generator
 from wordpin.generator.request import Request
 from wordpin.generator.service import Service
-from wordpin.models.hub import CausalModel
+from wordpin.hub.judges import CausalModel
 from wordpin.text.tokens import phrases
 
 STOCK_TOKENS, STOCK_REQUESTS = 4, 3  # a phrase this long, in the answers to so many requests
@@ -83,8 +83,8 @@ def _answers(model: Bundle, champion: Bundle, requests: Requests) -> list[Writte
 
 def _fluency_judge(champion: Bundle, challenger: Bundle) -> Cost:
     """A base model favours neither side. Without one the champion judges, and it leans to its own sentences."""
-    if folder := champion.base_folder or challenger.base_folder:
-        base = CausalModel(str(folder))
+    if files := champion.writer.base or challenger.writer.base:
+        base = CausalModel(files)
         return lambda texts: -base.fluency(texts)
     return lambda texts: champion.writer.bits(texts) / [len(text) + 1 for text in texts]
 

@@ -3,7 +3,7 @@
 import shutil
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from pyarrow import ArrowInvalid
 from safetensors import SafetensorError
@@ -13,82 +13,70 @@ from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.removed import Removed
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import UserError
-from wordpin.lineage.manifest import Base, Manifest, Origin
+from wordpin.lineage.manifest import Manifest, Origin
 from wordpin.paths import CorpusPaths
 from wordpin.sampling.settings import WritingSettings
 from wordpin.storage import read_json, sha256_of
 from wordpin.text.rules import TOKENS_VERSION
-from wordpin.writers.base import Writer
-from wordpin.writers.gru.writer import GruWriter
-from wordpin.writers.pretrained.base_model import BaseFiles, same_base
-from wordpin.writers.pretrained.settings import PretrainedWriting
-from wordpin.writers.rules import GruRules, PretrainedRules, SearchRules
-
-EMBEDDED_BASE = "base"
+from wordpin.training.settings import Device
+from wordpin.writers.base import Stored, Writer
+from wordpin.writers.learned import LEARNED, load_learned
+from wordpin.writers.registry import FIRST_WRITER, writer_named
+from wordpin.writers.rules import SearchRules
 
 
 @dataclass(frozen=True)
 class Bundle:
     manifest: Manifest
     writer: Writer
-    rules: SearchRules
-    base_folder: Path | None = None  # of a pretrained writer's base model, as it is
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
+    def load(cls, folder: Path, device: Device = "auto") -> Self:
         manifest = Manifest.load(folder)
         if changed := manifest.changed_files(folder):
+            if changed[0].relative_to(folder).as_posix() not in manifest.files:
+                raise UserError(f"{changed[0]} was added: the bundle's manifest does not list it. Remove it.")
             raise UserError(f"{changed[0]} is missing or was changed. Restore it, or run `dvc repro`.")
         try:
-            return cls._opened(folder, manifest)
+            return cls(manifest, writer_named(manifest.writer).function("load")(_stored(folder, manifest, device)))
         except (SafetensorError, ArrowInvalid) as error:  # the manifest was changed with the file
             raise UserError(f"A file in {folder} is damaged ({error}). Restore it, or run `dvc repro`.") from error
 
-    @classmethod
-    def _opened(cls, folder: Path, manifest: Manifest) -> Self:
-        settings, rules = WritingSettings(**manifest.writing), _rules_of(manifest.writer, manifest.rules)
-        scope = Scope(
-            tokeniser=manifest.tokeniser,
-            attributes=manifest.attributes,
-            threshold=settings.threshold,
-            length_limits=manifest.lengths,
-            usual_lengths=(settings.shortest, settings.longest),
-            spare_tokens=rules.spare_tokens,
-            holds_removed=Removed.load(folder).is_in,
-        )
-        if isinstance(rules, GruRules):
-            return cls(manifest, GruWriter.load(folder, scope, manifest.end_marks, settings, rules), rules)
-        from wordpin.writers.pretrained.writer import PretrainedWriter  # transformers takes seconds to import
 
-        assert manifest.base
-        own, embedded = PretrainedWriting(**manifest.parameters["pretrained"]["writing"]), folder / EMBEDDED_BASE
-        base = (
-            BaseFiles(**dict(manifest.base), folder=embedded) if embedded.is_dir() else same_base(**dict(manifest.base))
-        )
-        writer = PretrainedWriter.load(base, folder, scope, bool(manifest.end_marks), settings.kept, own, rules)
-        return cls(manifest, writer, rules, base.folder)
-
-
-def _rules_of(writer: str, stored: dict[str, Any]) -> GruRules | PretrainedRules:
-    return GruRules(**stored) if writer == "gru" else PretrainedRules(**stored)
+def _stored(folder: Path, manifest: Manifest, device: Device) -> Stored:
+    settings = WritingSettings(**manifest.writing)
+    scope = Scope(
+        tokeniser=manifest.tokeniser,
+        attributes=manifest.attributes,
+        threshold=settings.threshold,
+        length_limits=manifest.lengths,
+        usual_lengths=(settings.shortest, settings.longest),
+        spare_tokens=manifest.rules.get("spare_tokens", SearchRules.spare_tokens),
+        holds_removed=Removed.load(folder).is_in,
+    )
+    return Stored(
+        folder=folder,
+        files=manifest.files,
+        scope=scope,
+        end_marks=manifest.end_marks,
+        writing=settings,
+        parameters=manifest.parameters,
+        rules=manifest.rules,
+        base=dict(manifest.base or {}),
+        device=device,
+    )
 
 
-def write_bundle(paths: CorpusPaths, folder: Path, origin: Origin) -> Manifest:
+def write_bundle(paths: CorpusPaths, folder: Path, origin: Origin, rules: SearchRules | None = None) -> Manifest:
+    """Without `rules`, it gets its writer's usual ones."""
     train, vocabulary = Sentences.load(paths.encoded("train")), Vocabulary.load(paths.vocabulary)
     attributes, limits = read_json(paths.attributes)["attributes"], origin.parameters["sentences"]
+    writer = origin.parameters.get("writer", FIRST_WRITER)
+    kind = writer_named(writer)
     folder.mkdir()
     shutil.copyfile(paths.vocabulary, folder / "vocabulary.parquet")
     Removed.save(folder, set(Removed.load(paths.splits).keys.tolist()))
-    base, writer = None, origin.parameters.get("writer", "gru")
-    if writer == "gru":
-        GruWriter.pack(paths, folder, train, limits["max_tokens"])
-    else:
-        from wordpin.writers.pretrained.writer import PretrainedWriter
-
-        PretrainedWriter.pack(paths, folder, train)
-        base = Base(**read_json(paths.writer / "model.json")["base"])
-        if origin.parameters["pretrained"]["embed_base"]:
-            same_base(**dict(base)).copy_to(folder / EMBEDDED_BASE)
+    base = kind.function("pack")(paths, folder, train, origin.parameters)
     files = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
     manifest = Manifest(
         **dict(origin),
@@ -98,9 +86,10 @@ def write_bundle(paths: CorpusPaths, folder: Path, origin: Origin) -> Manifest:
         lengths=(limits["min_tokens"], limits["max_tokens"]),
         end_marks=train.end_marks(vocabulary),
         writing=origin.parameters["writing"],
-        rules=asdict(_rules_of(writer, {})),
+        rules=asdict(rules or kind.function("rules")()),
         writer=writer,
         base=base,
+        learned={part: int(rows.sum()) for part, rows in load_learned(folder / LEARNED).items()},
         tokens_version=TOKENS_VERSION,
         files={name: sha256_of(folder / name) for name in files},
     )

@@ -8,6 +8,7 @@ from typing import Any, Self
 from wordpin.errors import ShortfallWarning
 from wordpin.generator.request import Request
 from wordpin.generator.service import Sentence, Service
+from wordpin.training.settings import Device
 
 __all__ = ["Generator", "Sentence"]
 
@@ -20,14 +21,20 @@ class Generator:
 
     @classmethod
     def load(
-        cls, model: str | os.PathLike[str], *, reranker: str | None = None, key: str | os.PathLike[str] | None = None
+        cls,
+        model: str | os.PathLike[str],
+        *,
+        reranker: str | None = None,
+        key: str | os.PathLike[str] | None = None,
+        device: Device = "auto",
     ) -> Self:
         """`model` is a bundle's folder, a URI such as models:/movies@champion, or hf:NAME for a Hugging Face model.
 
         `reranker` names a Hugging Face causal language model whose score joins the ranking.
         With `key`, a public key's PEM file, only a bundle that it has signed is loaded.
+        `device` is "cpu", "cuda", or "auto", which takes a card if there is one.
         """
-        return cls(Service.load(model, reranker, key))
+        return cls(Service.load(model, reranker, key, device))
 
     def generate(
         self,

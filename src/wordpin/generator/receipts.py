@@ -12,14 +12,16 @@ import torch
 from wordpin.constraints.base import RULES_VERSION
 from wordpin.errors import UserError
 from wordpin.generator.request import Request
-from wordpin.lineage.manifest import Base, digest_of
+from wordpin.hub.files import ModelFiles
+from wordpin.lineage.manifest import digest_of
+from wordpin.writers.base import Writer
 
 LONG_LIST = 50  # words
 Row = dict[str, Any]  # a sentence as plain data
 
 
 @cache
-def this_platform() -> dict[str, str]:
+def this_platform(gpu: str) -> dict[str, str]:
     """What can change the rounding, and with it now and then a sentence."""
     return {
         "wordpin": version("wordpin"),
@@ -27,29 +29,28 @@ def this_platform() -> dict[str, str]:
         "numpy": np.__version__,
         "machine": f"{platform.system()} {platform.machine()} {torch.backends.cpu.get_cpu_capability()}",
         **{name: version(name) for name in ("transformers", "tokenizers", "lemminflect")},
-        "gpu": torch.cuda.get_device_name() if torch.cuda.is_available() else "none",
+        "gpu": gpu,
     }
 
 
 def receipt_of(
-    digest: str, base: Base | None, request: Request, index: int, reranker: Mapping[str, Any]
+    digest: str, writer: Writer, request: Request, index: int, reranker: Mapping[str, Any]
 ) -> dict[str, Any]:
     """`n` is left out, since it changes no sentence. The index counts from 0."""
     return {
         "format_version": RULES_VERSION,
         "model": digest,
-        **({"base": _named(base)} if base else {}),
+        **({"base": _named(writer.base)} if writer.base else {}),
         "request": request.constraints_as_json,
         "seed": request.seed,
         "index": index,
         **reranker,
-        "platform": dict(this_platform()),
+        "platform": dict(this_platform(writer.device_name)),
     }
 
 
-def _named(base: Base) -> dict[str, Any]:
-    weights = {name: digest for name, digest in base.sha256.items() if name.endswith(".safetensors")}
-    return {"name": base.name, "revision": base.revision, "sha256": weights}
+def _named(base: ModelFiles) -> dict[str, Any]:
+    return {"name": base.name, "revision": base.revision, "sha256": base.weights}
 
 
 class ListsOnce:

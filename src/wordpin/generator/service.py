@@ -19,14 +19,15 @@ from wordpin.generator.bundle import Bundle
 from wordpin.generator.receipts import ListsOnce, receipt_of
 from wordpin.generator.request import Request
 from wordpin.generator.search import search
-from wordpin.lineage.manifest import Base, Manifest
+from wordpin.hub.files import find_model
+from wordpin.hub.judges import CausalModel
+from wordpin.lineage.manifest import Manifest
 from wordpin.lineage.signing import verified_copy
-from wordpin.models.hub import CausalModel, weights_of
 from wordpin.paths import project_of
 from wordpin.text.detokenise import typeset
+from wordpin.training.settings import Device
 from wordpin.turns import OutOfTimeError, checkpoint
 from wordpin.writers.base import Draft, Drafting, Writer
-from wordpin.writers.rules import SearchRules
 
 if TYPE_CHECKING:
     from wordpin.generator.real import RealSentences
@@ -61,45 +62,47 @@ class Service:
     def __init__(
         self,
         writer: Writer,
-        rules: SearchRules,
         digest: str,
-        base: Base | None,
         reranker: str | None = None,
         manifest: Manifest | None = None,
         root: Path | None = None,
     ) -> None:
         """`root` is the project that holds the model's corpus, if one is at hand."""
         self.writer, self.digest, self.manifest, self.root = writer, digest, manifest, root
-        self._rules, self._base = rules, base
-        self._reranker = CausalModel(reranker).fluency if reranker else None
-        self.reranker_facts = {"reranker": reranker, "reranker_sha256": weights_of(reranker)} if reranker else {}
+        self._reranker, self.reranker_facts = None, dict[str, Any]()
+        if reranker:
+            files = find_model(reranker)
+            self._reranker = CausalModel(files).fluency
+            self.reranker_facts = {"reranker": reranker, "reranker_sha256": files.weights}
 
     @classmethod
     def load(
-        cls, model: str | os.PathLike[str], reranker: str | None = None, key: str | os.PathLike[str] | None = None
+        cls,
+        model: str | os.PathLike[str],
+        reranker: str | None = None,
+        key: str | os.PathLike[str] | None = None,
+        device: Device = "auto",
     ) -> Self:
         if str(model).startswith(HUB_PREFIX):
             if key is not None:
                 raise UserError("A Hugging Face model has no signature of wordpin's, so it is refused under a key.")
             from wordpin.generator.hub_model import load_hub_model  # transformers takes seconds to import
 
-            writer, files, digest = load_hub_model(str(model).removeprefix(HUB_PREFIX))
-            return cls(writer, writer.parts.rules, digest, Base.model_validate(files.record), reranker)
+            return cls(*load_hub_model(str(model).removeprefix(HUB_PREFIX), device), reranker)
         with tempfile.TemporaryDirectory() as temporary:
             folder = Path(model).expanduser()
             if str(model).startswith(REGISTRY_PREFIX):
                 from wordpin.lineage.registry import download_bundle  # MLflow takes seconds to import
 
                 folder = download_bundle(str(model), Path(temporary, "download"))
-            bundle = Bundle.load(
-                folder if key is None else verified_copy(folder, key, Path(temporary, "copy"), str(model))
-            )
+            if key is not None:
+                folder = verified_copy(folder, key, Path(temporary, "copy"), str(model))
+            bundle = Bundle.load(folder, device)
         return cls.of(bundle, reranker, project_of(Path(model).expanduser(), bundle.manifest.corpus))
 
     @classmethod
     def of(cls, bundle: Bundle, reranker: str | None = None, root: Path | None = None) -> Self:
-        manifest = bundle.manifest
-        return cls(bundle.writer, bundle.rules, manifest.digest, manifest.base, reranker, manifest, root)
+        return cls(bundle.writer, bundle.manifest.digest, reranker, bundle.manifest, root)
 
     @cached_property
     def corpus(self) -> "RealSentences":
@@ -180,7 +183,7 @@ class Service:
         def fault_of(draft: Draft) -> str | None:
             return None if version == 1 else constraints.fault(text_of(draft), draft.labels)
 
-        for index, draft in enumerate(search(drafting, fault_of, self._rules, self._reranker)):
+        for index, draft in enumerate(search(drafting, fault_of, self.writer.rules, self._reranker)):
             sentence = self._sentence(text_of(draft), draft.labels, constraints, request, index)
             if sentence.tokens not in real:
                 sentences.append(replace(sentence, tokens=draft.tokens) if version == 1 else sentence)
@@ -197,7 +200,7 @@ class Service:
             text,
             candidate.tokens,
             {attribute: round(probability, 4) for attribute, probability in labels.items()},
-            receipt_of(self.digest, self._base, request, index, self.reranker_facts),
+            receipt_of(self.digest, self.writer, request, index, self.reranker_facts),
             constraints[Words].places(text, candidate),
             dict(constraints[Labels].values),
         )

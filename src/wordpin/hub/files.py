@@ -1,25 +1,35 @@
-"""Finds a base model's files, and makes sure that they are the ones that a bundle was tuned on."""
+"""Finds a model's files, on the hub or in a folder, and hashes them. It needs no torch."""
 
+import json
+import re
 import shutil
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wordpin.errors import TransientError, UserError
 from wordpin.storage import sha256_of
 
-FILES = ("*.safetensors", "*.json", "merges.txt", "*.model")  # never code, and never a pickle
+FILES = ("*.safetensors", "*.json", "merges.txt", "vocab.txt", "*.model")  # never code, and never a pickle
+TOKENIZER_FILES = ("tokenizer.json", "vocab.json", "vocab.txt", "*.model")  # any one will do
+SHARD_INDEX = "model.safetensors.index.json"
+COMMIT = re.compile("[0-9a-f]{40}")
 ADVICE = "Check the name and the network, or give a folder that holds the model."
 
 
-class BaseFiles(NamedTuple):
+class ModelFiles(NamedTuple):
     name: str  # on the hub, or a folder
     revision: str | None  # the hub's commit
-    sha256: dict[str, str]  # by file
+    sha256: dict[str, str]  # by file. No other file of the folder is ever read
     folder: Path
 
     @property
-    def record(self) -> dict[str, object]:
+    def record(self) -> dict[str, Any]:
         return {"name": self.name, "revision": self.revision, "sha256": self.sha256}
+
+    @property
+    def weights(self) -> dict[str, str]:
+        return {name: digest for name, digest in self.sha256.items() if name.endswith(".safetensors")}
 
     def copy_to(self, folder: Path) -> None:
         folder.mkdir()
@@ -27,42 +37,99 @@ class BaseFiles(NamedTuple):
             shutil.copyfile(self.folder / name, folder / name)
 
 
-def find_base(name: str, revision: str | None = None) -> BaseFiles:
+def find_model(name: str, revision: str | None = None) -> ModelFiles:
     """By a folder, a name on the hub, or NAME@REVISION. A copy in Hugging Face's cache needs no network."""
-    if not (folder := Path(name).expanduser()).is_dir():
+    folder = Path(name).expanduser()
+    if not folder.is_dir():
         name, _, named = name.partition("@")
         folder = _snapshot(name, revision or named or None)
         revision = folder.name
+    if not _has_weights(folder):
+        raise UserError(f"The model {name} cannot be loaded: it lacks safetensors weights, the only kind that is read.")
     files = sorted(path for pattern in FILES for path in folder.glob(pattern))
-    if not any(path.suffix == ".safetensors" for path in files):
-        raise UserError(f"The model {name} has no safetensors weights, and wordpin loads no other kind.")
-    return BaseFiles(name, revision, {path.name: sha256_of(path) for path in files}, folder)
+    return ModelFiles(name, revision, {path.name: sha256_of(path) for path in files}, folder)
 
 
-def same_base(name: str, revision: str | None, sha256: dict[str, str]) -> BaseFiles:
-    found = find_base(name, revision)
+def same_model(name: str, revision: str | None, sha256: dict[str, str]) -> ModelFiles:
+    """The very files that a bundle was tuned on. Any that the folder has gained since are passed over."""
+    if not revision and not Path(name).expanduser().is_dir():  # it must not be taken for a name on the hub
+        raise UserError(
+            f"This generator was tuned on the folder {name}, which is not here. See embed_base in the docs."
+        )
+    found = find_model(name, revision)
     if changed := [file for file, digest in sha256.items() if found.sha256.get(file) != digest]:
         raise UserError(f"{found.folder / changed[0]} is not the file of {name} that this generator was tuned on.")
-    return found
+    return found._replace(sha256=sha256)
+
+
+def cached_revision(name: str) -> str | None:
+    """The commit that a name on the hub stands for on this machine. It never uses the network."""
+    name, _, revision = name.partition("@")
+    if COMMIT.fullmatch(revision):
+        return revision
+    from huggingface_hub import try_to_load_from_cache
+
+    with suppress(ValueError):  # no name on the hub
+        if isinstance(config := try_to_load_from_cache(name, "config.json", revision=revision or None), str):
+            return Path(config).parent.name
+    return None
+
+
+def licence_of(files: ModelFiles) -> str | None:
+    """As its model card states it. None if there is no card, or it is neither cached nor within reach."""
+    import httpx2
+    from huggingface_hub import ModelCard, hf_hub_download
+
+    card = files.folder / "README.md"
+    with suppress(OSError, ValueError, httpx2.HTTPError):
+        if files.revision and not card.exists():
+            hf_hub_download(files.name, card.name, revision=files.revision)
+        facts = ModelCard(card.read_text(encoding="utf-8"), ignore_metadata_errors=True).data
+        stated = facts.get("license_name") or facts.get("license")
+        return ", ".join(map(str, stated)) if isinstance(stated, list) else stated and str(stated)
+    return None
+
+
+def _has_weights(folder: Path) -> bool:
+    present = {path.name for path in folder.glob("*.safetensors")}
+    if not (folder / SHARD_INDEX).exists():
+        return bool(present)
+    try:
+        return set(json.loads((folder / SHARD_INDEX).read_bytes())["weight_map"].values()) <= present
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return False
+
+
+def _is_complete(folder: Path) -> bool:
+    """The hub's client can tell only for a snapshot that it has listed, and transformers fetches file by file."""
+    has_tokenizer = any(any(folder.glob(pattern)) for pattern in TOKENIZER_FILES)
+    return has_tokenizer and _has_weights(folder) and (folder / "config.json").exists()
 
 
 def _snapshot(name: str, revision: str | None) -> Path:
     import httpx2
     from huggingface_hub import errors, snapshot_download
 
-    wanted = {"revision": revision, "allow_patterns": list(FILES), "ignore_patterns": ["*/*"]}
+    wanted: dict[str, Any] = {"revision": revision, "allow_patterns": list(FILES), "ignore_patterns": ["*/*"]}
     try:
-        cached = Path(snapshot_download(name, **wanted, local_files_only=True))  # type: ignore[call-overload]
-        if any(cached.glob("*.safetensors")):
+        cached = Path(snapshot_download(name, **wanted, local_files_only=True))
+        if _is_complete(cached):
             return cached
     except errors.HFValidationError:
         raise UserError(f"{name} is neither a folder nor the name of a model on the Hugging Face hub.") from None
     except OSError:
         pass  # not cached, or only in part
     try:
-        return Path(snapshot_download(name, **wanted))  # type: ignore[call-overload]
+        return Path(snapshot_download(name, **wanted))
+    except errors.GatedRepoError as error:
+        raise UserError(
+            f"The model {name} is gated. Accept its licence on its page of the Hugging Face hub, and set HF_TOKEN to a "
+            "token of that account."
+        ) from error
     except (errors.RepositoryNotFoundError, errors.RevisionNotFoundError) as error:
-        raise UserError(f"The Hugging Face hub has no model {name} that is open to you. {ADVICE}") from error
+        raise UserError(
+            f"The Hugging Face hub has no model {name} that is open to you. A private one needs HF_TOKEN. {ADVICE}"
+        ) from error
     except (OSError, httpx2.HTTPError) as error:
         raise TransientError(
             f"The model {name} is not on this machine, and the hub did not give it. {ADVICE}"

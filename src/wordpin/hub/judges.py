@@ -1,6 +1,5 @@
 """Hugging Face models, for reranking and as outside judges."""
 
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,34 +7,17 @@ import torch
 from numpy.typing import NDArray
 from torch.nn import functional as F
 
-from wordpin.errors import UserError
-from wordpin.storage import sha256_of
+from wordpin.hub.files import ModelFiles
+from wordpin.hub.loading import load_model, load_tokenizer
 
 BATCH = 32
 
 
-def _load(name: str, kind: str) -> tuple[Any, Any]:
-    import transformers  # it takes seconds
-
-    try:
-        return transformers.AutoTokenizer.from_pretrained(name), getattr(transformers, kind).from_pretrained(
-            name
-        ).eval()
-    except (OSError, ValueError) as error:
-        raise UserError(f"The model {name} cannot be loaded: {str(error).splitlines()[0]}") from error
-
-
-def weights_of(name: str) -> dict[str, str]:
-    """The SHA-256 of each file of weights, of a model that has been loaded."""
-    from transformers.utils import cached_file
-
-    folder = Path(cached_file(name, "config.json", local_files_only=True)).parent
-    return {path.name: sha256_of(path) for path in sorted(folder.glob("*.safetensors")) or sorted(folder.glob("*.bin"))}
-
-
 class CausalModel:
-    def __init__(self, name: str) -> None:
-        self._tokenizer, self._model = _load(name, "AutoModelForCausalLM")
+    def __init__(self, files: ModelFiles, dtype: Any = torch.float32) -> None:
+        self.files = files
+        self._model = load_model(files, dtype=dtype)
+        self._tokenizer = load_tokenizer(files)
 
     def fluency(self, texts: list[str]) -> NDArray[np.float64]:
         """Each text's mean log-probability of a token, so minus the log of its perplexity."""
@@ -56,8 +38,9 @@ class CausalModel:
 
 
 class Classifier:
-    def __init__(self, name: str) -> None:
-        self._tokenizer, self._model = _load(name, "AutoModelForSequenceClassification")
+    def __init__(self, files: ModelFiles) -> None:
+        self._model = load_model(files, "AutoModelForSequenceClassification")
+        self._tokenizer = load_tokenizer(files)
         self.values = [label.casefold() for _, label in sorted(self._model.config.id2label.items())]
 
     def labels(self, texts: list[str]) -> list[str]:

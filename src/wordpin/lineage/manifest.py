@@ -8,16 +8,18 @@ import hashlib
 import json
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from wordpin.errors import UserError
 from wordpin.storage import read_versioned_json, sha256_of, write_json
 from wordpin.text.tokens import Tokeniser
+from wordpin.writers.registry import FIRST_WRITER
 
 MANIFEST, CARD, SIGNATURE = "manifest.json", "README.md", "model.sig"  # the files of a bundle that it has no hash of
-MANIFEST_VERSION = 2  # it added `rules`, `writer`, `base` and `tokens_version`
+MANIFEST_VERSION = 3  # 2 added `rules`, `writer`, `base` and `tokens_version`; 3 added `learned` and a base's licence
+MODEL_SUFFIXES = (".safetensors", ".parquet")
 
 
 class _Part(BaseModel):
@@ -43,6 +45,7 @@ class Base(_Part):
     name: str
     revision: str | None  # none for a folder
     sha256: dict[str, str]  # by file
+    licence: str | None = None
 
 
 class Build(_Part):
@@ -72,9 +75,16 @@ class Manifest(Origin):
     writing: dict[str, Any]
     files: dict[str, str]  # SHA-256, by path in the bundle
     rules: dict[str, Any] = {}
-    writer: Literal["gru", "pretrained"] = "gru"
+    writer: str = FIRST_WRITER
     base: Base | None = None
+    learned: dict[str, int] = {}  # the sentences that each part of the writer was trained on
     tokens_version: int = 1
+
+    @property
+    def format_version(self) -> int:
+        if self.learned:
+            return 3
+        return 2 if self.rules else 1
 
     @property
     def tokeniser(self) -> Tokeniser:
@@ -92,7 +102,7 @@ class Manifest(Origin):
 
     def save(self, folder: Path) -> None:
         content = {"digest": self.digest, "hashed": self._hashed, "build": self.build.model_dump()}
-        write_json(folder / MANIFEST, content, MANIFEST_VERSION if self.rules else 1)
+        write_json(folder / MANIFEST, content, self.format_version)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -107,9 +117,16 @@ class Manifest(Origin):
             raise UserError(f"{path} is damaged ({error!s:.200}).") from error
 
     def changed_files(self, folder: Path) -> list[Path]:
-        """Of the bundle in `folder`; a missing file counts too."""
+        """Of the bundle in `folder`. A missing file counts too, and so does an added one that could be a model's."""
         expected = {folder / name: digest for name, digest in self.files.items()}
-        return [path for path, digest in expected.items() if not path.is_file() or sha256_of(path) != digest]
+        changed = [path for path, digest in expected.items() if not path.is_file() or sha256_of(path) != digest]
+        return changed + [path for path in _model_files(folder) if path not in expected]
+
+
+def _model_files(folder: Path) -> list[Path]:
+    """A user's notes beside the manifest, and a file manager's hidden files, are never read."""
+    found = [*(path for path in folder.iterdir() if path.suffix in MODEL_SUFFIXES), *folder.glob("[!.]*/**/*")]
+    return sorted(path for path in found if path.is_file() and not path.name.startswith("."))
 
 
 def digest_of(facts: Any) -> str:

@@ -8,6 +8,9 @@ from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
+import numpy as np
+from numpy.typing import NDArray
+
 from wordpin.errors import CheckError
 from wordpin.lineage.cache import Cache
 from wordpin.lineage.lock import Lock
@@ -15,6 +18,7 @@ from wordpin.lineage.manifest import MANIFEST, Manifest
 from wordpin.lineage.versions import Record, local_records
 from wordpin.paths import CorpusPaths, built_generators, champions
 from wordpin.storage import sha256_of
+from wordpin.writers.learned import LEARNED, load_learned
 
 
 @dataclass(frozen=True)
@@ -45,6 +49,10 @@ class Model:
             if copy.is_file() and sha256_of(copy) == wanted:
                 return copy
         raise CheckError(f"{path}, as it was for {self.name}, is not in DVC's cache. `wordpin restore` fetches it.")
+
+    def learned(self) -> dict[str, NDArray[np.bool_]] | None:
+        """For each part of the writer, the rows of the encoded train split that it was trained on, if recorded."""
+        return load_learned(self.file(f"generator/{LEARNED}")) if LEARNED in self.manifest.files else None
 
     def _copies(self, path: str) -> Iterator[Path]:
         yield self.root / path

@@ -10,6 +10,7 @@ from wordpin.lineage.manifest import Build, DataCheck, Manifest, Origin, Source
 from wordpin.paths import CorpusPaths
 from wordpin.storage import read_json, sha256_of
 from wordpin.tables import Table, page
+from wordpin.writers.registry import writer_named
 
 LIBRARIES = (
     "wordpin",
@@ -40,12 +41,16 @@ def origin_of(paths: CorpusPaths, parameters: dict[str, Any]) -> Origin:
     )
 
 
-def _writer_facts(manifest: Manifest) -> dict[str, str]:
-    if not (base := manifest.base):
-        return {"Writer": "word-level, trained on this corpus alone"}
-    return {
-        "Writer": "a pretrained model with adapters. It knows other text too, which wordpin trace cannot see",
-        "Base model": f"{base.name} at revision {base.revision}" if base.revision else f"the folder {base.name}",
+def writer_facts(manifest: Manifest) -> dict[str, str]:
+    """For the model card and the report."""
+    facts = {"Writer": writer_named(manifest.writer).description}
+    if base := manifest.base:
+        facts["Base model"] = f"{base.name} at revision {base.revision}" if base.revision else f"the folder {base.name}"
+        facts["Licence of the base model"] = base.licence or "not recorded; see its model card"
+    learned = ", ".join(f"{part} {count:,}" for part, count in manifest.learned.items())
+    return facts | {
+        "Sentences learned from": learned or "not recorded by the release that built it; it may be a part of train",
+        "Sentences in the splits": ", ".join(f"{name} {count:,}" for name, count in manifest.sentences.items()),
     }
 
 
@@ -54,8 +59,7 @@ def model_card(manifest: Manifest) -> str:
     commit = f"{build.commit}{', with uncommitted changes' if build.modified else ''}" if build.commit else "none"
     summary = {
         "Digest": manifest.digest,
-        **_writer_facts(manifest),
-        "Sentences": ", ".join(f"{count:,} in {name}" for name, count in manifest.sentences.items()),
+        **writer_facts(manifest),
         "Lengths": "{} to {} tokens".format(*manifest.lengths),
         **{f"Label {attribute}": ", ".join(values) for attribute, values in manifest.attributes.items()},
         "Licence of the text": sources.licence or "not stated",

@@ -29,6 +29,7 @@ from wordpin.operations.signatures import sign_local_copies, sign_version
 from wordpin.paths import CHAMPIONS, WORKER, CorpusPaths
 from wordpin.pipeline.params import Params, load_params
 from wordpin.storage import flattened, write_text
+from wordpin.training.settings import Device
 
 SAMPLES = "samples"  # of a decision: both models' sentences
 
@@ -81,13 +82,14 @@ def _retrain(params: Params, registry: Registry, from_champion: bool) -> str:
         push_versions(registry)
         if not reigning or not is_decided(version, settings.gate):
             with project_lock("champion"):
-                return _apply_decision(_decide(registry, version, settings.gate) | {"drift": drift}, registry, version)
+                decision = _decide(registry, version, settings.gate, params.device)
+                return _apply_decision(decision | {"drift": drift}, registry, version)
     say(nothing_new(registry))
     return "nothing new"
 
 
 def _checked_drift(champion: Record, paths: CorpusPaths, gate: Gate) -> dict[str, float]:
-    change = data_change(Bundle.load(CHAMPIONS / paths.name), held_out_of(champion.folder / HELD_OUT), paths)
+    change = data_change(Bundle.load(CHAMPIONS / paths.name, "cpu"), held_out_of(champion.folder / HELD_OUT), paths)
     say(f"{paths.name}: against the champion's data, " + ", ".join(f"{k} {v}" for k, v in change.figures.items()))
     if found := change.objections(gate):
         remedy = "Remove that text, or list it in `exclude`. If the change is meant, raise the limit in params.yaml."
@@ -95,12 +97,12 @@ def _checked_drift(champion: Record, paths: CorpusPaths, gate: Gate) -> dict[str
     return change.figures
 
 
-def _decide(registry: Registry, version: Version, gate: Gate) -> dict[str, Any]:
+def _decide(registry: Registry, version: Version, gate: Gate, device: Device) -> dict[str, Any]:
     reigning = choose_version(registry, None)  # it may have been rolled back during training
     if reigning.version == version.version:
         return {DECISION_TAG: "promoted", "reason": version.tags.get("reason", "there was no champion")}
     paths = CorpusPaths(registry.corpus)
-    champion, challenger = map(Bundle.load, (serve_locally(registry, reigning), paths.generator))
+    champion, challenger = Bundle.load(serve_locally(registry, reigning), device), Bundle.load(paths.generator, device)
     old, new = map(held_out_of, (registry.record_of(reigning).folder / HELD_OUT, paths.split("dev")))
     verdict = judge(champion, challenger, old, new, gate)
     outcome = {DECISION_TAG: "promoted" if verdict.is_promoted else "rejected", "reason": verdict.reason}

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from wordpin.errors import plain_errors
 from wordpin.paths import METRICS, script_of
+from wordpin.pipeline.upgrade import catch_up
 
 NOTE = "This stage was skipped: params.yaml does not ask for it."
 MARKER = "skipped.txt"  # the one file in a skipped stage's folder
@@ -19,12 +20,19 @@ MARKER = "skipped.txt"  # the one file in a skipped stage's folder
 def main() -> None:
     plan = Path(sys.argv[1])
     with plain_errors():
-        outputs = json.loads(plan.read_bytes()).get("placeholders")
-        for path in map(_file_for, outputs or ()):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(_placeholder(path))
-    if outputs is None:
+        is_wanted = prepare(plan)
+    if is_wanted:
         runpy.run_path(str(script_of(plan)), run_name="__main__")
+
+
+def prepare(plan: Path) -> bool:
+    """Whether the stage is wanted. If it is not, this has written its placeholders."""
+    catch_up()
+    outputs = json.loads(plan.read_bytes()).get("placeholders")
+    for path in map(_file_for, outputs or ()):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(_placeholder(path))
+    return outputs is None
 
 
 def is_placeholder(output: str) -> bool:

@@ -13,13 +13,13 @@ from wordpin.console import say
 from wordpin.corpus.settings import ReadSettings, SentenceSettings
 from wordpin.corpus.survey import Survey
 from wordpin.errors import UserError, WordpinError
+from wordpin.hub.files import find_model
 from wordpin.paths import CorpusPaths
 from wordpin.pipeline.sizing import SURVEYED_SENTENCES, require_usable, sized_settings, vocabulary_outlook
 from wordpin.pipeline.template import ORIGIN, SUPPORT_FILES, TEMPLATE, pipeline_files, remember_origin
 from wordpin.text.forms import is_english
 from wordpin.text.spelling import plain_name
-from wordpin.writers.pretrained.base_model import find_base
-from wordpin.writers.pretrained.settings import DEFAULT_BASE
+from wordpin.writers.pretrained.settings import DEFAULT_BASE, DEFAULT_BASE_NAME
 
 HEADER = """\
 # Sized for this corpus by `wordpin init`. Every key and its default: docs/params.md in wordpin's repository.
@@ -65,9 +65,9 @@ def _available_writer(wanted: str | None, survey: Survey | None = None, language
     if language != "en" or (ranks and not is_english(ranks)):
         say("The text does not look English, as the default base model is. So it gets the word-level writer.")
         return "gru"
-    say(f"Fetching the base model, {DEFAULT_BASE}, unless it is here already.")
+    say(f"Fetching the base model, {DEFAULT_BASE_NAME}, unless it is here already.")
     try:
-        find_base(DEFAULT_BASE)
+        find_model(DEFAULT_BASE)
     except WordpinError as error:
         say(f"{error}\nSo this project gets the word-level writer. generator.writer in params.yaml changes that.")
         return "gru"

@@ -21,11 +21,11 @@ from wordpin.corpus.settings import (
 )
 from wordpin.errors import UserError
 from wordpin.evaluation.settings import CoupledEvaluation, GeneratorEvaluation, GibbsEvaluation, Judges, Retraining
-from wordpin.models.settings import LANGUAGE_MODELS, VARIANTS, DiscriminatorModel, ModelSettings, WriterModel
-from wordpin.sampling.settings import SamplingSettings, WritingSettings
+from wordpin.models.settings import LANGUAGE_MODELS, VARIANTS, DiscriminatorModel, ModelSettings
+from wordpin.sampling.settings import SamplingSettings
 from wordpin.settings import Settings, bounded
-from wordpin.training.settings import Device, DiscriminatorTraining, TrainingSettings, WriterTraining
-from wordpin.writers.pretrained.settings import DEFAULT_BASE, PretrainedSettings
+from wordpin.training.settings import Device, DiscriminatorTraining, TrainingSettings
+from wordpin.writers.registry import WriterSettings
 
 T = TypeVar("T")
 Overrides = dict[str, dict[str, Any]]  # for each of the models that share a recipe, what it does differently
@@ -72,13 +72,7 @@ class GibbsSettings(Recipe):
 
 
 @dataclass(frozen=True, kw_only=True)
-class GeneratorSettings(Settings):
-    writer: Literal["gru", "pretrained"] = "gru"
-    base: str = bounded(DEFAULT_BASE, pattern=r"\S")
-    pretrained: PretrainedSettings = field(default_factory=PretrainedSettings)
-    model: WriterModel = field(default_factory=WriterModel)
-    training: WriterTraining = field(default_factory=WriterTraining)
-    writing: WritingSettings = field(default_factory=WritingSettings)
+class GeneratorSettings(WriterSettings):
     evaluation: GeneratorEvaluation = field(default_factory=GeneratorEvaluation)
     judges: Judges = field(default_factory=Judges)
 

@@ -26,9 +26,15 @@ from wordpin.pipeline.params import Corpus, Params, load_params
 from wordpin.pipeline.template import follow_upgrade
 from wordpin.storage import write_json
 from wordpin.training.settings import Device
+from wordpin.writers.registry import WRITERS, Job
 
 RATINGS = Path("ratings")
 STUDY_STEPS = {"train_coupled", "sample_coupled", "coupled_metrics", "ratings", "sample_gibbs", "gibbs_metrics"}
+WRITER_JOBS: dict[str, list[Job]] = {
+    "train_writer": ["train"],
+    "bundle": ["rules", "pack"],
+    "generator_metrics": ["load"],
+}
 
 # The script, the model it is for where it serves several, and its settings.
 Step = tuple[str, str | None, dict[str, Any]]
@@ -58,7 +64,7 @@ def plans(params: Params) -> Iterator[tuple[Path, dict[str, Any]]]:
             plan: dict[str, Any] = {"corpus": name, "model": model, "settings": {}, "code": {}}
             if is_wanted(corpus, script, model):
                 plan["settings"] = json.loads(json.dumps(settings, default=asdict))
-                plan["code"] = fingerprints.of(script_of(path))
+                plan["code"] = fingerprints.of(script_of(path), _writer_code(corpus, script))
             else:
                 stages = stages or YAML(typ="safe").load(Path("dvc.yaml"))["stages"]
                 plan["placeholders"] = _outputs(stages.get(script, {}), name, model)
@@ -67,10 +73,16 @@ def plans(params: Params) -> Iterator[tuple[Path, dict[str, Any]]]:
 
 def is_wanted(corpus: Corpus, script: str, model: str | None) -> bool:
     """A wanted stage may depend on one that is not, but must not read its placeholders."""
-    is_study = (
-        script in STUDY_STEPS or model == "conditional_lm" or (model == "lm" and corpus.generator.writer != "gru")
-    )
-    return corpus.studies or not is_study
+    if corpus.studies:
+        return True
+    if script == "train_language":
+        needed = {"candidates", *WRITERS[corpus.generator.writer].gibbs_models}
+        return model in needed
+    return script not in STUDY_STEPS
+
+
+def _writer_code(corpus: Corpus, script: str) -> list[str]:
+    return [WRITERS[corpus.generator.writer].code[job] for job in WRITER_JOBS.get(script, [])]
 
 
 def _outputs(stage: dict[str, Any], corpus: str, model: str | None) -> list[str]:
@@ -84,7 +96,7 @@ def _steps(name: str, corpus: Corpus, device: Device) -> Iterator[Step]:
     yield from _data_steps(name, corpus)
     yield from _coupled_steps(name, corpus, device)
     yield from _gibbs_steps(corpus, device)
-    yield from _generator_steps(corpus, device)
+    yield from _generator_steps(name, corpus, device)
 
 
 def _data_steps(name: str, corpus: Corpus) -> Iterator[Step]:
@@ -128,16 +140,14 @@ def _gibbs_steps(corpus: Corpus, device: Device) -> Iterator[Step]:
     yield "gibbs_metrics", None, {}
 
 
-def _generator_steps(corpus: Corpus, device: Device) -> Iterator[Step]:
+def _generator_steps(name: str, corpus: Corpus, device: Device) -> Iterator[Step]:
     generator = corpus.generator
-    recipe: dict[str, Any] = {"model": generator.model, "training": generator.training}
-    if generator.writer == "pretrained":
-        own, folder = generator.pretrained, Path(generator.base).expanduser()
-        recipe = {"model": own.model, "training": own.training, "label_sentences": own.label_sentences}
-        recipe |= {"base": generator.base, "local_files": hash_files(folder) if folder.is_dir() else {}}
-    yield "train_writer", None, {**recipe, "device": device}
+    recipe = WRITERS[generator.writer].recipe(generator, CorpusPaths(name).writer)
+    if "base" in recipe and (folder := Path(recipe["base"]).expanduser()).is_dir():
+        recipe["local_files"] = hash_files(folder)
+    yield "train_writer", None, {"writer": generator.writer, **recipe, "device": device}
     yield "bundle", None, {"parameters": _behind_generator(corpus)}
-    yield "generator_metrics", None, {"evaluation": generator.evaluation}
+    yield "generator_metrics", None, {"evaluation": generator.evaluation, "device": device}
     yield "judge", None, {"judges": generator.judges}
     yield "register", None, {"experiment": True} if is_experiment() else {}
 
@@ -146,10 +156,9 @@ def _behind_generator(corpus: Corpus) -> dict[str, Any]:
     """The settings that shaped the bundle, for its manifest."""
     data = ("source", "exclude", "read", "sentences", "split", "vocabulary", "checks")
     shared = {**{key: getattr(corpus, key) for key in data}, "discriminators": corpus.gibbs.discriminators}
-    if corpus.generator.writer == "pretrained":
-        return shared | {key: getattr(corpus.generator, key) for key in ("writer", "base", "pretrained", "writing")}
-    gibbs = {component: corpus.gibbs.recipe_of(component) for component in ("lm", "candidates")}
-    return shared | gibbs | {key: getattr(corpus.generator, key) for key in ("model", "training", "writing")}
+    kind = WRITERS[corpus.generator.writer]
+    gibbs = {component: corpus.gibbs.recipe_of(component) for component in kind.gibbs_models}
+    return shared | gibbs | {key: getattr(corpus.generator, key) for key in kind.settings}
 
 
 def _local_hashes(location: Location | None) -> dict[str, str]:

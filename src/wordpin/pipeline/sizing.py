@@ -7,6 +7,8 @@ from typing import Any
 from wordpin.corpus.settings import CheckSettings, SplitSettings
 from wordpin.corpus.survey import Survey
 from wordpin.errors import UserError
+from wordpin.writers.pretrained.settings import DEFAULT_BASE
+from wordpin.writers.registry import WRITERS
 
 SURVEYED_SENTENCES = 300_000
 FEWEST_SENTENCES = 100
@@ -54,7 +56,7 @@ def sized_settings(survey: Survey, writer: str) -> dict[str, Any]:
         },
         "generator": {
             "writer": writer,
-            **({"evaluation": {"words": 20}} if writer == "pretrained" else {}),
+            **({"base": DEFAULT_BASE, "evaluation": {"words": 20}} if "base" in WRITERS[writer].settings else {}),
             "model": {"hidden_size": size, "embedding_size": min(size, 128), **dropout},
             "training": training(WRITER_TOKENS, 12),
             "writing": threshold,

@@ -9,9 +9,10 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
-from wordpin.errors import UserError, plain_errors
+from wordpin.errors import plain_errors
 from wordpin.events import emit
 from wordpin.paths import MACHINE, CorpusPaths
+from wordpin.pipeline.launch import prepare
 from wordpin.startup import freeze_gc
 from wordpin.storage import read_json, write_json
 
@@ -24,7 +25,6 @@ class Stage:
         self.corpus: str = content["corpus"]
         self.model: str = content["model"] or ""
         self.settings: dict[str, Any] = content["settings"]
-        self.is_wanted = "placeholders" not in content
         self.paths = CorpusPaths(self.corpus)
         self.plan, self.machine = plan, read_json(MACHINE)
         self.is_leader = True  # only the first of a host's processes writes files
@@ -39,9 +39,9 @@ def run(main: Callable[[Stage], None]) -> None:
     freeze_gc()
     with plain_errors():
         emit("started")
-        stage = Stage(Path(sys.argv[1]))
-        if not stage.is_wanted:  # the project's own dvc.yaml started the script directly
-            raise UserError(f"{stage.plan.stem} is off. To skip it, dvc.yaml must run it through stages/run.py.")
+        if not prepare(plan := Path(sys.argv[1])):  # the graph of release 0.1.0 starts a script directly
+            return
+        stage = Stage(plan)
         if torch := sys.modules.get("torch"):  # the data stages do not import it
             torch.set_num_threads(min(stage.machine["threads"], torch.get_num_threads()))
         started = time.perf_counter()

@@ -5,10 +5,13 @@ each file that it was given, and after an upgrade `plan` renews those that the u
 """
 
 import hashlib
+import os
 from pathlib import Path
 
+from wordpin import events
 from wordpin.console import say
-from wordpin.errors import UserError
+from wordpin.paths import FORMER_GRAPH
+from wordpin.pipeline.upgrade import graph_shapes
 from wordpin.storage import read_json, write_bytes, write_json
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -41,24 +44,24 @@ def _keep_line_ends(path: Path) -> None:
 
 
 def follow_upgrade(project: Path) -> None:
+    (project / FORMER_GRAPH).unlink(missing_ok=True)
     if not (project / ORIGIN).exists():
         return
     _keep_line_ends(project / ".gitattributes")
     given, files = read_json(project / ORIGIN)["sha256"], pipeline_files()
     changed = [name for name in files if _hash(files[name]) != given.get(name)]
-    renewed = []
     for name in changed:
         path = project / name
         if not path.exists() or _hash(path.read_bytes()) == given.get(name):
+            # A flow reads the graph after this stage. DVC by itself has read it already.
+            if name == "dvc.yaml" and "DVC_STAGE" in os.environ and events.VARIABLE not in os.environ:
+                write_json(project / FORMER_GRAPH, {"stages": graph_shapes()})
             write_bytes(path, files[name])
-            renewed.append(name)
             say(f"Renewed {name} for this release of wordpin.")
         elif path.read_bytes() != files[name]:
             say(f"{name} has your edits, so it was left alone. This release's version is {TEMPLATE / name}.")
     if changed:
         remember_origin(project, files)
-    if "dvc.yaml" in renewed:
-        raise UserError("The pipeline's graph has changed with this release. Run the command again.")
 
 
 def _hash(content: bytes) -> str:

@@ -17,18 +17,32 @@ from wordpin.training.settings import Device
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
-def choose_device(name: Device) -> torch.device:
+def device_named(name: Device) -> torch.device:
+    if name not in ("auto", "cpu", "cuda", "mps"):
+        raise UserError(f"The device must be auto, cpu, cuda or mps, not {name!r}.")
+    if name == "cpu":  # without waking a card
+        return torch.device(name)
     available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
     # MPS has never been run, so it has to be asked for.
     chosen = name if name != "auto" else "cuda" if available["cuda"] else "cpu"
     if not available[chosen]:
         raise UserError(f"The device is set to {name}, but torch finds no such device here. Use auto or cpu.")
-    if chosen == "cuda":
+    return torch.device(chosen)
+
+
+def choose_device(name: Device) -> torch.device:
+    """For training. It changes settings of the whole process."""
+    device = device_named(name)
+    if device.type == "cuda":
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # makes cuBLAS deterministic
         torch.use_deterministic_algorithms(True, warn_only=True)
+        # With `warn_only`, attention's fused kernels keep their backward pass that is not deterministic.
+        torch.backends.cuda.enable_flash_sdp(False)
+        torch.backends.cuda.enable_mem_efficient_sdp(False)
+        torch.backends.cuda.enable_cudnn_sdp(False)
         torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
     keep_freed_memory()
-    return torch.device(chosen)
+    return device
 
 
 def keep_freed_memory() -> None:

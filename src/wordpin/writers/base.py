@@ -1,8 +1,10 @@
 """The one interface of a writer. The generator, the gate, the metrics and the audit use nothing else."""
 
+import shutil
 from collections import Counter
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple, Protocol, Self
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +12,10 @@ from numpy.typing import NDArray
 from wordpin.constraints.base import Constraints, Scope
 from wordpin.corpus.encoded import Ints
 from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.hub.files import ModelFiles
+from wordpin.sampling.settings import WritingSettings
+from wordpin.training.settings import Device
+from wordpin.writers.rules import SearchRules
 
 
 class Draft(NamedTuple):
@@ -59,6 +65,17 @@ class Writer(Protocol):
     @property
     def profile(self) -> CorpusProfile: ...
 
+    @property
+    def rules(self) -> SearchRules: ...
+
+    @property
+    def base(self) -> ModelFiles | None:
+        """The pretrained model that it was tuned from."""
+
+    @property
+    def device_name(self) -> str:
+        """Of the GPU that it writes on, or "none"."""
+
     def check(self, constraints: Constraints) -> list[str]:
         """Refuses, with a UserError, what this writer cannot write. Returns warnings."""
 
@@ -68,5 +85,28 @@ class Writer(Protocol):
     def bits(self, texts: list[str]) -> NDArray[np.float64]:
         """What each whole text costs, its end and the spelling of unknown words included."""
 
+    def reference_bits(self, texts: list[str]) -> NDArray[np.float64]:
+        """The same, for the model that its entry in the registry names as its reference."""
+
     def classify(self, texts: list[str], attribute: str) -> NDArray[np.float64]:
         """The probability of each of the attribute's values, [texts, values]."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stored:
+    """What a writer is loaded from: a bundle's folder, and what its manifest says."""
+
+    folder: Path
+    files: dict[str, str]  # SHA-256, by path in the folder
+    scope: Scope
+    end_marks: list[int]
+    writing: WritingSettings
+    parameters: dict[str, Any]
+    rules: dict[str, Any]
+    base: dict[str, Any]
+    device: Device
+
+
+def copy_model(source: Path, to: Path) -> None:
+    """Into a bundle, as plain files and without the curves of its training."""
+    shutil.copytree(source, to, ignore=shutil.ignore_patterns("history.json"), copy_function=shutil.copyfile)

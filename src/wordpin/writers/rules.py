@@ -1,6 +1,6 @@
 """The numbers that decide sentences, besides the user's settings. A bundle stores them, so its digest covers them.
 
-Bundles of version 1 store none, and get these defaults: never change one. Give new bundles another value instead.
+A bundle that lacks one gets its default: never change one. Pass `write_bundle` other rules instead.
 """
 
 from dataclasses import dataclass
@@ -64,3 +64,6 @@ class PretrainedRules(SearchRules):
     label_weight: float = 2.0
     function_words: int = 40  # the commonest tokens, which may come twice
     fewest_share: float = 0.5  # of a round's drafts, below which the least strained are copied
+    ranks_a_letter: int = 12  # a word that the corpus lacks is ranked by its length, so a made-up one earns little
+    longest_word: int = 16  # letters, after which a word of the model's own may not go on
+    short_word: int = 4  # letters. Among several pins one so short, such as "the", may come before its place too

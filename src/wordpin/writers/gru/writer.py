@@ -1,34 +1,24 @@
-"""The word-level writer: its files, and the writer's interface on top of them."""
+"""The word-level writer: its networks behind the writer's interface."""
 
 import math
-import shutil
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 import torch
 
 from wordpin.constraints.base import Constraints, Scope
 from wordpin.corpus.encoded import Sentences
-from wordpin.corpus.vocabulary import RESERVED, Vocabulary
-from wordpin.models.language import CandidateGenerator, LanguageModel
+from wordpin.corpus.vocabulary import RESERVED
 from wordpin.models.scoring import in_batches
-from wordpin.paths import CorpusPaths
-from wordpin.sampling.components import Floats, GibbsModels, load_discriminators
-from wordpin.sampling.settings import WritingSettings
-from wordpin.storage import read_json, read_table, write_json
+from wordpin.sampling.components import Floats
 from wordpin.writers.base import CorpusProfile
 from wordpin.writers.gru.drafting import GruDrafting, GruParts
 from wordpin.writers.gru.encoded import encode
-from wordpin.writers.gru.names import find_names
-from wordpin.writers.gru.network import WriterNetwork
-from wordpin.writers.gru.statistics import CorpusStatistics
 from wordpin.writers.rules import GruRules
-
-STATISTICS = "habits.safetensors"
 
 
 @dataclass(frozen=True)
@@ -36,36 +26,12 @@ class GruWriter:
     parts: GruParts
     limits: Scope
     scored_at_most: ClassVar[int | None] = None
+    base: ClassVar[None] = None
+    device_name: ClassVar[str] = "none"
 
-    @staticmethod
-    def pack(paths: CorpusPaths, folder: Path, train: Sentences, max_tokens: int) -> None:
-        models = {name: paths.gibbs_model(name) for name in ("lm", "candidates", "discriminators")}
-        for name, source in {"writer": paths.writer, **models}.items():
-            without_history = shutil.ignore_patterns("history.json")
-            shutil.copytree(source, folder / name, ignore=without_history, copy_function=shutil.copyfile)
-        vocabulary = Vocabulary.load(paths.vocabulary)
-        CorpusStatistics.of(train, vocabulary.is_word, max_tokens).save(folder / STATISTICS)
-        cased = read_table(paths.split("train"), ["cased"])["cased"].to_pylist()
-        write_json(folder / "names.json", {"names": find_names(cased, train, vocabulary)})
-
-    @classmethod
-    def load(cls, folder: Path, scope: Scope, end_marks: list[int], settings: WritingSettings, rules: GruRules) -> Self:
-        gibbs = GibbsModels(
-            LanguageModel.load(folder / "lm"),
-            CandidateGenerator.load(folder / "candidates"),
-            load_discriminators(folder / "discriminators"),
-        )
-        parts = GruParts(
-            WriterNetwork.load(folder / "writer"),
-            gibbs,
-            Vocabulary.load(folder / "vocabulary.parquet"),
-            CorpusStatistics.load(folder / STATISTICS),
-            read_json(folder / "names.json")["names"],
-            end_marks,
-            settings,
-            rules,
-        )
-        return cls(parts, scope)
+    @property
+    def rules(self) -> GruRules:
+        return self.parts.rules
 
     @cached_property
     def scope(self) -> Scope:
@@ -83,11 +49,22 @@ class GruWriter:
         return GruDrafting(self.parts, encode(constraints, self.parts.vocabulary, bool(self.parts.end_marks)), seed)
 
     def bits(self, texts: list[str]) -> Floats:
+        def nats_of(sentences: Sentences) -> Floats:
+            network = self.parts.network
+            return in_batches(sentences, lambda rows: network(sentences.take(rows), np.ones_like(rows), rows[:0])[1])
+
+        return self._whole_bits(texts, nats_of)
+
+    def reference_bits(self, texts: list[str]) -> Floats:
+        costs = np.log(self.parts.counts.sum() / self.parts.counts)
+        return self._whole_bits(texts, lambda sentences: np.add.reduceat(costs[sentences.tokens], sentences.starts))
+
+    def _whole_bits(self, texts: list[str], nats_of: Callable[[Sentences], Floats]) -> Floats:
         """Perplexity alone would reward a small vocabulary, since <unk> is easy to predict. So it pays to spell."""
-        network, vocabulary, lengths = self.parts.network, self.parts.vocabulary, self.parts.statistics.lengths
+        vocabulary, lengths = self.parts.vocabulary, self.parts.statistics.lengths
         tokens = list(map(self.scope.tokeniser, texts))
         sentences = Sentences.of(list(map(vocabulary.encode, tokens)))
-        nats = in_batches(sentences, lambda rows: network(sentences.take(rows), np.ones_like(rows), rows[:0])[1])
+        nats = nats_of(sentences)
         nats -= np.log((np.pad(lengths, (0, sentences.lengths.max())) + 0.5)[sentences.lengths] / lengths.sum())
         letters = Counter("".join(f"{word} " for word in vocabulary.words[len(RESERVED) :]))
         unknown = ["".join(f"{word} " for word in words if word not in vocabulary.ids) for words in tokens]

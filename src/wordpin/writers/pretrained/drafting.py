@@ -30,14 +30,10 @@ from wordpin.text.tokens import phrases
 from wordpin.turns import checkpoint
 from wordpin.writers.base import Draft, Tally
 from wordpin.writers.pretrained.moves import Grammar, Move, Openings, Partial
-from wordpin.writers.pretrained.network import signals_for
-from wordpin.writers.pretrained.prompts import prompt_for
 from wordpin.writers.pretrained.scoring import Scorer
 from wordpin.writers.pretrained.settings import PretrainedWriting
 from wordpin.writers.pretrained.tree import Signals, Tree
 from wordpin.writers.rules import PretrainedRules
-
-RANKS_A_LETTER = 12
 
 Classify = Callable[[list[list[str]], dict[str, str]], list[dict[str, float]]]
 
@@ -75,7 +71,9 @@ class PretrainedDrafting:
     def __init__(self, parts: PretrainedParts, constraints: Constraints, seed: int) -> None:
         self._parts, self._constraints, self._rules = parts, constraints, parts.rules
         pieces, device = parts.scorer.pieces, parts.scorer.network.device
-        self.grammar = Grammar(constraints, pieces, parts.vocabulary, parts.ends_in_marks, parts.is_english)
+        self.grammar = Grammar(
+            constraints, pieces, parts.vocabulary, parts.ends_in_marks, parts.is_english, parts.rules
+        )
         self._beginnings, self._endings = (
             torch.tensor(ids, device=device) for ids in (self.grammar.beginnings, pieces.endings)
         )
@@ -149,7 +147,7 @@ class PretrainedDrafting:
 
     def _rank(self, token: str) -> int:
         """By frequency in the corpus. A word that it lacks is placed by its length, so a made-up one earns little."""
-        return self._parts.vocabulary.ids.get(token, len(token) * RANKS_A_LETTER)
+        return self._parts.vocabulary.ids.get(token, len(token) * self._rules.ranks_a_letter)
 
     def _unpinned(self, tokens: list[str]) -> list[str]:
         left = Counter(tokens)
@@ -165,7 +163,9 @@ class PretrainedDrafting:
         for _ in range(self._drafts):
             shown = [pin.asked[self._random.integers(len(pin.asked))] for pin in pins if pin.asked]
             words = [detokenise(list(map(parts.vocabulary.usual_case, o)), inside=True) for o in shown]
-            prompt = prompt_for(words, self._constraints[Labels].values.values(), self._constraints[Inflect].is_on)
+            prompt = parts.scorer.network.format.prompt(
+                words, self._constraints[Labels].values.values(), self._constraints[Inflect].is_on
+            )
             aim = int(self._random.integers(min(needed, length.longest), length.longest + 1))
             start = Particle(Partial(tuple(self._order)), opening, aim + parts.ends_in_marks - self.grammar.end_size)
             *body, last = parts.scorer.pieces.encode([prompt])[0]
@@ -187,7 +187,7 @@ class PretrainedDrafting:
             length.longest - length.shortest >= self._rules.free_range
             and length.shortest - size <= self._rules.usual_length
         )
-        return signals_for(to_pin, None if is_free else to_end, len(pending))
+        return self._parts.scorer.network.format.signals(to_pin, None if is_free else to_end, len(pending))
 
     def _moved(
         self, particle: Particle, log_probs: NDArray[np.float32], words: _Likeliest, endings: _Likeliest, row: int

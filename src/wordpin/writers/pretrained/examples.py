@@ -9,10 +9,8 @@ from wordpin.corpus.encoded import Ints
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.text.forms import lemmas_of
 from wordpin.text.marks import is_word
-from wordpin.writers.pretrained.network import signals_for
 from wordpin.writers.pretrained.pieces import Pieces
-from wordpin.writers.pretrained.prompts import prompt_for
-from wordpin.writers.pretrained.tree import Signals
+from wordpin.writers.pretrained.prompts import InputFormat, Signals
 
 LABELLED_SHARE = 0.1  # of the chosen sentences, at least, for each value of an attribute
 
@@ -42,6 +40,7 @@ class Example(NamedTuple):
 class ExampleMaker:
     pieces: Pieces
     vocabulary: Vocabulary
+    format: InputFormat
 
     def draw(self, tokens: list[str], labels: list[str], random: np.random.Generator) -> Example:
         ranks = [self.vocabulary.ids.get(token.lower(), COMMON_RANK) for token in tokens]
@@ -57,18 +56,18 @@ class ExampleMaker:
             words = [min(lemmas_of(word) or [word], key=len) if word.islower() else word for word in words]
         shown = [label for label in labels if random.random() < LABEL_SHOWN]
         length = len(tokens) if random.random() < LENGTH_KNOWN else None
-        return self._example(tokens, prompt_for(words, shown, inflect), places, placed, length)
+        return self._example(tokens, self.format.prompt(words, shown, inflect), places, placed, length)
 
     def plain(self, tokens: list[str]) -> Example:
         """With nothing given away, for scoring and classifying."""
-        return self._example(tokens, prompt_for([], [], False), [], [], None)
+        return self._example(tokens, self.format.prompt([], [], False), [], [], None)
 
     def _example(
         self, tokens: list[str], prompt: str, pins: list[int], placed: list[int], length: int | None
     ) -> Example:
         def after(written: int) -> Signals:
             to_pin = next((place - written for place in placed if place >= written), None)
-            return signals_for(to_pin, length and length - written, sum(place >= written for place in pins))
+            return self.format.signals(to_pin, length and length - written, sum(place >= written for place in pins))
 
         by_token = self.pieces.by_token(tokens)
         signals = [after(written) for written, pieces in enumerate(by_token, start=1) for _ in pieces]

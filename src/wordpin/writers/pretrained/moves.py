@@ -17,9 +17,7 @@ from wordpin.text import marks
 from wordpin.text.forms import is_wrong_article
 from wordpin.text.tokens import Phrase
 from wordpin.writers.pretrained.pieces import Pieces
-
-LONGEST_WORD = 16  # letters, after which a word of the model's own may not go on
-SHORT_WORD = 4
+from wordpin.writers.rules import PretrainedRules
 
 Trie = dict[tuple[int, ...], set[int]]
 
@@ -58,8 +56,15 @@ class Openings(NamedTuple):
 
 class Grammar:
     def __init__(
-        self, constraints: Constraints, pieces: Pieces, vocabulary: Vocabulary, ends_in_marks: bool, is_english: bool
+        self,
+        constraints: Constraints,
+        pieces: Pieces,
+        vocabulary: Vocabulary,
+        ends_in_marks: bool,
+        is_english: bool,
+        rules: PretrainedRules,
     ) -> None:
+        self._rules = rules
         self._pieces, self._tokeniser, self._is_english = pieces, constraints.scope.tokeniser, is_english
         self._count, self._ban, self._length = constraints[Count], constraints[Ban], constraints[Length]
         self.permits = constraints.mask or (lambda token: True)
@@ -91,7 +96,7 @@ class Grammar:
     def openings(self, draft: Partial) -> Openings:
         if draft.queue:
             return Openings(False, False, [Move("forced", draft.queue[0])])
-        may_extend = 0 < len(draft.word) < LONGEST_WORD and self._trie is None
+        may_extend = 0 < len(draft.word) < self._rules.longest_word and self._trie is None
         endings = sorted(self._trie.get(draft.word_pieces, ())) if draft.word and self._trie else []
         moves, tokens = [Move("extend", piece) for piece in endings], self.tokens_of(draft)
         if draft.word and not self._is_whole(draft, tokens):
@@ -154,7 +159,7 @@ class Grammar:
         own, before = lower[len(draft.tokens) :], lower[: len(draft.tokens)]
         # A word that is pinned to a later place would come twice. Among several pins a short one, such as "the", may.
         is_reserved = any(tuple(own) in self.pins[index].options for index in draft.pending)
-        is_reserved &= len(self.pins) == 1 or len(draft.word) > SHORT_WORD
+        is_reserved &= len(self.pins) == 1 or len(draft.word) > self._rules.short_word
         if draft.word.endswith("-") or is_reserved or not all(map(self.permits, own)):
             return False
         return not self._breaks(before, tokens[len(draft.tokens) :])

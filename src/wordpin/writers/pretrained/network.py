@@ -6,39 +6,29 @@ from pathlib import Path
 from typing import Any, Self
 
 import torch
-import transformers
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from wordpin.errors import UserError
+from wordpin.hub.files import ModelFiles, licence_of
+from wordpin.hub.loading import load_model, load_tokenizer
 from wordpin.storage import read_json, write_bytes, write_json
-from wordpin.writers.pretrained.base_model import BaseFiles
+from wordpin.writers.pretrained.prompts import UNTUNED, InputFormat, Signals
 from wordpin.writers.pretrained.settings import AdapterModel
-from wordpin.writers.pretrained.tree import Signals, Tree
-
-FAR = 12  # greater distances all look the same
-ROWS = FAR + 2  # of each signal's table
-READ_AT = 2 / 3  # of the layers: there the states say most about a sentence's meaning
-
-
-def signals_for(to_pin: int | None, to_end: int | None, unwritten: int) -> Signals:
-    return Signals(*(0 if count is None else min(max(count, 0), FAR) + 1 for count in (to_pin, to_end, unwritten)))
+from wordpin.writers.pretrained.tree import Tree
 
 
 class AdapterNetwork(nn.Module):
-    def __init__(self, base: BaseFiles, settings: AdapterModel | None, dtype: Any = torch.float32) -> None:
+    def __init__(
+        self, base: ModelFiles, settings: AdapterModel | None, format: InputFormat, dtype: Any = torch.float32
+    ) -> None:
         """Without `settings` it is the base model as it is."""
         super().__init__()
-        self.base, self.settings = base, settings
-        transformers.logging.disable_progress_bar()
-        try:
-            self.tokenizer = transformers.AutoTokenizer.from_pretrained(base.folder)
-            self.lm = transformers.AutoModelForCausalLM.from_pretrained(base.folder, dtype=dtype).requires_grad_(False)
-        except (OSError, ValueError) as error:
-            raise UserError(f"{base.name} cannot be loaded as a causal language model: {error!s:.200}") from error
+        self.base, self.settings, self.format = base, settings, format
+        self.lm, self.tokenizer = load_model(base, dtype=dtype), load_tokenizer(base)
         size = self.lm.get_input_embeddings().embedding_dim
         self.embedding = nn.Embedding.from_pretrained(
-            torch.zeros(len(Signals._fields) * ROWS, size), freeze=not settings
+            torch.zeros(len(Signals._fields) * format.signal_rows, size), freeze=not settings
         )
         if settings:
             import peft  # a model that is used as it is starts sooner without it
@@ -57,12 +47,12 @@ class AdapterNetwork(nn.Module):
     def states(self, tree: Tree) -> Tensor:
         """A middle layer's state at each new node."""
         layers = self._run(tree, [len(tree.pieces) - 1], output_hidden_states=True).hidden_states
-        return layers[round(READ_AT * (len(layers) - 1))][0].float()
+        return layers[round(self.format.read_at * (len(layers) - 1))][0].float()
 
     def _run(self, tree: Tree, nodes: Sequence[int], **more: Any) -> Any:
         table = self.lm.get_input_embeddings()
         pieces, signals, positions, mask = tree.new_nodes(self.device, table.weight.dtype)
-        offsets = ROWS * torch.arange(signals.shape[1], device=self.device)
+        offsets = self.format.signal_rows * torch.arange(signals.shape[1], device=self.device)
         added = (self.embedding(signals + offsets) * (signals > 0)[..., None]).sum(1)
         kept = torch.tensor(nodes, device=self.device) - tree.computed
         tree.computed = len(tree.pieces)
@@ -86,26 +76,29 @@ class AdapterNetwork(nn.Module):
 
     def save(self, folder: Path) -> None:
         assert self.settings
-        write_json(
-            folder / "model.json", {"kind": "Adapters", "settings": asdict(self.settings), "base": self.base.record}
-        )
+        base = self.base.record | {"licence": licence_of(self.base)}
+        facts = {"kind": "Adapters", "settings": asdict(self.settings), "format": asdict(self.format), "base": base}
+        write_json(folder / "model.json", facts)
         weights = {name: tensor.cpu().contiguous() for name, tensor in self.state_dict().items()}
         write_bytes(folder / "weights.safetensors", save(weights))
 
     @classmethod
-    def for_writing(cls, base: BaseFiles, folder: Path | None) -> Self:
-        """With the adapters in `folder` merged in, on CUDA if there is a card."""
-        settings = AdapterModel(**read_json(folder / "model.json")["settings"]) if folder else None
-        network = cls(base, settings, "auto")  # as stored, usually at half the size of float32
+    def for_writing(cls, base: ModelFiles, folder: Path | None, device: torch.device) -> Self:
+        """With the adapters in `folder` merged in."""
+        settings, format = None, UNTUNED
+        if folder:
+            facts = read_json(folder / "model.json")
+            settings, format = AdapterModel(**facts["settings"]), InputFormat(**facts.get("format", {}))
+        network = cls(base, settings, format, "auto")  # as stored, usually at half the size of float32
         if folder:
             for parameter in (parameter for parameter in network.parameters() if parameter.requires_grad):
                 parameter.data = parameter.data.float()
             network.load_state_dict(load_file(folder / "weights.safetensors"))
         network.eval().requires_grad_(False)
-        on_cuda = torch.cuda.is_available()
+        on_cuda = device.type == "cuda"
         _merge_and_pack(network.lm, pack=not on_cuda and "fbgemm" in torch.backends.quantized.supported_engines)
         # Adapters would be lost in half precision's rounding. A large model without them needs the room.
-        return (network if on_cuda and not folder else network.float()).to("cuda" if on_cuda else "cpu")
+        return (network if on_cuda and not folder else network.float()).to(device)
 
 
 class PackedLinear(nn.Module):

@@ -1,6 +1,6 @@
 """The adapters' objective, and the sentences that it is trained on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -20,6 +20,7 @@ from wordpin.writers.pretrained.scoring import Scorer
 class Texts:
     tokens: list[list[str]]  # with their case
     labels: dict[str, Ints]
+    rows: Ints  # in the encoded split
 
     @classmethod
     def load(cls, paths: CorpusPaths, split: str, labels: dict[str, Ints], count: int) -> Self:
@@ -29,16 +30,15 @@ class Texts:
             read_table(paths.split(split), ["id", "cased"]),
         )
         rows = np.flatnonzero(np.isin(table["id"].to_numpy(), ids.to_numpy()))[:count]
-        return cls([cased.split(" ") for cased in table["cased"].take(rows).to_pylist()], labels)
+        return cls([cased.split(" ") for cased in table["cased"].take(rows).to_pylist()], labels, np.arange(len(rows)))
 
     def take(self, rows: Ints) -> Self:
-        return type(self)(
-            [self.tokens[row] for row in rows], {name: column[rows] for name, column in self.labels.items()}
-        )
+        labels = {name: column[rows] for name, column in self.labels.items()}
+        return type(self)([self.tokens[row] for row in rows], labels, self.rows[rows])
 
     def by_cleanness(self, vocabulary: Vocabulary, ends_in_marks: bool) -> Self:
         ordered = self.take(np.argsort([blemishes(tokens, vocabulary) for tokens in self.tokens], kind="stable"))
-        return type(self)([_tidied(tokens, vocabulary, ends_in_marks) for tokens in ordered.tokens], ordered.labels)
+        return replace(ordered, tokens=[_tidied(tokens, vocabulary, ends_in_marks) for tokens in ordered.tokens])
 
 
 def _tidied(tokens: list[str], vocabulary: Vocabulary, ends_in_marks: bool) -> list[str]:
@@ -52,11 +52,11 @@ class AdapterObjective:
         self, scorer: Scorer, maker: ExampleMaker, attributes: dict[str, list[str]], train: Texts, dev: Texts, seed: int
     ) -> None:
         self.model, self._scorer, self._maker, self._seed = scorer.network, scorer, maker, seed
-        self._attributes, self._train = attributes, train
+        self._attributes, self.train = attributes, train
         self._dev = [maker.draw(tokens, [], np.random.default_rng([5, row])) for row, tokens in enumerate(dev.tokens)]
 
     def __len__(self) -> int:
-        return len(self._train.tokens)
+        return len(self.train.tokens)
 
     def loss(self, rows: Ints, epoch: int, progress: float) -> tuple[Tensor, int]:
         return self._loss([self._example(row, epoch) for row in rows.tolist()])
@@ -69,6 +69,6 @@ class AdapterObjective:
         return self._scorer.nll(examples).sum(), sum(len(example.signals) for example in examples)
 
     def _example(self, row: int, epoch: int) -> Example:
-        values = ((name, column[row]) for name, column in sorted(self._train.labels.items()))
+        values = ((name, column[row]) for name, column in sorted(self.train.labels.items()))
         labels = [self._attributes[name][value] for name, value in values if value != NO_LABEL]
-        return self._maker.draw(self._train.tokens[row], labels, np.random.default_rng([4, self._seed, epoch, row]))
+        return self._maker.draw(self.train.tokens[row], labels, np.random.default_rng([4, self._seed, epoch, row]))

@@ -1,11 +1,55 @@
 """How a request is put to the model: its words, its labels and a colon, after which the sentence follows."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
-# Every piece of a prompt costs as much as a piece of a sentence, so a tuned model's is short.
-TUNED_OPENING = "Example sentences\n"
+
+class Signals(NamedTuple):
+    """What the model is told with a token. Each is a row of a learned table, and row 0 says nothing."""
+
+    to_pin: int = 0  # the tokens before the next pin that has a position
+    to_end: int = 0  # the tokens left
+    unwritten: int = 0  # the pins still to come
+
+
+@dataclass(frozen=True, kw_only=True)
+class InputFormat:
+    """What adapters were trained to read, so it is stored with them.
+
+    Adapters of release 0.2.0 store none, and get these defaults: never change one.
+    """
+
+    opening: str = "Example sentences\n"  # short, since a prompt's token costs as much as a sentence's
+    separator: str = ","
+    labels: str = " ({})"
+    inflect_mark: str = "*"  # says that the words may change their form
+    end: str = ":"
+    far: int = 12  # to the position signals, greater distances all look the same
+    read_at: float = 2 / 3  # of the layers: there the states say most about a sentence's meaning
+
+    def prompt(self, words: Sequence[str], labels: Iterable[str], inflect: bool) -> str:
+        """Words with positions come first, in order."""
+        text = self.separator.join(f" {word}" for word in words)
+        if wanted := ", ".join(label.replace("_", " ") for label in labels):
+            text += self.labels.format(wanted)
+        if inflect:
+            text += self.inflect_mark
+        return text + self.end
+
+    @property
+    def signal_rows(self) -> int:
+        return self.far + 2
+
+    def signals(self, to_pin: int | None, to_end: int | None, unwritten: int) -> Signals:
+        counts = to_pin, to_end, unwritten
+        return Signals(*(0 if count is None else min(max(count, 0), self.far) + 1 for count in counts))
+
+
+TUNED = InputFormat()  # for new adapters
 # A model that was not tuned learns the task from examples. They are computed once.
-PLAIN_OPENING = """Each line has words, and then one natural, complete sentence that uses all of them.
+UNTUNED = InputFormat(
+    opening="""Each line has words, and then one natural, complete sentence that uses all of them.
 
  ladder: My uncle climbed the ladder to fix the leaking roof.
  quiet, library: Please be quiet, because people are studying in the library.
@@ -16,9 +60,4 @@ PLAIN_OPENING = """Each line has words, and then one natural, complete sentence 
  suddenly, after: After an hour of waiting, the train suddenly began to move.
  knowledge: Our guide had a deep knowledge of the local birds.
 """
-
-
-def prompt_for(words: Sequence[str], labels: Iterable[str], inflect: bool) -> str:
-    """Words with positions come first, in order. A star says that the words may change their form."""
-    wanted = ", ".join(label.replace("_", " ") for label in labels)
-    return ",".join(f" {word}" for word in words) + (f" ({wanted})" if wanted else "") + ("*:" if inflect else ":")
+)

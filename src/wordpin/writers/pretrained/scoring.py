@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from wordpin.errors import UserError
+from wordpin.hub.loading import memory_errors
 from wordpin.writers.pretrained.examples import Example
 from wordpin.writers.pretrained.network import AdapterNetwork
 from wordpin.writers.pretrained.pieces import Pieces
@@ -21,12 +22,11 @@ BATCH = 12  # attention grows with the square of a tree's size
 class Scorer:
     network: AdapterNetwork
     pieces: Pieces
-    opening: str
 
     def new_tree(self) -> tuple[Tree, int]:
         """A tree that holds the opening, and its last node."""
         tree = Tree()
-        return tree, tree.add(ROOT, [self.pieces.start, *self.pieces.encode([self.opening])[0]])
+        return tree, tree.add(ROOT, [self.pieces.start, *self.pieces.encode([self.network.format.opening])[0]])
 
     @torch.no_grad()
     def require_trees(self) -> None:
@@ -34,9 +34,12 @@ class Scorer:
         tree, (first, second) = Tree(), self.pieces.encode([" We saw a", " It is"])
         tree.add(ROOT, first)
         try:
-            beside = self.network(tree, [tree.add(ROOT, second)])
-            alone = self.network(tree := Tree(), [tree.add(ROOT, second)])
+            with memory_errors(self.network.base.name):
+                beside = self.network(tree, [tree.add(ROOT, second)])
+                alone = self.network(tree := Tree(), [tree.add(ROOT, second)])
             is_sound = (beside.exp() - alone.exp()).abs().sum() < 0.1
+        except UserError:
+            raise
         except (TypeError, ValueError, RuntimeError):
             is_sound = False
         if not is_sound:

@@ -1,11 +1,15 @@
 """Settings of the pretrained writer, under `generator.pretrained` in params.yaml."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
+from wordpin.errors import WordpinError
 from wordpin.settings import Settings, bounded
 from wordpin.training.settings import TrainingSettings
 
-DEFAULT_BASE = "HuggingFaceTB/SmolLM2-135M"
+DEFAULT_BASE_NAME, DEFAULT_REVISION = "HuggingFaceTB/SmolLM2-135M", "93efa2f097d58c2a74874c7e644dbc9b0cee75a2"
+DEFAULT_BASE = f"{DEFAULT_BASE_NAME}@{DEFAULT_REVISION}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,3 +42,24 @@ class PretrainedSettings(Settings):
     label_sentences: int = bounded(1200, ge=10)  # on which the discriminators are trained
     writing: PretrainedWriting = field(default_factory=PretrainedWriting)
     embed_base: bool = False  # copy the base model into the bundle, which then works offline
+
+
+def base_facts(base: str, trained: Path) -> dict[str, str | None]:
+    """The base model with its commit on the hub, so that a plan changes when a name comes to mean other weights.
+
+    `trained` is the folder of the last adapters. A clone that has them need not reach the hub to be verified.
+    """
+    from wordpin.hub.files import cached_revision, find_model  # `wordpin --help` needs neither
+    from wordpin.storage import read_json
+
+    if Path(base).expanduser().is_dir():
+        return {"base": base, "revision": None}
+    revision = cached_revision(base)
+    if not revision and (trained / "model.json").exists():
+        last = read_json(trained / "model.json").get("base", {})
+        revision = last["revision"] if last.get("name") == base.partition("@")[0] else None
+    if not revision and base == DEFAULT_BASE_NAME:
+        revision = DEFAULT_REVISION
+    with suppress(WordpinError):  # `train_writer` will say so, and fail for this corpus alone
+        revision = revision or find_model(base).revision
+    return {"base": base, "revision": revision}

@@ -6,22 +6,16 @@ drafting all go through it. A piece is one of the model's own tokens, which may 
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 import torch
 from torch import Tensor
 from transformers import DynamicCache
 
+from wordpin.writers.pretrained.prompts import Signals
+
 ROOT = -1
-
-
-class Signals(NamedTuple):
-    """What the model is told with a piece. Each is a row of a learned table, and row 0 says nothing."""
-
-    to_pin: int = 0  # the tokens before the next pin that has a position
-    to_end: int = 0  # the tokens left
-    unwritten: int = 0  # the pins still to come
 
 
 @dataclass

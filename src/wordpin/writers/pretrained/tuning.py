@@ -8,15 +8,16 @@ import torch
 
 from wordpin.corpus.encoded import NO_LABEL, Ints, Sentences
 from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.hub.files import ModelFiles
 from wordpin.paths import CorpusPaths
 from wordpin.training.settings import TrainingSettings
-from wordpin.writers.pretrained.base_model import BaseFiles
+from wordpin.writers.learned import LEARNED, save_learned
 from wordpin.writers.pretrained.discriminators import Features, Probes, balanced_rows, fit_probe
 from wordpin.writers.pretrained.examples import ExampleMaker, first_rows
 from wordpin.writers.pretrained.network import AdapterNetwork
 from wordpin.writers.pretrained.objective import AdapterObjective, Texts
 from wordpin.writers.pretrained.pieces import Pieces
-from wordpin.writers.pretrained.prompts import TUNED_OPENING
+from wordpin.writers.pretrained.prompts import TUNED, InputFormat
 from wordpin.writers.pretrained.scoring import Scorer
 from wordpin.writers.pretrained.settings import AdapterModel
 
@@ -36,36 +37,40 @@ class Tuning:
     train: Texts
     dev: Texts
 
-    def save_discriminators(self, sentences: int, folder: Path) -> None:
-        """They learn from labels that a sentence shows, and are calibrated on dev's labels as they were given."""
-        layers = {}
+    def finish(self, label_sentences: int, split_size: int, folder: Path) -> None:
+        """Trains the discriminators, and records which sentences they and the adapters have learned from."""
+        layers, learned = {}, {"writer": self.objective.train.rows}
         if self.attributes:
-            train, labels = self._features(self.train, sentences)
-            dev, dev_labels = self._features(self.dev, sentences // 3)
+            # They learn from labels that a sentence shows, and are calibrated on dev's labels as they were given.
+            train = self.train.take(balanced_rows(self.train.labels, label_sentences))
+            dev = self.dev.take(balanced_rows(self.dev.labels, label_sentences // 3))
+            features, dev_features = self._features(train), self._features(dev)
             for name, values in self.attributes.items():
-                layers[name] = fit_probe(train, labels[name], dev, dev_labels[name], len(values))
+                layers[name] = fit_probe(features, train.labels[name], dev_features, dev.labels[name], len(values))
+            learned["discriminators"] = train.rows
         Probes(layers).save(folder)
+        save_learned(folder / Path(LEARNED).name, learned, split_size)
 
-    def _features(self, texts: Texts, count: int) -> tuple[Features, dict[str, Ints]]:
-        chosen = texts.take(balanced_rows(texts.labels, count))
-        return self.scorer.features(list(map(self.maker.plain, chosen.tokens))), chosen.labels
+    def _features(self, texts: Texts) -> Features:
+        return self.scorer.features(list(map(self.maker.plain, texts.tokens)))
 
 
 def prepare(
     paths: CorpusPaths,
-    base: BaseFiles,
+    base: ModelFiles,
     model: AdapterModel,
     settings: TrainingSettings,
     attributes: dict[str, list[str]],
     pools: tuple[Sentences, Sentences],
     evident: dict[str, Ints],
     device: torch.device,
+    format: InputFormat = TUNED,
 ) -> Tuning:
     """`pools` are the first sentences of train and dev, and `evident` the labels that those of train show."""
     vocabulary, (train_pool, dev_pool) = Vocabulary.load(paths.vocabulary), pools
     torch.manual_seed(settings.seed)
-    network = AdapterNetwork(base, model).to(device)
-    scorer = Scorer(network, Pieces(network.tokenizer, base.name), TUNED_OPENING)
+    network = AdapterNetwork(base, model, format).to(device)
+    scorer = Scorer(network, Pieces(network.tokenizer, base.name))
     scorer.require_trees()
     # Where a value is seldom evident, as the middle of five stars is, the labels as given must do.
     shown = {
@@ -77,7 +82,7 @@ def prepare(
     ends_in_marks = bool(train_pool.end_marks(vocabulary))
     train = Texts.load(paths, "train", shown, len(train_pool)).by_cleanness(vocabulary, ends_in_marks)
     dev = Texts.load(paths, "dev", dev_pool.labels, len(dev_pool)).by_cleanness(vocabulary, ends_in_marks)
-    maker = ExampleMaker(scorer.pieces, vocabulary)
+    maker = ExampleMaker(scorer.pieces, vocabulary, format)
     chosen = (
         train.take(first_rows(train.labels, len(train.tokens), settings.sentences)),
         dev.take(np.arange(len(dev.tokens))[: settings.dev_sentences]),

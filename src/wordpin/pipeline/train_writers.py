@@ -1,0 +1,47 @@
+"""How each writer is trained. `writers.registry` names these functions."""
+
+from pathlib import Path
+
+from wordpin.hub.files import find_model
+from wordpin.models.discriminator import Discriminator
+from wordpin.pipeline.train import Trainer
+from wordpin.sampling.components import load_discriminators
+from wordpin.training.checkpoint import History
+from wordpin.training.discriminator import evident_labels
+from wordpin.writers.pretrained.settings import AdapterModel
+
+
+def train_word_level(trainer: Trainer) -> None:
+    from wordpin.writers.gru.network import WriterNetwork
+    from wordpin.writers.gru.objective import WriterObjective
+
+    train = evident_labels(trainer.train, _discriminators(trainer))
+    model = trainer.new_model(WriterNetwork, attributes=trainer.attribute_sizes)
+    objective = WriterObjective(model, train, trainer.dev, trainer.settings.seed)
+    trainer.fit(objective, "writer", trainer.stage.paths.writer)
+
+
+def tune_pretrained(trainer: Trainer) -> None:
+    from wordpin.writers.pretrained.tuning import pool_size, prepare
+
+    stage, settings = trainer.stage, trainer.settings
+    labelled = stage.settings["label_sentences"]
+    base = find_model(stage.settings["base"], stage.settings["revision"])
+    trainer.inputs |= {f"base_{number}": base.folder / name for number, name in enumerate(base.sha256)}
+    train = trainer.all_train.head(pool_size(settings.sentences, labelled))
+    dev = trainer.all_dev.head(pool_size(settings.dev_sentences, labelled // 3))
+    evident = evident_labels(train, _discriminators(trainer)).labels
+    model = stage.read("model", AdapterModel)
+    tuning = prepare(stage.paths, base, model, settings, trainer.attributes, (train, dev), evident, trainer.device)
+
+    def finish(_: History, folder: Path) -> None:
+        tuning.finish(labelled, len(trainer.all_train), folder)
+
+    trainer.fit(tuning.objective, "writer", stage.paths.writer, finish)
+
+
+def _discriminators(trainer: Trainer) -> dict[str, Discriminator]:
+    """The word-level ones, which say whether a sentence shows its document's label."""
+    folder = trainer.stage.paths.gibbs_model("discriminators")
+    trainer.inputs |= {f"discriminator_{name}": folder / name / "weights.safetensors" for name in trainer.attributes}
+    return {name: model.to(trainer.device) for name, model in load_discriminators(folder).items()}

@@ -1,0 +1,25 @@
+"""Which sentences each part of a writer learned from. That may be a small share of the train split.
+
+The file has a row for each row of the encoded train split, and a column of booleans for each part.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from wordpin.corpus.encoded import Ints
+from wordpin.storage import read_table, write_table
+
+LEARNED = "writer/learned.parquet"  # in a bundle, and in the corpus's folder
+
+
+def save_learned(path: Path, rows: Mapping[str, Ints], total: int) -> None:
+    write_table(path, pa.table({part: np.isin(np.arange(total), own) for part, own in rows.items()}))
+
+
+def load_learned(path: Path) -> dict[str, NDArray[np.bool_]]:
+    table = read_table(path)
+    return {part: table[part].to_numpy() for part in table.column_names}
