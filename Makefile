@@ -43,13 +43,14 @@ lint: $(INSTALLED)
 	$(VENV)/bin/lint-imports
 	$(VENV)/bin/mypy
 
-# The last needs the model of `make run`, and downloads its baseline from Hugging Face.
+# The last two need the model of `make run`. The first of them downloads its baseline from Hugging Face.
 bench: $(INSTALLED)
 	$(VENV)/bin/python benchmarks/convergence.py
 	$(VENV)/bin/python benchmarks/train.py
 	$(VENV)/bin/python benchmarks/gibbs.py
 	$(VENV)/bin/python benchmarks/corpus.py
 	$(VENV)/bin/python benchmarks/generate.py
+	$(VENV)/bin/python benchmarks/serve.py data/movies/generator
 
 ui: $(INSTALLED)
 	$(VENV)/bin/mlflow server --host 127.0.0.1 --backend-store-uri sqlite:///mlflow.db

@@ -1,106 +1,151 @@
-"""Valid sentences a second with one pinned word and 8 to 14 tokens, against a prompted model, in one run.
+"""Valid sentences a second for a list of 200 words, one pinned in each, against a prompted model, in one run.
 
-The baseline is SmolLM2-360M-Instruct with worked examples in its chat, in batches, keeping the answers that obey.
-Their shared beginning is computed once. Both are timed after loading and a warm-up, and judged by the same check.
+All are timed after loading and a warm-up, and judged by the same check. The baseline is slow, and gains nothing from
+a longer list than its batch, so it gets only the list's first words. `--released` adds another checkout's rate:
+
+    git worktree add ../released b68365a
+    python benchmarks/generate.py --model BUNDLE_THAT_BOTH_CAN_LOAD --released ../released
 """
 
 import argparse
-import copy
 import json
+import os
+import random
+import statistics
+import subprocess
+import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import torch
-import transformers
+from prompted import LONGEST, SHORTEST, Prompted, Write, obeys
 
 from wordpin import Generator
+from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.evaluation.diversity import distinct_share
 from wordpin.paths import served_model
 from wordpin.text.tokens import Tokeniser
 
-WORDS = "music ending actor camera family director beautiful children money friend"
-SENTENCES, SHORTEST, LONGEST, BATCH = 5, 8, 14, 16
-BASELINE = "HuggingFaceTB/SmolLM2-360M-Instruct"
-EXAMPLES = {
-    "ladder roof uncle": "My uncle climbed the ladder to fix the roof.",
-    "honest hard friend": "It is hard to be honest with a close friend.",
-    "refuse meal pay": "They refuse to pay for a cold meal.",
-}
-
-Write = Callable[[str], list[str]]
-
-
-def prompted(count: int = 1) -> Write:
-    """For requests of `count` words, with spaces between them."""
-    tokenizer = transformers.AutoTokenizer.from_pretrained(BASELINE)
-    model = transformers.AutoModelForCausalLM.from_pretrained(BASELINE, dtype=torch.float32)
-
-    def ask(words: str) -> dict[str, str]:
-        wanted = " and ".join(f'the word "{word}"' for word in words.split()[:count])
-        return {"role": "user", "content": f"Write one sentence of about ten words that contains {wanted}."}
-
-    def pieces(turns: list[dict[str, str]], **more: Any) -> torch.Tensor:
-        return tokenizer.apply_chat_template(turns, return_tensors="pt", **more)["input_ids"]
-
-    chat = [turn for word, text in EXAMPLES.items() for turn in (ask(word), {"role": "assistant", "content": text})]
-    with torch.inference_mode():
-        opening = model(pieces(chat), logits_to_keep=1).cache
-
-    @torch.inference_mode()
-    def write(word: str) -> list[str]:
-        prompt, cache = pieces([*chat, ask(word)], add_generation_prompt=True), copy.deepcopy(opening)
-        model(prompt[:, cache.get_seq_length() : -1], cache=cache, logits_to_keep=1)
-        cache.batch_repeat_interleave(BATCH)
-        options = {"do_sample": True, "temperature": 0.7, "max_new_tokens": LONGEST + 3}
-        answers = model.generate(prompt.expand(BATCH, -1), cache=cache, **options)[:, prompt.shape[1] :]
-        return [
-            text
-            for text in dict.fromkeys(tokenizer.batch_decode(answers, skip_special_tokens=True))
-            if obeys(text, word)
-        ]
-
-    return write
+LIST, RANKS = 200, slice(200, 3000)  # the words are drawn from these, by frequency
+PROMPTED_WORDS, PROMPTED_BATCH = 16, 8
+WORDPIN = [sys.executable, "-c", "from wordpin.cli.main import main; raise SystemExit(main())"]
+# It uses public names only, so it runs under any release.
+LIST_SCRIPT = """
+import json, sys, time
+from wordpin import Generator
+generator, requests = Generator.load(sys.argv[1]), json.load(sys.stdin)
+generator.generate("story")
+started = time.perf_counter()
+texts = [[each["text"] for each in answer["sentences"]] for answer in generator.answer(requests)]
+print(json.dumps([texts, time.perf_counter() - started]))
+"""
 
 
-def obeys(text: str, words: str) -> bool:
-    tokens = Tokeniser()(text)
-    return set(words.split()) <= set(tokens) and SHORTEST <= len(tokens) <= LONGEST and tokens[-1] in ".!?"
+def words_of(model: Path) -> list[str]:
+    vocabulary = Vocabulary.load(model / "vocabulary.parquet")
+    plain = [word for word in vocabulary.words[RANKS] if word.isalpha() and vocabulary.usual_case(word) == word]
+    return random.Random(0).sample(plain, LIST)
 
 
-def ours(model: Path | str) -> Write:
-    generator = Generator.load(model)
-    return lambda word: [
-        s.text for s in generator.generate(word, length=(SHORTEST, LONGEST), n=SENTENCES) if obeys(s.text, word)
-    ]
+def requests_for(words: list[str]) -> list[dict[str, Any]]:
+    return [{"words": word, "length": (SHORTEST, LONGEST)} for word in words]
 
 
-def rate_of(name: str, write: Write) -> float:
-    torch.manual_seed(0)
-    write("story")
-    started = time.perf_counter()
-    texts = [text for word in WORDS.split() for text in write(word)]
-    rate, bigrams = len(texts) / (time.perf_counter() - started), distinct_share(list(map(Tokeniser(), texts)), 2)
-    print(f"{name:11}{rate:7.2f} sentences/s, {len(texts)} in all, distinct bigrams {bigrams:.2f}, such as {texts[:1]}")
+def shown_rate(name: str, words: list[str], texts: list[list[str]], seconds: float) -> float:
+    valid = [text for word, own in zip(words, texts, strict=True) for text in own if obeys(text, word)]
+    rate, pairs = len(valid) / seconds, distinct_share(list(map(Tokeniser(), valid)), 2)
+    print(f"{name:18}{rate:7.2f} sentences/s, {len(valid)} in all, distinct word pairs {pairs:.2f}", flush=True)
     return round(rate, 2)
 
 
+def rate_of(name: str, write: Write, words: list[str]) -> float:
+    torch.manual_seed(0)
+    write(["story"])
+    started = time.perf_counter()
+    texts = write(words)
+    return shown_rate(name, words, texts, time.perf_counter() - started)
+
+
+def environment_of(checkout: Path | None) -> dict[str, str]:
+    return os.environ | ({"PYTHONPATH": str(checkout.resolve() / "src")} if checkout else {})
+
+
+def list_rate(name: str, model: Path, words: list[str], checkout: Path | None = None) -> float:
+    """In a process of its own."""
+    command, given = [sys.executable, "-c", LIST_SCRIPT, str(model)], json.dumps(requests_for(words))
+    output = subprocess.check_output(command, input=given, text=True, env=environment_of(checkout))
+    return shown_rate(name, words, *json.loads(output))
+
+
+def first_sentence_seconds(model: Path, checkout: Path | None = None) -> float:
+    """From the command to its first line, at the median of five runs."""
+    command, times = [*WORDPIN, "generate", "--model", str(model), "--word", "music"], []
+    for _ in range(5):
+        started = time.perf_counter()
+        with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment_of(checkout)) as process:
+            assert process.stdout and process.stdout.readline()
+            times.append(time.perf_counter() - started)
+            process.stdout.read()
+    return round(statistics.median(times), 1)
+
+
+@torch.inference_mode()
+def matrix_limit(model: Path, words: list[str]) -> dict[str, float]:
+    """The tokens that are computed for a sentence, and the rate if their matrix products were all that it cost."""
+    generator, rows = Generator.load(model), list[int]()
+    runtime: Any = generator._service.writer.runtime
+    run = runtime.run
+
+    def counted(queries: Any) -> Any:
+        rows.append(sum(len(query.tree) - query.tree.computed for query in queries))
+        return run(queries)
+
+    runtime.run = counted
+    sentences = sum(len(answer["sentences"]) for answer in generator.answer(requests_for(words)))
+    tokens, states = sum(rows) / sentences, torch.randn(240, runtime._embedding.shape[1])
+    started = time.perf_counter()
+    for _ in range(10):
+        for layer in runtime._layers:
+            layer.query_key_value(states)
+            layer.attention_output(states)
+            layer.down(layer.gate_up(states).chunk(2, 1)[0])
+        runtime._output(states)
+    seconds_a_token = (time.perf_counter() - started) / (10 * len(states))
+    return {"tokens_a_sentence": round(tokens, 1), "matrix_limit": round(1 / (tokens * seconds_a_token), 2)}
+
+
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", help="a generator for the movie reviews; by default this project's")
-    parser.add_argument("--word-level", metavar="MODEL", help="a second one, with the word-level writer")
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--model", type=Path, help="a pretrained writer's bundle; by default this project's")
+    parser.add_argument("--released", type=Path, metavar="CHECKOUT", help="of another release")
+    parser.add_argument("--word-level", type=Path, metavar="MODEL", help="a bundle with the word-level writer")
     parser.add_argument("--genlm", action="store_true", help="also genlm-control, which you install yourself")
     arguments = parser.parse_args()
-    rates = {"ours": rate_of("ours", ours(arguments.model or served_model("movies")))}
+    words = words_of(model := arguments.model or served_model("movies"))
+    found = {"ours": list_rate("ours", model, words), "first_sentence_seconds": first_sentence_seconds(model)}
+    if arguments.released:
+        found["released"] = list_rate("released", model, words, arguments.released)
+        found["times_released"] = round(found["ours"] / found["released"], 2)
+        found["released_first_sentence_seconds"] = first_sentence_seconds(model, arguments.released)
+    found |= matrix_limit(model, words[:24])
+    found["share_of_limit"] = round(found["ours"] / found["matrix_limit"], 2)
     if arguments.word_level:
-        rates["word_level"] = rate_of("word-level", ours(arguments.word_level))
+        found["word_level"] = list_rate("word-level", arguments.word_level, words)
     if arguments.genlm:
         from genlm_baseline import genlm
 
-        rates["genlm_control"] = rate_of("genlm", genlm(obeys, LONGEST))
-    rates["baseline"] = rate_of("baseline", prompted())
-    print(json.dumps({**rates, "ratio": round(rates["ours"] / rates["baseline"], 2), "unit": "sentences/s"}))
+        write = genlm(obeys, LONGEST)
+        found["genlm_control"] = rate_of("genlm", lambda some: list(map(write, some)), words[:PROMPTED_WORDS])
+    prompted = Prompted()
+    found["prompted"] = rate_of("prompted", prompted.in_batches(1), words[:PROMPTED_WORDS])
+    found["prompted_batched"] = rate_of(
+        "prompted, batched", prompted.in_batches(PROMPTED_BATCH), words[:PROMPTED_WORDS]
+    )
+    baseline = max(found["prompted"], found["prompted_batched"])
+    print(
+        json.dumps({**found, "baseline": baseline, "ratio": round(found["ours"] / baseline, 2), "unit": "sentences/s"})
+    )
 
 
 if __name__ == "__main__":

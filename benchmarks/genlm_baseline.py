@@ -8,8 +8,8 @@ import torch
 from genlm.control import AWRS, Potential, PromptedLLM
 
 from wordpin.text.tokens import Tokeniser
-from wordpin.writers.pretrained.prompts import PLAIN_OPENING, prompt_for
-from wordpin.writers.pretrained.settings import DEFAULT_BASE
+from wordpin.writers.pretrained.prompts import UNTUNED
+from wordpin.writers.pretrained.settings import DEFAULT_BASE_NAME
 
 PARTICLES = 16
 
@@ -17,8 +17,8 @@ PARTICLES = 16
 def genlm(obeys: Callable[[str, str], bool], longest: int) -> Callable[[str], list[str]]:
     """It has the prompt of `--model hf:NAME`, with the examples computed once."""
     options = {"backend": "hf", "hf_opts": {"torch_dtype": torch.float32}, "batch_size": PARTICLES}
-    llm = PromptedLLM.from_name(DEFAULT_BASE, eos_byte_strings=[b"\n"], temperature=0.7, **options)
-    llm.model.cache_kv(llm.model.tokenizer.encode(PLAIN_OPENING)[:-1])
+    llm = PromptedLLM.from_name(DEFAULT_BASE_NAME, eos_byte_strings=[b"\n"], temperature=0.7, **options)
+    llm.model.cache_kv(llm.model.tokenizer.encode(UNTUNED.opening)[:-1])
 
     class Request(Potential):  # type: ignore[misc]
         word = ""
@@ -40,7 +40,7 @@ def genlm(obeys: Callable[[str, str], bool], longest: int) -> Callable[[str], li
 
     def write(word: str) -> list[str]:
         request.word = word
-        llm.set_prompt_from_str(PLAIN_OPENING + prompt_for([word], [], False))
+        llm.set_prompt_from_str(UNTUNED.opening + UNTUNED.prompt([word], [], False))
         found = asyncio.run(sampler.smc(n_particles=PARTICLES, ess_threshold=0.5, max_tokens=2 * longest))
         return [text.strip() for text in found.decoded_posterior if obeys(text, word)]
 

@@ -1,4 +1,4 @@
-"""One command for a GPU host with no network: checks it against the CPU, and measures training at the paper's size.
+"""One command for a GPU host with no network: checks it against the CPU, and times training and the engine.
 
     PYTHONPATH=src python benchmarks/gpu.py
 
@@ -26,6 +26,14 @@ def check_pretrained(device: torch.device) -> None:
     import gpu_pretrained  # so that a host without its libraries fails this check alone
 
     gpu_pretrained.check_pretrained(device)
+
+
+def engine_rates_on(device: torch.device) -> dict[str, float]:
+    import gpu_pretrained
+
+    rates = gpu_pretrained.engine_rates(device)
+    print("engine: {engine_list} requests/s as a list, {engine_one_by_one} one by one".format(**rates), flush=True)
+    return rates
 
 
 def failures_on(device: torch.device) -> list[str]:
@@ -61,9 +69,10 @@ def main() -> None:
     parser.add_argument("--device", default="cuda", choices=["cuda", "cpu"])
     device = choose_device(parser.parse_args().device)
     failed, rates = failures_on(device), rates_on(device)
+    engine = {} if "the pretrained writer" in failed else engine_rates_on(device)
     name = torch.cuda.get_device_name() if device.type == "cuda" else "cpu"
     ratio = {"ours": rates["pos_hidden"], "ratio": round(rates["pos_hidden"] / rates["baseline"], 2)}
-    print(json.dumps({**rates, **ratio, "unit": "tokens/s", "device": name, "failed": failed}))
+    print(json.dumps({**rates, **engine, **ratio, "unit": "tokens/s", "device": name, "failed": failed}))
     sys.exit(bool(failed))
 
 

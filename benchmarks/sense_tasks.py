@@ -15,18 +15,16 @@ import json
 import random
 import sys
 import time
-import warnings
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from generate import prompted
+from prompted import Prompted
 
 from wordpin import Generator
 from wordpin.corpus.vocabulary import Vocabulary
-from wordpin.evaluation.generator_samples import FUNCTION_WORDS
 from wordpin.paths import corpora_in
 from wordpin.storage import read_table
 from wordpin.text.detokenise import detokenise
@@ -35,6 +33,7 @@ from wordpin.text.marks import is_word
 from wordpin.text.tokens import Tokeniser
 
 LENGTH, WORDS, EACH, REQUESTS, DEV_SHARE, COLLIE_DEV = (8, 14), 40, 3, 100, 5, 25
+COMMON_RANK = 200  # commoner words are too easy to be asked for
 Request = dict[str, Any]
 
 
@@ -93,7 +92,7 @@ class Tasks:
     def _content(self, tokens: list[str]) -> list[str]:
         ranks, usual = self.vocabulary.ids, self.vocabulary.usual_case
         lower = dict.fromkeys(token.lower() for token in tokens if token.isalpha())
-        return [word for word in lower if ranks.get(word, 0) >= FUNCTION_WORDS and usual(word) == word]
+        return [word for word in lower if ranks.get(word, 0) >= COMMON_RANK and usual(word) == word]
 
     def _listed(self, *levels: str) -> set[str]:
         with self.file.open(encoding="utf-8-sig") as lines:
@@ -111,15 +110,15 @@ def allowed(texts: list[str], asked: Request) -> list[str]:
     return [text for text in texts if all(token in forms for token in Tokeniser()(text) if is_word(token))]
 
 
-def system(name: str | None, tasks: Tasks, words: int) -> Callable[[Request], list[str]]:
+def answers(name: str | None, tasks: Tasks, requests: list[Request]) -> list[list[str]]:
     if name in ("real", "search"):
         find = tasks.real([tasks.split] if name == "real" else ["train", "dev", "test"])
-        return lambda asked: allowed(find(asked), asked)
+        return [allowed(find(asked), asked) for asked in requests]
     if name == "prompted":
-        write = prompted(words)
-        return lambda asked: allowed(write(" ".join(asked["words"])), asked)
-    generator = Generator.load(name or tasks.paths.generator)
-    return lambda asked: [sentence.text for sentence in generator.generate(**asked)]
+        written = Prompted(len(requests[0]["words"])).in_batches(1)([" ".join(asked["words"]) for asked in requests])
+        return list(map(allowed, written, requests))
+    results = Generator.load(name or tasks.paths.generator).answer(requests)
+    return [[sentence["text"] for sentence in result["sentences"]] for result in results]
 
 
 def main() -> None:
@@ -132,16 +131,9 @@ def main() -> None:
     arguments = parser.parse_args()
     tasks = Tasks(arguments.split, arguments.file)
     requests = list(getattr(tasks, arguments.task)())[: arguments.first]
-    write = system(arguments.model, tasks, len(requests[0]["words"]))
-    warnings.simplefilter("ignore")
     outcomes, started = Counter[str](), time.perf_counter()
-    for request in requests:
-        try:
-            texts = write(request)[: request["n"]]
-        except ValueError as error:
-            outcomes["refused"] += 1
-            print(request["words"], error, file=sys.stderr)
-            continue
+    for request, found in zip(requests, answers(arguments.model, tasks, requests), strict=True):
+        texts = found[: request["n"]]
         outcomes["met" if len(texts) == request["n"] else "short"] += 1
         words = [word.partition("@")[0] for word in request["words"]]
         for text in texts:

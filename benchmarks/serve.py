@@ -1,9 +1,10 @@
-"""16 clients call `wordpin serve` for a minute, and the champion changes halfway.
+"""What `wordpin serve` gives many clients, against what it gives one.
 
-    python benchmarks/serve.py OLD_BUNDLE NEW_BUNDLE
+    python benchmarks/serve.py BUNDLE
 
-Each call asks for three sentences with one word. Afterwards `wordpin generate` answers the same requests with the same
-models. That checks the server's sentences, and is the baseline: one process, with no HTTP and no waiting.
+Each call asks for five sentences with one word, and a client that is turned away waits as long as it is told.
+The phases are one client, 32 clients, ten changes of champion under four clients, and 32 clients at a time limit of
+8 seconds, which is past the server's capacity. Afterwards Python answers some of the requests, to check the sentences.
 """
 
 import argparse
@@ -14,95 +15,145 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+import urllib.error
 import urllib.request
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+import psutil
+from generate import WORDPIN, words_of
 
-from wordpin.corpus.vocabulary import Vocabulary
+from wordpin import Generator
+from wordpin.lineage.manifest import Manifest
 from wordpin.paths import CHAMPIONS
 from wordpin.storage import atomically
 
-WORDPIN = [sys.executable, "-c", "from wordpin.cli.main import main; raise SystemExit(main())"]
-WORDS = slice(200, 1200)  # by frequency
+CLIENTS, SHORT_LIMIT, SWAPS, CHECKED = 32, 8, 10, 24
+OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 class Call(NamedTuple):
     request: dict[str, Any]
+    status: int
     seconds: float
-    sentences: list[dict[str, Any]] | None  # None for a failure
+    texts: list[str]
 
 
-def called(address: str, request: dict[str, Any]) -> Call:
-    body, started = json.dumps({"requests": [request]}).encode(), time.perf_counter()
-    try:
-        message = urllib.request.Request(f"{address}/v1/generate", body, {"Content-Type": "application/json"})
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(message) as reply:
-            sentences = json.load(reply)["results"][0]["sentences"]
-    except OSError:
-        sentences = None
-    return Call(request, time.perf_counter() - started, sentences)
+class Server(NamedTuple):
+    address: str
+    process: psutil.Process
+    champion: Path
+    words: list[str]
+
+    def call(self, number: int) -> Call:
+        request, started = {"words": self.words[number % len(self.words)], "seed": number}, time.perf_counter()
+        body = json.dumps({"requests": [request]}).encode()
+        message = urllib.request.Request(f"{self.address}/v1/generate", body, {"Content-Type": "application/json"})
+        try:
+            with OPENER.open(message) as reply:
+                texts = [sentence["text"] for sentence in json.load(reply)["results"][0]["sentences"]]
+            return Call(request, 200, time.perf_counter() - started, texts)
+        except urllib.error.HTTPError as error:
+            refused = Call(request, error.code, time.perf_counter() - started, [])
+            time.sleep(int(error.headers.get("Retry-After", 1)))
+            return refused
+
+    def load(self, clients: int, meanwhile: Callable[[], object]) -> tuple[list[Call], dict[str, Any]]:
+        """The rate counts every call that was begun, and the time until the last has its answer."""
+        numbers, stopped, started, ends = itertools.count(), threading.Event(), time.perf_counter(), list[float]()
+
+        def client(_: int) -> list[Call]:
+            calls = []
+            while not stopped.is_set():
+                calls.append(self.call(next(numbers)))
+                if calls[-1].status == 200:
+                    ends.append(time.perf_counter())
+            return calls
+
+        with ThreadPoolExecutor(clients) as pool:
+            results = pool.map(client, range(clients))
+            try:
+                meanwhile()
+            finally:
+                stopped.set()
+            calls = [call for own in results for call in own]
+        answered = [call for call in calls if call.status == 200]
+        median, slowest = np.percentile([call.seconds for call in answered], [50, 99]).round(1).tolist()
+        return answered, {
+            "rate": round(sum(len(call.texts) for call in calls) / (max(ends) - started), 2),
+            "answered": len(answered),
+            "short": sum(len(call.texts) < 5 for call in answered),
+            "refused": {status: sum(call.status == status for call in calls) for status in (429, 503)},
+            "failed": sum(call.status not in (200, 429, 503) for call in calls),
+            "median_seconds": median,
+            "p99_seconds": slowest,
+        }
+
+    def swap(self, bundle: Path, number: int) -> int:
+        """To a copy with another digest. Returns the server's megabytes, once calls on the old model have ended."""
+        with atomically(self.champion) as partial:
+            manifest = Manifest.load(shutil.copytree(bundle, partial))
+            manifest = Manifest.model_validate(dict(manifest) | {"parameters": manifest.parameters | {"copy": number}})
+            manifest.save(partial)
+        while json.load(OPENER.open(f"{self.address}/healthz"))["model"] != manifest.digest:
+            time.sleep(0.2)
+        time.sleep(5)
+        return round(self.process.memory_info().rss / 1e6)
 
 
-def by_command(bundle: Path, calls: list[Call]) -> tuple[list[list[str]], float]:
-    lines, started = "\n".join(json.dumps(call.request) for call in calls), time.perf_counter()
-    command = [*WORDPIN, "generate", "--model", str(bundle), "--requests", "-"]
-    output = subprocess.run(command, input=lines, stdout=subprocess.PIPE, text=True).stdout
-    return [block.splitlines() for block in output.split("\n\n")[:-1]], time.perf_counter() - started
+@contextmanager
+def serving(bundle: Path, *flags: str) -> Iterator[Server]:
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(bundle, champion := Path(folder, CHAMPIONS, "corpus"))
+        command = [*WORDPIN, "serve", "--port", "0", *flags]
+        with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as server:
+            try:
+                address = next(
+                    found[0] for line in server.stderr or () if (found := re.search(r"http://[\d.:]+", line))
+                )
+                yield Server(address, psutil.Process(server.pid), champion, words_of(bundle))
+            finally:
+                server.terminate()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("bundles", type=lambda name: Path(name).resolve(), nargs=2)
-    parser.add_argument("--clients", type=int, default=16)
-    parser.add_argument("--seconds", type=float, default=60)
-    arguments, numbers = parser.parse_args(), itertools.count()
-    old, new = (Vocabulary.load(bundle / "vocabulary.parquet") for bundle in arguments.bundles)
-    words = [word for word in old.words[WORDS] if word.isalpha() and word in new.ids]
-    with tempfile.TemporaryDirectory() as folder:
-        shutil.copytree(arguments.bundles[0], champion := Path(folder, CHAMPIONS, "corpus"))
-        with subprocess.Popen(
-            [*WORDPIN, "serve", "--port", "0"], cwd=folder, stderr=subprocess.PIPE, text=True
-        ) as server:
-            address = next(found[0] for line in server.stderr or () if (found := re.search(r"http://[\d.:]+", line)))
-            started = time.perf_counter()
+    parser.add_argument("bundle", type=lambda name: Path(name).resolve())
+    parser.add_argument("--seconds", type=float, default=40, help="of each phase (%(default)s)")
+    arguments = parser.parse_args()
+    found: dict[str, Any] = {}
 
-            def client(_: int) -> list[Call]:
-                going = itertools.takewhile(lambda _: time.perf_counter() < started + arguments.seconds, numbers)
-                return [called(address, {"words": words[n % len(words)], "n": 3, "seed": n}) for n in going]
+    def wait() -> None:
+        time.sleep(arguments.seconds)
 
-            with ThreadPoolExecutor(arguments.clients) as pool:
-                results = pool.map(client, range(arguments.clients))
-                time.sleep(arguments.seconds / 2)
-                with atomically(champion) as partial:
-                    shutil.copytree(arguments.bundles[1], partial)
-                calls = [call for own in results for call in own]
-            elapsed = time.perf_counter() - started
-            server.terminate()
-    answered: list[int] = []
-    same, spent = 0, 0.0
-    for bundle in arguments.bundles:
-        digest = json.loads((bundle / "manifest.json").read_bytes())["digest"]
-        own = [call for call in calls if call.sentences and call.sentences[0]["receipt"]["model"] == digest]
-        expected, seconds = by_command(bundle, own) if own else ([], 0)
-        same += sum(
-            [s["text"] for s in call.sentences or ()] == texts for call, texts in zip(own, expected, strict=True)
+    def swap() -> None:
+        found["megabytes_after_swaps"] = [server.swap(arguments.bundle, number) for number in range(SWAPS)]
+
+    with serving(arguments.bundle) as server:
+        _, found["one"] = server.load(1, wait)
+        crowded, found["many"] = server.load(CLIENTS, wait)
+        found["megabytes_before_swaps"] = round(server.process.memory_info().rss / 1e6)
+        _, found["swapping"] = server.load(4, swap)
+    with serving(arguments.bundle, "--time-limit", str(SHORT_LIMIT)) as server:
+        _, found["past_capacity"] = server.load(CLIENTS, wait)
+    checked = crowded[:CHECKED]
+    expected = Generator.load(arguments.bundle).answer(call.request for call in checked)
+    found["same_as_python"] = [call.texts for call in checked] == [
+        [s["text"] for s in e["sentences"]] for e in expected
+    ]
+    ours, baseline = found["many"]["rate"], found["one"]["rate"]
+    print(
+        json.dumps(
+            {**found, "ours": ours, "baseline": baseline, "ratio": round(ours / baseline, 2), "unit": "sentences/s"}
         )
-        answered, spent = [*answered, len(own)], spent + seconds
-    median, slowest = np.percentile([call.seconds for call in calls], [50, 99]).round(2).tolist()
-    ours, baseline = sum(answered) / elapsed, sum(answered) / spent
-    counts = {"calls": len(calls), "failed": sum(call.sentences is None for call in calls), "by_model": answered}
-    rates = {
-        "ours": round(ours, 2),
-        "baseline": round(baseline, 2),
-        "ratio": round(ours / baseline, 2),
-        "unit": "calls/s",
-    }
-    print(json.dumps({**counts, "same_as_command": same, "median_seconds": median, "p99_seconds": slowest, **rates}))
-    sys.exit(same != len(calls) or not all(answered))
+    )
+    sys.exit(not found["same_as_python"] or any(found[phase]["failed"] for phase in ("one", "many", "swapping")))
 
 
 if __name__ == "__main__":

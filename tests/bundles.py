@@ -1,5 +1,6 @@
 """A generator for the made-up reviews, built by the library alone, in seconds."""
 
+import os
 import shutil
 from dataclasses import asdict
 
@@ -32,7 +33,9 @@ from wordpin.writers.gru.objective import WriterObjective
 from wordpin.writers.pretrained.settings import AdapterTraining, PretrainedSettings, PretrainedWriting
 
 SENTIMENT = {"sentiment": LabelSettings(column="label", values={"negative": [0], "positive": [1]})}
-TRAINING = TrainingSettings(epochs=4, batch_size=32, learning_rate=0.02, checks_per_epoch=1)
+# Another processor trains another tiny model, much as another seed does. Set this to see if a test depends on that.
+SEED = int(os.environ.get("WORDPIN_TEST_SEED", 0))
+TRAINING = TrainingSettings(epochs=4, batch_size=32, learning_rate=0.02, checks_per_epoch=1, seed=SEED)
 
 
 def build_base(folder):
@@ -64,7 +67,7 @@ def build_pretrained_bundle(gru_bundle, base, folder, **pretrained):
     for path_of in (paths.split, paths.encoded):
         shutil.copyfile(path_of("train"), path_of("dev"))
     manifest, train = Manifest.load(gru_bundle), Sentences.load(paths.encoded("train"))
-    training = AdapterTraining(epochs=1, learning_rate=0.02, dev_sentences=12, checks_per_epoch=1)
+    training = AdapterTraining(epochs=1, learning_rate=0.02, dev_sentences=12, checks_per_epoch=1, seed=SEED)
     writing = PretrainedWriting(drafts=16, temperature=1, min_p=0.01)
     settings = PretrainedSettings(training=training, writing=writing, **pretrained)
     pools, cpu = (train, train), torch.device("cpu")
@@ -100,7 +103,7 @@ def build_bundle(data, labels=SENTIMENT):
     write_json(models / "discriminators/attributes.json", {"attributes": attributes})
 
     def build(kind, **shape):
-        return new_model(kind, ModelSettings(hidden_size=32), vocabulary, seed=0, **shape)
+        return new_model(kind, ModelSettings(hidden_size=32), vocabulary, seed=SEED, **shape)
 
     objectives = {
         models / name: LanguageObjective(build(kind), train.head(400), train.head(50))

@@ -43,7 +43,17 @@ def plain_errors() -> Iterator[None]:
             print(f"wordpin: {error}", file=sys.stderr)
         sys.exit(error.exit_status if isinstance(error, WordpinError) else 1)
     except ModuleNotFoundError as error:
-        if error.name not in ("dvc", "filelock", "ijson", "jinja2", "mlflow", "openlineage", "prefect", "sentencex"):
+        if error.name not in (
+            "dvc",
+            "filelock",
+            "ijson",
+            "jinja2",
+            "matplotlib",
+            "mlflow",
+            "openlineage",
+            "prefect",
+            "sentencex",
+        ):
             raise
         print(
             f"wordpin: This needs {error.name}, which a serve-only install lacks. Install wordpin whole.",

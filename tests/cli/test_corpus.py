@@ -1,7 +1,6 @@
 import pytest
 
 from tests.helpers import write_reviews
-from wordpin.errors import UserError
 from wordpin.pipeline import template
 from wordpin.pipeline.params import load_params
 
@@ -105,6 +104,5 @@ def test_an_upgrade_renews_the_files_that_the_user_has_not_edited(wordpin, revie
     assert "stages/split.py has your edits" in capsys.readouterr().err
 
     upgraded["dvc.yaml"] += b"# newer\n"
-    with pytest.raises(UserError, match="Run the command again"):
-        template.follow_upgrade(project)
     template.follow_upgrade(project)
+    assert (project / "dvc.yaml").read_bytes() == upgraded["dvc.yaml"]

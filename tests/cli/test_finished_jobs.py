@@ -72,14 +72,14 @@ def test_safe_keeps_out_every_form_but_not_what_is_pinned(generate, generator):
     assert any("villain" in row["tokens"] for row in generate("--word", "hero", "--json", "-n", 30).rows)
     [sentence] = generator.generate("hero", safe=True, n=1)
     constraints = Service.load("data/tiny/generator").constraints_of(Request.of(sentence.receipt["request"]))
-    assert "not safe" in constraints.fault("The hero was shot with two guns.", {})
-    assert not constraints.fault("The hero had begun with some skill.", {})
+    assert "not safe" in constraints.fault("The hero was shot with two guns.")
+    assert not constraints.fault("The hero had begun with some skill.")
 
 
 def test_an_address_is_written_only_if_pinned():
-    assert "address" in registry.parse({}, SCOPE).fault("We saw it at www.example.org last night.", {})
+    assert "address" in registry.parse({}, SCOPE).fault("We saw it at www.example.org last night.")
     pinned = Request.of({"words": "www.example.org"}).values
-    assert not registry.parse(pinned, SCOPE).fault("We saw it at www.example.org last night.", {})
+    assert not registry.parse(pinned, SCOPE).fault("We saw it at www.example.org last night.")
 
 
 def test_real_sentences_come_first_with_their_place_and_the_writer_fills_the_rest(generate, wordpin):

@@ -1,13 +1,14 @@
 """The checks of finished text, with no writer in sight."""
 
 import argparse
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
 
 from wordpin.constraints import registry
 from wordpin.constraints.base import Constraint, Scope
+from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.generator.request import Request
 from wordpin.text.tokens import Tokeniser
 
@@ -18,6 +19,7 @@ SCOPE = Scope(
     length_limits=(1, 30),
     usual_lengths=(1, 30),
     spare_tokens=4,
+    vocabulary=Vocabulary([], [], []),
     trained_on=lambda rows: [row == ["we", "saw", "it", "."] for row in rows],
 )
 
@@ -51,24 +53,94 @@ def constraints_of(**request):
         ({"words": "can not"}, "We can not go there.", "We cannot go there now."),
         ({"words": "vitamin C"}, "You do need more vitamin C.", "You do need more vitamin D."),
         ({}, "We saw them.", "We saw it."),
+        ({"ban": "café"}, "The cafeteria is shut.", "The cafe is shut."),
+        ({"ban": "naive"}, "She is a native.", "She is naïve."),
+        ({"ban": "e-mail"}, "Send me a mail.", "Send me an email."),
+        ({"ban": "email me"}, "Please e-mail her.", "Please e-mail me."),
+        ({"ban": "hell"}, "He'll come.", "What the hell."),
+        ({"words": "C++"}, "We all write in C++, too.", "We all write in C + + too."),
+        ({"words": "C#@4"}, "We write in C# today.", "We write in C today."),
+        ({"words": ".NET", "length": 5}, "We write for .NET.", "We write. NET."),
+        ({"words": "20°C"}, "It is 20°C outside.", "It is 20 ° C outside."),
+        ({"words": "ann@example.org"}, "Please write to ann@example.org.", "Please write to bob@example.org."),
+        ({"words": "ann@example.org@3"}, "Write to ann@example.org now.", "Do write to ann@example.org."),
+        ({"starts_with": "in the end,"}, "In the end, we left.", "In the end we all left."),
+        ({"starts_with": "The US"}, "The US is very large.", "The us is very large."),
+        ({"starts_with": "We", "allow": ["like", "tea"]}, "We like tea.", "Tea we like."),
     ],
 )
 def test_a_text_is_judged_by_its_words_alone(request_, meets, breaks):
     constraints = constraints_of(**request_)
-    assert constraints.fault(meets, {}) is None
-    assert constraints.fault(breaks, {})
+    assert constraints.fault(meets) is None
+    assert constraints.fault(breaks)
 
 
-def test_a_label_must_exceed_the_threshold():
-    constraints = constraints_of(labels={"mood": "glad"})
-    assert [bool(constraints.fault("Fine.", {"mood": p})) for p in (0.6, 0.61)] == [True, False]
+def test_the_discriminator_must_give_a_label_more_than_the_threshold():
+    scope = replace(SCOPE, classify=lambda texts, _: np.array([[1 - float(text), float(text)] for text in texts]))
+    constraints = registry.parse({"labels": {"mood": "sad"}, "length": (1, 1)}, scope)
+    assert [bool(constraints.fault(text)) for text in ("0.6", "0.61")] == [True, False]
 
 
 def test_an_alternative_that_holds_a_banned_word_is_dropped():
     constraints = constraints_of(words=["film's|movie's"], ban=["film"])
-    assert constraints.fault("The movie's end came.", {}) is None
+    assert constraints.fault("The movie's end came.") is None
     with pytest.raises(ValueError, match="both pinned and banned"):
         constraints_of(words=["film's"], ban=["film"])
+
+
+def test_accents_tell_words_apart_in_french():
+    scope = replace(SCOPE, tokeniser=Tokeniser(language="fr"), is_english=False)
+    constraints = registry.parse({"ban": ("où",)}, scope)
+    assert not constraints.fault("Thé ou café ?") and constraints.fault("Où est le café ?")
+
+
+@pytest.mark.parametrize(
+    ("request_", "meets", "breaks", "fault"),
+    [
+        ({}, "I hated an awful plot.", "I hated a awful plot.", '"a" and "an"'),
+        ({}, "Plan A is the best.", "A awful plan is the best.", '"a" and "an"'),
+        ({"words": ["a@3", "awful@4"]}, "I hated a awful plot.", "I hated a awful plot and a ending.", '"a" and "an"'),
+        ({"words": "("}, "I hated (much of) it.", "I hated (much of it.", "open"),
+        ({}, "I hated much of it.", "I hated (much of) it.", "not pinned"),
+        ({}, "I hated the plot!", "I hated the plot", "closing mark"),
+        ({"words": "plot", "length": "4-5"}, "I hated the plot.", "I really hated the plot", "closing mark"),
+        ({"words": "plot@4", "length": 4}, "I hated the plot", "I hated (the", "pinned word"),
+        ({}, "That is what I was thinking of.", "This is a film which is one of.", "mid-phrase"),
+        ({}, "Let us try plan A.", "These are films that are worth a.", "mid-phrase"),
+        ({}, "It is good and epic.", "It is good andepic.", "made-up"),
+        ({}, "I've never seen a well-made neighbour's film.", "I'veneverseen such a film.", "made-up"),
+        ({"words": "towaste"}, "We have no towaste here.", "We have no towaste ortime.", "made-up"),
+        ({}, "The plot was dull and the cast was warm.", "The plot was dull and the plot was warm.", "loop"),
+    ],
+)
+def test_a_written_sentence_keeps_every_promise(request_, meets, breaks, fault):
+    constraints = registry.parse_for_writing(Request.of(request_).values, SCOPE)
+    assert constraints.fault(meets) is None
+    assert fault in constraints.fault(breaks)
+    assert "repeated" in constraints.fault(meets)
+
+
+@pytest.mark.parametrize(
+    ("request_", "reason"),
+    [
+        ({"words": ["the@1", "plot@2"], "ban": "the plot"}, "without forming a banned phrase"),
+        ({"words": ["the|a@1", "dull@2", "plot@3"], "ban": ["the dull", "a dull plot"]}, "banned phrase"),
+        ({"starts_with": "the", "words": "plot@2", "ban": "the plot"}, "banned phrase"),
+        ({"words": ["was@2", "dull plot", "warm cast"], "length": 5}, "do not fit"),
+        ({"starts_with": "The plot", "words": "cast@2"}, "both need position 2"),
+        ({"starts_with": "The plot was", "length": 2}, "needs position 3"),
+        ({"starts_with": "The plot", "ban": "plot"}, "is banned"),
+        ({"words": "music@3.5"}, "position of 'music'"),
+    ],
+)
+def test_the_impossible_is_refused_with_no_writer_in_sight(request_, reason):
+    with pytest.raises(ValueError, match=reason):
+        registry.parse_for_writing(Request.of(request_).values, SCOPE)
+
+
+def test_alternatives_that_can_avoid_a_ban_are_not_refused():
+    values = Request.of({"words": ["the|a@1", "plot@2"], "ban": "the plot", "length": 5}).values
+    assert registry.parse_for_writing(values, SCOPE).fault("A plot is needed.") is None
 
 
 def test_numpy_numbers_and_any_iterable_will_do():

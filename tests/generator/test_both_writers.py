@@ -5,8 +5,28 @@ import tarfile
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, assume, given, settings
+from hypothesis import strategies as st
 
+from tests.checker import faults
+from tests.helpers import NOUNS, PRAISE
 from wordpin import Generator
+from wordpin.calls import Call, working_on
+from wordpin.generator.request import Request
+
+WORDS = [*NOUNS, *PRAISE["0"], *PRAISE["1"], "the", "and", "was", "didn't"]
+PHRASES = st.lists(st.sampled_from(WORDS), min_size=1, max_size=2).map(" ".join)
+LABELS = st.sampled_from([{}, {}, {"sentiment": "positive"}, {"sentiment": "negative"}])
+REQUESTS = st.fixed_dictionaries(
+    {
+        "words": st.dictionaries(PHRASES, st.none() | st.integers(1, 8), max_size=2),
+        "length": st.integers(8, 12).map(lambda shortest: (shortest, shortest + 2)),
+        "ban": st.lists(PHRASES, max_size=3),
+        "allow": st.none() | st.lists(st.sampled_from(WORDS), min_size=12, unique=True),
+        "starts_with": st.sampled_from([None, None, "The", "We found"]),
+        "seed": st.integers(0, 99),
+    }
+)
 
 
 @pytest.fixture(params=["generator", "tuned"])
@@ -25,6 +45,53 @@ def test_positions_and_lengths_can_count_words_alone(any_writer):
 
 def test_words_are_counted_up_to_the_longest_length(generator):
     assert len(generator.generate("plot", length=(8, 20), count="words")) == 5
+
+
+@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(request_=REQUESTS)
+def test_a_checker_that_shares_no_code_with_the_generator_finds_no_fault(any_writer, request_):
+    try:
+        [answer] = any_writer.answer([request_])
+    except ValueError as error:
+        assert re.search("banned|needs? position|do not fit", str(error))
+        assume(False)
+    assume(answer["sentences"])  # hypothesis fails a test in which too few examples get past this
+    assert faults(request_, [sentence["text"] for sentence in answer["sentences"]]) == []
+
+
+@settings(max_examples=3, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(requests=st.lists(REQUESTS, min_size=15, max_size=20), data=st.data())
+def test_other_requests_change_nothing_whatever_shares_the_batch(any_writer, requests, data):
+    service = any_writer._service
+    requests = [Request.of(request | {"labels": data.draw(LABELS), "n": 7}) for request in requests]
+
+    def outcomes(some):
+        return [answer[:2] for answer in service.answers(some)]
+
+    together, order = outcomes(requests), data.draw(st.permutations(range(len(requests))))
+    assume(sum(bool(sentences) for sentences, _ in together) > 3)
+    assert outcomes([requests[at] for at in order]) == [together[at] for at in order]
+    assert [outcomes([request])[0] for request in requests[:5]] == together[:5]
+
+
+def test_a_sentence_can_start_with_given_words(any_writer):
+    sentences = any_writer.generate(["thought", "plot"], starts_with="I thought the", length=(7, 12), n=3)
+    assert [(s.text[:14], s.tokens.count("thought")) for s in sentences] == [("I thought the ", 1)] * 3
+    assert sentences[0].receipt["request"]["starts_with"] == "I thought the"
+
+
+def test_a_long_list_stops_at_the_time_limit(any_writer):
+    class Ending(Call):
+        looks = 0
+
+        @property
+        def is_over(self):
+            self.looks += 1
+            return self.looks > 100
+
+    with working_on(call := Ending()):
+        [answer] = any_writer.answer([{"allow": [f"word{number}" for number in range(50_000)]}])
+    assert "time limit" in answer["shortfall"] and call.looks < 110
 
 
 def test_typed_capitals_stay(any_writer):

@@ -133,7 +133,7 @@ def test_a_pinned_quote_or_bracket_is_closed(generator, mark):
 @pytest.mark.parametrize("words", [["dull!", "warm."], ["dull.", "music@9"], ["!", "."]])
 def test_pinned_end_marks_may_stand_inside_when_they_must(generator, words):
     [sentence] = generator.generate(words, length=10, n=1)
-    assert all(word.partition("@")[0] in sentence.text.lower() for word in words)
+    assert all(word.partition("@")[0] in sentence.text.lower() for word in words) and sentence.text[-1] in ".!"
 
 
 def test_marks_never_stand_side_by_side_by_themselves(generator):

@@ -3,7 +3,9 @@ import shutil
 import pytest
 
 from wordpin import Generator
-from wordpin.corpus.removed import Removed, keys_of
+from wordpin.corpus.removed import FILE, Removed, keys_of
+from wordpin.lineage.manifest import Manifest
+from wordpin.storage import sha256_of
 from wordpin.text.tokens import Tokeniser
 
 
@@ -30,5 +32,7 @@ def test_neither_writer_writes_it_even_where_copies_are_allowed(request, fixture
     )
     first = Generator.load(folder).generate("music", **asked)[0]
     Removed.save(folder, keys_of([first.tokens]))
+    manifest = Manifest.load(folder)
+    manifest.model_copy(update={"files": manifest.files | {FILE: sha256_of(folder / FILE)}}).save(folder)
     later = Generator.load(folder).generate("music", **asked)
     assert later and first.text not in [sentence.text for sentence in later]

@@ -53,11 +53,11 @@ def test_the_soft_embedding_is_equation_6_under_the_full_softmax():
     torch.testing.assert_close(output.soft_embedding(states, torch.tensor(0.4)), expected)
 
 
-def test_under_the_adaptive_softmax_a_band_counts_as_its_mean():
+def test_under_the_adaptive_softmax_a_cluster_counts_as_its_mean():
     embedding, output = layers()
     states = torch.randn(3, 8)
-    head, *bands = embedding(torch.arange(WORDS)).split(output.sizes)
-    vectors = torch.cat([head, *(band.mean(0).expand_as(band) for band in bands)])
+    head, *clusters = embedding(torch.arange(WORDS)).split(output.sizes)
+    vectors = torch.cat([head, *(cluster.mean(0).expand_as(cluster) for cluster in clusters)])
     torch.testing.assert_close(
         output.soft_embedding(states, torch.tensor(1.0)), output.log_probs(states).exp() @ vectors
     )

@@ -48,9 +48,7 @@ def test_a_plan_hashes_the_chosen_writers_network_and_not_the_others(writer, oth
     found = plans_of(with_generator(writer=writer))
     assert f"wordpin.writers.{writer}.network" in found["train_writer"]["code"]
     assert f"wordpin.writers.{writer}.drafting" in found["generator_metrics"]["code"]
-    assert not [
-        name for name in ("train_writer", "bundle") if f"wordpin.writers.{other}.network" in found[name]["code"]
-    ]
+    assert not [name for name, own in found.items() if f"wordpin.writers.{other}.network" in own["code"]]
 
 
 def test_a_base_models_revision_is_in_the_plan_and_follows_the_cache(tmp_path, monkeypatch):

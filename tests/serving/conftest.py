@@ -25,6 +25,11 @@ class Server:
         except urllib.error.HTTPError as error:
             return error.code, json.load(error)
 
+    def metrics(self):
+        with urllib.request.urlopen(f"{self.address}/metrics") as reply:
+            lines = [line.rpartition(" ") for line in reply.read().decode().splitlines() if not line.startswith("#")]
+        return {name: float(value) for name, _, value in lines}
+
     def generate(self, **request):
         return self.call("/v1/generate", {"requests": [request]})
 

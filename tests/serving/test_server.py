@@ -1,15 +1,22 @@
+import http.client
+import json
 import shutil
-import threading
+import socket
+import urllib.request
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
+import jsonschema
 import pytest
 
 from tests.servers import wait_until
 from tests.serving.conftest import serving
 from wordpin import Generator
+from wordpin.cli.serve import listening_on
+from wordpin.generator.service import Service
 from wordpin.lineage.manifest import Manifest
+from wordpin.serving.served import Served
 from wordpin.storage import atomically
-from wordpin.turns import OutOfTimeError, Turns, checkpoint
 
 TOKEN = "sixteen-characters-or-more"
 
@@ -52,28 +59,64 @@ def test_a_token_a_time_limit_and_a_full_queue(bundle, tmp_path):
             )
     assert replies.keys() == {200, 429}
     first, second = replies[200]["results"]
-    assert first["sentences"] and "time limit" in second["shortfall"]
+    assert first["sentences"] and "time limit" in second["shortfall"] and "Loosen" not in second["shortfall"]
 
 
-def test_a_slow_request_gives_way_to_a_quick_one():
-    turns, begun, answered = Turns(60), threading.Event(), threading.Event()
+def test_work_stops_when_its_client_hangs_up_and_a_busy_server_says_when_to_return(tuned_bundle, tmp_path):
+    with serving(tuned_bundle, tmp_path, "--time-limit", 86_400, "--queue", 1) as server:
+        connection, other = (http.client.HTTPConnection(server.address.removeprefix("http://")) for _ in range(2))
+        body, headers = json.dumps({"requests": [{"n": 1000}] * 2}), {"Content-Type": "application/json"}
+        connection.request("POST", "/v1/generate", body, headers)
+        wait_until(lambda: server.metrics()["wordpin_calls_in_progress"] == 1, "the call")
+        other.request("POST", "/v1/generate", body, headers)
+        reply = other.getresponse()
+        assert reply.status == 429 and int(reply.headers["Retry-After"]) >= 1
+        connection.close()
+        wait_until(lambda: not server.metrics()["wordpin_calls_in_progress"], "the call's end")
+        assert server.generate(n=2)[0] == 200
+        metrics = server.metrics()
+    assert metrics["wordpin_sentences_total"] == 2
+    assert [metrics[f'wordpin_calls_total{{status="{status}"}}'] for status in (200, 429, 499)] == [1, 1, 1]
 
-    def slow():
-        with turns.taken():
-            begun.set()
-            while not answered.wait(0.01):
-                checkpoint()
 
-    with ThreadPoolExecutor() as pool:
-        running = pool.submit(slow)
-        begun.wait()
-        with turns.taken():
-            assert not running.done()
-        answered.set()
-        running.result()
-    with pytest.raises(OutOfTimeError), Turns(0.05).taken():
-        while True:
-            checkpoint()
+def test_the_schema_has_types_and_only_the_statuses_that_are_sent(server):
+    schema = server.call("/openapi.json")[1]
+    assert "422" not in schema["paths"]["/v1/generate"]["post"]["responses"]
+    request = schema["components"]["schemas"]["Call"]["properties"]["requests"]["items"]
+    validator = jsonschema.Draft202012Validator(request)
+    good = {"words": {"a": 2, "b": None}, "length": [3, 9], "safe": True, "ban": "x", "starts_with": "The", "n": 1}
+    assert validator.is_valid(good) and validator.is_valid({"words": ["a@2", ["b", 3]], "length": "3-9", "seed": None})
+    assert len(request["properties"]) >= 13
+    assert not [key for key in request["properties"] if validator.is_valid({key: 0.5})]
+
+
+def test_every_error_has_the_same_shape_and_health_answers_to_head(server):
+    assert server.call("/nowhere") == (404, {"error": "Not Found."})
+    assert server.call("/v1/generate") == (405, {"error": "Method Not Allowed."})
+    with urllib.request.urlopen(urllib.request.Request(f"{server.address}/healthz", method="HEAD")) as reply:
+        assert reply.status == 200
+
+
+def test_connections_do_not_wait_to_fill_a_packet():
+    with listening_on("127.0.0.1", 0) as listener, socket.create_connection(listener.getsockname()):
+        accepted, _ = listener.accept()
+        with accepted:
+            assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
+def test_a_broken_champion_is_loaded_once_and_again_when_it_is_mended(bundle, tmp_path):
+    folder, loads = shutil.copytree(bundle, tmp_path / "champion"), []
+    served = Served(lambda: str(folder), lambda model: loads.append(model) or Service.load(model))
+    old, manifest = weakref.ref(served.service.writer), Manifest.load(folder)
+    Manifest(**dict(manifest) | {"writing": manifest.writing | {"temperature": 0.5}}).save(folder)
+    (folder / "names.json").rename(tmp_path / "names.json")
+    for _ in range(3):
+        served.refresh()
+    assert (len(loads), served.service.digest) == (2, manifest.digest)
+    (tmp_path / "names.json").rename(folder / "names.json")
+    served.refresh()
+    assert len(loads) == 3 and served.service.digest != manifest.digest
+    assert old() is None
 
 
 def test_a_new_champion_is_taken_up_without_a_failure_and_a_broken_one_is_not(bundle, tmp_path):

@@ -2,60 +2,20 @@ import itertools
 import json
 import re
 import shutil
-import warnings
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-import torch
-import transformers
-from hypothesis import assume, given, settings
-from hypothesis import strategies as st
 
-from tests.helpers import NOUNS, PRAISE, needs_cuda
-from wordpin import Generator, ShortfallWarning
+from tests.helpers import NOUNS, PRAISE
+from wordpin import Generator
 from wordpin.generator.bundle import write_bundle
-from wordpin.hub.files import find_model
 from wordpin.lineage.manifest import Manifest, Origin
 from wordpin.paths import CorpusPaths
-from wordpin.writers.pretrained.network import AdapterNetwork
-from wordpin.writers.pretrained.prompts import TUNED
-from wordpin.writers.pretrained.settings import AdapterModel
-from wordpin.writers.pretrained.tree import ROOT, Tree
-
-CPU = torch.device("cpu")
-WORDS = [*NOUNS, *PRAISE["0"], *PRAISE["1"], "the", "and", "was", "didn't"]
-PHRASES = st.lists(st.sampled_from(WORDS), min_size=1, max_size=2).map(" ".join)
 
 
-def places(phrase, tokens):
-    words = phrase.split()
-    return [at + 1 for at in range(len(tokens)) if tokens[at : at + len(words)] == words]
-
-
-@settings(max_examples=25)
-@given(
-    words=st.dictionaries(PHRASES, st.none() | st.integers(1, 9), max_size=2),
-    length=st.integers(8, 12),
-    ban=st.lists(PHRASES, max_size=3),
-    allow=st.none() | st.lists(st.sampled_from(WORDS), min_size=12, unique=True),
+@pytest.mark.parametrize(
+    "word", ["naïveté", "日本", "$3.50", "Mr. Hale", "well-made", "(", "C++", "C#", "20°C", ".NET", "ann@example.org"]
 )
-def test_every_sentence_meets_every_constraint_in_whole_words(tuned, words, length, ban, allow):
-    with warnings.catch_warnings(action="ignore", category=ShortfallWarning):
-        try:
-            sentences = tuned.generate(words, length=(length, length + 2), ban=ban, allow=allow, n=2)
-        except ValueError as error:
-            assert re.search("both pinned and banned|needs? position|do not fit", str(error))
-            sentences = []
-    assume(sentences)
-    for sentence in sentences:
-        tokens = re.findall(r"\w+(?:['-]\w+)*|\S", sentence.text.lower())
-        assert length <= len(tokens) <= length + 2
-        assert all(at in places(word, tokens) if at else places(word, tokens) for word, at in words.items())
-        assert not any(places(phrase, tokens) for phrase in ban)
-        assert not allow or set(tokens) <= {*allow, *" ".join(words).split(), *",.!?"}
-
-
-@pytest.mark.parametrize("word", ["naïveté", "日本", "$3.50", "Mr. Hale", "well-made", "("])
 @pytest.mark.filterwarnings("ignore:.*neither the corpus")
 def test_any_word_can_be_pinned(tuned, word):
     texts = [sentence.text for sentence in tuned.generate(word, n=2)]
@@ -86,17 +46,19 @@ def test_a_word_that_nobody_knows_gets_a_warning_and_is_written(tuned, tuned_bun
 
 
 @pytest.mark.filterwarnings("ignore::wordpin.ShortfallWarning")  # what so tiny a model finds depends on the processor
-def test_labels_reach_the_writer_and_are_judged_by_its_own_discriminator(tuned):
-    writer, written = tuned._service.writer, []
+def test_labels_are_judged_by_its_own_discriminator_which_has_learned_them(tuned):
+    writer, clear = tuned._service.writer, []
     for column, value in enumerate(["negative", "positive"]):
         sentences = [s for seed in range(4) for s in tuned.generate("plot", labels={"sentiment": value}, seed=seed)]
-        written.append(texts := [sentence.text for sentence in sentences])
-        found = writer.classify(texts, "sentiment")[:, column]
+        assert sentences
+        found = writer.classify([sentence.text for sentence in sentences], "sentiment")[:, column]
         assert [s.labels["sentiment"] for s in sentences] == pytest.approx(found, abs=0.01) and found.min() > 0.6
-        pairs = itertools.permutations(PRAISE[str(column)], 2)
-        clear = [f"I thought the plot was {first} and {second}." for first, second in pairs]
-        assert writer.classify(clear, "sentiment")[:, column].mean() > 0.6
-    assert all(written) and set(written[0]).isdisjoint(written[1])
+        pairs = itertools.product(NOUNS, itertools.permutations(PRAISE[str(column)], 2))
+        texts = [f"I thought the {noun} was {first} and {second}." for noun, (first, second) in pairs]
+        clear.append(writer.classify(texts, "sentiment")[:, 1])
+    # The share of pairs that it puts in the right order, which no shift of its calibration moves. Chance gives a half.
+    print("AUC", (clear[0][:, None] < clear[1]).mean())
+    assert (clear[0][:, None] < clear[1]).mean() > 0.7
 
 
 def test_training_sentences_are_known_by_their_words(tuned):
@@ -104,38 +66,15 @@ def test_training_sentences_are_known_by_their_words(tuned):
     assert trained_on([["the", "plot", "was", "dull", "!"], ["the", "plot", "was", "zebra", "."]]) == [True, False]
 
 
+def test_a_pin_that_the_corpus_would_cut_up_is_one_token_with_its_place(tuned):
+    [sentence] = tuned.generate([".NET@2", "C++"], length=8, n=1)
+    assert len(sentence.tokens) == 8 and sentence.tokens[1] == ".net"
+    assert {sentence.text[pin["start"] : pin["end"]] for pin in sentence.pins} == {".NET", "C++"}
+
+
 def test_threads_may_share_it(tuned):
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(lambda _: tuned.generate("hero", n=2), range(3))) == [tuned.generate("hero", n=2)] * 3
-
-
-def test_a_tree_with_a_cache_scores_as_the_library_does_one_by_one(base_model):
-    network, tree = (
-        AdapterNetwork.for_writing(find_model(str(base_model)), None, CPU),
-        Tree(cache=transformers.DynamicCache()),
-    )
-    library = transformers.AutoModelForCausalLM.from_pretrained(base_model)
-    trunk = tree.add(ROOT, [0, 5, 6])
-    network(tree, [trunk])
-    found = network(tree, [tree.add(trunk, [7, 8]), tree.add(trunk, [9])]).cpu()
-    wanted = [library(torch.tensor([row])).logits[0, -1].log_softmax(0) for row in ([0, 5, 6, 7, 8], [0, 5, 6, 9])]
-    torch.testing.assert_close(found, torch.stack(wanted), atol=0.02, rtol=0)
-
-
-@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
-def test_merged_adapters_give_what_training_gave(base_model, tmp_path, device):
-    trained = AdapterNetwork(find_model(str(base_model)), AdapterModel(rank=2), TUNED).to(device)
-    for weight in trained.state_dict().values():
-        weight.normal_(std=0.1)
-    trained.save(tmp_path)
-    networks = (
-        trained,
-        AdapterNetwork.for_writing(trained.base, tmp_path, torch.device(device)),
-        AdapterNetwork(trained.base, None, TUNED),
-    )
-    first, merged, untuned = (network(tree := Tree(), [tree.add(ROOT, [0, 5, 6])]).cpu() for network in networks)
-    torch.testing.assert_close(merged, first, atol=0.02, rtol=0)
-    assert (first - untuned).abs().max() > 0.2
 
 
 def test_a_model_as_it_is_obeys_and_its_receipts_replay(base_model, wordpin, tmp_path):

@@ -90,7 +90,7 @@ def _compared(before: Model, now: Model) -> Iterator[Table]:
         {f"sentences in the split {name}": f"{count:,}" for name, count in each.sentences.items()} for each in manifests
     )
     files = changed(*({name: digest[:12] for name, digest in each.sources.sha256.items()} for each in manifests))
-    more = [[f"and {len(files) - SHOWN_FILES:,} more files", "", ""]] * (len(files) > SHOWN_FILES)
+    more = [[f"and {len(files) - SHOWN_FILES:,} more files", "", ""]] if len(files) > SHOWN_FILES else []
     yield Table("Data, and the source files that differ", header, [*rows(*sizes), *files[:SHOWN_FILES], *more])
     settings = changed(
         *({key: json.dumps(value)[:200] for key, value in flattened(each.parameters)} for each in manifests)

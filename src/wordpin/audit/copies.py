@@ -59,7 +59,7 @@ def _table_holds(path: Path, wanted: Wanted) -> bool:
     ids = pl.Series([int(name.removeprefix("doc-"), 16) for name in wanted.places], dtype=pl.UInt64)
     try:
         schema = (table := pl.scan_parquet(path, glob=False)).collect_schema()
-        tests = [pl.col("document").is_in(ids.implode())] * (schema.get("document") == pl.UInt64)
+        tests = [pl.col("document").is_in(ids.implode())] if schema.get("document") == pl.UInt64 else []
         texts = [name for name, kind in schema.items() if kind == pl.String and wanted.phrases and name not in UNREAD]
         tests += [spaced(pl.col(name)).str.contains_any(sorted(wanted.phrases)) for name in texts]
         return bool(tests) and table.select(pl.any_horizontal(tests).any()).collect(engine="streaming").item()

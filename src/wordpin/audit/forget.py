@@ -135,7 +135,7 @@ class Holders:
                 for model in self.versions_to_delete
             ),
             *(f"{md5} in DVC's cache, which holds the text" for md5 in sorted(self._cached.intersection(cached))),
-            *[f"{len(made)} files of those versions in DVC's cache"] * bool(made),
+            *([f"{len(made)} files of those versions in DVC's cache"] if made else []),
             *(f"{count} files of the remote {name}" for name, count in remote.items() if count),
         ]
 

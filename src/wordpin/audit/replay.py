@@ -1,7 +1,9 @@
 """Writes the sentences of receipts again, and compares."""
 
 import json
+from collections import defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -10,11 +12,15 @@ from wordpin.constraints.base import RULES_VERSION
 from wordpin.errors import UserError
 from wordpin.generator.receipts import this_platform
 from wordpin.generator.request import MAX_SENTENCES, Request
+from wordpin.generator.sentence import Sentence
 from wordpin.generator.service import Service
+from wordpin.released.replayer import Replayer
 
 COMPARED = ("text", "tokens", "labels")
 ADDED = ("pins", "asked_labels", "real", "source")  # which release 0.1.0's lines lack
 UNCHECKED = "unchecked: a real sentence can be checked only in the project that has its corpus"
+
+Opener = Callable[[str, str | None], AbstractContextManager[Service]]  # by a model's digest and a reranker's name
 
 
 @dataclass(frozen=True)
@@ -51,45 +57,48 @@ def platform_changes(claims: list[Claim], service: Service) -> list[str]:
     return [f"{key} was {then} and is now {here[key]}" for key, then in sorted(found) if then != here[key]]
 
 
-def replay(claims: list[Claim], service_of: Callable[[str, str | None], Service]) -> Iterator[tuple[Claim, str | None]]:
+def replay(claims: list[Claim], opened: Opener) -> Iterator[tuple[Claim, str | None]]:
     """Each claim, and how it differs if it does. Claims of one request share one search."""
-    groups: dict[tuple[str, str, str], list[Claim]] = {}
+    by_model: dict[tuple[str, str | None], list[Claim]] = defaultdict(list)
     for claim in claims:
-        request = json.dumps([claim.request.constraints_as_json, claim.request.seed, claim.version])
-        groups.setdefault((claim.digest, claim.reranker or "", request), []).append(claim)
-    said: set[str] = set()
-    for _, group in sorted(groups.items()):
-        service = service_of(group[0].digest, group[0].reranker)
-        if changes := [change for change in platform_changes(group, service) if change not in said]:
-            say(f"Exact replay is promised only on the same platform and versions: {'; '.join(changes)}.")
-            said.update(changes)
-        if group[0].request.values.get("real"):
-            yield from ((claim, _real_fault(claim, service)) for claim in group)
-            continue
+        by_model[claim.digest, claim.reranker].append(claim)
+    for (digest, reranker), own in by_model.items():
+        with opened(digest, reranker) as service:
+            if changes := platform_changes(own, service):
+                say(f"Exact replay is promised only on the same platform and versions: {'; '.join(changes)}.")
+            real = [claim for claim in own if claim.request.values.get("real")]
+            yield from ((claim, _real_fault(claim, service)) for claim in real)
+            yield from _written_again([claim for claim in own if not claim.request.values.get("real")], service)
+
+
+def _written_again(claims: list[Claim], service: Service) -> Iterator[tuple[Claim, str | None]]:
+    groups: dict[str, list[Claim]] = defaultdict(list)
+    for claim in claims:
+        groups[json.dumps([claim.request.constraints_as_json, claim.request.seed, claim.version])].append(claim)
+    asked = [(own, replace(own[0].request, n=max(claim.index for claim in own) + 1)) for own in groups.values()]
+    current = service.answers(request for own, request in asked if own[0].version == RULES_VERSION)
+    earlier = Replayer(service)
+    for own, request in asked:
         try:
-            longest = replace(group[0].request, n=max(claim.index for claim in group) + 1)
-            sentences = service.answer(longest, group[0].version).sentences
+            answer = next(current) if own[0].version == RULES_VERSION else None
+            if answer and answer.refusal:
+                raise answer.refusal
+            sentences = answer.sentences if answer else earlier.sentences(request, own[0].version)
         except UserError as error:
-            yield from ((claim, f"the model refuses its request: {error}") for claim in group)
-            continue
-        weights = service.reranker_facts.get("reranker_sha256")
-        for claim in group:
-            if claim.line["receipt"].get("reranker_sha256", weights) != weights:
-                yield claim, "its reranker had other weights than the one that is given"
-                continue
-            again = vars(sentences[claim.index]) if claim.index < len(sentences) else dict.fromkeys(COMPARED)
-            differing = [
-                key
-                for key in (*COMPARED, *ADDED)
-                if claim.line.get(key, again.get(key) if key in ADDED else None) != again.get(key)
-            ]
-            yield (
-                claim,
-                next(
-                    (f"{key} is {claim.line.get(key)!r}, but the model gives {again.get(key)!r}" for key in differing),
-                    None,
-                ),
-            )
+            yield from ((claim, f"the model refuses its request: {error}") for claim in own)
+        else:
+            yield from ((claim, _difference(claim, sentences, service)) for claim in own)
+
+
+def _difference(claim: Claim, sentences: list[Sentence], service: Service) -> str | None:
+    weights = service.reranker_facts.get("reranker_sha256")
+    if claim.line["receipt"].get("reranker_sha256", weights) != weights:
+        return "its reranker had other weights than the one that is given"
+    again = vars(sentences[claim.index]) if claim.index < len(sentences) else {}
+    for key in (*COMPARED, *(key for key in ADDED if key in claim.line)):
+        if not again or claim.line.get(key) != again[key]:
+            return f"{key} is {claim.line.get(key)!r}, but the model gives {again.get(key)!r}"
+    return None
 
 
 def _real_fault(claim: Claim, service: Service) -> str | None:

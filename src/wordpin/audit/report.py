@@ -9,9 +9,9 @@ from typing import Any
 
 import jinja2
 
-from wordpin.audit import drawings
+from wordpin.audit import diagram
 from wordpin.audit.champion_summary import champion_summary, version_summary
-from wordpin.audit.drawings import Chart, Points, chart, diagram
+from wordpin.audit.charts import Points, chart
 from wordpin.audit.verify import Verifier
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import UserError
@@ -52,7 +52,7 @@ def render_report() -> str:
     sections = [_section(corpus, Lock(lock.path, ran)) for corpus in corpora]
     problems = list(Verifier().workspace())
     facts = {"sections": sections, "problems": problems, "now": f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"}
-    return environment.get_template("report.html.jinja").render(**facts, geometry=drawings)
+    return environment.get_template("report.html.jinja").render(**facts, geometry=diagram)
 
 
 def _section(corpus: str, lock: Lock) -> dict[str, Any]:
@@ -79,7 +79,7 @@ def _section(corpus: str, lock: Lock) -> dict[str, Any]:
         "version": version_summary(manifest),
         "samples": _samples(read_json(paths.generated)["sets"]),
         "quality": _quality(paths, manifest),
-        "diagram": diagram(lock, corpus),
+        "diagram": diagram.diagram(lock, corpus),
         "funnel": funnel,
         "flows": flows,
         "charts": _charts(paths),
@@ -113,7 +113,7 @@ def _quality(paths: CorpusPaths, manifest: Manifest) -> list[Table]:
     return [table for table in (*figure_tables(metrics, WRITERS[manifest.writer].reference), outside) if table.rows]
 
 
-def _charts(paths: CorpusPaths) -> list[Chart]:
+def _charts(paths: CorpusPaths) -> dict[str, str]:
     def curves(pattern: Path, loss: str = "dev_loss") -> dict[str, Points]:
         files = sorted(Path().glob(f"{pattern.as_posix()}/history.json"))
         histories = {path.parent.name: read_json(path)["checks"] for path in files}
@@ -135,7 +135,7 @@ def _charts(paths: CorpusPaths) -> list[Chart]:
         ("Gibbs, Figure 2: valid ratio", "sweep", plotted("gibbs_valid_ratio.csv")),
         ("Gibbs, Figures 3 and 4: share of samples", "log-likelihood a word", plotted("gibbs_log_likelihood.csv")),
     ]
-    return [chart(title, x_label, series) for title, x_label, series in charts if series]
+    return {title: chart(x_label, series) for title, x_label, series in charts if series}
 
 
 def _coupled(paths: CorpusPaths) -> dict[str, Any]:

@@ -163,7 +163,8 @@ def _registered(model: Model, key: Path | None) -> Iterator[str]:
         try:
             folder = download_bundle(model.name, Path(temporary))
         except TransientError as error:
-            yield from [f"The signature of {model.name} is in the registry, which cannot be used"] * bool(key)
+            if key:
+                yield f"The signature of {model.name} is in the registry, which cannot be used"
             say(f"The registry's own copy was not checked. {error}")
             return
         except UserError as error:
@@ -171,7 +172,8 @@ def _registered(model: Model, key: Path | None) -> Iterator[str]:
             return
         changed = [path.relative_to(folder).as_posix() for path in model.manifest.changed_files(folder)]
         try:
-            changed += [MANIFEST] * (Manifest.load(folder).digest != model.manifest.digest)
+            if Manifest.load(folder).digest != model.manifest.digest:
+                changed.append(MANIFEST)
         except UserError:
             changed.append(MANIFEST)
         yield from (f"{name} of {model.name} was changed or is missing in the registry" for name in changed)

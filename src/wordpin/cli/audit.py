@@ -3,6 +3,8 @@
 import argparse
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -142,20 +144,20 @@ def run_replay(arguments: argparse.Namespace) -> int:
             if claims[-1].reranker not in (None, arguments.reranker):
                 raise UserError(f"The receipt names the reranker {claims[-1].reranker!r}. Allow it with --reranker.")
 
-    @lru_cache(1)
-    def service_of(digest: str, reranker: str | None) -> Service:
+    @contextmanager
+    def opened(digest: str, reranker: str | None) -> Iterator[Service]:
         if not arguments.model and not find_project():
             raise UserError("Outside a project, give --model: the generator's folder, or hf:NAME@REVISION.")
-        if not arguments.model:
-            with model_with_digest(project_root(), digest).bundle() as folder:
-                return Service.load(folder, reranker, device=arguments.device)
-        if (service := Service.load(arguments.model, reranker, device=arguments.device)).digest != digest:
-            raise CheckError(f"A receipt is of the model {digest:.16}, and {arguments.model} is {service.digest:.16}.")
-        return service
+        with ExitStack() as stack:
+            model = arguments.model or stack.enter_context(model_with_digest(project_root(), digest).bundle())
+            service = stack.enter_context(Service.opened(model, reranker, device=arguments.device))
+            if service.digest != digest:
+                raise CheckError(f"A receipt is of the model {digest:.16}, and {model} is {service.digest:.16}.")
+            yield service
 
     differing, unchecked = 0, 0
     with progress_bar(beside_results=True) as bar:
-        for claim, difference in bar.track(replay(claims, service_of), total=len(claims), description="receipts"):
+        for claim, difference in bar.track(replay(claims, opened), total=len(claims), description="receipts"):
             if difference:
                 differing += 1
                 unchecked += difference == UNCHECKED
@@ -230,7 +232,7 @@ def _list_uses(arguments: argparse.Namespace) -> int:
             if arguments.json:
                 print_json({"model": model.name, "digest": model.manifest.digest, **use})
             elif arguments.file:
-                other = "  (other content then)" * (use["same_content"] is False)
+                other = "  (other content then)" if use["same_content"] is False else ""
                 learned = "how many were learned is not recorded"
                 if use["learned"] is not None:
                     learned = f"{use['learned']:,} learned"

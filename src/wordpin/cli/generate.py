@@ -48,8 +48,10 @@ def run(arguments: argparse.Namespace) -> int:
         lines = sorted({entry.text: entry for entry in reversed(lines)}.values())
     if len(lines) > MAX_REQUESTS:
         raise UserError(f"{arguments.requests} has {len(lines):,} requests. Give 1 to {MAX_REQUESTS:,}.")
-    if not 0 < arguments.total <= MAX_TOTAL if arguments.total is not None else arguments.balance:
-        raise UserError(f"--total takes a number from 1 to {MAX_TOTAL:,}, and --balance goes with it.")
+    if arguments.total is not None and not 0 < arguments.total <= MAX_TOTAL:
+        raise UserError(f"--total takes a number from 1 to {MAX_TOTAL:,}.")
+    if arguments.balance and arguments.total is None:
+        raise UserError("--balance goes with --total.")
     model = arguments.model or served_model(arguments.corpus)
 
     from wordpin.console import say

@@ -26,6 +26,13 @@ def add_commands(add_command: AddCommand) -> None:
     parser.set_defaults(run=run)
 
 
+def listening_on(host: str, port: int) -> socket.socket:
+    listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    # Connections inherit it. Without it an answer's body waits 40 ms for the client to acknowledge its header.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
 def run(arguments: argparse.Namespace) -> int:
     from wordpin.serving.guard import is_loopback
 
@@ -37,9 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
             f"To serve on {host!r}, set WORDPIN_TOKEN to a secret token of {SHORTEST_TOKEN} characters or more."
         )
     try:
-        listener = socket.create_server(
-            (host, arguments.port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        listener = listening_on(host, arguments.port)
     except OSError as error:
         raise UserError(f"Cannot listen on {host}, port {arguments.port}: {error.strerror}.") from error
 
@@ -47,7 +52,9 @@ def run(arguments: argparse.Namespace) -> int:
 
     from wordpin.console import say
     from wordpin.generator.service import Service
-    from wordpin.serving.app import Queue, create_app
+    from wordpin.serving.admission import Admission
+    from wordpin.serving.app import create_app
+    from wordpin.serving.calls import Calls
     from wordpin.serving.served import Served
 
     with listener:
@@ -55,7 +62,9 @@ def run(arguments: argparse.Namespace) -> int:
             lambda: str(arguments.model or served_model(arguments.corpus)),
             partial(Service.load, key=arguments.key, device=arguments.device),
         )
-        app = create_app(served, Queue(arguments.queue, arguments.time_limit), token)
+        calls = Calls(served, Admission(arguments.queue, arguments.time_limit))
+        calls.warm_up()
+        app = create_app(served, calls, token)
         threading.Thread(target=served.watch, daemon=True).start()
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         say(f"Serving {served.service.digest:.16} at {address}, and its API at {address}/docs. Ctrl-C stops it.")

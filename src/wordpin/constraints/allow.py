@@ -2,16 +2,18 @@
 
 import argparse
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Self
 
+from wordpin.calls import stop_if_over
 from wordpin.constraints.ban import Ban
 from wordpin.constraints.base import Candidate, Constraint, Constraints
+from wordpin.constraints.brief import Brief
 from wordpin.constraints.inflect import Inflect
-from wordpin.constraints.values import TEXTS, Texts
-from wordpin.constraints.words import Words
+from wordpin.constraints.values import KEPT_LISTS, TEXTS, Texts
 from wordpin.errors import UserError
+from wordpin.text.lexicon import Lexicon
 from wordpin.text.marks import is_word
 from wordpin.text.repairs import is_address
 from wordpin.text.tokens import Tokeniser
@@ -21,10 +23,10 @@ SEPARATOR = re.compile(r"[|;\s]+")
 
 @dataclass(frozen=True)
 class Allow(Constraint):
-    key, value_type, expects = "allow", Texts, TEXTS
+    key, value_type, json_type, expects = "allow", Texts, str | list[str], TEXTS
 
-    words: frozenset[str] | None  # None allows all
-    pinned: frozenset[str]
+    listed: Lexicon | None  # None allows all
+    pinned: Lexicon = field(compare=False)  # they are no part of its mask
 
     @staticmethod
     def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -33,19 +35,30 @@ class Allow(Constraint):
 
     @classmethod
     def parse(cls, value: tuple[str, ...] | None, earlier: Constraints) -> Self:
+        pinned = Lexicon(earlier.brief.pinned_tokens)
         if value is None:
-            return cls(None, earlier[Words].tokens)
-        words = _words_of(tuple(value), earlier.scope.tokeniser, earlier[Inflect])
-        if not any(map(earlier[Ban].permits, words)):
+            return cls(None, pinned)
+        listed = _words_of(tuple(value), earlier.scope.tokeniser.plain, earlier[Inflect])
+        if not any(map(earlier[Ban].permits, listed.words)):
             raise UserError("No word is left to write with: the list is empty, or every allowed word is banned.")
-        return cls(words, earlier[Words].tokens)
+        return cls(listed, pinned)
+
+    def briefed(self, brief: Brief) -> Brief:
+        return replace(brief, allowed=self.listed)
 
     @property
     def masks(self) -> bool:
-        return self.words is not None
+        return self.listed is not None
+
+    @property
+    def word_list(self) -> Lexicon | None:
+        return self.listed
 
     def permits(self, token: str) -> bool:
-        return self.words is None or token in self.words or not is_word(token)
+        return self.listed is None or token in self.listed or not is_word(token)
+
+    def permits_start(self, letters: str) -> bool:
+        return self.listed is None or self.listed.has_start(letters) or self.pinned.has_start(letters)
 
     def fault(self, candidate: Candidate) -> str | None:
         if any(is_address(token) and token not in self.pinned for token in candidate.tokens):
@@ -54,8 +67,10 @@ class Allow(Constraint):
         return None if is_met else "held a word that is not allowed"
 
 
-@lru_cache(8)
-def _words_of(texts: tuple[str, ...], tokeniser: Tokeniser, inflect: Inflect) -> frozenset[str]:
-    entries = (entry for text in texts for entry in SEPARATOR.split(text))
-    words = frozenset(filter(is_word, (token for entry in entries for token in tokeniser(entry))))
-    return frozenset(form for word in words for (form,) in inflect.forms((word,)))
+@lru_cache(KEPT_LISTS)
+def _words_of(texts: tuple[str, ...], tokeniser: Tokeniser, inflect: Inflect) -> Lexicon:
+    words: set[str] = set()
+    for entry in (entry for text in texts for entry in SEPARATOR.split(text)):
+        stop_if_over()
+        words.update(form for word in filter(is_word, tokeniser(entry)) for (form,) in inflect.forms((word,)))
+    return Lexicon(words)

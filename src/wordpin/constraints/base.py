@@ -1,13 +1,31 @@
-"""What every constraint has: a key, flags, a way to be read or refused, a mask, and a check of finished text."""
+"""What every constraint has: a way to be read or refused, to follow a draft word by word, and to judge a text.
+
+The guarantee comes from `fault` alone. The other methods only steer a writer, so that few drafts are wasted.
+"""
 
 import argparse
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, Self, TypeVar
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
-from wordpin.text.tokens import Tokeniser
+from wordpin.constraints.brief import Brief
+from wordpin.text.lexicon import Lexicon
+from wordpin.text.tokens import Phrase, Tokeniser
 
-RULES_VERSION = 2  # of the rules for writing; a receipt names those that it was written under
+if TYPE_CHECKING:  # `wordpin --help` reads the flags, and needs no numpy
+    import numpy as np
+    from numpy.typing import NDArray
+
+    from wordpin.corpus.vocabulary import Vocabulary
+
+RULES_VERSION = 3  # of the rules for writing; a receipt names those that it was written under
+
+Classify = Callable[[list[str], str], "NDArray[np.float64]"]  # texts and an attribute, to [texts, values]
+
+
+def _no_discriminator(texts: list[str], attribute: str) -> "NDArray[np.float64]":
+    raise LookupError(f"This generator has no discriminator for {attribute}.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,6 +38,10 @@ class Scope:
     length_limits: tuple[int, int]
     usual_lengths: tuple[int, int]  # for a request that names none
     spare_tokens: int  # beyond the pinned words, for such a request
+    classify: Classify = _no_discriminator
+    vocabulary: "Vocabulary"  # the corpus's; empty if there is none
+    is_english: bool = True
+    end_marks: Phrase = (".", "!", "?")  # that its sentences close with; none if the corpus's end in words
     # Whether each sentence has the words of a training sentence.
     trained_on: Callable[[list[list[str]]], list[bool]] = field(default=lambda rows: [False] * len(rows))
     holds_removed: Callable[[list[str]], bool] = field(default=lambda tokens: False)  # text that was excluded
@@ -29,14 +51,25 @@ class Scope:
 class Candidate:
     """A finished text, as the checks see it."""
 
-    cased: list[str]
-    tokens: list[str]  # in small letters
+    text: str
+    tokeniser: Tokeniser
     labels: Mapping[str, float]  # the probability of each value that was asked for
+
+    @cached_property
+    def cased(self) -> Phrase:
+        return tuple(self.tokeniser.cased(self.text))
+
+    @cached_property
+    def tokens(self) -> list[str]:
+        """In small letters."""
+        return [token.lower() for token in self.cased]
 
 
 class Constraint:
+    # These four, and the flags, are only for a constraint that a request can set.
     key: ClassVar[str]  # in Python and JSON, and the `dest` of its flag
     value_type: ClassVar[Any]  # for pydantic
+    json_type: ClassVar[Any] = None  # for OpenAPI, where more is accepted than `value_type` shows
     expects: ClassVar[str]  # completes "KEY must be ..."
 
     @staticmethod
@@ -53,38 +86,63 @@ class Constraint:
         """The value where both the flags and a line of a requests file give one."""
         return from_line
 
+    @staticmethod
+    def typed(value: Any) -> Iterable[str]:
+        """The texts in a request's value that a sentence must spell as they were typed."""
+        return ()
+
     @classmethod
     def parse(cls, value: Any, earlier: "Constraints") -> Self:
         """`value` is None if the request leaves it out. What cannot be met is refused with a UserError."""
         raise NotImplementedError
 
+    def briefed(self, brief: Brief) -> Brief:
+        """Adds what a writer must plan for, such as a pin."""
+        return brief
+
     @property
     def masks(self) -> bool:
-        """Whether `permits` rules out any token."""
+        """Whether `permits` rules out any token. One that does must be hashable, since its mask is cached."""
         return False
 
+    @property
+    def word_list(self) -> Lexicon | None:
+        """The only words that it permits, if it has a list of them."""
+        return None
+
     def permits(self, token: str) -> bool:
-        """Whether a writer may choose this token by itself. That saves drafts; the guarantee comes from `fault`."""
+        """Whether a writer may choose this token, in small letters, wherever it stands."""
+        return True
+
+    def permits_start(self, letters: str) -> bool:
+        """Whether a word that starts so may be permitted. It steers a writer that spells words out."""
+        return True
+
+    def may_follow(self, before: Phrase, token: str) -> bool:
+        """Whether the token may come next in a draft, pinned or not. Both have their case."""
         return True
 
     def fault(self, candidate: Candidate) -> str | None:
         """How the text breaks this constraint, worded to follow a count: "12 drafts held a banned phrase"."""
         return None
 
+    def follows_throughout(self, tokens: Phrase) -> bool:
+        return all(self.may_follow(tokens[:at], token) for at, token in enumerate(tokens))
+
 
 Kind = TypeVar("Kind", bound=Constraint)
 
 
-@dataclass(frozen=True)
 class Constraints:
-    """All of one request's constraints, by their class."""
+    """All of one request's constraints. A constraint may look up an earlier one by its class; a writer never does."""
 
-    scope: Scope
-    version: int = RULES_VERSION
-    _members: dict[type[Constraint], Any] = field(default_factory=dict)
+    def __init__(self, scope: Scope, version: int = RULES_VERSION) -> None:
+        self.scope, self.version, self.brief = scope, version, Brief()
+        self._members: dict[type[Constraint], Any] = {}
 
     def add(self, constraint: Constraint, kind: type[Constraint] | None = None) -> None:
         self._members[kind or type(constraint)] = constraint
+        self.brief = constraint.briefed(self.brief)
 
     def __getitem__(self, kind: type[Kind]) -> Kind:
         return self._members[kind]
@@ -92,19 +150,35 @@ class Constraints:
     def __iter__(self) -> Iterator[Constraint]:
         return iter(self._members.values())
 
+    def steering(self, method: str) -> list[Any]:
+        """That method of each constraint that has its own. A writer calls them for every token of every draft."""
+        return [
+            getattr(each, method) for each in self if getattr(type(each), method) is not getattr(Constraint, method)
+        ]
+
+    @property
+    def masking(self) -> list[Constraint]:
+        return [constraint for constraint in self if constraint.masks]
+
     @property
     def mask(self) -> Callable[[str], bool] | None:
         """Whether a writer may choose a token, in small letters. None if it may choose any."""
-        tests = [constraint.permits for constraint in self if constraint.masks]
+        tests = [constraint.permits for constraint in self.masking]
         if len(tests) < 2:
             return next(iter(tests), None)
         return lambda token: all(test(token) for test in tests)
 
-    def candidate(self, text: str, labels: Mapping[str, float]) -> Candidate:
-        cased = self.scope.tokeniser.cased(text)
-        return Candidate(cased, [token.lower() for token in cased], labels)
+    def candidates(self, texts: Sequence[str]) -> list[Candidate]:
+        """The discriminators read the texts here, so no writer's word is taken for a label."""
+        scope, columns = self.scope, {}
+        for attribute, value in self.brief.labels.items() if texts else ():
+            columns[attribute] = scope.classify(list(texts), attribute)[:, scope.attributes[attribute].index(value)]
+        return [
+            Candidate(text, scope.tokeniser, {attribute: float(column[row]) for attribute, column in columns.items()})
+            for row, text in enumerate(texts)
+        ]
 
-    def fault(self, text: str, labels: Mapping[str, float]) -> str | None:
+    def fault(self, text: str | Candidate) -> str | None:
         """The first way in which a text breaks a constraint. Nothing here depends on who wrote it."""
-        candidate = self.candidate(text, labels)
+        candidate = self.candidates([text])[0] if isinstance(text, str) else text
         return next(filter(None, (constraint.fault(candidate) for constraint in self)), None)

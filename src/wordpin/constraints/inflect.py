@@ -1,12 +1,13 @@
 """Lets a pinned or allowed word stand in any of its forms: "run" as runs, ran or running. English only."""
 
 import argparse
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from pydantic import StrictBool
 
 from wordpin.constraints.base import Constraint, Constraints
+from wordpin.constraints.brief import Brief
 from wordpin.text.forms import forms_of
 from wordpin.text.tokens import Phrase
 
@@ -24,6 +25,9 @@ class Inflect(Constraint):
     @classmethod
     def parse(cls, value: bool | None, earlier: Constraints) -> Self:
         return cls(bool(value))
+
+    def briefed(self, brief: Brief) -> Brief:
+        return replace(brief, inflect=self.is_on)
 
     def forms(self, phrase: Phrase) -> set[Phrase]:
         """The first or the last word may change, as in "looked up" and "ice creams". One with capitals is a name."""

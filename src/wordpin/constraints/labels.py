@@ -1,12 +1,14 @@
 """Labels, such as a sentiment. The generator's own discriminator must see each in the sentence."""
 
 import argparse
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
 from pydantic import BeforeValidator
 
 from wordpin.constraints.base import Candidate, Constraint, Constraints
+from wordpin.constraints.brief import Brief
 from wordpin.constraints.values import Text
 from wordpin.errors import UserError
 from wordpin.text.spelling import fold
@@ -16,6 +18,7 @@ from wordpin.text.spelling import fold
 class Labels(Constraint):
     key, expects = "labels", "a mapping from each attribute to a value"
     value_type = dict[Text, Annotated[Text, BeforeValidator(lambda v: str(v) if isinstance(v, int) else v)]]
+    json_type = dict[str, str | int]
 
     values: dict[str, str]
     threshold: float
@@ -56,11 +59,16 @@ class Labels(Constraint):
                 raise UserError(f"{name} is given two values.")
         return cls(dict(sorted(labels.items())), earlier.scope.threshold)
 
-    def missed(self, probabilities: dict[str, float]) -> str | None:
-        for attribute in self.values:
-            if probabilities.get(attribute, 0) <= self.threshold:
-                return f"had the wanted {attribute} with a probability of {self.threshold} or less"
-        return None
+    def briefed(self, brief: Brief) -> Brief:
+        return replace(brief, labels=self.values)
 
     def fault(self, candidate: Candidate) -> str | None:
-        return self.missed(dict(candidate.labels))
+        return missed_label(candidate.labels, self.threshold)
+
+
+def missed_label(probabilities: Mapping[str, float], threshold: float) -> str | None:
+    """`probabilities` has that of the wanted value for each attribute."""
+    for attribute, probability in probabilities.items():
+        if not probability > threshold:
+            return f"had the wanted {attribute} with a probability of {threshold} or less"
+    return None

@@ -2,13 +2,13 @@
 
 import argparse
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator
 
 from wordpin.constraints.base import Candidate, Constraint, Constraints
-from wordpin.constraints.count import Count
+from wordpin.constraints.brief import Brief, Unit
 from wordpin.constraints.values import Position
 from wordpin.constraints.words import Words
 from wordpin.errors import UserError
@@ -33,10 +33,11 @@ def _in_order(pair: tuple[int, int]) -> tuple[int, int]:
 class Length(Constraint):
     key, expects = "length", "a whole number from 1, or a range such as 8-12"
     value_type = Annotated[tuple[Position, Position], BeforeValidator(_as_pair), AfterValidator(_in_order)]
+    json_type = int | str | tuple[int, int]
 
     shortest: int
     longest: int
-    count: Count
+    unit: Unit
 
     @staticmethod
     def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -44,30 +45,34 @@ class Length(Constraint):
 
     @classmethod
     def parse(cls, value: tuple[int, int] | None, earlier: Constraints) -> Self:
-        scope, count, pins = earlier.scope, earlier[Count], earlier[Words].pins
+        scope, unit, pins = earlier.scope, earlier.brief.unit, earlier.brief.pins
         (lowest, highest), pinned = scope.length_limits, sum(pin.size for pin in pins)
         ends = {pin.position + pin.size - 1: pin.text for pin in pins if pin.position}
         if value is None:
             roomy = max([pinned, *ends]) + scope.spare_tokens
+            woven = sum(pin.size for pin in earlier[Words].pins)  # each of these needs a word beside it
             longest = min(max(scope.usual_lengths[1], roomy, lowest), highest)
-            shortest = max(min(max(scope.usual_lengths[0], pinned * 2 + 2), longest - 2), lowest)
+            shortest = max(min(max(scope.usual_lengths[0], pinned + woven + 2), longest - 2), lowest)
         else:
             shortest, longest = max(value[0], lowest), min(value[1], highest)
             if shortest > longest:
                 asked = " to ".join(map(str, dict.fromkeys(value)))
-                raise UserError(f"This model writes sentences of {lowest} to {highest} {count.unit}, not {asked}.")
+                raise UserError(f"This model writes sentences of {lowest} to {highest} {unit.name}, not {asked}.")
         for end, text in ends.items():
             if end > longest:
                 limit = "the length is" if value else "this model's sentences have"
-                raise UserError(f"{text!r} needs position {end}, but {limit} at most {longest} {count.unit}.")
+                raise UserError(f"{text!r} needs position {end}, but {limit} at most {longest} {unit.name}.")
         for pin in pins:
             if (
-                count.counts_marks
+                unit.counts_marks
                 and pin.position
                 and all(pin.position + len(o) + unpaired(o)[1] > longest + 1 for o in pin.options)
             ):
                 raise UserError(f"{pin.text!r} opens a bracket, and there is no room to close it.")
-        return cls(shortest, longest, count)
+        return cls(shortest, longest, unit)
+
+    def briefed(self, brief: Brief) -> Brief:
+        return replace(brief, shortest=self.shortest, longest=self.longest)
 
     def fault(self, candidate: Candidate) -> str | None:
-        return None if self.shortest <= self.count.size(candidate.tokens) <= self.longest else "had the wrong length"
+        return None if self.shortest <= self.unit.size(candidate.tokens) <= self.longest else "had the wrong length"

@@ -2,12 +2,13 @@
 
 import argparse
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from pydantic import StrictBool
 
 from wordpin.constraints.base import Candidate, Constraint, Constraints
+from wordpin.constraints.brief import Brief
 
 COPIED = "were training sentences"
 
@@ -28,7 +29,12 @@ class Novelty(Constraint):
     def parse(cls, value: bool | None, earlier: Constraints) -> Self:
         return cls(bool(value), earlier.scope.trained_on, earlier.scope.holds_removed)
 
+    def briefed(self, brief: Brief) -> Brief:
+        return replace(brief, allow_copies=self.allow_copies)
+
     def fault(self, candidate: Candidate) -> str | None:
-        if self.holds_removed(candidate.tokens):
+        # The corpus has "C++" as three tokens, and a request that pins it has it as one.
+        tokens = candidate.tokeniser.plain(candidate.text) if candidate.tokeniser.whole else candidate.tokens
+        if self.holds_removed(tokens):
             return "held text that was removed from the corpus"
-        return COPIED if not self.allow_copies and self.trained_on([candidate.tokens])[0] else None
+        return COPIED if not self.allow_copies and self.trained_on([tokens])[0] else None

@@ -1,26 +1,66 @@
-"""Every constraint. Requests, flags, receipts and checks all follow this list."""
+"""Every constraint. Requests, flags, receipts and checks all follow these lists."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from wordpin.constraints.allow import Allow
 from wordpin.constraints.ban import Ban
-from wordpin.constraints.base import Constraint, Constraints, Scope
+from wordpin.constraints.base import RULES_VERSION, Constraint, Constraints, Scope
 from wordpin.constraints.count import Count
+from wordpin.constraints.form import Articles, BalancedMarks, ClosingMark, NoLoops, NoRepeats, WholeEnding
 from wordpin.constraints.inflect import Inflect
 from wordpin.constraints.labels import Labels
 from wordpin.constraints.length import Length
 from wordpin.constraints.novelty import Novelty
 from wordpin.constraints.real import Real
+from wordpin.constraints.room import Room
 from wordpin.constraints.safe import Safe
+from wordpin.constraints.spelling import Spelling
+from wordpin.constraints.starts_with import StartsWith
 from wordpin.constraints.words import Words
 
-# Each is parsed with those before it at hand.
-CONSTRAINTS: list[type[Constraint]] = [Count, Inflect, Labels, Ban, Words, Length, Allow, Safe, Novelty, Real]
+# What a request can ask for. Each is parsed with those before it at hand.
+CONSTRAINTS: list[type[Constraint]] = [
+    Count,
+    Inflect,
+    Labels,
+    Ban,
+    Words,
+    StartsWith,
+    Length,
+    Allow,
+    Safe,
+    Novelty,
+    Real,
+]
+# What every written sentence is promised. NoRepeats is last, since it remembers each text that reaches it.
+PROMISES: list[type[Constraint]] = [
+    Room,
+    BalancedMarks,
+    Articles,
+    ClosingMark,
+    WholeEnding,
+    Spelling,
+    NoLoops,
+    NoRepeats,
+]
 
 
-def parse(values: Mapping[str, Any], scope: Scope) -> Constraints:
-    constraints = Constraints(scope)
+def parse(values: Mapping[str, Any], scope: Scope, version: int = RULES_VERSION) -> Constraints:
+    """What the request asks for. A real sentence must meet that, and no more."""
+    if version >= 3:
+        typed = (text for kind in CONSTRAINTS if kind.key in values for text in kind.typed(values[kind.key]))
+        scope = replace(scope, tokeniser=scope.tokeniser.keeping(typed))
+    constraints = Constraints(scope, version)
     for kind in CONSTRAINTS:
         constraints.add(kind.parse(values.get(kind.key), constraints))
+    return constraints
+
+
+def parse_for_writing(values: Mapping[str, Any], scope: Scope) -> Constraints:
+    """With the promises. The result serves one answer, whose sentences it remembers."""
+    constraints = parse(values, scope)
+    for kind in PROMISES:
+        constraints.add(kind.parse(None, constraints))
     return constraints

@@ -8,11 +8,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator
 
+from wordpin.calls import stop_if_over
 from wordpin.constraints.ban import Ban
 from wordpin.constraints.base import Candidate, Constraint, Constraints
 from wordpin.constraints.inflect import Inflect
-from wordpin.constraints.values import Texts
-from wordpin.constraints.words import Words
+from wordpin.constraints.values import KEPT_LISTS, Texts
 from wordpin.text.tokens import Phrase, Tokeniser
 
 UNSAFE = Path(__file__).with_name("unsafe.txt")
@@ -34,6 +34,7 @@ def _spelt_out(value: Any) -> Any:
 class Safe(Constraint):
     key, expects = "safe", "true, false, or a list of the words to keep out"
     value_type = Annotated[Texts, BeforeValidator(_spelt_out)]
+    json_type = bool | list[str]
 
     ban: Ban
 
@@ -44,9 +45,13 @@ class Safe(Constraint):
 
     @classmethod
     def parse(cls, value: tuple[str, ...] | None, earlier: Constraints) -> Self:
-        whole = Ban(forms := _forms(value or (), earlier.scope.tokeniser))
-        options = [option for pin in earlier[Words].pins for option in pin.options if whole.is_broken_by(option)]
-        return cls(Ban(frozenset(f for f in forms if not any(map(Ban(frozenset([f])).is_broken_by, options)))))
+        whole = _ban_of(tuple(value or ()), earlier.scope.tokeniser.plain, earlier[Ban].is_loose)
+        pinned = [option for pin in earlier.brief.pins for option in pin.options if whole.is_broken_by(option)]
+        if not pinned:
+            return cls(whole)
+        alone = {form: Ban(frozenset([form]), whole.is_loose) for form in whole.phrases}
+        kept = frozenset(form for form, ban in alone.items() if not any(map(ban.is_broken_by, pinned)))
+        return cls(Ban(kept, whole.is_loose))
 
     @property
     def masks(self) -> bool:
@@ -55,11 +60,18 @@ class Safe(Constraint):
     def permits(self, token: str) -> bool:
         return self.ban.permits(token)
 
+    def may_follow(self, before: Phrase, token: str) -> bool:
+        return self.ban.may_follow(before, token)
+
     def fault(self, candidate: Candidate) -> str | None:
         return "held a word that is not safe" if self.ban.phrases and self.ban.is_broken_by(candidate.tokens) else None
 
 
-@lru_cache(8)
-def _forms(entries: tuple[str, ...], tokeniser: Tokeniser) -> frozenset[Phrase]:
-    listed = (tuple(tokens) for entry in entries for each in entry.split("|") if (tokens := tokeniser(each)))
-    return frozenset(form for phrase in listed for form in Inflect(True).forms(phrase))
+@lru_cache(KEPT_LISTS)
+def _ban_of(entries: tuple[str, ...], tokeniser: Tokeniser, is_loose: bool) -> Ban:
+    forms: set[Phrase] = set()
+    for text in (text for entry in entries for text in entry.split("|")):
+        stop_if_over()
+        if tokens := tokeniser(text):
+            forms |= Inflect(True).forms(tuple(tokens))
+    return Ban(frozenset(forms), is_loose)

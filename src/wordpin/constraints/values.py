@@ -12,6 +12,7 @@ from wordpin.text.spelling import RESERVED
 MAX_CHARACTERS = 400  # of one word or phrase, with its alternatives
 MAX_LISTED = 200_000  # words to allow or to ban
 MAX_POSITION = 10_000
+KEPT_LISTS = 2  # so many long lists stay parsed, since the requests of one run share theirs
 
 
 def as_list(value: Any) -> Any:

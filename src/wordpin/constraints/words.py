@@ -3,21 +3,21 @@
 import argparse
 import itertools
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
 from wordpin.constraints.ban import Ban
 from wordpin.constraints.base import Candidate, Constraint, Constraints
-from wordpin.constraints.count import Count
+from wordpin.constraints.brief import Brief, Pin, Unit
 from wordpin.constraints.inflect import Inflect
 from wordpin.constraints.values import MAX_CHARACTERS, MAX_POSITION, Position, Text, as_list, refuse_reserved
 from wordpin.errors import UserError
 from wordpin.text.marks import partners, unpaired
-from wordpin.text.tokens import Phrase, phrases
+from wordpin.text.repairs import is_address
+from wordpin.text.tokens import lowered, phrases
 
 MAX_WORDS, MAX_ALTERNATIVES = 10, 20
 POSITIONED = re.compile(r"(.*\S)\s*@\s*(\S*)\s*", re.DOTALL)
@@ -31,7 +31,7 @@ def _entry(item: Any) -> Any:
     text, position = item if isinstance(item, tuple | list) and len(item) == 2 else (item, None)
     if not isinstance(text, str) or len(text) > MAX_CHARACTERS:
         return text, None  # for pydantic to refuse
-    if position is None and (match := POSITIONED.fullmatch(text)):
+    if position is None and (match := POSITIONED.fullmatch(text)) and not _ends_in_address(text):
         text, position = match[1], int(match[2]) if match[2].isdecimal() else match[2]
     if text.count("|") >= MAX_ALTERNATIVES:
         raise UserError(f"A word may have at most {MAX_ALTERNATIVES} alternatives.")
@@ -42,14 +42,10 @@ def _entry(item: Any) -> Any:
         raise UserError(f"The position of {text!r} must be {wanted}, not {position!r:.40}.") from None
 
 
-@dataclass(frozen=True)
-class Pin:
-    text: str  # as the request has it
-    options: tuple[Phrase, ...]  # in small letters; any one will do
-    position: int | None  # of its first token, from 1
-    size: int  # of its shortest option, as the request counts
-    asked: tuple[Phrase, ...] = ()  # the options as they were typed, without their other forms
-    capitals: dict[Phrase, Phrase] = field(default_factory=dict)  # of the options that were typed with some
+def _ends_in_address(text: str) -> bool:
+    """Then its @ brings no position. "music@3.5" is a mistake, and no address."""
+    last = text.split()[-1].rstrip(".,!?)")
+    return is_address(last.rpartition("|")[2]) and last[-1].isalpha()
 
 
 @dataclass(frozen=True)
@@ -60,10 +56,11 @@ class Words(Constraint):
         Field(max_length=MAX_WORDS),
         BeforeValidator(lambda value: as_list(value.items() if isinstance(value, Mapping) else value)),
     ]
+    json_type = str | list[str | tuple[str, int | None]] | dict[str, int | None]
     expects = f"a word or a list of up to {MAX_WORDS} words, each of at most {MAX_CHARACTERS} characters"
 
     pins: tuple[Pin, ...]
-    count: Count
+    unit: Unit
 
     @staticmethod
     def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -74,32 +71,35 @@ class Words(Constraint):
     def merged(from_flags: tuple[Entry, ...], from_line: tuple[Entry, ...]) -> tuple[Entry, ...]:
         return from_flags + from_line
 
+    @staticmethod
+    def typed(value: tuple[Entry, ...]) -> Iterable[str]:
+        return (option for text, _ in value for option in text.split("|"))
+
     @classmethod
     def parse(cls, value: tuple[Entry, ...] | None, earlier: Constraints) -> Self:
         pins = [_pin(text, position, earlier) for text, position in value or ()]
         # A place can be asked for only once, whereas "very" twice means two of them.
         placed = {(pin.options, pin.position): pin for pin in pins if pin.position}
-        _refuse_clashes(list(placed.values()), earlier[Count])
-        return cls((*placed.values(), *(pin for pin in pins if not pin.position)), earlier[Count])
+        refuse_clashes(placed.values(), earlier.brief.unit)
+        return cls((*placed.values(), *(pin for pin in pins if not pin.position)), earlier.brief.unit)
 
-    @cached_property
-    def tokens(self) -> frozenset[str]:
-        return frozenset(token for pin in self.pins for option in pin.options for token in option)
+    def briefed(self, brief: Brief) -> Brief:
+        return replace(brief, pins=(*brief.pins, *self.pins))
 
     def fault(self, candidate: Candidate) -> str | None:
         return None if len(self._matched(candidate)) == len(self.pins) else "lacked a pinned word in its place"
 
-    def places(self, text: str, candidate: Candidate) -> list[dict[str, Any]]:
+    def places(self, candidate: Candidate) -> list[dict[str, Any]]:
         """Where each pin stands: its position as the request counts, and its slice of the text."""
         spans, at = [], 0
         for token in candidate.cased:
-            found = re.compile("--|—" if token == "--" else re.escape(token)).search(text, at)
+            found = re.compile("--|—" if token == "--" else re.escape(token)).search(candidate.text, at)
             spans.append(found.span() if found else (at, at))
             at = spans[-1][1]
         return [
             {
                 "word": self.pins[pin].text,
-                "position": self.count.size(candidate.cased[:start]) + 1,
+                "position": self.unit.size(candidate.cased[:start]) + 1,
                 "start": spans[start][0],
                 "end": spans[start + size - 1][1],
             }
@@ -107,50 +107,46 @@ class Words(Constraint):
         ]
 
     def _matched(self, candidate: Candidate) -> dict[tuple[int, int], int]:
-        return _owners([list(_occurrences(pin, candidate, self.count)) for pin in self.pins])
+        return _owners([list(_occurrences(pin, candidate, self.unit)) for pin in self.pins])
 
 
 def _pin(text: str, position: int | None, earlier: Constraints) -> Pin:
-    count, is_banned = earlier[Count], earlier[Ban].is_broken_by
+    unit, is_banned = earlier.brief.unit, earlier[Ban].is_broken_by
     typed = {tuple(earlier.scope.tokeniser.cased(option)) for option in refuse_reserved(text).split("|")}
     refuse_reserved(" ".join(token for option in typed for token in option))  # a placeholder is read as one
     if () in typed:
         raise UserError(f"A word is empty: {text!r}.")
-    forms = sorted(form for option in typed for form in earlier[Inflect].forms(option) if not is_banned(_lower(form)))
-    if not (options := sorted(set(map(_lower, forms)))):
+    forms = sorted(form for option in typed for form in earlier[Inflect].forms(option) if not is_banned(lowered(form)))
+    if not (options := sorted(set(map(lowered, forms)))):
         raise UserError(f"{text!r} is both pinned and banned.")
-    if position and count.counts_marks and all(unpaired(option)[0] > position - 1 for option in options):
+    if position and unit.counts_marks and all(unpaired(option)[0] > position - 1 for option in options):
         raise UserError(f"{text!r} closes a bracket, and at position {position} there is no room to open it.")
-    if position and not all(map(count.size, options)):
+    if position and not all(map(unit.size, options)):
         raise UserError(f"{text!r} is punctuation, which has no position when only words are counted.")
     if all(any(is_banned([mark]) for mark in partners(option)) for option in options):
         raise UserError(f"{text!r} needs a quote or bracket that is banned.")
     asked = sorted(typed.intersection(forms)) or forms
-    capitals = {_lower(form): form for form in forms if _lower(form) not in forms}
-    return Pin(text, tuple(options), position, min(map(count.size, options)), tuple(asked), capitals)
+    capitals = {lowered(form): form for form in forms if lowered(form) not in forms}
+    return Pin(text, tuple(options), position, min(map(unit.size, options)), tuple(asked), capitals)
 
 
-def _lower(phrase: Phrase) -> Phrase:
-    return tuple(token.lower() for token in phrase)
-
-
-def _refuse_clashes(placed: list[Pin], count: Count) -> None:
-    for first, second in itertools.combinations(placed, 2):
+def refuse_clashes(pins: Iterable[Pin], unit: Unit) -> None:
+    for first, second in itertools.combinations((pin for pin in pins if pin.position), 2):
         shared = []
-        for one, other in itertools.product(map(count.counted, first.options), map(count.counted, second.options)):
+        for one, other in itertools.product(map(unit.counted, first.options), map(unit.counted, second.options)):
             cells = dict(enumerate(one, first.position or 0))
             shared.append([at for at, word in enumerate(other, second.position or 0) if cells.get(at, word) != word])
         if all(shared):
             raise UserError(f"{first.text!r} and {second.text!r} both need position {shared[0][0]}.")
 
 
-def _occurrences(pin: Pin, candidate: Candidate, count: Count) -> Iterator[tuple[int, int]]:
+def _occurrences(pin: Pin, candidate: Candidate, unit: Unit) -> Iterator[tuple[int, int]]:
     """The start and size of each."""
     # In "vitamin C." the sentence's full stop is read as an abbreviation's.
-    undotted = [*candidate.cased[:-1], *(token.removesuffix(".") for token in candidate.cased[-1:])]
+    undotted = (*candidate.cased[:-1], *(token.removesuffix(".") for token in candidate.cased[-1:]))
     for option, cased in itertools.product(pin.options, (candidate.cased, undotted)):
         for start, phrase in enumerate(phrases(cased, len(option))):
-            if _lower(phrase) == option and pin.position in (None, count.size(cased[:start]) + 1):
+            if lowered(phrase) == option and pin.position in (None, unit.size(cased[:start]) + 1):
                 typed = zip(pin.capitals.get(option, option), option, phrase, strict=True)
                 if all(wanted in (lower, written) for wanted, lower, written in typed):
                     yield start, len(option)

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,3 +19,10 @@ def uniform_from(ids: NDArray[np.uint64], purpose: str) -> NDArray[np.float64]:
     mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return ((mixed ^ (mixed >> np.uint64(31))) >> np.uint64(11)) / 2.0**53
+
+
+def among(keys: NDArray[Any], known: NDArray[Any]) -> NDArray[np.bool_]:
+    """Whether each key is in a sorted array."""
+    if not len(known):
+        return np.zeros(len(keys), dtype=bool)
+    return known.take(known.searchsorted(keys), mode="clip") == keys

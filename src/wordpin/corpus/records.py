@@ -105,7 +105,9 @@ def repeats_header(where: str, cells: Sequence[Any], header: Sequence[str]) -> b
 
 def places_of(name: str, first_row: Sequence[str], columns: Sequence[str], has_header: bool = True) -> list[int]:
     """A number counts from 1, unless a column has it for its name. A lone column without a header is the text."""
-    folded = [fold(cell) for cell in first_row] if has_header else ["text"] * (len(first_row) == 1)
+    folded = [fold(cell) for cell in first_row]
+    if not has_header:
+        folded = ["text"] if len(first_row) == 1 else []
 
     def place_of(column: str) -> int:
         if folded.count(fold(column)) > 1:

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from wordpin.corpus.hashing import hash_texts
+from wordpin.corpus.hashing import among, hash_texts
 from wordpin.storage import read_table, write_table
 
 FILE = "removed.parquet"
@@ -23,7 +23,8 @@ def _words(tokens: Iterable[str]) -> list[str]:
 
 def keys_of(sentences: Iterable[Sequence[str]], telling_words: int = TELLING_WORDS) -> set[int]:
     """Of sentences as tokens. The key of a short one is marked, so that it matches only a whole sentence."""
-    texts = ("." * (len(words) < telling_words) + "".join(words) for words in map(_words, sentences) if words)
+    worded = filter(None, map(_words, sentences))
+    texts = ("".join(words if len(words) >= telling_words else [".", *words]) for words in worded)
     return set(hash_texts(texts).tolist())
 
 
@@ -46,4 +47,4 @@ class Removed:
         words = _words(tokens)
         runs = ["".join(words[start:end]) for end in range(len(words) + 1) for start in range(end)]
         keys = hash_texts([f".{''.join(words)}", *runs])
-        return bool((self.keys.take(self.keys.searchsorted(keys), mode="clip") == keys).any())
+        return bool(among(keys, self.keys).any())

@@ -64,5 +64,6 @@ class Survey:
         extent = "The source has" if self.is_whole else "The start of the source has"
         lines = [f"{extent} {self.documents:,} documents, {self.kept:,} usable sentences, {len(self.words):,} words."]
         lines += [f"Dropped: {listed(self.dropped)}.", *(f"{a}: {listed(c)}." for a, c in self.labels.items())]
-        lines += [f"Placeholders read as {UNKNOWN}: {self.words[UNKNOWN]:,}."] * (UNKNOWN in self.words)
+        if UNKNOWN in self.words:
+            lines.append(f"Placeholders read as {UNKNOWN}: {self.words[UNKNOWN]:,}.")
         return "\n".join([*lines, *([self.bad.summary()] if self.bad.records else [])])

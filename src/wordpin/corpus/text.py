@@ -22,7 +22,7 @@ def readable(cleaned: pl.Expr) -> pl.Expr:
 
 def cased_tokens(cleaned: pl.Expr, *, split_contractions: bool, language: str = "en") -> pl.Expr:
     """The tokens, joined by single spaces."""
-    tokens = readable(apply(cleaned, rules.later_rules(language)).str.extract_all(rules.LATER_TOKEN).list.join(" "))
+    tokens = readable(apply(cleaned, rules.later_rules(language)).str.extract_all(rules.TOKEN_V2).list.join(" "))
     return apply(tokens, rules.CONTRACTIONS) if split_contractions else tokens
 
 

@@ -1,6 +1,6 @@
 """The vocabulary that every model shares. Words stand in order of falling count, after the reserved tokens."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 
 from wordpin.storage import read_table, write_table
 from wordpin.text import marks, repairs, spelling
+from wordpin.text.lexicon import Lexicon
 
 RESERVED = spelling.RESERVED
 UNK, SOS, EOS = range(len(RESERVED))
+FUNCTION_WORDS = 100  # the commonest words; in a small vocabulary, its commonest fifth
 
 
 class Vocabulary:
@@ -38,6 +40,10 @@ class Vocabulary:
     def is_address(self) -> NDArray[np.bool_]:
         return np.array(list(map(repairs.is_address, self.words)))
 
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self.ids)
+
     def usual_case(self, token: str) -> str:
         """How the corpus writes it inside a sentence. One with capitals, or an unknown one, stays as it is."""
         return self.written[self.ids[token]] if token in self.ids else token
@@ -58,3 +64,9 @@ class Vocabulary:
     def load(cls, path: Path) -> Self:
         columns = read_table(path).to_pydict()
         return cls(columns["word"], columns["count"], columns["written"])
+
+
+def content_words(counts: Mapping[str, int]) -> list[str]:
+    """Those that are worth pinning, commonest first."""
+    ranked = sorted(filter(str.isalpha, counts), key=lambda word: -counts[word])
+    return ranked[min(FUNCTION_WORDS, len(ranked) // 5) :]

@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from wordpin.constraints.base import Candidate
 from wordpin.corpus.encoded import Sentences
-from wordpin.corpus.vocabulary import UNK, Vocabulary
+from wordpin.corpus.vocabulary import UNK, Vocabulary, content_words
 from wordpin.evaluation.settings import GeneratorEvaluation
 from wordpin.generator.request import Request
 from wordpin.generator.service import Service
 from wordpin.text.detokenise import detokenise
-
-FUNCTION_WORDS = 200  # the commonest words; in a small vocabulary, its commonest fifth
 
 Sample = dict[str, Any]  # word, labels, tokens, text, constraints_met
 
@@ -24,9 +23,9 @@ def real_samples(
     fits = (held_out.lengths >= settings.shortest) & (held_out.lengths <= settings.longest)
     pool = held_out.take(np.flatnonzero(fits & (np.minimum.reduceat(held_out.tokens, held_out.starts) != UNK)))
     rows, words = np.unique(np.stack([pool.owners, pool.tokens]), axis=1)
-    common = min(FUNCTION_WORDS, len(vocabulary) // 5)
     counts = np.minimum(np.bincount(words), settings.sentences)
-    eligible = [w for w in np.flatnonzero(counts).tolist() if w >= common and vocabulary.words[w].isalpha()]
+    content = set(content_words(dict(zip(vocabulary.words, vocabulary.counts, strict=True))))
+    eligible = [word for word in np.flatnonzero(counts).tolist() if vocabulary.words[word] in content]
     generator = np.random.default_rng(settings.seed)
     # Only a small corpus runs out of words that have enough real sentences.
     chosen = sorted(generator.permutation(eligible).tolist(), key=lambda word: -counts[word])[: settings.words]
@@ -44,8 +43,9 @@ def sample_sets(
         asked = {"words": [word], "length": (settings.shortest, settings.longest), "labels": labels}
         return Request.of({**asked, "n": settings.sentences, "seed": settings.seed})
 
-    def sample(word: str, labels: dict[str, str], tokens: list[str], text: str, request: Request, found: Any) -> Sample:
-        is_met = not service.constraints_of(request).fault(text, found)
+    def sample(word: str, labels: dict[str, str], tokens: list[str], text: str, found: dict[str, float]) -> Sample:
+        constraints = service.constraints_of(request_for(word, labels))
+        is_met = not constraints.fault(Candidate(text, constraints.scope.tokeniser, found))
         return {"word": word, "labels": labels, "tokens": tokens, "text": text, "constraints_met": is_met}
 
     real = real_samples(vocabulary, held_out, settings)
@@ -53,14 +53,16 @@ def sample_sets(
     for word, sentences in zip(words, real.values(), strict=True):
         for ids in sentences:
             text = detokenise([vocabulary.written[index] for index in ids])
-            sets["real"].append(sample(word, {}, vocabulary.decode(ids), text, request_for(word, {}), {}))
+            sets["real"].append(sample(word, {}, vocabulary.decode(ids), text, {}))
     choices: dict[str, list[dict[str, str]]] = {"generated": [{}]}
     for attribute, values in service.writer.scope.attributes.items():
         choices[f"generated_{attribute}"] = [{attribute: value} for value in values]
     for name, in_turn in choices.items():
-        sets[name] = []
-        for word, labels in zip(words, itertools.cycle(in_turn), strict=False):
-            request = request_for(word, labels)
-            answer = service.answer(request)
-            sets[name] += [sample(word, labels, s.tokens, s.text, request, s.labels) for s in answer.sentences]
+        asked = list(zip(words, itertools.cycle(in_turn), strict=False))
+        answers = service.answers(itertools.starmap(request_for, asked))
+        sets[name] = [
+            sample(word, labels, each.tokens, each.text, each.labels)
+            for (word, labels), answer in zip(asked, answers, strict=True)
+            for each in answer.sentences
+        ]
     return sets

@@ -5,10 +5,10 @@ import random
 from collections.abc import Iterator
 from typing import Any
 
+from wordpin.corpus.vocabulary import content_words
 from wordpin.generator.bundle import Bundle
 
 SENTENCES = 4  # for each request
-FUNCTION_WORDS = 100  # the commonest words, which are not pinned; in a small vocabulary, its commonest fifth
 LENGTHS = range(6, 16)
 
 
@@ -33,9 +33,9 @@ def requests_for(champion: Bundle, held_out: list[list[str]], count: int) -> lis
 def _sources(champion: Bundle, held_out: list[list[str]]) -> Iterator[tuple[dict[str, int], int]]:
     """Of a real sentence, which shows that the request can be met: its content words' positions, and its length."""
     counts, draw = champion.writer.profile.word_counts, random.Random(0)
-    ranked = sorted((word for word in counts if word.isalpha()), key=lambda word: -counts[word])
-    # The rarest half may drop out of the next vocabulary by chance.
-    content = set(ranked[min(FUNCTION_WORDS, len(ranked) // 5) : len(ranked) // 2 + 1])
+    words = content_words(counts)
+    # The rarest half of all words may drop out of the next vocabulary by chance.
+    content = set(words[: len(words) - (sum(map(str.isalpha, counts)) - 1) // 2])
     shortest, longest = champion.manifest.lengths
     fitting = [tokens for tokens in held_out if shortest <= len(tokens) <= longest]
     pool = [tokens for tokens in fitting if len(tokens) in LENGTHS] or fitting

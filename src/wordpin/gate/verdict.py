@@ -91,7 +91,7 @@ def _writing_losses(scores: dict[str, dict[str, float]], gate: Gate) -> Iterator
 
 
 def _writing_gains(scores: dict[str, dict[str, float]], gate: Gate) -> list[str]:
-    """A gain counts if the way back would be refused."""
+    """A gain must exceed the limit for a regression."""
     return [
         f"{name} is {-score['loss']:.0%} higher"
         for name, score in scores.items()

@@ -1,4 +1,4 @@
-"""Reads what two models write for the same requests, through the interface that users call.
+"""Reads what two models write for the same requests, through the search that users get.
 
 No judge has seen the new data: they are the constraints' own check, counts, the champion, and an untuned base model.
 """
@@ -11,11 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordpin.constraints import registry
-from wordpin.errors import UserError
 from wordpin.evaluation.diversity import distinct_share
 from wordpin.evaluation.intervals import RESAMPLES
 from wordpin.generator.bundle import Bundle
-from wordpin.generator.generator import Generator
 from wordpin.generator.request import Request
 from wordpin.generator.service import Service
 from wordpin.hub.judges import CausalModel
@@ -65,19 +63,14 @@ def compare(
 
 def _answers(model: Bundle, champion: Bundle, requests: Requests) -> list[Written]:
     """The sentences that meet their request as the champion reads it. A refused request has none."""
-    generator, scope, written = Generator(Service.of(model)), champion.writer.scope, []
-    for at, request in enumerate(requests):
-        try:
-            [answer] = generator.answer([request])
-        except UserError:
-            continue
-        constraints = registry.parse(Request.of(request | {"labels": None, "allow_copies": True}).values, scope)
-        texts = (sentence["text"] for sentence in answer["sentences"])
-        # Where no length was asked for, each model has its own default.
-        is_free = "length" not in request
-        written += [
-            Written(at, text, scope.tokeniser(text)) for text in texts if is_free or not constraints.fault(text, {})
-        ]
+    scope, written = champion.writer.scope, []
+    parsed = list(map(Request.of, requests))
+    for at, (request, answer) in enumerate(zip(requests, Service.of(model).answers(parsed), strict=True)):
+        texts = [sentence.text for sentence in answer.sentences]
+        if texts and "length" in request:  # where none was asked for, each model has its own default
+            constraints = registry.parse(Request.of(request | {"labels": None, "allow_copies": True}).values, scope)
+            texts = [text for text in texts if not constraints.fault(text)]
+        written += [Written(at, text, scope.tokeniser(text)) for text in texts]
     return written
 
 
@@ -111,7 +104,7 @@ def _tallies(written: list[Written], champion: Bundle, cost: Cost, requests: Req
         wanted = [requests[each.request].get("labels", {}).get(attribute) for each in written]
         rows, agrees = [row for row, value in enumerate(wanted) if value], np.zeros(len(written))
         if rows:
-            found = champion.writer.classify([written[row].text for row in rows], attribute)
+            found = champion.writer.scope.classify([written[row].text for row in rows], attribute)
             agrees[rows] = found[range(len(rows)), [values.index(wanted[row]) for row in rows]] > 1 / len(values)
         tallies[f"label_{attribute}"] = Tally(summed(agrees), summed(list(map(bool, wanted))))
     return tallies

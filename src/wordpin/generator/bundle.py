@@ -17,6 +17,7 @@ from wordpin.lineage.manifest import Manifest, Origin
 from wordpin.paths import CorpusPaths
 from wordpin.sampling.settings import WritingSettings
 from wordpin.storage import read_json, sha256_of
+from wordpin.text.forms import is_english
 from wordpin.text.rules import TOKENS_VERSION
 from wordpin.training.settings import Device
 from wordpin.writers.base import Stored, Writer
@@ -45,13 +46,18 @@ class Bundle:
 
 def _stored(folder: Path, manifest: Manifest, device: Device) -> Stored:
     settings = WritingSettings(**manifest.writing)
+    vocabulary = Vocabulary.load(folder / "vocabulary.parquet")
+    rules = manifest.rules if manifest.format_version >= 3 else {}
     scope = Scope(
         tokeniser=manifest.tokeniser,
         attributes=manifest.attributes,
         threshold=settings.threshold,
         length_limits=manifest.lengths,
         usual_lengths=(settings.shortest, settings.longest),
-        spare_tokens=manifest.rules.get("spare_tokens", SearchRules.spare_tokens),
+        spare_tokens=rules.get("spare_tokens", SearchRules.spare_tokens),
+        vocabulary=vocabulary,
+        is_english=is_english(vocabulary.ids),
+        end_marks=tuple(vocabulary.decode(manifest.end_marks)),
         holds_removed=Removed.load(folder).is_in,
     )
     return Stored(
@@ -61,7 +67,7 @@ def _stored(folder: Path, manifest: Manifest, device: Device) -> Stored:
         end_marks=manifest.end_marks,
         writing=settings,
         parameters=manifest.parameters,
-        rules=manifest.rules,
+        rules=rules,
         base=dict(manifest.base or {}),
         device=device,
     )

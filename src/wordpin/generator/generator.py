@@ -7,7 +7,8 @@ from typing import Any, Self
 
 from wordpin.errors import ShortfallWarning
 from wordpin.generator.request import Request
-from wordpin.generator.service import Sentence, Service
+from wordpin.generator.sentence import Sentence
+from wordpin.generator.service import Service, requests_of_call
 from wordpin.training.settings import Device
 
 __all__ = ["Generator", "Sentence"]
@@ -53,7 +54,7 @@ class Generator:
 
         `words` maps each word, phrase or "run|runs|ran" to its position from 1, or to None for anywhere.
         It may also be a list such as ["music@3", "special effects"].
-        `others` takes the remaining keys of docs/generator.md, such as `inflect=True` and `count="words"`.
+        `others` takes the remaining keys of docs/generator.md, such as `inflect=True` and `starts_with="The"`.
         """
         given = {"words": words, "length": length, "labels": labels, "ban": ban, "allow": allow, **others}
         request = Request.of({**given, "allow_copies": allow_copies, "n": n, "seed": seed})
@@ -65,5 +66,8 @@ class Generator:
         return answer.sentences
 
     def answer(self, requests: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
-        """For servers. Each request has the keys of `generate`, and gets `sentences` and `shortfall` as plain data."""
-        return self._service.results(requests)
+        """For lists and servers: the requests are written together, which is faster than one by one.
+
+        Each has the keys of `generate`, and gets `sentences` and `shortfall` as plain data.
+        """
+        return self._service.results(requests_of_call(requests))

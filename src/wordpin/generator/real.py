@@ -4,17 +4,14 @@ import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
-from wordpin.constraints.base import Constraints
-from wordpin.constraints.count import Count
-from wordpin.constraints.labels import Labels
-from wordpin.constraints.length import Length
-from wordpin.constraints.words import Words
+from wordpin.calls import stop_if_over
+from wordpin.constraints.base import Candidate, Constraints
 from wordpin.corpus.cleanness import blemishes
 from wordpin.corpus.encoded import LABEL_PREFIX
 from wordpin.corpus.exclusion import Exclusions, place_of
@@ -26,23 +23,18 @@ from wordpin.text.marks import is_balanced
 from wordpin.text.rules import LIST_MARKER
 from wordpin.text.spelling import UNKNOWN
 from wordpin.text.tokens import phrases
-from wordpin.turns import checkpoint
-from wordpin.writers.base import Writer
 
 BATCH = 2000  # sentences that are ranked together
 ALIKE = 0.5  # a sentence that shares so many of its word pairs with an earlier one is put off
 BEST_LENGTH, LENGTH_COST, RARITY_COST = 10, 0.1, 0.3
 
 
-class Found(NamedTuple):
-    text: str
-    labels: dict[str, float]
-    source: dict[str, Any]
+Source = dict[str, Any]  # a sentence's file, line, document, credit and licence
 
 
 class RealSentences:
-    def __init__(self, root: Path, manifest: Manifest, writer: Writer) -> None:
-        self._root, self._manifest, self._writer = root, manifest, writer
+    def __init__(self, root: Path, manifest: Manifest) -> None:
+        self._root, self._manifest = root, manifest
         known = (model for model in known_models(root) if model.manifest.digest == manifest.digest)
         model = next(known, Model(root, manifest, None))
         try:
@@ -55,10 +47,10 @@ class RealSentences:
         self._whole = table.with_columns(last_line=last_line, spaced=" " + pl.col("cased").str.to_lowercase() + " ")
         self._kept: tuple[int | None, pl.DataFrame] = None, self._whole
 
-    def find(self, constraints: Constraints) -> Iterator[Found]:
+    def find(self, constraints: Constraints) -> Iterator[tuple[Candidate, Source]]:
         rows, taken, put_off = self._candidates(constraints), set[tuple[str, ...]](), []
         for batch in rows.iter_slices(BATCH):
-            checkpoint()
+            stop_if_over()
             for row in self._ranked(batch, constraints):
                 pairs = set(phrases(row["spaced"].split(), 2))
                 if len(pairs & taken) > ALIKE * len(pairs):
@@ -70,32 +62,30 @@ class RealSentences:
 
     def holds(self, text: str, source: Any) -> bool:
         rows = self._whole.filter(pl.col("text").str.ends_with(text)).iter_rows(named=True)
-        return any(self._found(row, {}) == Found(text, {}, source) for row in rows)
+        return any(self._found(row) == (text, source) for row in rows)
 
     def may_show(self, document: str) -> bool:
         return int(document.removeprefix("doc-"), 16) in self._not_excluded()["document"]
 
     def _candidates(self, constraints: Constraints) -> pl.DataFrame:
         rows, spaced = self._not_excluded(), pl.col("spaced")
-        for pin in constraints[Words].pins:
-            rows = rows.filter(spaced.str.contains_any([f" {' '.join(option)} " for option in pin.options]))
-        for attribute, value in constraints[Labels].values.items():
+        tokeniser = constraints.scope.tokeniser
+        for pin in constraints.brief.pins:
+            # The corpus has "C++" as three tokens, and a request that pins it has it as one.
+            options = [tokeniser.plain(" ".join(option)) for option in pin.options] if tokeniser.whole else pin.options
+            rows = rows.filter(spaced.str.contains_any([f" {' '.join(option)} " for option in options]))
+        for attribute, value in constraints.brief.labels.items():
             rows = rows.filter(pl.col(LABEL_PREFIX + attribute) == value)
         return rows.filter(~spaced.str.contains(UNKNOWN, literal=True))
 
     def _ranked(self, batch: pl.DataFrame, constraints: Constraints) -> list[dict[str, Any]]:
         """A good example is whole, clean, of middling length, and has no hard word but the pinned ones."""
-        length, pinned, mask, ranks = (
-            constraints[Length],
-            constraints[Words].tokens,
-            constraints.mask,
-            self._vocabulary.ids,
-        )
+        brief, mask, ranks = constraints.brief, constraints.mask, self._vocabulary.ids
         costs = {}
         for at, cased in enumerate(batch["cased"]):
             tokens = cased.split(" ")
-            own = [token for token in map(str.lower, tokens) if token not in pinned]
-            if length.shortest <= constraints[Count].size(tokens) <= length.longest and all(map(mask or bool, own)):
+            own = [token for token in map(str.lower, tokens) if token not in brief.pinned_tokens]
+            if brief.shortest <= brief.unit.size(tokens) <= brief.longest and all(map(mask or bool, own)):
                 costs[at] = (
                     blemishes(tokens, self._vocabulary)
                     + 3 * (not is_balanced(tokens))
@@ -104,19 +94,16 @@ class RealSentences:
                 )
         return batch[sorted(costs, key=costs.__getitem__)].to_dicts()
 
-    def _checked(self, row: dict[str, Any], constraints: Constraints) -> Found | None:
-        checkpoint()
-        attributes, wanted = constraints.scope.attributes, constraints[Labels].values
-        labels = {
-            a: float(self._writer.classify([row["text"]], a)[0, attributes[a].index(v)]) for a, v in wanted.items()
-        }
-        found = self._found(row, labels)
-        return None if constraints.fault(found.text, labels) else found
+    def _checked(self, row: dict[str, Any], constraints: Constraints) -> tuple[Candidate, Source] | None:
+        stop_if_over()
+        text, source = self._found(row)
+        [candidate] = constraints.candidates([text])
+        return None if constraints.fault(candidate) else (candidate, source)
 
-    def _found(self, row: dict[str, Any], labels: dict[str, float]) -> Found:
+    def _found(self, row: dict[str, Any]) -> tuple[str, Source]:
         place, sources = place_of(row), self._manifest.sources
         text = re.sub(f"^{LIST_MARKER}", "", place.pop("text"))
-        return Found(text, labels, place | {"credit": sources.credit, "licence": sources.licence})
+        return text, place | {"credit": sources.credit, "licence": sources.licence}
 
     def _not_excluded(self) -> pl.DataFrame:
         """By params.yaml as it is now, so that a removal holds before the model is retrained."""

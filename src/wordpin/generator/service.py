@@ -3,57 +3,51 @@
 import itertools
 import os
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
+from wordpin.calls import Call, OutOfTimeError, current_call, stop_if_over
 from wordpin.constraints import registry
-from wordpin.constraints.base import RULES_VERSION, Constraints
-from wordpin.constraints.labels import Labels
-from wordpin.constraints.words import Words
+from wordpin.constraints.base import Constraints
 from wordpin.errors import UserError
-from wordpin.generator import version1
 from wordpin.generator.bundle import Bundle
+from wordpin.generator.loop import Job, SearchLoop
 from wordpin.generator.receipts import ListsOnce, receipt_of
 from wordpin.generator.request import Request
-from wordpin.generator.search import search
+from wordpin.generator.search import Search
+from wordpin.generator.sentence import Answer, Sentence, sentence_of
 from wordpin.hub.files import find_model
 from wordpin.hub.judges import CausalModel
-from wordpin.lineage.manifest import Manifest
+from wordpin.lineage.manifest import Manifest, digest_of
 from wordpin.lineage.signing import verified_copy
 from wordpin.paths import project_of
-from wordpin.text.detokenise import typeset
 from wordpin.training.settings import Device
-from wordpin.turns import OutOfTimeError, checkpoint
-from wordpin.writers.base import Draft, Drafting, Writer
+from wordpin.writers.base import Writer
+from wordpin.writers.registry import standalone_writer
 
 if TYPE_CHECKING:
     from wordpin.generator.real import RealSentences
 
-REGISTRY_PREFIX, HUB_PREFIX = "models:/", "hf:"
+REGISTRY_PREFIX = "models:/"
 MAX_SENTENCES_A_CALL = 2000
+LOOKAHEAD = 4  # batches of requests that are begun beyond the one whose answer is due
+OUT_OF_TIME = "The time limit was reached."
 
 
-@dataclass(frozen=True)
-class Sentence:
-    text: str
-    tokens: list[str]
-    labels: dict[str, float]  # for each attribute in the request, the probability of the value asked for
-    receipt: dict[str, Any]
-    pins: list[dict[str, Any]] = field(default_factory=list)  # each `word`, its `position`, and its `start` and `end`
-    asked_labels: dict[str, str] = field(default_factory=dict)
-    real: bool = False  # it is the corpus's own
-    source: dict[str, Any] | None = None  # of a real one: its file, line, document, credit and licence
+@dataclass
+class _Begun:
+    """A request on its way."""
 
-    def __str__(self) -> str:
-        return self.text
-
-
-class Answer(NamedTuple):
-    sentences: list[Sentence]
-    shortfall: str | None  # why there are fewer than were asked for
+    request: Request
+    real: list[Sentence] = field(default_factory=list)
+    search: Search | None = None
+    job: Job | None = None
+    error: UserError | OutOfTimeError | None = None
 
 
 class Service:
@@ -69,26 +63,34 @@ class Service:
     ) -> None:
         """`root` is the project that holds the model's corpus, if one is at hand."""
         self.writer, self.digest, self.manifest, self.root = writer, digest, manifest, root
-        self._reranker, self.reranker_facts = None, dict[str, Any]()
-        if reranker:
-            files = find_model(reranker)
-            self._reranker = CausalModel(files).fluency
-            self.reranker_facts = {"reranker": reranker, "reranker_sha256": files.weights}
+        self.loop = SearchLoop(writer.runtime)
+        self.reranker = CausalModel(find_model(reranker)) if reranker else None
+        self.reranker_facts: dict[str, Any] = {}
+        if self.reranker:
+            self.reranker_facts = {"reranker": reranker, "reranker_sha256": self.reranker.files.weights}
 
     @classmethod
-    def load(
+    def load(cls, *arguments: Any, **options: Any) -> Self:
+        """As `opened`."""
+        with cls.opened(*arguments, **options) as service:
+            return service
+
+    @classmethod
+    @contextmanager
+    def opened(
         cls,
         model: str | os.PathLike[str],
         reranker: str | None = None,
         key: str | os.PathLike[str] | None = None,
         device: Device = "auto",
-    ) -> Self:
-        if str(model).startswith(HUB_PREFIX):
+    ) -> Iterator[Self]:
+        """A bundle that was downloaded or copied stays on disk until the block ends. Writing does not need it."""
+        if kind := standalone_writer(str(model)):
             if key is not None:
-                raise UserError("A Hugging Face model has no signature of wordpin's, so it is refused under a key.")
-            from wordpin.generator.hub_model import load_hub_model  # transformers takes seconds to import
-
-            return cls(*load_hub_model(str(model).removeprefix(HUB_PREFIX), device), reranker)
+                raise UserError(f"{model} has no signature of wordpin's, so it is refused under a key.")
+            writer, facts = kind.function("standalone")(str(model).removeprefix(kind.prefix or ""), device)
+            yield cls(writer, digest_of(facts), reranker)
+            return
         with tempfile.TemporaryDirectory() as temporary:
             folder = Path(model).expanduser()
             if str(model).startswith(REGISTRY_PREFIX):
@@ -98,7 +100,7 @@ class Service:
             if key is not None:
                 folder = verified_copy(folder, key, Path(temporary, "copy"), str(model))
             bundle = Bundle.load(folder, device)
-        return cls.of(bundle, reranker, project_of(Path(model).expanduser(), bundle.manifest.corpus))
+            yield cls.of(bundle, reranker, project_of(Path(model).expanduser(), bundle.manifest.corpus))
 
     @classmethod
     def of(cls, bundle: Bundle, reranker: str | None = None, root: Path | None = None) -> Self:
@@ -110,97 +112,111 @@ class Service:
             raise UserError("Real sentences come from the model's corpus, so work in the project that built it.")
         from wordpin.generator.real import RealSentences  # polars takes a moment to import
 
-        return RealSentences(self.root, self.manifest, self.writer)
+        return RealSentences(self.root, self.manifest)
 
     def constraints_of(self, request: Request) -> Constraints:
         return registry.parse(request.values, self.writer.scope)
 
     def check(self, request: Request) -> list[str]:
         """Refuses a request that cannot be met. Returns warnings."""
-        constraints, real = self.constraints_of(request), request.values.get("real")
+        real = request.values.get("real")
         has_real = real and any(self._real(request))
+        if real == "only":
+            return []
         try:
-            return [] if real == "only" else self.writer.check(constraints)
+            return self.writer.check(registry.parse_for_writing(request.values, self.writer.scope))
         except UserError:
             if not has_real:
                 raise
             return []
 
-    def answer(self, request: Request, version: int = RULES_VERSION) -> Answer:
-        """`version` is that of a receipt's rules. Version 1 did not read the finished text again."""
-        sentences, real, cause = list[Sentence](), request.values.get("real"), "The corpus has no more."
-        try:
-            checkpoint()
-            for sentence in itertools.islice(self._real(request), request.n) if real else ():
-                sentences.append(sentence)
-            if len(sentences) < request.n and real != "only":
-                # What the writer writes, and its receipts, are the same as without `real`.
-                own = replace(request, values={key: value for key, value in request.values.items() if key != "real"})
-                cause = self._write(own, version, sentences)
-        except OutOfTimeError:
-            cause = "The time limit was reached."
-        except UserError as error:
-            if not sentences:
-                raise
-            cause = str(error)
-        summary = f"Found {len(sentences)} of {request.n} sentences. {cause} Loosen the request, or ask for fewer."
-        return Answer(sentences, summary if len(sentences) < request.n else None)
+    def answer(self, request: Request) -> Answer:
+        [answer] = self.answers([request])
+        if answer.refusal:
+            raise answer.refusal
+        return answer
 
-    def results(self, requests: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    def answers(self, requests: Iterable[Request]) -> Generator[Answer, None, None]:
+        """In the requests' order. Later ones are written beside the one that is due, which makes a list fast."""
+        call, begun = current_call() or Call(), deque[_Begun]()
+        upcoming = (self._begin(request, call) for request in requests)
+        try:
+            while True:
+                begun.extend(itertools.islice(upcoming, LOOKAHEAD * self.loop.batch_size - len(begun)))
+                if not begun:
+                    return
+                answer = self._finish(begun[0])
+                begun.popleft()
+                yield answer
+        finally:
+            for job in (each.job for each in begun if each.job):
+                self.loop.cancel(job)
+
+    def results(self, requests: list[Request]) -> list[dict[str, Any]]:
         """One call of a server, as plain data."""
-        checked, notes, lists = [Request.of(given) for given in requests], list[list[str]](), ListsOnce()
-        if sum(request.n for request in checked) > MAX_SENTENCES_A_CALL:
-            raise UserError(f"One call may ask for {MAX_SENTENCES_A_CALL:,} sentences at most.")
-        for request in checked:
+        notes, lists, results = list(map(self._warnings, requests)), ListsOnce(), list[dict[str, Any]]()
+        with closing(self.answers(requests)) as answers:
+            for warnings, answer in zip(notes, answers, strict=True):
+                if answer.refusal:
+                    raise answer.refusal
+                results.append({"sentences": lists.rows(map(vars, answer.sentences)), "shortfall": answer.shortfall})
+                if warnings:
+                    results[-1]["warnings"] = warnings
+        return results
+
+    def _warnings(self, request: Request) -> list[str]:
+        try:
+            stop_if_over()
+            return self.check(request)
+        except OutOfTimeError:  # its answer will say so
+            return []
+
+    def _begin(self, request: Request, call: Call) -> _Begun:
+        begun, real = _Begun(request), request.values.get("real")
+        try:
+            stop_if_over()
+            for sentence in itertools.islice(self._real(request), request.n) if real else ():
+                begun.real.append(sentence)
+            if (wanted := request.n - len(begun.real)) and real != "only":
+                constraints = registry.parse_for_writing(request.values, self.writer.scope)
+                reranker = self.reranker.fluency if self.reranker else None
+                begun.search = Search(self.writer, constraints, request.seed, reranker)
+                begun.job = self.loop.submit(begun.search.steps(wanted, [each.tokens for each in begun.real]), call)
+        except (UserError, OutOfTimeError) as error:
+            begun.error = error
+        return begun
+
+    def _finish(self, begun: _Begun) -> Answer:
+        request, search, sentences, error = begun.request, begun.search, begun.real, begun.error
+        if search and begun.job:
             try:
-                checkpoint()
-                notes.append(self.check(request))
-            except OutOfTimeError:  # its answer will say so
-                notes.append([])
-        return [
-            {
-                "sentences": lists.rows(map(vars, sentences)),
-                "shortfall": shortfall,
-                **({"warnings": own} if own else {}),
-            }
-            for own, (sentences, shortfall) in zip(notes, map(self.answer, checked), strict=True)
-        ]
+                self.loop.wait(begun.job)
+            except (UserError, OutOfTimeError) as raised:
+                error = raised
+            # What the writer writes, and its receipts, are the same as without `real`.
+            own = replace(request, values={key: value for key, value in request.values.items() if key != "real"})
+            sentences += [sentence_of(each, search.constraints, self._receipt(own, at)) for at, each in search.found]
+        if len(sentences) == request.n:
+            return Answer(sentences, None)
+        if isinstance(error, UserError) and not sentences:
+            return Answer([], str(error), error)
+        found = f"Found {len(sentences)} of {request.n} sentences."
+        if isinstance(error, OutOfTimeError):
+            return Answer(sentences, f"{found} {OUT_OF_TIME}")
+        cause = error or (search.outcome if search else "The corpus has no more.")
+        return Answer(sentences, f"{found} {cause} Loosen the request{', or ask for fewer' if sentences else ''}.")
 
     def _real(self, request: Request) -> Iterator[Sentence]:
         constraints = registry.parse(request.values | {"allow_copies": True}, self.writer.scope)
-        for index, (text, labels, source) in enumerate(self.corpus.find(constraints)):
-            yield replace(self._sentence(text, labels, constraints, request, index), real=True, source=source)
+        for index, (candidate, source) in enumerate(self.corpus.find(constraints)):
+            yield replace(sentence_of(candidate, constraints, self._receipt(request, index)), real=True, source=source)
 
-    def _write(self, request: Request, version: int, sentences: list[Sentence]) -> str:
-        """Adds to `sentences` until there are enough. Returns what became of the drafts."""
-        constraints = version1.parse(request.values, self.writer) if version == 1 else self.constraints_of(request)
-        drafting: Drafting = self.writer.draft(constraints, request.seed)
-        real = [sentence.tokens for sentence in sentences]
+    def _receipt(self, request: Request, index: int) -> dict[str, Any]:
+        return receipt_of(self.digest, self.writer, request, index, self.reranker_facts)
 
-        def text_of(draft: Draft) -> str:
-            return typeset(draft.text, constraints.scope.tokeniser.language)
 
-        def fault_of(draft: Draft) -> str | None:
-            return None if version == 1 else constraints.fault(text_of(draft), draft.labels)
-
-        for index, draft in enumerate(search(drafting, fault_of, self.writer.rules, self._reranker)):
-            sentence = self._sentence(text_of(draft), draft.labels, constraints, request, index)
-            if sentence.tokens not in real:
-                sentences.append(replace(sentence, tokens=draft.tokens) if version == 1 else sentence)
-            if len(sentences) == request.n:
-                break
-        causes = "; ".join(f"{count:,} {fault}" for fault, count in drafting.tally.faults.most_common())
-        return f"Of {drafting.tally.drafted:,} drafts, {causes}."
-
-    def _sentence(
-        self, text: str, labels: dict[str, float], constraints: Constraints, request: Request, index: int
-    ) -> Sentence:
-        candidate = constraints.candidate(text, labels)
-        return Sentence(
-            text,
-            candidate.tokens,
-            {attribute: round(probability, 4) for attribute, probability in labels.items()},
-            receipt_of(self.digest, self.writer, request, index, self.reranker_facts),
-            constraints[Words].places(text, candidate),
-            dict(constraints[Labels].values),
-        )
+def requests_of_call(given: Iterable[Mapping[str, Any]]) -> list[Request]:
+    requests = list(map(Request.of, given))
+    if sum(request.n for request in requests) > MAX_SENTENCES_A_CALL:
+        raise UserError(f"One call may ask for {MAX_SENTENCES_A_CALL:,} sentences at most.")
+    return requests

@@ -1,12 +1,14 @@
 """Loads a model with transformers, from the files that were hashed and from no others. It never runs a model's code."""
 
+import json
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import torch
+from tokenizers import Tokenizer
 
 from wordpin.errors import UserError
 from wordpin.hub.files import ModelFiles
@@ -16,6 +18,30 @@ REDIRECTS = {"adapter_config.json"}  # transformers would follow it to another m
 
 def load_tokenizer(files: ModelFiles) -> Any:
     return _loaded(files, "AutoTokenizer")
+
+
+def load_subword_tokenizer(files: ModelFiles) -> tuple[Tokenizer, int]:
+    """For a writer, with the token that a text starts after. Most models need no transformers for this."""
+    tokenizer, start = None, None
+    with suppress(Exception):  # the tokenizers library raises no narrower kind. transformers will word the error
+        if {"tokenizer.json", "tokenizer_config.json"} <= files.sha256.keys():
+            tokenizer = Tokenizer.from_file(str(files.folder / "tokenizer.json"))
+            config = json.loads((files.folder / "tokenizer_config.json").read_bytes())
+            start = tokenizer.token_to_id(config.get("bos_token") or config.get("eos_token"))
+    if tokenizer is None or start is None:
+        whole = load_tokenizer(files)
+        tokenizer = getattr(whole, "backend_tokenizer", None)
+        start = whole.eos_token_id if whole.bos_token_id is None else whole.bos_token_id
+    if tokenizer is None:
+        raise UserError(f"{files.name} cannot be a writer: its tokenizer has no form for the tokenizers library.")
+    if start is None:
+        raise UserError(
+            f"The tokenizer of {files.name} has no start token. Set bos_token in its tokenizer_config.json."
+        )
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    tokenizer.encode_special_tokens = True  # so that a word such as "<|im_end|>" stays text
+    return tokenizer, start
 
 
 def load_model(files: ModelFiles, kind: str = "AutoModelForCausalLM", dtype: Any = torch.float32) -> Any:

@@ -40,11 +40,10 @@ class Signer:
         manifest = Manifest.load(folder)
         present = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir()}
         strange = [folder / name for name in sorted(present - {*manifest.files, MANIFEST, CARD, SIGNATURE})]
-        if wrong := [
-            *manifest.changed_files(folder),
-            *strange,
-            *[folder / MANIFEST] * (digest not in (None, manifest.digest)),
-        ]:
+        wrong = [*manifest.changed_files(folder), *strange]
+        if digest not in (None, manifest.digest):
+            wrong.append(folder / MANIFEST)
+        if wrong:
             raise CheckError(f"{wrong[0]} is missing, changed or added, so the bundle was not signed.")
         with tempfile.TemporaryDirectory() as temporary:
             self._config.sign(folder, made := Path(temporary, SIGNATURE))

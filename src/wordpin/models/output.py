@@ -1,9 +1,9 @@
 """The output layer of every language model here.
 
-The adaptive softmax scores frequent words and one entry for each band of rarer words, and opens a band only
-for the tokens that fall in it. Unlike `nn.AdaptiveLogSoftmaxWithLoss` its bands keep their full width, so
-they can be tied to the embeddings. With no bands it is the full softmax. On a GPU the loss takes one
-product for all bands.
+The adaptive softmax scores frequent words and one entry for each cluster of rarer words, and opens a cluster only
+for the tokens that fall in it. Unlike `nn.AdaptiveLogSoftmaxWithLoss` its clusters keep their full width, so
+they can be tied to the embeddings. With no clusters it is the full softmax. On a GPU the loss takes one
+product for all clusters.
 """
 
 import numpy as np
@@ -19,8 +19,8 @@ from wordpin.models.settings import ModelSettings
 NEGLIGIBLE_NATS = 30  # below the likeliest word: a share that small is lost in float32's rounding
 
 
-def band_sizes(vocabulary_size: int, settings: ModelSettings) -> list[int]:
-    """The head, then bands that double in size up to a limit."""
+def cluster_sizes(vocabulary_size: int, settings: ModelSettings) -> list[int]:
+    """The head, then clusters that double in size up to a limit."""
     sizes, size = [], settings.head_words if settings.output == "adaptive" else vocabulary_size
     while vocabulary_size > 0:
         sizes.append(min(size, vocabulary_size))
@@ -30,21 +30,22 @@ def band_sizes(vocabulary_size: int, settings: ModelSettings) -> list[int]:
 
 
 class Output(nn.Module):
-    band_of_word: Tensor
+    cluster_of_word: Tensor
 
     def __init__(self, embedding: Embedding, state_size: int, settings: ModelSettings) -> None:
         super().__init__()
         vocabulary_size = len(embedding.weight)
         self._embedding = (embedding,)  # in a tuple, so that its weight is not saved a second time
-        self.sizes = band_sizes(vocabulary_size, settings)
+        self.sizes = cluster_sizes(vocabulary_size, settings)
         self.first_words = np.cumsum(self.sizes) - self.sizes
-        bands = np.arange(len(self.sizes)).repeat(self.sizes)
-        self.register_buffer("band_of_word", torch.from_numpy(bands), persistent=False)
+        clusters = np.arange(len(self.sizes)).repeat(self.sizes)
+        self.register_buffer("cluster_of_word", torch.from_numpy(clusters), persistent=False)
         width = embedding.size if settings.tie_embeddings else state_size
         self.project = nn.Identity() if width == state_size else nn.Linear(state_size, width, bias=False)
         self.weight = None if settings.tie_embeddings else Embedding(vocabulary_size, width).weight
         self.bias = nn.Parameter(torch.zeros(vocabulary_size))
-        # Without bands these are never used, and DDP waits for the GPU over every parameter that has no gradient.
+        # Without clusters these are never used, and DDP waits for the GPU over every parameter that has no gradient.
+        # Their names are those of stored weights.
         self.band_weight = nn.Parameter(torch.zeros(len(self.sizes) - 1, width), requires_grad=len(self.sizes) > 1)
         self.band_bias = nn.Parameter(torch.zeros(len(self.sizes) - 1), requires_grad=len(self.sizes) > 1)
 
@@ -52,35 +53,37 @@ class Output(nn.Module):
         """Begins as a unigram model, which saves the first few hundred steps."""
         shares = (counts + 1) / (counts + 1).sum()
         self.bias.data.copy_(shares.log())
-        self.band_bias.data.copy_(torch.stack([band.sum() for band in shares.split(self.sizes)]).log()[1:])
+        self.band_bias.data.copy_(torch.stack([cluster.sum() for cluster in shares.split(self.sizes)]).log()[1:])
 
     def nll(self, states: Tensor, targets: Tensor) -> Tensor:
         """[tokens, state], [tokens] -> [tokens]"""
-        states, bands = self.project(states), self.band_of_word[targets]
-        weights, biases = self.bands()
-        head_targets = torch.where(bands == 0, targets, self.sizes[0] + bands - 1)
+        states, clusters = self.project(states), self.cluster_of_word[targets]
+        weights, biases = self.clusters()
+        head_targets = torch.where(clusters == 0, targets, self.sizes[0] + clusters - 1)
         nll = _nll(self.head(states, weights[0], biases[0]), head_targets)
         if len(self.sizes) == 1:
             return nll
         if not prunes(targets):
             logits = F.linear(states, self.word_weight, self.bias)
-            logits = logits.masked_fill(self.band_of_word != bands[:, None], -torch.inf)
-            return nll + _nll(logits, targets) * (bands > 0)
+            logits = logits.masked_fill(self.cluster_of_word != clusters[:, None], -torch.inf)
+            return nll + _nll(logits, targets) * (clusters > 0)
 
-        head_count, *counts = bands.bincount(minlength=len(self.sizes)).tolist()
-        rare = bands.argsort(stable=True)[head_count:]
-        band_targets = (targets - torch.from_numpy(self.first_words)[bands])[rare].split(counts)
-        band_states = states.index_select(0, rare).split(counts)
+        head_count, *counts = clusters.bincount(minlength=len(self.sizes)).tolist()
+        rare = clusters.argsort(stable=True)[head_count:]
+        cluster_targets = (targets - torch.from_numpy(self.first_words)[clusters])[rare].split(counts)
+        cluster_states = states.index_select(0, rare).split(counts)
         within = [
             _nll(linear(inputs, weight, bias), wanted)
-            for inputs, weight, bias, wanted in zip(band_states, weights[1:], biases[1:], band_targets, strict=True)
+            for inputs, weight, bias, wanted in zip(
+                cluster_states, weights[1:], biases[1:], cluster_targets, strict=True
+            )
         ]
         return nll.index_add(0, rare, torch.cat(within))
 
     def log_probs(self, states: Tensor) -> Tensor:
         """[rows, state] -> [rows, vocabulary]"""
         states = self.project(states)
-        weights, biases = self.bands()
+        weights, biases = self.clusters()
         head = self.head(states, weights[0], biases[0]).log_softmax(1)
         parts = [head[:, : self.sizes[0]]]
         for entry, (weight, bias) in enumerate(zip(weights[1:], biases[1:], strict=True), start=self.sizes[0]):
@@ -88,21 +91,21 @@ class Output(nn.Module):
         return torch.cat(parts, dim=1)
 
     def soft_embedding(self, states: Tensor, temperature: Tensor) -> Tensor:
-        """The expected embedding of the next word (the paper's Eq. 5 and 6). A band counts as its mean."""
-        weights, biases = self.bands()
+        """The expected embedding of the next word (the paper's Eq. 5 and 6). A cluster counts as its mean."""
+        weights, biases = self.clusters()
         logits = self.head(self.project(states), weights[0], biases[0]) / temperature
         # A low temperature makes subnormal shares, whose products are many times slower on Intel's processors.
         shares = logits.masked_fill(logits < logits.amax(1, keepdim=True) - NEGLIGIBLE_NATS, -torch.inf).softmax(1)
         embedding = self._embedding[0]
-        head, *bands = embedding.weight.split(self.sizes)
-        entries = torch.cat([head, *(band.mean(0, keepdim=True) for band in bands)])
+        head, *clusters = embedding.weight.split(self.sizes)
+        entries = torch.cat([head, *(cluster.mean(0, keepdim=True) for cluster in clusters)])
         return linear(shares, entries.T) * embedding.scale
 
     @property
     def word_weight(self) -> Tensor:
         return self._embedding[0].weight if self.weight is None else self.weight
 
-    def bands(self) -> tuple[tuple[Tensor, ...], tuple[Tensor, ...]]:
+    def clusters(self) -> tuple[tuple[Tensor, ...], tuple[Tensor, ...]]:
         return self.word_weight.split(self.sizes), self.bias.split(self.sizes)
 
     def head(self, states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:

@@ -19,7 +19,7 @@ from wordpin.errors import UserError
 PACKAGE = Path(__file__).resolve().parents[1]
 # These report on a stage, and cannot change what it writes.
 IGNORED = {
-    *(f"wordpin.{name}" for name in ("console", "errors", "events", "proxy", "startup", "telemetry", "turns")),
+    *(f"wordpin.{name}" for name in ("console", "errors", "events", "proxy", "startup", "telemetry", "calls")),
     *(f"wordpin.{name}" for name in ("lineage.store", "lineage.tracking", "pipeline.shared_checkpoints")),
     *(f"wordpin.pipeline.{name}" for name in ("launch", "upgrade")),
 }

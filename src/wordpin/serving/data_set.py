@@ -6,13 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from wordpin.constraints.labels import Labels
+from wordpin.corpus.vocabulary import content_words
 from wordpin.errors import UserError
 from wordpin.generator.request import MAX_SENTENCES, Request
 from wordpin.generator.service import Service
 from wordpin.text.spelling import fold
 
-FUNCTION_WORDS = 100  # the commonest, which are not pinned; in a small vocabulary, its commonest fifth
 FLATTENING = 0.75  # of the words' frequencies, so that rare words come up too
 OFFERED, SHARPNESS = 6, 2  # a word is chosen among so many, by this power of how well it suits the label
 
@@ -22,17 +21,16 @@ class DataSet:
         """The words are those of `listed` in turn or, if there are none, the corpus's."""
         self._writer, self._shared, self._listed = service.writer, shared, listed
         constraints, attributes = service.constraints_of(shared), service.writer.scope.attributes
-        free = {fold(name): name for name in attributes if name not in constraints[Labels].values}
+        free = {fold(name): name for name in attributes if name not in constraints.brief.labels}
         if balance and fold(balance) not in free:
             raise UserError(
                 f"--balance takes an attribute that --label leaves open: {', '.join(free.values()) or 'none'}."
             )
-        self.attribute = (
-            free[fold(balance)] if balance else None if constraints[Labels].values else next(iter(free.values()), None)
-        )
+        self.attribute = free[fold(balance)] if balance else None
+        if not balance and not constraints.brief.labels:
+            self.attribute = next(iter(free.values()), None)
         counts = service.writer.profile.word_counts
-        ranked = sorted(filter(str.isalpha, counts), key=lambda word: -counts[word])
-        self._words = list(filter(constraints.mask, ranked[min(FUNCTION_WORDS, len(ranked) // 5) :]))
+        self._words = list(filter(constraints.mask, content_words(counts)))
         self._weights = np.array(list(itertools.accumulate(counts[word] ** FLATTENING for word in self._words)))
         if not listed and not self._words:
             raise UserError("This model has no words of its own to pin. Give a list of them with --requests.")
@@ -54,7 +52,9 @@ class DataSet:
         words = [self._words[at] for at in self._weights.searchsorted(random.random(OFFERED) * self._weights[-1])]
         # Drawn blindly, "superb" would be pinned in as many negative sentences as positive ones.
         odds = (
-            self._writer.classify(words, self.attribute)[:, value] ** SHARPNESS if self.attribute else np.ones(OFFERED)
+            self._writer.scope.classify(words, self.attribute)[:, value] ** SHARPNESS
+            if self.attribute
+            else np.ones(OFFERED)
         )
         return self._shared.with_line(
             line | {"words": words[random.choice(OFFERED, p=(odds + 1e-9) / (odds + 1e-9).sum())]}

@@ -56,7 +56,7 @@ def whole_file(form: str, groups: Iterable[Group], attributes: Sequence[str], ti
 
 def byte_order_mark(form: str) -> str:
     """Without one, Excel takes a CSV file for the local code page."""
-    return "\ufeff" * (form == "csv")
+    return "\ufeff" if form == "csv" else ""
 
 
 def _place(row: Row) -> str:

@@ -1,5 +1,6 @@
-"""One run of `wordpin generate`: its requests are answered in turn, and written out as they come."""
+"""One run of `wordpin generate`: its requests are answered together, and written out in their order."""
 
+import itertools
 import sys
 import time
 from collections.abc import Iterator
@@ -7,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wordpin.console import progress_bar, say
-from wordpin.errors import UserError
 from wordpin.generator.receipts import ListsOnce
 from wordpin.generator.request import Request
 from wordpin.generator.service import Service
@@ -61,29 +61,37 @@ class Job:
                     logged = time.monotonic()
 
     def _of_requests(self, output: Output) -> Iterator[Group]:
-        for where, request in self.requests[output.requests :]:
-            answer = self.service.answer(request)
+        left = self.requests[output.requests :]
+        for (where, request), answer in zip(left, self.service.answers(each for _, each in left), strict=True):
             if answer.shortfall:
                 say(f"wordpin: {where}{answer.shortfall}")
                 output.status = 1
             yield Group(request.heading, list(map(vars, answer.sentences)))
 
     def _of_data_set(self, data_set: DataSet, output: Output) -> Iterator[Group]:
-        idle, cause = 0, ""
-        while (missing := (self.total or 0) - output.sentences) > 0:
-            if idle >= PATIENCE:
-                say(f"wordpin: Found {output.sentences:,} sentences, and then no new one in {idle} requests. {cause}")
-                output.status = 1
+        idle = 0
+        while (self.total or 0) > output.sentences:
+            requests, asked = itertools.tee(
+                self._enough(data_set, output.requests, (self.total or 0) - output.sentences)
+            )
+            for request, answer in zip(requests, self.service.answers(asked), strict=True):
+                is_new = (output.is_new(" ".join(filter(is_word, each.tokens))) for each in answer.sentences)
+                rows = list(map(vars, itertools.compress(answer.sentences, is_new)))
+                yield Group(request.heading, rows[: (self.total or 0) - output.sentences])
+                idle = 0 if rows else idle + 1
+                if idle >= PATIENCE:
+                    found = f"Found {output.sentences:,} sentences, and then no new one in {idle} requests."
+                    say(f"wordpin: {found} {answer.shortfall or 'They were repeats.'}")
+                    output.status = 1
+                    return
+
+    @staticmethod
+    def _enough(data_set: DataSet, first: int, missing: int) -> Iterator[Request]:
+        """The next requests, as many as would do if each were met in full."""
+        for request in map(data_set.request, itertools.count(first)):
+            yield request
+            if (missing := missing - request.n) <= 0:
                 return
-            request = data_set.request(output.requests)
-            try:
-                sentences, shortfall = self.service.answer(request)
-            except UserError as error:  # a word that was drawn may clash with the flags
-                sentences, shortfall = [], str(error)
-            rows = [vars(each) for each in sentences if output.is_new(" ".join(filter(is_word, each.tokens)))]
-            rows = rows[:missing]
-            idle, cause = 0 if rows else idle + 1, shortfall or "They were repeats."
-            yield Group(request.heading, rows)
 
     def _digest(self, form: str) -> str:
         asked = [_hash_of(request) for _, request in self.requests]

@@ -12,7 +12,7 @@ from wordpin.audit.trace import Tracer
 from wordpin.corpus.word_lists import Choice, WordList
 from wordpin.errors import UserError
 from wordpin.generator.receipts import with_lists
-from wordpin.generator.service import Sentence
+from wordpin.generator.sentence import Sentence
 from wordpin.serving.exports import Group, whole_file
 from wordpin.serving.served import Served
 

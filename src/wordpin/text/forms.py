@@ -2,8 +2,10 @@
 
 import difflib
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache, lru_cache
+
+from wordpin.text.lexicon import Lexicon
 
 VOWEL_SOUND = re.compile(
     r"(?!e[uw]|on(?:e\b|eness|ce)|u[bfkrstv][aeiou]|uni(?![mn]|d[el])|unanim|ukr|u\b)[aeiou]|h(?:our|onest|ono|eir)|8|1[18](?!\d)|[fhlmnrsx]\b"
@@ -12,6 +14,17 @@ SPELT_OUT = re.compile(r"[A-Z]{2,3}\b|[B-DF-HJ-NP-TV-Z]{2,}|(?:[A-Z]\.)+")
 AMERICAN = {"our": "or", "ise": "ize", "isi": "izi", "isa": "iza", "yse": "yze", "tre": "ter", "ence": "ense"}
 AMERICAN |= {"lled": "led", "lling": "ling", "ller": "ler", "llor": "lor", "llous": "lous", "mme": "m"}
 COMMON = 50  # in English text, "the" is far above this rank
+# Endings that leave a sentence waiting for more. A preposition alone does not: "That is what I was thinking of."
+CUT_OFF = re.compile(
+    r"(?:^| )(?:a|an|[Tt]he|and|or|but|nor|my|your|our|their|its|every|whose|than|because|if|unless"
+    r"|although|whether|I'm|(?:it|there|that|he|she)'s|(?:I|you|we|they)'(?:re|ve|ll|d)"
+    r"|(?:[Oo]ne|some|most|none|many|much|all|each|both|lots?|plenty|couple|number|because|instead) of|such as)$"
+)
+
+
+def is_cut_off(tokens: Sequence[str]) -> bool:
+    """They have their case, since "plan A." is whole."""
+    return bool(CUT_OFF.search(" ".join(tokens[-2:])))
 
 
 def article_before(word: str) -> str:
@@ -58,10 +71,22 @@ def dictionary() -> Collection[str]:
     return SpellChecker().word_frequency.dictionary
 
 
+@cache
+def _lexicon() -> Lexicon:
+    return Lexicon(dictionary())
+
+
+def starts_a_word(letters: str) -> bool:
+    return any(map(_lexicon().has_start, _spellings(letters)))
+
+
 def is_in_dictionary(word: str) -> bool:
+    return any(spelling in dictionary() for spelling in _spellings(word))
+
+
+def _spellings(word: str) -> list[str]:
     """The dictionary is American, so a British spelling is tried in its American form."""
-    spellings = (word.replace(british, american) for british, american in AMERICAN.items())
-    return any(spelling in dictionary() for spelling in (word, *spellings))
+    return [word, *(word.replace(british, american) for british, american in AMERICAN.items() if british in word)]
 
 
 def nearest_words(word: str, known: Collection[str]) -> str:

@@ -89,7 +89,7 @@ CLEANING = LAYOUT + REJOIN + ABBREVIATIONS
 CONTRACTIONS: Rules = [(rf"(?i)(\pL|\pN)({CLITICS})( |$)", "${1} ${2}${3}")] * 2
 READABLE = {DOT: ".", "…": "...", "\n": " ", **HIDDEN}
 _EMOJI = r"\p{So}(?:[\ufe0f\U0001f3fb-\U0001f3ff]|\u200d\p{So})+"
-LATER_TOKEN = rf"(?:[A-Z][a-z]{{0,3}}{DOT}){{2}}(?:[A-Z]{DOT})*|{_EMOJI}|{TOKEN}"
+TOKEN_V2 = rf"(?:[A-Z][a-z]{{0,3}}{DOT}){{2}}(?:[A-Z]{DOT})*|{_EMOJI}|{TOKEN}"
 
 
 def later_rules(language: str) -> Rules:

@@ -1,19 +1,22 @@
 """Tokenises one string as the corpus was tokenised. Requests and finished sentences are both read through it."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import TypeVar
 
 import regex
 
 from wordpin.text import repairs, rules
-from wordpin.text.spelling import PLAIN_SPELLING
+from wordpin.text.detokenise import detokenise
+from wordpin.text.marks import is_word
+from wordpin.text.spelling import PLAIN_SPELLING, UNKNOWN
 
 T = TypeVar("T")
 Phrase = tuple[str, ...]
 CLEANING = [rule for rule in rules.CLEANING if rule != rules.TREEBANK_WORDS]
+OPENING_MARKS, CLOSING_MARKS = "([{\"'“‘«¿¡", ")]}\"'”’».,;:!?…"
 
 
 @dataclass(frozen=True)
@@ -21,8 +24,31 @@ class Tokeniser:
     split_contractions: bool = False
     language: str = "en"
     version: int = rules.TOKENS_VERSION
+    whole: tuple[str, ...] = ()  # pinned words such as "C++", which are one token each
+
+    @property
+    def plain(self) -> "Tokeniser":
+        """As the corpus was read."""
+        return replace(self, whole=())
+
+    def keeping(self, typed: Iterable[str]) -> "Tokeniser":
+        """One that leaves whole those words of the texts whose tokens would not come together again as typed."""
+        words = (word for text in typed for word in rules.plain_characters(text).split())
+        cores = (word.lstrip(OPENING_MARKS).rstrip(CLOSING_MARKS) for word in words if not self._survives(word))
+        whole = {core for core in cores if is_word(core) and not self._survives(core)}
+        return replace(self, whole=tuple(sorted(whole, key=lambda word: (-len(word), word))))
+
+    def _survives(self, word: str) -> bool:
+        plain, tokens = _replace(word, PLAIN_SPELLING), self.cased(word)
+        if plain.split() != [plain] or "--" in tokens or UNKNOWN in tokens:  # no one word, but a dash or a placeholder
+            return True
+        return detokenise(["x", *tokens, "x"], inside=True).lower() == f"x {plain} x".lower()
 
     def cased(self, text: str) -> list[str]:
+        if self.whole:
+            pattern = rf"(?i)(?<!\w)({'|'.join(map(re.escape, self.whole))})(?![\w+#])"
+            parts = enumerate(re.split(pattern, rules.plain_characters(text)))  # every second one is a match
+            return [token for at, part in parts for token in ([part] if at % 2 else self.plain.cased(part))]
         if text.isascii() and text.isalpha() and not text.isupper():  # most entries of a long word list
             return [text]
         text, is_later = rules.plain_characters(text), self.version > 1
@@ -30,12 +56,16 @@ class Tokeniser:
             text = repairs.repaired(text).replace(repairs.BREAK, "\n")
         text = _apply(_replace(_apply(text, rules.TREEBANK_QUOTES), PLAIN_SPELLING), CLEANING)
         text = _apply(text, rules.later_rules(self.language)) if is_later else text
-        found = _compiled(rules.LATER_TOKEN if is_later else rules.TOKEN).findall(text)
+        found = _compiled(rules.TOKEN_V2 if is_later else rules.TOKEN).findall(text)
         tokens = _replace(" ".join(found), rules.READABLE)
         return (_apply(tokens, rules.CONTRACTIONS) if self.split_contractions else tokens).split()
 
     def __call__(self, text: str) -> list[str]:
         return [token.lower() for token in self.cased(text)]
+
+
+def lowered(tokens: Iterable[str]) -> Phrase:
+    return tuple(map(str.lower, tokens))
 
 
 def phrases(tokens: Sequence[T], size: int) -> Iterator[tuple[T, ...]]:

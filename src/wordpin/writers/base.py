@@ -2,9 +2,10 @@
 
 import shutil
 from collections import Counter
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Protocol, Self
+from typing import Any, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,16 +14,20 @@ from wordpin.constraints.base import Constraints, Scope
 from wordpin.corpus.encoded import Ints
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.hub.files import ModelFiles
+from wordpin.runtime.base import Next, Query, Runtime
 from wordpin.sampling.settings import WritingSettings
 from wordpin.training.settings import Device
 from wordpin.writers.rules import SearchRules
 
+T = TypeVar("T")
+# Work that the search loop advances. It yields each query for the runtime, and is sent the answer.
+Steps = Generator[Query | None, list[Next], T]
+
 
 class Draft(NamedTuple):
     text: str
-    tokens: list[str]  # in small letters
+    tokens: Sequence[str]  # in small letters
     score: float  # higher is better, among the drafts of one round
-    labels: dict[str, float]  # the probability of each value that was asked for
     first_pin: tuple[int, str] | None  # its place and token
 
 
@@ -38,9 +43,8 @@ class Drafting(Protocol):
     """A writer at work on one request."""
 
     tally: Tally
-    kept: int  # of a round's drafts, at most
 
-    def round(self) -> list[Draft]:
+    def round(self) -> Steps[list[Draft]]:
         """New drafts. They depend on the request, the seed and the number of earlier rounds alone."""
 
 
@@ -57,10 +61,20 @@ class CorpusProfile(NamedTuple):
 
 
 class Writer(Protocol):
-    scored_at_most: ClassVar[int | None]  # texts that `bits` should be given, where it is slow
+    @property
+    def scored_at_most(self) -> int | None:
+        """The texts that `bits` should be given, where it is slow."""
 
     @property
-    def scope(self) -> Scope: ...
+    def max_kept_per_round(self) -> int: ...
+
+    @property
+    def runtime(self) -> Runtime | None:
+        """What answers its drafts' queries. None if it makes none."""
+
+    @property
+    def scope(self) -> Scope:
+        """With its discriminators."""
 
     @property
     def profile(self) -> CorpusProfile: ...
@@ -88,9 +102,6 @@ class Writer(Protocol):
     def reference_bits(self, texts: list[str]) -> NDArray[np.float64]:
         """The same, for the model that its entry in the registry names as its reference."""
 
-    def classify(self, texts: list[str], attribute: str) -> NDArray[np.float64]:
-        """The probability of each of the attribute's values, [texts, values]."""
-
 
 @dataclass(frozen=True, kw_only=True)
 class Stored:
@@ -102,7 +113,7 @@ class Stored:
     end_marks: list[int]
     writing: WritingSettings
     parameters: dict[str, Any]
-    rules: dict[str, Any]
+    rules: dict[str, Any]  # none for a bundle that is older than today's rules, and gets their defaults
     base: dict[str, Any]
     device: Device
 

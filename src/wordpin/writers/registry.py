@@ -17,7 +17,7 @@ from wordpin.settings import Settings, bounded
 from wordpin.training.settings import WriterTraining
 from wordpin.writers.pretrained.settings import DEFAULT_BASE, PretrainedSettings, base_facts
 
-Job = Literal["rules", "train", "pack", "load"]
+Job = Literal["rules", "train", "pack", "load", "standalone"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +28,7 @@ class WriterKind:
     gibbs_models: tuple[str, ...]  # the language models of the Gibbs study that its bundle holds
     recipe: Callable[["WriterSettings", Path], dict[str, Any]]  # what decides its training, given its folder
     code: dict[Job, str]
+    prefix: str | None = None  # of a --model that needs no bundle, which "standalone" loads
 
     def function(self, job: Job) -> Any:
         return pkgutil.resolve_name(self.code[job])
@@ -68,7 +69,9 @@ WRITERS = {
             "train": "wordpin.pipeline.train_writers:tune_pretrained",
             "pack": "wordpin.writers.pretrained.files:pack",
             "load": "wordpin.writers.pretrained.files:load",
+            "standalone": "wordpin.writers.pretrained.untuned:load_untuned",
         },
+        prefix="hf:",
     ),
 }
 FIRST_WRITER = "gru"  # settings and bundles that name no writer have this one
@@ -90,3 +93,7 @@ def writer_named(name: str) -> WriterKind:
     if name not in WRITERS:
         raise UserError(f"This wordpin has no writer {name!r}. If a newer one made the bundle, upgrade.")
     return WRITERS[name]
+
+
+def standalone_writer(model: str) -> WriterKind | None:
+    return next((kind for kind in WRITERS.values() if kind.prefix and model.startswith(kind.prefix)), None)

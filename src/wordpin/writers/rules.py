@@ -4,6 +4,7 @@ A bundle that lacks one gets its default: never change one. Pass `write_bundle` 
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,9 +14,10 @@ class SearchRules:
     spare_rounds: int = 12  # a search may take these, and one more for each sentence that it finds
     spare_tokens: int = 4  # beyond the pinned words, where a request names no length
     reranked: int = 4  # drafts for each sentence kept
-    reranker_weight: float = 6.0  # a mean times the root of a usual length is on our scale; it then counts double
+    reranker_weight: float = 6.0  # converts a mean log-probability to score units: 2 * sqrt(typical length)
     shared_pair: float = 1.0  # the charge for each pair of words that a recent sentence has too
     same_place: float = 0.3  # and for each recent sentence with the first pin in the same place
+    label_credit: float = 0.0  # for the log-probability of the labels, unless a draft's own score has it
     memory: int = 20  # how many sentences count as recent
 
 
@@ -47,23 +49,55 @@ class PretrainedRules(SearchRules):
     shared_pair: float = 0.3
     same_place: float = 0.05
     top_words: int = 40  # of the likeliest, from which the next is drawn
-    top_endings: int = 4  # and of the pieces that carry a word on
+    top_continuations: int = 12  # and of the subword tokens that carry a word on
     pin_pull: float = 3.0  # the bonus for a pinned word, when there is only just room left for it
     more_drafts: float = 0.5  # of `drafts`, for each further pin, and twice that for a position or an allow list
     most_drafts: float = 4.0  # times `drafts`
     free_range: int = 3  # of lengths, from which the model may choose its own
     usual_length: int = 8  # tokens that it writes without being asked to
     strain_limit: float = 3.0  # a draft is given up when it is this much more strained than the best
+    pruned_from: int = 8  # subword tokens. From there on, a draft is pruned if its score is far behind the leaders'
+    pruning_margin: float = 0.5
     strain_weight: float = 0.12
-    ending_weight: float = 0.12  # of the last piece's log-probability: a sentence that is cut short ends badly
-    piece_cost: float = 0.07  # a mean alone rewards padding that is easy to predict: "I don't think there's any"
+    ending_weight: float = 0.12  # of the last token's log-probability: a sentence that is cut short ends badly
+    token_cost: float = 0.07  # a mean alone rewards padding that is easy to predict: "I don't think there's any"
     rarity_credit: float = 0.6  # for the mean log rank of the words that are not pinned
     repeated_word: float = 0.7
     echoed_pin: float = 0.7  # for a word that starts as a pinned one does: "possible to possibly"
     stem_letters: int = 4
-    label_weight: float = 2.0
-    function_words: int = 40  # the commonest tokens, which may come twice
-    fewest_share: float = 0.5  # of a round's drafts, below which the least strained are copied
+    label_credit: float = 2.0
+    repeatable_words: int = 40  # the commonest tokens, which may come twice
+    resample_threshold: float = 0.5  # the share of a round's drafts, below which the least strained are copied
     ranks_a_letter: int = 12  # a word that the corpus lacks is ranked by its length, so a made-up one earns little
     longest_word: int = 16  # letters, after which a word of the model's own may not go on
     short_word: int = 4  # letters. Among several pins one so short, such as "the", may come before its place too
+
+
+# Receipts of version 2 replay by these, and the digest of a model that is used as it is holds them.
+PRETRAINED_RULES_V2: dict[str, Any] = {
+    "spare_rounds": 4,
+    "spare_tokens": 4,
+    "reranked": 4,
+    "reranker_weight": 3.0,
+    "shared_pair": 0.3,
+    "same_place": 0.05,
+    "memory": 20,
+    "top_words": 40,
+    "top_endings": 4,
+    "pin_pull": 3.0,
+    "more_drafts": 0.5,
+    "most_drafts": 4.0,
+    "free_range": 3,
+    "usual_length": 8,
+    "strain_limit": 3.0,
+    "strain_weight": 0.12,
+    "ending_weight": 0.12,
+    "piece_cost": 0.07,
+    "rarity_credit": 0.6,
+    "repeated_word": 0.7,
+    "echoed_pin": 0.7,
+    "stem_letters": 4,
+    "label_weight": 2.0,
+    "function_words": 40,
+    "fewest_share": 0.5,
+}

@@ -28,8 +28,8 @@ export async function post(path, body) {
       throw new Error("The server does not answer.");
     });
     if (reply.ok) return reply;
-    if (reply.status === 429 && tries < 10) {
-      await new Promise((resume) => setTimeout(resume, 2000));
+    if (reply.headers.has("Retry-After") && tries < 10) {
+      await new Promise((resume) => setTimeout(resume, 1000 * Math.max(2, reply.headers.get("Retry-After"))));
       continue;
     }
     if (reply.status === 401) {

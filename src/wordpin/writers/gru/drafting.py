@@ -9,9 +9,8 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from wordpin.constraints.labels import Labels
-from wordpin.constraints.novelty import COPIED, Novelty
-from wordpin.constraints.words import Words
+from wordpin.constraints.labels import missed_label
+from wordpin.constraints.novelty import COPIED
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import UserError
@@ -19,9 +18,9 @@ from wordpin.sampling.components import Floats, GibbsModels
 from wordpin.sampling.settings import WritingSettings
 from wordpin.text import marks
 from wordpin.text.detokenise import detokenise
-from wordpin.text.forms import is_english, is_wrong_article
+from wordpin.text.forms import is_wrong_article
 from wordpin.text.tokens import phrases
-from wordpin.writers.base import Draft, Tally
+from wordpin.writers.base import Draft, Steps, Tally
 from wordpin.writers.gru.decoder import Decoder
 from wordpin.writers.gru.encoded import Encoded
 from wordpin.writers.gru.layout import FREE, Layouts
@@ -67,13 +66,14 @@ class GruDrafting:
         self._end_marks = [mark for mark in parts.end_marks if (mark,) not in constraints.banned]
         self._layouts = Layouts(constraints, parts.statistics, self._end_marks, parts.rules)
         if not self._layouts.lengths:
-            banned_too = " without forming a banned phrase" * any(len(phrase) > 1 for phrase in constraints.banned)
             limit = f"at most {constraints.longest} tokens"
-            raise UserError(f"The words do not fit together in a sentence of {limit}{banned_too}.")
-        self._mends_articles = constraints.source.version > 1 and is_english(parts.vocabulary.ids)
-        self._typed = {o[0]: typed[0] for pin in constraints.source[Words].pins for o, typed in pin.capitals.items()}
+            if any(len(phrase) > 1 for phrase in constraints.banned):
+                limit += " without forming a banned phrase"
+            raise UserError(f"The words do not fit together in a sentence of {limit}.")
+        self._mends_articles = constraints.source.version > 1 and constraints.source.scope.is_english
+        self._typed = {o[0]: typed[0] for pin in constraints.source.brief.pins for o, typed in pin.capitals.items()}
         self._seen: set[tuple[int, ...]] = set()
-        self.tally, self.kept = Tally(Counter()), parts.settings.kept
+        self.tally = Tally(Counter())
 
     @cached_property
     def _decoder(self) -> Decoder:
@@ -85,26 +85,31 @@ class GruDrafting:
         samplers = (TokenSampler(parts.network.output, mask, counts, parts.settings) for mask in (permitted, last))
         return Decoder(parts.network, self._constraints.labels, *samplers)
 
-    def round(self) -> list[Draft]:
+    def round(self) -> Steps[list[Draft]]:
+        yield from ()  # it asks nothing of a runtime
+        return [draft for draft, _ in self.labelled_drafts()]
+
+    def labelled_drafts(self) -> list[tuple[Draft, dict[str, float]]]:
+        """One round's, each with the probabilities of its labels."""
         settings, rules = self._parts.settings, self._parts.rules
         layouts = self._layouts.draw(settings.drafts, self._random)
         sentences = self._decoder.fill(layouts, self._random)
         drafts = self._scored(sentences, layouts)
         valid = list(filter(self._has_labels, drafts))
-        sweeps = settings.polish_sweeps or (rules.rescue_sweeps if len(valid) < min(self.kept, len(drafts)) else 0)
+        sweeps = settings.polish_sweeps or (rules.rescue_sweeps if len(valid) < min(settings.kept, len(drafts)) else 0)
         if sweeps and drafts:
             best = sorted(drafts, key=lambda draft: -draft.score)
             rows = np.array([draft.row for draft in best if len(draft.words) == len(best[0].words)][: rules.polished])
             starts, layouts = sentences.take(rows), layouts.take(rows)
             steered = polish(self._parts.gibbs, starts, layouts, self._constraints, sweeps, rules, self._random)
             valid += filter(self._has_labels, self._scored(steered, layouts))
-        return list(map(self._in_words, valid))
+        return [(self._in_words(draft), draft.labels) for draft in valid]
 
     def _in_words(self, draft: _Scored) -> Draft:
         vocabulary = self._parts.vocabulary
         written = with_names([vocabulary.written[word] for word in draft.words], self._parts.names)
         pinned = [vocabulary.words[word] if word != FREE else "" for word in draft.layout]
-        for pin in self._constraints.source[Words].pins:
+        for pin in self._constraints.source.brief.pins:
             for option, typed in pin.capitals.items():
                 starts = (at for at, phrase in enumerate(phrases(pinned, len(option))) if phrase == option)
                 if (start := next((at for at in starts if at + 1 >= (pin.position or 0)), None)) is not None:
@@ -113,7 +118,7 @@ class GruDrafting:
                     ]
                     pinned[start] = ""
         pins = ((place, vocabulary.words[word]) for place, word in enumerate(draft.layout) if word != FREE)
-        return Draft(detokenise(written), vocabulary.decode(draft.words), draft.score, draft.labels, next(pins, None))
+        return Draft(detokenise(written), vocabulary.decode(draft.words), draft.score, next(pins, None))
 
     def _scored(self, sentences: Sentences, layouts: Sentences) -> list[_Scored]:
         parts = self._parts
@@ -152,7 +157,7 @@ class GruDrafting:
 
     def _fault(self, words: list[int], layout: list[int], is_copy: bool) -> str:
         vocabulary = self._parts.vocabulary
-        if is_copy and not self._constraints.source[Novelty].allow_copies:
+        if is_copy and not self._constraints.source.brief.allow_copies:
             return COPIED
         if self._constraints.holds_banned(words):
             return "held a banned phrase"
@@ -173,7 +178,7 @@ class GruDrafting:
         return ""
 
     def _has_labels(self, draft: _Scored) -> bool:
-        if fault := self._constraints.source[Labels].missed(draft.labels):
+        if fault := missed_label(draft.labels, self._constraints.source.scope.threshold):
             self.tally.faults[fault] += 1
         return not fault
 

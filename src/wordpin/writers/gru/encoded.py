@@ -6,12 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from wordpin.constraints import words
-from wordpin.constraints.ban import Ban
 from wordpin.constraints.base import Constraints
-from wordpin.constraints.count import Count
-from wordpin.constraints.labels import Labels
-from wordpin.constraints.length import Length
+from wordpin.constraints.brief import Pin as WordedPin
 from wordpin.corpus.vocabulary import RESERVED, Vocabulary
 from wordpin.errors import UserError
 from wordpin.text import marks
@@ -44,7 +40,8 @@ class Encoded:
 
 
 def encode(constraints: Constraints, vocabulary: Vocabulary, ends_in_marks: bool) -> Encoded:
-    asked, count = constraints[words.Words].pins, constraints[Count]
+    brief = constraints.brief
+    asked, count = brief.pins, brief.unit
     # Layouts count tokens. Where a request counts words, the only marks are pinned ones and the last.
     pinned_marks = [(pin.position, len(pin.options[0]) - count.size(pin.options[0])) for pin in asked]
     pins = [_pin(pin, sum(n for at, n in pinned_marks if at and at < (pin.position or 0)), vocabulary) for pin in asked]
@@ -52,7 +49,7 @@ def encode(constraints: Constraints, vocabulary: Vocabulary, ends_in_marks: bool
     extra = sum(n for _, n in pinned_marks) + (ends_in_marks and not count.counts_marks and not has_end)
     permitted = vocabulary.is_word & ~(vocabulary.is_address & (constraints.version > 1))
     inner = marks.INNER_MARKS if count.counts_marks else ()
-    permitted[vocabulary.known([*inner, *marks.partners(constraints[words.Words].tokens)])] = True
+    permitted[vocabulary.known([*inner, *marks.partners(brief.pinned_tokens)])] = True
     if mask := constraints.mask:
         permitted &= list(map(mask, vocabulary.words))
     if not (permitted & vocabulary.is_word).any():
@@ -61,15 +58,15 @@ def encode(constraints: Constraints, vocabulary: Vocabulary, ends_in_marks: bool
     return Encoded(
         source=constraints,
         pins=tuple(sorted(pins, key=lambda pin: (pin.position or 0, pin.options))),
-        shortest=constraints[Length].shortest + extra,
-        longest=min(constraints[Length].longest + extra, constraints.scope.length_limits[1]),
-        labels={name: attributes[name].index(value) for name, value in constraints[Labels].values.items()},
-        banned=frozenset(tuple(vocabulary.encode(p)) for p in constraints[Ban].phrases if all(map(known, p))),
+        shortest=brief.shortest + extra,
+        longest=min(brief.longest + extra, constraints.scope.length_limits[1]),
+        labels={name: attributes[name].index(value) for name, value in brief.labels.items()},
+        banned=frozenset(tuple(vocabulary.encode(p)) for p in brief.banned if all(map(known, p))),
         permitted=permitted,
     )
 
 
-def _pin(pin: words.Pin, shift: int, vocabulary: Vocabulary) -> Pin:
+def _pin(pin: WordedPin, shift: int, vocabulary: Vocabulary) -> Pin:
     """Alternatives that it does not know are passed over."""
     if not (known := [option for option in pin.options if all(token in vocabulary.ids for token in option)]):
         word = next(token for token in pin.options[0] if token not in vocabulary.ids)

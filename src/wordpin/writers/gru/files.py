@@ -60,7 +60,7 @@ def load(stored: Stored) -> GruWriter:
     parts = GruParts(
         WriterNetwork.load(folder / "writer"),
         gibbs,
-        Vocabulary.load(folder / "vocabulary.parquet"),
+        stored.scope.vocabulary,
         CorpusStatistics.load(folder / STATISTICS),
         read_json(folder / "names.json")["names"],
         stored.end_marks,

@@ -29,7 +29,11 @@ class Layouts:
         pinned = {word for pin in self._pins for option in pin.options for word in option}
         self._leanings = {(side, word): statistics.leaning(side, word, rules) for word in pinned for side in (0, 1)}
         lengths = range(constraints.shortest, constraints.longest + 1)
-        for self.ends_in_mark in (bool(end_marks), False):
+        # A pinned closing mark closes the sentence if it can. Failing that, it stands inside, and another closes it.
+        attempts = [(bool(end_marks), True), (bool(end_marks), False), (False, False)]
+        if constraints.source.version < 3:
+            del attempts[1]
+        for self.ends_in_mark, self._pins_close in attempts:
             self._examples = {n: cells for n in lengths if (cells := self._search(n))}
             if self._examples:
                 break
@@ -79,7 +83,7 @@ class Layouts:
 
     def _places(self, pin: Pin, cells: Cells, taken: list[Place]) -> Iterator[Place]:
         for option in pin.options:
-            ends_sentence = self.ends_in_mark and option[-1] in self._end_marks
+            ends_sentence = self.ends_in_mark and self._pins_close and option[-1] in self._end_marks
             last_start = len(cells) - len(option) - (self.ends_in_mark and not ends_sentence)
             if pin.position:
                 starts = range(pin.position - 1, min(pin.position, last_start + 1))

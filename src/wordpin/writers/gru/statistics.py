@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 from safetensors.numpy import load_file, save
 
 from wordpin.corpus.encoded import Ints, Sentences
+from wordpin.corpus.hashing import among
 from wordpin.corpus.ngrams import Keys, known_ngrams, ngram_keys
 from wordpin.models.framed import with_markers
 from wordpin.writers.rules import GruRules
@@ -46,11 +47,11 @@ class CorpusStatistics:
         return (own / shares + rules.smoothing * rules.smoothing_share) / (own.sum() + rules.smoothing)
 
     def copied(self, sentences: Sentences, is_word: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        return _among(_sentence_keys(sentences, is_word), self.sentence_keys)
+        return among(_sentence_keys(sentences, is_word), self.sentence_keys)
 
     def unseen_trigrams(self, sentences: Sentences) -> NDArray[np.bool_]:
         """For each token, whether the corpus lacks the trigram around it. The sentences hold no <unk>."""
-        return ~_among(_trigrams(sentences), self.trigram_keys)
+        return ~among(_trigrams(sentences), self.trigram_keys)
 
 
 def _sentence_keys(sentences: Sentences, is_word: NDArray[np.bool_]) -> Keys:
@@ -63,7 +64,3 @@ def _sentence_keys(sentences: Sentences, is_word: NDArray[np.bool_]) -> Keys:
 
 def _trigrams(sentences: Sentences) -> NDArray[np.uint32]:
     return known_ngrams(with_markers(sentences), 3)[0].astype(np.uint32)
-
-
-def _among(keys: NDArray[Any], known: NDArray[Any]) -> NDArray[np.bool_]:
-    return known.take(known.searchsorted(keys), mode="clip") == keys

@@ -1,7 +1,7 @@
-"""Draws a word from an adaptive softmax in two steps: from the head and then, if that names a band, within it.
+"""Draws a word from an adaptive softmax in two steps: from the head and then, if that names a cluster, within it.
 
-Most draws never open a band, which saves nine tenths of the arithmetic. It also suits sentences: a temperature
-over the whole vocabulary starves the many rare words, and the text turns bland. Here a band keeps its share as
+Most draws never open a cluster, which saves nine tenths of the arithmetic. It also suits sentences: a temperature
+over the whole vocabulary starves the many rare words, and the text turns bland. Here a cluster keeps its share as
 one entry of the head, and only its choice among its own words is sharpened.
 """
 
@@ -19,10 +19,10 @@ from wordpin.sampling.settings import WritingSettings
 class TokenSampler:
     def __init__(self, output: Output, permitted: NDArray[np.bool_], counts: Tensor, settings: WritingSettings) -> None:
         self._output, self._settings = output, settings
-        self._weights, self._biases = output.bands()
+        self._weights, self._biases = output.clusters()
         shut = torch.from_numpy(permitted).to(counts.dtype).log()
-        head, *self._shut_in_bands = shut.split(output.sizes)
-        # A band with few permitted words is entered as much less often as those words are rare.
+        head, *self._shut_in_clusters = shut.split(output.sizes)
+        # A cluster with few permitted words is entered as much less often as those words are rare.
         open_shares = [
             (c * s.exp()).sum() / c.sum() for c, s in zip(*(t.split(output.sizes) for t in (counts, shut)), strict=True)
         ]
@@ -33,11 +33,13 @@ class TokenSampler:
         states, output, settings = self._output.project(states), self._output, self._settings
         logits = output.head(states, self._weights[0], self._biases[0]) + self._shut_in_head
         words = self._choose(logits, settings.temperature, draws[:, :1])
-        bands = (words - output.sizes[0] + 1).clamp(min=0)
-        for band in set(bands.tolist()) - {0}:
-            rows = (bands == band).nonzero()[:, 0]
-            logits = F.linear(states[rows], self._weights[band], self._biases[band] + self._shut_in_bands[band - 1])
-            words[rows] = self._choose(logits, settings.rare_temperature, draws[rows, 1:]) + output.first_words[band]
+        clusters = (words - output.sizes[0] + 1).clamp(min=0)
+        for cluster in set(clusters.tolist()) - {0}:
+            rows = (clusters == cluster).nonzero()[:, 0]
+            logits = F.linear(
+                states[rows], self._weights[cluster], self._biases[cluster] + self._shut_in_clusters[cluster - 1]
+            )
+            words[rows] = self._choose(logits, settings.rare_temperature, draws[rows, 1:]) + output.first_words[cluster]
         return words
 
     def _choose(self, logits: Tensor, temperature: float, draws: Tensor) -> Tensor:

@@ -27,7 +27,12 @@ class GruWriter:
     limits: Scope
     scored_at_most: ClassVar[int | None] = None
     base: ClassVar[None] = None
+    runtime: ClassVar[None] = None
     device_name: ClassVar[str] = "none"
+
+    @property
+    def max_kept_per_round(self) -> int:
+        return self.parts.settings.kept
 
     @property
     def rules(self) -> GruRules:
@@ -35,7 +40,7 @@ class GruWriter:
 
     @cached_property
     def scope(self) -> Scope:
-        return replace(self.limits, trained_on=self._trained_on)
+        return replace(self.limits, trained_on=self._trained_on, classify=self.classify)
 
     @cached_property
     def profile(self) -> CorpusProfile:

@@ -1,261 +1,194 @@
 """One round of the pretrained writer: sequential Monte Carlo over drafts that obey the constraints at every step.
 
-A mask can force any word into any place, so each draft keeps count of its strain: how much of the model's
-probability the masks took away. A word forced in where it does not fit, or a sentence cut short, is a great strain.
-Strained drafts are given up early, and the least strained are copied in their place.
+A mask can force any word into any place, so each particle keeps count of its *strain*: minus the log of the
+probability that the masks allow, summed over its steps. That is minus its log weight. A word forced in where it does
+not fit, or a sentence cut short, is a great strain. Strained particles are given up early, and the least strained are
+copied in their place.
 """
 
+import bisect
 import hashlib
+import itertools
 import math
-from collections import Counter
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from statistics import fmean
-from typing import NamedTuple
 
 import numpy as np
-import torch
-from numpy.typing import NDArray
-from torch import Tensor
 
-from wordpin.constraints.allow import Allow
 from wordpin.constraints.base import Constraints
-from wordpin.constraints.inflect import Inflect
-from wordpin.constraints.labels import Labels
-from wordpin.constraints.length import Length
-from wordpin.corpus.vocabulary import Vocabulary
-from wordpin.text import marks
+from wordpin.runtime.base import Next, Query
+from wordpin.runtime.tree import NO_SIGNALS, Signals, Tree
 from wordpin.text.detokenise import detokenise
-from wordpin.text.tokens import phrases
-from wordpin.turns import checkpoint
-from wordpin.writers.base import Draft, Tally
-from wordpin.writers.pretrained.moves import Grammar, Move, Openings, Partial
-from wordpin.writers.pretrained.scoring import Scorer
+from wordpin.text.tokens import lowered
+from wordpin.writers.base import Draft, Steps, Tally
+from wordpin.writers.pretrained.moves import Choices, Masks, Move, Speller, State
+from wordpin.writers.pretrained.prompts import InputFormat
+from wordpin.writers.pretrained.ranking import score_of
 from wordpin.writers.pretrained.settings import PretrainedWriting
-from wordpin.writers.pretrained.tree import Signals, Tree
 from wordpin.writers.rules import PretrainedRules
-
-Classify = Callable[[list[list[str]], dict[str, str]], list[dict[str, float]]]
 
 
 @dataclass(frozen=True)
 class PretrainedParts:
-    scorer: Scorer
+    masks: Masks
+    format: InputFormat
     opened: Tree  # with the opening computed
-    vocabulary: Vocabulary  # the corpus's; empty for a model that is used as it is
-    classify: Classify
-    ends_in_marks: bool
-    is_english: bool
-    kept: int
+    has_signals: bool  # it was tuned
+    max_kept_per_round: int
     settings: PretrainedWriting
     rules: PretrainedRules
 
 
-@dataclass(frozen=True, slots=True)
-class Particle:
-    draft: Partial
-    node: int
-    aim: int  # a length in the range, in tokens
+@dataclass(slots=True, eq=False)
+class Particles:
+    """Those that have written the same tokens, and so share one node."""
+
+    state: State
+    node: int  # after a move, the node that its token will hang under
+    aims: list[int]  # for each particle, the length that it is told, in tokens
     log_probs: tuple[float, ...] = ()
     strain: float = 0.0
-
-
-class _Likeliest(NamedTuple):
-    """Of one kind of piece, after each node."""
-
-    pieces: list[list[int]]
-    totals: list[float]  # the log-probability of the whole kind
+    token: int = 0  # of the last move
+    score: float | None = None  # once it has been needed
 
 
 class PretrainedDrafting:
     def __init__(self, parts: PretrainedParts, constraints: Constraints, seed: int) -> None:
-        self._parts, self._constraints, self._rules = parts, constraints, parts.rules
-        pieces, device = parts.scorer.pieces, parts.scorer.network.device
-        self.grammar = Grammar(
-            constraints, pieces, parts.vocabulary, parts.ends_in_marks, parts.is_english, parts.rules
-        )
-        self._beginnings, self._endings = (
-            torch.tensor(ids, device=device) for ids in (self.grammar.beginnings, pieces.endings)
-        )
-        pins = self.grammar.pins
-        self._order = sorted(range(len(pins)), key=lambda at: (pins[at].position or math.inf, pins[at].options))
+        self._parts, self._rules, self._brief, self._scope = parts, parts.rules, constraints.brief, constraints.scope
+        self.speller = Speller(constraints, parts.masks, parts.rules, parts.settings.min_p)
+        self._guide = self.speller.guide
+        self._pins = [self._guide.pins[at] for at in self._guide.start().pending]
         # Mix the request into the seed, so that two requests with one seed draw independently.
-        asked = repr(([(pins[at].options, pins[at].position) for at in self._order], constraints[Labels].values))
+        asked = repr(([(pin.options, pin.position) for pin in self._pins], self._brief.labels))
         self._random = np.random.default_rng([seed, *hashlib.sha256(asked.encode()).digest()[:16]])
-        hard = sum(bool(pin.position) for pin in pins) + constraints[Allow].masks
-        factor = min(1 + self._rules.more_drafts * (max(len(pins) - 1, 0) + 2 * hard), self._rules.most_drafts)
-        self._drafts, self._seen = round(parts.settings.drafts * factor), set[tuple[str, ...]]()
-        self.tally, self.kept = Tally(Counter()), parts.kept
+        hard = sum(bool(pin.position) for pin in self._pins) + (self._brief.allowed is not None)
+        factor = 1 + self._rules.more_drafts * (max(len(self._pins) - 1, 0) + 2 * hard)
+        self._drafts = round(parts.settings.drafts * min(factor, self._rules.most_drafts))
+        self.tally = Tally(Counter())
 
-    def round(self) -> list[Draft]:
-        finished = [particle for particle in self.sample() if self._is_sound(particle)]
-        tokens, wanted = [list(particle.draft.tokens) for particle in finished], self._constraints[Labels]
-        shown = [[detokenise(cased[:1]), *cased[1:]] for cased in tokens]  # with the capital that the text will have
-        labels = self._parts.classify(shown, wanted.values) if wanted.values and tokens else [{} for _ in tokens]
-        return [
-            Draft(
-                detokenise(cased),
-                [t.lower() for t in cased],
-                self.score(particle, found),
-                found,
-                particle.draft.first_pin,
-            )
-            for particle, cased, found in zip(finished, tokens, labels, strict=True)
-        ]
-
-    def sample(self) -> list[Particle]:
-        tree, finished = self._parts.opened.branch(), list[Particle]()
-        live = self._starts(tree)
-        self.tally.drafted += len(live)
+    def round(self) -> Steps[list[Draft]]:
+        tree, finished = self._parts.opened.branch(), list[Particles]()
+        live, spent = self._starts(tree), 0
+        self.tally.drafted += self._drafts
         while live:
-            checkpoint()
-            nodes = {node: row for row, node in enumerate(dict.fromkeys(particle.node for particle in live))}
-            log_probs = self._parts.scorer.network(tree, list(nodes))
-            words = _likeliest(log_probs, self._beginnings, self._rules.top_words)
-            endings = _likeliest(log_probs, self._endings, self._rules.top_endings)
-            table, moved = log_probs.cpu().numpy(), []
-            for particle in live:
-                row = nodes[particle.node]
-                moved += self._moved(particle, table[row], words, endings, row)
-            finished += [particle for particle, _ in moved if particle.draft.is_done]
-            going = self._resampled([pair for pair in moved if not pair[0].draft.is_done], finished)
-            live, children = [], dict[tuple[int, int, Signals], int]()
-            for particle, piece in going:
-                key = particle.node, piece, self._signals(particle)
-                if key not in children:
-                    children[key] = tree.add(particle.node, [piece], [key[2]])
-                live.append(replace(particle, node=children[key]))
-        if len(finished) < self._drafts:
-            self.tally.faults["found no natural way to meet the request"] += self._drafts - len(finished)
-        return finished
+            nodes = list(dict.fromkeys(each.node for each in live))
+            answers = yield Query(tree, nodes, self.speller.groups, self.speller.listed)
+            following = dict(zip(nodes, answers, strict=True))
+            moved = [child for each in live for child in self._moved(each, following[each.node])]
+            finished += [each for each in moved if each.state.is_done]
+            going = [each for each in moved if not each.state.is_done]
+            behind = self._far_behind(going, finished)
+            spent += sum(len(each.aims) for each in moved if each.state.is_done or each in behind)
+            going = self._resampled([each for each in going if each not in behind], finished, spent)
+            live = self._grown(tree, going)
+        if (lost := self._drafts - len(finished)) > 0:
+            self.tally.faults["were given up as unnatural, or came out the same as another"] += lost
+        return list(map(self._draft_of, finished))
 
-    def score(self, particle: Particle, labels: dict[str, float]) -> float:
-        rules, tokens = self._rules, [token.lower() for token in particle.draft.tokens]
-        own = self._unpinned(tokens)
-        counts = Counter(token for token in tokens if self._rank(token) > rules.function_words)
-        stems = {token[: rules.stem_letters] for token in counts - Counter(own)}
-        return (
-            fmean(particle.log_probs)
-            + rules.ending_weight * particle.log_probs[-1]
-            - rules.strain_weight * particle.strain
-            - rules.piece_cost * len(particle.log_probs)
-            + rules.rarity_credit * fmean([math.log(self._rank(token)) for token in own] or [0])
-            - rules.repeated_word * (counts.total() - len(counts))
-            - rules.echoed_pin * sum(token in counts and token[: rules.stem_letters] in stems for token in own)
-            + rules.label_weight * sum(math.log(probability + 1e-9) for probability in labels.values())
-        )
+    def _draft_of(self, particles: Particles) -> Draft:
+        words = particles.state.words
+        score = self._score(particles) + self._rules.ending_weight * particles.log_probs[-1]
+        return Draft(detokenise(words.tokens), lowered(words.tokens), score, words.first_pin)
 
-    def _rank(self, token: str) -> int:
-        """By frequency in the corpus. A word that it lacks is placed by its length, so a made-up one earns little."""
-        return self._parts.vocabulary.ids.get(token, len(token) * self._rules.ranks_a_letter)
-
-    def _unpinned(self, tokens: list[str]) -> list[str]:
-        left = Counter(tokens)
-        for pin in self.grammar.pins:
-            left -= next((option for option in map(Counter, pin.options) if option <= left), Counter())
-        return list(left.elements())
-
-    def _starts(self, tree: Tree) -> list[Particle]:
-        """Each draft is shown one of a pin's alternatives, and is told one of the lengths."""
-        pins, length, parts = [self.grammar.pins[at] for at in self._order], self._constraints[Length], self._parts
-        needed = max([length.shortest, *(pin.position + pin.size for pin in pins if pin.position)])
-        opening, nodes, starts = len(tree.pieces) - 1, dict[tuple[object, ...], int](), []
-        for _ in range(self._drafts):
-            shown = [pin.asked[self._random.integers(len(pin.asked))] for pin in pins if pin.asked]
-            words = [detokenise(list(map(parts.vocabulary.usual_case, o)), inside=True) for o in shown]
-            prompt = parts.scorer.network.format.prompt(
-                words, self._constraints[Labels].values.values(), self._constraints[Inflect].is_on
+    def _score(self, particles: Particles) -> float:
+        if particles.score is None:
+            tokens, vocabulary = lowered(self.speller.words_of(particles.state).tokens), self._scope.vocabulary
+            particles.score = score_of(
+                tokens, particles.log_probs, particles.strain, self._pins, vocabulary, self._rules
             )
-            aim = int(self._random.integers(min(needed, length.longest), length.longest + 1))
-            start = Particle(Partial(tuple(self._order)), opening, aim + parts.ends_in_marks - self.grammar.end_size)
-            *body, last = parts.scorer.pieces.encode([prompt])[0]
-            if (prompt,) not in nodes:
-                nodes[prompt,] = tree.add(opening, body)
-            if (key := (prompt, self._signals(start))) not in nodes:
-                nodes[key] = tree.add(nodes[prompt,], [last], [key[1]])
-            starts.append(replace(start, node=nodes[key]))
-        return starts
+        return particles.score
 
-    def _signals(self, particle: Particle) -> Signals:
-        if not self._parts.scorer.network.settings:
-            return Signals()
-        size, pending = self.grammar.size(particle.draft), [self.grammar.pins[at] for at in particle.draft.pending]
-        to_pin = min((pin.position - size - 1 for pin in pending if pin.position), default=None)
-        # Told its length, a model will stop in mid-phrase to meet it. So it is told only where it must be.
-        length, to_end = self._constraints[Length], max(particle.aim - size, 1 + len(pending))
-        is_free = (
-            length.longest - length.shortest >= self._rules.free_range
-            and length.shortest - size <= self._rules.usual_length
-        )
-        return self._parts.scorer.network.format.signals(to_pin, None if is_free else to_end, len(pending))
-
-    def _moved(
-        self, particle: Particle, log_probs: NDArray[np.float32], words: _Likeliest, endings: _Likeliest, row: int
-    ) -> list[tuple[Particle, int]]:
-        """The particle after one more piece, and that piece; nothing at a dead end."""
-        settings, draft = self._parts.settings, particle.draft
-        openings = self.grammar.openings(draft)
-        moves = self._moves(openings, words.pieces[row], endings.pieces[row])
-        if not moves:
+    def _far_behind(self, going: list[Particles], finished: list[Particles]) -> list[Particles]:
+        """Those that would hardly be kept, however they ended. A label can overturn a score, so with one none is."""
+        if self._brief.labels or not going or len(going[0].log_probs) < self._rules.pruned_from:
             return []
-        listed = {move.piece for move in openings.moves if not (move.kind == "pin" and openings.may_begin)}
-        totals = [words.totals[row]] * openings.may_begin + [endings.totals[row]] * openings.may_extend
-        pulled = [
-            move.piece
-            for move in openings.moves
-            if move.kind == "pin" and openings.may_begin and self._constraints.mask
-        ]
-        permitted = min(float(np.logaddexp.reduce([*totals, *log_probs[[*listed, *pulled]]])), 0)
-        logits = log_probs[[move.piece for move in moves]].astype(np.float64)
-        logits += self._rules.pin_pull * openings.urgency * np.array([move.kind == "pin" for move in moves])
-        odds = np.exp(logits - logits.max())
-        weights = np.cumsum((odds >= settings.min_p) * odds ** (1 / settings.temperature))
-        move = moves[weights.searchsorted((1 - self._random.random()) * weights[-1])]
-        history = (*particle.log_probs, float(log_probs[move.piece]))
-        following = Particle(
-            self.grammar.after(draft, move), particle.node, particle.aim, history, particle.strain - permitted
+        # One that puts off a pin has yet to pay for it, so it sets no standard.
+        leaders = sorted(
+            (self._score(each) for each in (*going, *finished) if not each.state.words.pending), reverse=True
         )
-        return [(following, move.piece)]
+        if len(leaders) < self._parts.max_kept_per_round:
+            return []
+        standard = leaders[self._parts.max_kept_per_round - 1] - self._rules.pruning_margin
+        return [each for each in going if self._score(each) < standard]
 
-    @staticmethod
-    def _moves(openings: Openings, words: list[int], endings: list[int]) -> list[Move]:
-        whole_pins = {move.piece for move in openings.moves if move.kind == "pin" and not move.rest}
-        moves = [Move("begin", piece) for piece in words if piece not in whole_pins] if openings.may_begin else []
-        return moves + [Move("extend", piece) for piece in endings if openings.may_extend] + openings.moves
+    def _starts(self, tree: Tree) -> list[Particles]:
+        """Each particle is shown one of a pin's alternatives, and is told one of the lengths."""
+        brief, usual_case, aims = self._brief, self._scope.vocabulary.usual_case, defaultdict(list)
+        needed = min(max(brief.shortest, max(brief.pinned_cells, default=0) + 1), brief.longest)
+        uncounted_mark = bool(self._scope.end_marks) - self._guide.end_size
+        for _ in range(self._drafts):
+            shown = tuple(pin.asked[self._random.integers(len(pin.asked))] for pin in self._pins if pin.asked)
+            aims[shown].append(int(self._random.integers(needed, brief.longest + 1)) + uncounted_mark)
+        opening, starts = len(tree) - 1, []
+        for shown, own in aims.items():
+            words = [detokenise(list(map(usual_case, option)), inside=True) for option in shown]
+            prompt = self._parts.format.prompt(words, brief.labels.values(), brief.inflect)
+            *body, last = self._parts.masks.subwords.encode([prompt])[0]
+            starts.append(Particles(State(self._guide.start()), tree.add(opening, body), own, token=last))
+        return self._grown(tree, starts)
 
-    def _resampled(self, going: list[tuple[Particle, int]], finished: list[Particle]) -> list[tuple[Particle, int]]:
-        """A draft is measured only against those that are as far on: one that puts off a pin has yet to pay for it."""
+    def _moved(self, particles: Particles, following: Next) -> Iterator[Particles]:
+        """After one more token; nothing at a dead end."""
+        choices = self.speller.choices(particles.state, following)
+        strain = particles.strain - choices.log_permitted
+        for move, aims in self._drawn(choices, particles.aims).items() if choices.moves else ():
+            state = self.speller.after(particles.state, choices, move)
+            yield Particles(state, particles.node, aims, (*particles.log_probs, move.log_prob), strain, move.token)
+
+    def _drawn(self, choices: Choices, aims: list[int]) -> dict[Move, list[int]]:
+        """A move for each particle."""
+        settings, pull = self._parts.settings, self._rules.pin_pull * choices.urgency
+        logits = [move.log_prob + pull if move.kind == "pin" else move.log_prob for move in choices.moves]
+        best = max(logits)
+        odds = (math.exp(logit - best) for logit in logits)
+        weights = (each ** (1 / settings.temperature) if each >= settings.min_p else 0 for each in odds)
+        totals, drawn = list(itertools.accumulate(weights)), defaultdict(list)
+        for aim in aims:
+            drawn[choices.moves[bisect.bisect_left(totals, (1 - self._random.random()) * totals[-1])]].append(aim)
+        return drawn
+
+    def _resampled(self, going: list[Particles], finished: list[Particles], spent: int) -> list[Particles]:
+        """A draft is measured only against those that are as far on: one that puts off a pin has yet to pay for it.
+
+        `spent` particles have finished or were pruned, and are not replaced.
+        """
         least: dict[tuple[int, int], float] = {}
-        for particle in sorted((*finished, *(pair[0] for pair in going)), key=lambda p: p.draft.remaining):
-            least[particle.draft.remaining] = min([particle.strain, *least.values()])
+        for each in sorted((*finished, *going), key=lambda each: each.state.remaining):
+            least[each.state.remaining] = min([each.strain, *least.values()])
 
-        def excess(particle: Particle) -> float:
-            return particle.strain - least[particle.draft.remaining]
+        def excess(particles: Particles) -> float:
+            return particles.strain - least[particles.state.remaining]
 
-        going = [pair for pair in going if excess(pair[0]) < self._rules.strain_limit]
-        missing = math.ceil(self._rules.fewest_share * self._drafts) - len(going) - len(finished)
-        if not going or missing <= 0:
-            return going
-        weights = np.exp([-excess(particle) for particle, _ in going])
-        return going + [going[at] for at in self._random.choice(len(going), missing, p=weights / weights.sum())]
+        going = [each for each in going if excess(each) < self._rules.strain_limit]
+        left = spent + sum(len(each.aims) for each in going)
+        missing = math.ceil(self._rules.resample_threshold * self._drafts) - left
+        if going and missing > 0:
+            single = [(each, aim) for each in going for aim in each.aims]
+            weights = np.exp([-excess(each) for each, _ in single])
+            for at in self._random.choice(len(single), missing, p=weights / weights.sum()):
+                single[at][0].aims.append(single[at][1])
+        return going
 
-    def _is_sound(self, particle: Particle) -> bool:
-        tokens = [token.lower() for token in particle.draft.tokens]
-        pinned = {pair for pin in self.grammar.pins for option in pin.options for pair in phrases(option, 2)}
-        pairs = Counter(pair for pair in phrases(tokens, 2) if pair not in pinned)
-        wording = tuple(filter(marks.is_word, tokens))
-        if not marks.is_balanced(tokens):
-            self.tally.faults["left a quote or bracket open"] += 1
-        elif max(pairs.values(), default=0) > 1:
-            self.tally.faults["went in a loop"] += 1
-        elif wording in self._seen:
-            self.tally.faults["repeated an earlier draft"] += 1
-        else:
-            self._seen.add(wording)
-            return True
-        return False
+    def _grown(self, tree: Tree, going: list[Particles]) -> list[Particles]:
+        """Hangs each one's token in the tree. Particles that are told different lengths need different nodes."""
+        live, nodes = [], dict[tuple[int, int, Signals], int]()
+        for particles in going:
+            for signals, aims in self._by_signals(particles).items():
+                if (key := (particles.node, particles.token, signals)) not in nodes:
+                    nodes[key] = tree.add(particles.node, [particles.token], [signals])
+                live.append(replace(particles, node=nodes[key], aims=aims))
+        return live
 
-
-def _likeliest(log_probs: Tensor, kind: Tensor, count: int) -> _Likeliest:
-    own = log_probs.index_select(1, kind)
-    return _Likeliest(kind[own.topk(min(count, len(kind))).indices].tolist(), own.logsumexp(1).tolist())
+    def _by_signals(self, particles: Particles) -> dict[Signals, list[int]]:
+        if not self._parts.has_signals:
+            return {NO_SIGNALS: particles.aims}
+        brief, words = self._brief, self.speller.words_of(particles.state)
+        # Told its length, a model will stop in mid-phrase to meet it. So it is told only where it must be.
+        is_roomy = brief.longest - brief.shortest >= self._rules.free_range
+        is_free = is_roomy and brief.shortest - words.size <= self._rules.usual_length
+        to_pin, unwritten, found = self._guide.gap(words), len(words.pending), defaultdict(list)
+        for aim in particles.aims:
+            to_end = None if is_free else max(aim - words.size, 1 + unwritten)
+            found[self._parts.format.signals(to_pin, to_end, unwritten)].append(aim)
+        return found

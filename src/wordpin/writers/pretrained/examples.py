@@ -7,10 +7,11 @@ import numpy as np
 
 from wordpin.corpus.encoded import Ints
 from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.runtime.tree import Signals
 from wordpin.text.forms import lemmas_of
-from wordpin.text.marks import is_word
-from wordpin.writers.pretrained.pieces import Pieces
-from wordpin.writers.pretrained.prompts import InputFormat, Signals
+from wordpin.text.marks import END_MARKS, is_word
+from wordpin.writers.pretrained.prompts import InputFormat
+from wordpin.writers.pretrained.subwords import Subwords
 
 LABELLED_SHARE = 0.1  # of the chosen sentences, at least, for each value of an attribute
 
@@ -32,13 +33,14 @@ def first_rows(labels: dict[str, Ints], total: int, count: int | None) -> Ints:
 
 class Example(NamedTuple):
     prompt: tuple[int, ...]
-    pieces: list[int]  # of the sentence
-    signals: list[Signals]  # with the prompt's last piece, and with each of the sentence's
+    tokens: list[int]  # the sentence's subword tokens
+    signals: list[Signals]  # with the prompt's last token, and with each of the sentence's
+    targets: list[int]  # what is to be predicted: the sentence and its line's end
 
 
 @dataclass(frozen=True)
 class ExampleMaker:
-    pieces: Pieces
+    subwords: Subwords
     vocabulary: Vocabulary
     format: InputFormat
 
@@ -69,8 +71,11 @@ class ExampleMaker:
             to_pin = next((place - written for place in placed if place >= written), None)
             return self.format.signals(to_pin, length and length - written, sum(place >= written for place in pins))
 
-        by_token = self.pieces.by_token(tokens)
-        signals = [after(written) for written, pieces in enumerate(by_token, start=1) for _ in pieces]
-        return Example(
-            self.pieces.encode([prompt])[0], [p for pieces in by_token for p in pieces], [after(0), *signals]
-        )
+        by_token = self.subwords.by_token(tokens)
+        signals = [after(written) for written, own in enumerate(by_token, start=1) for _ in own]
+        spelt = [token for own in by_token for token in own]
+        targets = [*spelt, self.subwords.line_end]
+        if self.format.joins_line_end and tokens and tokens[-1] in END_MARKS:
+            [ending] = self.subwords.encode([f"{tokens[-1]}\n"])
+            targets[-2:] = ending if len(ending) == 1 else targets[-2:]
+        return Example(self.subwords.encode([prompt])[0], spelt, [after(0), *signals], targets)

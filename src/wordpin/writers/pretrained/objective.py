@@ -13,7 +13,8 @@ from wordpin.paths import CorpusPaths
 from wordpin.storage import read_table
 from wordpin.text.marks import END_MARKS
 from wordpin.writers.pretrained.examples import Example, ExampleMaker
-from wordpin.writers.pretrained.scoring import Scorer
+from wordpin.writers.pretrained.network import AdapterNetwork
+from wordpin.writers.pretrained.scoring import Scorer, opening_tree
 
 
 @dataclass(frozen=True)
@@ -44,14 +45,23 @@ class Texts:
 def _tidied(tokens: list[str], vocabulary: Vocabulary, ends_in_marks: bool) -> list[str]:
     """As the generator will print it: with capitals and a full stop."""
     first, *rest = map(vocabulary.usual_case, tokens) if all(map(str.islower, filter(str.isalpha, tokens))) else tokens
-    return [first[0].title() + first[1:], *rest, *["."] * (ends_in_marks and tokens[-1] not in END_MARKS)]
+    if ends_in_marks and tokens[-1] not in END_MARKS:
+        rest.append(".")
+    return [first[0].title() + first[1:], *rest]
 
 
 class AdapterObjective:
     def __init__(
-        self, scorer: Scorer, maker: ExampleMaker, attributes: dict[str, list[str]], train: Texts, dev: Texts, seed: int
+        self,
+        model: AdapterNetwork,
+        maker: ExampleMaker,
+        attributes: dict[str, list[str]],
+        train: Texts,
+        dev: Texts,
+        seed: int,
     ) -> None:
-        self.model, self._scorer, self._maker, self._seed = scorer.network, scorer, maker, seed
+        self.model, self._maker, self._seed = model, maker, seed
+        self.scorer = Scorer(model, opening_tree(maker.subwords, model.format), model.format.read_at)
         self._attributes, self.train = attributes, train
         self._dev = [maker.draw(tokens, [], np.random.default_rng([5, row])) for row, tokens in enumerate(dev.tokens)]
 
@@ -66,7 +76,7 @@ class AdapterObjective:
         return loss.item() / predictions
 
     def _loss(self, examples: list[Example]) -> tuple[Tensor, int]:
-        return self._scorer.nll(examples).sum(), sum(len(example.signals) for example in examples)
+        return self.scorer.nll(examples).sum(), sum(len(example.targets) for example in examples)
 
     def _example(self, row: int, epoch: int) -> Example:
         values = ((name, column[row]) for name, column in sorted(self.train.labels.items()))

@@ -2,15 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
-
-class Signals(NamedTuple):
-    """What the model is told with a token. Each is a row of a learned table, and row 0 says nothing."""
-
-    to_pin: int = 0  # the tokens before the next pin that has a position
-    to_end: int = 0  # the tokens left
-    unwritten: int = 0  # the pins still to come
+from wordpin.runtime.tree import Signals
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +18,7 @@ class InputFormat:
     labels: str = " ({})"
     inflect_mark: str = "*"  # says that the words may change their form
     end: str = ":"
+    joins_line_end: bool = False  # to the closing mark, where the tokenizer has one token for both
     far: int = 12  # to the position signals, greater distances all look the same
     read_at: float = 2 / 3  # of the layers: there the states say most about a sentence's meaning
 
@@ -42,13 +36,17 @@ class InputFormat:
         return self.far + 2
 
     def signals(self, to_pin: int | None, to_end: int | None, unwritten: int) -> Signals:
-        counts = to_pin, to_end, unwritten
-        return Signals(*(0 if count is None else min(max(count, 0), self.far) + 1 for count in counts))
+        """The tokens before the next pin that has a position, the tokens left, and the pins still to come."""
+        return self._row(to_pin), self._row(to_end), self._row(unwritten)
+
+    def _row(self, count: int | None) -> int:
+        return 0 if count is None else min(max(count, 0), self.far) + 1
 
 
-TUNED = InputFormat()  # for new adapters
+TUNED = InputFormat(joins_line_end=True)  # for new adapters
 # A model that was not tuned learns the task from examples. They are computed once.
 UNTUNED = InputFormat(
+    joins_line_end=True,
     opening="""Each line has words, and then one natural, complete sentence that uses all of them.
 
  ladder: My uncle climbed the ladder to fix the leaking roof.
@@ -59,5 +57,5 @@ UNTUNED = InputFormat(
  throw, child, ball*: A child throws a red ball across the garden.
  suddenly, after: After an hour of waiting, the train suddenly began to move.
  knowledge: Our guide had a deep knowledge of the local birds.
-"""
+""",
 )

@@ -16,10 +16,9 @@ from wordpin.writers.pretrained.discriminators import Features, Probes, balanced
 from wordpin.writers.pretrained.examples import ExampleMaker, first_rows
 from wordpin.writers.pretrained.network import AdapterNetwork
 from wordpin.writers.pretrained.objective import AdapterObjective, Texts
-from wordpin.writers.pretrained.pieces import Pieces
 from wordpin.writers.pretrained.prompts import TUNED, InputFormat
-from wordpin.writers.pretrained.scoring import Scorer
 from wordpin.writers.pretrained.settings import AdapterModel
+from wordpin.writers.pretrained.subwords import Subwords
 
 POOL = 15  # sentences are looked at for each that is chosen
 
@@ -31,7 +30,6 @@ def pool_size(wanted: int | None, labelled: int) -> int | None:
 @dataclass(frozen=True)
 class Tuning:
     objective: AdapterObjective
-    scorer: Scorer
     maker: ExampleMaker
     attributes: dict[str, list[str]]
     train: Texts
@@ -52,7 +50,7 @@ class Tuning:
         save_learned(folder / Path(LEARNED).name, learned, split_size)
 
     def _features(self, texts: Texts) -> Features:
-        return self.scorer.features(list(map(self.maker.plain, texts.tokens)))
+        return self.objective.scorer.features(list(map(self.maker.plain, texts.tokens)))
 
 
 def prepare(
@@ -70,8 +68,6 @@ def prepare(
     vocabulary, (train_pool, dev_pool) = Vocabulary.load(paths.vocabulary), pools
     torch.manual_seed(settings.seed)
     network = AdapterNetwork(base, model, format).to(device)
-    scorer = Scorer(network, Pieces(network.tokenizer, base.name))
-    scorer.require_trees()
     # Where a value is seldom evident, as the middle of five stars is, the labels as given must do.
     shown = {
         name: column
@@ -82,11 +78,10 @@ def prepare(
     ends_in_marks = bool(train_pool.end_marks(vocabulary))
     train = Texts.load(paths, "train", shown, len(train_pool)).by_cleanness(vocabulary, ends_in_marks)
     dev = Texts.load(paths, "dev", dev_pool.labels, len(dev_pool)).by_cleanness(vocabulary, ends_in_marks)
-    maker = ExampleMaker(scorer.pieces, vocabulary, format)
+    maker = ExampleMaker(Subwords(base), vocabulary, format)
     chosen = (
         train.take(first_rows(train.labels, len(train.tokens), settings.sentences)),
         dev.take(np.arange(len(dev.tokens))[: settings.dev_sentences]),
     )
-    return Tuning(
-        AdapterObjective(scorer, maker, attributes, *chosen, settings.seed), scorer, maker, attributes, train, dev
-    )
+    objective = AdapterObjective(network, maker, attributes, *chosen, settings.seed)
+    return Tuning(objective, maker, attributes, train, dev)

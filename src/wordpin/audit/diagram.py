@@ -1,6 +1,5 @@
-"""Geometry for the report's charts and its graph. The template turns it into SVG, and escapes all text."""
+"""The layout of the report's graph of stages. The template turns it into SVG, and escapes all text."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,41 +7,7 @@ import numpy as np
 
 from wordpin.lineage.lock import Lock
 
-LEFT, RIGHT, TOP, BOTTOM = 44, 388, 10, 196  # the plot area, in a view of 400 by 236
 BOX_WIDTH, BOX_HEIGHT, COLUMN, ROW = 168, 26, 182, 52
-
-Points = list[tuple[float, float]]
-
-
-@dataclass(frozen=True)
-class Chart:
-    title: str
-    x_label: str
-    lines: dict[str, Points]
-    x_ticks: list[tuple[float, str]]
-    y_ticks: list[tuple[float, str]]
-
-
-def chart(title: str, x_label: str, series: Mapping[str, Points]) -> Chart:
-    xs, ys = np.array([point for points in series.values() for point in points]).T
-    x_ticks, y_ticks = _ticks(xs), _ticks(ys)
-
-    def x_of(value: float) -> float:
-        return round(float(np.interp(value, (x_ticks[0], x_ticks[-1]), (LEFT, RIGHT))), 1)
-
-    def y_of(value: float) -> float:
-        return round(float(np.interp(value, (y_ticks[0], y_ticks[-1]), (BOTTOM, TOP))), 1)
-
-    lines = {name: [(x_of(x), y_of(y)) for x, y in points] for name, points in series.items()}
-    return Chart(title, x_label, lines, [(x_of(x), f"{x:g}") for x in x_ticks], [(y_of(y), f"{y:g}") for y in y_ticks])
-
-
-def _ticks(values: np.ndarray) -> list[float]:
-    """Round numbers that span the values."""
-    span = float(np.ptp(values)) or 1.0
-    step = next(s for s in 10 ** np.floor(np.log10(span / 5)) * np.array([1, 2, 5, 10]) if span / s <= 5.5)
-    first = np.floor(values.min() / step + 1e-9)
-    return (np.arange(first, max(np.ceil(values.max() / step - 1e-9), first + 1) + 1) * step).round(10).tolist()
 
 
 class Box(NamedTuple):

@@ -12,12 +12,14 @@ from typing import Any
 from wordpin.constraints.allow import Allow
 from wordpin.constraints.ban import JOINT, SEPARATOR, Ban
 from wordpin.constraints.base import Constraints
+from wordpin.constraints.brief import Pin
 from wordpin.constraints.count import Count
 from wordpin.constraints.inflect import Inflect
 from wordpin.constraints.labels import Labels
 from wordpin.constraints.length import Length
 from wordpin.constraints.novelty import Novelty
-from wordpin.constraints.words import Pin, Words
+from wordpin.constraints.words import Words
+from wordpin.text.lexicon import Lexicon
 from wordpin.text.spelling import CLITICS, PLAIN_SPELLING
 from wordpin.text.tokens import phrases
 from wordpin.writers.base import Writer
@@ -45,8 +47,8 @@ def parse(values: Mapping[str, Any], writer: Writer) -> Constraints:
     for kind in (Count, Inflect, Labels, Novelty):
         constraints.add(kind.parse(values.get(kind.key), constraints))
     constraints.add(_Ban(banned), Ban)
-    constraints.add(Words(tuple(pins.values()), constraints[Count]))
-    constraints.add(Allow(frozenset(listed) if "allow" in values else None, frozenset()))
+    constraints.add(Words(tuple(pins.values()), constraints.brief.unit))
+    constraints.add(Allow(Lexicon(frozenset(listed)) if "allow" in values else None, Lexicon(())))
     constraints.add(Length.parse(values.get("length"), constraints))
     return constraints
 

@@ -1,0 +1,138 @@
+"""What every written sentence is promised about its form, whatever the request and whoever wrote it."""
+
+from dataclasses import dataclass, field
+from typing import Self
+
+from wordpin.constraints.base import Candidate, Constraint, Constraints
+from wordpin.constraints.brief import Brief, fit_in, with_partners
+from wordpin.text import marks
+from wordpin.text.forms import is_cut_off, is_wrong_article
+from wordpin.text.tokens import Phrase, lowered, phrases
+
+
+def _pinned_pairs(brief: Brief) -> frozenset[Phrase]:
+    return frozenset(pair for pin in brief.pins for option in pin.options for pair in phrases(option, 2))
+
+
+@dataclass(frozen=True)
+class BalancedMarks(Constraint):
+    """There are quotes or brackets only if one is pinned, and then they are balanced."""
+
+    pinned: frozenset[str]
+
+    @classmethod
+    def parse(cls, value: None, earlier: Constraints) -> Self:
+        return cls(frozenset(marks.partners(earlier.brief.pinned_tokens)))
+
+    def may_follow(self, before: Phrase, token: str) -> bool:
+        return token not in marks.PAIRS.values() or not marks.unpaired([*before, token])[0]
+
+    def fault(self, candidate: Candidate) -> str | None:
+        if not marks.is_balanced(candidate.tokens):
+            return "left a quote or bracket open"
+        if not self.pinned.issuperset(marks.partners(candidate.tokens)):
+            return "had a quote or bracket that was not pinned"
+        return None
+
+
+@dataclass(frozen=True)
+class Articles(Constraint):
+    """In English, "a" and "an" suit the next word, unless the request has put the two side by side."""
+
+    is_english: bool
+    brief: Brief
+    pinned_pairs: frozenset[Phrase]
+
+    @classmethod
+    def parse(cls, value: None, earlier: Constraints) -> Self:
+        return cls(earlier.scope.is_english, earlier.brief, _pinned_pairs(earlier.brief))
+
+    def may_follow(self, before: Phrase, token: str) -> bool:
+        if not self.is_english or not before or not is_wrong_article(before[-1].lower(), token):
+            return True
+        is_letter = before[-1] == "A" and len(before) > 1 and marks.is_word(before[-2])  # as in "plan A is"
+        place = self.brief.unit.size(before)
+        is_placed = {place, place + 1} <= self.brief.pinned_cells
+        return is_letter or is_placed or lowered((before[-1], token)) in self.pinned_pairs
+
+    def fault(self, candidate: Candidate) -> str | None:
+        return None if self.follows_throughout(candidate.cased) else 'had the wrong one of "a" and "an"'
+
+
+@dataclass(frozen=True)
+class ClosingMark(Constraint):
+    """A sentence ends in a full stop, ! or ?, unless the pins fill its last place, or no such mark may be written."""
+
+    is_needed: bool
+
+    @classmethod
+    def parse(cls, value: None, earlier: Constraints) -> Self:
+        brief, permits = earlier.brief, earlier.mask or bool
+        has_room = not brief.unit.counts_marks or fit_in(with_partners(brief.pins), brief.longest - 1)
+        return cls(has_room and any(map(permits, earlier.scope.end_marks)))
+
+    def fault(self, candidate: Candidate) -> str | None:
+        # An abbreviation's dot also ends a sentence, and a quote or bracket may close after the mark.
+        is_closed = candidate.text.rstrip("".join(marks.PAIRS.values())).endswith(marks.END_MARKS)
+        return None if is_closed or not self.is_needed else "had no closing mark"
+
+
+@dataclass(frozen=True)
+class WholeEnding(Constraint):
+    """An English sentence does not stop where more must follow, as in "that are worth a.", unless it is pinned so."""
+
+    is_english: bool
+    brief: Brief
+    pinned_pairs: frozenset[Phrase]
+
+    @classmethod
+    def parse(cls, value: None, earlier: Constraints) -> Self:
+        return cls(earlier.scope.is_english, earlier.brief, _pinned_pairs(earlier.brief))
+
+    def may_follow(self, before: Phrase, token: str) -> bool:
+        if token not in marks.END_MARKS or not self.is_english or not is_cut_off(before):
+            return True
+        place = self.brief.unit.size(before)
+        must_end_here = place in self.brief.pinned_cells and place >= self.brief.longest - self.brief.unit.size(["."])
+        return must_end_here or lowered((before[-1], token)) in self.pinned_pairs
+
+    def fault(self, candidate: Candidate) -> str | None:
+        return None if self.follows_throughout(candidate.cased) else "stopped in mid-phrase"
+
+
+@dataclass(frozen=True)
+class NoLoops(Constraint):
+    """No pair of words comes twice, unless both are pinned. A small model that starts to repeat itself goes on."""
+
+    pinned: frozenset[str]
+
+    @classmethod
+    def parse(cls, value: None, earlier: Constraints) -> Self:
+        return cls(earlier.brief.pinned_tokens.union(marks.partners(earlier.brief.pinned_tokens)))
+
+    def may_follow(self, before: Phrase, token: str) -> bool:
+        if token not in before:
+            return True
+        pair = lowered((before[-1], token))
+        return self.pinned.issuperset(pair) or pair not in phrases(lowered(before), 2)
+
+    def fault(self, candidate: Candidate) -> str | None:
+        return None if self.follows_throughout(tuple(candidate.tokens)) else "went in a loop"
+
+
+@dataclass(frozen=True)
+class NoRepeats(Constraint):
+    """No two sentences of one answer have the same words."""
+
+    seen: set[Phrase] = field(default_factory=set)
+
+    @classmethod
+    def parse(cls, value: None, earlier: Constraints) -> Self:
+        return cls()
+
+    def fault(self, candidate: Candidate) -> str | None:
+        wording = tuple(filter(marks.is_word, candidate.tokens))
+        if wording in self.seen:
+            return "repeated an earlier draft"
+        self.seen.add(wording)
+        return None

@@ -1,0 +1,71 @@
+"""The words that a sentence opens with. To a writer they are a pin at position 1."""
+
+import argparse
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Self
+
+from wordpin.constraints.ban import Ban
+from wordpin.constraints.base import Candidate, Constraint, Constraints
+from wordpin.constraints.brief import Brief, Pin
+from wordpin.constraints.values import MAX_CHARACTERS, Text, refuse_reserved
+from wordpin.constraints.words import refuse_clashes
+from wordpin.errors import UserError
+from wordpin.text.marks import unpaired
+from wordpin.text.tokens import Phrase, lowered, phrases
+
+
+@dataclass(frozen=True)
+class StartsWith(Constraint):
+    key, value_type, expects = "starts_with", Text, f"a text of at most {MAX_CHARACTERS} characters"
+
+    text: str
+    tokens: Phrase  # as typed; none if the request leaves it out
+
+    @staticmethod
+    def add_flags(parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("--starts-with", metavar="TEXT", help="the words that each sentence opens with")
+
+    @staticmethod
+    def typed(value: str) -> Iterable[str]:
+        return [value]
+
+    @classmethod
+    def parse(cls, value: str | None, earlier: Constraints) -> Self:
+        tokens = tuple(earlier.scope.tokeniser.cased(refuse_reserved(value or "")))
+        refuse_reserved(" ".join(tokens))  # a placeholder is read as one
+        if tokens and not earlier.brief.unit.size(tokens):
+            raise UserError(f"{value!r} is punctuation, which has no position when only words are counted.")
+        if earlier[Ban].is_broken_by(lowered(tokens)):
+            raise UserError(f"A sentence cannot start with {value!r}, which is banned.")
+        if unpaired(tokens)[0]:
+            raise UserError(f"{value!r} closes a bracket, and at the start there is no room to open it.")
+        parsed = cls(value or "", tokens)
+        refuse_clashes(parsed.briefed(earlier.brief).pins, earlier.brief.unit)
+        return parsed
+
+    def briefed(self, brief: Brief) -> Brief:
+        """A pinned word that the opening has need not be written again."""
+        if not self.tokens:
+            return brief
+        lower, others, used = lowered(self.tokens), [], set[Phrase]()
+        for pin in brief.pins:
+            typed = (pin.capitals.get(option, option) for option in pin.options if option not in used)
+            held = next((option for option in typed if self._holds(option)), None)
+            if held and not pin.position:
+                used.add(lowered(held))
+            else:
+                others.append(pin)
+        capitals = {lower: self.tokens} if lower != self.tokens else {}
+        return replace(brief, pins=(Pin(self.text, (lower,), 1, brief.unit.size(lower), (), capitals), *others))
+
+    def fault(self, candidate: Candidate) -> str | None:
+        return None if _is_spelt(self.tokens, candidate.cased[: len(self.tokens)]) else "started with other words"
+
+    def _holds(self, option: Phrase) -> bool:
+        return any(_is_spelt(option, phrase) for phrase in phrases(self.tokens, len(option)))
+
+
+def _is_spelt(typed: Phrase, written: Phrase) -> bool:
+    """A word in small letters matches in any case, and one with capitals keeps them."""
+    return len(typed) == len(written) and all(a in (b, b.lower()) for a, b in zip(typed, written, strict=True))

@@ -1,0 +1,124 @@
+"""The search loop. It advances the drafts of many requests together, and takes in new ones as others end.
+
+A request's search is a Python generator. It yields a query for the runtime at each step of a round, and None between
+rounds, when it holds no cache and so can wait. The loop has no thread: whoever is waiting for an answer works it.
+"""
+
+import math
+import threading
+import time
+from concurrent.futures import Executor
+from dataclasses import dataclass
+
+import torch
+
+from wordpin.calls import Call, OutOfTimeError
+from wordpin.runtime.base import Next, Query, Runtime
+from wordpin.writers.base import Steps
+
+FIRST_ROUNDS = 4  # a call that has had so many gives way to newer ones, and again at 16, at 64 and so on
+
+
+@dataclass(eq=False)
+class Job:
+    steps: Steps[None]
+    call: Call
+    query: Query | None = None
+    is_cancelled: bool = False
+    is_done: bool = False
+    error: BaseException | None = None
+
+    @property
+    def rank(self) -> int:
+        return int(math.log(max(self.call.rounds, 1), FIRST_ROUNDS))
+
+
+class SearchLoop:
+    def __init__(self, runtime: Runtime | None) -> None:
+        """A writer without a runtime does a whole round in one step."""
+        self._runtime, self.batch_size = runtime, runtime.batch_size if runtime else 1
+        self._changed, self._is_stepping = threading.Condition(), False
+        self._jobs: list[Job] = []  # in the order of their coming. Those with a query are in a round
+        self.executor: Executor | None = None  # a server's one thread for steps, since torch has a pool for each
+
+    def submit(self, steps: Steps[None], call: Call) -> Job:
+        with self._changed:
+            self._jobs.append(job := Job(steps, call))
+        return job
+
+    def cancel(self, job: Job) -> None:
+        """The next step drops it."""
+        job.is_cancelled = True
+
+    def wait(self, job: Job) -> None:
+        """Raises what the search raised, or OutOfTimeError."""
+        while self._takes_a_turn(job):
+            try:
+                if self.executor:
+                    self.executor.submit(self._step).result()
+                else:
+                    self._step()
+            finally:
+                with self._changed:
+                    self._is_stepping = False
+                    self._changed.notify_all()
+        if job.error:
+            raise job.error
+
+    def _takes_a_turn(self, job: Job) -> bool:
+        with self._changed:
+            self._changed.wait_for(lambda: job.is_done or not self._is_stepping)
+            if not job.is_done:
+                self._is_stepping = True
+            return not job.is_done
+
+    @torch.inference_mode()
+    def _step(self) -> None:
+        started, batch = time.monotonic(), self._next_batch()
+        try:
+            for job in batch:
+                if not job.query:
+                    self._advance(job, None)
+            if asking := [job for job in batch if job.query]:
+                assert self._runtime
+                answers = self._runtime.run([job.query for job in asking if job.query])
+                for job, answer in zip(asking, answers, strict=True):
+                    self._advance(job, answer)
+        except BaseException as error:  # such as Ctrl-C, or a lack of memory. The caches are half written
+            for job in batch:
+                _end(job, error)
+            raise
+        share = (time.monotonic() - started) / max(len(batch), 1)
+        for job in batch:
+            job.call.seconds += share
+            if 2 * len(batch) >= self.batch_size:
+                job.call.crowded_seconds += share
+
+    def _next_batch(self) -> list[Job]:
+        with self._changed:
+            for job in self._jobs:
+                if job.is_cancelled or job.call.is_over:
+                    _end(job, OutOfTimeError())
+            self._jobs = [job for job in self._jobs if not job.is_done]
+            batch = [job for job in self._jobs if job.query]
+            waiting = [job for job in self._jobs if not job.query]
+        while waiting and len(batch) < self.batch_size:
+            waiting.remove(job := min(waiting, key=lambda job: job.rank))
+            job.call.rounds += 1
+            batch.append(job)
+        return batch
+
+    @staticmethod
+    def _advance(job: Job, answer: list[Next] | None) -> None:
+        try:
+            job.query = job.steps.send(answer)  # type: ignore[arg-type]
+        except StopIteration:
+            _end(job, None)
+        except Exception as error:  # one request's fault is no other's
+            _end(job, error)
+
+
+def _end(job: Job, error: BaseException | None) -> None:
+    if not job.is_done:
+        job.steps.close()
+        job.query, job.error, job.is_done = None, error, True

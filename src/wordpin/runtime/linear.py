@@ -1,0 +1,43 @@
+"""Linear layers whose result for a row does not depend on the other rows. torch's own picks a kernel by their count."""
+
+from collections.abc import Callable
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+TILE_ROWS = {"cpu": 32, "cuda": 256, "mps": 256}
+
+Linear = Callable[[Tensor], Tensor]  # [rows, inputs] -> [rows, outputs], in float32
+
+
+def can_pack() -> bool:
+    """On x86. torch is retiring the family of these operators."""
+    has_operators = all(hasattr(torch.ops.quantized, name) for name in ("linear_prepack_fp16", "linear_dynamic_fp16"))
+    return has_operators and "fbgemm" in torch.backends.quantized.supported_engines
+
+
+def linear(weight: Tensor, bias: Tensor | None, device: torch.device) -> Linear:
+    if device.type == "cpu" and can_pack():
+        return _packed(weight.float(), None if bias is None else bias.float())
+    return _tiled(weight.to(device), None if bias is None else bias.to(device, torch.float32))
+
+
+def _packed(weight: Tensor, bias: Tensor | None) -> Linear:
+    """Weights in float16, laid out for the processor, and arithmetic in float32.
+
+    That halves the memory, and the time of a step with few rows. Each row is summed in one fixed order.
+    """
+    packed = torch.ops.quantized.linear_prepack_fp16(weight, bias)
+    return lambda inputs: torch.ops.quantized.linear_dynamic_fp16(inputs, packed)
+
+
+def _tiled(weight: Tensor, bias: Tensor | None) -> Linear:
+    """Every product has the same shape, and so the same kernel. Weights stay in the precision that they came in."""
+    size = TILE_ROWS[weight.device.type]
+
+    def apply(inputs: Tensor) -> Tensor:
+        tiles, wide = F.pad(inputs, (0, 0, 0, -len(inputs) % size)).split(size), weight.float()
+        return torch.cat([F.linear(tile, wide, bias) for tile in tiles])[: len(inputs)]
+
+    return apply

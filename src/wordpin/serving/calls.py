@@ -1,0 +1,64 @@
+"""Answers the calls of /v1/generate. Each has a thread that reads its requests, and then waits on the search loop."""
+
+import asyncio
+import math
+import time
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+from fastapi import Request as HttpRequest
+from fastapi import Response
+from fastapi.responses import JSONResponse
+
+from wordpin.calls import Call, working_on
+from wordpin.generator.request import Request
+from wordpin.generator.service import requests_of_call
+from wordpin.serving.admission import Admission, BusyError
+from wordpin.serving.metrics import Metrics
+from wordpin.serving.served import Served
+
+CLIENT_HUNG_UP = 499  # nginx's status, which nobody receives
+
+
+class Calls:
+    def __init__(self, served: Served, admission: Admission) -> None:
+        self._served, self._admission, self.metrics = served, admission, Metrics(served, admission)
+        self._threads = ThreadPoolExecutor(admission.most_calls)
+
+    def warm_up(self) -> None:
+        """Measures the pace, so that the first burst of calls is judged by it too."""
+        service = self._served.service
+        requests = [Request(seed=seed, n=1) for seed in range(math.ceil(service.loop.batch_size / 2))]
+        with working_on(call := Call()):
+            list(service.answers(requests))
+        self._admission.measure(call.seconds, call.rounds)
+
+    async def answer(self, given: list[dict[str, Any]], http: HttpRequest) -> Response:
+        started, requests = time.monotonic(), await asyncio.to_thread(requests_of_call, given)
+        kept = self._served.service.writer.max_kept_per_round
+        call = self._admission.admit(max(sum(math.ceil(request.n / kept) for request in requests), 1))
+        listening = asyncio.create_task(_abandon_on_hang_up(call, http))
+        try:
+            results = await asyncio.wrap_future(self._threads.submit(self._results, requests, call))
+        finally:
+            listening.cancel()
+            self._admission.release(call)
+        if call.is_abandoned:
+            return Response(status_code=CLIENT_HUNG_UP)
+        sentences = sum(len(result["sentences"]) for result in results)
+        if call.is_over and not sentences and self._admission.planned:
+            raise BusyError(503, "The server was too busy to answer in time.", self._admission.time_limit / 2)
+        self.metrics.seconds.observe(time.monotonic() - started)
+        self.metrics.sentences.inc(sentences)
+        self.metrics.shortfalls.inc(sum(bool(result["shortfall"]) for result in results))
+        return JSONResponse({"results": results})
+
+    def _results(self, requests: list[Request], call: Call) -> list[dict[str, Any]]:
+        with working_on(call):
+            return self._served.service.results(requests)
+
+
+async def _abandon_on_hang_up(call: Call, http: HttpRequest) -> None:
+    while (await http.receive())["type"] != "http.disconnect":
+        pass
+    call.is_abandoned = True
