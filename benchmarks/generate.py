@@ -109,7 +109,8 @@ def matrix_limit(model: Path, words: list[str]) -> dict[str, float]:
         for layer in runtime._layers:
             layer.query_key_value(states)
             layer.attention_output(states)
-            layer.down(layer.gate_up(states).chunk(2, 1)[0])
+            layer.gate(states)
+            layer.down(layer.up(states))
         runtime._output(states)
     seconds_a_token = (time.perf_counter() - started) / (10 * len(states))
     return {"tokens_a_sentence": round(tokens, 1), "matrix_limit": round(1 / (tokens * seconds_a_token), 2)}

@@ -18,7 +18,9 @@ class OutOfTimeError(Exception):
 @dataclass(eq=False)
 class Call:
     deadline: float = math.inf  # by `time.monotonic`
+    due: float = 0  # the search loop serves the earliest first
     is_abandoned: bool = False
+    had_company: bool = False  # another call was open at some time
     # The search loop keeps these.
     rounds: int = 0  # that its requests have begun
     seconds: float = 0  # its share of the loop's time

@@ -80,6 +80,16 @@ def test_a_sentence_can_start_with_given_words(any_writer):
     assert sentences[0].receipt["request"]["starts_with"] == "I thought the"
 
 
+def test_a_word_of_the_opening_serves_only_one_pin(any_writer):
+    [sentence] = any_writer.generate(["plot@2", "plot"], starts_with="The plot", length=(7, 12), n=1)
+    assert sentence.tokens.count("plot") >= 2
+
+
+def test_a_pin_that_the_corpus_has_in_parts_comes_as_typed(any_writer):
+    sentences = any_writer.generate("dull,cheap@4", length=(7, 12), n=2)
+    assert [sentence.tokens[3] for sentence in sentences] == ["dull,cheap"] * 2
+
+
 def test_a_long_list_stops_at_the_time_limit(any_writer):
     class Ending(Call):
         looks = 0

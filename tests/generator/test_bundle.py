@@ -34,7 +34,8 @@ def test_a_file_that_the_manifest_does_not_list_is_refused(tuned_bundle, base_mo
 
 def test_notes_and_hidden_files_in_a_bundle_do_no_harm(bundle, generator, tmp_path):
     copy = shutil.copytree(bundle, tmp_path / "copy")
-    for name in ("notes.txt", "out.jsonl", "writer/.DS_Store", "._vocabulary.parquet"):
+    for name in ("notes.txt", "out.parquet", "mine/notes.txt", "writer/.DS_Store"):
+        (copy / name).parent.mkdir(exist_ok=True)
         (copy / name).write_text("mine")
     assert texts(Generator.load(copy)) == texts(generator)
 

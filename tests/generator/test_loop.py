@@ -53,6 +53,20 @@ def test_a_long_call_gives_way_to_a_new_one():
     assert len(runtime.batches) == 3 and not jobs[-1].is_done
 
 
+def test_the_call_that_is_due_first_is_served_first():
+    loop = SearchLoop(runtime := Echo())
+    jobs = [loop.submit(rounds(name, 1), Call(due=due)) for name, due in zip("abcd", (4, 1, 3, 2), strict=True)]
+    loop.wait(jobs[0])
+    assert runtime.batches == ["bdc", "a"]
+
+
+def test_a_step_that_fails_ends_its_own_batch_alone():
+    loop = SearchLoop(runtime := Echo())
+    jobs = [loop.submit(rounds(name, 1), Call()) for name in (1, 2, 3, "d")]  # numbers cannot be joined
+    loop.wait(jobs[-1])
+    assert runtime.batches == ["d"] and [type(job.error) for job in jobs[:3]] == [TypeError] * 3
+
+
 def test_a_call_that_is_over_gets_no_more_steps_and_a_failure_is_one_requests_own():
     def failing():
         yield "f"

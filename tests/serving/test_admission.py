@@ -1,19 +1,29 @@
+import time
+
 import pytest
 
 from wordpin.serving.admission import Admission, BusyError
 
 
-def admitted(admission, rounds, most=100):
+@pytest.fixture(autouse=True)
+def stopped_clock(monkeypatch):
+    monkeypatch.setattr("wordpin.serving.admission.time", type("Clock", (), {"monotonic": lambda: NOW}))
+
+
+NOW = time.monotonic() + 86_400  # so that no call is over
+
+
+def admitted(admission, rounds):
     calls = []
     with pytest.raises(BusyError) as refusal:
-        for _ in range(most):
-            calls.append(admission.admit(rounds))
+        for _ in range(100):
+            calls.append(admission.admit(rounds, NOW))
     assert refusal.value.status == 429 and int(refusal.value.retry_after) >= 1
     return calls
 
 
 def at_pace(seconds_a_round, time_limit):
-    admission = Admission(32, time_limit)
+    admission = Admission(32, time_limit, lambda: 12)
     admission.measure(seconds_a_round, 1)
     return admission
 
@@ -23,21 +33,39 @@ def test_as_many_calls_are_admitted_as_can_finish(time_limit, count):
     assert len(admitted(at_pace(0.5, time_limit), 1)) == count
 
 
-def test_a_long_call_keeps_out_other_long_ones_but_not_quick_ones():
+def test_room_comes_as_work_is_done_and_not_when_it_begins():
+    admission = at_pace(0.5, 8)
+    calls = admitted(admission, 1)
+    for call in calls:
+        call.rounds = 1
+    assert admitted(admission, 1) == []
+    for call in calls:
+        call.seconds = 0.25
+    assert len(admitted(admission, 1)) == 6
+
+
+def test_a_call_that_cannot_finish_keeps_out_its_like_but_not_quick_ones():
     admission = at_pace(0.5, 8)
     assert len(admitted(admission, 400)) == 1
-    assert len(admitted(admission, 1)) == 11
+    assert len(admitted(admission, 1)) == 11  # it takes a place in the batch
+
+
+def test_quick_calls_overtake_a_slow_one_only_while_it_can_still_finish():
+    admission = at_pace(0.5, 8)
+    slow = admission.admit(9, NOW)
+    assert [call.due < slow.due for call in admitted(admission, 1)] == [True] * 3
 
 
 def test_the_pace_follows_calls_in_a_crowd_and_not_slow_ones_that_ran_alone():
     admission = at_pace(0.5, 30)
 
-    def pace_after(seconds, crowded_seconds):
-        call = admission.admit(1)
+    def pace_after(seconds, crowded_seconds, planned=1):
+        call = admission.admit(planned, NOW)
         call.rounds, call.seconds, call.crowded_seconds = 1, seconds, crowded_seconds
         admission.release(call)
         return admission.seconds_a_round
 
     assert pace_after(2, 0) == 0.5
-    assert pace_after(2, 2) > 1
-    assert pace_after(0.1, 0) < 1
+    assert pace_after(0.5, 0.5, planned=200) == pytest.approx(0.5)  # it gave up after one round
+    assert (slower := pace_after(2, 2)) > 1
+    assert pace_after(0.1, 0) < slower

@@ -93,7 +93,7 @@ def test_a_draft_into_which_a_pin_was_forced_is_given_up_and_the_others_are_copi
 def test_a_draft_that_is_far_behind_is_not_finished(writer_of):
     leaders = {f"The plot was dull and the {noun} was warm.": 1 for noun in NOUNS}
     weights = leaders | {
-        "The plot was clumsy, clumsy and clumsy, but the cast was warm.": 5
+        "The plot was clumsy and very clumsy but the cast was warm.": 5
     }  # a repeated word is charged for
     writers = (writer_of(weights, repeated_word=5, pruning_margin=margin) for margin in (2, 1000))
     pruned, whole = (drafts_of(writer, words="plot") for writer in writers)

@@ -14,7 +14,21 @@ from wordpin.paths import CorpusPaths
 
 
 @pytest.mark.parametrize(
-    "word", ["naïveté", "日本", "$3.50", "Mr. Hale", "well-made", "(", "C++", "C#", "20°C", ".NET", "ann@example.org"]
+    "word",
+    [
+        "naïveté",
+        "日本",
+        "$3.50",
+        "Mr. Hale",
+        "well-made",
+        "(",
+        "C++",
+        "C#",
+        "20°C",
+        ".NET",
+        "ann@example.org",
+        "friend(s)",
+    ],
 )
 @pytest.mark.filterwarnings("ignore:.*neither the corpus")
 def test_any_word_can_be_pinned(tuned, word):

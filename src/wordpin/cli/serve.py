@@ -62,7 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
             lambda: str(arguments.model or served_model(arguments.corpus)),
             partial(Service.load, key=arguments.key, device=arguments.device),
         )
-        calls = Calls(served, Admission(arguments.queue, arguments.time_limit))
+        calls = Calls(served, Admission(arguments.queue, arguments.time_limit, lambda: served.service.loop.batch_size))
         calls.warm_up()
         app = create_app(served, calls, token)
         threading.Thread(target=served.watch, daemon=True).start()

@@ -90,11 +90,15 @@ class WholeEnding(Constraint):
         return cls(earlier.scope.is_english, earlier.brief, _pinned_pairs(earlier.brief))
 
     def may_follow(self, before: Phrase, token: str) -> bool:
-        if token not in marks.END_MARKS or not self.is_english or not is_cut_off(before):
+        if not self.is_english or token not in (*marks.END_MARKS, "..."):
             return True
-        place = self.brief.unit.size(before)
-        must_end_here = place in self.brief.pinned_cells and place >= self.brief.longest - self.brief.unit.size(["."])
-        return must_end_here or lowered((before[-1], token)) in self.pinned_pairs
+        while before and before[-1] in marks.PAIRS.values():
+            before = before[:-1]
+        if not is_cut_off(before) or lowered((before[-1], token)) in self.pinned_pairs:
+            return True
+        unit, place = self.brief.unit, self.brief.unit.size(before)
+        last_place = self.brief.longest - 1 if unit.counts_marks else self.brief.longest  # before the closing mark
+        return place >= last_place and place in self.brief.pinned_cells
 
     def fault(self, candidate: Candidate) -> str | None:
         return None if self.follows_throughout(candidate.cased) else "stopped in mid-phrase"

@@ -7,6 +7,7 @@ from typing import Self
 from wordpin.constraints.base import Candidate, Constraint, Constraints
 from wordpin.text import forms
 from wordpin.text.lexicon import Lexicon
+from wordpin.text.marks import is_word
 from wordpin.text.spelling import CLITICS
 from wordpin.text.tokens import Phrase
 
@@ -42,7 +43,7 @@ class Spelling(Constraint):
         return None if self.follows_throughout(candidate.cased) else "held a made-up word"
 
     def _is_known(self, word: str) -> bool:
-        if word in self.corpus or word in self.pinned or not any(map(str.isalpha, word)):
+        if word in self.corpus or word in self.pinned or any(map(str.isdigit, word)) or not is_word(word):
             return True
         if self.is_english and forms.is_in_dictionary(word):
             return True

@@ -48,14 +48,15 @@ class StartsWith(Constraint):
         """A pinned word that the opening has need not be written again."""
         if not self.tokens:
             return brief
-        lower, others, used = lowered(self.tokens), [], set[Phrase]()
+        # Two pins never share one occurrence.
+        taken, others = {option for pin in brief.pins if pin.position for option in pin.options}, []
         for pin in brief.pins:
-            typed = (pin.capitals.get(option, option) for option in pin.options if option not in used)
-            held = next((option for option in typed if self._holds(option)), None)
-            if held and not pin.position:
-                used.add(lowered(held))
+            held = [option for option in pin.options if self._holds(pin.capitals.get(option, option))]
+            if held and taken.isdisjoint(held):
+                taken.add(held[0])
             else:
                 others.append(pin)
+        lower = lowered(self.tokens)
         capitals = {lower: self.tokens} if lower != self.tokens else {}
         return replace(brief, pins=(Pin(self.text, (lower,), 1, brief.unit.size(lower), (), capitals), *others))
 

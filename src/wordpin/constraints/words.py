@@ -16,7 +16,7 @@ from wordpin.constraints.inflect import Inflect
 from wordpin.constraints.values import MAX_CHARACTERS, MAX_POSITION, Position, Text, as_list, refuse_reserved
 from wordpin.errors import UserError
 from wordpin.text.marks import partners, unpaired
-from wordpin.text.repairs import is_address
+from wordpin.text.repairs import ADDRESS
 from wordpin.text.tokens import lowered, phrases
 
 MAX_WORDS, MAX_ALTERNATIVES = 10, 20
@@ -43,9 +43,9 @@ def _entry(item: Any) -> Any:
 
 
 def _ends_in_address(text: str) -> bool:
-    """Then its @ brings no position. "music@3.5" is a mistake, and no address."""
-    last = text.split()[-1].rstrip(".,!?)")
-    return is_address(last.rpartition("|")[2]) and last[-1].isalpha()
+    """Then its last @ brings no position. "music@3.5" is a mistake, and no address."""
+    last = text.rindex("@")
+    return any(found.start() < last < found.end() and found[0][-1].isalpha() for found in ADDRESS.finditer(text))
 
 
 @dataclass(frozen=True)
@@ -126,6 +126,7 @@ def _pin(text: str, position: int | None, earlier: Constraints) -> Pin:
     if all(any(is_banned([mark]) for mark in partners(option)) for option in options):
         raise UserError(f"{text!r} needs a quote or bracket that is banned.")
     asked = sorted(typed.intersection(forms)) or forms
+    # An option keeps its capitals, unless it was also typed without them.
     capitals = {lowered(form): form for form in forms if lowered(form) not in forms}
     return Pin(text, tuple(options), position, min(map(unit.size, options)), tuple(asked), capitals)
 

@@ -4,7 +4,6 @@ A request's search is a Python generator. It yields a query for the runtime at e
 rounds, when it holds no cache and so can wait. The loop has no thread: whoever is waiting for an answer works it.
 """
 
-import math
 import threading
 import time
 from concurrent.futures import Executor
@@ -13,10 +12,9 @@ from dataclasses import dataclass
 import torch
 
 from wordpin.calls import Call, OutOfTimeError
+from wordpin.errors import TransientError
 from wordpin.runtime.base import Next, Query, Runtime
 from wordpin.writers.base import Steps
-
-FIRST_ROUNDS = 4  # a call that has had so many gives way to newer ones, and again at 16, at 64 and so on
 
 
 @dataclass(eq=False)
@@ -27,10 +25,6 @@ class Job:
     is_cancelled: bool = False
     is_done: bool = False
     error: BaseException | None = None
-
-    @property
-    def rank(self) -> int:
-        return int(math.log(max(self.call.rounds, 1), FIRST_ROUNDS))
 
 
 class SearchLoop:
@@ -84,9 +78,12 @@ class SearchLoop:
                 answers = self._runtime.run([job.query for job in asking if job.query])
                 for job, answer in zip(asking, answers, strict=True):
                     self._advance(job, answer)
-        except BaseException as error:  # such as Ctrl-C, or a lack of memory. The caches are half written
+        except Exception as error:  # such as a lack of memory. The batch's caches are half written
             for job in batch:
                 _end(job, error)
+        except BaseException:  # Ctrl-C is for this thread alone
+            for job in batch:
+                _end(job, TransientError("The search was interrupted in another thread."))
             raise
         share = (time.monotonic() - started) / max(len(batch), 1)
         for job in batch:
@@ -103,7 +100,7 @@ class SearchLoop:
             batch = [job for job in self._jobs if job.query]
             waiting = [job for job in self._jobs if not job.query]
         while waiting and len(batch) < self.batch_size:
-            waiting.remove(job := min(waiting, key=lambda job: job.rank))
+            waiting.remove(job := min(waiting, key=lambda job: (job.call.due, job.call.rounds)))
             job.call.rounds += 1
             batch.append(job)
         return batch

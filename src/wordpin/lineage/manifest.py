@@ -19,7 +19,7 @@ from wordpin.writers.registry import FIRST_WRITER
 
 MANIFEST, CARD, SIGNATURE = "manifest.json", "README.md", "model.sig"  # the files of a bundle that it has no hash of
 MANIFEST_VERSION = 3  # 2 added `rules`, `writer`, `base` and `tokens_version`; 3 added `learned` and a base's licence
-MODEL_SUFFIXES = (".safetensors", ".parquet")
+OPTIONAL_PARTS = {"base", "removed.parquet"}  # of a bundle, which change its sentences if they are there
 
 
 class _Part(BaseModel):
@@ -82,7 +82,7 @@ class Manifest(Origin):
 
     @property
     def format_version(self) -> int:
-        if self.learned:
+        if "learned" in self.model_fields_set:
             return 3
         return 2 if self.rules else 1
 
@@ -120,13 +120,13 @@ class Manifest(Origin):
         """Of the bundle in `folder`. A missing file counts too, and so does an added one that could be a model's."""
         expected = {folder / name: digest for name, digest in self.files.items()}
         changed = [path for path, digest in expected.items() if not path.is_file() or sha256_of(path) != digest]
-        return changed + [path for path in _model_files(folder) if path not in expected]
+        return changed + [path for path in self._readable_files(folder) if path not in expected]
 
-
-def _model_files(folder: Path) -> list[Path]:
-    """A user's notes beside the manifest, and a file manager's hidden files, are never read."""
-    found = [*(path for path in folder.iterdir() if path.suffix in MODEL_SUFFIXES), *folder.glob("[!.]*/**/*")]
-    return sorted(path for path in found if path.is_file() and not path.name.startswith("."))
+    def _readable_files(self, folder: Path) -> list[Path]:
+        """Those in the places where a loader looks. A user's own files elsewhere, and hidden ones, are never read."""
+        places = {name.partition("/")[0] for name in self.files} | OPTIONAL_PARTS
+        found = (path for name in places for path in (folder / name, *(folder / name).rglob("*")))
+        return sorted(path for path in found if path.is_file() and not path.name.startswith("."))
 
 
 def digest_of(facts: Any) -> str:

@@ -60,7 +60,8 @@ class Layer(NamedTuple):
     head_norms: Tensor | None  # Qwen3's, for each head of the queries and keys
     attention_output: Linear
     feed_norm: Tensor
-    gate_up: Linear
+    gate: Linear
+    up: Linear
     down: Linear
 
 
@@ -105,7 +106,8 @@ class LlamaRuntime(Runtime):
                 head_norms,
                 joined(f"{attention}.o_proj"),
                 norm(f"{own}.post_attention_layernorm"),
-                joined(f"{own}.mlp.gate_proj", f"{own}.mlp.up_proj"),
+                joined(f"{own}.mlp.gate_proj"),
+                joined(f"{own}.mlp.up_proj"),
                 joined(f"{own}.mlp.down_proj"),
             )
 
@@ -150,9 +152,10 @@ class LlamaRuntime(Runtime):
             torch.add(placed.roll(self._head_size // 2, 2).mul_(sines), placed * cosines, out=heads[:, :turned])
             mixed = [attend(number, own) for attend, own in zip(attentions, heads.split(sizes), strict=True)]
             states += layer.attention_output(torch.cat(mixed).flatten(1))
-            gate, up = layer.gate_up(self._normed(states, layer.feed_norm)).chunk(2, 1)
+            normed = self._normed(states, layer.feed_norm)
+            gate = layer.gate(normed)
             # SiLU, spelt out: torch's own rounds the last few values of each thread's share in another way.
-            states += layer.down((gate * up).div_(gate.neg_().exp_().add_(1)))
+            states += layer.down(layer.up(normed).mul_(gate).div_(gate.neg_().exp_().add_(1)))
         for tree in trees:
             tree.computed = len(tree)
         return states

@@ -34,9 +34,11 @@ class Calls:
         self._admission.measure(call.seconds, call.rounds)
 
     async def answer(self, given: list[dict[str, Any]], http: HttpRequest) -> Response:
-        started, requests = time.monotonic(), await asyncio.to_thread(requests_of_call, given)
+        started = time.monotonic()
+        self._admission.require_room()
+        requests = await asyncio.to_thread(requests_of_call, given)
         kept = self._served.service.writer.max_kept_per_round
-        call = self._admission.admit(max(sum(math.ceil(request.n / kept) for request in requests), 1))
+        call = self._admission.admit(max(sum(math.ceil(request.n / kept) for request in requests), 1), started)
         listening = asyncio.create_task(_abandon_on_hang_up(call, http))
         try:
             results = await asyncio.wrap_future(self._threads.submit(self._results, requests, call))
@@ -46,7 +48,7 @@ class Calls:
         if call.is_abandoned:
             return Response(status_code=CLIENT_HUNG_UP)
         sentences = sum(len(result["sentences"]) for result in results)
-        if call.is_over and not sentences and self._admission.planned:
+        if call.is_over and not sentences and call.had_company:
             raise BusyError(503, "The server was too busy to answer in time.", self._admission.time_limit / 2)
         self.metrics.seconds.observe(time.monotonic() - started)
         self.metrics.sentences.inc(sentences)

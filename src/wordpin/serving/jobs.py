@@ -65,19 +65,19 @@ class Job:
         for (where, request), answer in zip(left, self.service.answers(each for _, each in left), strict=True):
             if answer.shortfall:
                 say(f"wordpin: {where}{answer.shortfall}")
-                output.status = 1
+                output.status = max(output.status, answer.refusal.exit_status if answer.refusal else 1)
             yield Group(request.heading, list(map(vars, answer.sentences)))
 
     def _of_data_set(self, data_set: DataSet, output: Output) -> Iterator[Group]:
-        idle = 0
-        while (self.total or 0) > output.sentences:
-            requests, asked = itertools.tee(
-                self._enough(data_set, output.requests, (self.total or 0) - output.sentences)
-            )
+        total, idle = self.total or 0, 0
+        while output.sentences < total:
+            # The service reads ahead of the answers, so the requests are needed twice.
+            requests, asked = itertools.tee(self._enough(data_set, output.requests, total - output.sentences))
             for request, answer in zip(requests, self.service.answers(asked), strict=True):
-                is_new = (output.is_new(" ".join(filter(is_word, each.tokens))) for each in answer.sentences)
-                rows = list(map(vars, itertools.compress(answer.sentences, is_new)))
-                yield Group(request.heading, rows[: (self.total or 0) - output.sentences])
+                rows = [
+                    vars(each) for each in answer.sentences if output.is_new(" ".join(filter(is_word, each.tokens)))
+                ]
+                yield Group(request.heading, rows[: total - output.sentences])
                 idle = 0 if rows else idle + 1
                 if idle >= PATIENCE:
                     found = f"Found {output.sentences:,} sentences, and then no new one in {idle} requests."

@@ -10,7 +10,7 @@ import regex
 
 from wordpin.text import repairs, rules
 from wordpin.text.detokenise import detokenise
-from wordpin.text.marks import is_word
+from wordpin.text.marks import is_balanced, is_word
 from wordpin.text.spelling import PLAIN_SPELLING, UNKNOWN
 
 T = TypeVar("T")
@@ -34,8 +34,8 @@ class Tokeniser:
     def keeping(self, typed: Iterable[str]) -> "Tokeniser":
         """One that leaves whole those words of the texts whose tokens would not come together again as typed."""
         words = (word for text in typed for word in rules.plain_characters(text).split())
-        cores = (word.lstrip(OPENING_MARKS).rstrip(CLOSING_MARKS) for word in words if not self._survives(word))
-        whole = {core for core in cores if is_word(core) and not self._survives(core)}
+        cores = (_core(word) for word in words if not self._survives(word))
+        whole = {core for core in cores if is_word(core) and is_balanced(core) and not self._survives(core)}
         return replace(self, whole=tuple(sorted(whole, key=lambda word: (-len(word), word))))
 
     def _survives(self, word: str) -> bool:
@@ -62,6 +62,16 @@ class Tokeniser:
 
     def __call__(self, text: str) -> list[str]:
         return [token.lower() for token in self.cased(text)]
+
+
+def _core(word: str) -> str:
+    """Without the punctuation around it. The brackets of "(s)he" and "f(x)" are its own, as is a last apostrophe."""
+    start = len(word) - len(word.lstrip(OPENING_MARKS))
+    end = max(len(word.rstrip(CLOSING_MARKS)), start)
+    if word[end : end + 1] == "'" and "'" not in word[:start]:
+        end += 1
+    choices = word[start:end], word[start : end + 1], word[max(start - 1, 0) : end]
+    return next(filter(is_balanced, choices), choices[0])
 
 
 def lowered(tokens: Iterable[str]) -> Phrase:

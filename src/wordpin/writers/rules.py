@@ -57,7 +57,7 @@ class PretrainedRules(SearchRules):
     usual_length: int = 8  # tokens that it writes without being asked to
     strain_limit: float = 3.0  # a draft is given up when it is this much more strained than the best
     pruned_from: int = 8  # subword tokens. From there on, a draft is pruned if its score is far behind the leaders'
-    pruning_margin: float = 0.5
+    pruning_margin: float = 0.35
     strain_weight: float = 0.12
     ending_weight: float = 0.12  # of the last token's log-probability: a sentence that is cut short ends badly
     token_cost: float = 0.07  # a mean alone rewards padding that is easy to predict: "I don't think there's any"

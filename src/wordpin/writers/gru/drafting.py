@@ -19,7 +19,7 @@ from wordpin.sampling.settings import WritingSettings
 from wordpin.text import marks
 from wordpin.text.detokenise import detokenise
 from wordpin.text.forms import is_wrong_article
-from wordpin.text.tokens import phrases
+from wordpin.text.tokens import lowered, phrases
 from wordpin.writers.base import Draft, Steps, Tally
 from wordpin.writers.gru.decoder import Decoder
 from wordpin.writers.gru.encoded import Encoded
@@ -117,6 +117,11 @@ class GruDrafting:
                         t if t != t.lower() else w for t, w in zip(typed, written[start:], strict=False)
                     ]
                     pinned[start] = ""
+        tokeniser = self._constraints.source.scope.tokeniser
+        for word in tokeniser.whole:  # its parts become one token again, as it was typed
+            parts = tuple(tokeniser.plain(word))
+            while parts in (runs := list(phrases(lowered(written), len(parts)))) and len(parts) > 1:
+                written[runs.index(parts) : runs.index(parts) + len(parts)] = [word]
         pins = ((place, vocabulary.words[word]) for place, word in enumerate(draft.layout) if word != FREE)
         return Draft(detokenise(written), vocabulary.decode(draft.words), draft.score, next(pins, None))
 

@@ -1,7 +1,7 @@
 """A request's constraints in the vocabulary's indices, which is how the word-level writer drafts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from wordpin.corpus.vocabulary import RESERVED, Vocabulary
 from wordpin.errors import UserError
 from wordpin.text import marks
 from wordpin.text.forms import nearest_words
-from wordpin.text.tokens import phrases
+from wordpin.text.tokens import Tokeniser, phrases
 
 Phrase = tuple[int, ...]
 
@@ -41,9 +41,12 @@ class Encoded:
 
 def encode(constraints: Constraints, vocabulary: Vocabulary, ends_in_marks: bool) -> Encoded:
     brief = constraints.brief
-    asked, count = brief.pins, brief.unit
+    count, asked = brief.unit, [_in_parts(pin, constraints.scope.tokeniser) for pin in brief.pins]
     # Layouts count tokens. Where a request counts words, the only marks are pinned ones and the last.
-    pinned_marks = [(pin.position, len(pin.options[0]) - count.size(pin.options[0])) for pin in asked]
+    pinned_marks = [
+        (pin.position, len(pin.options[0]) - count.size(whole.options[0]))
+        for pin, whole in zip(asked, brief.pins, strict=True)
+    ]
     pins = [_pin(pin, sum(n for at, n in pinned_marks if at and at < (pin.position or 0)), vocabulary) for pin in asked]
     has_end = any(pin.options[0][-1] in marks.END_MARKS for pin in asked)
     extra = sum(n for _, n in pinned_marks) + (ends_in_marks and not count.counts_marks and not has_end)
@@ -64,6 +67,13 @@ def encode(constraints: Constraints, vocabulary: Vocabulary, ends_in_marks: bool
         banned=frozenset(tuple(vocabulary.encode(p)) for p in brief.banned if all(map(known, p))),
         permitted=permitted,
     )
+
+
+def _in_parts(pin: WordedPin, tokeniser: Tokeniser) -> WordedPin:
+    """A request has "A+" as one token, and the vocabulary has its parts."""
+    parts = {word.lower(): tokeniser.plain(word) for word in tokeniser.whole}
+    options = tuple(tuple(part for token in option for part in parts.get(token, [token])) for option in pin.options)
+    return replace(pin, options=options)
 
 
 def _pin(pin: WordedPin, shift: int, vocabulary: Vocabulary) -> Pin:

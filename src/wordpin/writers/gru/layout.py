@@ -29,11 +29,8 @@ class Layouts:
         pinned = {word for pin in self._pins for option in pin.options for word in option}
         self._leanings = {(side, word): statistics.leaning(side, word, rules) for word in pinned for side in (0, 1)}
         lengths = range(constraints.shortest, constraints.longest + 1)
-        # A pinned closing mark closes the sentence if it can. Failing that, it stands inside, and another closes it.
-        attempts = [(bool(end_marks), True), (bool(end_marks), False), (False, False)]
-        if constraints.source.version < 3:
-            del attempts[1]
-        for self.ends_in_mark, self._pins_close in attempts:
+        for ends_in_mark, pins_close in _ways_to_end(bool(end_marks), constraints.source.version):
+            self.ends_in_mark, self._pins_close = ends_in_mark, pins_close
             self._examples = {n: cells for n in lengths if (cells := self._search(n))}
             if self._examples:
                 break
@@ -93,6 +90,14 @@ class Layouts:
                 is_own = self._pins_may_coincide or (start, option) not in taken
                 if is_own and all(cell in (FREE, word) for cell, word in zip(cells[start:], option, strict=False)):
                     yield start, option
+
+
+def _ways_to_end(has_marks: bool, version: int) -> Iterator[tuple[bool, bool]]:
+    """Best first: whether the last token is a closing mark, and whether a pinned one must be that token."""
+    yield has_marks, True
+    if version >= 3:
+        yield has_marks, False
+    yield False, False
 
 
 def _with(cells: Cells, start: int, option: Phrase) -> Cells:
