@@ -12,9 +12,10 @@ export MLFLOW_MODEL_CATALOG_URI :=
 
 .PHONY: run test test-pipeline test-services lint bench ui lock
 
-# The generator comes first, so that its sentences show before the studies start.
-# The two examples are for the default corpus. Another may lack their words, which is no failure.
+# Sentences come early: the untuned model's before any training, and the corpus's own before the studies.
+# The examples are for the default corpus and base. Others may lack their words, which is no failure.
 run: $(INSTALLED)
+	-$(VENV)/bin/wordpin generate --model hf:HuggingFaceTB/SmolLM2-135M --word repair -n 3
 	$(VENV)/bin/dvc repro register
 	-$(VENV)/bin/wordpin generate --word music@3
 	-$(VENV)/bin/wordpin generate --word "special effects" --length 8-12 --label sentiment=negative -n 3

@@ -9,7 +9,6 @@ from wordpin.training.discriminator import DiscriminatorObjective, LabelledDocum
 
 def main(trainer: Trainer) -> None:
     folder, candidates_folder = map(trainer.stage.paths.gibbs_model, ("discriminators", "candidates"))
-    candidates = CandidateGenerator.load(candidates_folder)
 
     def train(attribute: str, values: int) -> None:
         labelled = LabelledDocuments(trainer.all_train, attribute, trainer.settings.sentences)
@@ -17,7 +16,7 @@ def main(trainer: Trainer) -> None:
         model = trainer.new_model(Discriminator, values=values)
         if trainer.stage.settings["start_from_candidates"]:
             trainer.inputs["candidates"] = candidates_folder / "weights.safetensors"
-            model.start_from(candidates)
+            model.start_from(CandidateGenerator.load(candidates_folder))
         objective = DiscriminatorObjective(model, labelled, dev)
         trainer.fit(objective, f"gibbs/discriminator/{attribute}", folder / attribute, lambda *_: objective.calibrate())
 

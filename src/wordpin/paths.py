@@ -190,6 +190,11 @@ def project_root() -> Path:
     raise UserError("This folder is not in a wordpin project. Change to one, or make one with `wordpin init`.")
 
 
+def has_generator() -> bool:
+    """Whether this is a project, or a folder to which a project's models have been copied."""
+    return bool(find_project() or built_generators(Path()) or champions(Path()))
+
+
 def served_model(corpus: str | None) -> Path:
     """The corpus's champion once retraining has chosen one, and until then what the pipeline last built."""
     root = find_project() or Path.cwd()

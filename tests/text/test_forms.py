@@ -1,5 +1,7 @@
 import pytest
+from spellchecker import SpellChecker
 
+from wordpin.text import forms
 from wordpin.text.forms import article_before, forms_of, is_english, is_in_dictionary
 
 PHRASES = """an apple, an hour, a house, a user, an umbrella, a unit, an unimportant, a European, a one-off, an onerous,
@@ -24,3 +26,7 @@ def test_articles_are_mended_only_in_english():
 def test_british_spellings_are_words_and_a_typo_is_not():
     words = ["favourable", "organisation", "theatre", "travelling", "musik"]
     assert list(map(is_in_dictionary, words)) == [True] * 4 + [False]
+
+
+def test_the_dictionary_is_the_one_that_pyspellchecker_loads():
+    assert set(forms.dictionary()) == set(SpellChecker().word_frequency.dictionary) > {"ladder", "didn't"}

@@ -144,3 +144,16 @@ def test_a_full_stop_that_is_one_token_with_its_newline_ends_a_sentence(writer_o
     [ours], [usual] = (drafts_of(writer, words="plot", length=(4, 9)) for writer in (joined, plain))
     assert ours.text == usual.text and ours.score == pytest.approx(usual.score, abs=0.01)
     assert joined.bits([ours.text]) < 0.1
+
+
+def test_a_numeral_keeps_its_space_where_the_tokenizer_would_join_that_to_a_line_break(base_model, tmp_path):
+    folder = shutil.copytree(base_model, tmp_path / "digits")
+    tokenizer = json.loads((folder / "tokenizer.json").read_text())
+    tokenizer["model"]["vocab"]["ĊĠ"] = len(tokenizer["model"]["vocab"])
+    tokenizer["model"]["merges"].append(["Ċ", "Ġ"])
+    steps = [{"type": "Digits", "individual_digits": True}, tokenizer["pre_tokenizer"]]  # as SmolLM2's
+    (folder / "tokenizer.json").write_text(
+        json.dumps(tokenizer | {"pre_tokenizer": {"type": "Sequence", "pretokenizers": steps}})
+    )
+    subwords = Subwords(find_model(str(folder)))
+    assert [subwords.texts[token] for token in subwords.of_phrase(["20"])] == [" ", "2", "0"]

@@ -86,6 +86,10 @@ def test_a_pin_that_the_corpus_would_cut_up_is_one_token_with_its_place(tuned):
     assert {sentence.text[pin["start"] : pin["end"]] for pin in sentence.pins} == {".NET", "C++"}
 
 
+def test_an_address_takes_no_capital_at_the_start(tuned):
+    assert tuned.generate("ann@example.org@1", n=1)[0].text.startswith("ann@example.org")
+
+
 def test_threads_may_share_it(tuned):
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(lambda _: tuned.generate("hero", n=2), range(3))) == [tuned.generate("hero", n=2)] * 3

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from wordpin.errors import UserError
+from wordpin.paths import has_generator
+from wordpin.writers.pretrained.settings import DEFAULT_BASE, DEFAULT_BASE_NAME, DEFAULT_BASE_SIZE
 
 AddCommand = Callable[[str, str], argparse.ArgumentParser]
 
@@ -15,6 +17,19 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     which = parser.add_mutually_exclusive_group()
     which.add_argument("--corpus", metavar="NAME", help="needed only if the project has several")
     which.add_argument("--model", metavar="PATH_OR_URI", help="a generator's folder, models:/NAME@champion, or hf:NAME")
+
+
+def default_model(arguments: argparse.Namespace) -> str | None:
+    """Where there is no project and no model is named, the default base as it is. It says so, and what it downloads."""
+    if arguments.model or arguments.corpus or has_generator():
+        return None
+    from wordpin.console import say
+
+    say(
+        f"This is no project, so the model is hf:{DEFAULT_BASE_NAME}. Its first use downloads {DEFAULT_BASE_SIZE} from "
+        "the Hugging Face hub."
+    )
+    return f"hf:{DEFAULT_BASE}"
 
 
 def add_key_option(parser: argparse.ArgumentParser) -> None:

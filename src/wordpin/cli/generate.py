@@ -6,7 +6,14 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from wordpin.cli.common import AddCommand, add_device_option, add_key_option, add_model_options, json_object
+from wordpin.cli.common import (
+    AddCommand,
+    add_device_option,
+    add_key_option,
+    add_model_options,
+    default_model,
+    json_object,
+)
 from wordpin.cli.word_lists import add_list_flags, listed, request_of_flags
 from wordpin.constraints.registry import CONSTRAINTS
 from wordpin.errors import UserError
@@ -52,7 +59,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise UserError(f"--total takes a number from 1 to {MAX_TOTAL:,}.")
     if arguments.balance and arguments.total is None:
         raise UserError("--balance goes with --total.")
-    model = arguments.model or served_model(arguments.corpus)
+    model = arguments.model or default_model(arguments) or served_model(arguments.corpus)
 
     from wordpin.console import say
     from wordpin.generator.service import Service

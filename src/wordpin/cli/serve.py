@@ -6,7 +6,7 @@ import socket
 import threading
 from functools import partial
 
-from wordpin.cli.common import AddCommand, add_device_option, add_key_option, add_model_options
+from wordpin.cli.common import AddCommand, add_device_option, add_key_option, add_model_options, default_model
 from wordpin.errors import UserError
 from wordpin.paths import served_model
 
@@ -58,8 +58,9 @@ def run(arguments: argparse.Namespace) -> int:
     from wordpin.serving.served import Served
 
     with listener:
+        model = arguments.model or default_model(arguments)
         served = Served(
-            lambda: str(arguments.model or served_model(arguments.corpus)),
+            lambda: str(model or served_model(arguments.corpus)),
             partial(Service.load, key=arguments.key, device=arguments.device),
         )
         calls = Calls(served, Admission(arguments.queue, arguments.time_limit, lambda: served.service.loop.batch_size))

@@ -10,7 +10,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from wordpin.constraints.brief import Brief
+from wordpin.text.detokenise import typeset
 from wordpin.text.lexicon import Lexicon
+from wordpin.text.repairs import is_address
 from wordpin.text.tokens import Phrase, Tokeniser
 
 if TYPE_CHECKING:  # `wordpin --help` reads the flags, and needs no numpy
@@ -167,6 +169,16 @@ class Constraints:
         if len(tests) < 2:
             return next(iter(tests), None)
         return lambda token: all(test(token) for test in tests)
+
+    def printed(self, text: str) -> str:
+        """A draft's text by the habits of its language. A pinned address takes no capital at its start."""
+        for pin in self.brief.pins:
+            for address in (
+                option[0] for option in pin.options if is_address(option[0]) and option not in pin.capitals
+            ):
+                if text.lower().startswith(address):
+                    text = address + text[len(address) :]
+        return typeset(text, self.scope.tokeniser.language)
 
     def candidates(self, texts: Sequence[str]) -> list[Candidate]:
         """The discriminators read the texts here, so no writer's word is taken for a label."""

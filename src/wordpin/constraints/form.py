@@ -10,10 +10,6 @@ from wordpin.text.forms import is_cut_off, is_wrong_article
 from wordpin.text.tokens import Phrase, lowered, phrases
 
 
-def _pinned_pairs(brief: Brief) -> frozenset[Phrase]:
-    return frozenset(pair for pin in brief.pins for option in pin.options for pair in phrases(option, 2))
-
-
 @dataclass(frozen=True)
 class BalancedMarks(Constraint):
     """There are quotes or brackets only if one is pinned, and then they are balanced."""
@@ -36,8 +32,8 @@ class BalancedMarks(Constraint):
 
 
 @dataclass(frozen=True)
-class Articles(Constraint):
-    """In English, "a" and "an" suit the next word, unless the request has put the two side by side."""
+class _OfEnglish(Constraint):
+    """A rule of English, which a request's own words may overrule."""
 
     is_english: bool
     brief: Brief
@@ -45,7 +41,13 @@ class Articles(Constraint):
 
     @classmethod
     def parse(cls, value: None, earlier: Constraints) -> Self:
-        return cls(earlier.scope.is_english, earlier.brief, _pinned_pairs(earlier.brief))
+        options = (option for pin in earlier.brief.pins for option in pin.options)
+        pairs = frozenset(pair for option in options for pair in phrases(option, 2))
+        return cls(earlier.scope.is_english, earlier.brief, pairs)
+
+
+class Articles(_OfEnglish):
+    """In English, "a" and "an" suit the next word, unless the request has put the two side by side."""
 
     def may_follow(self, before: Phrase, token: str) -> bool:
         if not self.is_english or not before or not is_wrong_article(before[-1].lower(), token):
@@ -77,17 +79,8 @@ class ClosingMark(Constraint):
         return None if is_closed or not self.is_needed else "had no closing mark"
 
 
-@dataclass(frozen=True)
-class WholeEnding(Constraint):
+class WholeEnding(_OfEnglish):
     """An English sentence does not stop where more must follow, as in "that are worth a.", unless it is pinned so."""
-
-    is_english: bool
-    brief: Brief
-    pinned_pairs: frozenset[Phrase]
-
-    @classmethod
-    def parse(cls, value: None, earlier: Constraints) -> Self:
-        return cls(earlier.scope.is_english, earlier.brief, _pinned_pairs(earlier.brief))
 
     def may_follow(self, before: Phrase, token: str) -> bool:
         if not self.is_english or token not in (*marks.END_MARKS, "..."):

@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordpin.constraints.base import Candidate, Constraints
-from wordpin.text.detokenise import typeset
 from wordpin.text.tokens import Phrase, phrases
 from wordpin.writers.base import Draft, Steps, Writer
 
@@ -53,8 +52,8 @@ class Search:
         return f"Of {tally.drafted:,} drafts, {causes}."
 
     def _entrants(self, drafts: list[Draft]) -> list[Entrant]:
-        language, rules = self.constraints.scope.tokeniser.language, self._rules
-        candidates = self.constraints.candidates([typeset(draft.text, language) for draft in drafts])
+        rules = self._rules
+        candidates = self.constraints.candidates([self.constraints.printed(draft.text) for draft in drafts])
         entrants = []
         for draft, candidate in zip(drafts, candidates, strict=True):
             clearness = sum(math.log(probability + 1e-9) for probability in candidate.labels.values())

@@ -56,10 +56,13 @@ def same_model(name: str, revision: str | None, sha256: dict[str, str]) -> Model
         raise UserError(
             f"This generator was tuned on the folder {name}, which is not here. See embed_base in the docs."
         )
-    found = find_model(name, revision)
-    if changed := [file for file, digest in sha256.items() if found.sha256.get(file) != digest]:
-        raise UserError(f"{found.folder / changed[0]} is not the file of {name} that this generator was tuned on.")
-    return found._replace(sha256=sha256)
+    folder = _cached_snapshot(name, revision) if revision else Path(name).expanduser()
+    if revision and not all((folder / file).exists() for file in sha256):
+        folder = _snapshot(name, revision)
+    for file, digest in sha256.items():
+        if not (folder / file).is_file() or sha256_of(folder / file) != digest:
+            raise UserError(f"{folder / file} is not the file of {name} that this generator was tuned on.")
+    return ModelFiles(name, revision, sha256, folder)
 
 
 def cached_revision(name: str) -> str | None:
@@ -104,6 +107,13 @@ def _is_complete(folder: Path) -> bool:
     """The hub's client can tell only for a snapshot that it has listed, and transformers fetches file by file."""
     has_tokenizer = any(any(folder.glob(pattern)) for pattern in TOKENIZER_FILES)
     return has_tokenizer and _has_weights(folder) and (folder / "config.json").exists()
+
+
+def _cached_snapshot(name: str, commit: str) -> Path:
+    """By the cache's documented layout, since the hub's client takes a tenth of a command's time to import."""
+    from huggingface_hub import constants
+
+    return Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots", commit)
 
 
 def _snapshot(name: str, revision: str | None) -> Path:

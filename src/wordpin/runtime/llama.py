@@ -79,7 +79,9 @@ class LlamaRuntime(Runtime):
         self._head_size = config.get("head_dim") or config["hidden_size"] // self._heads
         self._frequencies = _frequencies(config["rope"], self._head_size)
         self._signal_table = adapters.signal_table(device)
-        weights = {name: tensor for file in files.weights for name, tensor in load_file(files.folder / file).items()}
+        whole = ["model.safetensors"] if "model.safetensors" in files.weights else None  # as transformers prefers
+        shards = (load_file(files.folder / file) for file in whole or files.weights)
+        weights = {name: tensor for shard in shards for name, tensor in shard.items()}
         try:
             self._load(weights, config, adapters)
         except KeyError as error:

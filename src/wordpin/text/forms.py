@@ -1,9 +1,12 @@
 """What English words look like: their inflected forms, their article, and whether a dictionary has them."""
 
 import difflib
+import gzip
+import json
 import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, lru_cache
+from importlib import resources
 
 from wordpin.text.lexicon import Lexicon
 
@@ -66,9 +69,8 @@ def forms_of(word: str) -> frozenset[str]:
 
 @cache
 def dictionary() -> Collection[str]:
-    from spellchecker import SpellChecker
-
-    return SpellChecker().word_frequency.dictionary
+    """pyspellchecker's words. Its class takes half a second more to count their letters."""
+    return json.loads(gzip.decompress(resources.files("spellchecker").joinpath("resources/en.json.gz").read_bytes()))
 
 
 @cache

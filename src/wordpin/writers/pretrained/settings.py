@@ -10,6 +10,7 @@ from wordpin.training.settings import TrainingSettings
 
 DEFAULT_BASE_NAME, DEFAULT_REVISION = "HuggingFaceTB/SmolLM2-135M", "93efa2f097d58c2a74874c7e644dbc9b0cee75a2"
 DEFAULT_BASE = f"{DEFAULT_BASE_NAME}@{DEFAULT_REVISION}"
+DEFAULT_BASE_SIZE = "270 MB"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,6 +10,7 @@ from wordpin.text.detokenise import CLITIC, NO_SPACE_BEFORE, detokenise
 from wordpin.text.marks import END_MARKS, INNER_MARKS
 from wordpin.text.rules import TITLES
 
+LINE_END, LETTER = "\n", "x"
 WORD_START = re.compile(r" [^\W\d_]+")
 CONTINUATION = re.compile(r"['-]?[^\W\d_]+|-")
 # Their full stop would be taken for the sentence's end.
@@ -19,13 +20,17 @@ ABBREVIATION = re.compile(rf"(?i) (?:{TITLES}|etc|jr|sr)")
 class Subwords:
     def __init__(self, base: ModelFiles) -> None:
         self._tokenizer, self.start = load_subword_tokenizer(base)
-        # Some tokenizers drop or add a space at the start of a text, so all is read and written after a line break.
-        self._anchor: list[int] = self._tokenizer.encode("\n", add_special_tokens=False).ids
-        self.line_end = self._anchor[-1]
+        # Some tokenizers drop or add a space at the start of a text, so all is read and written after an anchor.
+        self._anchors = {anchor: self._ids(anchor) for anchor in (LINE_END, LETTER)}
+        self.line_end = self._anchors[LINE_END][-1]
 
     def encode(self, texts: Sequence[str]) -> list[tuple[int, ...]]:
-        rows = (self._tokenizer.encode(f"\n{text}", add_special_tokens=False) for text in texts)
-        return [tuple(row.ids[len(self._anchor) :]) for row in rows]
+        # A space could join a line break, and anything else a letter.
+        anchored = ((LETTER if text.startswith(" ") else LINE_END, text) for text in texts)
+        return [tuple(self._ids(anchor + text)[len(self._anchors[anchor]) :]) for anchor, text in anchored]
+
+    def _ids(self, text: str) -> list[int]:
+        return self._tokenizer.encode(text, add_special_tokens=False).ids
 
     def of_phrase(self, tokens: Sequence[str]) -> tuple[int, ...]:
         """As it stands inside a sentence."""
@@ -38,7 +43,7 @@ class Subwords:
 
     @cached_property
     def texts(self) -> list[str]:
-        rows = [[*self._anchor, token] for token in range(self._tokenizer.get_vocab_size())]
+        rows = [[*self._anchors[LINE_END], token] for token in range(self._tokenizer.get_vocab_size())]
         return [text.partition("\n")[2] for text in self._tokenizer.decode_batch(rows, skip_special_tokens=False)]
 
     @cached_property
