@@ -1,13 +1,12 @@
 """A generator for the made-up reviews, built by the library alone, in seconds."""
 
-import os
 import shutil
 from dataclasses import asdict
 
 import polars as pl
 import torch
 
-from tests.helpers import write_reviews
+from tests.helpers import SEED, write_reviews
 from wordpin.corpus.counting import build_vocabulary
 from wordpin.corpus.encode import attributes_of, encode
 from wordpin.corpus.encoded import Sentences
@@ -25,7 +24,7 @@ from wordpin.sampling.settings import WritingSettings
 from wordpin.storage import sha256_of, write_json, write_table
 from wordpin.training.discriminator import DiscriminatorObjective, LabelledDocuments, evident_labels
 from wordpin.training.language import LanguageObjective
-from wordpin.training.loop import fit
+from wordpin.training.loop import fit, rows_seen
 from wordpin.training.settings import TrainingSettings
 from wordpin.training.setup import new_model
 from wordpin.writers.gru.network import WriterNetwork
@@ -33,8 +32,6 @@ from wordpin.writers.gru.objective import WriterObjective
 from wordpin.writers.pretrained.settings import AdapterTraining, PretrainedSettings, PretrainedWriting
 
 SENTIMENT = {"sentiment": LabelSettings(column="label", values={"negative": [0], "positive": [1]})}
-# Another processor trains another tiny model, much as another seed does. Set this to see if a test depends on that.
-SEED = int(os.environ.get("WORDPIN_TEST_SEED", 0))
 TRAINING = TrainingSettings(epochs=4, batch_size=32, learning_rate=0.02, checks_per_epoch=1, seed=SEED)
 
 
@@ -74,9 +71,9 @@ def build_pretrained_bundle(gru_bundle, base, folder, **pretrained):
     tuning = prepare(
         paths, find_model(str(base)), settings.model, training, manifest.attributes, pools, train.labels, cpu
     )
-    fit(tuning.objective, training, "writer")
+    seen = rows_seen(len(tuning.objective), training, fit(tuning.objective, training, "writer"))
     tuning.objective.model.save(paths.writer)
-    tuning.finish(300, len(train), paths.writer)
+    tuning.finish(seen, 300, len(train), paths.writer)
     parameters = manifest.parameters | {"writer": "pretrained", "pretrained": asdict(settings)}
     origin = Origin(**{key: getattr(manifest, key) for key in Origin.model_fields} | {"parameters": parameters})
     write_bundle(paths, paths.generator, origin)

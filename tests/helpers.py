@@ -1,6 +1,7 @@
 """Tiny corpora and models that several test files use."""
 
 import csv
+import os
 import random
 
 import numpy as np
@@ -21,6 +22,8 @@ from wordpin.models.settings import ModelSettings
 from wordpin.studies.coupled.network import CoupledRNN
 from wordpin.studies.gibbs.components import Components
 
+# Another processor trains another tiny model, much as another seed does. Set this to see if a test depends on that.
+SEED = int(os.environ.get("WORDPIN_TEST_SEED", 0))
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 
 NOUNS = ["music", "ending", "plot", "cast", "script", "camera", "dialogue", "hero", "villain", "scenery"]

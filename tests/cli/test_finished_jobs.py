@@ -95,6 +95,11 @@ def test_real_sentences_come_first_with_their_place_and_the_writer_fills_the_res
     Path("out.jsonl").write_text(json.dumps(real.rows[0] | {"text": "The music was dull, the plot too."}))
     assert "no such sentence" in wordpin("replay", "out.jsonl", "--model", "data/tiny/generator").out
 
+    receipt = real.rows[0]["receipt"] | {"request": {"words": ["hero@1"], "real": "only"}}
+    for forged, message in (({"pins": []}, "pins is []"), ({"receipt": receipt}, "does not meet its request")):
+        Path("out.jsonl").write_text(json.dumps(real.rows[0] | forged))
+        assert message in wordpin("replay", "out.jsonl", "--model", "data/tiny/generator").out
+
     gone = real.rows[0]["source"]["document"]
     Path("params.yaml").write_text(json.dumps({"corpora": {"tiny": {"exclude": [gone]}}}))
     left = generate(*flags, "--real", "only", "-n", 50).rows

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.helpers import write_reviews
+from tests.helpers import SEED, write_reviews
 from wordpin.storage import sha256_of
 
 ROOT = Path(__file__).parents[2]
@@ -64,7 +64,7 @@ class Project:
             (folder / ".git/info/exclude").write_text("/src/\n")
         (folder / "params.yaml").write_text(PARAMS)
         (folder / "corpus").mkdir()
-        write_reviews(folder / "corpus/reviews.csv")
+        write_reviews(folder / "corpus/reviews.csv", seed=2 * SEED)  # tests add text of seed 1
         (folder / "corpus/planted.csv").write_text(f"text,label\nThe plot was dull.,0\n{PLANTED},1\n")
         project = cls(folder, package)
         project.commit()

@@ -7,8 +7,8 @@ import pytest
 from wordpin.pipeline import plan
 from wordpin.pipeline.fingerprint import PACKAGE, Fingerprints
 from wordpin.pipeline.params import load_params
-from wordpin.storage import write_text
-from wordpin.writers.pretrained.settings import DEFAULT_BASE, DEFAULT_BASE_NAME, DEFAULT_REVISION
+from wordpin.storage import write_json, write_text
+from wordpin.writers.pretrained.settings import DEFAULT_BASE, DEFAULT_BASE_NAME, DEFAULT_REVISION, base_facts
 
 ROOT = Path(__file__).parents[2]
 PARAMS = load_params(ROOT / "params.yaml")
@@ -63,6 +63,11 @@ def test_a_base_models_revision_is_in_the_plan_and_follows_the_cache(tmp_path, m
         write_text(tmp_path / "models--some--model/snapshots" / commit / "config.json", "{}")
         write_text(tmp_path / "models--some--model/refs/main", commit)
         assert revision("some/model") == commit
+
+
+def test_a_new_tag_is_never_taken_for_the_revision_that_was_last_tuned(tmp_path):
+    write_json(tmp_path / "model.json", {"base": {"name": "some/model", "revision": "a" * 40}})
+    assert [base_facts(base, tmp_path)["revision"] for base in ("some/model", "some/model@v2")] == ["a" * 40, None]
 
 
 def test_without_the_studies_the_other_plans_stay_as_they_are(monkeypatch):

@@ -135,6 +135,13 @@ def test_lineage_leads_from_the_model_to_its_sources(project, wordpin, target):
     assert chain["sources"]["tiny"]["sha256"].keys() == {"more.csv", "reviews.csv"}
 
 
+def test_the_report_opens_before_anything_is_rebuilt(project):
+    result = run("wordpin", "report")
+    assert result.returncode == 0, result.stdout
+    page = Path("report.html").read_text()
+    assert "not measured by that release" in page and "writer has changed in params.yaml" not in page
+
+
 @pytest.mark.slow
 def test_the_project_rebuilds_and_its_old_receipts_still_replay(project, wordpin):
     """New text makes it another model, so the old one has to come from its record and DVC's cache."""

@@ -1,8 +1,14 @@
+import asyncio
 import time
+from types import SimpleNamespace
 
 import pytest
 
+from tests.serving.conftest import serving
+from wordpin.generator.service import Service
 from wordpin.serving.admission import Admission, BusyError
+from wordpin.serving.calls import Calls
+from wordpin.serving.served import Served
 
 
 @pytest.fixture(autouse=True)
@@ -69,3 +75,24 @@ def test_the_pace_follows_calls_in_a_crowd_and_not_slow_ones_that_ran_alone():
     assert pace_after(0.5, 0.5, planned=200) == pytest.approx(0.5)  # it gave up after one round
     assert (slower := pace_after(2, 2)) > 1
     assert pace_after(0.1, 0) < slower
+
+
+@pytest.mark.parametrize("has_company", [False, True])
+def test_a_call_that_gets_no_sentence_because_of_others_is_no_success(bundle, monkeypatch, has_company):
+    served = Served(lambda: str(bundle), Service.load)
+    calls = Calls(served, admission := Admission(32, 1e-9, lambda: 1))
+    monkeypatch.setattr(admission, "_delay", lambda *_: 0)  # it has misjudged its pace
+    if has_company:
+        admission.admit(1, NOW)
+    answering = calls.answer([{"words": "plot"}], SimpleNamespace(receive=lambda: asyncio.sleep(86_400)))
+    if has_company:
+        with pytest.raises(BusyError) as refusal:
+            asyncio.run(answering)
+        assert refusal.value.status == 503
+    else:
+        assert b"The time limit was reached." in asyncio.run(answering).body
+
+
+def test_a_server_knows_its_pace_before_its_first_call(bundle, tmp_path):
+    with serving(bundle, tmp_path) as server:
+        assert server.metrics()["wordpin_round_seconds"] > 0

@@ -7,7 +7,8 @@ from wordpin.models.settings import ModelSettings
 from wordpin.studies.coupled.network import CoupledRNN
 from wordpin.studies.coupled.objective import CoupledObjective
 from wordpin.training.adam import Adam
-from wordpin.training.loop import fit
+from wordpin.training.checkpoint import Check, History
+from wordpin.training.loop import batches, fit, rows_seen
 from wordpin.training.settings import TrainingSettings
 from wordpin.training.setup import new_model
 from wordpin.training.stepper import clip
@@ -101,3 +102,10 @@ def test_clipping_is_torchs(share_of_norm):
     clip(list(ours.parameters()), limit.item())
     torch.nn.utils.clip_grad_norm_(theirs.parameters(), limit.item())
     torch.testing.assert_close(*([p.grad for p in model.parameters()] for model in (ours, theirs)), rtol=0, atol=0)
+
+
+def test_only_the_rows_before_the_best_check_count_as_seen():
+    settings = TrainingSettings(epochs=1, batch_size=10)
+    history = History([Check(2, 0.5, 3.0, 2.0), Check(4, 1.0, 2.0, 2.5)])
+    first, second, *_ = (rows for _, rows in batches(40, settings))
+    assert rows_seen(40, settings, history).tolist() == sorted([*first, *second])

@@ -100,7 +100,7 @@ def _compared(before: Model, now: Model) -> Iterator[Table]:
     yield Table("Figures, each on its own held-out text", header, figures, note=FIGURES_NOTE)
     scores, samples = _judged(before, now) or ({}, _written(before, now))
     judged = [[name, *pair] for name, pair in scores.items()]
-    yield Table("The gate's figures, for the same requests", header, judged, note=GATE_NOTE)
+    yield Table("The gate's figures, for the same requests", [*header, "real text"], judged, note=GATE_NOTE)
     shown = [[_asked(request), *(next(iter(own), "") for own in pair)] for request, *pair in samples]
     yield Table("First sentences for the same requests", ["request", "sentence before", "sentence now"], shown)
 
@@ -127,8 +127,11 @@ def _judged(before: Model, now: Model) -> tuple[Facts, list[Any]] | None:
     ):
         decision = _stored(challenger, DECISION)
         if champion.record and str(decision.get("champion")) == champion.record.name and decision.get("samples"):
-            scores = {name: [score[side] for side in sides] for name, score in decision["writing"].items()}
-            scores["sample size, in requests"] = [len(decision["samples"])] * 2
+            scores = {
+                name: [*(score[side] for side in sides), score.get("real", "")]
+                for name, score in decision["writing"].items()
+            }
+            scores["sample size, in requests"] = [len(decision["samples"]), len(decision["samples"]), ""]
             step = max(len(decision["samples"]) // SHOWN_REQUESTS, 1) | 1  # odd, to show each kind of request
             return scores, [[each["request"], *(each[side] for side in sides)] for each in decision["samples"][::step]]
     return None

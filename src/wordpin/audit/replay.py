@@ -8,16 +8,18 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from wordpin.console import say
+from wordpin.constraints import registry
 from wordpin.constraints.base import RULES_VERSION
 from wordpin.errors import UserError
 from wordpin.generator.receipts import this_platform
 from wordpin.generator.request import MAX_SENTENCES, Request
-from wordpin.generator.sentence import Sentence
+from wordpin.generator.sentence import Sentence, sentence_of
 from wordpin.generator.service import Service
 from wordpin.released.replayer import Replayer
 
 COMPARED = ("text", "tokens", "labels")
 ADDED = ("pins", "asked_labels", "real", "source")  # which release 0.1.0's lines lack
+ROUNDING = 0.002
 UNCHECKED = "unchecked: a real sentence can be checked only in the project that has its corpus"
 
 Opener = Callable[[str, str | None], AbstractContextManager[Service]]  # by a model's digest and a reranker's name
@@ -109,4 +111,22 @@ def _real_fault(claim: Claim, service: Service) -> str | None:
         is_there = service.corpus.holds(str(claim.line.get("text")), claim.line.get("source"))
     except UserError:
         return UNCHECKED
-    return None if is_there else "the corpus has no such sentence in that place"
+    return _real_difference(claim, service) if is_there else "the corpus has no such sentence in that place"
+
+
+def _real_difference(claim: Claim, service: Service) -> str | None:
+    """The rest of its line must be true of that sentence too."""
+    try:
+        constraints = registry.parse(claim.request.values | {"allow_copies": True}, service.writer.scope, claim.version)
+    except UserError as error:
+        return f"the model refuses its request: {error}"
+    [candidate] = constraints.candidates([claim.line["text"]])
+    if fault := constraints.fault(candidate):
+        return f"it does not meet its request: it {fault}"
+    again, labels = vars(sentence_of(candidate, constraints, {})), claim.line.get("labels")
+    # An earlier release's runtime rounded a label's probability in another way.
+    if isinstance(labels, dict) and labels.keys() == again["labels"].keys():
+        is_near = (isinstance(p, float) and abs(p - again["labels"][name]) < ROUNDING for name, p in labels.items())
+        again["labels"] = labels if all(is_near) else again["labels"]
+    differing = (key for key in ("tokens", "labels", "pins", "asked_labels") if claim.line.get(key) != again[key])
+    return next((f"{key} is {claim.line.get(key)!r}, but the sentence has {again[key]!r}" for key in differing), None)

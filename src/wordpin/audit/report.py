@@ -34,7 +34,8 @@ SHOWN_WORDS, SHOWN_SENTENCES = 6, 2
 CORPUS_NAMES = {"books": "BookCorpus", "yelp": "Yelp", "sst2": "SST-2", "products": "product reviews"}
 JUDGES_NOTE = (
     "Models that had no part in the writing. A lower perplexity is more predictable text, and the row real is the "
-    "reference. The other figure is the share of sentences in which a classifier sees the label that was asked for."
+    "reference. The other figure is the share of sentences in which a classifier sees the label that was asked for. "
+    "Chance would give one over the number of values."
 )
 
 
@@ -76,6 +77,7 @@ def _section(corpus: str, lock: Lock) -> dict[str, Any]:
         "corpus": corpus,
         "served": champion_summary(corpus),
         "manifest": manifest,
+        "serves_gibbs_models": bool(WRITERS[manifest.writer].gibbs_models),
         "version": version_summary(manifest),
         "samples": _samples(read_json(paths.generated)["sets"]),
         "quality": _quality(paths, manifest),

@@ -176,7 +176,7 @@ def _registered(model: Model, key: Path | None) -> Iterator[str]:
                 changed.append(MANIFEST)
         except UserError:
             changed.append(MANIFEST)
-        yield from (f"{name} of {model.name} was changed or is missing in the registry" for name in changed)
+        yield from (f"{name} of {model.name} was changed, added or lost in the registry" for name in changed)
         if key and (fault := signature_fault(folder, key)):
             yield f"{model.name} {fault}"
 
@@ -189,7 +189,9 @@ def _stale_plans() -> Iterator[str]:
             old = read_json(path) if path.exists() else plan
             is_switched = ("placeholders" in old) != ("placeholders" in plan)
             for keys in [("placeholders",)] if is_switched else _differences(old, plan, ()):
-                causes.setdefault(_cause(keys), []).append(f"{path.stem} of {plan['corpus']}")
+                is_new = keys[0] == "settings" and keys[1] not in (*old["settings"], "experiment")
+                cause = "the stage has a setting that it did not have" if is_new else _cause(keys)
+                causes.setdefault(cause, []).append(f"{path.stem} of {plan['corpus']}")
     except UserError as error:
         yield str(error)
     for cause, stages in causes.items():
@@ -208,6 +210,8 @@ def _cause(keys: tuple[str, ...]) -> str:
     match keys:
         case ("placeholders",):
             return "stages were switched on or off in params.yaml"
+        case ("settings", "revision"):
+            return "the base model's revision has changed"
         case ("settings", "experiment"):
             return "the workspace holds an experiment's results"
         case ("settings", "forgotten", _):

@@ -22,9 +22,12 @@ SHARES_NOTE = (
 
 def figure_tables(metrics: Metrics, reference: str) -> list[Table]:
     """Each figure with its reference, its sample size and its meaning. `reference` names that of quality."""
-    own = metrics["writer"]
+    own = metrics.get("writer", {})  # earlier releases measured less
     models = {"this writer": "quality", reference: "reference_quality"}
-    quality = [[name, with_interval(own, key), own.get("sentences", "")] for name, key in models.items() if key in own]
+    quality = [
+        [name, with_interval(own, key) or "not measured by that release", own.get("sentences", "not recorded")]
+        for name, key in models.items()
+    ]
     shares = [
         [name, *(with_interval(row, key, scale=100, digits=1) for key in SHARES), row["sentences"]]
         for name, row in metrics.items()

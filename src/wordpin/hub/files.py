@@ -12,6 +12,7 @@ from wordpin.storage import sha256_of
 
 FILES = ("*.safetensors", "*.json", "merges.txt", "vocab.txt", "*.model")  # never code, and never a pickle
 TOKENIZER_FILES = ("tokenizer.json", "vocab.json", "vocab.txt", "*.model")  # any one will do
+CARD = "README.md"  # it states the licence. It decides no sentence, so it is not hashed
 SHARD_INDEX = "model.safetensors.index.json"
 COMMIT = re.compile("[0-9a-f]{40}")
 ADVICE = "Check the name and the network, or give a folder that holds the model."
@@ -52,13 +53,15 @@ def find_model(name: str, revision: str | None = None) -> ModelFiles:
 
 def same_model(name: str, revision: str | None, sha256: dict[str, str]) -> ModelFiles:
     """The very files that a bundle was tuned on. Any that the folder has gained since are passed over."""
-    if not revision and not Path(name).expanduser().is_dir():  # it must not be taken for a name on the hub
+    folder = Path(name).expanduser()
+    if not revision and not folder.is_dir():  # it must not be taken for a name on the hub
         raise UserError(
             f"This generator was tuned on the folder {name}, which is not here. See embed_base in the docs."
         )
-    folder = _cached_snapshot(name, revision) if revision else Path(name).expanduser()
-    if revision and not all((folder / file).exists() for file in sha256):
-        folder = _snapshot(name, revision)
+    if revision and not folder.is_dir():
+        folder = _cached_snapshot(name, revision)
+        if not all((folder / file).exists() for file in sha256):
+            folder = _snapshot(name, revision)
     for file, digest in sha256.items():
         if not (folder / file).is_file() or sha256_of(folder / file) != digest:
             raise UserError(f"{folder / file} is not the file of {name} that this generator was tuned on.")
@@ -78,15 +81,26 @@ def cached_revision(name: str) -> str | None:
     return None
 
 
+def fetched_revision(name: str) -> str | None:
+    """The same, by asking the hub for the model's smallest file. None if it does not give that."""
+    import httpx2
+    from huggingface_hub import hf_hub_download
+
+    name, _, revision = name.partition("@")
+    with suppress(OSError, ValueError, httpx2.HTTPError):
+        return Path(hf_hub_download(name, "config.json", revision=revision or None)).parent.name
+    return None
+
+
 def licence_of(files: ModelFiles) -> str | None:
     """As its model card states it. None if there is no card, or it is neither cached nor within reach."""
     import httpx2
     from huggingface_hub import ModelCard, hf_hub_download
 
-    card = files.folder / "README.md"
+    card = files.folder / CARD
     with suppress(OSError, ValueError, httpx2.HTTPError):
         if files.revision and not card.exists():
-            hf_hub_download(files.name, card.name, revision=files.revision)
+            hf_hub_download(files.name, CARD, revision=files.revision)
         facts = ModelCard(card.read_text(encoding="utf-8"), ignore_metadata_errors=True).data
         stated = facts.get("license_name") or facts.get("license")
         return ", ".join(map(str, stated)) if isinstance(stated, list) else stated and str(stated)
@@ -129,6 +143,7 @@ def _snapshot(name: str, revision: str | None) -> Path:
         raise UserError(f"{name} is neither a folder nor the name of a model on the Hugging Face hub.") from None
     except OSError:
         pass  # not cached, or only in part
+    wanted["allow_patterns"].append(CARD)
     try:
         return Path(snapshot_download(name, **wanted))
     except errors.GatedRepoError as error:

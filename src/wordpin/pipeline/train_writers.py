@@ -8,6 +8,7 @@ from wordpin.pipeline.train import Trainer
 from wordpin.sampling.components import load_discriminators
 from wordpin.training.checkpoint import History
 from wordpin.training.discriminator import evident_labels
+from wordpin.training.loop import rows_seen
 from wordpin.writers.pretrained.settings import AdapterModel
 
 
@@ -34,8 +35,8 @@ def tune_pretrained(trainer: Trainer) -> None:
     model = stage.read("model", AdapterModel)
     tuning = prepare(stage.paths, base, model, settings, trainer.attributes, (train, dev), evident, trainer.device)
 
-    def finish(_: History, folder: Path) -> None:
-        tuning.finish(labelled, len(trainer.all_train), folder)
+    def finish(history: History, folder: Path) -> None:
+        tuning.finish(rows_seen(len(tuning.objective), settings, history), labelled, len(trainer.all_train), folder)
 
     trainer.fit(tuning.objective, "writer", stage.paths.writer, finish)
 

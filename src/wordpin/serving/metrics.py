@@ -20,7 +20,7 @@ class Metrics:
             "calls_in_progress": ("Calls that are admitted and not yet answered", lambda: len(admission.planned)),
             "round_seconds": ("What a round of drafts costs under load", lambda: admission.seconds_a_round),
             "model_swaps": ("New champions that were taken up", lambda: served.swaps),
-            "model_load_failures": ("Attempts to load a new champion that failed", lambda: served.failures),
+            "model_load_failures": ("New champions that could not be loaded", lambda: served.failures),
         }
         for name, (meaning, read) in gauges.items():
             Gauge(f"wordpin_{name}", meaning, registry=registry).set_function(read)

@@ -41,6 +41,7 @@ class Served:
             self._take_up(self._locate())
         except Exception as error:  # whatever is wrong with the next model, the present one still works
             if str(error) != self._last_problem:
+                self.failures += 1
                 say(f"wordpin: Still serving {self.service.digest:.16}. {error}")
             self._last_problem = str(error)
         if self._retired:  # calls that began with the old model keep it until they end
@@ -56,7 +57,7 @@ class Served:
         try:
             service = self._loaded(model)
         except Exception:
-            self._failed, self.failures = (state, time.monotonic()), self.failures + 1
+            self._failed = state, time.monotonic()
             raise
         self._retired.append(weakref.ref(self.service.writer))
         self.service, self._last_problem, self.swaps = service, "", self.swaps + 1

@@ -68,6 +68,13 @@ def batches(examples: int, settings: TrainingSettings) -> Iterator[tuple[int, In
             yield epoch, order[start : start + settings.batch_size].astype(np.int64)
 
 
+def rows_seen(examples: int, settings: TrainingSettings, history: History) -> Ints:
+    """By the weights that are kept, which are those of the best check."""
+    return np.unique(
+        np.concatenate([rows for _, rows in itertools.islice(batches(examples, settings), history.best.step)])
+    )
+
+
 @torch.no_grad()
 def _check(objective: Objective, progress: Progress, epoch: float, name: str) -> Check:
     model, (loss, predictions) = objective.model, progress.totals.tolist()

@@ -1,10 +1,8 @@
 """Settings of the pretrained writer, under `generator.pretrained` in params.yaml."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wordpin.errors import WordpinError
 from wordpin.settings import Settings, bounded
 from wordpin.training.settings import TrainingSettings
 
@@ -50,7 +48,7 @@ def base_facts(base: str, trained: Path) -> dict[str, str | None]:
 
     `trained` is the folder of the last adapters. A clone that has them need not reach the hub to be verified.
     """
-    from wordpin.hub.files import cached_revision, find_model  # `wordpin --help` needs neither
+    from wordpin.hub.files import cached_revision, fetched_revision  # `wordpin --help` needs neither
     from wordpin.storage import read_json
 
     if Path(base).expanduser().is_dir():
@@ -58,9 +56,8 @@ def base_facts(base: str, trained: Path) -> dict[str, str | None]:
     revision = cached_revision(base)
     if not revision and (trained / "model.json").exists():
         last = read_json(trained / "model.json").get("base", {})
-        revision = last["revision"] if last.get("name") == base.partition("@")[0] else None
+        revision = last["revision"] if last.get("name") == base else None  # never for a name with a tag
     if not revision and base == DEFAULT_BASE_NAME:
         revision = DEFAULT_REVISION
-    with suppress(WordpinError):  # `train_writer` will say so, and fail for this corpus alone
-        revision = revision or find_model(base).revision
-    return {"base": base, "revision": revision}
+    # If there is still none, `train_writer` will say why, and fail for this corpus alone.
+    return {"base": base, "revision": revision or fetched_revision(base)}

@@ -35,9 +35,12 @@ class Tuning:
     train: Texts
     dev: Texts
 
-    def finish(self, label_sentences: int, split_size: int, folder: Path) -> None:
-        """Trains the discriminators, and records which sentences they and the adapters have learned from."""
-        layers, learned = {}, {"writer": self.objective.train.rows}
+    def finish(self, seen: Ints, label_sentences: int, split_size: int, folder: Path) -> None:
+        """Trains the discriminators, and records which sentences they and the adapters have learned from.
+
+        `seen` are the objective's rows that the adapters were trained on.
+        """
+        layers, learned = {}, {"writer": self.objective.train.rows[seen]}
         if self.attributes:
             # They learn from labels that a sentence shows, and are calibrated on dev's labels as they were given.
             train = self.train.take(balanced_rows(self.train.labels, label_sentences))

@@ -37,4 +37,5 @@ def load_untuned(name: str, device: Device) -> tuple[PretrainedWriter, list[Any]
     )
     writer = PretrainedWriter(base, Tuned(), scope, MAX_KEPT_PER_ROUND, SETTINGS, rules, device_named(device))
     limits = [LENGTH_LIMITS, USUAL_LENGTHS, MAX_KEPT_PER_ROUND]
-    return writer, [base.sha256, UNTUNED.opening, *limits, asdict(SETTINGS), PRETRAINED_RULES_V2, TOKENISER]
+    files = {name: digest for name, digest in base.sha256.items() if name != "vocab.txt"}  # as 0.2.0 listed them
+    return writer, [files, UNTUNED.opening, *limits, asdict(SETTINGS), PRETRAINED_RULES_V2, TOKENISER]
