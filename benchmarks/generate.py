@@ -127,6 +127,8 @@ def main() -> None:
     found = {"ours": list_rate("ours", model, words), "first_sentence_seconds": first_sentence_seconds(model)}
     if arguments.released:
         found["released"] = list_rate("released", model, words, arguments.released)
+        # A machine's speed drifts, so ours is timed before and after.
+        found["ours"] = round(statistics.harmonic_mean([found["ours"], list_rate("ours, again", model, words)]), 2)
         found["times_released"] = round(found["ours"] / found["released"], 2)
         found["released_first_sentence_seconds"] = first_sentence_seconds(model, arguments.released)
     found |= matrix_limit(model, words[:24])

@@ -125,7 +125,7 @@ def serving(bundle: Path, *flags: str) -> Iterator[Server]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("bundle", type=lambda name: Path(name).resolve())
-    parser.add_argument("--seconds", type=float, default=40, help="of each phase (%(default)s)")
+    parser.add_argument("--seconds", type=float, default=30, help="of each phase (%(default)s)")
     arguments = parser.parse_args()
     found: dict[str, Any] = {}
 

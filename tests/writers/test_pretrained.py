@@ -71,7 +71,6 @@ def test_labels_are_judged_by_its_own_discriminator_which_has_learned_them(tuned
         texts = [f"I thought the {noun} was {first} and {second}." for noun, (first, second) in pairs]
         clear.append(writer.classify(texts, "sentiment")[:, 1])
     # The share of pairs that it puts in the right order, which no shift of its calibration moves. Chance gives a half.
-    print("AUC", (clear[0][:, None] < clear[1]).mean())
     assert (clear[0][:, None] < clear[1]).mean() > 0.7
 
 

@@ -1,6 +1,7 @@
 """The served generator's sentences for a sample of words, beside real held-out sentences with those words."""
 
 import itertools
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -17,14 +18,14 @@ Sample = dict[str, Any]  # word, labels, tokens, text, constraints_met
 
 
 def real_samples(
-    vocabulary: Vocabulary, held_out: Sentences, settings: GeneratorEvaluation
+    vocabulary: Vocabulary, held_out: Sentences, settings: GeneratorEvaluation, is_fit: Callable[[str], bool]
 ) -> dict[int, list[list[int]]]:
     """For content words drawn at random, held-out sentences that hold them. Those with <unk> are passed over."""
     fits = (held_out.lengths >= settings.shortest) & (held_out.lengths <= settings.longest)
     pool = held_out.take(np.flatnonzero(fits & (np.minimum.reduceat(held_out.tokens, held_out.starts) != UNK)))
     rows, words = np.unique(np.stack([pool.owners, pool.tokens]), axis=1)
     counts = np.minimum(np.bincount(words), settings.sentences)
-    content = set(content_words(dict(zip(vocabulary.words, vocabulary.counts, strict=True))))
+    content = set(filter(is_fit, content_words(dict(zip(vocabulary.words, vocabulary.counts, strict=True)))))
     eligible = [word for word in np.flatnonzero(counts).tolist() if vocabulary.words[word] in content]
     generator = np.random.default_rng(settings.seed)
     # Only a small corpus runs out of words that have enough real sentences.
@@ -48,7 +49,9 @@ def sample_sets(
         is_met = not constraints.fault(Candidate(text, constraints.scope.tokeniser, found))
         return {"word": word, "labels": labels, "tokens": tokens, "text": text, "constraints_met": is_met}
 
-    real = real_samples(vocabulary, held_out, settings)
+    # These sentences go into git and the report, so no obscene or violent word is chosen for them.
+    is_safe = service.constraints_of(Request.of({"safe": True})).mask or bool
+    real = real_samples(vocabulary, held_out, settings, is_safe)
     words, sets = vocabulary.decode(real), {"real": list[Sample]()}
     for word, sentences in zip(words, real.values(), strict=True):
         for ids in sentences:
