@@ -46,7 +46,7 @@ corpora:
       evaluation: {words: 4, sentences: 3}
     retraining:
       studies: false
-      gate: {min_sentences: 20, requests: 12}
+      gate: {min_sentences: 20, requests: 12, max_variety_loss: 1}  # seven frames make variety a matter of chance
 """
 
 

@@ -76,8 +76,8 @@ def is_wanted(corpus: Corpus, script: str, model: str | None) -> bool:
     if corpus.studies:
         return True
     if script == "train_language":
-        starts_discriminators = model == "candidates" and corpus.gibbs.discriminators.start_from_candidates
-        return starts_discriminators or model in WRITERS[corpus.generator.writer].gibbs_models
+        # The discriminators depend on the candidates, so a placeholder there would train them again.
+        return model in ("candidates", *WRITERS[corpus.generator.writer].gibbs_models)
     return script not in STUDY_STEPS
 
 
