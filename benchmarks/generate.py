@@ -1,7 +1,7 @@
 """Valid sentences a second for a list of 200 words, one pinned in each, against a prompted model, in one run.
 
 All are timed after loading and a warm-up, and judged by the same check. The baseline is slow, and gains nothing from
-a longer list than its batch, so it gets only the list's first words. `--released` adds another checkout's rate:
+a longer list than its batch, so it gets only the list's first words. So does release 0.2.0, which `--released` adds:
 
     git worktree add ../released b68365a
     python benchmarks/generate.py --model BUNDLE_THAT_BOTH_CAN_LOAD --released ../released
@@ -28,7 +28,7 @@ from wordpin.paths import served_model
 from wordpin.text.tokens import Tokeniser
 
 LIST, RANKS = 200, slice(200, 3000)  # the words are drawn from these, by frequency
-PROMPTED_WORDS, PROMPTED_BATCH = 16, 8
+RELEASED_WORDS, PROMPTED_WORDS, PROMPTED_BATCH = 80, 16, 8
 WORDPIN = [sys.executable, "-c", "from wordpin.cli.main import main; raise SystemExit(main())"]
 # It uses public names only, so it runs under any release.
 LIST_SCRIPT = """
@@ -126,7 +126,7 @@ def main() -> None:
     words = words_of(model := arguments.model or served_model("movies"))
     found = {"ours": list_rate("ours", model, words), "first_sentence_seconds": first_sentence_seconds(model)}
     if arguments.released:
-        found["released"] = list_rate("released", model, words, arguments.released)
+        found["released"] = list_rate("released", model, words[:RELEASED_WORDS], arguments.released)
         # A machine's speed drifts, so ours is timed before and after.
         found["ours"] = round(statistics.harmonic_mean([found["ours"], list_rate("ours, again", model, words)]), 2)
         found["times_released"] = round(found["ours"] / found["released"], 2)

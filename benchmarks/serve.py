@@ -99,7 +99,8 @@ class Server(NamedTuple):
         """To a copy with another digest. Returns the server's megabytes, once calls on the old model have ended."""
         with atomically(self.champion) as partial:
             manifest = Manifest.load(shutil.copytree(bundle, partial))
-            manifest = Manifest.model_validate(dict(manifest) | {"parameters": manifest.parameters | {"copy": number}})
+            stored = manifest.model_dump(exclude_unset=True)  # so that it keeps its format's version
+            manifest = Manifest.model_validate(stored | {"parameters": manifest.parameters | {"copy": number}})
             manifest.save(partial)
         while json.load(OPENER.open(f"{self.address}/healthz"))["model"] != manifest.digest:
             time.sleep(0.2)

@@ -34,7 +34,7 @@ def at_pace(seconds_a_round, time_limit):
     return admission
 
 
-@pytest.mark.parametrize(("time_limit", "count"), [(30, 32), (8, 12), (0.1, 1)])
+@pytest.mark.parametrize(("time_limit", "count"), [(30, 32), (8, 13), (0.1, 1)])
 def test_as_many_calls_are_admitted_as_can_finish(time_limit, count):
     assert len(admitted(at_pace(0.5, time_limit), 1)) == count
 
@@ -47,19 +47,19 @@ def test_room_comes_as_work_is_done_and_not_when_it_begins():
     assert admitted(admission, 1) == []
     for call in calls:
         call.seconds = 0.25
-    assert len(admitted(admission, 1)) == 6
+    assert len(admitted(admission, 1)) == 7
 
 
 def test_a_call_that_cannot_finish_keeps_out_its_like_but_not_quick_ones():
     admission = at_pace(0.5, 8)
     assert len(admitted(admission, 400)) == 1
-    assert len(admitted(admission, 1)) == 11  # it takes a place in the batch
+    assert len(admitted(admission, 1)) == 12  # it takes a place in the batch
 
 
 def test_quick_calls_overtake_a_slow_one_only_while_it_can_still_finish():
     admission = at_pace(0.5, 8)
     slow = admission.admit(9, NOW)
-    assert [call.due < slow.due for call in admitted(admission, 1)] == [True] * 3
+    assert [call.due < slow.due for call in admitted(admission, 1)] == [True] * 4
 
 
 def test_the_pace_follows_calls_in_a_crowd_and_not_slow_ones_that_ran_alone():

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 from wordpin.calls import Call
 
-MARGIN = 0.8  # of the time limit, which a call is planned to take at most
+MARGIN = 0.85  # of the time limit, which a call is planned to take at most
 MEMORY = 0.95  # the weight that the measured pace keeps with each call that ends
 
 
@@ -67,8 +67,10 @@ class Admission:
             return max(ends) - time.monotonic() if ends else 0
         queue = sorted([*self.planned.items(), (new, rounds)], key=lambda pair: pair[0].due)
         left = [self._seconds_left(call, planned) for call, planned in queue]
-        delays = []
+        place, delays = queue.index((new, rounds)), []
         for at, (call, _) in enumerate(queue):
+            if at <= place - self._batch_size():
+                continue  # it will have ended before the new one begins
             # It waits for all that are ahead, and shares its steps with the next few.
             beside = sum(min(each, left[at]) for each in left[at + 1 : at + self._batch_size()])
             if not self._is_too_long(call):
