@@ -79,6 +79,7 @@ def test_the_logged_model_carries_its_code_and_names_all_else_that_it_imports(mo
     imported -= {"dvc", "model_signing"}  # one is used only if it is there, and the other only with a `key`
     imported -= {"wordpin", "compression" if sys.version_info < (3, 14) else "backports", *sys.stdlib_module_names}
     distributions = packages_distributions() | {"backports": ["backports.zstd"]}
+    imported.add("spellchecker")  # its dictionary is read as a file
     assert {distributions[name][0].replace("_", "-") for name in imported - {"mlflow"}} | {"mlflow"} == required
 
 
