@@ -73,6 +73,8 @@ class Admission:
                 continue  # it will have ended before the new one begins
             # It waits for all that are ahead, and shares its steps with the next few.
             beside = sum(min(each, left[at]) for each in left[at + 1 : at + self._batch_size()])
+            if at >= self._batch_size():
+                beside /= 2  # those begin one by one, as places come free
             if not self._is_too_long(call):
                 delays.append(time.monotonic() + sum(left[: at + 1]) + beside - self._planned_end(call))
         return max(delays)

@@ -28,7 +28,7 @@ class Calls:
     def warm_up(self) -> None:
         """Measures the pace, so that the first burst of calls is judged by it too."""
         service = self._served.service
-        requests = [Request(seed=seed, n=1) for seed in range(math.ceil(service.loop.batch_size / 2))]
+        requests = [Request(seed=seed, n=1) for seed in range(service.loop.batch_size)]
         with working_on(call := Call()):
             list(service.answers(requests))
         self._admission.measure(call.seconds, call.rounds)
