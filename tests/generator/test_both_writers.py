@@ -110,7 +110,8 @@ def test_typed_capitals_stay(any_writer):
 
 def test_a_pinned_word_may_take_any_form(any_writer):
     sentences = any_writer.generate("be", inflect=True)
-    assert [bool({"be", "was", "is", "were"} & set(sentence.tokens)) for sentence in sentences] == [True] * 5
+    forms = {"be", "am", "is", "are", "was", "were", "been", "being"}
+    assert [bool(forms & set(sentence.tokens)) for sentence in sentences] == [True] * 5
 
 
 def test_seeds_decide_and_more_sentences_only_continue_the_list(any_writer):
