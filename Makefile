@@ -16,7 +16,7 @@ export MLFLOW_MODEL_CATALOG_URI :=
 # The examples are for the default corpus and base. Others may lack their words, which is no failure.
 run: $(INSTALLED)
 	-$(VENV)/bin/wordpin generate --model hf:HuggingFaceTB/SmolLM2-135M --word repair -n 3
-	$(VENV)/bin/dvc repro register
+	$(VENV)/bin/dvc repro bundle
 	-$(VENV)/bin/wordpin generate --word music@3
 	-$(VENV)/bin/wordpin generate --word "special effects" --length 8-12 --label sentiment=negative -n 3
 	$(VENV)/bin/dvc repro
@@ -25,9 +25,10 @@ run: $(INSTALLED)
 test: $(INSTALLED)
 	$(PYTEST)
 
-# The tests that build every stage of a project.
+# The tests that build every stage of a project, and those of the real critic, whose encoder this downloads.
 test-pipeline: $(INSTALLED)
-	$(PYTEST) -m slow --ignore tests/services
+	WORDPIN_TEST_ENCODER="$$($(VENV)/bin/python -c 'from wordpin.critic.files import find_encoder; print(find_encoder().folder)')" \
+		$(PYTEST) -m slow --ignore tests/services
 
 # Two workers, against PostgreSQL and an S3 server from conda-forge.
 test-services: $(INSTALLED) .services/bin/weed

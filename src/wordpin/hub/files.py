@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -59,13 +60,15 @@ def same_model(name: str, revision: str | None, sha256: dict[str, str]) -> Model
             f"This generator was tuned on the folder {name}, which is not here. See embed_base in the docs."
         )
     if revision and not folder.is_dir():
-        folder = _cached_snapshot(name, revision)
-        if not all((folder / file).exists() for file in sha256):
-            folder = _snapshot(name, revision)
+        folder = _cached_snapshot(name, revision) if is_cached(name, revision, sha256) else _snapshot(name, revision)
     for file, digest in sha256.items():
         if not (folder / file).is_file() or sha256_of(folder / file) != digest:
             raise UserError(f"{folder / file} is not the file of {name} that this generator was tuned on.")
     return ModelFiles(name, revision, sha256, folder)
+
+
+def is_cached(name: str, commit: str, files: Iterable[str]) -> bool:
+    return all((_cached_snapshot(name, commit) / file).exists() for file in files)
 
 
 def cached_revision(name: str) -> str | None:

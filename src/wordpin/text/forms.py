@@ -16,6 +16,7 @@ VOWEL_SOUND = re.compile(
 SPELT_OUT = re.compile(r"[A-Z]{2,3}\b|[B-DF-HJ-NP-TV-Z]{2,}|(?:[A-Z]\.)+")
 AMERICAN = {"our": "or", "ise": "ize", "isi": "izi", "isa": "iza", "yse": "yze", "tre": "ter", "ence": "ense"}
 AMERICAN |= {"lled": "led", "lling": "ling", "ller": "ler", "llor": "lor", "llous": "lous", "mme": "m"}
+PARTS_OF_SPEECH = {"noun": "NOUN", "verb": "VERB", "adjective": "ADJ", "adverb": "ADV"}  # with LemmInflect's names
 COMMON = 50  # in English text, "the" is far above this rank
 # Endings that leave a sentence waiting for more. A preposition alone does not: "That is what I was thinking of."
 CUT_OFF = re.compile(
@@ -65,6 +66,41 @@ def forms_of(word: str) -> frozenset[str]:
     return frozenset(
         {word, *(form for table in by_tag for forms in table.values() for form in forms if " " not in form)}
     )
+
+
+@lru_cache(2**16)
+def forms_by_part(word: str) -> dict[str, frozenset[str]]:
+    """The forms of that very word, for each part of speech that it has.
+
+    A headword stands for itself, so "rose" is no form of "rise". Any other, such as "ran", stands for its own.
+    """
+    import lemminflect
+
+    lemmas = lemminflect.getAllLemmas(word)
+    if own := {kind: (word,) for kind, found in lemmas.items() if word in found}:
+        lemmas = own
+    tables = {
+        part: [lemminflect.getAllInflections(lemma, kind) for lemma in lemmas[kind]]
+        for part, kind in PARTS_OF_SPEECH.items()
+        if kind in lemmas
+    }
+    return {
+        part: frozenset(form for table in own for forms in table.values() for form in forms if " " not in form)
+        for part, own in tables.items()
+    }
+
+
+def own_forms_of(word: str) -> frozenset[str]:
+    return frozenset({word}).union(*forms_by_part(word).values())
+
+
+@lru_cache(2**16)
+def parts_of(word: str) -> frozenset[str]:
+    """The parts of speech that this spelling can be, as a form of any word. Empty if the dictionary lacks it."""
+    import lemminflect
+
+    kinds = lemminflect.getAllLemmas(word)
+    return frozenset(part for part, kind in PARTS_OF_SPEECH.items() if kind in kinds)
 
 
 @cache
