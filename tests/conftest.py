@@ -13,6 +13,7 @@ from wordpin.cli.main import main
 GUARD = Path(__file__).parent / "offline"
 runpy.run_path(str(GUARD / "sitecustomize.py"))
 os.environ |= {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(GUARD / "no models")}  # whatever this machine has fetched
+os.environ["WORDPIN_CRITIC"] = "off"  # the tests that want one have a stand-in, or are given its files
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # tiny models gain nothing from threads, and projects run side by side
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(GUARD), os.environ.get("PYTHONPATH")]))
 # A proxy on loopback would carry requests past the guard, and a developer's server must not get test runs.

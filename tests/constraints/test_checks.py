@@ -123,6 +123,7 @@ def test_a_written_sentence_keeps_every_promise(request_, meets, breaks, fault):
     constraints = registry.parse_for_writing(Request.of(request_).values, SCOPE)
     assert constraints.fault(meets) is None
     assert fault in constraints.fault(breaks)
+    constraints.remember(constraints.candidates([meets])[0])
     assert "repeated" in constraints.fault(meets)
 
 

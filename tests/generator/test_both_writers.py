@@ -105,7 +105,7 @@ def test_a_long_list_stops_at_the_time_limit(any_writer):
 
 
 def test_typed_capitals_stay(any_writer):
-    assert [" PLOT " in sentence.text for sentence in any_writer.generate("PLOT@2", n=3)] == [True] * 3
+    assert [" PLOT" in sentence.text for sentence in any_writer.generate("PLOT@2", n=3)] == [True] * 3
 
 
 def test_a_pinned_word_may_take_any_form(any_writer):

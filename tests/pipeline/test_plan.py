@@ -75,7 +75,7 @@ def test_without_the_studies_the_other_plans_stay_as_they_are(monkeypatch):
     before = plans_of(PARAMS)
     after = plans_of(replace(PARAMS, corpora={"movies": replace(PARAMS.corpora["movies"], studies=False)}))
     skipped = {name: content["placeholders"] for name, content in after.items() if content != before[name]}
-    assert len(skipped) == 20 and all(skipped.values())
+    assert len(skipped) == 21 and all(skipped.values()) and "train_language.candidates" in skipped
     assert skipped["train_language.conditional_lm"] == ["data/movies/gibbs/models/conditional_lm"]
     assert "metrics/movies/coupled_curves.csv" in skipped["coupled_metrics"]
 

@@ -87,7 +87,7 @@ def test_the_schema_has_types_and_only_the_statuses_that_are_sent(server):
     good = {"words": {"a": 2, "b": None}, "length": [3, 9], "safe": True, "ban": "x", "starts_with": "The", "n": 1}
     assert validator.is_valid(good) and validator.is_valid({"words": ["a@2", ["b", 3]], "length": "3-9", "seed": None})
     assert len(request["properties"]) >= 13
-    assert not [key for key in request["properties"] if validator.is_valid({key: 0.5})]
+    assert [key for key in request["properties"] if validator.is_valid({key: 0.5})] == ["min_sense"]
 
 
 def test_every_error_has_the_same_shape_and_health_answers_to_head(server):

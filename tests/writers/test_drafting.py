@@ -157,3 +157,20 @@ def test_a_numeral_keeps_its_space_where_the_tokenizer_would_join_that_to_a_line
     )
     subwords = Subwords(find_model(str(folder)))
     assert [subwords.texts[token] for token in subwords.of_phrase(["20"])] == [" ", "2", "0"]
+
+
+def prompts_of(writer, **request):
+    drafts_of(writer, **request)
+    texts = (writer.runtime.text_at(tree, node) for tree in writer.runtime.trees for node in range(len(tree)))
+    return {text.rpartition("\n")[2] for text in texts if text.endswith(":")}
+
+
+def test_pins_are_prompted_in_every_order_after_those_with_positions(writer_of):
+    prompts = prompts_of(writer_of({"The plot was dull and warm.": 1}), words=["warm", "plot@2", "dull"])
+    assert prompts == {" plot, dull, warm:", " plot, warm, dull:"}
+
+
+def test_the_prompt_shows_a_part_of_speech_only_where_a_word_has_several(writer_of):
+    prompts = prompts_of(writer_of({"We plot it.": 1}), words="plot", pos={"plot": "verb"})
+    assert prompts == {" to plot:", " will plot:", " they plot:"}
+    assert prompts_of(writer_of({"The hero won.": 1}), words="hero", pos={"hero": "noun"}) == {" hero:"}

@@ -20,6 +20,8 @@ from wordpin.released.replayer import Replayer
 COMPARED = ("text", "tokens", "labels")
 ADDED = ("pins", "asked_labels", "real", "source")  # which release 0.1.0's lines lack
 ROUNDING = 0.002
+NO_CRITIC = "unchecked: it was ranked by the critic, which is switched off or could not be downloaded"
+OTHER_CRITIC = "its receipt names a critic that this release does not have"
 UNCHECKED = "unchecked: a real sentence can be checked only in the project that has its corpus"
 
 Opener = Callable[[str, str | None], AbstractContextManager[Service]]  # by a model's digest and a reranker's name
@@ -33,6 +35,7 @@ class Claim:
     line: dict[str, Any]
     digest: str
     reranker: str | None
+    critic: str | None  # its digest
     request: Request
     index: int
     version: int
@@ -48,8 +51,9 @@ class Claim:
         if not 0 <= receipt["index"] < MAX_SENTENCES:
             raise UserError(f"The receipt's index must be from 0 to {MAX_SENTENCES - 1}.")
         request = Request.of(receipt["request"] | {"seed": receipt["seed"], "n": None})
+        reranker, critic = (receipt.get(key) and str(receipt[key]) for key in ("reranker", "critic"))
         return cls(
-            where, line, receipt["model"], receipt.get("reranker"), request, receipt["index"], receipt["format_version"]
+            where, line, receipt["model"], reranker, critic, request, receipt["index"], receipt["format_version"]
         )
 
 
@@ -61,11 +65,16 @@ def platform_changes(claims: list[Claim], service: Service) -> list[str]:
 
 def replay(claims: list[Claim], opened: Opener) -> Iterator[tuple[Claim, str | None]]:
     """Each claim, and how it differs if it does. Claims of one request share one search."""
-    by_model: dict[tuple[str, str | None], list[Claim]] = defaultdict(list)
+    by_model: dict[tuple[str, str | None, str | None], list[Claim]] = defaultdict(list)
     for claim in claims:
-        by_model[claim.digest, claim.reranker].append(claim)
-    for (digest, reranker), own in by_model.items():
+        by_model[claim.digest, claim.reranker, claim.critic].append(claim)
+    for (digest, reranker, critic), own in by_model.items():
         with opened(digest, reranker) as service:
+            if not critic:
+                service.critic = None
+            elif not service.critic or service.critic.digest != critic:
+                yield from ((claim, NO_CRITIC if not service.critic else OTHER_CRITIC) for claim in own)
+                continue
             if changes := platform_changes(own, service):
                 say(f"Exact replay is promised only on the same platform and versions: {'; '.join(changes)}.")
             real = [claim for claim in own if claim.request.values.get("real")]
@@ -100,7 +109,15 @@ def _difference(claim: Claim, sentences: list[Sentence], service: Service) -> st
     for key in (*COMPARED, *(key for key in ADDED if key in claim.line)):
         if not again or claim.line.get(key) != again[key]:
             return f"{key} is {claim.line.get(key)!r}, but the model gives {again.get(key)!r}"
-    return None
+    return _sense_difference(claim, again["sense"])
+
+
+def _sense_difference(claim: Claim, sense: float | None) -> str | None:
+    """Its last digit depends on which sentences the critic read beside it."""
+    claimed = claim.line.get("sense")
+    if isinstance(claimed, int | float) and sense is not None and abs(claimed - sense) < ROUNDING:
+        return None
+    return None if claimed == sense else f"sense is {claimed!r}, but the critic gives {sense!r}"
 
 
 def _real_fault(claim: Claim, service: Service) -> str | None:
@@ -117,10 +134,10 @@ def _real_fault(claim: Claim, service: Service) -> str | None:
 def _real_difference(claim: Claim, service: Service) -> str | None:
     """The rest of its line must be true of that sentence too."""
     try:
-        constraints = registry.parse(claim.request.values | {"allow_copies": True}, service.writer.scope, claim.version)
+        constraints = registry.parse(claim.request.values | {"allow_copies": True}, service.scope, claim.version)
     except UserError as error:
         return f"the model refuses its request: {error}"
-    [candidate] = constraints.candidates([claim.line["text"]])
+    [candidate] = constraints.criticised(constraints.candidates([claim.line["text"]]))
     if fault := constraints.fault(candidate):
         return f"it does not meet its request: it {fault}"
     again, labels = vars(sentence_of(candidate, constraints, {})), claim.line.get("labels")
@@ -129,4 +146,5 @@ def _real_difference(claim: Claim, service: Service) -> str | None:
         is_near = (isinstance(p, float) and abs(p - again["labels"][name]) < ROUNDING for name, p in labels.items())
         again["labels"] = labels if all(is_near) else again["labels"]
     differing = (key for key in ("tokens", "labels", "pins", "asked_labels") if claim.line.get(key) != again[key])
-    return next((f"{key} is {claim.line.get(key)!r}, but the sentence has {again[key]!r}" for key in differing), None)
+    differences = (f"{key} is {claim.line.get(key)!r}, but the sentence has {again[key]!r}" for key in differing)
+    return next(differences, None) or _sense_difference(claim, candidate.sense)

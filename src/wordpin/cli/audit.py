@@ -127,7 +127,7 @@ def _print_trace(found: dict[str, Any]) -> None:
 def run_replay(arguments: argparse.Namespace) -> int:
     lines = _lines_of(arguments.file)
     from wordpin.audit.archive import model_with_digest
-    from wordpin.audit.replay import UNCHECKED, Claim, replay
+    from wordpin.audit.replay import NO_CRITIC, UNCHECKED, Claim, replay
     from wordpin.console import progress_bar
     from wordpin.generator.receipts import lists_in, with_lists
     from wordpin.generator.service import Service
@@ -160,7 +160,7 @@ def run_replay(arguments: argparse.Namespace) -> int:
         for claim, difference in bar.track(replay(claims, opened), total=len(claims), description="receipts"):
             if difference:
                 differing += 1
-                unchecked += difference == UNCHECKED
+                unchecked += difference in (UNCHECKED, NO_CRITIC)
                 print(f"{claim.where}: {difference}")
     summary = f"{len(claims) - differing:,} of {len(claims):,} sentences replayed exactly."
     print(f"{summary} {unchecked:,} could not be checked." if unchecked else summary)

@@ -5,6 +5,7 @@ import re
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from wordpin.cli.common import (
     AddCommand,
@@ -52,7 +53,10 @@ def run(arguments: argparse.Namespace) -> int:
         raise UserError(f"-n may be {MAX_SENTENCES:,} at most. For a data set, give --total.")
     shared, lines, form = request_of_flags(arguments), listed(arguments, "requests") or [], _format_of(arguments)
     if form in ("text", "cloze", "anki"):  # a request always gives the same sentences, and a sheet needs them once
-        lines = sorted({entry.text: entry for entry in reversed(lines)}.values())
+        lines = sorted(
+            {(entry.text, entry.part_of_speech): entry for entry in reversed(lines)}.values(),
+            key=lambda entry: entry[:2],
+        )
     if len(lines) > MAX_REQUESTS:
         raise UserError(f"{arguments.requests} has {len(lines):,} requests. Give 1 to {MAX_REQUESTS:,}.")
     if arguments.total is not None and not 0 < arguments.total <= MAX_TOTAL:
@@ -67,13 +71,16 @@ def run(arguments: argparse.Namespace) -> int:
     from wordpin.serving.jobs import Job
 
     service = Service.load(model, arguments.reranker, arguments.key, arguments.device)
+    # With a list, --pos may name words that only its lines pin.
+    parts = shared.values.pop("pos", {}) if lines else {}
     for warning in (known := service.check(shared)):
         say(f"wordpin: {warning}")
     requests, status = [] if lines else [("", shared)], 0
-    for number, line in lines:
+    for number, line, part in lines:
         where = f"{arguments.requests}, line {number}: "
         try:
-            request = shared.with_line(json_object(line) if re.match("[{[]", line) else {"words": line})
+            request = shared.with_line(json_object(line) if re.match("[{[]", line) else _request_for(line, part))
+            request = request.with_parts(parts)
             for warning in service.check(request):
                 if warning not in known:
                     say(f"wordpin: {where}{warning}")
@@ -81,11 +88,19 @@ def run(arguments: argparse.Namespace) -> int:
         except UserError as error:  # one unknown word must not cost the rest of a list
             say(f"wordpin: {where}{error}")
             status = error.exit_status
+    for word in parts.keys() - {word for _, request in requests for word in request.values.get("pos", ())}:
+        say(f"wordpin: --pos names {word!r}, which no line of the list pins.")
     if not requests:
         return status
     own = [request for _, request in requests] if lines else []
     data_set = DataSet(service, shared, own, arguments.balance) if arguments.total else None
     return max(status, Job(service, requests, data_set, arguments.total).run(form, arguments.output))
+
+
+def _request_for(word: str, part_of_speech: str | None) -> dict[str, Any]:
+    request = {"words": word}
+    [(text, _)] = Request.of(request).values["words"]  # without its position
+    return request | {"pos": {text: part_of_speech} if part_of_speech else None}
 
 
 def _format_of(arguments: argparse.Namespace) -> str:

@@ -5,7 +5,7 @@ The guarantee comes from `fault` alone. The other methods only steer a writer, s
 
 import argparse
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
@@ -20,6 +20,7 @@ if TYPE_CHECKING:  # `wordpin --help` reads the flags, and needs no numpy
     from numpy.typing import NDArray
 
     from wordpin.corpus.vocabulary import Vocabulary
+    from wordpin.critic.critic import Critic, Reading
 
 RULES_VERSION = 3  # of the rules for writing; a receipt names those that it was written under
 
@@ -41,6 +42,7 @@ class Scope:
     usual_lengths: tuple[int, int]  # for a request that names none
     spare_tokens: int  # beyond the pinned words, for such a request
     classify: Classify = _no_discriminator
+    critic: "Critic | None" = None
     vocabulary: "Vocabulary"  # the corpus's; empty if there is none
     is_english: bool = True
     end_marks: Phrase = (".", "!", "?")  # that its sentences close with; none if the corpus's end in words
@@ -56,6 +58,15 @@ class Candidate:
     text: str
     tokeniser: Tokeniser
     labels: Mapping[str, float]  # the probability of each value that was asked for
+    reading: "Reading | None" = None  # the critic's, if there is one
+
+    @property
+    def sense(self) -> float | None:
+        return self.reading.sense if self.reading else None
+
+    def part_of_speech(self, start: int) -> str | None:
+        """Of the word that starts at this character."""
+        return self.reading.part_of_speech(start) if self.reading else None
 
     @cached_property
     def cased(self) -> Phrase:
@@ -128,6 +139,9 @@ class Constraint:
         """How the text breaks this constraint, worded to follow a count: "12 drafts held a banned phrase"."""
         return None
 
+    def remember(self, candidate: Candidate) -> None:
+        """Is told of each sentence that the answer has taken."""
+
     def follows_throughout(self, tokens: Phrase) -> bool:
         return all(self.may_follow(tokens[:at], token) for at, token in enumerate(tokens))
 
@@ -190,7 +204,18 @@ class Constraints:
             for row, text in enumerate(texts)
         ]
 
+    def criticised(self, candidates: list[Candidate]) -> list[Candidate]:
+        """With the critic's reading. It is slow, so a search asks it only about its best drafts."""
+        if not self.scope.critic:
+            return candidates
+        readings = self.scope.critic.read([candidate.text for candidate in candidates])
+        return [replace(each, reading=reading) for each, reading in zip(candidates, readings, strict=True)]
+
+    def remember(self, candidate: Candidate) -> None:
+        for constraint in self:
+            constraint.remember(candidate)
+
     def fault(self, text: str | Candidate) -> str | None:
         """The first way in which a text breaks a constraint. Nothing here depends on who wrote it."""
-        candidate = self.candidates([text])[0] if isinstance(text, str) else text
+        candidate = self.criticised(self.candidates([text]))[0] if isinstance(text, str) else text
         return next(filter(None, (constraint.fault(candidate) for constraint in self)), None)

@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Literal
 
 from wordpin.text.lexicon import Lexicon
 from wordpin.text.marks import PAIRS, is_word
 from wordpin.text.tokens import Phrase
+
+EffortLevel = Literal["quick", "normal", "careful"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Pin:
     size: int  # of its shortest option, as the request counts
     asked: tuple[Phrase, ...] = ()  # what a prompt may show: the options as typed, without their other forms
     capitals: dict[Phrase, Phrase] = field(default_factory=dict)  # of the options that were typed with some
+    cued: tuple[Phrase, ...] = ()  # what a prompt shows in their place, to bring out a part of speech: "to book"
 
     @property
     def cells(self) -> range:
@@ -52,6 +56,7 @@ class Brief:
     banned: frozenset[Phrase] = frozenset()
     allowed: Lexicon | None = None  # the only words to write with, if there is a list
     allow_copies: bool = False
+    effort: EffortLevel = "normal"
 
     @cached_property
     def pinned_tokens(self) -> frozenset[str]:

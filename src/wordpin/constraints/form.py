@@ -128,8 +128,11 @@ class NoRepeats(Constraint):
         return cls()
 
     def fault(self, candidate: Candidate) -> str | None:
-        wording = tuple(filter(marks.is_word, candidate.tokens))
-        if wording in self.seen:
-            return "repeated an earlier draft"
-        self.seen.add(wording)
-        return None
+        return "repeated an earlier draft" if _wording(candidate) in self.seen else None
+
+    def remember(self, candidate: Candidate) -> None:
+        self.seen.add(_wording(candidate))
+
+
+def _wording(candidate: Candidate) -> Phrase:
+    return tuple(filter(marks.is_word, candidate.tokens))

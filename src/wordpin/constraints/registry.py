@@ -8,11 +8,14 @@ from wordpin.constraints.allow import Allow
 from wordpin.constraints.ban import Ban
 from wordpin.constraints.base import RULES_VERSION, Constraint, Constraints, Scope
 from wordpin.constraints.count import Count
+from wordpin.constraints.effort import Effort
 from wordpin.constraints.form import Articles, BalancedMarks, ClosingMark, NoLoops, NoRepeats, WholeEnding
 from wordpin.constraints.inflect import Inflect
 from wordpin.constraints.labels import Labels
 from wordpin.constraints.length import Length
+from wordpin.constraints.min_sense import MinSense
 from wordpin.constraints.novelty import Novelty
+from wordpin.constraints.parts_of_speech import PartsOfSpeech
 from wordpin.constraints.real import Real
 from wordpin.constraints.room import Room
 from wordpin.constraints.safe import Safe
@@ -27,14 +30,17 @@ CONSTRAINTS: list[type[Constraint]] = [
     Labels,
     Ban,
     Words,
+    PartsOfSpeech,
     StartsWith,
     Length,
     Allow,
     Safe,
     Novelty,
     Real,
+    MinSense,
+    Effort,
 ]
-# What every written sentence is promised. NoRepeats is last, since it remembers each text that reaches it.
+# What every written sentence is promised.
 PROMISES: list[type[Constraint]] = [
     Room,
     BalancedMarks,

@@ -91,18 +91,21 @@ class Words(Constraint):
 
     def places(self, candidate: Candidate) -> list[dict[str, Any]]:
         """Where each pin stands: its position as the request counts, and its slice of the text."""
+        firsts = sorted(start for start, _ in self._matched(candidate))
+        return [
+            {"word": pin.text, "position": self.unit.size(candidate.cased[:first]) + 1, "start": start, "end": end}
+            for first, (pin, (start, end)) in zip(firsts, self.spans(candidate), strict=True)
+        ]
+
+    def spans(self, candidate: Candidate) -> list[tuple[Pin, tuple[int, int]]]:
+        """The pins that the text has, from left to right, each with its slice."""
         spans, at = [], 0
         for token in candidate.cased:
             found = re.compile("--|—" if token == "--" else re.escape(token)).search(candidate.text, at)
             spans.append(found.span() if found else (at, at))
             at = spans[-1][1]
         return [
-            {
-                "word": self.pins[pin].text,
-                "position": self.unit.size(candidate.cased[:start]) + 1,
-                "start": spans[start][0],
-                "end": spans[start + size - 1][1],
-            }
+            (self.pins[pin], (spans[start][0], spans[start + size - 1][1]))
             for (start, size), pin in sorted(self._matched(candidate).items())
         ]
 
@@ -116,7 +119,9 @@ def _pin(text: str, position: int | None, earlier: Constraints) -> Pin:
     refuse_reserved(" ".join(token for option in typed for token in option))  # a placeholder is read as one
     if () in typed:
         raise UserError(f"A word is empty: {text!r}.")
-    forms = sorted(form for option in typed for form in earlier[Inflect].forms(option) if not is_banned(lowered(form)))
+    forms = sorted(
+        form for option in typed for form in earlier[Inflect].own_forms(option) if not is_banned(lowered(form))
+    )
     if not (options := sorted(set(map(lowered, forms)))):
         raise UserError(f"{text!r} is both pinned and banned.")
     if position and unit.counts_marks and all(unpaired(option)[0] > position - 1 for option in options):

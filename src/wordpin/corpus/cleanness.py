@@ -35,6 +35,11 @@ FINITE = {
 }
 
 
+def names_in(tokens: Sequence[str]) -> list[str]:
+    """The words that have a capital inside the sentence."""
+    return [token for token in tokens[1:] if token[0].isupper() and token[:2] not in ("I", "I'")]
+
+
 def blemishes(tokens: Sequence[str], vocabulary: Vocabulary) -> int:
     """Signs of a fragment, a slip or clutter. A model learns those as readily as it learns a style."""
     first, inner = tokens[0], tokens[1:-1]
@@ -48,7 +53,7 @@ def blemishes(tokens: Sequence[str], vocabulary: Vocabulary) -> int:
             2 * any(not (token == "," or token[0].isalpha() or token[0] == "'" != token) for token in inner),
             any(token.lower() not in vocabulary.ids for token in tokens),
             any(token.isupper() and len(token) > 1 for token in tokens),
-            sum(token[0].isupper() and token[:2] not in ("I", "I'") for token in inner) > 1,
+            len(names_in(tokens[:-1])) > 1,
             inner.count(",") > 1,
             5 * any(token == UNKNOWN or is_address(token) for token in tokens),
         ]

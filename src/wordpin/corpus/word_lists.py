@@ -28,6 +28,14 @@ BARE_NUMBER = re.compile(r"(\d{1,5})[.)]?(?:\s+|$)")
 NOTE = re.compile(
     r"(?:\s+|(?<=\w)(?=\())(?:\([^()]*\)|\[[^][]*\]|/[^/\s][^/]*/|(?:n|v|adj|adv|prep|pron|conj|det)\.|[ABC][12]\b),?(?=\s|$)"
 )
+PARTS = {  # as notes spell them. A pin cannot ask for those that have None
+    **dict.fromkeys(["n", "noun"], "noun"),
+    **dict.fromkeys(["v", "vb", "vt", "vi", "verb"], "verb"),
+    **dict.fromkeys(["adj", "adjective"], "adjective"),
+    **dict.fromkeys(["adv", "adverb"], "adverb"),
+    **dict.fromkeys(["prep", "preposition", "pron", "pronoun", "conj", "conjunction", "det", "determiner"]),
+}
+GRAMMAR_NOTE = re.compile(rf"{'|'.join(PARTS)}|and|or|[abc][12]|[cuti]|pl|plural|phr|phrasal|(?:un)?countable")
 SPELLINGS = re.compile(r"(?<=[^\W\d]|\.) ?/ ?(?=[^\W\d])")
 GLOSS_MARK = re.compile(r"\s+[-–—=→]+\s+|\s*=\s*|:\s+")
 GLOSS = re.compile(rf"{GLOSS_MARK.pattern}|(?<=[^\d.)\s])\s{{2,}}(?![(\[/\s])")
@@ -38,6 +46,7 @@ TABLE_SHARE = 0.6  # of the lines have the same cells
 class Entry(NamedTuple):
     line: int
     text: str  # other spellings stand between |
+    part_of_speech: str | None = None  # if its notes name exactly one
 
 
 class Choice(NamedTuple):
@@ -86,8 +95,9 @@ class WordList:
             del cells[0]
         counts = [int(found[1]) for _, cell in cells if (found := BARE_NUMBER.match(cell))]
         is_counted = len(counts) > max(1, len(cells) / 2) and counts == sorted(set(counts))
-        texts = ((n, _word_in(part, is_counted)) for n, cell in cells for part in _listed_in(cell, self.is_table))
-        return [Entry(number, text) for number, text in texts if text]
+        listed = ((number, item) for number, cell in cells for item in _listed_in(cell, self.is_table))
+        entries = (Entry(number, _word_in(item, is_counted), _part_in(item)) for number, item in listed)
+        return [entry for entry in entries if entry.text]
 
     def _chosen(self, choice: Choice) -> list[tuple[int, str]]:
         tests = [_test_of(each, choice.flag) for each in choice.where]
@@ -133,6 +143,16 @@ def _word_in(cell: str, is_counted: bool) -> str:
     if (len(cell) > 1 and cell.endswith(":")) or TITLE.fullmatch(cell[:1000]):  # a section's heading
         return ""
     return _spellings(NOTE.sub("", cell).strip()) if len(cell) < 1000 else cell
+
+
+def _part_in(cell: str) -> str | None:
+    """As in "book (v.)", "book v." or "book [verb]". A remark, such as "(not a verb)", names none."""
+    if _is_json(cell) or len(cell) >= 1000:
+        return None
+    notes = (re.findall(r"[^\W\d]+\d?", note.lower()) for note in NOTE.findall(cell))
+    named = [word for words in notes if all(map(GRAMMAR_NOTE.fullmatch, words)) for word in words if word in PARTS]
+    parts = {PARTS[word] for word in named}
+    return parts.pop() if len(parts) == 1 else None
 
 
 def _spellings(text: str) -> str:

@@ -34,6 +34,8 @@ def set_metrics(samples: Samples, index: TextIndex, vocabulary: Vocabulary) -> d
         "word_last": [sample["word"] in sample["tokens"][-2:] for sample in samples],
         **{f"distinct_{size}": distinct_share(tokens, size) for size in (1, 2, 3)},
     }
+    if "sense" in samples[0]:
+        means["sense"] = [sample["sense"] for sample in samples]
     return {"sentences": len(samples)} | {name: round(float(np.mean(values)), 4) for name, values in means.items()}
 
 

@@ -14,7 +14,7 @@ from wordpin.generator.request import Request
 from wordpin.generator.service import Service
 from wordpin.text.detokenise import detokenise
 
-Sample = dict[str, Any]  # word, labels, tokens, text, constraints_met
+Sample = dict[str, Any]  # word, labels, tokens, text, constraints_met, and sense if there is a critic
 
 
 def real_samples(
@@ -68,4 +68,8 @@ def sample_sets(
             for (word, labels), answer in zip(asked, answers, strict=True)
             for each in answer.sentences
         ]
+    if service.critic:
+        samples = [each for own in sets.values() for each in own]
+        for each, reading in zip(samples, service.critic.read([each["text"] for each in samples]), strict=True):
+            each["sense"] = reading.sense
     return sets

@@ -2,7 +2,7 @@
 
 from wordpin.tables import Metrics
 
-GENERATOR = {"writer": ["quality"], "generated": ["constraints_met", "distinct_2", "long_copied_spans"]}
+GENERATOR = {"writer": ["quality"], "generated": ["constraints_met", "sense", "distinct_2", "long_copied_spans"]}
 
 
 def generator_summary(metrics: Metrics) -> dict[str, float]:

@@ -61,6 +61,8 @@ class Generator:
         for warning in self._service.check(request):
             warnings.warn(warning, stacklevel=2)
         answer = self._service.answer(request)
+        if answer.warning:
+            warnings.warn(answer.warning, stacklevel=2)
         if answer.shortfall:
             warnings.warn(answer.shortfall, ShortfallWarning, stacklevel=2)
         return answer.sentences

@@ -14,14 +14,16 @@ import torch
 from wordpin.calls import Call, OutOfTimeError
 from wordpin.errors import TransientError
 from wordpin.runtime.base import Next, Query, Runtime
-from wordpin.writers.base import Steps
+from wordpin.writers.base import PAUSE, Steps
 
 
 @dataclass(eq=False)
 class Job:
     steps: Steps[None]
     call: Call
+    weight: float = 1  # of a place in the batch
     query: Query | None = None
+    is_paused: bool = False  # in a round, but with no query
     is_cancelled: bool = False
     is_done: bool = False
     error: BaseException | None = None
@@ -35,9 +37,9 @@ class SearchLoop:
         self._jobs: list[Job] = []  # in the order of their coming. Those with a query are in a round
         self.executor: Executor | None = None  # a server's one thread for steps, since torch has a pool for each
 
-    def submit(self, steps: Steps[None], call: Call) -> Job:
+    def submit(self, steps: Steps[None], call: Call, weight: float = 1) -> Job:
         with self._changed:
-            self._jobs.append(job := Job(steps, call))
+            self._jobs.append(job := Job(steps, call, weight))
         return job
 
     def cancel(self, job: Job) -> None:
@@ -99,16 +101,19 @@ class SearchLoop:
             self._jobs = [job for job in self._jobs if not job.is_done]
             batch = [job for job in self._jobs if job.query]
             waiting = [job for job in self._jobs if not job.query]
-        while waiting and len(batch) < self.batch_size:
+        while waiting and sum(job.weight for job in batch) < self.batch_size:
             waiting.remove(job := min(waiting, key=lambda job: (job.call.due, job.call.rounds)))
-            job.call.rounds += 1
+            if not job.is_paused:
+                job.call.rounds += 1
             batch.append(job)
         return batch
 
     @staticmethod
     def _advance(job: Job, answer: list[Next] | None) -> None:
         try:
-            job.query = job.steps.send(answer)  # type: ignore[arg-type]
+            step = job.steps.send(answer)  # type: ignore[arg-type]
+            job.is_paused = step == PAUSE
+            job.query = None if step == PAUSE else step
         except StopIteration:
             _end(job, None)
         except Exception as error:  # one request's fault is no other's

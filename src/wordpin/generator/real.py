@@ -1,35 +1,47 @@
 """Finds real sentences for a request in the splits that a model was made from, best examples first."""
 
+import itertools
 import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from wordpin.calls import stop_if_over
 from wordpin.constraints.base import Candidate, Constraints
-from wordpin.corpus.cleanness import blemishes
+from wordpin.corpus.cleanness import blemishes, names_in
 from wordpin.corpus.encoded import LABEL_PREFIX
 from wordpin.corpus.exclusion import Exclusions, place_of
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import CheckError, UserError
+from wordpin.generator.merits import merit, telling
 from wordpin.lineage.manifest import Manifest
 from wordpin.lineage.models import Model, known_models
 from wordpin.text.marks import is_balanced
 from wordpin.text.rules import LIST_MARKER
 from wordpin.text.spelling import UNKNOWN
-from wordpin.text.tokens import phrases
+from wordpin.text.tokens import Phrase, phrases
+from wordpin.writers.rules import SearchRules
 
 BATCH = 2000  # sentences that are ranked together
 ALIKE = 0.5  # a sentence that shares so many of its word pairs with an earlier one is put off
 BEST_LENGTH, LENGTH_COST, RARITY_COST = 10, 0.1, 0.3
-
+CRITICISED = 20  # sentences that the critic sorts together
+COST_WEIGHT = 0.5  # converts those costs to the units of a draft's score
+GOOD_EXAMPLE = 0.7  # of sense. Below that, a written sentence is likely to be better
+PATIENCE = 200  # sentences that are read before those that were put off get their turn
 
 Source = dict[str, Any]  # a sentence's file, line, document, credit and licence
+
+
+class Found(NamedTuple):
+    candidate: Candidate
+    source: Source
 
 
 class RealSentences:
@@ -47,18 +59,23 @@ class RealSentences:
         self._whole = table.with_columns(last_line=last_line, spaced=" " + pl.col("cased").str.to_lowercase() + " ")
         self._kept: tuple[int | None, pl.DataFrame] = None, self._whole
 
-    def find(self, constraints: Constraints) -> Iterator[tuple[Candidate, Source]]:
-        rows, taken, put_off = self._candidates(constraints), set[tuple[str, ...]](), []
-        for batch in rows.iter_slices(BATCH):
-            stop_if_over()
-            for row in self._ranked(batch, constraints):
-                pairs = set(phrases(row["spaced"].split(), 2))
-                if len(pairs & taken) > ALIKE * len(pairs):
-                    put_off.append(row)
-                elif found := self._checked(row, constraints):
-                    taken |= pairs
-                    yield found
-        yield from filter(None, (self._checked(row, constraints) for row in put_off))
+    def find(self, constraints: Constraints, rules: SearchRules, poor_too: bool) -> Iterator[Found]:
+        """Those that echo an earlier one are put off. Poor examples come after those, or not at all."""
+        taken, alike, poor = set[Phrase](), list[Found](), list[Found]()
+        for count, found in enumerate(self._criticised(constraints, rules), start=1):
+            pairs = set(phrases(found.candidate.tokens, 2))
+            if self._is_poor(found.candidate, constraints):
+                if poor_too:
+                    poor.append(found)
+            elif len(pairs & taken) > ALIKE * len(pairs):
+                alike.append(found)
+            else:
+                taken |= pairs
+                yield found
+            if count % PATIENCE == 0:
+                yield from (*alike, *poor)
+                alike, poor = [], []
+        yield from (*alike, *poor)
 
     def holds(self, text: str, source: Any) -> bool:
         rows = self._whole.filter(pl.col("text").str.ends_with(text)).iter_rows(named=True)
@@ -78,10 +95,31 @@ class RealSentences:
             rows = rows.filter(pl.col(LABEL_PREFIX + attribute) == value)
         return rows.filter(~spaced.str.contains(UNKNOWN, literal=True))
 
-    def _ranked(self, batch: pl.DataFrame, constraints: Constraints) -> list[dict[str, Any]]:
-        """A good example is whole, clean, of middling length, and has no hard word but the pinned ones."""
+    def _criticised(self, constraints: Constraints, rules: SearchRules) -> Iterator[Found]:
+        """The critic reads a few at a time, the plainest first, and sorts them."""
+        sound = self._sound(constraints)
+        while chunk := list(itertools.islice(sound, CRITICISED)):
+            read = constraints.criticised([found.candidate for found, _ in chunk])
+            scores = rules.telling_weight * telling(read, constraints)
+            scores += [merit(each, rules) - COST_WEIGHT * cost for each, (_, cost) in zip(read, chunk, strict=True)]
+            order = np.argsort(-scores, kind="stable")
+            yield from (Found(read[at], chunk[at][0].source) for at in order if not constraints.fault(read[at]))
+
+    def _sound(self, constraints: Constraints) -> Iterator[tuple[Found, float]]:
+        """Those that meet the request as far as can be told without the critic, with their costs."""
+        for batch in self._candidates(constraints).iter_slices(BATCH):
+            for row, cost in self._ranked(batch, constraints):
+                stop_if_over()
+                text, source = self._found(row)
+                [candidate] = constraints.candidates([text])
+                if not constraints.fault(candidate):
+                    yield Found(candidate, source), cost
+
+    def _ranked(self, batch: pl.DataFrame, constraints: Constraints) -> list[tuple[dict[str, Any], float]]:
+        """With their costs. A good example is whole, clean, of middling length, and has no hard word but the pins."""
         brief, mask, ranks = constraints.brief, constraints.mask, self._vocabulary.ids
         costs = {}
+        stop_if_over()
         for at, cased in enumerate(batch["cased"]):
             tokens = cased.split(" ")
             own = [token for token in map(str.lower, tokens) if token not in brief.pinned_tokens]
@@ -92,13 +130,16 @@ class RealSentences:
                     + LENGTH_COST * abs(len(tokens) - BEST_LENGTH)
                     + RARITY_COST * math.log(max((ranks.get(token, len(ranks)) for token in own), default=1) + 1)
                 )
-        return batch[sorted(costs, key=costs.__getitem__)].to_dicts()
+        order = sorted(costs, key=costs.__getitem__)
+        return list(zip(batch[order].to_dicts(), map(costs.__getitem__, order), strict=True))
 
-    def _checked(self, row: dict[str, Any], constraints: Constraints) -> tuple[Candidate, Source] | None:
-        stop_if_over()
-        text, source = self._found(row)
-        [candidate] = constraints.candidates([text])
-        return None if constraints.fault(candidate) else (candidate, source)
+    def _is_poor(self, candidate: Candidate, constraints: Constraints) -> bool:
+        """The critic doubts it, or its pinned word is only part of a name, as "garden" is of "The Secret Garden"."""
+        if candidate.sense is not None and candidate.sense < GOOD_EXAMPLE:
+            return True
+        plain = {own[0] for pin in constraints.brief.pins if not pin.capitals for own in pin.options if len(own) == 1}
+        names = plain.intersection(map(str.lower, names_in(candidate.cased))) if constraints.scope.is_english else ()
+        return any(self._vocabulary.usual_case(word) == word for word in names)
 
     def _found(self, row: dict[str, Any]) -> tuple[str, Source]:
         place, sources = place_of(row), self._manifest.sources

@@ -33,9 +33,7 @@ def this_platform(gpu: str) -> dict[str, str]:
     }
 
 
-def receipt_of(
-    digest: str, writer: Writer, request: Request, index: int, reranker: Mapping[str, Any]
-) -> dict[str, Any]:
+def receipt_of(digest: str, writer: Writer, request: Request, index: int, judges: Mapping[str, Any]) -> dict[str, Any]:
     """`n` is left out, since it changes no sentence. The index counts from 0."""
     return {
         "format_version": RULES_VERSION,
@@ -44,7 +42,7 @@ def receipt_of(
         "request": request.constraints_as_json,
         "seed": request.seed,
         "index": index,
-        **reranker,
+        **judges,
         "platform": dict(this_platform(writer.device_name)),
     }
 

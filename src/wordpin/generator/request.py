@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, TypeAdapter, ValidationError
 
+from wordpin.constraints.parts_of_speech import names_of
 from wordpin.constraints.registry import CONSTRAINTS
 from wordpin.constraints.values import Whole
 from wordpin.errors import UserError
@@ -49,6 +50,12 @@ class Request:
         values = self.values | own.values | both
         counts = {key: getattr(self if line.get(key) is None else own, key) for key in OWN_KEYS}
         return type(self)({k.key: values[k.key] for k in CONSTRAINTS if k.key in values}, **counts)
+
+    def with_parts(self, parts: Mapping[str, str]) -> Self:
+        """With the parts of speech of those words that it pins, unless it has its own for them."""
+        pinned = {name for text, _ in self.values.get("words", ()) for name in names_of(text)}
+        own = {word: part for word, part in parts.items() if word.lower() in pinned}
+        return self.with_line({"pos": own | self.values.get("pos", {})}) if own else self
 
     @property
     def heading(self) -> str:

@@ -7,6 +7,8 @@ from wordpin.constraints.base import Candidate, Constraints
 from wordpin.constraints.words import Words
 from wordpin.errors import UserError
 
+POOR_SENSE = 0.5
+
 
 @dataclass(frozen=True)
 class Sentence:
@@ -18,6 +20,7 @@ class Sentence:
     asked_labels: dict[str, str] = field(default_factory=dict)
     real: bool = False  # it is the corpus's own
     source: dict[str, Any] | None = None  # of a real one: its file, line, document, credit and licence
+    sense: float | None = None  # the probability that a reader finds it usable; None without the critic
 
     def __str__(self) -> str:
         return self.text
@@ -26,10 +29,21 @@ class Sentence:
 def sentence_of(candidate: Candidate, constraints: Constraints, receipt: dict[str, Any]) -> Sentence:
     labels = {attribute: round(probability, 4) for attribute, probability in candidate.labels.items()}
     pins = constraints[Words].places(candidate)
-    return Sentence(candidate.text, candidate.tokens, labels, receipt, pins, dict(constraints.brief.labels))
+    asked = dict(constraints.brief.labels)
+    return Sentence(candidate.text, candidate.tokens, labels, receipt, pins, asked, sense=candidate.sense)
 
 
 class Answer(NamedTuple):
     sentences: list[Sentence]
     shortfall: str | None  # why there are fewer than were asked for
     refusal: UserError | None = None  # if the request cannot be met at all
+
+    @property
+    def warning(self) -> str | None:
+        """If the best that could be found is mostly poor."""
+        senses = [sentence.sense for sentence in self.sentences if sentence.sense is not None]
+        poor = sum(sense < POOR_SENSE for sense in senses)
+        if not poor or 2 * poor < len(senses):
+            return None
+        which = "This sentence" if len(senses) == 1 else f"{poor} of these {len(senses)} sentences"
+        return f"{which} may not make sense. Loosen the request, or try careful effort."

@@ -11,9 +11,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+import torch
+
 from wordpin.calls import Call, OutOfTimeError, current_call, stop_if_over
 from wordpin.constraints import registry
-from wordpin.constraints.base import Constraints
+from wordpin.constraints.base import Constraints, Scope
+from wordpin.critic.critic import Critic, load_critic
 from wordpin.errors import UserError
 from wordpin.generator.bundle import Bundle
 from wordpin.generator.loop import Job, SearchLoop
@@ -36,7 +39,9 @@ if TYPE_CHECKING:
 REGISTRY_PREFIX = "models:/"
 MAX_SENTENCES_A_CALL = 2000
 LOOKAHEAD = 4  # batches of requests that are begun beyond the one whose answer is due
+QUICK_WEIGHT = 0.5  # a request with few drafts takes less of a batch
 OUT_OF_TIME = "The time limit was reached."
+UNTAGGED = "Parts of speech are not checked. That needs the critic, which is for English, and must be switched on."
 
 
 @dataclass
@@ -71,8 +76,9 @@ class Service:
 
     @classmethod
     def load(cls, *arguments: Any, **options: Any) -> Self:
-        """As `opened`."""
+        """As `opened`, and ready to write."""
         with cls.opened(*arguments, **options) as service:
+            _ = service.critic
             return service
 
     @classmethod
@@ -114,21 +120,33 @@ class Service:
 
         return RealSentences(self.root, self.manifest)
 
+    @cached_property
+    def critic(self) -> Critic | None:
+        """Loaded when it is first needed, so that `replay` can put None here for a receipt that names none."""
+        device = self.writer.runtime.device if self.writer.runtime else torch.device("cpu")  # the one in the receipt
+        return load_critic(device) if self.writer.scope.is_english else None
+
+    @property
+    def scope(self) -> Scope:
+        return replace(self.writer.scope, critic=self.critic)
+
     def constraints_of(self, request: Request) -> Constraints:
-        return registry.parse(request.values, self.writer.scope)
+        return registry.parse(request.values, self.scope)
 
     def check(self, request: Request) -> list[str]:
         """Refuses a request that cannot be met. Returns warnings."""
         real = request.values.get("real")
-        has_real = real and any(self._real(request))
+        if real:
+            _ = self.corpus, self.constraints_of(request)  # either may refuse
+        warnings = [UNTAGGED] if request.values.get("pos") and not self.critic else []
         if real == "only":
-            return []
+            return warnings
         try:
-            return self.writer.check(registry.parse_for_writing(request.values, self.writer.scope))
+            return warnings + self.writer.check(registry.parse_for_writing(request.values, self.scope))
         except UserError:
-            if not has_real:
+            if not (real and any(self._real(request))):
                 raise
-            return []
+            return warnings
 
     def answer(self, request: Request) -> Answer:
         [answer] = self.answers([request])
@@ -160,6 +178,8 @@ class Service:
                 if answer.refusal:
                     raise answer.refusal
                 results.append({"sentences": lists.rows(map(vars, answer.sentences)), "shortfall": answer.shortfall})
+                if answer.warning:
+                    warnings.append(answer.warning)
                 if warnings:
                     results[-1]["warnings"] = warnings
         return results
@@ -178,10 +198,11 @@ class Service:
             for sentence in itertools.islice(self._real(request), request.n) if real else ():
                 begun.real.append(sentence)
             if (wanted := request.n - len(begun.real)) and real != "only":
-                constraints = registry.parse_for_writing(request.values, self.writer.scope)
+                constraints = registry.parse_for_writing(request.values, self.scope)
                 reranker = self.reranker.fluency if self.reranker else None
                 begun.search = Search(self.writer, constraints, request.seed, reranker)
-                begun.job = self.loop.submit(begun.search.steps(wanted, [each.tokens for each in begun.real]), call)
+                steps = begun.search.steps(wanted, [each.tokens for each in begun.real])
+                begun.job = self.loop.submit(steps, call, QUICK_WEIGHT if constraints.brief.effort == "quick" else 1)
         except (UserError, OutOfTimeError) as error:
             begun.error = error
         return begun
@@ -207,12 +228,14 @@ class Service:
         return Answer(sentences, f"{found} {cause} Loosen the request{', or ask for fewer' if sentences else ''}.")
 
     def _real(self, request: Request) -> Iterator[Sentence]:
-        constraints = registry.parse(request.values | {"allow_copies": True}, self.writer.scope)
-        for index, (candidate, source) in enumerate(self.corpus.find(constraints)):
+        constraints = registry.parse(request.values | {"allow_copies": True}, self.scope)
+        found = self.corpus.find(constraints, self.writer.rules, poor_too=request.values["real"] == "only")
+        for index, (candidate, source) in enumerate(found):
             yield replace(sentence_of(candidate, constraints, self._receipt(request, index)), real=True, source=source)
 
     def _receipt(self, request: Request, index: int) -> dict[str, Any]:
-        return receipt_of(self.digest, self.writer, request, index, self.reranker_facts)
+        critic = {"critic": self.critic.digest} if self.critic else {}
+        return receipt_of(self.digest, self.writer, request, index, self.reranker_facts | critic)
 
 
 def requests_of_call(given: Iterable[Mapping[str, Any]]) -> list[Request]:

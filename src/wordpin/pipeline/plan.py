@@ -16,6 +16,7 @@ from ruamel.yaml import YAML
 
 from wordpin.corpus.fetch import hash_files
 from wordpin.corpus.settings import Location
+from wordpin.critic.files import critic_digest
 from wordpin.errors import UserError, plain_errors
 from wordpin.lineage.removals import in_force
 from wordpin.models.settings import LANGUAGE_MODELS, VARIANTS
@@ -76,8 +77,8 @@ def is_wanted(corpus: Corpus, script: str, model: str | None) -> bool:
     if corpus.studies:
         return True
     if script == "train_language":
-        # The discriminators depend on the candidates, so a placeholder there would train them again.
-        return model in ("candidates", *WRITERS[corpus.generator.writer].gibbs_models)
+        starts_discriminators = model == "candidates" and corpus.gibbs.discriminators.start_from_candidates
+        return starts_discriminators or model in WRITERS[corpus.generator.writer].gibbs_models
     return script not in STUDY_STEPS
 
 
@@ -147,7 +148,7 @@ def _generator_steps(name: str, corpus: Corpus, device: Device) -> Iterator[Step
         recipe["local_files"] = hash_files(folder)
     yield "train_writer", None, {"writer": generator.writer, **recipe, "device": device}
     yield "bundle", None, {"parameters": _behind_generator(corpus)}
-    yield "generator_metrics", None, {"evaluation": generator.evaluation, "device": device}
+    yield "generator_metrics", None, {"evaluation": generator.evaluation, "critic": critic_digest(), "device": device}
     yield "judge", None, {"judges": generator.judges}
     yield "register", None, {"experiment": True} if is_experiment() else {}
 

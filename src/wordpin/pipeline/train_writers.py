@@ -2,10 +2,13 @@
 
 from pathlib import Path
 
+from wordpin.critic.critic import load_critic
+from wordpin.critic.files import HEADS
 from wordpin.hub.files import find_model
 from wordpin.models.discriminator import Discriminator
 from wordpin.pipeline.train import Trainer
 from wordpin.sampling.components import load_discriminators
+from wordpin.text.forms import is_english
 from wordpin.training.checkpoint import History
 from wordpin.training.discriminator import evident_labels
 from wordpin.training.loop import rows_seen
@@ -33,7 +36,11 @@ def tune_pretrained(trainer: Trainer) -> None:
     dev = trainer.all_dev.head(pool_size(settings.dev_sentences, labelled // 3))
     evident = evident_labels(train, _discriminators(trainer)).labels
     model = stage.read("model", AdapterModel)
-    tuning = prepare(stage.paths, base, model, settings, trainer.attributes, (train, dev), evident, trainer.device)
+    critic = load_critic(trainer.device) if is_english(trainer.vocabulary.ids) else None
+    pools = train, dev
+    tuning = prepare(stage.paths, base, model, settings, trainer.attributes, pools, evident, trainer.device, critic)
+    if critic:
+        trainer.inputs["critic"] = HEADS
 
     def finish(history: History, folder: Path) -> None:
         tuning.finish(rows_seen(len(tuning.objective), settings, history), labelled, len(trainer.all_train), folder)

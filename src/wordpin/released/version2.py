@@ -42,8 +42,9 @@ from wordpin.writers.base import Tally
 from wordpin.writers.pretrained.discriminators import Probes
 from wordpin.writers.pretrained.prompts import InputFormat
 from wordpin.writers.pretrained.settings import PretrainedWriting
+from wordpin.writers.pretrained.untuned import SETTINGS_V2
 from wordpin.writers.pretrained.writer import PretrainedWriter
-from wordpin.writers.rules import PRETRAINED_RULES_V2
+from wordpin.writers.rules import OPENING_V2, PRETRAINED_RULES_V2
 
 ROOT, BATCH, ROWS, READ_AT = -1, 12, 14, 2 / 3
 LONGEST_WORD, SHORT_WORD, RANKS_A_LETTER = 16, 4, 12
@@ -648,7 +649,8 @@ def parts_of(writer: PretrainedWriter, stored_rules: dict[str, Any]) -> Pretrain
     from transformers import DynamicCache
 
     scope, today = writer.scope, writer.parts
-    scorer = Scorer(Network(writer), Pieces(load_tokenizer(writer.base), writer.base.name), today.format.opening)
+    prompt, settings = (today.format.opening, today.settings) if today.has_signals else (OPENING_V2, SETTINGS_V2)
+    scorer = Scorer(Network(writer), Pieces(load_tokenizer(writer.base), writer.base.name), prompt)
     opened, last = scorer.new_tree()
     opened.cache = DynamicCache()
     scorer.network(opened, [last])
@@ -662,7 +664,7 @@ def parts_of(writer: PretrainedWriter, stored_rules: dict[str, Any]) -> Pretrain
         bool(scope.end_marks),
         scope.is_english,
         writer.max_kept_per_round,
-        today.settings,
+        settings,
         rules,
     )
 

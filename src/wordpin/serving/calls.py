@@ -37,8 +37,7 @@ class Calls:
         started = time.monotonic()
         self._admission.require_room()
         requests = await asyncio.to_thread(requests_of_call, given)
-        kept = self._served.service.writer.max_kept_per_round
-        call = self._admission.admit(max(sum(math.ceil(request.n / kept) for request in requests), 1), started)
+        call = self._admission.admit(max(sum(map(self._rounds_for, requests)), 1), started)
         listening = asyncio.create_task(_abandon_on_hang_up(call, http))
         try:
             results = await asyncio.wrap_future(self._threads.submit(self._results, requests, call))
@@ -54,6 +53,12 @@ class Calls:
         self.metrics.sentences.inc(sentences)
         self.metrics.shortfalls.inc(sum(bool(result["shortfall"]) for result in results))
         return JSONResponse({"results": results})
+
+    def _rounds_for(self, request: Request) -> int:
+        """As many as cost the same at normal effort."""
+        writer = self._served.service.writer
+        rounds = math.ceil(request.n / writer.max_kept_per_round)
+        return writer.rules.at_effort(rounds, request.values.get("effort", "normal"))
 
     def _results(self, requests: list[Request], call: Call) -> list[dict[str, Any]]:
         with working_on(call):

@@ -33,7 +33,9 @@ class Job:
         """Returns the exit status."""
         attributes = list(self.service.writer.scope.attributes)
         is_streamed = lines_of(form, attributes, ListsOnce()) is not None
-        with opened(path if is_streamed else None, self._digest(form) if path else "") as output:
+        # Release 0.2.0 dropped a list's parts of speech.
+        job, former = (self._digest(form), self._digest(form, without="pos")) if path else ("", "")
+        with opened(path if is_streamed else None, job, former) as output:
             if not (lines := lines_of(form, attributes, ListsOnce(output.is_new))):
                 content = whole_file(form, self._collected(output), attributes, path.stem if path else "wordpin")
                 write_bytes(path, content) if path else sys.stdout.buffer.write(content)
@@ -63,6 +65,8 @@ class Job:
     def _of_requests(self, output: Output) -> Iterator[Group]:
         left = self.requests[output.requests :]
         for (where, request), answer in zip(left, self.service.answers(each for _, each in left), strict=True):
+            if answer.warning:
+                say(f"wordpin: {where}{answer.warning}")
             if answer.shortfall:
                 say(f"wordpin: {where}{answer.shortfall}")
                 output.status = max(output.status, answer.refusal.exit_status if answer.refusal else 1)
@@ -93,8 +97,8 @@ class Job:
             if (missing := missing - request.n) <= 0:
                 return
 
-    def _digest(self, form: str) -> str:
-        asked = [_hash_of(request) for _, request in self.requests]
+    def _digest(self, form: str, without: str | None = None) -> str:
+        asked = [_hash_of(request, without) for _, request in self.requests]
         return digest_of(
             [
                 self.service.digest,
@@ -107,5 +111,6 @@ class Job:
         )
 
 
-def _hash_of(request: Request) -> str:
-    return digest_of([request.values, request.n, request.seed])
+def _hash_of(request: Request, without: str | None) -> str:
+    values = {key: value for key, value in request.values.items() if key != without}
+    return digest_of([values, request.n, request.seed])

@@ -55,8 +55,11 @@ class Output:
 
 
 @contextmanager
-def opened(path: Path | None, job: str) -> Iterator[Output]:
-    """Standard output if there is no path. `job` is a digest of all that decides the lines."""
+def opened(path: Path | None, job: str, former: str = "") -> Iterator[Output]:
+    """Standard output if there is no path.
+
+    `job` is a digest of all that decides the lines, and `former` the one that an earlier release gave the same command.
+    """
     progress = path.with_name(f"{path.name}.progress") if path else None
     with ExitStack() as stack:
         try:
@@ -71,7 +74,8 @@ def opened(path: Path | None, job: str) -> Iterator[Output]:
             yield Output(record, None, job, [0, 0, 0])
             return
         version, earlier, size, *counts = row or (FORMAT_VERSION, job, 0, 0, 0, 0)
-        if (version, earlier) != (FORMAT_VERSION, job) or size > (path.stat().st_size if path.exists() else 0):
+        is_same = version == FORMAT_VERSION and earlier in (job, former)
+        if not is_same or size > (path.stat().st_size if path.exists() else 0):
             raise UserError(
                 f"{path} was begun with another request or model, or has been changed since. Run that command again to "
                 f"finish it, or delete {progress} to start afresh."

@@ -26,6 +26,7 @@ class Upload(BaseModel):
     column: Short | None = None
     where: list[Short] = []
     has_header: bool = False
+    keeps_parts: bool = False  # of speech, as in "book (verb)"
 
 
 class Sheet(BaseModel):
@@ -69,7 +70,9 @@ def page_routes(served: Served) -> APIRouter:
             if upload.column or not columns
             else []
         )
-        return {"columns": columns, "words": list(dict.fromkeys(entry.text for entry in entries))}
+        noted = (f"{text} ({part})" if part else text for _, text, part in entries)
+        plain = (entry.text for entry in entries)
+        return {"columns": columns, "words": list(dict.fromkeys(noted if upload.keeps_parts else plain))}
 
     @router.post("/export")
     def export(sheet: Sheet) -> Response:

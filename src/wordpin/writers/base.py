@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, Self, TypeVar
+from typing import Any, Final, Literal, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,9 @@ from wordpin.writers.rules import SearchRules
 
 T = TypeVar("T")
 # Work that the search loop advances. It yields each query for the runtime, and is sent the answer.
-Steps = Generator[Query | None, list[Next], T]
+# It yields None between rounds, and PAUSE where it only lets others have a turn.
+PAUSE: Final = "pause"
+Steps = Generator[Query | Literal["pause"] | None, list[Next], T]
 
 
 class Draft(NamedTuple):

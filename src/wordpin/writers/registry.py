@@ -39,9 +39,11 @@ def _word_level_recipe(settings: "WriterSettings", trained: Path) -> dict[str, A
 
 
 def _pretrained_recipe(settings: "WriterSettings", trained: Path) -> dict[str, Any]:
+    from wordpin.critic.files import critic_digest  # `wordpin --help` needs no numpy
+
     own = settings.pretrained
     recipe = {"model": own.model, "training": own.training, "label_sentences": own.label_sentences}
-    return recipe | base_facts(settings.base, trained)
+    return recipe | {"critic": critic_digest()} | base_facts(settings.base, trained)
 
 
 WRITERS = {

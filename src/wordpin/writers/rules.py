@@ -3,8 +3,11 @@
 A bundle that lacks one gets its default: never change one. Pass `write_bundle` other rules instead.
 """
 
+import math
 from dataclasses import dataclass
 from typing import Any
+
+from wordpin.constraints.brief import EffortLevel
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,12 +22,36 @@ class SearchRules:
     same_place: float = 0.3  # and for each recent sentence with the first pin in the same place
     label_credit: float = 0.0  # for the log-probability of the labels, unless a draft's own score has it
     memory: int = 20  # how many sentences count as recent
+    quick_share: float = 0.4  # of the drafts, and of those that the critic reads, at that effort
+    careful_share: float = 2.5
+    criticised: int = 20  # of a round's best drafts
+    sense_weight: float = 3.0  # of the log of the probability that a draft is usable
+    told: int = 10  # of the best after that, are asked how well they give their word away
+    telling_weight: float = 0.35
+    good_sense: float = 0.8  # a Gibbs chain stops there
+    gibbs_chains: int = 3  # that take a step together
+    gibbs_steps: int = 3
+    gibbs_steps_for_positions: int = 9  # where several pins have one
+    gibbs_block: int = 3  # words that are redrawn together, at most
+    gibbs_offers: int = 30  # of the masked model's likeliest tokens
+    gibbs_proposals: int = 3  # for each block
+    gibbs_temperature: float = 0.7
+    gibbs_gain: float = 0.1  # that a proposal must bring
+    gibbs_cost: float = 1.0  # a mended draft gets the writer's best score less this, if its own is lower
+
+    def at_effort(self, count: int, effort: EffortLevel) -> int:
+        return math.ceil(count * {"quick": self.quick_share, "normal": 1, "careful": self.careful_share}[effort])
 
 
 @dataclass(frozen=True, kw_only=True)
 class GruRules(SearchRules):
     """Charges are in nats. They were set on dev; docs/writers.md has the method."""
 
+    gibbs_steps: int = 0  # it has chains of its own, which keep to the corpus's words
+    gibbs_steps_for_positions: int = 0
+    criticised: int = 12
+    sense_weight: float = 6.0
+    telling_weight: float = 0.4
     rarity_credit: float = 0.65
     unseen_trigram: float = 0.6
     unseen_ending: float = 2.0
@@ -46,24 +73,27 @@ class PretrainedRules(SearchRules):
 
     spare_rounds: int = 4
     reranker_weight: float = 3.0
-    shared_pair: float = 0.3
+    shared_pair: float = 0.6
     same_place: float = 0.05
     top_words: int = 40  # of the likeliest, from which the next is drawn
     top_continuations: int = 12  # and of the subword tokens that carry a word on
     pin_pull: float = 3.0  # the bonus for a pinned word, when there is only just room left for it
-    more_drafts: float = 0.5  # of `drafts`, for each further pin, and twice that for a position or an allow list
-    most_drafts: float = 4.0  # times `drafts`
+    more_drafts: float = 0.75  # of `drafts`, for each further pin, and twice that for a position or an allow list
+    most_drafts: float = 3.0  # times `drafts`
+    orders: int = 24  # of the pins, that a round tries
+    cooling: float = 0.55  # times the temperature, for several pins. They bring variety enough, and sense is scarce
+    quick_cooling: float = 0.75  # the same at quick effort, when there are few drafts to choose from
     free_range: int = 3  # of lengths, from which the model may choose its own
     usual_length: int = 8  # tokens that it writes without being asked to
     strain_limit: float = 3.0  # a draft is given up when it is this much more strained than the best
     pruned_from: int = 8  # subword tokens. From there on, a draft is pruned if its score is far behind the leaders'
-    pruning_margin: float = 0.35
+    pruning_margin: float = 0.6
     strain_weight: float = 0.12
     ending_weight: float = 0.12  # of the last token's log-probability: a sentence that is cut short ends badly
     token_cost: float = 0.07  # a mean alone rewards padding that is easy to predict: "I don't think there's any"
-    rarity_credit: float = 0.6  # for the mean log rank of the words that are not pinned
+    rarity_credit: float = 0.9  # for the mean log rank of the words that are not pinned
     repeated_word: float = 0.7
-    echoed_pin: float = 0.7  # for a word that starts as a pinned one does: "possible to possibly"
+    echoed_pin: float = 1.5  # for a word that starts as a pinned one does: "possible to possibly"
     stem_letters: int = 4
     label_credit: float = 2.0
     repeatable_words: int = 40  # the commonest tokens, which may come twice
@@ -101,3 +131,14 @@ PRETRAINED_RULES_V2: dict[str, Any] = {
     "function_words": 40,
     "fewest_share": 0.5,
 }
+OPENING_V2 = """Each line has words, and then one natural, complete sentence that uses all of them.
+
+ ladder: My uncle climbed the ladder to fix the leaking roof.
+ quiet, library: Please be quiet, because people are studying in the library.
+ refuse*: She refused to pay for a meal that she had not ordered.
+ storm, boats, harbour: During the storm, all the fishing boats stayed in the harbour.
+ honest: It is hard to be honest when the truth will hurt someone.
+ throw, child, ball*: A child throws a red ball across the garden.
+ suddenly, after: After an hour of waiting, the train suddenly began to move.
+ knowledge: Our guide had a deep knowledge of the local birds.
+"""

@@ -13,7 +13,7 @@ export function encoded(blob) {
 // Reads a list. For a table it shows in `box` a choice of column and of rows, and reads again on each change.
 export async function readList(box, name, blob, onWords) {
   box.querySelector(".choice")?.remove();
-  const upload = { name, content: await encoded(blob) };
+  const upload = { name, content: await encoded(blob), keeps_parts: box.id === "word-list" };
   const { columns, words } = await ask("page/words", upload);
   if (!columns.length) return onWords(words);
 

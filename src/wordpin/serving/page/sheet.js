@@ -24,7 +24,9 @@ function gaps(sentence) {
 
 // A request always gives the same list, so new sentences are those past the ones seen.
 async function next(item, count) {
-  const request = { ...state.request, words: [item.word], n: item.seen.length + count };
+  const [, word, part] = item.word.match(/^(.*?)(?: \((noun|verb|adjective|adverb)\))?$/s);
+  const pos = part && { [word.replace(/\s*@\s*\d+$/, "")]: part };
+  const request = { ...state.request, words: [word], pos, n: item.seen.length + count };
   const [result] = (await ask("v1/generate", { requests: [request] })).results;
   for (const value of result.sentences.flatMap(({ receipt }) => Object.values(receipt.request))) {
     if (value.sha256 && value.words) {

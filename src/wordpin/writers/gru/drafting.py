@@ -92,7 +92,8 @@ class GruDrafting:
     def labelled_drafts(self) -> list[tuple[Draft, dict[str, float]]]:
         """One round's, each with the probabilities of its labels."""
         settings, rules = self._parts.settings, self._parts.rules
-        layouts = self._layouts.draw(settings.drafts, self._random)
+        count = rules.at_effort(settings.drafts, self._constraints.source.brief.effort)
+        layouts = self._layouts.draw(count, self._random)
         sentences = self._decoder.fill(layouts, self._random)
         drafts = self._scored(sentences, layouts)
         valid = list(filter(self._has_labels, drafts))

@@ -17,6 +17,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from wordpin.constraints.base import Constraints
+from wordpin.constraints.brief import Pin
 from wordpin.runtime.base import Next, Query
 from wordpin.runtime.tree import NO_SIGNALS, Signals, Tree
 from wordpin.text.detokenise import detokenise
@@ -64,7 +65,13 @@ class PretrainedDrafting:
         self._random = np.random.default_rng([seed, *hashlib.sha256(asked.encode()).digest()[:16]])
         hard = sum(bool(pin.position) for pin in self._pins) + (self._brief.allowed is not None)
         factor = 1 + self._rules.more_drafts * (max(len(self._pins) - 1, 0) + 2 * hard)
-        self._drafts = round(parts.settings.drafts * min(factor, self._rules.most_drafts))
+        usual = round(parts.settings.drafts * min(factor, self._rules.most_drafts))
+        self._drafts = self._rules.at_effort(usual, self._brief.effort)
+        self._temperature = parts.settings.temperature
+        if len(self._pins) > 1:
+            self._temperature *= self._rules.cooling
+        elif self._brief.effort == "quick":
+            self._temperature *= self._rules.quick_cooling
         self.tally = Tally(Counter())
 
     def round(self) -> Steps[list[Draft]]:
@@ -113,12 +120,13 @@ class PretrainedDrafting:
         return [each for each in going if self._score(each) < standard]
 
     def _starts(self, tree: Tree) -> list[Particles]:
-        """Each particle is shown one of a pin's alternatives, and is told one of the lengths."""
+        """Each particle is shown one of a pin's alternatives and one order of the pins, and is told one length."""
         brief, usual_case, aims = self._brief, self._scope.vocabulary.usual_case, defaultdict(list)
         needed = min(max(brief.shortest, max(brief.pinned_cells, default=0) + 1), brief.longest)
         uncounted_mark = bool(self._scope.end_marks) - self._guide.end_size
-        for _ in range(self._drafts):
-            shown = tuple(pin.asked[self._random.integers(len(pin.asked))] for pin in self._pins if pin.asked)
+        for order in itertools.islice(itertools.cycle(self._orders()), self._drafts):
+            ways = (pin.cued or pin.asked for pin in order)
+            shown = tuple(own[self._random.integers(len(own))] for own in ways if own)
             aims[shown].append(int(self._random.integers(needed, brief.longest + 1)) + uncounted_mark)
         opening, starts = len(tree) - 1, []
         for shown, own in aims.items():
@@ -127,6 +135,16 @@ class PretrainedDrafting:
             *body, last = self._parts.masks.subwords.encode([prompt])[0]
             starts.append(Particles(State(self._guide.start()), tree.add(opening, body), own, token=last))
         return self._grown(tree, starts)
+
+    def _orders(self) -> list[list[Pin]]:
+        """The model writes pins in the order of its prompt, and few orders make a sentence. So it gets several."""
+        placed = [pin for pin in self._pins if pin.position]
+        free = self._pins[len(placed) :]
+        count = min(self._rules.at_effort(self._rules.orders, self._brief.effort), math.factorial(len(free)))
+        orders: dict[tuple[int, ...], None] = {}
+        while len(orders) < count:
+            orders[tuple(self._random.permutation(len(free)).tolist())] = None
+        return [[*placed, *(free[at] for at in order)] for order in orders]
 
     def _moved(self, particles: Particles, following: Next) -> Iterator[Particles]:
         """After one more token; nothing at a dead end."""
@@ -142,7 +160,7 @@ class PretrainedDrafting:
         logits = [move.log_prob + pull if move.kind == "pin" else move.log_prob for move in choices.moves]
         best = max(logits)
         odds = (math.exp(logit - best) for logit in logits)
-        weights = (each ** (1 / settings.temperature) if each >= settings.min_p else 0 for each in odds)
+        weights = (each ** (1 / self._temperature) if each >= settings.min_p else 0 for each in odds)
         totals, drawn = list(itertools.accumulate(weights)), defaultdict(list)
         for aim in aims:
             drawn[choices.moves[bisect.bisect_left(totals, (1 - self._random.random()) * totals[-1])]].append(aim)

@@ -15,7 +15,7 @@ from wordpin.writers.pretrained.subwords import Subwords
 
 LABELLED_SHARE = 0.1  # of the chosen sentences, at least, for each value of an attribute
 
-PIN_COUNTS = (0.04, 0.42, 0.16, 0.24, 0.09, 0.05)  # how often a request has 0, 1, 2 ... pins
+PIN_COUNTS = (0.03, 0.33, 0.14, 0.34, 0.11, 0.05)  # how often a request has 0, 1, 2 ... pins
 PLACED, INFLECTED, LENGTH_KNOWN, LABEL_SHOWN = 0.35, 0.25, 0.85, 0.6
 COMMON_RANK = 1500  # commoner words are pinned less often, in proportion to their rank
 
@@ -52,7 +52,7 @@ class ExampleMaker:
         count = min(int(random.choice(len(PIN_COUNTS), p=PIN_COUNTS)), int(np.count_nonzero(weights) + 1) // 2)
         places = random.choice(len(tokens), count, replace=False, p=weights / weights.sum()).tolist()
         placed = sorted(places[: count if random.random() < 0.8 else 1]) if is_placed else []
-        ordered = [*placed, *(place for place in places if place not in placed)]
+        ordered = [*placed, *sorted(place for place in places if place not in placed)]
         words = [self.vocabulary.usual_case(tokens[0].lower()) if place == 0 else tokens[place] for place in ordered]
         if inflect:
             words = [min(lemmas_of(word) or [word], key=len) if word.islower() else word for word in words]

@@ -6,7 +6,6 @@ from typing import Self
 import numpy as np
 from torch import Tensor
 
-from wordpin.corpus.cleanness import blemishes
 from wordpin.corpus.encoded import NO_LABEL, Ints
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.paths import CorpusPaths
@@ -15,6 +14,7 @@ from wordpin.text.marks import END_MARKS
 from wordpin.writers.pretrained.examples import Example, ExampleMaker
 from wordpin.writers.pretrained.network import AdapterNetwork
 from wordpin.writers.pretrained.scoring import Scorer, opening_tree
+from wordpin.writers.pretrained.selection import by_plainness
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,8 @@ class Texts:
         labels = {name: column[rows] for name, column in self.labels.items()}
         return type(self)([self.tokens[row] for row in rows], labels, self.rows[rows])
 
-    def by_cleanness(self, vocabulary: Vocabulary, ends_in_marks: bool) -> Self:
-        ordered = self.take(np.argsort([blemishes(tokens, vocabulary) for tokens in self.tokens], kind="stable"))
+    def plainest_first(self, vocabulary: Vocabulary, ends_in_marks: bool) -> Self:
+        ordered = self.take(by_plainness(self.tokens, vocabulary))
         return replace(ordered, tokens=[_tidied(tokens, vocabulary, ends_in_marks) for tokens in ordered.tokens])
 
 

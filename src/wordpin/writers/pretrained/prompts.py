@@ -23,7 +23,7 @@ class InputFormat:
     read_at: float = 2 / 3  # of the layers: there the states say most about a sentence's meaning
 
     def prompt(self, words: Sequence[str], labels: Iterable[str], inflect: bool) -> str:
-        """Words with positions come first, in order."""
+        """The words are in the order in which they are to come, but those with positions are first."""
         text = self.separator.join(f" {word}" for word in words)
         if wanted := ", ".join(label.replace("_", " ") for label in labels):
             text += self.labels.format(wanted)
@@ -47,15 +47,17 @@ TUNED = InputFormat(joins_line_end=True)  # for new adapters
 # A model that was not tuned learns the task from examples. They are computed once.
 UNTUNED = InputFormat(
     joins_line_end=True,
-    opening="""Each line has words, and then one natural, complete sentence that uses all of them.
+    opening="""Each line has words, and then one clear, natural sentence that uses all of them in that order.
 
  ladder: My uncle climbed the ladder to fix the leaking roof.
- quiet, library: Please be quiet, because people are studying in the library.
+ girl, throw, stick, dog*: A girl throws a stick into the lake for her dog.
  refuse*: She refused to pay for a meal that she had not ordered.
  storm, boats, harbour: During the storm, all the fishing boats stayed in the harbour.
- honest: It is hard to be honest when the truth will hurt someone.
- throw, child, ball*: A child throws a red ball across the garden.
- suddenly, after: After an hour of waiting, the train suddenly began to move.
- knowledge: Our guide had a deep knowledge of the local birds.
+ cook, slice, onion, knife, board*: The cook slices an onion with a knife on a wooden board.
+ thirsty: After running in the hot sun, we were thirsty and asked for water.
+ wear, helmet, ride*: The boy wears a helmet when he rides his bicycle.
+ after, train, suddenly: After an hour of waiting, the train suddenly began to move.
+ sit, bench, read, newspaper*: An old man sits on a bench and reads a newspaper.
+ whisper: He had to whisper, because talking is not allowed in the library.
 """,
 )

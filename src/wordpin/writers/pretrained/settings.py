@@ -18,19 +18,19 @@ class AdapterModel(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class AdapterTraining(TrainingSettings):
-    sentences: int | None = bounded(4000, ge=1)  # the cleanest of the training split
+    sentences: int | None = bounded(2600, ge=1)  # the best of the training split
     dev_sentences: int | None = bounded(100, ge=1)
     epochs: int = bounded(1, ge=1)
-    batch_size: int = bounded(12, ge=1)
-    learning_rate: float = bounded(0.001, gt=0)
+    batch_size: int = bounded(10, ge=1)
+    learning_rate: float = bounded(0.0015, gt=0)
     embedding_rate_factor: float = bounded(3.0, gt=0)  # of the position signals
     clip_norm: float = bounded(1.0, gt=0)
 
 
 @dataclass(frozen=True, kw_only=True)
 class PretrainedWriting(Settings):
-    drafts: int = bounded(24, ge=1, le=256)  # in a round, for a request with one word; harder ones get more
-    temperature: float = bounded(0.7, gt=0)
+    drafts: int = bounded(30, ge=1, le=256)  # in a round, for a request with one word; harder ones get more
+    temperature: float = bounded(0.8, gt=0)
     min_p: float = bounded(0.05, ge=0, lt=1)
 
 

@@ -6,10 +6,13 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from wordpin.console import say
 from wordpin.corpus.encoded import NO_LABEL, Ints, Sentences
 from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.critic.critic import Critic
 from wordpin.hub.files import ModelFiles
 from wordpin.paths import CorpusPaths
+from wordpin.storage import write_json
 from wordpin.training.settings import TrainingSettings
 from wordpin.writers.learned import LEARNED, save_learned
 from wordpin.writers.pretrained.discriminators import Features, Probes, balanced_rows, fit_probe
@@ -17,6 +20,7 @@ from wordpin.writers.pretrained.examples import ExampleMaker, first_rows
 from wordpin.writers.pretrained.network import AdapterNetwork
 from wordpin.writers.pretrained.objective import AdapterObjective, Texts
 from wordpin.writers.pretrained.prompts import TUNED, InputFormat
+from wordpin.writers.pretrained.selection import by_sense
 from wordpin.writers.pretrained.settings import AdapterModel
 from wordpin.writers.pretrained.subwords import Subwords
 
@@ -34,6 +38,7 @@ class Tuning:
     attributes: dict[str, list[str]]
     train: Texts
     dev: Texts
+    critic: str | None  # the digest of the one that chose the sentences, if one did
 
     def finish(self, seen: Ints, label_sentences: int, split_size: int, folder: Path) -> None:
         """Trains the discriminators, and records which sentences they and the adapters have learned from.
@@ -50,6 +55,7 @@ class Tuning:
                 layers[name] = fit_probe(features, train.labels[name], dev_features, dev.labels[name], len(values))
             learned["discriminators"] = train.rows
         Probes(layers).save(folder)
+        write_json(folder / "selection.json", {"critic": self.critic})
         save_learned(folder / Path(LEARNED).name, learned, split_size)
 
     def _features(self, texts: Texts) -> Features:
@@ -65,6 +71,7 @@ def prepare(
     pools: tuple[Sentences, Sentences],
     evident: dict[str, Ints],
     device: torch.device,
+    critic: Critic | None = None,
     format: InputFormat = TUNED,
 ) -> Tuning:
     """`pools` are the first sentences of train and dev, and `evident` the labels that those of train show."""
@@ -79,12 +86,17 @@ def prepare(
         for name, column in evident.items()
     }
     ends_in_marks = bool(train_pool.end_marks(vocabulary))
-    train = Texts.load(paths, "train", shown, len(train_pool)).by_cleanness(vocabulary, ends_in_marks)
-    dev = Texts.load(paths, "dev", dev_pool.labels, len(dev_pool)).by_cleanness(vocabulary, ends_in_marks)
+    train = Texts.load(paths, "train", shown, len(train_pool)).plainest_first(vocabulary, ends_in_marks)
+    dev = Texts.load(paths, "dev", dev_pool.labels, len(dev_pool)).plainest_first(vocabulary, ends_in_marks)
+    chosen_by = None
+    if critic and settings.sentences and settings.sentences < len(train.tokens):
+        say(f"The critic is choosing {settings.sentences:,} sentences to train on.")
+        train = train.take(by_sense(train.tokens, settings.sentences, critic))
+        chosen_by = critic.digest
     maker = ExampleMaker(Subwords(base), vocabulary, format)
     chosen = (
         train.take(first_rows(train.labels, len(train.tokens), settings.sentences)),
         dev.take(np.arange(len(dev.tokens))[: settings.dev_sentences]),
     )
     objective = AdapterObjective(network, maker, attributes, *chosen, settings.seed)
-    return Tuning(objective, maker, attributes, train, dev)
+    return Tuning(objective, maker, attributes, train, dev, chosen_by)

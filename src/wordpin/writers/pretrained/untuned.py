@@ -10,16 +10,17 @@ from wordpin.text.marks import END_MARKS
 from wordpin.text.tokens import Tokeniser
 from wordpin.training.devices import device_named
 from wordpin.training.settings import Device
-from wordpin.writers.pretrained.prompts import UNTUNED
 from wordpin.writers.pretrained.settings import PretrainedWriting
 from wordpin.writers.pretrained.writer import PretrainedWriter, Tuned
-from wordpin.writers.rules import PRETRAINED_RULES_V2, PretrainedRules
+from wordpin.writers.rules import OPENING_V2, PRETRAINED_RULES_V2, PretrainedRules
 
 # Such a model's digest is made of these and its files, and released receipts and unfinished runs hold it. So they
 # never change. Whatever else decides its sentences goes by the version in each receipt.
 LENGTH_LIMITS, USUAL_LENGTHS, MAX_KEPT_PER_ROUND = (1, 100), (7, 16), 5
-SETTINGS = PretrainedWriting(drafts=24, temperature=0.7, min_p=0.05)
+SETTINGS_V2 = PretrainedWriting(drafts=24, temperature=0.7, min_p=0.05)
 TOKENISER: dict[str, Any] = {"split_contractions": False, "language": "en", "version": 2}
+
+SETTINGS = PretrainedWriting(drafts=36, temperature=0.7, min_p=0.05)
 
 
 def load_untuned(name: str, device: Device) -> tuple[PretrainedWriter, list[Any]]:
@@ -38,4 +39,4 @@ def load_untuned(name: str, device: Device) -> tuple[PretrainedWriter, list[Any]
     writer = PretrainedWriter(base, Tuned(), scope, MAX_KEPT_PER_ROUND, SETTINGS, rules, device_named(device))
     limits = [LENGTH_LIMITS, USUAL_LENGTHS, MAX_KEPT_PER_ROUND]
     files = {name: digest for name, digest in base.sha256.items() if name != "vocab.txt"}  # as 0.2.0 listed them
-    return writer, [files, UNTUNED.opening, *limits, asdict(SETTINGS), PRETRAINED_RULES_V2, TOKENISER]
+    return writer, [files, OPENING_V2, *limits, asdict(SETTINGS_V2), PRETRAINED_RULES_V2, TOKENISER]
