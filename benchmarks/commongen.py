@@ -13,12 +13,11 @@ import argparse
 import itertools
 import json
 import random
-import warnings
 from pathlib import Path
 
 import sacrebleu
 
-from wordpin import Generator, ShortfallWarning
+from wordpin import Generator
 from wordpin.text.forms import forms_of
 from wordpin.text.tokens import Tokeniser
 
@@ -35,10 +34,10 @@ def main() -> None:
         print(*(reference for each in sets for reference in each["references"]), sep="\n")
         return
     sets, generator = random.Random(0).sample(sets, arguments.sets or len(sets)), Generator.load(arguments.model)
-    warnings.simplefilter("ignore", ShortfallWarning)
+    results = generator.answer({"words": each["words"], "inflect": True, "n": 1} for each in sets)
     texts, covered = [], 0
-    for each in sets:
-        texts.append("".join(sentence.text for sentence in generator.generate(each["words"], inflect=True, n=1)))
+    for each, result in zip(sets, results, strict=True):
+        texts.append("".join(sentence["text"] for sentence in result["sentences"]))
         covered += all(forms_of(word).intersection(Tokeniser()(texts[-1])) for word in each["words"])
         print(json.dumps({"words": each["words"], "text": texts[-1]}), flush=True)
     references = list(itertools.zip_longest(*(each["references"] for each in sets)))

@@ -1,4 +1,4 @@
-"""Valid sentences a second for a list of 200 words, one pinned in each, against a prompted model, in one run.
+"""Valid sentences a second for a list of words, one pinned in each, against a prompted model, in one run.
 
 All are timed after loading and a warm-up, and judged by the same check. The baseline is slow, and gains nothing from
 a longer list than its batch, so it gets only the list's first words. So does release 0.2.0, which `--released` adds:
@@ -28,7 +28,8 @@ from wordpin.paths import served_model
 from wordpin.text.tokens import Tokeniser
 
 LIST, RANKS = 200, slice(200, 3000)  # the words are drawn from these, by frequency
-RELEASED_WORDS, PROMPTED_WORDS, PROMPTED_BATCH = 80, 16, 8
+RELEASED_WORDS, CAREFUL_WORDS, PROMPTED_WORDS, PROMPTED_BATCH = 40, 16, 16, 8
+NORMAL_WORDS = 60  # five batches
 WORDPIN = [sys.executable, "-c", "from wordpin.cli.main import main; raise SystemExit(main())"]
 # It uses public names only, so it runs under any release.
 LIST_SCRIPT = """
@@ -48,8 +49,8 @@ def words_of(model: Path) -> list[str]:
     return random.Random(0).sample(plain, LIST)
 
 
-def requests_for(words: list[str]) -> list[dict[str, Any]]:
-    return [{"words": word, "length": (SHORTEST, LONGEST)} for word in words]
+def requests_for(words: list[str], **more: Any) -> list[dict[str, Any]]:
+    return [{"words": word, "length": (SHORTEST, LONGEST), **more} for word in words]
 
 
 def shown_rate(name: str, words: list[str], texts: list[list[str]], seconds: float) -> float:
@@ -71,9 +72,9 @@ def environment_of(checkout: Path | None) -> dict[str, str]:
     return os.environ | ({"PYTHONPATH": str(checkout.resolve() / "src")} if checkout else {})
 
 
-def list_rate(name: str, model: Path, words: list[str], checkout: Path | None = None) -> float:
+def list_rate(name: str, model: Path, words: list[str], checkout: Path | None = None, **more: Any) -> float:
     """In a process of its own."""
-    command, given = [sys.executable, "-c", LIST_SCRIPT, str(model)], json.dumps(requests_for(words))
+    command, given = [sys.executable, "-c", LIST_SCRIPT, str(model)], json.dumps(requests_for(words, **more))
     output = subprocess.check_output(command, input=given, text=True, env=environment_of(checkout))
     return shown_rate(name, words, *json.loads(output))
 
@@ -92,7 +93,7 @@ def first_sentence_seconds(model: Path, checkout: Path | None = None) -> float:
 
 @torch.inference_mode()
 def matrix_limit(model: Path, words: list[str]) -> dict[str, float]:
-    """The tokens that are computed for a sentence, and the rate if their matrix products were all that it cost."""
+    """The writer's tokens for a sentence at quick effort, and the rate if their matrix products were all it cost."""
     generator, rows = Generator.load(model), list[int]()
     runtime: Any = generator._service.writer.runtime
     run = runtime.run
@@ -102,7 +103,7 @@ def matrix_limit(model: Path, words: list[str]) -> dict[str, float]:
         return run(queries)
 
     runtime.run = counted
-    sentences = sum(len(answer["sentences"]) for answer in generator.answer(requests_for(words)))
+    sentences = sum(len(answer["sentences"]) for answer in generator.answer(requests_for(words, effort="quick")))
     tokens, states = sum(rows) / sentences, torch.randn(240, runtime._embedding.shape[1])
     started = time.perf_counter()
     for _ in range(10):
@@ -124,15 +125,21 @@ def main() -> None:
     parser.add_argument("--genlm", action="store_true", help="also genlm-control, which you install yourself")
     arguments = parser.parse_args()
     words = words_of(model := arguments.model or served_model("movies"))
-    found = {"ours": list_rate("ours", model, words), "first_sentence_seconds": first_sentence_seconds(model)}
+    found = {
+        "ours": list_rate("ours", model, words[:NORMAL_WORDS]),
+        "first_sentence_seconds": first_sentence_seconds(model),
+    }
     if arguments.released:
         found["released"] = list_rate("released", model, words[:RELEASED_WORDS], arguments.released)
         # A machine's speed drifts, so ours is timed before and after.
-        found["ours"] = round(statistics.harmonic_mean([found["ours"], list_rate("ours, again", model, words)]), 2)
+        found["ours"] = round(
+            statistics.harmonic_mean([found["ours"], list_rate("ours, again", model, words[-NORMAL_WORDS:])]), 2
+        )
         found["times_released"] = round(found["ours"] / found["released"], 2)
         found["released_first_sentence_seconds"] = first_sentence_seconds(model, arguments.released)
+    found["quick"] = list_rate("ours, quick", model, words, effort="quick")
+    found["careful"] = list_rate("ours, careful", model, words[:CAREFUL_WORDS], effort="careful")
     found |= matrix_limit(model, words[:24])
-    found["share_of_limit"] = round(found["ours"] / found["matrix_limit"], 2)
     if arguments.word_level:
         found["word_level"] = list_rate("word-level", arguments.word_level, words)
     if arguments.genlm:

@@ -1,7 +1,7 @@
-"""Makes a blind sheet from several systems' sentences, and scores it once a reader has graded it.
+"""Makes a blind sheet from several systems' sentences, and scores it once a reader has answered it.
 
-Each file is one system's JSON Lines, with `text` and either `words` or a receipt. The sheet has an id, the words and
-the sentence on each line. The grades are lines of an id and 2 (usable), 1 (odd) or 0 (broken).
+Each file is one system's JSON Lines, with `text` and either `words` or a receipt. Each line of the sheet starts with an
+id, and each line of the answers is an id and the answer. docs/sense.md has the reader's instructions for each measure.
 
     python benchmarks/sense.py ours.jsonl real.jsonl > sheet.txt
     python benchmarks/sense.py ours.jsonl real.jsonl --grades grades.txt
@@ -10,35 +10,92 @@ the sentence on each line. The grades are lines of an id and 2 (usable), 1 (odd)
 import argparse
 import json
 import random
+import re
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from wordpin.evaluation.diversity import distinct_share
 from wordpin.evaluation.intervals import wilson
 from wordpin.text.tokens import Tokeniser
 
+CHOICES = 12  # words for a gap
+Row = dict[str, Any]
+Systems = dict[str, list[Row]]
 
-def words_of(row: dict[str, Any]) -> list[str]:
-    return row.get("words") or [word for word, _ in row["receipt"]["request"]["words"]]
+
+class Question(NamedTuple):
+    system: str
+    text: str
+    shown: str
+    right: str  # the answer that counts for the system
+
+
+def usable(systems: Systems, draw: random.Random) -> Iterator[Question]:
+    for name, rows in systems.items():
+        yield from (Question(name, row["text"], f"{', '.join(row['words'])} | {row['text']}", "2") for row in rows)
+
+
+def gap(systems: Systems, draw: random.Random) -> Iterator[Question]:
+    for name, rows in systems.items():
+        words = sorted({row["words"][0] for row in rows})
+        for row in rows:
+            [word] = row["words"]
+            choices = sorted([word, *draw.sample([other for other in words if other != word], CHOICES - 1)])
+            blanked = re.sub(rf"(?i)\b{re.escape(word)}\b", "____", row["text"])
+            yield Question(name, row["text"], f"{blanked} | {' '.join(choices)}", word)
+
+
+def preferred(systems: Systems, draw: random.Random) -> Iterator[Question]:
+    """The first system against the second, on each one's first sentence for a word."""
+    name, (ours, theirs) = (
+        next(iter(systems)),
+        ({r["words"][0]: r["text"] for r in firsts(s)} for s in systems.values()),
+    )
+    for word in sorted(ours.keys() & theirs.keys()):
+        first, second = draw.sample([ours[word], theirs[word]], 2)
+        yield Question(name, ours[word], f"{word} | A: {first} | B: {second}", "A" if first == ours[word] else "B")
+
+
+def part_of_speech(systems: Systems, draw: random.Random) -> Iterator[Question]:
+    for name, rows in systems.items():
+        for row in rows:
+            marked = re.sub(rf"(?i)\b{re.escape(row['words'][0])}\b", r"[\g<0>]", row["text"], count=1)
+            yield Question(name, row["text"], marked, row["pos"])
+
+
+MEASURES = {measure.__name__: measure for measure in (usable, gap, preferred, part_of_speech)}
+
+
+def firsts(rows: list[Row]) -> list[Row]:
+    return list({tuple(row["words"]): row for row in reversed(rows)}.values())
+
+
+def rows_of(path: Path) -> list[Row]:
+    rows = map(json.loads, path.read_bytes().splitlines())
+    return [row if "words" in row else row | {"words": [pin["word"] for pin in row["pins"]]} for row in rows]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("systems", type=Path, nargs="+")
+    parser.add_argument("--measure", choices=MEASURES, default="usable")
+    parser.add_argument("--first", action="store_true", help="only the first sentence of each request")
     parser.add_argument("--grades", type=Path)
-    arguments = parser.parse_args()
-    rows = [(path, json.loads(line)) for path in sorted(arguments.systems) for line in path.read_bytes().splitlines()]
-    random.Random(0).shuffle(rows)
+    arguments, draw = parser.parse_args(), random.Random(0)
+    systems = {path.stem: firsts(rows_of(path)) if arguments.first else rows_of(path) for path in arguments.systems}
+    questions = list(MEASURES[arguments.measure](systems, draw))
+    draw.shuffle(questions)
     if not arguments.grades:
-        print(*(f"{at} | {', '.join(words_of(row))} | {row['text']}" for at, (_, row) in enumerate(rows)), sep="\n")
+        print(*(f"{at} | {question.shown}" for at, question in enumerate(questions)), sep="\n")
         return
-    grades = {int(at): int(grade) for at, grade in map(str.split, arguments.grades.read_text().splitlines())}
-    for system in arguments.systems:
-        own = {at: Tokeniser()(row["text"]) for at, (path, row) in enumerate(rows) if path == system}
-        usable, low, high = wilson(sum(grades[at] == 2 for at in own), len(own))
-        length, bigrams = sum(map(len, own.values())) / len(own), distinct_share(list(own.values()), 2)
-        print(f"{system.stem:24}{len(own):4} sentences, usable {usable:.0%} ({low:.0%} to {high:.0%}), ", end="")
-        print(f"{length:.1f} tokens, distinct bigrams {bigrams:.2f}")
+    answers = {int(at): answer for at, answer in map(str.split, arguments.grades.read_text().splitlines())}
+    for name in sorted({question.system for question in questions}):
+        own = {at: question for at, question in enumerate(questions) if question.system == name}
+        share, low, high = wilson(sum(answers[at] == question.right for at, question in own.items()), len(own))
+        tokens = [Tokeniser()(question.text) for question in own.values()]
+        print(f"{name:24}{len(own):4} sentences, {arguments.measure} {share:.0%} ({low:.0%} to {high:.0%}), ", end="")
+        print(f"{sum(map(len, tokens)) / len(own):.1f} tokens, distinct bigrams {distinct_share(tokens, 2):.2f}")
 
 
 if __name__ == "__main__":
