@@ -59,6 +59,11 @@ def test_sense_and_then_a_telling_context_overrule_the_writer():
     assert written(service_of([ODD, BLAND, TELLING], critic), words="plot", effort="quick") == [BLAND, TELLING, ODD]
 
 
+def test_an_echo_of_the_word_does_not_count_as_telling():
+    critic = StandIn(telling=lambda text: 0.0 if "plotted" in text else -6.0)
+    assert written(service_of(["He plotted a good plot.", BLAND], critic), words="plot", n=1) == [BLAND]
+
+
 def test_a_sentence_has_its_sense_and_its_receipt_the_critic_and_the_effort():
     good, poor = Generator(service_of([ODD, BLAND], StandIn(doubts("ate")))).answer(
         [{"words": "plot", "n": 2, "effort": "careful"}]

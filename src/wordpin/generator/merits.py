@@ -1,6 +1,7 @@
 """What the critic adds to a sentence's rank, whether it is written or real."""
 
 import math
+import re
 
 import numpy as np
 import torch
@@ -10,7 +11,8 @@ from wordpin.constraints.base import Candidate, Constraints
 from wordpin.constraints.words import Words
 from wordpin.writers.rules import SearchRules
 
-LEAST_TELLING = -12.0  # a sentence that lacks its word gets this
+LEAST_TELLING = -12.0  # for a sentence that lacks its word, or gives it away by an echo
+STEM = 5  # letters
 
 
 def merit(candidate: Candidate, rules: SearchRules) -> float:
@@ -29,6 +31,15 @@ def telling(candidates: list[Candidate], constraints: Constraints) -> NDArray[np
     found, critic, words = np.zeros(len(candidates)), constraints.scope.critic, constraints[Words]
     if critic and len(words.pins) == 1:
         spans = {at: span for at, each in enumerate(candidates) for _, span in words.spans(each)}
+        spans = {at: span for at, span in spans.items() if not _is_echoed(candidates[at].text, *span)}
         found[:] = LEAST_TELLING
         found[list(spans)] = critic.masked.recovery([candidates[at].text for at in spans], list(spans.values()))
     return found
+
+
+def _is_echoed(text: str, start: int, end: int) -> bool:
+    """As in "The ____ shop repaired it", which is easy to guess and shows nothing."""
+    word = text[start:end]
+    if len(word) < STEM - 1 or " " in word:
+        return False
+    return bool(re.search(rf"(?i)\b{re.escape(word[:STEM])}", f"{text[:start]} {text[end:]}"))
