@@ -4,7 +4,7 @@ All are timed after loading and a warm-up, and judged by the same check. The bas
 a longer list than its batch, so it gets only the list's first words. So does release 0.2.0, which `--released` adds:
 
     git worktree add ../released b68365a
-    python benchmarks/generate.py --model BUNDLE_THAT_BOTH_CAN_LOAD --released ../released
+    python benchmarks/generate.py --released ../released   # after `make run` there too
 """
 
 import argparse
@@ -80,9 +80,9 @@ def list_rate(name: str, model: Path, words: list[str], checkout: Path | None = 
 
 
 def first_sentence_seconds(model: Path, checkout: Path | None = None) -> float:
-    """From the command to its first line, at the median of five runs."""
+    """From the command to its first line, at the median of three runs."""
     command, times = [*WORDPIN, "generate", "--model", str(model), "--word", "music"], []
-    for _ in range(5):
+    for _ in range(3):
         started = time.perf_counter()
         with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment_of(checkout)) as process:
             assert process.stdout and process.stdout.readline()
@@ -120,7 +120,9 @@ def matrix_limit(model: Path, words: list[str]) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--model", type=Path, help="a pretrained writer's bundle; by default this project's")
-    parser.add_argument("--released", type=Path, metavar="CHECKOUT", help="of another release")
+    parser.add_argument(
+        "--released", type=Path, metavar="CHECKOUT", help="of another release, with its own default generator"
+    )
     parser.add_argument("--word-level", type=Path, metavar="MODEL", help="a bundle with the word-level writer")
     parser.add_argument("--genlm", action="store_true", help="also genlm-control, which you install yourself")
     arguments = parser.parse_args()
@@ -130,13 +132,14 @@ def main() -> None:
         "first_sentence_seconds": first_sentence_seconds(model),
     }
     if arguments.released:
-        found["released"] = list_rate("released", model, words[:RELEASED_WORDS], arguments.released)
+        former = arguments.released / "data/movies/generator"
+        found["released"] = list_rate("released", former, words[:RELEASED_WORDS], arguments.released)
         # A machine's speed drifts, so ours is timed before and after.
         found["ours"] = round(
             statistics.harmonic_mean([found["ours"], list_rate("ours, again", model, words[-NORMAL_WORDS:])]), 2
         )
         found["times_released"] = round(found["ours"] / found["released"], 2)
-        found["released_first_sentence_seconds"] = first_sentence_seconds(model, arguments.released)
+        found["released_first_sentence_seconds"] = first_sentence_seconds(former, arguments.released)
     found["quick"] = list_rate("ours, quick", model, words, effort="quick")
     found["careful"] = list_rate("ours, careful", model, words[:CAREFUL_WORDS], effort="careful")
     found |= matrix_limit(model, words[:24])

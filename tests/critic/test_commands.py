@@ -8,6 +8,8 @@ import pytest
 
 from tests.critic.stand_in import StandIn
 from wordpin.critic import critic as loading
+from wordpin.generator.request import Request
+from wordpin.generator.service import Service
 
 
 @pytest.fixture
@@ -72,6 +74,19 @@ def test_a_poor_real_sentence_comes_last_or_gives_way_to_a_written_one(wordpin, 
     assert is_poor == sorted(is_poor) and 0 < sum(is_poor) < len(is_poor)
     rows = wordpin(*flags, is_poor.count(False) + 1, "--real", "first").rows
     assert [row["real"] for row in rows] == [True] * is_poor.count(False) + [False]
+
+
+def test_a_word_that_is_only_part_of_a_title_is_a_poor_example(use, bundle):
+    use(None)
+    shutil.copytree(bundle.parent, "data/tiny")
+    service = Service.load("data/tiny/generator")
+
+    def is_poor(word, text):
+        constraints = service.constraints_of(Request.of({"words": word}))
+        return service.corpus._is_poor(constraints.candidates([text])[0], constraints)
+
+    assert is_poor("garden", "We saw The Secret Garden.") and not is_poor("Garden", "We saw The Secret Garden.")
+    assert not is_poor("garden", "We saw the garden.") and not is_poor("anna", "We saw Anna.")
 
 
 @pytest.fixture

@@ -19,7 +19,8 @@ def test_a_project_switches_writer_and_the_result_is_registered_traced_and_verif
     word_level = project.json("metrics/tiny/generator.json")["writer"]
     project.edit("params.yaml", "    generator:\n", SETTINGS.format(base=base_model))
     ran = project.repro("register")
-    assert "train_writer@tiny" in ran and not ran & {"encode@tiny", "train_discriminators@tiny"}
+    assert "train_writer@tiny" in ran and "encode@tiny" not in ran
+    assert (project.folder / "data/tiny/gibbs/models/candidates/skipped.txt").exists()  # this writer has no use for it
 
     metrics = project.json("metrics/tiny/generator.json")
     assert metrics["generated"]["constraints_met"] == 1 and "generated_sentiment" in metrics

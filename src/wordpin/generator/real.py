@@ -22,6 +22,7 @@ from wordpin.errors import CheckError, UserError
 from wordpin.generator.merits import merit, telling
 from wordpin.lineage.manifest import Manifest
 from wordpin.lineage.models import Model, known_models
+from wordpin.text.forms import parts_of
 from wordpin.text.marks import is_balanced
 from wordpin.text.rules import LIST_MARKER
 from wordpin.text.spelling import UNKNOWN
@@ -138,8 +139,13 @@ class RealSentences:
         if candidate.sense is not None and candidate.sense < GOOD_EXAMPLE:
             return True
         plain = {own[0] for pin in constraints.brief.pins if not pin.capitals for own in pin.options if len(own) == 1}
-        names = plain.intersection(map(str.lower, names_in(candidate.cased))) if constraints.scope.is_english else ()
-        return any(self._vocabulary.usual_case(word) == word for word in names)
+        first, usual_case = candidate.tokens[0], self._vocabulary.usual_case
+        names = {name.lower() for name in names_in(candidate.cased)}
+        if usual_case(first) != first:
+            names.add(first)
+        # A film's title can make the capital the usual case, so the dictionary is asked too.
+        is_named = any(usual_case(word) == word or parts_of(word) for word in plain & names)
+        return is_named and constraints.scope.is_english
 
     def _found(self, row: dict[str, Any]) -> tuple[str, Source]:
         place, sources = place_of(row), self._manifest.sources
