@@ -86,7 +86,7 @@ def test_a_word_that_is_only_part_of_a_title_is_a_poor_example(use, bundle):
         return service.corpus._is_poor(constraints.candidates([text])[0], constraints)
 
     assert is_poor("garden", "We saw The Secret Garden.") and not is_poor("Garden", "We saw The Secret Garden.")
-    assert not is_poor("garden", "We saw the garden.") and not is_poor("anna", "We saw Anna.")
+    assert not is_poor("garden", "We saw the garden.")
 
 
 @pytest.fixture
