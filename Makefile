@@ -2,6 +2,7 @@ PYTHON ?= python3
 CONDA ?= micromamba
 VENV := .venv
 INSTALLED := $(VENV)/.installed
+CHAT_MODEL := HuggingFaceTB/SmolLM2-135M-Instruct
 PYTEST := $(VENV)/bin/pytest --numprocesses auto --maxprocesses 4 --maxschedchunk 1
 
 # DVC stages take `python` from PATH. Recipes still name $(VENV)/bin, since older makes ignore this line.
@@ -30,14 +31,16 @@ test-pipeline: $(INSTALLED)
 	WORDPIN_TEST_ENCODER="$$($(VENV)/bin/python -c 'from wordpin.critic.files import find_encoder; print(find_encoder().folder)')" \
 		$(PYTEST) -m slow --ignore tests/services
 
-# Two workers, against PostgreSQL and an S3 server from conda-forge.
-test-services: $(INSTALLED) .services/bin/weed
+# Two workers against PostgreSQL and an S3 server, and the endpoint writer against llama.cpp. All are from conda-forge.
+test-services: $(INSTALLED) .services/bin/llama-server
 	$(INSTALL) ".[dev,services]"
-	$(VENV)/bin/pytest -m slow tests/services
+	WORDPIN_TEST_CHAT_MODEL="$$($(VENV)/bin/python -c 'from wordpin.hub.files import find_model; print(find_model("$(CHAT_MODEL)").folder)')" \
+		$(VENV)/bin/pytest -m slow tests/services
 
-.services/bin/weed:
+.services/bin/llama-server:
 	@command -v $(CONDA) >/dev/null || { echo "This needs micromamba, or another with CONDA=conda." >&2; exit 2; }
-	$(CONDA) create --quiet --yes --prefix $(CURDIR)/.services --override-channels --channel conda-forge postgresql seaweedfs
+	$(CONDA) create --quiet --yes --prefix $(CURDIR)/.services --override-channels --channel conda-forge \
+		postgresql seaweedfs "llama.cpp>=9222=cpu*"
 
 lint: $(INSTALLED)
 	$(VENV)/bin/ruff check .

@@ -235,6 +235,21 @@ stages:
     outs:
       - data/${item.corpus}/generator
 
+  data_set:
+    matrix:
+      corpus: ${active}
+    cmd: python stages/run.py data/.plan/${item.corpus}/data_set.json
+    deps:
+      - data/.plan/${item.corpus}/data_set.json
+      - data/${item.corpus}/splits
+      - data/${item.corpus}/vocabulary/vocabulary.parquet
+      - data/${item.corpus}/encoded
+      - data/${item.corpus}/generator
+    outs:
+      - data/${item.corpus}/data_set
+    metrics:
+      - metrics/${item.corpus}/data_set.json: {cache: false}
+
   generator_metrics:
     matrix:
       corpus: ${active}

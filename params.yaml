@@ -67,6 +67,8 @@ corpora:
       # judges:
       #   language_model: openai-community/gpt2
       #   classifiers: {sentiment: distilbert/distilbert-base-uncased-finetuned-sst-2-english}
+    # To write labelled sentences to train on, with a card:
+    # data_set: {total: 2000}
 
   # The Coupled-RNN paper's corpora, at its settings. Bring your own copies.
   books:

@@ -18,10 +18,11 @@ from wordpin.runtime.loading import load_runtime
 from wordpin.runtime.tree import ROOT, Tree
 from wordpin.writers.pretrained.examples import ExampleMaker
 from wordpin.writers.pretrained.network import AdapterNetwork
-from wordpin.writers.pretrained.objective import AdapterObjective, Texts
+from wordpin.writers.pretrained.objective import AdapterObjective
 from wordpin.writers.pretrained.prompts import TUNED, UNTUNED
 from wordpin.writers.pretrained.settings import AdapterModel
 from wordpin.writers.pretrained.subwords import Subwords
+from wordpin.writers.texts import Texts
 
 SMALL = {
     "hidden_size": 48,

@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from wordpin.data_sets.table import lines_in
 from wordpin.evaluation.diversity import distinct_share
 from wordpin.evaluation.intervals import wilson
 from wordpin.text.tokens import Tokeniser
@@ -34,6 +35,13 @@ class Question(NamedTuple):
 def usable(systems: Systems, draw: random.Random) -> Iterator[Question]:
     for name, rows in systems.items():
         yield from (Question(name, row["text"], f"{', '.join(row['words'])} | {row['text']}", "2") for row in rows)
+
+
+def labelled(systems: Systems, draw: random.Random) -> Iterator[Question]:
+    """Usable, and with the sentiment that was asked for. The reader is not shown it, and answers as in 2:negative."""
+    rows = (row for own in systems.values() for row in own)
+    for question, row in zip(usable(systems, draw), rows, strict=True):
+        yield question._replace(right=f"2:{row.get('asked_labels', row)['sentiment']}")
 
 
 def gap(systems: Systems, draw: random.Random) -> Iterator[Question]:
@@ -64,7 +72,7 @@ def part_of_speech(systems: Systems, draw: random.Random) -> Iterator[Question]:
             yield Question(name, row["text"], marked, row["pos"])
 
 
-MEASURES = {measure.__name__: measure for measure in (usable, gap, preferred, part_of_speech)}
+MEASURES = {measure.__name__: measure for measure in (usable, labelled, gap, preferred, part_of_speech)}
 
 
 def firsts(rows: list[Row]) -> list[Row]:
@@ -72,7 +80,7 @@ def firsts(rows: list[Row]) -> list[Row]:
 
 
 def rows_of(path: Path) -> list[Row]:
-    rows = map(json.loads, path.read_bytes().splitlines())
+    rows = map(json.loads, lines_in(path) if path.suffix == ".parquet" else path.read_bytes().splitlines())
     return [row if "words" in row else row | {"words": [pin["word"] for pin in row["pins"]]} for row in rows]
 
 
@@ -81,9 +89,12 @@ def main() -> None:
     parser.add_argument("systems", type=Path, nargs="+")
     parser.add_argument("--measure", choices=MEASURES, default="usable")
     parser.add_argument("--first", action="store_true", help="only the first sentence of each request")
+    parser.add_argument("--sample", type=int, help="only so many sentences of each system, drawn at random")
     parser.add_argument("--grades", type=Path)
     arguments, draw = parser.parse_args(), random.Random(0)
     systems = {path.stem: firsts(rows_of(path)) if arguments.first else rows_of(path) for path in arguments.systems}
+    if arguments.sample:
+        systems = {name: draw.sample(rows, min(arguments.sample, len(rows))) for name, rows in systems.items()}
     questions = list(MEASURES[arguments.measure](systems, draw))
     draw.shuffle(questions)
     if not arguments.grades:

@@ -27,7 +27,8 @@ def main(stage: Stage) -> None:
     index = TextIndex(train, len(vocabulary))
     metrics = {name: set_metrics(samples, index, vocabulary) for name, samples in sets.items()}
     cased = read_table(paths.split(settings.split), ["cased"])["cased"][:QUALITY_SENTENCES].to_pylist()
-    metrics["writer"] = quality(service.writer, [detokenise(text.split(" ")) for text in cased])
+    if service.writer.scored_at_most != 0:
+        metrics["writer"] = quality(service.writer, [detokenise(text.split(" ")) for text in cased])
     write_plain_json(paths.metric("generator.json"), metrics)
     write_plain_json(paths.metric("summary.json"), {"training_sentences": len(train), **generator_summary(metrics)})
     reference = WRITERS[bundle.manifest.writer].reference

@@ -18,7 +18,11 @@ os.environ.setdefault("OMP_NUM_THREADS", "1")  # tiny models gain nothing from t
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(GUARD), os.environ.get("PYTHONPATH")]))
 # A proxy on loopback would carry requests past the guard, and a developer's server must not get test runs.
 for name in list(os.environ):
-    if name.lower().endswith("_proxy") or name in ("MLFLOW_TRACKING_URI", "PREFECT_API_URL"):
+    if (
+        name.lower().endswith("_proxy")
+        or name.startswith("OPENAI_")
+        or name in ("MLFLOW_TRACKING_URI", "PREFECT_API_URL")
+    ):
         del os.environ[name]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)

@@ -17,6 +17,10 @@ class UserError(WordpinError, ValueError):
     exit_status = 2
 
 
+class SetupError(UserError):
+    """A mistake that no request can get past, such as a wrong key for an endpoint."""
+
+
 class CheckError(WordpinError):
     """A check of the data or of a result failed."""
 

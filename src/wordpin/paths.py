@@ -146,6 +146,10 @@ class CorpusPaths:
         return self.data / "generator"
 
     @property
+    def data_set(self) -> Path:
+        return self.data / "data_set"
+
+    @property
     def generated(self) -> Path:
         return self.data / "generated.json"
 

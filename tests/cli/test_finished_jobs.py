@@ -9,11 +9,13 @@ import zipfile
 from collections import Counter
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 
 from tests.constraints.test_checks import SCOPE
 from tests.helpers import NOUNS, PRAISE
 from wordpin.constraints import registry
+from wordpin.data_sets.table import Columns
 from wordpin.generator.request import Request
 from wordpin.generator.service import Service
 from wordpin.serving import exports, output
@@ -181,7 +183,7 @@ def test_a_deck_keeps_its_ids_and_its_text_stays_text(generate, tmp_path):
     assert "&lt;img&gt; &#91;sound" in fields and "<img" not in fields
 
 
-@pytest.mark.parametrize("name", ["set.csv", "set.jsonl"])
+@pytest.mark.parametrize("name", ["set.csv", "set.jsonl", "set.parquet"])
 def test_a_data_set_carries_on_to_the_same_bytes(generate, monkeypatch, name):
     flags = ["--total", 70, "--safe"]
     assert generate(*flags, "--output", f"whole-{name}").status == 0
@@ -206,7 +208,37 @@ def test_a_data_set_is_varied_balanced_and_has_no_repeats(generate):
     rows = list(csv.DictReader(io.StringIO(generate("--total", 100, "--format", "csv").out)))
     assert len(rows) == len({row["text"] for row in rows}) == 100
     assert len({row["words"] for row in rows}) > 8
-    assert min(Counter(row["sentiment"] for row in rows)[value] for value in ("negative", "positive")) >= 40
+    assert min(Counter(row["sentiment"] for row in rows)[value] for value in ("negative", "positive")) >= 49
+    words = [{row["words"] for row in rows if row["sentiment"] == value} for value in ("negative", "positive")]
+    assert len(words[0] & words[1]) >= 4
+
+
+def test_a_data_sets_rows_are_the_same_in_every_format_and_name_their_model(generate, wordpin):
+    for name in ("set.csv", "set.jsonl", "set.parquet"):
+        assert generate("--total", 12, "--output", name).status == 0
+    header, *cells = csv.reader(Path("set.csv").read_text(encoding="utf-8-sig").splitlines())
+    assert header == [
+        "words",
+        "text",
+        "sentiment",
+        "real",
+        "place",
+        "credit",
+        "sentiment_probability",
+        "sense",
+        "model",
+    ]
+    lines, table = list(map(json.loads, Path("set.jsonl").read_text().splitlines())), pq.read_table("set.parquet")
+    expected = [(line["text"], line["labels"]["sentiment"], line["receipt"]["model"]) for line in lines]
+    assert [(row[1], float(row[6]), row[8]) for row in cells] == expected and table.column_names[:-1] == header
+    assert [(row["text"], row["sentiment_probability"], row["model"]) for row in table.to_pylist()] == expected
+    assert [line["model"] for line in lines] == table["model"].to_pylist() and len(lines) == 12
+    assert "12 of 12 sentences replayed" in wordpin("replay", "set.parquet", "--model", "data/tiny/generator").out
+    assert sorted(path.name for path in Path().glob("set.*")) == ["set.csv", "set.jsonl", "set.parquet"]
+
+
+def test_an_attribute_keeps_its_column_beside_a_new_one_of_that_name():
+    assert list(Columns(["model"], of_data_set=True).types)[2::6] == ["model", "wordpin_model"]
 
 
 def test_a_data_set_goes_past_the_best_real_sentences(generate):

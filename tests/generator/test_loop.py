@@ -38,7 +38,7 @@ def rounds(name, *lengths):
 
 
 def test_requests_advance_together_and_a_new_one_takes_the_place_of_one_that_ends():
-    loop, call = SearchLoop(runtime := Echo()), Call()
+    loop, call = SearchLoop(runtime := Echo(), Echo.batch_size), Call()
     jobs = [loop.submit(rounds(name, length), call) for name, length in zip("abcde", (1, 3, 2, 2, 1), strict=True)]
     for job in jobs:
         loop.wait(job)
@@ -46,7 +46,7 @@ def test_requests_advance_together_and_a_new_one_takes_the_place_of_one_that_end
 
 
 def test_a_long_call_gives_way_to_a_new_one():
-    loop, long_call = SearchLoop(runtime := Echo()), Call()
+    loop, long_call = SearchLoop(runtime := Echo(), Echo.batch_size), Call()
     jobs = [loop.submit(rounds("a", 1, 1), long_call) for _ in range(30)]
     loop.wait(jobs[0])
     loop.wait(loop.submit(rounds("b", 1), Call()))
@@ -54,14 +54,14 @@ def test_a_long_call_gives_way_to_a_new_one():
 
 
 def test_the_call_that_is_due_first_is_served_first():
-    loop = SearchLoop(runtime := Echo())
+    loop = SearchLoop(runtime := Echo(), Echo.batch_size)
     jobs = [loop.submit(rounds(name, 1), Call(due=due)) for name, due in zip("abcd", (4, 1, 3, 2), strict=True)]
     loop.wait(jobs[0])
     assert runtime.batches == ["bdc", "a"]
 
 
 def test_a_step_that_fails_ends_its_own_batch_alone():
-    loop = SearchLoop(runtime := Echo())
+    loop = SearchLoop(runtime := Echo(), Echo.batch_size)
     jobs = [loop.submit(rounds(name, 1), Call()) for name in (1, 2, 3, "d")]  # numbers cannot be joined
     loop.wait(jobs[-1])
     assert runtime.batches == ["d"] and [type(job.error) for job in jobs[:3]] == [TypeError] * 3
@@ -72,7 +72,7 @@ def test_a_call_that_is_over_gets_no_more_steps_and_a_failure_is_one_requests_ow
         yield "f"
         raise ZeroDivisionError
 
-    loop, gone = SearchLoop(runtime := Echo()), Call()
+    loop, gone = SearchLoop(runtime := Echo(), Echo.batch_size), Call()
     abandoned, broken = loop.submit(rounds("a", 9), gone), loop.submit(failing(), Call())
     sound = loop.submit(rounds("s", 3), Call())
     with pytest.raises(ZeroDivisionError):

@@ -1,9 +1,11 @@
 """A project and receipts that release 0.2.0 made must work under every later one. Only public names are used."""
 
+import csv
 import json
 import os
 import subprocess
 import sys
+import tarfile
 from pathlib import Path
 
 import pytest
@@ -60,6 +62,19 @@ def test_the_untuned_bases_receipts_replay(project, wordpin):
 
 def test_the_word_level_writers_receipts_replay(folder_of_version_1, wordpin):
     assert_replayed(wordpin("replay", HERE / "word_level.jsonl", "--model", folder_of_version_1 / BUNDLE), "word_level")
+
+
+@pytest.mark.parametrize("name", ["set.csv", "set.jsonl"])
+def test_an_unfinished_data_set_is_finished_and_loses_no_row(folder_of_version_1, wordpin, tmp_path, name):
+    with tarfile.open(HERE / "unfinished.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    begun = (path := tmp_path / name).read_text(encoding="utf-8-sig").splitlines()[:-1]  # the last is half written
+    result = wordpin("generate", "--model", folder_of_version_1 / BUNDLE, "--total", 60, "--output", path)
+    lines = path.read_text(encoding="utf-8-sig").splitlines()
+    assert result.status == 0 and lines[: len(begun)] == begun and len(begun) > 20
+    rows = list(csv.DictReader(lines) if name == "set.csv" else map(json.loads, lines))
+    assert len(rows) == len({row["text"] for row in rows}) == 60
+    assert not any(None in row for row in rows)  # no cell beyond the header's
 
 
 def test_the_signed_champion_loads_from_the_moved_registry_and_writes(project):

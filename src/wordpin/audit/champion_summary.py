@@ -154,6 +154,8 @@ def _written(before: Model, now: Model) -> list[Any]:
             bundles = Bundle.load(old), Bundle.load(new)
     except WordpinError:
         return []
+    if not all(bundle.writer.is_local for bundle in bundles):  # a report sends nothing anywhere
+        return []
     held_out = held_out_of(before.record.folder / HELD_OUT) if before.record else []
     requests = requests_for(bundles[0], held_out, SHOWN_REQUESTS)[:SHOWN_REQUESTS]
     return [[request, *(texts(bundle, request) for bundle in bundles)] for request in requests]

@@ -15,7 +15,9 @@ from wordpin.generator.receipts import this_platform
 from wordpin.generator.request import MAX_SENTENCES, Request
 from wordpin.generator.sentence import Sentence, sentence_of
 from wordpin.generator.service import Service
+from wordpin.lineage.manifest import digest_of
 from wordpin.released.replayer import Replayer
+from wordpin.writers.endpoint.settings import PREFIX
 
 COMPARED = ("text", "tokens", "labels")
 ADDED = ("pins", "asked_labels", "real", "source")  # which release 0.1.0's lines lack
@@ -23,6 +25,7 @@ ROUNDING = 0.002
 NO_CRITIC = "unchecked: it was ranked by the critic, which is switched off or could not be downloaded"
 OTHER_CRITIC = "its receipt names a critic that this release does not have"
 UNCHECKED = "unchecked: a real sentence can be checked only in the project that has its corpus"
+NOT_REPLAYED = "not replayed: an endpoint wrote it, and a seed promises nothing there. It meets its constraints"
 
 Opener = Callable[[str, str | None], AbstractContextManager[Service]]  # by a model's digest and a reranker's name
 
@@ -39,6 +42,13 @@ class Claim:
     request: Request
     index: int
     version: int
+
+    @property
+    def endpoint_model(self) -> str | None:
+        """The --model that it was written with, if that was an endpoint by itself. Opening it sends nothing."""
+        endpoint = self.line["receipt"].get("endpoint")
+        name = endpoint.get("name") if isinstance(endpoint, dict) else None
+        return PREFIX + name if isinstance(name, str) and digest_of([PREFIX, name]) == self.digest else None
 
     @classmethod
     def of(cls, line: dict[str, Any], where: str) -> Self:
@@ -75,11 +85,15 @@ def replay(claims: list[Claim], opened: Opener) -> Iterator[tuple[Claim, str | N
             elif not service.critic or service.critic.digest != critic:
                 yield from ((claim, NO_CRITIC if not service.critic else OTHER_CRITIC) for claim in own)
                 continue
-            if changes := platform_changes(own, service):
+            if service.writer.is_local and (changes := platform_changes(own, service)):
                 say(f"Exact replay is promised only on the same platform and versions: {'; '.join(changes)}.")
             real = [claim for claim in own if claim.request.values.get("real")]
             yield from ((claim, _real_fault(claim, service)) for claim in real)
-            yield from _written_again([claim for claim in own if not claim.request.values.get("real")], service)
+            written = [claim for claim in own if not claim.request.values.get("real")]
+            if service.writer.is_local:
+                yield from _written_again(written, service)
+            else:
+                yield from ((claim, _line_fault(claim, service) or NOT_REPLAYED) for claim in written)
 
 
 def _written_again(claims: list[Claim], service: Service) -> Iterator[tuple[Claim, str | None]]:
@@ -128,16 +142,24 @@ def _real_fault(claim: Claim, service: Service) -> str | None:
         is_there = service.corpus.holds(str(claim.line.get("text")), claim.line.get("source"))
     except UserError:
         return UNCHECKED
-    return _real_difference(claim, service) if is_there else "the corpus has no such sentence in that place"
+    return _line_fault(claim, service) if is_there else "the corpus has no such sentence in that place"
 
 
-def _real_difference(claim: Claim, service: Service) -> str | None:
-    """The rest of its line must be true of that sentence too."""
+def _line_fault(claim: Claim, service: Service) -> str | None:
+    """Of a sentence that cannot be written again. It must meet its request, and the rest of its line be true of it."""
+    values, text = claim.request.values, claim.line.get("text")
+    if not isinstance(text, str) or not service.scope.tokeniser(text):
+        return "it has no text"
+    if claim.line.get("real") and not values.get("real"):
+        return "it is marked as real, and its receipt is a written sentence's"
     try:
-        constraints = registry.parse(claim.request.values | {"allow_copies": True}, service.scope, claim.version)
+        if values.get("real"):
+            constraints = registry.parse(values | {"allow_copies": True}, service.scope, claim.version)
+        else:
+            constraints = registry.parse_for_writing(values, service.scope)
     except UserError as error:
         return f"the model refuses its request: {error}"
-    [candidate] = constraints.criticised(constraints.candidates([claim.line["text"]]))
+    [candidate] = constraints.criticised(constraints.candidates([text]))
     if fault := constraints.fault(candidate):
         return f"it does not meet its request: it {fault}"
     again, labels = vars(sentence_of(candidate, constraints, {})), claim.line.get("labels")

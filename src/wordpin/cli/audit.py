@@ -23,7 +23,7 @@ from wordpin.lines import numbered_lines
 from wordpin.paths import find_project, project_root, served_model
 
 MAX_TRACED_CHARACTERS = 2000
-LINES = "lines of `generate --json`; - is standard input"
+LINES = "lines of `generate --json`, or its Parquet file; - is standard input"
 
 
 def add_commands(add_command: AddCommand) -> None:
@@ -62,7 +62,13 @@ def add_commands(add_command: AddCommand) -> None:
 
 
 def _lines_of(name: str) -> list[tuple[int, str]]:
-    if not (lines := numbered_lines(name)):
+    if name.lower().endswith(".parquet") and Path(name).is_file():
+        from wordpin.data_sets.table import lines_in
+
+        lines = list(enumerate(lines_in(Path(name)), start=1))
+    else:
+        lines = numbered_lines(name)
+    if not lines:
         raise UserError(f"{name} is empty.")
     return lines
 
@@ -127,7 +133,7 @@ def _print_trace(found: dict[str, Any]) -> None:
 def run_replay(arguments: argparse.Namespace) -> int:
     lines = _lines_of(arguments.file)
     from wordpin.audit.archive import model_with_digest
-    from wordpin.audit.replay import NO_CRITIC, UNCHECKED, Claim, replay
+    from wordpin.audit.replay import NO_CRITIC, NOT_REPLAYED, UNCHECKED, Claim, replay
     from wordpin.console import progress_bar
     from wordpin.generator.receipts import lists_in, with_lists
     from wordpin.generator.service import Service
@@ -146,23 +152,27 @@ def run_replay(arguments: argparse.Namespace) -> int:
 
     @contextmanager
     def opened(digest: str, reranker: str | None) -> Iterator[Service]:
-        if not arguments.model and not find_project():
+        named = arguments.model or next((claim.endpoint_model for claim in claims if claim.digest == digest), None)
+        if not named and not find_project():
             raise UserError("Outside a project, give --model: the generator's folder, or hf:NAME@REVISION.")
         with ExitStack() as stack:
-            model = arguments.model or stack.enter_context(model_with_digest(project_root(), digest).bundle())
+            model = named or stack.enter_context(model_with_digest(project_root(), digest).bundle())
             service = stack.enter_context(Service.opened(model, reranker, device=arguments.device))
             if service.digest != digest:
                 raise CheckError(f"A receipt is of the model {digest:.16}, and {model} is {service.digest:.16}.")
             yield service
 
-    differing, unchecked = 0, 0
+    differing, unchecked, only_checked = 0, 0, 0
     with progress_bar(beside_results=True) as bar:
         for claim, difference in bar.track(replay(claims, opened), total=len(claims), description="receipts"):
             if difference:
                 differing += 1
                 unchecked += difference in (UNCHECKED, NO_CRITIC)
+                only_checked += difference == NOT_REPLAYED
                 print(f"{claim.where}: {difference}")
     summary = f"{len(claims) - differing:,} of {len(claims):,} sentences replayed exactly."
+    if only_checked:
+        summary += f" {only_checked:,} from an endpoint were not replayed, and meet their constraints."
     print(f"{summary} {unchecked:,} could not be checked." if unchecked else summary)
     return int(differing > 0)
 

@@ -16,7 +16,9 @@ AddCommand = Callable[[str, str], argparse.ArgumentParser]
 def add_model_options(parser: argparse.ArgumentParser) -> None:
     which = parser.add_mutually_exclusive_group()
     which.add_argument("--corpus", metavar="NAME", help="needed only if the project has several")
-    which.add_argument("--model", metavar="PATH_OR_URI", help="a generator's folder, models:/NAME@champion, or hf:NAME")
+    which.add_argument(
+        "--model", metavar="PATH_OR_URI", help="a generator's folder, models:/NAME@champion, hf:NAME or openai:NAME"
+    )
 
 
 def default_model(arguments: argparse.Namespace) -> str | None:

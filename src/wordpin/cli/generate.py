@@ -3,9 +3,10 @@
 import argparse
 import re
 import sys
-from contextlib import suppress
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from wordpin.cli.common import (
     AddCommand,
@@ -17,13 +18,17 @@ from wordpin.cli.common import (
 )
 from wordpin.cli.word_lists import add_list_flags, listed, request_of_flags
 from wordpin.constraints.registry import CONSTRAINTS
+from wordpin.data_sets.settings import MAX_TOTAL
 from wordpin.errors import UserError
 from wordpin.generator.request import MAX_SENTENCES, Request
 from wordpin.paths import DATA, METRICS, STATE, find_project, served_model
 
-MAX_REQUESTS, MAX_TOTAL = 100_000, 100_000_000
-FORMATS = ["text", "jsonl", "csv", "cloze", "anki"]
-FORMATS_BY_SUFFIX = {".jsonl": "jsonl", ".csv": "csv", ".apkg": "anki"}
+if TYPE_CHECKING:
+    from wordpin.generator.service import Service
+
+MAX_REQUESTS = 100_000
+FORMATS = ["text", "jsonl", "csv", "parquet", "cloze", "anki"]
+FORMATS_BY_SUFFIX = {".jsonl": "jsonl", ".csv": "csv", ".parquet": "parquet", ".apkg": "anki"}
 
 
 def add_commands(add_command: AddCommand) -> None:
@@ -36,6 +41,7 @@ def add_commands(add_command: AddCommand) -> None:
     add("-n", type=int, default=Request.n, help=f"sentences for each request, up to {MAX_SENTENCES} (%(default)s)")
     add("--total", type=int, metavar="N", help="a data set of so many sentences, with varied words and no repeats")
     add("--balance", metavar="ATTR", help="with --total, its values take turns (the first attribute)")
+    add("--scheduler", metavar="ADDRESS", help="a Dask scheduler, whose workers write the sentences")
     add("--seed", type=int, default=Request.seed, metavar="S", help="(%(default)s)")
     add_model_options(parser)
     add_key_option(parser)
@@ -65,19 +71,38 @@ def run(arguments: argparse.Namespace) -> int:
         raise UserError("--balance goes with --total.")
     model = arguments.model or default_model(arguments) or served_model(arguments.corpus)
 
-    from wordpin.console import say
+    from wordpin.data_sets.cluster import connected
+    from wordpin.data_sets.requests import DataSet
     from wordpin.generator.service import Service
-    from wordpin.serving.data_set import DataSet
     from wordpin.serving.jobs import Job
 
-    service = Service.load(model, arguments.reranker, arguments.key, arguments.device)
+    with ExitStack() as stack:
+        service = stack.enter_context(Service.opened(model, arguments.reranker, arguments.key, arguments.device))
+        service.prepare()
+        requests, status = _checked(service, shared, lines, arguments.requests)
+        if not requests:
+            return status
+        own = [request for _, request in requests] if lines else []
+        data_set = DataSet(service, shared, own, arguments.balance) if arguments.total else None
+        cluster = None
+        if arguments.scheduler is not None:
+            cluster = stack.enter_context(connected(arguments.scheduler, service, str(model), arguments.device))
+        return max(status, Job(service, requests, data_set, arguments.total, cluster).run(form, arguments.output))
+
+
+def _checked(
+    service: "Service", shared: Request, lines: Sequence[tuple[int, str, str | None]], name: str
+) -> tuple[list[tuple[str, Request]], int]:
+    """The requests that can be met, each with its place in the list, and the exit status so far."""
+    from wordpin.console import say
+
     # With a list, --pos may name words that only its lines pin.
     parts = shared.values.pop("pos", {}) if lines else {}
     for warning in (known := service.check(shared)):
         say(f"wordpin: {warning}")
     requests, status = [] if lines else [("", shared)], 0
     for number, line, part in lines:
-        where = f"{arguments.requests}, line {number}: "
+        where = f"{name}, line {number}: "
         try:
             request = shared.with_line(json_object(line) if re.match("[{[]", line) else _request_for(line, part))
             request = request.with_parts(parts)
@@ -90,11 +115,7 @@ def run(arguments: argparse.Namespace) -> int:
             status = error.exit_status
     for word in parts.keys() - {word for _, request in requests for word in request.values.get("pos", ())}:
         say(f"wordpin: --pos names {word!r}, which no line of the list pins.")
-    if not requests:
-        return status
-    own = [request for _, request in requests] if lines else []
-    data_set = DataSet(service, shared, own, arguments.balance) if arguments.total else None
-    return max(status, Job(service, requests, data_set, arguments.total).run(form, arguments.output))
+    return requests, status
 
 
 def _request_for(word: str, part_of_speech: str | None) -> dict[str, Any]:
@@ -108,6 +129,8 @@ def _format_of(arguments: argparse.Namespace) -> str:
     form = "jsonl" if arguments.json else arguments.format or (output and FORMATS_BY_SUFFIX.get(output.suffix.lower()))
     if form == "anki" and not output and sys.stdout.isatty():
         raise UserError("An Anki deck is a file. Name it with --output, as in --output words.apkg.")
+    if form == "parquet" and not output:
+        raise UserError("Parquet is a file. Name it with --output, as in --output sentences.parquet.")
     inputs = [arguments.requests, arguments.safe_list, *(arguments.allow or []), *(arguments.ban_file or [])]
     if output and output.exists() and not output.is_file():
         raise UserError(f"--output takes the name of a file, and {output} is none.")

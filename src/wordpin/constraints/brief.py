@@ -38,6 +38,7 @@ class Pin:
     asked: tuple[Phrase, ...] = ()  # what a prompt may show: the options as typed, without their other forms
     capitals: dict[Phrase, Phrase] = field(default_factory=dict)  # of the options that were typed with some
     cued: tuple[Phrase, ...] = ()  # what a prompt shows in their place, to bring out a part of speech: "to book"
+    part_of_speech: str | None = None
 
     @property
     def cells(self) -> range:

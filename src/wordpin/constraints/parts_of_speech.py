@@ -112,4 +112,5 @@ def _as_part(pin: Pin, part: str) -> Pin:
     forms = {(form,) for (word,) in words for form in forms_by_part(word.lower()).get(part, ())}
     options = tuple(option for option in pin.options if len(option) > 1 or option in typed | forms)
     unclear = [word for (word,) in words if parts_of(word.lower()) != {part}]
-    return replace(pin, options=options, cued=tuple((cue, word) for word in unclear for cue in CUES[part]))
+    cued = tuple((cue, word) for word in unclear for cue in CUES[part])
+    return replace(pin, options=options, cued=cued, part_of_speech=part)

@@ -29,16 +29,18 @@ def figure_tables(metrics: Metrics, reference: str) -> list[Table]:
     quality = [
         [name, with_interval(own, key) or "not measured by that release", own.get("sentences", "not recorded")]
         for name, key in models.items()
+        if reference  # a writer that cannot score a text has none
     ]
     shares = [
         [name, *(with_interval(row, key, scale=100, digits=1) for key in SHARES), row["sentences"]]
         for name, row in metrics.items()
         if name != "writer"
     ]
-    return [
+    tables = [
         Table("Quality", ["", "characters a byte", "sample size"], quality, note=QUALITY_NOTE),
         Table("Sentences, %", ["", *SHARES.values(), "sample size"], shares, note=SHARES_NOTE),
     ]
+    return [table for table in tables if table.rows]
 
 
 def generator_page(corpus: str, metrics: Metrics, sets: dict[str, Samples], reference: str) -> str:

@@ -9,7 +9,6 @@ from wordpin.evaluation.settings import Gate
 from wordpin.gate import held_out, writing
 from wordpin.gate.requests import requests_for
 from wordpin.generator.bundle import Bundle
-from wordpin.text.detokenise import detokenise
 
 # Each figure of the models' sentences: the setting that limits its loss, and what a loss means.
 WRITING = {
@@ -32,13 +31,14 @@ class Verdict:
 
 def judge(champion: Bundle, challenger: Bundle, old: held_out.Tokens, new: held_out.Tokens, gate: Gate) -> Verdict:
     """`old` and `new` are the held-out sentences of the two models' corpora."""
-    scores: dict[str, Any] = held_out.compare(champion.writer, challenger.writer, old, new, gate.min_sentences)
     requests = requests_for(champion, old, gate.requests)
+    if 0 in (champion.writer.scored_at_most, challenger.writer.scored_at_most):
+        return _by_writing_alone(champion, challenger, requests, old, gate)
+    scores: dict[str, Any] = held_out.compare(champion.writer, challenger.writer, old, new, gate.min_sentences)
     if (count := scores["champion_held_out"]["sentences"]) < gate.min_sentences or not requests:
         reason = f"only {count} of the champion's held-out sentences are new to both, which is too few to judge by"
         return Verdict(False, f"{reason} (min_sentences)", scores, [])
-    real = list(map(detokenise, old[: sum(request["n"] for request in requests)]))
-    scores["writing"], samples = writing.compare(champion, challenger, requests, real)
+    scores["writing"], samples = writing.compare(champion, challenger, requests, old)
     removed = set(_excluded(challenger)).difference(_excluded(champion))
     before, now = ((each.manifest.splits, each.manifest.files.get(REMOVED)) for each in (champion, challenger))
     is_removal = bool(removed) and now != before
@@ -61,6 +61,18 @@ def judge(champion: Bundle, challenger: Bundle, old: held_out.Tokens, new: held_
         f"it is not clearly better: its gain on held-out text is {gain:.2%}, and may be from {low:.2%} to {high:.2%}"
     )
     return Verdict(False, f"{reason}, which is not above min_gain", scores, samples)
+
+
+def _by_writing_alone(
+    champion: Bundle, challenger: Bundle, requests: writing.Requests, old: held_out.Tokens, gate: Gate
+) -> Verdict:
+    """An endpoint does not say how likely held-out text is, so no gain can be measured, and none is asked for."""
+    if not requests:
+        return Verdict(False, "the champion's held-out sentences are too few to make requests from", {}, [])
+    scores, samples = writing.compare(champion, challenger, requests, old)
+    found = [*_lost_labels(champion, challenger, gate), *_writing_losses(scores, gate)]
+    reason = "; ".join(found) or "it writes no worse, and an endpoint cannot be judged on held-out text"
+    return Verdict(not found, reason, {"writing": scores}, samples)
 
 
 def _excluded(model: Bundle) -> list[str]:

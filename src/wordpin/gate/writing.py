@@ -17,6 +17,7 @@ from wordpin.generator.bundle import Bundle
 from wordpin.generator.request import Request
 from wordpin.generator.service import Service
 from wordpin.hub.judges import CausalModel
+from wordpin.text.detokenise import detokenise
 from wordpin.text.tokens import phrases
 
 STOCK_TOKENS, STOCK_REQUESTS = 4, 3  # a phrase this long, in the answers to so many requests
@@ -43,14 +44,15 @@ class Tally(NamedTuple):
 
 
 def compare(
-    champion: Bundle, challenger: Bundle, requests: Requests, real: list[str]
+    champion: Bundle, challenger: Bundle, requests: Requests, held_out: list[list[str]]
 ) -> tuple[dict[str, Any], list[dict[str, Any]]]:
     """Each figure for both models with the challenger's relative loss, and the sentences behind them."""
+    real = list(map(detokenise, held_out[: sum(request["n"] for request in requests)]))
     cost, sides = _fluency_judge(champion, challenger), {"champion": champion, "challenger": challenger}
     written = {name: _answers(side, champion, requests) for name, side in sides.items()}
     old, new = (_tallies(own, champion, cost, requests) for own in written.values())
     scores = {name: _change(old[name], new[name]) for name in old if old[name].hits.any()}
-    if "fluency" in scores:
+    if cost and "fluency" in scores:
         scores["fluency"]["real"] = round(float(1 / cost(real).mean()), 4)
     if "variety" in scores:
         scores["variety"]["real"] = round(distinct_share(list(map(champion.writer.scope.tokeniser, real)), 2), 4)
@@ -74,15 +76,17 @@ def _answers(model: Bundle, champion: Bundle, requests: Requests) -> list[Writte
     return written
 
 
-def _fluency_judge(champion: Bundle, challenger: Bundle) -> Cost:
+def _fluency_judge(champion: Bundle, challenger: Bundle) -> Cost | None:
     """A base model favours neither side. Without one the champion judges, and it leans to its own sentences."""
     if files := champion.writer.base or challenger.writer.base:
         base = CausalModel(files)
         return lambda texts: -base.fluency(texts)
+    if champion.writer.scored_at_most == 0:
+        return None
     return lambda texts: champion.writer.bits(texts) / [len(text) + 1 for text in texts]
 
 
-def _tallies(written: list[Written], champion: Bundle, cost: Cost, requests: Requests) -> dict[str, Tally]:
+def _tallies(written: list[Written], champion: Bundle, cost: Cost | None, requests: Requests) -> dict[str, Tally]:
     def summed(values: Any) -> Floats:
         return np.bincount([each.request for each in written], values, len(requests)).astype(np.float64)
 
@@ -90,10 +94,11 @@ def _tallies(written: list[Written], champion: Bundle, cost: Cost, requests: Req
     uses = Counter(p for _, p in {(each.request, p) for each in written for p in phrases(each.tokens, STOCK_TOKENS)})
     is_fresh = [all(uses[p] < STOCK_REQUESTS for p in phrases(each.tokens, STOCK_TOKENS)) for each in written]
     sentences, asked = summed(None), np.array([float(request["n"]) for request in requests])
+    texts = [each.text for each in written]
     tallies = {
         "met": Tally(sentences, asked),
         "complete": Tally(1.0 * (sentences == asked), np.ones_like(asked)),
-        "fluency": Tally(sentences, summed(cost([each.text for each in written]) if written else [])),
+        **({"fluency": Tally(sentences, summed(cost(texts) if texts else []))} if cost else {}),
         "variety": Tally(
             summed([sum(1 / pairs[pair] for pair in phrases(each.tokens, 2)) for each in written]),
             summed([len(each.tokens) - 1 for each in written]),

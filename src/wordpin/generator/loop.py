@@ -1,13 +1,15 @@
 """The search loop. It advances the drafts of many requests together, and takes in new ones as others end.
 
 A request's search is a Python generator. It yields a query for the runtime at each step of a round, and None between
-rounds, when it holds no cache and so can wait. The loop has no thread: whoever is waiting for an answer works it.
+rounds, when it holds no cache and so can wait. One whose drafts come from a server yields a future, and stands aside
+until that is done. The loop has no thread: whoever is waiting for an answer works it.
 """
 
 import threading
 import time
-from concurrent.futures import Executor
+from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 
@@ -16,6 +18,8 @@ from wordpin.errors import TransientError
 from wordpin.runtime.base import Next, Query, Runtime
 from wordpin.writers.base import PAUSE, Steps
 
+IDLE_SECONDS = 0.05  # between looks for new requests and time limits, while all wait for a server
+
 
 @dataclass(eq=False)
 class Job:
@@ -23,6 +27,7 @@ class Job:
     call: Call
     weight: float = 1  # of a place in the batch
     query: Query | None = None
+    future: Future[Any] | None = None
     is_paused: bool = False  # in a round, but with no query
     is_cancelled: bool = False
     is_done: bool = False
@@ -30,9 +35,8 @@ class Job:
 
 
 class SearchLoop:
-    def __init__(self, runtime: Runtime | None) -> None:
-        """A writer without a runtime does a whole round in one step."""
-        self._runtime, self.batch_size = runtime, runtime.batch_size if runtime else 1
+    def __init__(self, runtime: Runtime | None, batch_size: int) -> None:
+        self._runtime, self.batch_size = runtime, batch_size
         self._changed, self._is_stepping = threading.Condition(), False
         self._jobs: list[Job] = []  # in the order of their coming. Those with a query are in a round
         self.executor: Executor | None = None  # a server's one thread for steps, since torch has a pool for each
@@ -71,6 +75,8 @@ class SearchLoop:
     @torch.inference_mode()
     def _step(self) -> None:
         started, batch = time.monotonic(), self._next_batch()
+        if not batch:
+            wait([job.future for job in list(self._jobs) if job.future], IDLE_SECONDS, FIRST_COMPLETED)
         try:
             for job in batch:
                 if not job.query:
@@ -100,7 +106,7 @@ class SearchLoop:
                     _end(job, OutOfTimeError())
             self._jobs = [job for job in self._jobs if not job.is_done]
             batch = [job for job in self._jobs if job.query]
-            waiting = [job for job in self._jobs if not job.query]
+            waiting = [job for job in self._jobs if not job.query and (not job.future or job.future.done())]
         while waiting and sum(job.weight for job in batch) < self.batch_size:
             waiting.remove(job := min(waiting, key=lambda job: (job.call.due, job.call.rounds)))
             if not job.is_paused:
@@ -112,8 +118,9 @@ class SearchLoop:
     def _advance(job: Job, answer: list[Next] | None) -> None:
         try:
             step = job.steps.send(answer)  # type: ignore[arg-type]
-            job.is_paused = step == PAUSE
-            job.query = None if step == PAUSE else step
+            job.future = step if isinstance(step, Future) else None
+            job.query = None if isinstance(step, Future) or step == PAUSE else step
+            job.is_paused = step is not None and not job.query
         except StopIteration:
             _end(job, None)
         except Exception as error:  # one request's fault is no other's
@@ -123,4 +130,4 @@ class SearchLoop:
 def _end(job: Job, error: BaseException | None) -> None:
     if not job.is_done:
         job.steps.close()
-        job.query, job.error, job.is_done = None, error, True
+        job.query, job.future, job.error, job.is_done = None, None, error, True

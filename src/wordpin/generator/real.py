@@ -82,8 +82,8 @@ class RealSentences:
         rows = self._whole.filter(pl.col("text").str.ends_with(text)).iter_rows(named=True)
         return any(self._found(row) == (text, source) for row in rows)
 
-    def may_show(self, document: str) -> bool:
-        return int(document.removeprefix("doc-"), 16) in self._not_excluded()["document"]
+    def may_show(self, document: int) -> bool:
+        return document in self._not_excluded()["document"]
 
     def _candidates(self, constraints: Constraints) -> pl.DataFrame:
         rows, spaced = self._not_excluded(), pl.col("spaced")

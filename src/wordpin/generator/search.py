@@ -23,7 +23,7 @@ Reranker = Callable[[list[str]], NDArray[np.float64]]  # each text's mean log-pr
 class Entrant(NamedTuple):
     candidate: Candidate
     score: float  # without the merit of its sense and labels, which the Gibbs sampler may change
-    first_pin: tuple[int, str] | None
+    draft: Draft  # that it comes from
 
     @property
     def pairs(self) -> set[Phrase]:
@@ -36,7 +36,7 @@ class Search:
         self._most_kept, critic = writer.max_kept_per_round, constraints.scope.critic
         self._drafting, self._taken = writer.draft(constraints, seed), list[Entrant]()
         self._gibbs = GibbsSampler(critic.masked, constraints, writer.rules, seed) if critic else None
-        self.found: list[tuple[int, Candidate]] = []  # each with its index in the request's sequence
+        self.found: list[tuple[int, Entrant]] = []  # each with its index in the request's sequence
 
     def steps(self, wanted: int, known: Collection[list[str]] = ()) -> Steps[None]:
         """Until so many are found whose tokens are not `known`, or rounds stop finding any."""
@@ -60,7 +60,7 @@ class Search:
 
     def _entrants(self, drafts: list[Draft]) -> list[Entrant]:
         candidates = self.constraints.candidates([self.constraints.printed(draft.text) for draft in drafts])
-        entrants = [Entrant(each, draft.score, draft.first_pin) for draft, each in zip(drafts, candidates, strict=True)]
+        entrants = [Entrant(each, draft.score, draft) for draft, each in zip(drafts, candidates, strict=True)]
         if not self._reranker or not entrants:
             return entrants
         best = self._best_of(entrants, self._rules.reranked * self._most_kept)
@@ -69,6 +69,8 @@ class Search:
     def _criticised(self, entrants: list[Entrant], gibbs: GibbsSampler) -> Steps[list[Entrant]]:
         """The critic costs about as much as a draft, so each of its steps takes only the best of the one before."""
         rules, effort = self._rules, self.constraints.brief.effort
+        if effort == "quick":  # nothing will be mended
+            entrants = self._sound(entrants)
         best = self._best_of(entrants, rules.at_effort(rules.criticised, effort))
         read = self.constraints.criticised([each.candidate for each in best])
         if effort == "quick":
@@ -77,11 +79,16 @@ class Search:
         # The writer's score was for the draft as it stood.
         usual = max((each.score for each in best), default=0) - rules.gibbs_cost
         best = [
-            Entrant(after, each.score if after is before else max(each.score, usual), each.first_pin)
+            Entrant(after, each.score if after is before else max(each.score, usual), each.draft)
             for each, before, after in zip(best, read, mended, strict=True)
         ]
         best = self._best_of(best, rules.at_effort(rules.told, effort))
         return _credited(best, rules.telling_weight * telling([each.candidate for each in best], self.constraints))
+
+    def _sound(self, entrants: list[Entrant]) -> list[Entrant]:
+        faults = [self.constraints.fault(each.candidate) for each in entrants]
+        self._drafting.tally.faults.update(filter(None, faults))
+        return [each for each, fault in zip(entrants, faults, strict=True) if not fault]
 
     def _best_of(self, entrants: list[Entrant], count: int) -> list[Entrant]:
         """Never fewer than a round may keep. Those with a fault come last, since they may still be mended."""
@@ -102,7 +109,7 @@ class Search:
                 self._drafting.tally.faults[fault] += 1
                 continue
             if entrant.candidate.tokens not in known:
-                self.found.append((len(self._taken), entrant.candidate))
+                self.found.append((len(self._taken), entrant))
             self._taken.append(entrant)
             self.constraints.remember(entrant.candidate)
 
@@ -110,9 +117,11 @@ class Search:
         """For variety, drafts that echo recent sentences are marked down."""
         rules, recent = self._rules, self._taken[-self._rules.memory :]
         pairs = {pair for each in recent for pair in each.pairs}
-        pins = Counter(each.first_pin for each in recent[-self._most_kept :])
+        pins = Counter(each.draft.first_pin for each in recent[-self._most_kept :])
         scores = [
-            self._rank(each) - rules.shared_pair * len(pairs & each.pairs) - rules.same_place * pins[each.first_pin]
+            self._rank(each)
+            - rules.shared_pair * len(pairs & each.pairs)
+            - rules.same_place * pins[each.draft.first_pin]
             for each in waiting
         ]
         return scores.index(max(scores))

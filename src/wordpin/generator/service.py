@@ -17,7 +17,7 @@ from wordpin.calls import Call, OutOfTimeError, current_call, stop_if_over
 from wordpin.constraints import registry
 from wordpin.constraints.base import Constraints, Scope
 from wordpin.critic.critic import Critic, load_critic
-from wordpin.errors import UserError
+from wordpin.errors import SetupError, UserError
 from wordpin.generator.bundle import Bundle
 from wordpin.generator.loop import Job, SearchLoop
 from wordpin.generator.receipts import ListsOnce, receipt_of
@@ -28,7 +28,7 @@ from wordpin.hub.files import find_model
 from wordpin.hub.judges import CausalModel
 from wordpin.lineage.manifest import Manifest, digest_of
 from wordpin.lineage.signing import verified_copy
-from wordpin.paths import project_of
+from wordpin.paths import CorpusPaths, project_of
 from wordpin.training.settings import Device
 from wordpin.writers.base import Writer
 from wordpin.writers.registry import standalone_writer
@@ -68,7 +68,8 @@ class Service:
     ) -> None:
         """`root` is the project that holds the model's corpus, if one is at hand."""
         self.writer, self.digest, self.manifest, self.root = writer, digest, manifest, root
-        self.loop = SearchLoop(writer.runtime)
+        self.folder: Path | None = None  # of its bundle, while it is open
+        self.loop = SearchLoop(writer.runtime, writer.batch_size)
         self.reranker = CausalModel(find_model(reranker)) if reranker else None
         self.reranker_facts: dict[str, Any] = {}
         if self.reranker:
@@ -78,8 +79,13 @@ class Service:
     def load(cls, *arguments: Any, **options: Any) -> Self:
         """As `opened`, and ready to write."""
         with cls.opened(*arguments, **options) as service:
-            _ = service.critic
+            service.prepare()
             return service
+
+    def prepare(self) -> None:
+        if not self.writer.is_local:
+            self.writer.check(registry.parse({}, self.writer.scope))  # it needs its address
+        _ = self.critic
 
     @classmethod
     @contextmanager
@@ -106,7 +112,9 @@ class Service:
             if key is not None:
                 folder = verified_copy(folder, key, Path(temporary, "copy"), str(model))
             bundle = Bundle.load(folder, device)
-            yield cls.of(bundle, reranker, project_of(Path(model).expanduser(), bundle.manifest.corpus))
+            service = cls.of(bundle, reranker, project_of(Path(model).expanduser(), bundle.manifest.corpus))
+            service.folder = folder
+            yield service
 
     @classmethod
     def of(cls, bundle: Bundle, reranker: str | None = None, root: Path | None = None) -> Self:
@@ -128,7 +136,12 @@ class Service:
 
     @property
     def scope(self) -> Scope:
-        return replace(self.writer.scope, critic=self.critic)
+        return replace(self.writer.scope, critic=self.critic, may_show=self._may_show)
+
+    def _may_show(self, document: int) -> bool:
+        """Only the model's own project knows what has been excluded since it was built."""
+        is_at_home = self.manifest and self.root and CorpusPaths(self.manifest.corpus, self.root).splits.is_dir()
+        return not is_at_home or self.corpus.may_show(document)
 
     def constraints_of(self, request: Request) -> Constraints:
         return registry.parse(request.values, self.scope)
@@ -212,11 +225,15 @@ class Service:
         if search and begun.job:
             try:
                 self.loop.wait(begun.job)
+            except SetupError:
+                raise
             except (UserError, OutOfTimeError) as raised:
                 error = raised
             # What the writer writes, and its receipts, are the same as without `real`.
             own = replace(request, values={key: value for key, value in request.values.items() if key != "real"})
-            sentences += [sentence_of(each, search.constraints, self._receipt(own, at)) for at, each in search.found]
+            for index, found in search.found:
+                receipt = self._receipt(own, index) | (found.draft.facts or {})
+                sentences.append(sentence_of(found.candidate, search.constraints, receipt))
         if len(sentences) == request.n:
             return Answer(sentences, None)
         if isinstance(error, UserError) and not sentences:

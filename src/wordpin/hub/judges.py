@@ -1,4 +1,4 @@
-"""Hugging Face models, for reranking and as outside judges."""
+"""Hugging Face models, for reranking, as outside judges and as embeddings."""
 
 from typing import Any
 
@@ -52,3 +52,20 @@ class Classifier:
                 )
                 found += self._model(**inputs).logits.argmax(1).tolist()
         return [self.values[index] for index in found]
+
+
+class Embedding:
+    """A sentence's mean state, scaled to length 1, which is how most sentence-transformers models are read."""
+
+    def __init__(self, files: ModelFiles) -> None:
+        self.files, self._model, self._tokenizer = files, load_model(files, "AutoModel"), load_tokenizer(files)
+
+    @torch.inference_mode()
+    def of(self, texts: list[str]) -> NDArray[np.float32]:
+        order, means = np.argsort(list(map(len, texts)), kind="stable"), []  # alike in length, so with little padding
+        for first in range(0, len(texts), BATCH):
+            own = [texts[at] for at in order[first : first + BATCH]]
+            inputs = self._tokenizer(own, padding=True, truncation=True, return_tensors="pt")
+            states = self._model(**inputs).last_hidden_state * inputs["attention_mask"][..., None]
+            means.append(F.normalize(states.sum(1)))
+        return torch.cat(means).numpy()[np.argsort(order)]

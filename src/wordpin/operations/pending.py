@@ -24,7 +24,8 @@ class Pending:
     def __init__(self, graph: dict[str, Node], registry: Registry, settings: Retraining) -> None:
         self._registry, self._gate, corpus = registry, settings.gate, registry.corpus
         own = [name for name, node in graph.items() if node.plan and node.plan.parent == CorpusPaths(corpus).plans]
-        served = [f"{stage}@{corpus}" for stage in ("register", "generator_metrics", "judge")]
+        served = [f"{stage}@{corpus}" for stage in ("register", "generator_metrics", "judge", "data_set")]
+        served = [name for name in served if name in graph]  # a dvc.yaml that its user has edited is not renewed
         wanted = with_upstream(graph, own if settings.studies else served)
         stale, data = stale_stages(graph), with_upstream(graph, [f"encode@{corpus}"])
         self.data_stages = [name for name in data if name in stale]

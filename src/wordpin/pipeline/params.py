@@ -19,6 +19,7 @@ from wordpin.corpus.settings import (
     SplitSettings,
     VocabularySettings,
 )
+from wordpin.data_sets.settings import DataSetSettings
 from wordpin.errors import UserError
 from wordpin.evaluation.settings import CoupledEvaluation, GeneratorEvaluation, GibbsEvaluation, Judges, Retraining
 from wordpin.models.settings import LANGUAGE_MODELS, VARIANTS, DiscriminatorModel, ModelSettings
@@ -90,6 +91,7 @@ class Corpus(Settings):
     coupled: CoupledSettings = field(default_factory=CoupledSettings)
     gibbs: GibbsSettings = field(default_factory=GibbsSettings)
     generator: GeneratorSettings = field(default_factory=GeneratorSettings)
+    data_set: DataSetSettings | None = None
     retraining: Retraining = field(default_factory=Retraining)
 
 
@@ -103,6 +105,7 @@ class Machine(Settings):
     retries: int = bounded(2, ge=0)
     retry_seconds: float = bounded(30.0, ge=0)
     checkpoint_seconds: float = bounded(60.0, ge=0)
+    scheduler: str | None = bounded(None, pattern=r"\S")  # Dask's, whose workers write the data set
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -35,6 +35,7 @@ WRITER_JOBS: dict[str, list[Job]] = {
     "train_writer": ["train"],
     "bundle": ["rules", "pack"],
     "generator_metrics": ["load"],
+    "data_set": ["load"],
 }
 
 # The script, the model it is for where it serves several, and its settings.
@@ -74,6 +75,8 @@ def plans(params: Params) -> Iterator[tuple[Path, dict[str, Any]]]:
 
 def is_wanted(corpus: Corpus, script: str, model: str | None) -> bool:
     """A wanted stage may depend on one that is not, but must not read its placeholders."""
+    if script == "data_set":
+        return corpus.data_set is not None
     if corpus.studies:
         return True
     if script == "train_language":
@@ -150,6 +153,7 @@ def _generator_steps(name: str, corpus: Corpus, device: Device) -> Iterator[Step
     yield "bundle", None, {"parameters": _behind_generator(corpus)}
     yield "generator_metrics", None, {"evaluation": generator.evaluation, "critic": critic_digest(), "device": device}
     yield "judge", None, {"judges": generator.judges}
+    yield "data_set", None, {"data_set": corpus.data_set, "critic": critic_digest(), "device": device}
     yield "register", None, {"experiment": True} if is_experiment() else {}
 
 

@@ -8,11 +8,14 @@ from wordpin.hub.files import find_model
 from wordpin.models.discriminator import Discriminator
 from wordpin.pipeline.train import Trainer
 from wordpin.sampling.components import load_discriminators
+from wordpin.storage import atomically
 from wordpin.text.forms import is_english
 from wordpin.training.checkpoint import History
 from wordpin.training.discriminator import evident_labels
 from wordpin.training.loop import rows_seen
 from wordpin.writers.pretrained.settings import AdapterModel
+
+EXAMPLES_POOL = 5  # sentences are looked at for each that is chosen
 
 
 def train_word_level(trainer: Trainer) -> None:
@@ -46,6 +49,21 @@ def tune_pretrained(trainer: Trainer) -> None:
         tuning.finish(rows_seen(len(tuning.objective), settings, history), labelled, len(trainer.all_train), folder)
 
     trainer.fit(tuning.objective, "writer", stage.paths.writer, finish)
+
+
+def choose_examples(trainer: Trainer) -> None:
+    """For an endpoint: the plainest sentences, with the labels that they show."""
+    from wordpin.writers.endpoint.examples import Examples
+    from wordpin.writers.pretrained.examples import first_rows
+    from wordpin.writers.texts import Texts, shown_labels, split_rows
+
+    paths, vocabulary, wanted = trainer.stage.paths, trainer.vocabulary, trainer.settings.sentences
+    pool = trainer.all_train.head(wanted and wanted * EXAMPLES_POOL)
+    labels = shown_labels(pool, evident_labels(pool, _discriminators(trainer)).labels, trainer.attributes)
+    texts = Texts.load(paths, "train", labels, len(pool)).plainest_first(vocabulary, bool(pool.end_marks(vocabulary)))
+    texts = texts.take(first_rows(texts.labels, len(texts.tokens), wanted))
+    with atomically(paths.writer) as folder:
+        Examples.save(folder, texts, split_rows(paths, "train", "document", len(pool)).take(texts.rows))
 
 
 def _discriminators(trainer: Trainer) -> dict[str, Discriminator]:

@@ -43,8 +43,12 @@ def catch_up() -> None:
         for stage in plan_repro(repo.index.graph):
             if stage.addressing != name and former.get(stage.addressing) not in (None, _shape(stage)):
                 _enter_if_current(stage, former[stage.addressing])
-        before = plan_repro(repo.index.graph, [today[name]]) if name in today else []
-    for missing in (stage.addressing for stage in before if stage.addressing not in former):
+        graph = repo.index.graph  # from a stage to those before it
+        before = plan_repro(graph, [today[name]]) if name in today else []
+        # One that leads to no other has its turn as soon as its own inputs are there.
+        done = set(before) - {today.get(name)}
+        ready = [stage for stage in graph if graph[stage] and done.issuperset(graph[stage]) and stage not in before]
+    for missing in (stage.addressing for stage in [*before, *ready] if stage.addressing not in former):
         with Repo() as repo:
             repo.reproduce(missing, single_item=True)
 

@@ -4,12 +4,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
-from wordpin.corpus.encoded import Ints
+from wordpin.corpus.encoded import Ints, Sentences
+from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.models.discriminator import Discriminator
 from wordpin.models.language import CandidateGenerator, LanguageModel
 from wordpin.storage import read_json
+from wordpin.text.tokens import Tokeniser
 
 Labels = dict[str, Ints]  # for each attribute, the value that each sentence is to have
 Floats = NDArray[np.float64]
@@ -24,3 +27,16 @@ class GibbsModels:
 
 def load_discriminators(folder: Path) -> dict[str, Discriminator]:
     return {name: Discriminator.load(folder / name) for name in read_json(folder / "attributes.json")["attributes"]}
+
+
+@torch.inference_mode()
+def classify(
+    discriminators: dict[str, Discriminator],
+    vocabulary: Vocabulary,
+    tokeniser: Tokeniser,
+    texts: list[str],
+    attribute: str,
+) -> Floats:
+    """[texts, values], as probabilities."""
+    sentences = Sentences.of([vocabulary.encode(tokeniser(text)) for text in texts])
+    return np.exp(discriminators[attribute].log_probs_of(sentences))

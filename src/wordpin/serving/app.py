@@ -14,7 +14,7 @@ from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 
-from wordpin.errors import UserError, WordpinError
+from wordpin.errors import SetupError, UserError, WordpinError
 from wordpin.serving.admission import BusyError
 from wordpin.serving.calls import Calls
 from wordpin.serving.guard import Guard, refusal
@@ -88,7 +88,8 @@ def _word_errors_alike(app: FastAPI) -> None:
 
     @app.exception_handler(WordpinError)
     async def refused(_: Request, error: WordpinError) -> Response:
-        return refusal(400 if isinstance(error, UserError) else 503, str(error))
+        is_callers = isinstance(error, UserError) and not isinstance(error, SetupError)
+        return refusal(400 if is_callers else 503, str(error))
 
     @app.exception_handler(RequestValidationError)
     async def malformed(_: Request, error: RequestValidationError) -> Response:

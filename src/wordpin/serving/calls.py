@@ -28,6 +28,8 @@ class Calls:
     def warm_up(self) -> None:
         """Measures the pace, so that the first burst of calls is judged by it too."""
         service = self._served.service
+        if not service.writer.is_local:  # someone would pay for these requests
+            return
         requests = [Request(seed=seed, n=1) for seed in range(service.loop.batch_size)]
         with working_on(call := Call()):
             list(service.answers(requests))

@@ -13,9 +13,9 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from wordpin.data_sets.table import Columns, Row, source_credit, source_place
 from wordpin.generator.receipts import ListsOnce
 
-Row = dict[str, Any]  # a `Sentence` as plain data
 GAP = "________"
 ANKI_MODEL = 1_730_412_905  # Anki knows a kind of note by its number
 
@@ -34,22 +34,24 @@ class Lines(NamedTuple):
     of_group: Callable[[Group], str]
 
 
-def lines_of(form: str, attributes: Sequence[str], lists: ListsOnce) -> Lines | None:
-    """`plain` is the sentences alone, and `spaced` has a blank line after each request's."""
-    own = ["words", "text", "real", "place", "credit"]
-    names = [f"label_{name}" if name in own else name for name in attributes]
+def lines_of(form: str, columns: Columns, lists: ListsOnce) -> Lines | None:
+    """`plain` is the sentences alone, and `spaced` has a blank line after each request's.
+
+    Parquet cannot be added to, so its lines are those from which `write_parquet` makes it at the end.
+    """
     forms = {
         "plain": Lines("", _plain),
         "spaced": Lines("", lambda group: f"{_plain(group)}\n"),
         "text": Lines("", lambda group: f"{group.heading}\n{_plain(group, '  ')}\n"),
-        "jsonl": Lines("", lambda g: "".join(f"{json.dumps(row, ensure_ascii=False)}\n" for row in lists.rows(g.rows))),
-        "csv": Lines(_csv([[*own[:2], *names, *own[2:]]]), lambda group: _csv(_cells(group, attributes))),
+        "jsonl": Lines("", lambda group: _json_lines(lists.rows(group.rows))),
+        "csv": Lines(_csv([columns.types]), lambda group: _csv(columns.cells(group.heading, r) for r in group.rows)),
+        "parquet": Lines("", lambda group: _json_lines([group.heading, row] for row in lists.rows(group.rows))),
     }
     return forms.get(form)
 
 
 def whole_file(form: str, groups: Iterable[Group], attributes: Sequence[str], title: str) -> bytes:
-    if lines := lines_of(form, attributes, ListsOnce()):
+    if lines := lines_of(form, Columns(attributes, of_data_set=False), ListsOnce()):
         return "".join([byte_order_mark(form), lines.opening, *map(lines.of_group, groups)]).encode()
     return _deck(groups, title) if form == "anki" else _exercise(groups).encode()
 
@@ -59,31 +61,27 @@ def byte_order_mark(form: str) -> str:
     return "\ufeff" if form == "csv" else ""
 
 
-def _place(row: Row) -> str:
-    return f"{row['source']['file']}:{row['source']['line']}" if row["real"] else ""
-
-
-def _credit(row: Row) -> str:
-    return ", ".join(filter(None, (row["source"]["credit"], row["source"]["licence"]))) if row["real"] else ""
-
-
 def _origin(row: Row) -> str:
-    return f"[real: {'; '.join(filter(None, (_place(row), _credit(row))))}]" if row["real"] else ""
+    return f"[real: {'; '.join(filter(None, (source_place(row), source_credit(row))))}]" if row["real"] else ""
 
 
 def _plain(group: Group, indent: str = "") -> str:
     return "".join(f"{indent}{row['text']}  {_origin(row)}".rstrip() + "\n" for row in group.rows)
 
 
-def _cells(group: Group, attributes: Sequence[str]) -> Iterable[list[str]]:
-    for row in group.rows:
-        labels = (row["asked_labels"].get(name, "") for name in attributes)
-        yield [group.heading, row["text"], *labels, str(row["real"]).lower(), _place(row), _credit(row)]
+def _json_lines(contents: Iterable[Any]) -> str:
+    return "".join(f"{json.dumps(content, ensure_ascii=False)}\n" for content in contents)
 
 
-def _csv(rows: Iterable[list[str]]) -> str:
+def _text_of(cell: Any) -> str:
+    if cell is None:
+        return ""
+    return cell if isinstance(cell, str) else json.dumps(cell)
+
+
+def _csv(rows: Iterable[Iterable[Any]]) -> str:
     """An apostrophe keeps a spreadsheet from running a cell as a formula. Quotes keep it whole at a semicolon."""
-    guarded = ([re.sub(r"^(?=\s*[=+@＝＋＠－-]|[\t\r])", "'", cell) for cell in row] for row in rows)
+    guarded = ([re.sub(r"^(?=\s*[=+@＝＋＠－-]|[\t\r])", "'", _text_of(cell)) for cell in row] for row in rows)
     csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL).writerows(guarded)
     return text.getvalue()
 

@@ -1,24 +1,30 @@
 """One run of `wordpin generate`: its requests are answered together, and written out in their order."""
 
+import csv
 import itertools
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from wordpin.console import progress_bar, say
+from wordpin.data_sets.cluster import Cluster
+from wordpin.data_sets.requests import DataSet
+from wordpin.data_sets.selection import Selection
+from wordpin.data_sets.table import Columns, model_of, write_parquet
 from wordpin.generator.receipts import ListsOnce
 from wordpin.generator.request import Request
 from wordpin.generator.service import Service
 from wordpin.lineage.manifest import digest_of
-from wordpin.serving.data_set import DataSet
 from wordpin.serving.exports import Group, byte_order_mark, lines_of, whole_file
 from wordpin.serving.output import Output, opened
 from wordpin.storage import write_bytes
-from wordpin.text.marks import is_word
 
-PATIENCE = 50  # requests in a row that add nothing to a data set
+PATIENCE = 50  # turns in a row that add nothing to a data set
+UNFIT = "They were repeats, or too doubtful in their sense or their labels."
+WHOLE_FILES = ("cloze", "anki")
 LOGGED_EVERY_SECONDS = 60
 
 
@@ -28,22 +34,50 @@ class Job:
     requests: list[tuple[str, Request]]  # each with its place, for messages
     data_set: DataSet | None
     total: int | None  # of a data set's sentences
+    cluster: Cluster | None = None
 
     def run(self, form: str, path: Path | None) -> int:
         """Returns the exit status."""
-        attributes = list(self.service.writer.scope.attributes)
-        is_streamed = lines_of(form, attributes, ListsOnce()) is not None
+        if form in WHOLE_FILES:
+            return self._write_whole(form, path)
         # Release 0.2.0 dropped a list's parts of speech.
         job, former = (self._digest(form), self._digest(form, without="pos")) if path else ("", "")
-        with opened(path if is_streamed else None, job, former) as output:
-            if not (lines := lines_of(form, attributes, ListsOnce(output.is_new))):
-                content = whole_file(form, self._collected(output), attributes, path.stem if path else "wordpin")
-                write_bytes(path, content) if path else sys.stdout.buffer.write(content)
-                return output.status
+        spool = path.with_name(f"{path.name}.rows") if path and form == "parquet" else None
+        with opened(path, job, former, spool) as output:
+            columns = self._columns(path if form == "csv" and output.requests else None)
+            lines = lines_of(form, columns, ListsOnce(output.is_new))
+            assert lines
             if not output.requests:
                 output.write((byte_order_mark(form) if path else "") + lines.opening)
             for group in self._groups(output):
                 output.finish_request(lines.of_group(group), len(group.rows))
+            if path and spool:
+                output.save()
+                write_parquet(path, spool, columns)
+        if spool:
+            spool.unlink()
+        return output.status
+
+    @property
+    def _attributes(self) -> list[str]:
+        return list(self.service.writer.scope.attributes)
+
+    @property
+    def _answerer(self) -> Service | Cluster:
+        return self.cluster or self.service
+
+    def _columns(self, begun: Path | None) -> Columns:
+        """A CSV file that release 0.2.0 began keeps the columns of its header."""
+        columns, released = (Columns(self._attributes, of_data_set) for of_data_set in (bool(self.data_set), False))
+        if not begun:
+            return columns
+        with begun.open(encoding="utf-8-sig", newline="") as file:
+            return columns if len(next(csv.reader(file))) == len(columns.types) else released
+
+    def _write_whole(self, form: str, path: Path | None) -> int:
+        with opened(None, "") as output:
+            content = whole_file(form, self._collected(output), self._attributes, path.stem if path else "wordpin")
+        write_bytes(path, content) if path else sys.stdout.buffer.write(content)
         return output.status
 
     def _collected(self, output: Output) -> Iterator[Group]:
@@ -64,7 +98,7 @@ class Job:
 
     def _of_requests(self, output: Output) -> Iterator[Group]:
         left = self.requests[output.requests :]
-        for (where, request), answer in zip(left, self.service.answers(each for _, each in left), strict=True):
+        for (where, request), answer in zip(left, self._answerer.answers(each for _, each in left), strict=True):
             if answer.warning:
                 say(f"wordpin: {where}{answer.warning}")
             if answer.shortfall:
@@ -73,28 +107,32 @@ class Job:
             yield Group(request.heading, list(map(vars, answer.sentences)))
 
     def _of_data_set(self, data_set: DataSet, output: Output) -> Iterator[Group]:
-        total, idle = self.total or 0, 0
+        """A group for each turn."""
+        total, idle, selection = self.total or 0, 0, Selection(data_set, output.counts, output.is_new)
         while output.sentences < total:
-            # The service reads ahead of the answers, so the requests are needed twice.
-            requests, asked = itertools.tee(self._enough(data_set, output.requests, total - output.sentences))
-            for request, answer in zip(requests, self.service.answers(asked), strict=True):
-                rows = [
-                    vars(each) for each in answer.sentences if output.is_new(" ".join(filter(is_word, each.tokens)))
-                ]
-                yield Group(request.heading, rows[: total - output.sentences])
-                idle = 0 if rows else idle + 1
-                if idle >= PATIENCE:
-                    found = f"Found {output.sentences:,} sentences, and then no new one in {idle} requests."
-                    say(f"wordpin: {found} {answer.shortfall or 'They were repeats.'}")
-                    output.status = 1
-                    return
+            # Requests are read ahead of their answers, so the turns are needed twice.
+            turns, asked = itertools.tee(self._enough(data_set, output.requests, total - output.sentences))
+            with closing(self._answerer.answers(itertools.chain.from_iterable(asked))) as answers:
+                for turn in turns:
+                    own = list(itertools.islice(answers, len(turn)))
+                    rows = list(map(vars, selection.rows(turn, own, total - output.sentences)))
+                    yield Group(turn[0].heading, [row | {"model": model_of(row)} for row in rows])
+                    idle = 0 if rows else idle + 1
+                    if idle >= PATIENCE:
+                        cause = next(filter(None, (answer.shortfall for answer in own)), UNFIT)
+                        found = f"Found {output.sentences:,} sentences, and then no new one for {idle} words."
+                        say(f"wordpin: {found} {cause}")
+                        output.status = 1
+                        return
+        if selection.imbalance:
+            say(f"wordpin: {selection.imbalance}")
 
     @staticmethod
-    def _enough(data_set: DataSet, first: int, missing: int) -> Iterator[Request]:
-        """The next requests, as many as would do if each were met in full."""
-        for request in map(data_set.request, itertools.count(first)):
-            yield request
-            if (missing := missing - request.n) <= 0:
+    def _enough(data_set: DataSet, first: int, missing: int) -> Iterator[list[Request]]:
+        """The next turns, as many as would do if every sentence were kept."""
+        for turn in map(data_set.turn, itertools.count(first)):
+            yield turn
+            if (missing := missing - sum(request.n for request in turn)) <= 0:
                 return
 
     def _digest(self, form: str, without: str | None = None) -> str:

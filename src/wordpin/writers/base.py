@@ -3,6 +3,7 @@
 import shutil
 from collections import Counter
 from collections.abc import Generator, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Final, Literal, NamedTuple, Protocol, Self, TypeVar
@@ -12,18 +13,19 @@ from numpy.typing import NDArray
 
 from wordpin.constraints.base import Constraints, Scope
 from wordpin.corpus.encoded import Ints
-from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.corpus.vocabulary import RESERVED, Vocabulary
 from wordpin.hub.files import ModelFiles
 from wordpin.runtime.base import Next, Query, Runtime
 from wordpin.sampling.settings import WritingSettings
+from wordpin.text import forms
 from wordpin.training.settings import Device
 from wordpin.writers.rules import SearchRules
 
 T = TypeVar("T")
 # Work that the search loop advances. It yields each query for the runtime, and is sent the answer.
-# It yields None between rounds, and PAUSE where it only lets others have a turn.
+# It yields None between rounds, PAUSE where it only lets others have a turn, and a future that it must wait for.
 PAUSE: Final = "pause"
-Steps = Generator[Query | Literal["pause"] | None, list[Next], T]
+Steps = Generator[Query | Future[Any] | Literal["pause"] | None, list[Next], T]
 
 
 class Draft(NamedTuple):
@@ -31,6 +33,7 @@ class Draft(NamedTuple):
     tokens: Sequence[str]  # in small letters
     score: float  # higher is better, among the drafts of one round
     first_pin: tuple[int, str] | None  # its place and token
+    facts: dict[str, Any] | None = None  # for its receipt
 
 
 @dataclass
@@ -64,8 +67,16 @@ class CorpusProfile(NamedTuple):
 
 class Writer(Protocol):
     @property
+    def is_local(self) -> bool:
+        """False if a server writes for it. A seed then promises nothing."""
+
+    @property
+    def batch_size(self) -> int:
+        """The requests that it can work on together."""
+
+    @property
     def scored_at_most(self) -> int | None:
-        """The texts that `bits` should be given, where it is slow."""
+        """The texts that `bits` should be given, where it is slow. 0 if it cannot score any."""
 
     @property
     def max_kept_per_round(self) -> int: ...
@@ -118,6 +129,18 @@ class Stored:
     rules: dict[str, Any]  # none for a bundle that is older than today's rules, and gets their defaults
     base: dict[str, Any]
     device: Device
+
+
+def unknown_words(constraints: Constraints) -> list[str]:
+    """Warnings, from a writer that can spell any word."""
+    vocabulary, pins = constraints.scope.vocabulary, constraints.brief.pins
+    words = dict.fromkeys(word for pin in pins for option in pin.asked for word in option if word.isalpha())
+    return [
+        f"{word!r} is in neither the corpus nor the dictionary. It is written as typed. "
+        + forms.nearest_words(word.lower(), vocabulary.words[len(RESERVED) :] or forms.dictionary())
+        for word in words
+        if word.lower() not in vocabulary.ids and not forms.is_in_dictionary(word.lower())
+    ]
 
 
 def copy_model(source: Path, to: Path) -> None:

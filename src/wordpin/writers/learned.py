@@ -5,12 +5,13 @@ The file has a row for each row of the encoded train split, and a column of bool
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from wordpin.corpus.encoded import Ints
+from wordpin.corpus.encoded import NO_LABEL, Ints, Sentences
 from wordpin.storage import read_table, write_table
 
 LEARNED = "writer/learned.parquet"  # in a bundle, and in the corpus's folder
@@ -23,3 +24,10 @@ def save_learned(path: Path, rows: Mapping[str, Ints], total: int) -> None:
 def load_learned(path: Path) -> dict[str, NDArray[np.bool_]]:
     table = read_table(path)
     return {part: table[part].to_numpy() for part in table.column_names}
+
+
+def discriminators_rows(train: Sentences, parameters: dict[str, Any]) -> dict[str, Ints]:
+    """A word-level discriminator is trained on the start of what has its label."""
+    limit = parameters.get("discriminators", {}).get("training", {}).get("sentences")
+    each = [np.flatnonzero(column != NO_LABEL)[:limit] for column in train.labels.values()]
+    return {"discriminators": np.concatenate(each)} if each else {}

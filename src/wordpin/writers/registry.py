@@ -14,7 +14,8 @@ from wordpin.errors import UserError
 from wordpin.models.settings import WriterModel
 from wordpin.sampling.settings import WritingSettings
 from wordpin.settings import Settings, bounded
-from wordpin.training.settings import WriterTraining
+from wordpin.training.settings import TrainingSettings, WriterTraining
+from wordpin.writers.endpoint.settings import PREFIX, EndpointSettings
 from wordpin.writers.pretrained.settings import DEFAULT_BASE, PretrainedSettings, base_facts
 
 Job = Literal["rules", "train", "pack", "load", "standalone"]
@@ -23,7 +24,7 @@ Job = Literal["rules", "train", "pack", "load", "standalone"]
 @dataclass(frozen=True, kw_only=True)
 class WriterKind:
     description: str  # for the model card and the report
-    reference: str  # a model that it should beat, which gives its figure of quality a scale
+    reference: str  # a model that it should beat, which gives its figure of quality a scale; empty if it has none
     settings: tuple[str, ...]  # the keys of `WriterSettings` that it reads
     gibbs_models: tuple[str, ...]  # the language models of the Gibbs study that its bundle holds
     recipe: Callable[["WriterSettings", Path], dict[str, Any]]  # what decides its training, given its folder
@@ -44,6 +45,11 @@ def _pretrained_recipe(settings: "WriterSettings", trained: Path) -> dict[str, A
     own = settings.pretrained
     recipe = {"model": own.model, "training": own.training, "label_sentences": own.label_sentences}
     return recipe | {"critic": critic_digest()} | base_facts(settings.base, trained)
+
+
+def _endpoint_recipe(settings: "WriterSettings", trained: Path) -> dict[str, Any]:
+    """Nothing is trained. Examples are chosen."""
+    return {"training": TrainingSettings(sentences=settings.endpoint.sentences)}
 
 
 WRITERS = {
@@ -75,6 +81,21 @@ WRITERS = {
         },
         prefix="hf:",
     ),
+    "endpoint": WriterKind(
+        description="a model behind a server, to which it sends the corpus's sentences in writer/examples.parquet",
+        reference="",
+        settings=("writer", "endpoint", "writing"),
+        gibbs_models=(),
+        recipe=_endpoint_recipe,
+        code={
+            "rules": "wordpin.writers.rules:EndpointRules",
+            "train": "wordpin.pipeline.train_writers:choose_examples",
+            "pack": "wordpin.writers.endpoint.files:pack",
+            "load": "wordpin.writers.endpoint.files:load",
+            "standalone": "wordpin.writers.endpoint.files:load_standalone",
+        },
+        prefix=PREFIX,
+    ),
 }
 FIRST_WRITER = "gru"  # settings and bundles that name no writer have this one
 
@@ -86,6 +107,7 @@ class WriterSettings(Settings):
     writer: Literal[*WRITERS] = FIRST_WRITER  # type: ignore[valid-type]
     base: str = bounded(DEFAULT_BASE, pattern=r"\S")
     pretrained: PretrainedSettings = field(default_factory=PretrainedSettings)
+    endpoint: EndpointSettings = field(default_factory=EndpointSettings)
     model: WriterModel = field(default_factory=WriterModel)
     training: WriterTraining = field(default_factory=WriterTraining)
     writing: WritingSettings = field(default_factory=WritingSettings)

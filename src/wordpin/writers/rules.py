@@ -103,6 +103,24 @@ class PretrainedRules(SearchRules):
     short_word: int = 4  # letters. Among several pins one so short, such as "the", may come before its place too
 
 
+@dataclass(frozen=True, kw_only=True)
+class EndpointRules(SearchRules):
+    """Charges are in nats."""
+
+    spare_rounds: int = 4
+    kept_share: float = 0.375  # of a round's drafts
+    reranker_weight: float = 3.0
+    shared_pair: float = 0.6
+    same_place: float = 0.0
+    label_credit: float = 2.0
+    surprise_weight: float = 0.1  # of the log-probability of a draft's least likely token
+    most_surprise: float = 30.0  # OpenAI gives -9999 for a token that it has no figure for
+    tokens_a_word: int = 3  # subword tokens that an answer may take
+    preamble_tokens: int = 30
+    least_thinking: int = 512  # further tokens, once a round has been cut off before any sentence
+    most_thinking: int = 8192
+
+
 # Receipts of version 2 replay by these, and the digest of a model that is used as it is holds them.
 PRETRAINED_RULES_V2: dict[str, Any] = {
     "spare_rounds": 4,

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from wordpin.corpus.encoded import NO_LABEL, Ints, Sentences
+from wordpin.corpus.encoded import Ints, Sentences
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.models.language import CandidateGenerator, LanguageModel
 from wordpin.paths import CorpusPaths
@@ -17,7 +17,7 @@ from wordpin.writers.gru.names import find_names
 from wordpin.writers.gru.network import WriterNetwork
 from wordpin.writers.gru.statistics import CorpusStatistics
 from wordpin.writers.gru.writer import GruWriter
-from wordpin.writers.learned import LEARNED, save_learned
+from wordpin.writers.learned import LEARNED, discriminators_rows, save_learned
 from wordpin.writers.rules import GruRules
 
 STATISTICS = "habits.safetensors"
@@ -35,7 +35,7 @@ def pack(paths: CorpusPaths, folder: Path, train: Sentences, parameters: dict[st
 
 
 def _learned(train: Sentences, parameters: dict[str, Any]) -> dict[str, Ints]:
-    """Each network is trained on the start of the split, and a discriminator on the start of what has its label."""
+    """Each network is trained on the start of the split."""
 
     def limit(recipe: dict[str, Any]) -> int | None:
         return recipe.get("training", {}).get("sentences")
@@ -43,10 +43,7 @@ def _learned(train: Sentences, parameters: dict[str, Any]) -> dict[str, Ints]:
     rows = {"writer": np.arange(len(train))[: limit(parameters)]}
     for name in ("lm", "candidates"):
         rows[name] = np.arange(len(train))[: limit(parameters.get(name, {}))]
-    labelled = limit(parameters.get("discriminators", {}))
-    if each := [np.flatnonzero(column != NO_LABEL)[:labelled] for column in train.labels.values()]:
-        rows["discriminators"] = np.concatenate(each)
-    return rows
+    return rows | discriminators_rows(train, parameters)
 
 
 def load(stored: Stored) -> GruWriter:

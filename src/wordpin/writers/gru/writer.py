@@ -8,13 +8,12 @@ from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
-import torch
 
 from wordpin.constraints.base import Constraints, Scope
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import RESERVED
 from wordpin.models.scoring import in_batches
-from wordpin.sampling.components import Floats
+from wordpin.sampling.components import Floats, classify
 from wordpin.writers.base import CorpusProfile
 from wordpin.writers.gru.drafting import GruDrafting, GruParts
 from wordpin.writers.gru.encoded import encode
@@ -25,6 +24,8 @@ from wordpin.writers.rules import GruRules
 class GruWriter:
     parts: GruParts
     limits: Scope
+    is_local: ClassVar[bool] = True
+    batch_size: ClassVar[int] = 1  # it does a whole round in one step
     scored_at_most: ClassVar[int | None] = None
     base: ClassVar[None] = None
     runtime: ClassVar[None] = None
@@ -76,10 +77,8 @@ class GruWriter:
         total = letters.total() + 1
         return nats / math.log(2) + [sum(math.log2(total / (letters[c] or 1)) for c in text) for text in unknown]
 
-    @torch.inference_mode()
     def classify(self, texts: list[str], attribute: str) -> Floats:
-        sentences = Sentences.of([self.parts.vocabulary.encode(self.scope.tokeniser(text)) for text in texts])
-        return np.exp(self.parts.gibbs.discriminators[attribute].log_probs_of(sentences))
+        return classify(self.parts.gibbs.discriminators, self.parts.vocabulary, self.scope.tokeniser, texts, attribute)
 
     def _trained_on(self, tokens: list[list[str]]) -> list[bool]:
         vocabulary = self.parts.vocabulary

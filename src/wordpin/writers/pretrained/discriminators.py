@@ -38,9 +38,18 @@ class Probes:
 
 
 def balanced_rows(labels: dict[str, Ints], count: int) -> Ints:
-    """About `count` rows, as many for each value of each attribute."""
-    values = [np.flatnonzero(column == value) for column in labels.values() for value in range(column.max() + 1)]
-    return np.unique(np.concatenate([[0], *(rows[: max(count // len(values), 2)] for rows in values)]))
+    """About `count` of the first rows, as many for each value of each attribute.
+
+    The rows are sorted by plainness. So a common value's are spread over the stretch that the rarest needs, or a
+    discriminator would learn that a plain sentence has the common value.
+    """
+    each, chosen = max(count // max(sum(column.max() + 1 for column in labels.values()), 1), 2), [np.array([0])]
+    for column in labels.values():
+        by_value = [np.flatnonzero(column == value) for value in np.unique(column[column != NO_LABEL])]
+        last = max((rows[:each][-1] for rows in by_value), default=0)
+        for rows in (rows[rows <= last] for rows in by_value):
+            chosen.append(rows[np.linspace(0, len(rows) - 1, each).round().astype(int)])
+    return np.unique(np.concatenate(chosen))
 
 
 def fit_probe(train: Features, labels: Ints, dev: Features, dev_labels: Ints, values: int) -> Tensor:

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from wordpin.console import say
-from wordpin.corpus.encoded import NO_LABEL, Ints, Sentences
+from wordpin.corpus.encoded import Ints, Sentences
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.critic.critic import Critic
 from wordpin.hub.files import ModelFiles
@@ -18,11 +18,12 @@ from wordpin.writers.learned import LEARNED, save_learned
 from wordpin.writers.pretrained.discriminators import Features, Probes, balanced_rows, fit_probe
 from wordpin.writers.pretrained.examples import ExampleMaker, first_rows
 from wordpin.writers.pretrained.network import AdapterNetwork
-from wordpin.writers.pretrained.objective import AdapterObjective, Texts
+from wordpin.writers.pretrained.objective import AdapterObjective
 from wordpin.writers.pretrained.prompts import TUNED, InputFormat
-from wordpin.writers.pretrained.selection import by_sense
 from wordpin.writers.pretrained.settings import AdapterModel
 from wordpin.writers.pretrained.subwords import Subwords
+from wordpin.writers.selection import by_sense
+from wordpin.writers.texts import Texts, shown_labels
 
 POOL = 15  # sentences are looked at for each that is chosen
 
@@ -78,24 +79,18 @@ def prepare(
     vocabulary, (train_pool, dev_pool) = Vocabulary.load(paths.vocabulary), pools
     torch.manual_seed(settings.seed)
     network = AdapterNetwork(base, model, format).to(device)
-    # Where a value is seldom evident, as the middle of five stars is, the labels as given must do.
-    shown = {
-        name: column
-        if np.bincount(column[column != NO_LABEL], minlength=len(attributes[name])).min() >= POOL
-        else train_pool.labels[name]
-        for name, column in evident.items()
-    }
+    shown = shown_labels(train_pool, evident, attributes)
     ends_in_marks = bool(train_pool.end_marks(vocabulary))
     train = Texts.load(paths, "train", shown, len(train_pool)).plainest_first(vocabulary, ends_in_marks)
     dev = Texts.load(paths, "dev", dev_pool.labels, len(dev_pool)).plainest_first(vocabulary, ends_in_marks)
-    chosen_by = None
+    best, chosen_by = train, None
     if critic and settings.sentences and settings.sentences < len(train.tokens):
         say(f"The critic is choosing {settings.sentences:,} sentences to train on.")
-        train = train.take(by_sense(train.tokens, settings.sentences, critic))
+        best = train.take(by_sense(train.tokens, settings.sentences, critic))
         chosen_by = critic.digest
     maker = ExampleMaker(Subwords(base), vocabulary, format)
     chosen = (
-        train.take(first_rows(train.labels, len(train.tokens), settings.sentences)),
+        best.take(first_rows(best.labels, len(best.tokens), settings.sentences)),
         dev.take(np.arange(len(dev.tokens))[: settings.dev_sentences]),
     )
     objective = AdapterObjective(network, maker, attributes, *chosen, settings.seed)

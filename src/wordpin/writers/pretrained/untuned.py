@@ -3,22 +3,18 @@
 from dataclasses import asdict
 from typing import Any
 
-from wordpin.constraints.base import Scope
-from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.hub.files import find_model
-from wordpin.text.marks import END_MARKS
-from wordpin.text.tokens import Tokeniser
 from wordpin.training.devices import device_named
 from wordpin.training.settings import Device
 from wordpin.writers.pretrained.settings import PretrainedWriting
 from wordpin.writers.pretrained.writer import PretrainedWriter, Tuned
 from wordpin.writers.rules import OPENING_V2, PRETRAINED_RULES_V2, PretrainedRules
+from wordpin.writers.scopes import LENGTH_LIMITS, TOKENISER, USUAL_LENGTHS, scope_without_corpus
 
 # Such a model's digest is made of these and its files, and released receipts and unfinished runs hold it. So they
 # never change. Whatever else decides its sentences goes by the version in each receipt.
-LENGTH_LIMITS, USUAL_LENGTHS, MAX_KEPT_PER_ROUND = (1, 100), (7, 16), 5
+MAX_KEPT_PER_ROUND = 5
 SETTINGS_V2 = PretrainedWriting(drafts=24, temperature=0.7, min_p=0.05)
-TOKENISER: dict[str, Any] = {"split_contractions": False, "language": "en", "version": 2}
 
 SETTINGS = PretrainedWriting(drafts=36, temperature=0.7, min_p=0.05)
 
@@ -26,16 +22,7 @@ SETTINGS = PretrainedWriting(drafts=36, temperature=0.7, min_p=0.05)
 def load_untuned(name: str, device: Device) -> tuple[PretrainedWriter, list[Any]]:
     """Its writer, and the facts that its digest is made of."""
     base, rules = find_model(name), PretrainedRules()
-    scope = Scope(
-        tokeniser=Tokeniser(**TOKENISER),
-        attributes={},
-        threshold=0,
-        length_limits=LENGTH_LIMITS,
-        usual_lengths=USUAL_LENGTHS,
-        spare_tokens=rules.spare_tokens,
-        vocabulary=Vocabulary([], [], []),
-        end_marks=END_MARKS,
-    )
+    scope = scope_without_corpus(rules.spare_tokens)
     writer = PretrainedWriter(base, Tuned(), scope, MAX_KEPT_PER_ROUND, SETTINGS, rules, device_named(device))
     limits = [LENGTH_LIMITS, USUAL_LENGTHS, MAX_KEPT_PER_ROUND]
     files = {name: digest for name, digest in base.sha256.items() if name != "vocab.txt"}  # as 0.2.0 listed them

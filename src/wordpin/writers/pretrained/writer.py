@@ -11,13 +11,11 @@ from numpy.typing import NDArray
 from wordpin.constraints.base import Constraints, Scope
 from wordpin.constraints.brief import room_for
 from wordpin.corpus.encoded import Ints
-from wordpin.corpus.vocabulary import RESERVED
 from wordpin.errors import UserError
 from wordpin.hub.files import ModelFiles
 from wordpin.runtime.adapters import Adapters
 from wordpin.runtime.loading import load_runtime
-from wordpin.text import forms
-from wordpin.writers.base import CorpusProfile
+from wordpin.writers.base import CorpusProfile, unknown_words
 from wordpin.writers.pretrained.discriminators import Probes
 from wordpin.writers.pretrained.drafting import PretrainedDrafting, PretrainedParts
 from wordpin.writers.pretrained.examples import Example, ExampleMaker
@@ -41,6 +39,7 @@ class Tuned:
 
 
 class PretrainedWriter:
+    is_local = True
     scored_at_most: int | None = 600
 
     def __init__(
@@ -55,7 +54,7 @@ class PretrainedWriter:
     ) -> None:
         self.base, self.rules, self.folder, self._probes = base, rules, tuned.folder, tuned.probes
         self.runtime, subwords = load_runtime(base, tuned.adapters, device), Subwords(base)
-        self.max_kept_per_round = max_kept_per_round
+        self.max_kept_per_round, self.batch_size = max_kept_per_round, self.runtime.batch_size
         self.device_name = torch.cuda.get_device_name(device) if device.type == "cuda" else "none"
         end_marks = tuple(mark for mark in scope.end_marks if mark in subwords.marks)
         self.scope = replace(scope, classify=self.classify, end_marks=end_marks)
@@ -69,18 +68,12 @@ class PretrainedWriter:
         self._maker = ExampleMaker(subwords, scope.vocabulary, tuned.format)
 
     def check(self, constraints: Constraints) -> list[str]:
-        speller, brief, vocabulary = self.draft(constraints, 0).speller, constraints.brief, self.scope.vocabulary
+        speller, brief = self.draft(constraints, 0).speller, constraints.brief
         if room_for(speller.guide.pins) > brief.longest:
             raise UserError(f"The words do not fit together in a sentence of at most {brief.longest} tokens.")
         if constraints.masking and not speller.groups[0].mask.any():
             raise UserError("No word is left to write with: the model can write none of the allowed words.")
-        words = dict.fromkeys(word for pin in brief.pins for option in pin.asked for word in option if word.isalpha())
-        return [
-            f"{word!r} is in neither the corpus nor the dictionary. It is written as typed. "
-            + forms.nearest_words(word.lower(), vocabulary.words[len(RESERVED) :] or forms.dictionary())
-            for word in words
-            if word.lower() not in vocabulary.ids and not forms.is_in_dictionary(word.lower())
-        ]
+        return unknown_words(constraints)
 
     def draft(self, constraints: Constraints, seed: int) -> PretrainedDrafting:
         return PretrainedDrafting(self.parts, constraints, seed)

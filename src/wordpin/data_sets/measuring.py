@@ -1,0 +1,70 @@
+"""Reads a data set and its corpus, and gathers the figures for its card."""
+
+import itertools
+import json
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from wordpin.corpus.encoded import LABEL_PREFIX, Sentences
+from wordpin.corpus.spans import TextIndex
+from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.data_sets import figures
+from wordpin.data_sets.figures import Labelled
+from wordpin.data_sets.table import lines_in, model_of
+from wordpin.data_sets.usefulness import usefulness
+from wordpin.hub.judges import Embedding
+from wordpin.lineage.manifest import Manifest
+from wordpin.paths import CorpusPaths
+from wordpin.text.forms import is_english
+
+MOST_READ = 100_000  # rows, and real sentences beside them
+
+
+def measure(
+    path: Path, paths: CorpusPaths, attribute: str | None, real_sizes: list[int], embedding: Embedding | None
+) -> dict[str, Any]:
+    manifest, vocabulary = Manifest.load(paths.generator), Vocabulary.load(paths.vocabulary)
+    written, pinned, models = list[Labelled](), list[str](), Counter[str]()
+    for row in map(json.loads, itertools.islice(lines_in(path), MOST_READ)):
+        written.append(Labelled(row["text"], row["tokens"], row["asked_labels"].get(attribute)))
+        pinned.append(", ".join(sorted(pin["word"] for pin in row["pins"])))
+        models[model_of(row) or "none: real sentences"] += 1
+    label = pl.col(LABEL_PREFIX + attribute) if attribute else pl.lit(None)
+    test, lengths = _labelled(_shuffled(paths, ["test"], label)), [len(each.tokens) for each in written]
+    # Long sentences have more negations and more word pairs, so the real ones are of the same lengths.
+    shortest, longest = min(lengths), max(lengths)
+    real = [each for each in test if shortest <= len(each.tokens) <= longest] or test
+    sides, count = {"written": written, "real": real}, min(len(written), len(real), figures.COMPARED)
+    index = TextIndex(Sentences.load(paths.encoded("train")), len(vocabulary))
+    found: dict[str, Any] = {
+        "rows": len(written),
+        "models": dict(models),
+        "variety": {name: figures.variety(own[:count], index, vocabulary) for name, own in sides.items()},
+    }
+    if not attribute:
+        return found
+    values, known = manifest.attributes[attribute], _shuffled(paths, ["train", "dev"], label).drop_nulls()
+    added, tested = ([each for each in own if each.value] for own in (written, test))
+    trials = usefulness(added, _labelled(known), tested, real_sizes, embedding)
+    return found | {
+        "attribute": attribute,
+        "is_english": is_english(vocabulary.ids),
+        "balance": {name: figures.balance(own, values) for name, own in sides.items()},
+        "contrast": figures.contrast(pinned, [each.value for each in written], values),
+        "telling_tokens": {name: figures.telling_tokens(own, values) for name, own in sides.items()},
+        "embedding": embedding and embedding.files.record,
+        "usefulness": [trial | {"further_labels_seen": len(known) - trial["real_sentences"]} for trial in trials],
+    }
+
+
+def _shuffled(paths: CorpusPaths, splits: list[str], label: pl.Expr) -> pl.DataFrame:
+    table = pl.concat(pl.read_parquet(paths.split(name), glob=False) for name in splits)
+    return table.select("text", "cased", label.alias("value"))[np.random.default_rng(0).permutation(len(table))]
+
+
+def _labelled(table: pl.DataFrame) -> list[Labelled]:
+    return [Labelled(text, cased.lower().split(" "), value) for text, cased, value in table.head(MOST_READ).iter_rows()]

@@ -1,0 +1,26 @@
+"""Settings of the stage `data_set`."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from wordpin.settings import Settings, bounded
+
+MAX_TOTAL = 100_000_000
+EMBEDDING = "sentence-transformers/all-MiniLM-L6-v2"
+
+
+@dataclass(frozen=True, kw_only=True)
+class DataSetSettings(Settings):
+    total: int = bounded(1000, ge=1, le=MAX_TOTAL)
+    balance: str | None = None
+    words: list[str] = field(default_factory=list)  # to pin, in place of the corpus's
+    request: dict[str, Any] = field(default_factory=dict)  # with the keys of a line of `generate --requests`
+    embedding: str | None = bounded(EMBEDDING, pattern=r"\S")  # of the card's classifier; None counts words instead
+    real_sentences: list[int] = field(default_factory=lambda: [200, 2000, 10_000])  # that it is trained on
+
+    def __post_init__(self) -> None:
+        from wordpin.generator.request import Request
+
+        Request.of(self.request)  # refuses a wrong key or value before any stage runs
+        if min(self.real_sentences, default=1) < 1:
+            raise ValueError("real_sentences must be 1 or more")

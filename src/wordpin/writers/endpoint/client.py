@@ -1,0 +1,265 @@
+"""Asks an OpenAI-compatible server for chat completions, many at a time.
+
+Servers differ in what they take. So an option that one refuses is left out from then on, and choices that it does not
+give are asked for again. The `openai` client retries time-outs, rate limits and a server's faults, and honours
+Retry-After. No message from here holds the key.
+"""
+
+import asyncio
+import os
+import re
+import threading
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from pydantic import BaseModel, ValidationError
+
+from wordpin.errors import SetupError, TransientError
+
+if TYPE_CHECKING:  # it takes a second to import, and `replay` sends nothing
+    import openai
+
+ADDRESS, KEY = "OPENAI_BASE_URL", "OPENAI_API_KEY"
+CONCURRENCY, TIMEOUT = "WORDPIN_ENDPOINT_CONCURRENCY", "WORDPIN_ENDPOINT_TIMEOUT"
+RETRIES = 6
+NO_KEY = "none"  # the client insists on one, and a local server seldom does
+# In the order in which they are given up, where a refusal names none of them.
+OPTIONAL = ("n", "logprobs", "top_logprobs", "grammar", "structured_outputs", "temperature", "max_tokens")
+GRAMMAR_OPTIONS = {"grammar", "structured_outputs"}
+
+Messages = list[dict[str, str]]
+
+
+class Completion(NamedTuple):
+    text: str
+    is_cut_off: bool
+    log_probs: list[float]  # of its tokens; none if the server keeps them to itself
+    model: str  # as the server reported it
+
+
+class _Token(BaseModel):
+    logprob: float | None = None
+
+
+class _LogProbs(BaseModel):
+    content: list[_Token] | None = None
+
+
+class _Message(BaseModel):
+    content: str | None = None
+
+
+class _Choice(BaseModel):
+    message: _Message | None = None
+    finish_reason: str | None = None
+    logprobs: _LogProbs | None = None
+
+
+class _Reply(BaseModel):
+    """The client passes on whatever a server sends, unchecked."""
+
+    choices: list[_Choice] | None
+    model: str | None = None
+
+
+class _Model(BaseModel):
+    id: str
+    owned_by: str | None = None
+
+
+class _Models(BaseModel):
+    data: list[_Model]
+
+
+class Endpoint:
+    def __init__(self, name: str | None) -> None:
+        """Without a name, the server must list one model."""
+        self.name, self.concurrency = name, int(_number(CONCURRENCY, 8))
+        self._places, self._connecting = asyncio.Semaphore(self.concurrency), asyncio.Lock()
+        self._connected: openai.AsyncOpenAI | None = None
+        self._model, self._software = name or "", ""
+        self._refused: set[str] = set()
+        self._most_choices: int | None = None
+
+    def complete(
+        self, messages: Messages, count: int, temperature: float, max_tokens: int, grammar: str | None
+    ) -> Future[list[Completion]]:
+        """Cancelling the future closes its connections."""
+        options = {"temperature": temperature, "max_tokens": max_tokens, "logprobs": True, "top_logprobs": 1}
+        return asyncio.run_coroutine_threadsafe(self._complete(messages, count, options, grammar), _event_loop())
+
+    async def _complete(
+        self, messages: Messages, count: int, options: dict[str, Any], grammar: str | None
+    ) -> list[Completion]:
+        import openai
+
+        try:
+            client = await self._client()
+            return await self._choices(client, messages, count, options | self._steering(grammar))
+        except openai.OpenAIError as error:
+            failure = _explained(error, self._model)
+        raise failure  # out here, since the client's error may hold the key, and would be chained to it
+
+    async def _client(self) -> "openai.AsyncOpenAI":
+        import openai
+
+        async with self._connecting:
+            if not self._connected:
+                client = openai.AsyncOpenAI(
+                    base_url=address(), api_key=_key() or NO_KEY, timeout=_number(TIMEOUT, 120), max_retries=RETRIES
+                )
+                self._choose(await _models_of(client))
+                self._connected = client
+        return self._connected
+
+    def _choose(self, models: list[_Model]) -> None:
+        if not self.name and len(models) != 1:
+            listed = ", ".join(model.id for model in models[:20]) or "none"
+            raise SetupError(f"Set generator.endpoint.model in params.yaml. The endpoint lists: {_hidden(listed)}.")
+        self._model = self.name or models[0].id
+        # llama.cpp answers to any name.
+        own = [model for model in models if model.id == self._model] or models
+        self._software = next((model.owned_by or "" for model in own), "")
+
+    def _steering(self, grammar: str | None) -> dict[str, Any]:
+        ways: dict[str, dict[str, Any]] = {
+            "llamacpp": {"grammar": grammar},
+            "vllm": {"structured_outputs": {"grammar": grammar}},
+        }
+        return ways.get(self._software, {}) if grammar else {}
+
+    async def _choices(
+        self, client: "openai.AsyncOpenAI", messages: Messages, count: int, options: dict[str, Any]
+    ) -> list[Completion]:
+        asked = min(count, self._most_choices or count)
+        if asked < count:
+            sizes = [min(asked, count - done) for done in range(0, count, asked)]
+            parts = [asyncio.ensure_future(self._choices(client, messages, size, options)) for size in sizes]
+            try:
+                return [each for part in await asyncio.gather(*parts) for each in part]
+            finally:
+                for task in parts:
+                    task.cancel()
+        found = await self._asked(client, messages, options | ({"n": count} if count > 1 else {}))
+        if len(found) >= count:
+            return found[:count]
+        if not found:  # an empty answer is a wasted round, and says nothing of `n`
+            return found
+        self._most_choices = len(found)
+        return found + await self._choices(client, messages, count - len(found), options)
+
+    async def _asked(self, client: "openai.AsyncOpenAI", messages: Any, options: dict[str, Any]) -> list[Completion]:
+        import openai
+
+        create, given_up = client.chat.completions.with_raw_response.create, set[str]()
+        async with self._places:
+            while True:
+                sent = _without(options, self._refused | given_up)
+                try:
+                    response = await create(model=self._model, messages=messages, extra_body=sent)
+                    break
+                except (openai.BadRequestError, openai.UnprocessableEntityError) as refusal:
+                    if not (option := _refused_option(sent, refusal.param, refusal.message)):
+                        raise
+                    given_up.add(option)
+        self._refused |= given_up - GRAMMAR_OPTIONS  # the next grammar may be smaller
+        return self._completions(response.content)
+
+    def _completions(self, body: bytes) -> list[Completion]:
+        reply = None
+        with suppress(ValidationError):
+            reply = _Reply.model_validate_json(body)
+        if not reply:
+            raise SetupError(f"The endpoint's answer is no chat completion. Does {ADDRESS} end in /v1?")
+        return [
+            Completion(
+                text=(choice.message and choice.message.content) or "",
+                is_cut_off=choice.finish_reason in ("length", "content_filter"),
+                log_probs=[token.logprob or 0 for token in (choice.logprobs and choice.logprobs.content) or []],
+                model=_hidden(reply.model or self._model),
+            )
+            for choice in reply.choices or []
+        ]
+
+
+def address() -> str:
+    """There is no default, so no text leaves the machine unless someone has said where to."""
+    given = os.environ.get(ADDRESS, "").strip()
+    if not re.fullmatch(r"https?://[^\s/]\S*", given):
+        raise SetupError(
+            f"Set {ADDRESS} to the endpoint's address, such as http://127.0.0.1:8080/v1. Nothing has been sent."
+        )
+    return given
+
+
+async def _models_of(client: "openai.AsyncOpenAI") -> list[_Model]:
+    """Not every server lists them. One that cannot be reached is found out here, without all the retries."""
+    import openai
+
+    with suppress(openai.APIStatusError, ValidationError):
+        response = await client.with_options(max_retries=2).models.with_raw_response.list()
+        return _Models.model_validate_json(response.content).data
+    return []
+
+
+def _without(options: dict[str, Any], refused: set[str]) -> dict[str, Any]:
+    kept = {key: value for key, value in options.items() if key not in refused}
+    if "logprobs" in refused:
+        kept.pop("top_logprobs", None)
+    if "max_tokens" in refused:  # OpenAI's reasoning models know only its newer name, and Ollama only the older
+        kept["max_completion_tokens"] = options["max_tokens"]
+    return kept
+
+
+def _refused_option(sent: dict[str, Any], parameter: str | None, message: str) -> str | None:
+    left = [option for option in OPTIONAL if option in sent]
+    named = [option for option in left if option == parameter]
+    mentioned = [option for option in left if re.search(rf"(?<![\w\\]){option}\b", message)]
+    return next(iter(named or mentioned or left), None)
+
+
+def _explained(error: "openai.OpenAIError", model: str) -> SetupError | TransientError:
+    import openai
+
+    if isinstance(error, openai.APITimeoutError):
+        return TransientError(f"The endpoint did not answer in time. Raise {TIMEOUT}, or lower {CONCURRENCY}.")
+    if not isinstance(error, openai.APIStatusError):
+        return TransientError(f"The endpoint cannot be reached. Check {ADDRESS}, and that its server is running.")
+    if error.status_code == 401:  # its message may quote a part of the key
+        return SetupError(f"The endpoint refuses the key (status 401). Check {KEY}.")
+    said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
+    cause = f"status {error.status_code}: {_hidden(' '.join(str(said).split()))!r:.300}"
+    if error.status_code == 429:
+        return TransientError(f"The endpoint's rate limit or quota is used up ({cause}). Wait, or lower {CONCURRENCY}.")
+    if error.status_code >= 500 or error.status_code in (408, 409):
+        return TransientError(f"The endpoint keeps failing ({cause}).")
+    return SetupError(f"The endpoint refuses to write with {model!r} ({cause}). Check that name, and {ADDRESS}.")
+
+
+def _key() -> str:
+    key = os.environ.get(KEY, "").strip()
+    if not re.fullmatch("[ -~]*", key):
+        raise SetupError(f"{KEY} holds a character that no key has.")
+    return key
+
+
+def _hidden(text: str) -> str:
+    """A placeholder such as "ollama" is too short to be a secret, and may be part of a model's name."""
+    return text.replace(key, "[key]") if len(key := _key()) >= 8 else text
+
+
+def _number(variable: str, default: float) -> float:
+    with suppress(ValueError):
+        if 1 <= (number := float(os.environ.get(variable) or default)) <= 10_000:
+            return number
+    raise SetupError(f"{variable} must be a number from 1 to 10,000.")
+
+
+@cache
+def _event_loop() -> asyncio.AbstractEventLoop:
+    """In a daemon thread, so that Ctrl-C does not wait for answers."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="wordpin-endpoint", daemon=True).start()
+    return loop

@@ -1,0 +1,81 @@
+"""The corpus's sentences that an endpoint may be shown, and the retrieval of a few for one request."""
+
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+
+from wordpin.constraints.base import Constraints
+from wordpin.corpus.encoded import LABEL_PREFIX, NO_LABEL, Ints
+from wordpin.storage import read_table, write_table
+from wordpin.text.detokenise import detokenise
+from wordpin.text.marks import is_word
+from wordpin.writers.endpoint.prompts import Example
+from wordpin.writers.texts import Texts
+
+FILE = "examples.parquet"
+LABEL_CREDIT, LENGTH_CREDIT = 20.0, 2.0  # beside a pinned word's, which is the log of its rarity
+MOST_TRIED = 2000  # sentences, where a mask passes over most
+
+
+class Examples:
+    def __init__(self, tokens: list[list[str]], labels: dict[str, Ints], documents: list[int]) -> None:
+        self._tokens, self._labels, self._documents = tokens, labels, documents
+        self._lengths = np.array(list(map(len, tokens)))
+        self._rows_with: dict[str, list[int]] = defaultdict(list)
+        for row, own in enumerate(tokens):
+            for word in set(map(str.lower, own)):
+                self._rows_with[word].append(row)
+
+    @staticmethod
+    def save(folder: Path, texts: Texts, documents: pa.ChunkedArray) -> None:
+        labels = {LABEL_PREFIX + name: column for name, column in texts.labels.items()}
+        columns = {"cased": list(map(" ".join, texts.tokens)), "row": texts.rows, "document": documents}
+        write_table(folder / FILE, pa.table(columns | labels))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        columns = read_table(folder / FILE).to_pydict()
+        labels = {
+            name.removeprefix(LABEL_PREFIX): np.array(column)
+            for name, column in columns.items()
+            if name.startswith(LABEL_PREFIX)
+        }
+        return cls([text.split(" ") for text in columns["cased"]], labels, columns["document"])
+
+    def retrieved(self, constraints: Constraints, count: int, random: np.random.Generator) -> list[Example]:
+        """The nearest comes last, beside the request."""
+        rows = list(itertools.islice(self._permitted(self._ranked(constraints, random), constraints), count))
+        return [self._example(row, constraints) for row in reversed(rows)]
+
+    def _ranked(self, constraints: Constraints, random: np.random.Generator) -> list[int]:
+        """By the request's labels, then its words and its length. Noise gives each round other examples."""
+        brief, scores = constraints.brief, random.gumbel(size=len(self._tokens))
+        for attribute, value in brief.labels.items():
+            scores += LABEL_CREDIT * (self._labels[attribute] == constraints.scope.attributes[attribute].index(value))
+        for word in sorted(brief.pinned_tokens & self._rows_with.keys()):
+            scores[self._rows_with[word]] += math.log(len(scores) / len(self._rows_with[word]))
+        scores += LENGTH_CREDIT * ((brief.shortest <= self._lengths) & (self._lengths <= brief.longest))
+        return np.argsort(-scores)[:MOST_TRIED].tolist()
+
+    def _permitted(self, rows: list[int], constraints: Constraints) -> Iterator[int]:
+        """A model echoes its examples, so none has a word that the request rules out, unless a list rules out most."""
+        permits = constraints.mask if constraints.mask and not constraints.brief.allowed else bool
+        for row in rows:
+            own = (token for token in map(str.lower, self._tokens[row]) if token not in constraints.brief.pinned_tokens)
+            if all(map(permits, own)) and constraints.scope.may_show(self._documents[row]):
+                yield row
+
+    def _example(self, row: int, constraints: Constraints) -> Example:
+        """As the answer to a request for its rarest other words. For the same words, a model would repeat it."""
+        brief, scope, tokens = constraints.brief, constraints.scope, self._tokens[row]
+        others = dict.fromkeys(word for word in map(str.lower, tokens) if word not in brief.pinned_tokens)
+        words = sorted(filter(is_word, others), key=lambda word: len(self._rows_with[word]))[: len(brief.pins)]
+        shown = {name: self._labels[name][row] for name in brief.labels}
+        labels = {name: scope.attributes[name][value] for name, value in shown.items() if value != NO_LABEL}
+        return Example(detokenise(tokens), words, labels)

@@ -1,0 +1,59 @@
+"""The scopes of writers that spell words out, and so are not held to a corpus's vocabulary."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file, save
+
+from wordpin.constraints.base import Scope
+from wordpin.corpus.encoded import Ints, Sentences
+from wordpin.corpus.hashing import among, hash_texts
+from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.paths import CorpusPaths
+from wordpin.storage import read_table
+from wordpin.text.marks import END_MARKS, is_word
+from wordpin.text.tokens import Tokeniser
+from wordpin.writers.base import Stored
+
+COUNTS = "corpus.safetensors"
+# The digest of `hf:NAME` is made of these, and released receipts and unfinished runs hold it. So they never change.
+LENGTH_LIMITS, USUAL_LENGTHS = (1, 100), (7, 16)
+TOKENISER: dict[str, Any] = {"split_contractions": False, "language": "en", "version": 2}
+
+
+def scope_without_corpus(spare_tokens: int) -> Scope:
+    return Scope(
+        tokeniser=Tokeniser(**TOKENISER),
+        attributes={},
+        threshold=0,
+        length_limits=LENGTH_LIMITS,
+        usual_lengths=USUAL_LENGTHS,
+        spare_tokens=spare_tokens,
+        vocabulary=Vocabulary([], [], []),
+        end_marks=END_MARKS,
+    )
+
+
+def save_counts(paths: CorpusPaths, folder: Path, train: Sentences) -> None:
+    """Into a bundle: how many training sentences have each length, and a hash of each."""
+    cased = read_table(paths.split("train"), ["cased"])["cased"].to_pylist()
+    keys = np.unique(_keys_of([text.lower().split(" ") for text in cased]))
+    (folder / COUNTS).write_bytes(save({"lengths": np.bincount(train.lengths), "sentence_keys": keys}))
+
+
+def load_counts(stored: Stored) -> tuple[Scope, Ints]:
+    """The bundle's scope with its check of novelty, and the counts of lengths."""
+    counts = load_file(stored.folder / COUNTS)
+    scope = replace(
+        stored.scope,
+        trained_on=lambda sentences: among(_keys_of(sentences), counts["sentence_keys"]).tolist(),
+        end_marks=END_MARKS if stored.end_marks else (),  # it knows them all, whichever the corpus has
+    )
+    return scope, counts["lengths"]
+
+
+def _keys_of(sentences: list[list[str]]) -> NDArray[np.uint64]:
+    return hash_texts(" ".join(filter(is_word, tokens)) for tokens in sentences)

@@ -1,0 +1,74 @@
+"""Writes a data set with the generator, as `wordpin generate --total` does, and its card."""
+
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+from wordpin.data_sets.card import FIGURES, ROWS, card, summary
+from wordpin.data_sets.cluster import connected
+from wordpin.data_sets.measuring import measure
+from wordpin.data_sets.requests import DataSet
+from wordpin.data_sets.settings import DataSetSettings
+from wordpin.errors import CheckError
+from wordpin.generator.request import Request
+from wordpin.generator.service import Service
+from wordpin.hub.files import find_model
+from wordpin.hub.judges import Embedding
+from wordpin.lineage.manifest import CARD, MANIFEST, Manifest, digest_of
+from wordpin.lineage.tracking import tracked_run
+from wordpin.paths import CHECKPOINTS
+from wordpin.pipeline.stage import Stage, run
+from wordpin.serving.jobs import Job
+from wordpin.storage import atomically, sha256_of, write_json, write_plain_json, write_text
+
+
+def main(stage: Stage) -> None:
+    settings, paths = stage.read("data_set", DataSetSettings), stage.paths
+    manifest, checkpoints = Manifest.load(paths.generator), CHECKPOINTS / stage.corpus / "data_set"
+    # First, so that a model which cannot be had costs no rows.
+    embedding = Embedding(find_model(settings.embedding)) if settings.embedding and manifest.attributes else None
+    parameters = stage.settings | {"generator": manifest.digest}
+    with tracked_run(stage.corpus, "data_set", parameters, {"generator": paths.generator / MANIFEST}) as tracked:
+        rows = _checkpoint(checkpoints, digest_of([sha256_of(stage.plan), manifest.digest])) / ROWS
+        attribute = _write_rows(stage, settings, rows)
+        figures = measure(rows, paths, attribute, settings.real_sentences, embedding)
+        with atomically(paths.data_set) as folder:
+            write_json(folder / FIGURES, {"generator": manifest.digest, "sha256": sha256_of(rows), **figures})
+            write_text(folder / CARD, card(manifest, settings.total, figures))
+            shutil.copyfile(rows, folder / ROWS)
+        write_plain_json(paths.metric("data_set.json"), metrics := {"rows": settings.total, **dict(summary(figures))})
+        tracked.tags["sha256.data_set"] = sha256_of(rows)
+        tracked.log(metrics)
+    shutil.rmtree(checkpoints)
+
+
+def _checkpoint(checkpoints: Path, key: str) -> Path:
+    """A folder in which a run that was stopped carries on. Those of other settings are of no use."""
+    for other in set(checkpoints.glob("*")) - {checkpoints / key}:
+        shutil.rmtree(other)
+    (checkpoints / key).mkdir(parents=True, exist_ok=True)
+    return checkpoints / key
+
+
+def _write_rows(stage: Stage, settings: DataSetSettings, path: Path) -> str | None:
+    """Returns the attribute whose values took turns."""
+    model, device, address = str(stage.paths.generator), stage.settings["device"], stage.machine["scheduler"]
+    service, shared = Service.load(model, device=device), Request.of(settings.request)
+    listed = [shared.with_line({"words": word}) for word in settings.words]
+    for request in listed or [shared]:
+        service.check(request)
+    data_set = DataSet(service, shared, listed, settings.balance)
+    if not path.exists():
+        with ExitStack() as stack:
+            cluster = stack.enter_context(connected(address, service, model, device)) if address else None
+            requests = [("", request) for request in listed or [shared]]
+            Job(service, requests, data_set, settings.total, cluster).run("parquet", path)
+    if (count := pq.read_metadata(path).num_rows) < settings.total:
+        raise CheckError(f"There are only {count:,} rows, in {path}. Lower data_set.total, or loosen its request.")
+    return data_set.attribute
+
+
+if __name__ == "__main__":
+    run(main)

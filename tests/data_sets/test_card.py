@@ -1,0 +1,49 @@
+"""The figures of a data set's card."""
+
+import random
+
+import numpy as np
+
+from wordpin.data_sets import figures
+from wordpin.data_sets.figures import Labelled
+from wordpin.data_sets.usefulness import usefulness
+from wordpin.hub.files import find_model
+from wordpin.hub.judges import Embedding
+
+VALUES = ["bad", "good"]
+
+
+def labelled(text, value):
+    return Labelled(text, text.split(), value)
+
+
+def test_the_figures_show_a_shortcut():
+    rows = [labelled("it isn't warm", "bad")] * 6 + [labelled("it is cold", "bad")] * 2
+    rows += [labelled("it is warm", "good")] * 2 + [labelled("no label", None)]
+    assert figures.balance(rows, VALUES) == {
+        "bad": {"share": 0.8, "negated": 0.75},
+        "good": {"share": 0.2, "negated": 0},
+    }
+    assert figures.telling_tokens(rows, VALUES)["bad"][0] == {"token": "isn't", "share": 0.75, "share_elsewhere": 0}
+    contrast = figures.contrast(["soup", "soup", "dire", "dire"], ["bad", "good", "bad", "bad"], VALUES)
+    assert contrast == {"words": 2, "under_every_label": 0.5}
+
+
+def test_right_labels_are_a_gain_and_wrong_ones_a_loss():
+    draw = random.Random(0)
+
+    def sentences(count, shown_as=VALUES):
+        return [labelled(f"it was {VALUES[at % 2]}{draw.randrange(60)}", shown_as[at % 2]) for at in range(count)]
+
+    real, test = sentences(20), sentences(400)
+    [gain], [loss] = (usefulness(sentences(400, order), real, test, [20, 99], None) for order in (VALUES, VALUES[::-1]))
+    assert gain["without"] == loss["without"] < 0.7 and gain["gain_low"] > 0.2 and loss["gain_high"] < -0.2
+    assert not list(usefulness(test, real[:5], test, [20], None))
+
+
+def test_an_embedding_does_not_depend_on_the_other_texts(base_model):
+    embedding = Embedding(find_model(str(base_model)))
+    embedding._tokenizer.pad_token = "<s>"
+    texts = ["The music was lovely and very warm too.", "Dull.", "The cast was cheap."]
+    alone = np.concatenate([embedding.of([text]) for text in texts])
+    assert np.allclose(embedding.of(texts), alone, atol=1e-5) and np.allclose(np.linalg.norm(alone, axis=1), 1)
