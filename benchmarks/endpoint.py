@@ -1,7 +1,7 @@
 """How often an endpoint's drafts obey, with the grammar and without, for one of the tasks in docs/sense.md.
 
 Run it in a project, with OPENAI_BASE_URL set. The sentences go to a file for sense.py. A draft obeys if it passes every
-check that a sentence must. The baseline is one round of the same prompts without the grammar.
+check that a sentence must. The baseline is one round for the first ten requests, without the grammar.
 
     python benchmarks/endpoint.py three NAME three.jsonl
     python benchmarks/endpoint.py collie NAME collie.jsonl --file collie_positions.jsonl
@@ -26,6 +26,9 @@ from wordpin.generator.service import Service
 from wordpin.text.detokenise import detokenise
 from wordpin.writers.endpoint import writer
 from wordpin.writers.endpoint.replies import sentences_in
+
+
+UNSTEERED = 10  # requests
 
 
 def is_violated(request: dict[str, Any], text: str) -> bool:
@@ -69,7 +72,7 @@ def main() -> None:
         facts["violations"] = sum(is_violated(own, text) for own, text in found)
         if not arguments.ours_only:
             obeyed.clear()
-            draft_unsteered(service, requests)
+            draft_unsteered(service, requests[:UNSTEERED])
             figures["baseline"] = round(obeyed[True] / obeyed.total(), 3)
             figures["ratio"] = round(figures["ours"] / max(figures["baseline"], 1 / obeyed.total()), 1)
     print(json.dumps(facts | figures))

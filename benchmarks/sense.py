@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from wordpin.data_sets.table import lines_in
+from wordpin.data_sets.table import rows_in
 from wordpin.evaluation.diversity import distinct_share
 from wordpin.evaluation.intervals import wilson
 from wordpin.text.tokens import Tokeniser
@@ -80,7 +80,7 @@ def firsts(rows: list[Row]) -> list[Row]:
 
 
 def rows_of(path: Path) -> list[Row]:
-    rows = map(json.loads, lines_in(path) if path.suffix == ".parquet" else path.read_bytes().splitlines())
+    rows = rows_in(path) if path.suffix == ".parquet" else map(json.loads, path.read_bytes().splitlines())
     return [row if "words" in row else row | {"words": [pin["word"] for pin in row["pins"]]} for row in rows]
 
 

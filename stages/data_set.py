@@ -66,7 +66,8 @@ def _write_rows(stage: Stage, settings: DataSetSettings, path: Path) -> str | No
             requests = [("", request) for request in listed or [shared]]
             Job(service, requests, data_set, settings.total, cluster).run("parquet", path)
     if (count := pq.read_metadata(path).num_rows) < settings.total:
-        raise CheckError(f"There are only {count:,} rows, in {path}. Lower data_set.total, or loosen its request.")
+        short = path.replace(path.with_name("short.parquet"))  # so that the next run tries again
+        raise CheckError(f"There are only {count:,} rows, in {short}. Lower data_set.total, or loosen its request.")
     return data_set.attribute
 
 

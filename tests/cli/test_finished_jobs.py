@@ -235,6 +235,8 @@ def test_a_data_sets_rows_are_the_same_in_every_format_and_name_their_model(gene
     assert [line["model"] for line in lines] == table["model"].to_pylist() and len(lines) == 12
     assert "12 of 12 sentences replayed" in wordpin("replay", "set.parquet", "--model", "data/tiny/generator").out
     assert sorted(path.name for path in Path().glob("set.*")) == ["set.csv", "set.jsonl", "set.parquet"]
+    pq.write_table(table.set_column(2, "sentiment", [["positive"] * 12]), "edited.parquet")
+    assert "asked_labels is" in wordpin("replay", "edited.parquet", "--model", "data/tiny/generator").out
 
 
 def test_an_attribute_keeps_its_column_beside_a_new_one_of_that_name():

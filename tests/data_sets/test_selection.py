@@ -15,9 +15,11 @@ VALUES = ["bad", "good"]
 
 
 class Run:
-    def __init__(self):
+    def __init__(self, listed=()):
         self.seen, self.draw, self.rows = set(), random.Random(0), []
-        self.selection = Selection(SimpleNamespace(attribute="mood", values=VALUES), Counter(), self.is_new)
+        self.selection = Selection(
+            SimpleNamespace(attribute="mood", values=VALUES, listed=listed), Counter(), self.is_new
+        )
 
     def is_new(self, *keys):
         is_new = self.seen.isdisjoint(keys)
@@ -57,6 +59,12 @@ def test_words_come_in_pairs_and_labels_in_balance_though_one_is_harder(run):
 
 def test_a_word_that_carries_a_label_is_kept_under_that_one(run):
     assert [len(run.turn(run.sentence(value, word))) for value, word in (("good", "superb"), ("bad", "dire"))] == [1, 1]
+
+
+def test_every_listed_word_gets_a_row_though_the_list_is_sorted_by_label():
+    run = Run(listed=["a list"])
+    assert all(run.turn(*(run.sentence(value) for _ in range(5))) for value in VALUES for _ in range(15))
+    assert not run.selection.imbalance
 
 
 def test_a_value_that_is_never_met_holds_up_no_other_for_long_and_is_named(run):

@@ -14,7 +14,7 @@ from tests.servers import free_port
 from wordpin import Generator
 
 
-@pytest.mark.parametrize("address", [None, "", "localhost:8080"])
+@pytest.mark.parametrize("address", [None, "", "localhost:8080", "http://127.0.0.1:8080v1"])
 def test_nothing_is_sent_without_an_address(generate, server, monkeypatch, address):
     monkeypatch.delenv("OPENAI_BASE_URL") if address is None else monkeypatch.setenv("OPENAI_BASE_URL", address)
     result = generate()
@@ -124,7 +124,9 @@ def test_a_server_without_n_is_asked_once_for_each_draft(generate, server, refus
 
 def test_a_reasoning_model_gets_only_the_options_that_it_takes_and_room_to_think(generate, server):
     def answer(body):
-        for name in {"max_tokens", "temperature", "logprobs"} & body.keys():
+        if "logprobs" in body:
+            return refusal(403, "You are not allowed to request logprobs from this model")
+        for name in {"max_tokens", "temperature"} & body.keys():
             return refusal(400, "Unsupported parameter", param=name)
         if body["max_completion_tokens"] < 500:
             return reply(*["<think>The music was lovely and warm today.\nOr"] * 8, finish_reason="length")
@@ -145,6 +147,8 @@ def test_a_grammar_goes_only_to_a_server_that_takes_one(generate, server, owner,
 
 
 def test_a_grammar_that_is_refused_is_left_out(generate, server):
-    server.owner = "llamacpp"
-    server.answer = lambda body: refusal(400, "Failed to parse grammar") if "grammar" in body else reply(*(SOUND * 2))
+    server.owner = "vllm"
+    server.answer = lambda body: (
+        refusal(400, "Failed to parse grammar") if "structured_outputs" in body else reply(*(SOUND * 2))
+    )
     assert generate("-n", 1).status == 0 and [body["n"] for body in server.bodies] == [8, 8]

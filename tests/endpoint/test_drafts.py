@@ -56,6 +56,7 @@ def test_sentences_are_told_apart_and_one_that_was_cut_off_is_dropped():
         ("Let me know if it rains.", "let me know"),
         ("For example: cats purr.", ":"),
         ("Sure, the music was loud.", "music"),
+        ("Here is the music for 10:30 today.", "music"),
     ],
 )
 def test_a_sentence_that_only_looks_like_a_remark_stays(text, words):

@@ -1,6 +1,7 @@
 """wordpin trace, replay, lineage, verify and report"""
 
 import argparse
+import json
 import os
 import sys
 from collections.abc import Iterator
@@ -63,9 +64,9 @@ def add_commands(add_command: AddCommand) -> None:
 
 def _lines_of(name: str) -> list[tuple[int, str]]:
     if name.lower().endswith(".parquet") and Path(name).is_file():
-        from wordpin.data_sets.table import lines_in
+        from wordpin.data_sets.table import rows_in
 
-        lines = list(enumerate(lines_in(Path(name)), start=1))
+        lines = list(enumerate(map(json.dumps, rows_in(Path(name))), start=1))
     else:
         lines = numbered_lines(name)
     if not lines:

@@ -49,7 +49,7 @@ class Scope:
     # Whether each sentence has the words of a training sentence.
     trained_on: Callable[[list[list[str]]], list[bool]] = field(default=lambda rows: [False] * len(rows))
     holds_removed: Callable[[list[str]], bool] = field(default=lambda tokens: False)  # text that was excluded
-    may_show: Callable[[int], bool] = field(default=lambda document: True)  # false if it has been excluded since
+    withdrawn: Callable[[], frozenset[int]] = frozenset  # the documents that have been excluded since
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ import itertools
 import tempfile
 import threading
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -39,28 +40,31 @@ class Order(NamedTuple):
     model: str  # by which one that has no bundle is loaded
     reranker: str | None
     device: Device
-    root: Path | None
+    withdrawn: frozenset[int]  # a worker cannot read the project's params.yaml
     identity: tuple[tuple[str, str], ...]
 
 
 class Cluster:
-    def __init__(self, client: Any, order: Order, files: Files) -> None:
+    def __init__(self, client: Any, service: Service, order: Order, files: Files) -> None:
         import dask
 
-        self._client, self._order = client, order
+        self._client, self._service, self._order = client, service, order
         # A task's result, which the scheduler can make again. Scattered data would be lost with its workers.
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "100GB"}):
             self._files = client.submit(dict, files, pure=False)
 
     def answers(self, requests: Iterable[Request]) -> Generator[Answer, None, None]:
-        upcoming, tasks = iter(requests), deque[Any]()
+        upcoming, tasks = iter(requests), deque[Callable[[], Iterable[Answer]]]()
         while True:
             most = TASKS_A_THREAD * max(sum(self._client.nthreads().values()), 1)
             while len(tasks) < most and (own := list(itertools.islice(upcoming, REQUESTS_A_TASK))):
-                tasks.append(self._client.submit(_answer, self._order, self._files, own, pure=False))
+                if any("real" in request.values for request in own):  # only this process has the corpus
+                    tasks.append(partial(self._service.answers, own))
+                else:
+                    tasks.append(self._client.submit(_answer, self._order, self._files, own, pure=False).result)
             if not tasks:
                 return
-            yield from tasks.popleft().result()
+            yield from tasks.popleft()()
 
 
 @contextmanager
@@ -78,17 +82,21 @@ def connected(address: str, service: Service, model: str, device: Device) -> Ite
         raise TransientError(f"The scheduler at {address} does not answer. Start it with `dask scheduler`.") from error
     names = [MANIFEST, *service.manifest.files] if service.manifest else []
     files = {name: (service.folder / name).read_bytes() for name in names} if service.folder else {}
-    root = service.root and service.root.resolve()
-    order = Order(model, service.reranker_facts.get("reranker"), device, root, _identity_of(service))
+    withdrawn = frozenset() if service.writer.is_local else service.withdrawn()
+    order = Order(model, service.reranker_facts.get("reranker"), device, withdrawn, _identity_of(service))
     with client:
         if not client.nthreads():
             say(f"Waiting for a worker. Start one with `dask worker {address}`.")
         try:
-            yield Cluster(client, order, files)
+            yield Cluster(client, service, order, files)
         except distributed.KilledWorker as error:
             raise TransientError("Worker after worker died on the same requests. Do they lack memory?") from error
         except (CancelledError, distributed.comm.CommClosedError) as error:
             raise TransientError(f"The scheduler at {address} was lost.") from error
+        except (RuntimeError, ModuleNotFoundError) as error:
+            if isinstance(error, RuntimeError) and "deserialization" not in str(error):
+                raise
+            raise UserError("The scheduler and its workers each need this release of wordpin installed.") from error
 
 
 def _identity_of(service: Service) -> tuple[tuple[str, str], ...]:
@@ -116,7 +124,7 @@ def _load(order: Order, files: Files) -> Service:
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_bytes(content)
         service = Service.load(folder if files else order.model, order.reranker, device=order.device)
-    service.root = order.root
+    service.root, service.withdrawn = None, lambda: order.withdrawn  # type: ignore[method-assign]
     for (what, wanted), (_, own) in zip(order.identity, _identity_of(service), strict=True):
         if own != wanted:
             raise SetupError(f"A worker's {what} is {own:.16}, and this command's is {wanted:.16}. Make them the same.")

@@ -1,7 +1,6 @@
 """Reads a data set and its corpus, and gathers the figures for its card."""
 
 import itertools
-import json
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from wordpin.corpus.spans import TextIndex
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.data_sets import figures
 from wordpin.data_sets.figures import Labelled
-from wordpin.data_sets.table import lines_in, model_of
+from wordpin.data_sets.table import rows_in
 from wordpin.data_sets.usefulness import usefulness
 from wordpin.hub.judges import Embedding
 from wordpin.lineage.manifest import Manifest
@@ -29,10 +28,10 @@ def measure(
 ) -> dict[str, Any]:
     manifest, vocabulary = Manifest.load(paths.generator), Vocabulary.load(paths.vocabulary)
     written, pinned, models = list[Labelled](), list[str](), Counter[str]()
-    for row in map(json.loads, itertools.islice(lines_in(path), MOST_READ)):
+    for row in itertools.islice(rows_in(path), MOST_READ):
         written.append(Labelled(row["text"], row["tokens"], row["asked_labels"].get(attribute)))
         pinned.append(", ".join(sorted(pin["word"] for pin in row["pins"])))
-        models[model_of(row) or "none: real sentences"] += 1
+        models[row["model"]] += 1
     label = pl.col(LABEL_PREFIX + attribute) if attribute else pl.lit(None)
     test, lengths = _labelled(_shuffled(paths, ["test"], label)), [len(each.tokens) for each in written]
     # Long sentences have more negations and more word pairs, so the real ones are of the same lengths.

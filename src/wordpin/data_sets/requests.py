@@ -4,6 +4,7 @@ Nothing here guesses whether a word carries a label. One that does gets no good 
 """
 
 import itertools
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -25,7 +26,7 @@ USUAL_EFFORT = "quick"
 class DataSet:
     def __init__(self, service: Service, shared: Request, listed: Sequence[Request], balance: str | None) -> None:
         """The words are those of `listed` in turn or, if there are none, the corpus's."""
-        self._scope, self._shared, self._listed = service.writer.scope, shared, listed
+        self._scope, self._shared, self.listed = service.writer.scope, shared, listed
         constraints, attributes = service.constraints_of(shared), self._scope.attributes
         free = {fold(name): name for name in attributes if name not in constraints.brief.labels}
         if balance and fold(balance) not in free:
@@ -59,16 +60,16 @@ class DataSet:
         ]
 
     def _worded(self, number: int, random: np.random.Generator) -> Request:
-        if not self._listed:
+        if not self.listed:
             at = self._weights.searchsorted(random.random() * self._weights[-1])
             return self._shared.with_line({"words": self._words[at]})
-        passes, at = divmod(number, len(self._listed))
-        own = self._listed[at]
+        passes, at = divmod(number, len(self.listed))
+        own = self.listed[at]
         if "real" in own.values:  # the best real sentences are the same on each pass, so ask for more
             return own.with_line({"n": min(own.n * (passes + 1), MAX_SENTENCES)})
         return own
 
     def _can_do_without_negation(self, request: Request) -> bool:
         typed = [request.values.get("starts_with", ""), *(text for text, _ in request.values.get("words", ()))]
-        is_asked_for = is_negated(self._scope.tokeniser(" ".join(typed).replace("|", " ")))
+        is_asked_for = is_negated(self._scope.tokeniser(re.sub("[|-]", " ", " ".join(typed))))  # also "no-brainer"
         return self._scope.is_english and not is_asked_for and "real" not in request.values

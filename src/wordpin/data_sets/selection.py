@@ -13,7 +13,7 @@ from wordpin.generator.request import Request
 from wordpin.generator.sentence import Answer, Sentence
 from wordpin.text.marks import is_word
 
-LEAST_SENSE = 0.8  # unless the request has its own
+LEAST_SENSE = 0.9  # unless the request has its own
 CLEAR = 0.85  # a label's probability that is always enough
 LEAD = 2  # rows by which one value may be ahead of another
 WAITED_TURNS = 20  # for a value that gets no row, before the others go on without it
@@ -26,7 +26,8 @@ IsNew = Callable[..., bool]  # whether none of the keys has been seen. If so, it
 
 class Selection:
     def __init__(self, data_set: DataSet, counts: Counter[str], is_new: IsNew) -> None:
-        self._attribute, self._values, self._counts, self._is_new = data_set.attribute, data_set.values, counts, is_new
+        self._attribute, self._values, self._has_list = data_set.attribute, data_set.values, bool(data_set.listed)
+        self._counts, self._is_new = counts, is_new
 
     def rows(self, turn: list[Request], answers: list[Answer], most: int) -> list[Sentence]:
         """The value with the fewest rows always chooses next. So a word is kept under every value that suits it."""
@@ -37,7 +38,8 @@ class Selection:
         while len(rows) < most and (waiting := list(filter(None, clear))):
             sentence = min(waiting, key=lambda own: self._rows_of(self._value_of(own[0]))).popleft()
             value = self._value_of(sentence)
-            if is_balanced and (self._is_ahead(value) or self._is_shortcut(sentence, value)):
+            is_owed = self._has_list and not rows  # a word that the user has listed is not dropped for balance
+            if is_balanced and not is_owed and (self._is_ahead(value) or self._is_shortcut(sentence, value)):
                 continue
             if self._is_new(*_keys_of(sentence)):
                 rows.append(sentence)
@@ -45,6 +47,10 @@ class Selection:
                 self._counts[f"negated {value}"] += is_negated(sentence.tokens)
                 self._counts[f"last turn {value}"] = self._counts["turns"]
         return rows
+
+    @property
+    def turns(self) -> int:
+        return self._counts["turns"]
 
     @property
     def imbalance(self) -> str | None:

@@ -21,6 +21,7 @@ class DataSetSettings(Settings):
     def __post_init__(self) -> None:
         from wordpin.generator.request import Request
 
-        Request.of(self.request)  # refuses a wrong key or value before any stage runs
+        if "real" in Request.of(self.request).values:  # which refuses a wrong key or value before any stage runs
+            raise ValueError("request may not have real, since real sentences would come from the test split too")
         if min(self.real_sentences, default=1) < 1:
             raise ValueError("real_sentences must be 1 or more")

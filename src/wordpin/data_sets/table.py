@@ -69,10 +69,19 @@ def write_parquet(path: Path, lines: Path, columns: Columns) -> None:
             file.write_table(pa.table(list(map(list, zip(*cells, strict=True))), schema=schema))
 
 
-def lines_in(path: Path) -> Iterator[str]:
-    """The lines of `--json` that a Parquet file holds."""
+def rows_in(path: Path) -> Iterator[Row]:
+    """Of a Parquet file. People train on its plain columns, so where those differ from the JSON, they count."""
     try:
         for batch in read_batches(path, BATCH):
-            yield from batch[WHOLE_ROW].to_pylist()
-    except (pa.ArrowInvalid, KeyError) as error:
+            names = batch.schema.names
+            label_columns = names[names.index("text") + 1 : names.index("real")]
+            for cells in batch.to_pylist():
+                labels = {_attribute_of(name): cells[name] for name in label_columns if cells[name] is not None}
+                yield json.loads(cells[WHOLE_ROW]) | {"text": cells["text"], "asked_labels": labels}
+    except (ValueError, KeyError, TypeError) as error:
         raise UserError(f"{path} is no Parquet file of `wordpin generate`.") from error
+
+
+def _attribute_of(column: str) -> str:
+    name = column.removeprefix("label_")
+    return name if name in FIRST_COLUMNS else column

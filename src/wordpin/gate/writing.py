@@ -17,6 +17,7 @@ from wordpin.generator.bundle import Bundle
 from wordpin.generator.request import Request
 from wordpin.generator.service import Service
 from wordpin.hub.judges import CausalModel
+from wordpin.paths import find_project
 from wordpin.text.detokenise import detokenise
 from wordpin.text.tokens import phrases
 
@@ -67,7 +68,8 @@ def _answers(model: Bundle, champion: Bundle, requests: Requests) -> list[Writte
     """The sentences that meet their request as the champion reads it. A refused request has none."""
     scope, written = champion.writer.scope, []
     parsed = list(map(Request.of, requests))
-    for at, (request, answer) in enumerate(zip(requests, Service.of(model).answers(parsed), strict=True)):
+    service = Service.of(model, root=find_project())  # so that the champion sends no text that is being removed
+    for at, (request, answer) in enumerate(zip(requests, service.answers(parsed), strict=True)):
         texts = [sentence.text for sentence in answer.sentences]
         if texts and "length" in request:  # where none was asked for, each model has its own default
             constraints = registry.parse(Request.of(request | {"labels": None, "allow_copies": True}).values, scope)

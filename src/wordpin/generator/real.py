@@ -9,8 +9,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
 
 from wordpin.calls import stop_if_over
 from wordpin.constraints.base import Candidate, Constraints
@@ -20,6 +18,7 @@ from wordpin.corpus.exclusion import Exclusions, place_of
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import CheckError, UserError
 from wordpin.generator.merits import merit, telling
+from wordpin.generator.withdrawn import newly_excluded
 from wordpin.lineage.manifest import Manifest
 from wordpin.lineage.models import Model, known_models
 from wordpin.text.forms import parts_of
@@ -58,7 +57,7 @@ class RealSentences:
         table = pl.concat(pl.read_parquet(path, glob=False) for path in splits)
         last_line = pl.col("own_line" if "own_line" in table.columns else "line").max().over("file", "line")
         self._whole = table.with_columns(last_line=last_line, spaced=" " + pl.col("cased").str.to_lowercase() + " ")
-        self._kept: tuple[int | None, pl.DataFrame] = None, self._whole
+        self._kept: tuple[tuple[str, ...], pl.DataFrame] = (), self._whole
 
     def find(self, constraints: Constraints, rules: SearchRules, poor_too: bool) -> Iterator[Found]:
         """Those that echo an earlier one are put off. Poor examples come after those, or not at all."""
@@ -82,8 +81,11 @@ class RealSentences:
         rows = self._whole.filter(pl.col("text").str.ends_with(text)).iter_rows(named=True)
         return any(self._found(row) == (text, source) for row in rows)
 
-    def may_show(self, document: int) -> bool:
-        return document in self._not_excluded()["document"]
+    def may_show(self, document: str) -> bool:
+        return int(document.removeprefix("doc-"), 16) in self._not_excluded()["document"]
+
+    def withdrawn(self) -> frozenset[int]:
+        return frozenset(self._whole["document"].filter(~self._whole["id"].is_in(self._not_excluded()["id"].implode())))
 
     def _candidates(self, constraints: Constraints) -> pl.DataFrame:
         rows, spaced = self._not_excluded(), pl.col("spaced")
@@ -154,12 +156,6 @@ class RealSentences:
 
     def _not_excluded(self) -> pl.DataFrame:
         """By params.yaml as it is now, so that a removal holds before the model is retrained."""
-        path = self._root / "params.yaml"
-        if path.exists() and (changed := path.stat().st_mtime_ns) != self._kept[0]:
-            try:
-                entries = YAML(typ="safe").load(path)["corpora"].get(self._manifest.corpus, {}).get("exclude") or []
-            except (YAMLError, LookupError, TypeError, AttributeError) as error:
-                raise UserError(f"{path} cannot be read, so it is not known which documents are excluded.") from error
-            added = [str(entry) for entry in entries if entry not in self._manifest.parameters.get("exclude", [])]
-            self._kept = changed, self._whole.filter(~Exclusions(added).mark(self._whole))
+        if (added := newly_excluded(self._root, self._manifest)) != self._kept[0]:
+            self._kept = added, self._whole.filter(~Exclusions(added).mark(self._whole))
         return self._kept[1]

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import tempfile
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Mapping
@@ -24,11 +25,12 @@ from wordpin.generator.receipts import ListsOnce, receipt_of
 from wordpin.generator.request import Request
 from wordpin.generator.search import Search
 from wordpin.generator.sentence import Answer, Sentence, sentence_of
+from wordpin.generator.withdrawn import newly_excluded
 from wordpin.hub.files import find_model
 from wordpin.hub.judges import CausalModel
 from wordpin.lineage.manifest import Manifest, digest_of
 from wordpin.lineage.signing import verified_copy
-from wordpin.paths import CorpusPaths, project_of
+from wordpin.paths import project_of
 from wordpin.training.settings import Device
 from wordpin.writers.base import Writer
 from wordpin.writers.registry import standalone_writer
@@ -136,12 +138,14 @@ class Service:
 
     @property
     def scope(self) -> Scope:
-        return replace(self.writer.scope, critic=self.critic, may_show=self._may_show)
+        return replace(self.writer.scope, critic=self.critic, withdrawn=self.withdrawn)
 
-    def _may_show(self, document: int) -> bool:
-        """Only the model's own project knows what has been excluded since it was built."""
-        is_at_home = self.manifest and self.root and CorpusPaths(self.manifest.corpus, self.root).splits.is_dir()
-        return not is_at_home or self.corpus.may_show(document)
+    def withdrawn(self) -> frozenset[int]:
+        """The documents that its project has excluded since the model was built."""
+        entries = newly_excluded(self.root, self.manifest) if self.root and self.manifest else ()
+        if all(ids := [re.fullmatch("doc-([0-9a-f]{16})", entry) for entry in entries]):  # as `forget` writes them
+            return frozenset(int(found[1], 16) for found in ids if found)
+        return self.corpus.withdrawn()
 
     def constraints_of(self, request: Request) -> Constraints:
         return registry.parse(request.values, self.scope)

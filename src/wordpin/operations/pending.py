@@ -12,6 +12,7 @@ from wordpin.operations.lock import project_lock
 from wordpin.operations.push import push_versions
 from wordpin.paths import CorpusPaths
 from wordpin.pipeline.params import Params
+from wordpin.storage import read_json
 
 
 def corpora_of(params: Params, corpus: str | None) -> list[str]:
@@ -24,12 +25,14 @@ class Pending:
     def __init__(self, graph: dict[str, Node], registry: Registry, settings: Retraining) -> None:
         self._registry, self._gate, corpus = registry, settings.gate, registry.corpus
         own = [name for name, node in graph.items() if node.plan and node.plan.parent == CorpusPaths(corpus).plans]
-        served = [f"{stage}@{corpus}" for stage in ("register", "generator_metrics", "judge", "data_set")]
-        served = [name for name in served if name in graph]  # a dvc.yaml that its user has edited is not renewed
-        wanted = with_upstream(graph, own if settings.studies else served)
+        served = [f"{stage}@{corpus}" for stage in ("register", "generator_metrics", "judge")]
+        wanted = set(with_upstream(graph, own if settings.studies else served)) - {f"data_set@{corpus}"}
+        # A data set can take days, and must not hold up a decision. One that is switched off needs only placeholders.
+        if (node := graph.get(f"data_set@{corpus}")) and node.plan and "placeholders" in read_json(node.plan):
+            wanted.add(f"data_set@{corpus}")
         stale, data = stale_stages(graph), with_upstream(graph, [f"encode@{corpus}"])
         self.data_stages = [name for name in data if name in stale]
-        self.model_stages = [name for name in wanted if name in stale and name not in data]
+        self.model_stages = [name for name in stale if name in wanted and name not in data]
 
     @property
     def is_empty(self) -> bool:

@@ -23,7 +23,7 @@ from wordpin.serving.output import Output, opened
 from wordpin.storage import write_bytes
 
 PATIENCE = 50  # turns in a row that add nothing to a data set
-UNFIT = "They were repeats, or too doubtful in their sense or their labels."
+UNFIT = "The sentences were repeats, or too doubtful in their sense or their labels."
 WHOLE_FILES = ("cloze", "anki")
 LOGGED_EVERY_SECONDS = 60
 
@@ -109,17 +109,21 @@ class Job:
     def _of_data_set(self, data_set: DataSet, output: Output) -> Iterator[Group]:
         """A group for each turn."""
         total, idle, selection = self.total or 0, 0, Selection(data_set, output.counts, output.is_new)
+        if not selection.turns:  # release 0.2.0 counted only requests, of which a turn has one for each value
+            output.counts["turns"] = output.requests // max(len(data_set.values), 1)
         while output.sentences < total:
             # Requests are read ahead of their answers, so the turns are needed twice.
-            turns, asked = itertools.tee(self._enough(data_set, output.requests, total - output.sentences))
+            turns, asked = itertools.tee(self._enough(data_set, selection.turns, total - output.sentences))
             with closing(self._answerer.answers(itertools.chain.from_iterable(asked))) as answers:
                 for turn in turns:
                     own = list(itertools.islice(answers, len(turn)))
                     rows = list(map(vars, selection.rows(turn, own, total - output.sentences)))
                     yield Group(turn[0].heading, [row | {"model": model_of(row)} for row in rows])
                     idle = 0 if rows else idle + 1
+                    cause = next(filter(None, (answer.shortfall for answer in own)), UNFIT)
+                    if not rows and selection.turns <= len(data_set.listed):
+                        say(f"wordpin: No row for {turn[0].heading!r} so far. {cause}")
                     if idle >= PATIENCE:
-                        cause = next(filter(None, (answer.shortfall for answer in own)), UNFIT)
                         found = f"Found {output.sentences:,} sentences, and then no new one for {idle} words."
                         say(f"wordpin: {found} {cause}")
                         output.status = 1

@@ -88,8 +88,7 @@ def page_routes(served: Served) -> APIRouter:
     @router.post("/trace")
     def trace(sentence: Traced) -> dict[str, Any]:
         nearest = tracer_of(sentence.model).trace(sentence.tokens)["nearest"]
-        may_show = served.service.corpus.may_show
-        return {"nearest": [near for near in nearest if may_show(int(near["document"].removeprefix("doc-"), 16))]}
+        return {"nearest": [near for near in nearest if served.service.corpus.may_show(near["document"])]}
 
     return router
 

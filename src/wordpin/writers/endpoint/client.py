@@ -25,8 +25,16 @@ ADDRESS, KEY = "OPENAI_BASE_URL", "OPENAI_API_KEY"
 CONCURRENCY, TIMEOUT = "WORDPIN_ENDPOINT_CONCURRENCY", "WORDPIN_ENDPOINT_TIMEOUT"
 RETRIES = 6
 NO_KEY = "none"  # the client insists on one, and a local server seldom does
-# In the order in which they are given up, where a refusal names none of them.
-OPTIONAL = ("n", "logprobs", "top_logprobs", "grammar", "structured_outputs", "temperature", "max_tokens")
+# Each with what a refusal may call it, in the order in which they are given up where it names none.
+OPTIONAL = {
+    "n": "n|n_cmpl|completion choice",
+    "logprobs": "logprobs",
+    "top_logprobs": "top_logprobs",
+    "grammar": "grammar",
+    "structured_outputs": "structured_outputs|grammar",
+    "temperature": "temperature",
+    "max_tokens": "max_tokens",
+}
 GRAMMAR_OPTIONS = {"grammar", "structured_outputs"}
 
 Messages = list[dict[str, str]]
@@ -153,18 +161,23 @@ class Endpoint:
     async def _asked(self, client: "openai.AsyncOpenAI", messages: Any, options: dict[str, Any]) -> list[Completion]:
         import openai
 
-        create, given_up = client.chat.completions.with_raw_response.create, set[str]()
+        create = client.chat.completions.with_raw_response.create
+        given_up, causes = list[str](), set[str]()
         async with self._places:
             while True:
-                sent = _without(options, self._refused | given_up)
+                sent = _without(options, self._refused.union(given_up))
                 try:
                     response = await create(model=self._model, messages=messages, extra_body=sent)
                     break
-                except (openai.BadRequestError, openai.UnprocessableEntityError) as refusal:
-                    if not (option := _refused_option(sent, refusal.param, refusal.message)):
+                except openai.APIStatusError as refusal:
+                    left = [option for option in OPTIONAL if option in sent]
+                    named = _named_in(refusal, left)
+                    if not named and not (left and refusal.status_code in (400, 422)):
                         raise
-                    given_up.add(option)
-        self._refused |= given_up - GRAMMAR_OPTIONS  # the next grammar may be smaller
+                    causes.update(named[:1])
+                    given_up.append((named or left)[0])
+        # Of those that no refusal named, only the last is known to be a cause. The next grammar may be smaller.
+        self._refused |= causes.union(given_up[-1:]) - GRAMMAR_OPTIONS
         return self._completions(response.content)
 
     def _completions(self, body: bytes) -> list[Completion]:
@@ -186,12 +199,13 @@ class Endpoint:
 
 def address() -> str:
     """There is no default, so no text leaves the machine unless someone has said where to."""
+    import httpx2
+
     given = os.environ.get(ADDRESS, "").strip()
-    if not re.fullmatch(r"https?://[^\s/]\S*", given):
-        raise SetupError(
-            f"Set {ADDRESS} to the endpoint's address, such as http://127.0.0.1:8080/v1. Nothing has been sent."
-        )
-    return given
+    with suppress(httpx2.InvalidURL):
+        if (url := httpx2.URL(given)).scheme in ("http", "https") and url.host and (url.port or 0) < 2**16:
+            return given
+    raise SetupError(f"Set {ADDRESS} to the endpoint's address, such as http://127.0.0.1:8080/v1. Nothing was sent.")
 
 
 async def _models_of(client: "openai.AsyncOpenAI") -> list[_Model]:
@@ -213,11 +227,13 @@ def _without(options: dict[str, Any], refused: set[str]) -> dict[str, Any]:
     return kept
 
 
-def _refused_option(sent: dict[str, Any], parameter: str | None, message: str) -> str | None:
-    left = [option for option in OPTIONAL if option in sent]
-    named = [option for option in left if option == parameter]
-    mentioned = [option for option in left if re.search(rf"(?<![\w\\]){option}\b", message)]
-    return next(iter(named or mentioned or left), None)
+def _named_in(refusal: "openai.APIStatusError", options: list[str]) -> list[str]:
+    """OpenAI refuses logprobs with status 403, and an older llama.cpp refuses `n` with 500."""
+    if refusal.status_code not in (400, 403, 422, 500):
+        return []
+    if refusal.param in options:
+        return [refusal.param]
+    return [option for option in options if re.search(rf"(?<![\w\\])(?:{OPTIONAL[option]})\b", refusal.message)]
 
 
 def _explained(error: "openai.OpenAIError", model: str) -> SetupError | TransientError:

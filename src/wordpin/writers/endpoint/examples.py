@@ -66,9 +66,10 @@ class Examples:
     def _permitted(self, rows: list[int], constraints: Constraints) -> Iterator[int]:
         """A model echoes its examples, so none has a word that the request rules out, unless a list rules out most."""
         permits = constraints.mask if constraints.mask and not constraints.brief.allowed else bool
+        withdrawn = constraints.scope.withdrawn()
         for row in rows:
             own = (token for token in map(str.lower, self._tokens[row]) if token not in constraints.brief.pinned_tokens)
-            if all(map(permits, own)) and constraints.scope.may_show(self._documents[row]):
+            if all(map(permits, own)) and self._documents[row] not in withdrawn:
                 yield row
 
     def _example(self, row: int, constraints: Constraints) -> Example:

@@ -18,6 +18,14 @@ MOST_UNORDERED = 4  # pins without a position. More must come in the prompt's or
 MOST_LISTED = 20_000  # allowed words
 # A word is bounded, or a model that has run out of room would glue its last words together without end.
 LETTERS = r"[0-9A-Za-z\u00C0-\u1FFF\u3040-\uD7A3]{1,18}"
+# No possessives beside a pin: a model would write "director's" for "director", and be forced to add that at the end.
+CONTRACTIONS = " | ".join(
+    [
+        '[A-Za-z]{2,6} "n\'t"',
+        '[A-Za-z]{1,5} "\'" ("m" | "re" | "ve" | "ll" | "d")',
+        '([Ii] "t" | [Tt] "hat" | [Tt] "here" | [Hh] "e" | [Ss] "he") "\'s"',
+    ]
+)
 ENDINGS = '"." | "!" | "?"'
 
 Lacking = tuple[int, ...]  # pins, by their place in the prompt
@@ -77,8 +85,11 @@ def _word(constraints: Constraints) -> str:
     allowed = constraints.brief.allowed
     if allowed and len(allowed.words) <= MOST_LISTED:
         return _trie(sorted(filter(constraints.mask or bool, allowed.words)), is_start=True)
-    joints = '"-"' if constraints.scope.tokeniser.split_contractions else "['-]"
-    return f"{LETTERS} ({joints} {LETTERS})?"
+    if constraints.scope.tokeniser.split_contractions:
+        return f'{LETTERS} ("-" {LETTERS})?'
+    if constraints.scope.is_english and constraints.brief.pins:
+        return f'{LETTERS} ("-" {LETTERS})? | {CONTRACTIONS}'
+    return f"{LETTERS} (['-] {LETTERS})?"
 
 
 def _trie(words: Collection[str], is_start: bool = False) -> str:

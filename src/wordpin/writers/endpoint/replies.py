@@ -4,13 +4,16 @@ import re
 from collections.abc import Iterator
 
 from wordpin.constraints.base import Constraints
+from wordpin.text.detokenise import detokenise
 from wordpin.text.marks import END_MARKS, INNER_MARKS, is_word
 from wordpin.text.rules import LIST_MARKER
 from wordpin.text.spelling import RESERVED
 
 MOST_LINES, LONGEST_LINE = 10, 2000
 THOUGHTS = re.compile(r"(?s)^.*</think>|<think>.*")
-INTRODUCTION = re.compile(r"(?i)^[^:]*\b(?:sentences?|examples?|answer|output|here(?:'s| is| are| you go))\b[^:]*:")
+INTRODUCTION = re.compile(
+    r"(?i)^[^:]*\b(?:sentences?|examples?|answer|output|here(?:'s| is| are| you go))\b[^:]*:(?=\s)"
+)
 # What a model says about its answer, or in place of one. It may well hold the pinned word.
 REMARK = re.compile(
     r"(?i)^(?:(?:sure|certainly|of course|okay|absolutely)\W*$|here(?:'s| is| are)\b.*\bsentences?\b"
@@ -63,6 +66,6 @@ def _split(tokens: list[str]) -> Iterator[list[str]]:
 
 
 def _is_remark(tokens: list[str], pinned: frozenset[str]) -> bool:
-    """Whoever pins "let me know" means a sentence with it."""
-    remark = REMARK.match(" ".join(tokens))
-    return bool(remark) and tokens[0].lower() not in pinned
+    """Whoever pins "let me know" or "sorry" means a sentence with it. Pinning "the" says nothing."""
+    first = tokens[0].lower()
+    return bool(REMARK.match(detokenise(tokens))) and (first not in pinned or first in ("the", "this", "that"))

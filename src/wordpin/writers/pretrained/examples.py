@@ -13,7 +13,7 @@ from wordpin.text.marks import END_MARKS, is_word
 from wordpin.writers.pretrained.prompts import InputFormat
 from wordpin.writers.pretrained.subwords import Subwords
 
-LABELLED_SHARE = 0.1  # of the chosen sentences, at least, for each value of an attribute
+LABELLED_SHARE = 0.4  # of the chosen sentences, which the attributes' values share equally
 
 PIN_COUNTS = (0.03, 0.33, 0.14, 0.34, 0.11, 0.05)  # how often a request has 0, 1, 2 ... pins
 PLACED, INFLECTED, LENGTH_KNOWN, LABEL_SHOWN = 0.35, 0.25, 0.85, 0.6
@@ -21,10 +21,10 @@ COMMON_RANK = 1500  # commoner words are pinned less often, in proportion to the
 
 
 def first_rows(labels: dict[str, Ints], total: int, count: int | None) -> Ints:
-    """The first, with a share kept for each label: a source that is all in small letters must still be learned."""
+    """The first, with a share kept for each label: a rare one, or a source in small letters, must still be learned."""
     count = min(count or total, total)
     shares = [
-        np.flatnonzero(column == value)[: int(count * min(LABELLED_SHARE, 0.5 / (column.max() + 1) / len(labels)))]
+        np.flatnonzero(column == value)[: int(count * LABELLED_SHARE / (column.max() + 1) / len(labels))]
         for column in labels.values()
         for value in range(column.max() + 1)
     ]
