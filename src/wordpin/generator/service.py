@@ -235,9 +235,9 @@ class Service:
                 error = raised
             # What the writer writes, and its receipts, are the same as without `real`.
             own = replace(request, values={key: value for key, value in request.values.items() if key != "real"})
-            for index, found in search.found:
-                receipt = self._receipt(own, index) | (found.draft.facts or {})
-                sentences.append(sentence_of(found.candidate, search.constraints, receipt))
+            for index, entrant in search.found:
+                receipt = self._receipt(own, index) | (entrant.draft.facts or {})
+                sentences.append(sentence_of(entrant.candidate, search.constraints, receipt))
         if len(sentences) == request.n:
             return Answer(sentences, None)
         if isinstance(error, UserError) and not sentences:

@@ -3,7 +3,7 @@
 Run it in a built project. It keeps so many labels in train and dev together, as many of each value, and blanks the
 rest. A generator that is built from the result has seen no others, so the figure on its data set's card is no leak.
 
-    python benchmarks/data_set.py 200 few.jsonl
+    python benchmarks/few_labels.py 200 few.jsonl
     wordpin init few --corpus few.jsonl --label-column label --no-studies
 
 Then set `read.split_column: split`, `sentences.one_per_document: true` and `data_set: {}`, and run `dvc repro`.
