@@ -96,6 +96,7 @@ class PretrainedRules(SearchRules):
     echoed_pin: float = 1.5  # for a word that starts as a pinned one does: "possible to possibly"
     stem_letters: int = 4
     label_credit: float = 2.0
+    label_repeats: int = 4  # in the prompt. Training shows a label once, and more drafts have it if it is stressed
     repeatable_words: int = 40  # the commonest tokens, which may come twice
     resample_threshold: float = 0.5  # the share of a round's drafts, below which the least strained are copied
     ranks_a_letter: int = 12  # a word that the corpus lacks is ranked by its length, so a made-up one earns little

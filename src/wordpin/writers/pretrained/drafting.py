@@ -129,9 +129,10 @@ class PretrainedDrafting:
             shown = tuple(own[self._random.integers(len(own))] for own in ways if own)
             aims[shown].append(int(self._random.integers(needed, brief.longest + 1)) + uncounted_mark)
         opening, starts = len(tree) - 1, []
+        labels = [*brief.labels.values()] * self._rules.label_repeats
         for shown, own in aims.items():
             words = [detokenise(list(map(usual_case, option)), inside=True) for option in shown]
-            prompt = self._parts.format.prompt(words, brief.labels.values(), brief.inflect)
+            prompt = self._parts.format.prompt(words, labels, brief.inflect)
             *body, last = self._parts.masks.subwords.encode([prompt])[0]
             starts.append(Particles(State(self._guide.start()), tree.add(opening, body), own, token=last))
         return self._grown(tree, starts)
