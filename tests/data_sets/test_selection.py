@@ -54,7 +54,7 @@ def test_words_come_in_pairs_and_labels_in_balance_though_one_is_harder(run):
     for row in run.rows:
         labels[row.tokens[0]].add(row.asked_labels["mood"])
     assert sum(len(own) == 2 for own in labels.values()) > 0.95 * len(labels) > 100
-    assert abs(len(run.of("good")) - len(run.of("bad"))) <= 2 and not run.selection.imbalance
+    assert abs(len(run.of("good")) - len(run.of("bad"))) <= 2 and not list(run.selection.warnings())
 
 
 def test_a_word_that_carries_a_label_is_kept_under_that_one(run):
@@ -64,13 +64,13 @@ def test_a_word_that_carries_a_label_is_kept_under_that_one(run):
 def test_every_listed_word_gets_a_row_though_the_list_is_sorted_by_label():
     run = Run(listed=["a list"])
     assert all(run.turn(*(run.sentence(value) for _ in range(5))) for value in VALUES for _ in range(15))
-    assert not run.selection.imbalance
+    assert not list(run.selection.warnings())
 
 
 def test_a_value_that_is_never_met_holds_up_no_other_for_long_and_is_named(run):
     for _ in range(40):
         run.turn(run.sentence("good"))
-    assert len(run.rows) == 22 and "bad 0, good 22" in run.selection.imbalance
+    assert len(run.rows) == 22 and "bad 0, good 22" in next(run.selection.warnings())
 
 
 def test_a_negation_does_not_give_a_label_away(run):
@@ -108,3 +108,10 @@ def test_a_row_needs_sense_and_a_label_as_clear_as_usual_however_sure_the_discri
     assert run.turn(run.sentence("bad", probability=0.66, sense=0.7), min_sense=0.5)
     assert not run.turn(run.sentence("bad", probability=0.63))
     assert len(run.turn(*(run.sentence("good", probability=probability) for probability in (0.99, 0.9)))) == 2
+
+
+def test_a_poor_writer_gives_its_best_sentences_and_a_warning(run):
+    for _ in range(200):
+        run.turn(*(run.sentence(value, sense=run.draw.uniform(0, 0.5)) for value in VALUES for _ in range(3)))
+    assert len(run.rows) > 150 and min(row.sense for row in run.rows) > 0.25
+    assert next(run.selection.warnings()).startswith(f"{len(run.rows)} rows have a sense below 0.9")

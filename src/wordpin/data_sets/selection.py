@@ -13,12 +13,13 @@ from wordpin.generator.request import Request
 from wordpin.generator.sentence import Answer, Sentence
 from wordpin.text.marks import is_word
 
-LEAST_SENSE = 0.9  # unless the request has its own
+GOOD_SENSE = 0.9  # is always enough. A request may have a floor of its own
+BEST_SHARE = 0.3  # of a writer's sentences that are kept, if fewer have good sense
 CLEAR = 0.85  # a label's probability that is always enough
 LEAD = 2  # rows by which one value may be ahead of another
 WAITED_TURNS = 20  # for a value that gets no row, before the others go on without it
 NEGATION_GAP = 0.1  # between the values' shares of rows with a negation
-FIRST_ROWS = 10  # are added to each value's count, so that an early share is not taken too seriously
+FIRST_ROWS = 10  # are added to a count, so that an early share is not taken too seriously
 FEWEST_WORDS = 5  # a shorter sentence is changed by any one word
 
 IsNew = Callable[..., bool]  # whether none of the keys has been seen. If so, it remembers them all
@@ -45,6 +46,7 @@ class Selection:
                 rows.append(sentence)
                 self._counts[f"rows {value}"] += 1
                 self._counts[f"negated {value}"] += is_negated(sentence.tokens)
+                self._counts["doubtful"] += _is_doubtful(sentence) and not has_own_sense
                 self._counts[f"last turn {value}"] = self._counts["turns"]
         return rows
 
@@ -52,24 +54,32 @@ class Selection:
     def turns(self) -> int:
         return self._counts["turns"]
 
-    @property
-    def imbalance(self) -> str | None:
+    def warnings(self) -> Iterator[str]:
         rows = {value: self._rows_of(value) for value in self._values}
-        if not rows or max(rows.values()) - min(rows.values()) <= LEAD:
-            return None
-        return f"The values of {self._attribute} differ in size: {', '.join(f'{v} {n:,}' for v, n in rows.items())}."
+        if rows and max(rows.values()) - min(rows.values()) > LEAD:
+            sizes = ", ".join(f"{value} {count:,}" for value, count in rows.items())
+            yield f"The values of {self._attribute} differ in size: {sizes}."
+        if count := self._counts["doubtful"]:
+            yield f"{count:,} rows have a sense below {GOOD_SENSE}, since this generator writes few that are better."
 
     def _clear(self, sentences: list[Sentence], has_own_sense: bool) -> Iterator[Sentence]:
         """Discriminators differ in how sure they ever are, so a label must be as likely as that label usually is."""
         counts = self._counts
         for sentence in sentences:
-            is_clear = has_own_sense or sentence.sense is None or sentence.sense >= LEAST_SENSE
+            is_clear = has_own_sense or self._has_sense(sentence)
             for attribute, probability in sentence.labels.items():
                 label, points = f"{attribute}={sentence.asked_labels[attribute]}", round(10_000 * probability)
                 counts.update({f"seen {label}": 1, f"points {label}": points})
                 is_clear &= probability >= CLEAR or points >= counts[f"points {label}"] / counts[f"seen {label}"]
             if is_clear or sentence.real:
                 yield sentence
+
+    def _has_sense(self, sentence: Sentence) -> bool:
+        """A poor writer, or a style that the critic does not know, must still give a data set."""
+        points = int(100 * (sentence.sense or 0))
+        self._counts.update(["senses", f"sense {points}"])
+        better = sum(self._counts[f"sense {higher}"] for higher in range(points + 1, 101))
+        return not _is_doubtful(sentence) or better + FIRST_ROWS < BEST_SHARE * (self._counts["senses"] + FIRST_ROWS)
 
     def _value_of(self, sentence: Sentence) -> str:
         return sentence.asked_labels.get(self._attribute or "", "")
@@ -89,6 +99,10 @@ class Selection:
             return False
         least = min(self._counts[f"negated {other}"] / (self._rows_of(other) + FIRST_ROWS) for other in self._values)
         return (negated + 1) / (rows + FIRST_ROWS) > least + NEGATION_GAP
+
+
+def _is_doubtful(sentence: Sentence) -> bool:
+    return sentence.sense is not None and sentence.sense < GOOD_SENSE and not sentence.real
 
 
 def _keys_of(sentence: Sentence) -> list[str]:

@@ -128,8 +128,8 @@ class Job:
                         say(f"wordpin: {found} {cause}")
                         output.status = 1
                         return
-        if selection.imbalance:
-            say(f"wordpin: {selection.imbalance}")
+        for warning in selection.warnings():
+            say(f"wordpin: {warning}")
 
     @staticmethod
     def _enough(data_set: DataSet, first: int, missing: int) -> Iterator[list[Request]]:
