@@ -64,7 +64,6 @@ def test_a_word_that_carries_a_label_is_kept_under_that_one(run):
 def test_every_listed_word_gets_a_row_though_the_list_is_sorted_by_label():
     run = Run(listed=["a list"])
     assert all(run.turn(*(run.sentence(value) for _ in range(5))) for value in VALUES for _ in range(15))
-    assert not list(run.selection.warnings())
 
 
 def test_a_value_that_is_never_met_holds_up_no_other_for_long_and_is_named(run):

@@ -116,7 +116,7 @@ class Endpoint:
         async with self._connecting:
             if not self._connected:
                 client = openai.AsyncOpenAI(
-                    base_url=address(), api_key=_key() or NO_KEY, timeout=_number(TIMEOUT, 120), max_retries=RETRIES
+                    base_url=address(), api_key=_key() or NO_KEY, timeout=_number(TIMEOUT, 300), max_retries=RETRIES
                 )
                 self._choose(await _models_of(client))
                 self._connected = client
