@@ -57,6 +57,13 @@ def test_words_come_in_pairs_and_labels_in_balance_though_one_is_harder(run):
     assert abs(len(run.of("good")) - len(run.of("bad"))) <= 2 and not list(run.selection.warnings())
 
 
+def test_most_words_come_in_pairs_though_most_are_written_well_under_one_label_only(run):
+    for word in range(400):
+        run.turn(*(run.sentence(value, f"w{word}") for value in VALUES if run.draw.random() < 0.5))
+    sizes = Counter(Counter(row.tokens[0] for row in run.rows).values())
+    assert 0.65 < sizes[2] / sizes.total() < 0.8 and sizes[2] > 80
+
+
 def test_a_word_that_carries_a_label_is_kept_under_that_one(run):
     assert [len(run.turn(run.sentence(value, word))) for value, word in (("good", "superb"), ("bad", "dire"))] == [1, 1]
 

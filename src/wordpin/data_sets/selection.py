@@ -16,6 +16,7 @@ from wordpin.text.marks import is_word
 GOOD_SENSE = 0.9  # is always enough. A request may have a floor of its own
 BEST_SHARE = 0.3  # of a writer's sentences that are kept, if fewer have good sense
 CLEAR = 0.85  # a label's probability that is always enough
+UNPAIRED_SHARE = 0.3  # of the words that are kept, which may lack a value
 LEAD = 2  # rows by which one value may be ahead of another
 WAITED_TURNS = 20  # for a value that gets no row, before the others go on without it
 NEGATION_GAP = 0.1  # between the values' shares of rows with a negation
@@ -36,6 +37,8 @@ class Selection:
         has_own_sense = "min_sense" in turn[0].values
         clear = [deque(self._clear(answer.sentences, has_own_sense)) for answer in answers]
         is_balanced, rows = len(turn) > 1, list[Sentence]()
+        if is_balanced and not self._has_list and not self._takes_word(sum(map(bool, clear))):
+            return []
         while len(rows) < most and (waiting := list(filter(None, clear))):
             sentence = min(waiting, key=lambda own: self._rows_of(self._value_of(own[0]))).popleft()
             value = self._value_of(sentence)
@@ -80,6 +83,18 @@ class Selection:
         self._counts.update(["senses", f"sense {points}"])
         better = sum(self._counts[f"sense {higher}"] for higher in range(points + 1, 101))
         return not _is_doubtful(sentence) or better + FIRST_ROWS < BEST_SHARE * (self._counts["senses"] + FIRST_ROWS)
+
+    def _takes_word(self, values: int) -> bool:
+        """Of one that has clear sentences for so many values. Among five stars few words have all, so the mean counts."""
+        if not values:
+            return False
+        counts = self._counts
+        counts.update({"words seen": 1, "values seen": values})
+        is_unpaired = values < counts["values seen"] / counts["words seen"] - 0.1
+        if is_unpaired and counts["unpaired"] + 1 > UNPAIRED_SHARE * (counts["words"] + 1):
+            return False
+        counts.update({"words": 1, "unpaired": int(is_unpaired)})
+        return True
 
     def _value_of(self, sentence: Sentence) -> str:
         return sentence.asked_labels.get(self._attribute or "", "")
