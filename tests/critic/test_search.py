@@ -22,6 +22,7 @@ class Fixed:
     """Drafts the same texts in every round, and likes the first best."""
 
     runtime, base, device_name, max_kept_per_round, scope = None, None, "none", 5, SCOPE
+    is_local, batch_size = True, 1
 
     def __init__(self, texts, **rules):
         self._texts, self.rules = texts, SearchRules(**rules)

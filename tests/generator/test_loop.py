@@ -101,6 +101,7 @@ class Careless:
         "We loved every turn of the plot.",
     )
     rules, runtime, base, device_name, max_kept_per_round = SearchRules(), None, None, "none", 5
+    is_local, batch_size = True, 1
     scope = replace(
         SCOPE, classify=lambda texts, _: np.array([[0.9, 0.1] if "loved" in t else [0.1, 0.9] for t in texts])
     )
