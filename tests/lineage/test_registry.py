@@ -74,7 +74,8 @@ def test_the_logged_model_carries_its_code_and_names_all_else_that_it_imports(mo
     assert (model / "code/wordpin/generator/generator.py").is_file()
     required = {line.partition("==")[0] for line in (model / "requirements.txt").read_text().split()}
     graph = grimp.build_graph("wordpin", include_external_packages=True, cache_dir=None)
-    imported = {name.partition(".")[0] for name in graph.find_upstream_modules("wordpin.generator.generator")}
+    entries = "wordpin.generator.generator", "wordpin.writers.endpoint.files"  # the registry finds the second by name
+    imported = {name.partition(".")[0] for entry in entries for name in graph.find_upstream_modules(entry)}
     imported -= {"filelock", "requests", "sqlalchemy"}  # MLflow and torch bring these
     imported -= {"dvc", "model_signing"}  # one is used only if it is there, and the other only with a `key`
     imported -= {"wordpin", "compression" if sys.version_info < (3, 14) else "backports", *sys.stdlib_module_names}

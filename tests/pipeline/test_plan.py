@@ -25,6 +25,7 @@ def with_generator(**changes):
 
 def test_only_a_change_to_code_that_a_stage_uses_changes_its_plan(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "stages", tmp_path / "stages")
+    shutil.copy(ROOT / "dvc.yaml", tmp_path)
     package = shutil.copytree(PACKAGE, tmp_path / "wordpin", ignore=shutil.ignore_patterns("__pycache__"))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(plan, "Fingerprints", lambda: Fingerprints(package))

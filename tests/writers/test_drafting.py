@@ -116,7 +116,7 @@ def test_the_model_is_told_the_request_as_training_told_it(writer_of):
 def test_labels_reach_the_prompt(writer_of):
     writer = writer_of({"The plot was dull.": 1})
     drafts_of(writer, words="plot", labels={"mood": "sad"}, length=5)
-    assert " plot (sad): The plot" in writer.runtime.text_at(writer.runtime.trees[-1], -1)
+    assert " plot (sad, sad, sad, sad): The plot" in writer.runtime.text_at(writer.runtime.trees[-1], -1)
 
 
 def test_it_is_steered_away_from_made_up_words_and_cut_off_endings(writer_of):

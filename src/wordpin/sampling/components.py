@@ -1,5 +1,6 @@
 """The trained models that label-constrained sampling draws on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,6 @@ from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.models.discriminator import Discriminator
 from wordpin.models.language import CandidateGenerator, LanguageModel
 from wordpin.storage import read_json
-from wordpin.text.tokens import Tokeniser
 
 Labels = dict[str, Ints]  # for each attribute, the value that each sentence is to have
 Floats = NDArray[np.float64]
@@ -33,7 +33,7 @@ def load_discriminators(folder: Path) -> dict[str, Discriminator]:
 def classify(
     discriminators: dict[str, Discriminator],
     vocabulary: Vocabulary,
-    tokeniser: Tokeniser,
+    tokeniser: Callable[[str], list[str]],
     texts: list[str],
     attribute: str,
 ) -> Floats:
