@@ -34,7 +34,7 @@ UNSTEERED = 10  # requests
 def is_violated(request: dict[str, Any], text: str) -> bool:
     """Checked again without wordpin's own rules."""
     marks = "" if request.get("count") == "words" else r"|\S"
-    tokens, length = re.findall(rf"\w+(?:['-]\w+)*{marks}", text.lower()), request["length"]
+    tokens, length = re.findall(rf"\w+(?:['.-]\w+)*{marks}", text.lower()), request["length"]
     shortest, longest = (length, length) if isinstance(length, int) else length
     pins = (word.lower().partition("@") for word in request["words"])
     has_pins = all(word in (tokens[int(place) - 1 : int(place)] if place else tokens) for word, _, place in pins)

@@ -24,6 +24,7 @@ from wordpin.storage import write_bytes
 
 PATIENCE = 50  # turns in a row that add nothing to a data set
 UNFIT = "The sentences were repeats, or too doubtful in their sense or their labels."
+SENTENCES_A_ROW = 5  # about. Workers are asked for so many at once, or they would idle towards the end
 WHOLE_FILES = ("cloze", "anki")
 LOGGED_EVERY_SECONDS = 60
 
@@ -113,12 +114,15 @@ class Job:
             output.counts["turns"] = output.requests // max(len(data_set.values), 1)
         while output.sentences < total:
             # Requests are read ahead of their answers, so the turns are needed twice.
-            turns, asked = itertools.tee(self._enough(data_set, selection.turns, total - output.sentences))
+            wanted = (total - output.sentences) * (SENTENCES_A_ROW if self.cluster else 1)
+            turns, asked = itertools.tee(self._enough(data_set, selection.turns, wanted))
             with closing(self._answerer.answers(itertools.chain.from_iterable(asked))) as answers:
                 for turn in turns:
                     own = list(itertools.islice(answers, len(turn)))
                     rows = list(map(vars, selection.rows(turn, own, total - output.sentences)))
                     yield Group(turn[0].heading, [row | {"model": model_of(row)} for row in rows])
+                    if output.sentences >= total:
+                        break
                     idle = 0 if rows else idle + 1
                     cause = next(filter(None, (answer.shortfall for answer in own)), UNFIT)
                     if not rows and selection.turns <= len(data_set.listed):
@@ -133,7 +137,7 @@ class Job:
 
     @staticmethod
     def _enough(data_set: DataSet, first: int, missing: int) -> Iterator[list[Request]]:
-        """The next turns, as many as would do if every sentence were kept."""
+        """The next turns, as many as ask for so many sentences."""
         for turn in map(data_set.turn, itertools.count(first)):
             yield turn
             if (missing := missing - sum(request.n for request in turn)) <= 0:
