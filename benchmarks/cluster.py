@@ -25,7 +25,7 @@ from wordpin.serving.jobs import Job
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("model")
-    parser.add_argument("--total", type=int, default=60)
+    parser.add_argument("--total", type=int, default=100)
     arguments = parser.parse_args()
     service, shared = Service.load(arguments.model), Request()
 

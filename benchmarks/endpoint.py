@@ -27,7 +27,6 @@ from wordpin.text.detokenise import detokenise
 from wordpin.writers.endpoint import writer
 from wordpin.writers.endpoint.replies import sentences_in
 
-
 UNSTEERED = 10  # requests
 
 

@@ -85,7 +85,7 @@ class Selection:
         return not _is_doubtful(sentence) or better + FIRST_ROWS < BEST_SHARE * (self._counts["senses"] + FIRST_ROWS)
 
     def _takes_word(self, values: int) -> bool:
-        """Of one that has clear sentences for so many values. Among five stars few words have all, so the mean counts."""
+        """It has clear sentences for so many values. Among five stars few words have all, so the mean counts."""
         if not values:
             return False
         counts = self._counts
