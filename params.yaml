@@ -15,6 +15,7 @@ corpora:
     studies: true  # false builds only the generator, without the two papers' experiments
     read:
       text_column: text
+      personal: drop  # sentences with phone, card or account numbers, or mail addresses
       labels:
         sentiment:
           column: label
@@ -59,6 +60,7 @@ corpora:
     generator:
       writer: pretrained  # or gru, the word-level writer
       base: HuggingFaceTB/SmolLM2-135M@93efa2f097d58c2a74874c7e644dbc9b0cee75a2
+      pretrained: {warm_start: {}}  # `wordpin retrain` carries on from the served model
       evaluation: {words: 20}
       # Of the word-level writer only.
       model: {hidden_size: 288, embedding_size: 128}

@@ -9,97 +9,55 @@ own stages, in this process, and judged. "Harmful" includes changes that only ti
 
 import argparse
 import contextlib
-import io
+import hashlib
 import json
 import random
-import runpy
 import shutil
-import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
-from gate_changes import GOOD, HARMFUL, Change, Review
+from gate_changes import GOOD, HARMFUL, Change
+from projects import DATA, MODELS, PATHS, Review, build, draw_reviews, empty_project, promote, run_stages, write_project
 
 from wordpin.evaluation.settings import Gate
+from wordpin.gate.answers import SAMPLES, Decision
 from wordpin.gate.drift import data_change
 from wordpin.gate.verdict import judge
 from wordpin.generator.bundle import Bundle
 from wordpin.lineage.versions import held_out_of
-from wordpin.paths import CorpusPaths, script_of
-from wordpin.pipeline.params import load_params
-from wordpin.pipeline.plan import write_plans
-from wordpin.pipeline.template import pipeline_files
-
-PATHS = CorpusPaths("reviews")
-DATA = ["fetch", "fetch_glove", "sentences", "split", "vocabulary", "checks", "encode"]
-MODELS = ["train_language.lm", "train_language.candidates", "train_discriminators", "train_writer", "bundle"]
-STARS = {"column": "stars", "values": {"negative": [1, 2], "positive": [4, 5]}, "unlabelled": [3]}
-SETTINGS = {
-    "source.path": "reviews.jsonl",
-    "studies": False,
-    "read.labels.sentiment": STARS,
-    "vocabulary.min_count": 4,
-    "checks": {"min_sentences": 100, "split_tolerance": 0.5, "max_unk_rate": 0.5},
-    "gibbs.model.hidden_size": 32,
-    "gibbs.training": {"epochs": 1, "sentences": 2000, "dev_sentences": 100},
-    "gibbs.discriminators": {"model": {"hidden_size": 32}, "training": {"epochs": 3, "learning_rate": 0.01}},
-    "generator.model.hidden_size": 64,
-    "generator.training": {"epochs": 2, "batch_size": 64, "learning_rate": 0.01, "dev_sentences": 500},
-    "generator.pretrained": {"training": {"sentences": 600}, "label_sentences": 600},
-}
 
 
-def write_project(reviews: list[Review], writer: str, settings: dict[str, Any]) -> None:
-    corpus: dict[str, Any] = {}
-    for key, value in json.loads(json.dumps(SETTINGS | {"generator.writer": writer} | settings)).items():
-        *parents, last = key.replace("WRITER", "generator" if writer == "gru" else "generator.pretrained").split(".")
-        node = corpus
-        for parent in parents:
-            node = node.setdefault(parent, {})
-        node[last] = value
-    Path("params.yaml").write_text(json.dumps({"active": [PATHS.name], "corpora": {PATHS.name: corpus}}))
-    Path("reviews.jsonl").write_text("".join(f"{json.dumps(review)}\n" for review in reviews))
-    write_plans(load_params(Path("params.yaml")))
+class Trials:
+    """Changes to one champion's project. Those that need the same training share it."""
 
+    def __init__(self, start: Path, reviews: list[Review], writer: str) -> None:
+        self._start, self._reviews, self._writer = start, reviews, writer
+        self._old, self._decisions = held_out_of(start / PATHS.split("dev")), list[Decision]()
 
-def run_stages(names: list[str], is_stale: bool) -> bool:
-    """From the first whose plan has changed. Returns whether any ran."""
-    for plan in (PATHS.plans / f"{name}.json" for name in names):
-        done, sys.argv = plan.with_suffix(".done"), ["", str(plan)]
-        is_stale = is_stale or not done.exists() or done.read_bytes() != plan.read_bytes()
-        if is_stale and "placeholders" not in json.loads(plan.read_bytes()):
-            with contextlib.redirect_stderr(log := io.StringIO()), contextlib.suppress(SystemExit):
-                runpy.run_path(str(script_of(plan)), run_name="__main__")
-                log = io.StringIO()
-            if log.getvalue():
-                sys.exit(log.getvalue())
-        shutil.copyfile(plan, done)
-    return is_stale
-
-
-def build(folder: Path, start: Path, reviews: list[Review], writer: str, settings: dict[str, Any]) -> Bundle:
-    with contextlib.chdir(shutil.copytree(start, folder)):
-        write_project(reviews, writer, settings)
-        run_stages(MODELS, run_stages(DATA, False))
-    return Bundle.load(folder / PATHS.generator)
-
-
-def tried(change: Change, start: Path, reviews: list[Review], writer: str, champion: Bundle) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(shutil.copytree(start, folder, dirs_exist_ok=True)):
-        old, gate = held_out_of(PATHS.split("dev")), Gate()
-        write_project(reviews, writer, change.settings)
-        is_new = run_stages(DATA, False)
-        drift = data_change(champion, old, PATHS)
-        if stops := [objection.partition(", above")[0] for objection in drift.objections(gate)]:
-            return {"promoted": False, "reason": "; ".join(stops), "scores": {"drift": drift.figures}}
-        run_stages(MODELS, is_new)
-        verdict = judge(champion, Bundle.load(PATHS.generator), old, held_out_of(PATHS.split("dev")), gate)
-    return {
-        "promoted": verdict.is_promoted,
-        "reason": verdict.reason,
-        "scores": verdict.scores | {"drift": drift.figures},
-    }
+    def outcome(self, change: Change, reviews: list[Review], champion: Bundle) -> dict[str, Any]:
+        recipe = [reviews, {key: value for key, value in change.settings.items() if ".writing." not in key}]
+        folder, gate = self._start.with_name(hashlib.sha256(json.dumps(recipe).encode()).hexdigest()), Gate()
+        with contextlib.chdir(folder if folder.exists() else shutil.copytree(self._start, folder)):
+            if reviews == self._reviews:  # as in `wordpin retrain`, only new text gets a new ancestor
+                PATHS.ancestor.unlink(missing_ok=True)
+            write_project(reviews, self._writer, change.settings)
+            is_new = run_stages(DATA, False)
+            drift = data_change(champion, self._old, PATHS)
+            if stops := [objection.partition(", above")[0] for objection in drift.objections(gate)]:
+                return {"promoted": False, "reason": "; ".join(stops), "scores": {"drift": drift.figures}}
+            run_stages(MODELS, is_new)
+            started, challenger = time.perf_counter(), Bundle.load(PATHS.generator)
+            verdict = judge(champion, challenger, self._old, held_out_of(PATHS.split("dev")), gate, self._decisions)
+        self._decisions.append(verdict.scores | {SAMPLES: verdict.samples})
+        return {
+            "promoted": verdict.is_promoted,
+            "reason": verdict.reason,
+            "is_warm": bool(challenger.manifest.ancestors),
+            "seconds": round(time.perf_counter() - started),
+            "scores": verdict.scores | {"drift": drift.figures},
+        }
 
 
 def main() -> None:
@@ -111,24 +69,22 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", metavar="CHANGE", help="by name")
     parser.add_argument("--scores", type=argparse.FileType("w"), help="for every figure, as JSON Lines")
     arguments = parser.parse_args()
-    pool, size, writer = arguments.file.read_bytes().splitlines(), arguments.reviews, arguments.writer
+    size, writer, rows = arguments.reviews, arguments.writer, []
     changes = [change for change in (*HARMFUL, *GOOD) if change.name in (arguments.only or [change.name])]
-    rows = []
     for seed in arguments.seeds:
-        drawn = [json.loads(line) for line in random.Random(seed).sample(pool, 2 * size)]
-        drawn = [{"text": review["text"], "stars": int(review["stars"])} for review in drawn]
+        drawn = draw_reviews(arguments.file, 2 * size, seed)
+        old, unused = drawn[:size], drawn[size:]
         with tempfile.TemporaryDirectory() as temporary:
-            empty, start = Path(temporary, "empty"), Path(temporary, "champion")
-            for name, content in pipeline_files().items():
-                (empty / name).parent.mkdir(parents=True, exist_ok=True)
-                (empty / name).write_bytes(content)
-            usual = build(start, empty, drawn[:size], writer, {})
+            start = Path(temporary, "champion")
+            usual = build(start, empty_project(Path(temporary, "empty")), old, writer, {})
+            others = {
+                c.name: build(Path(temporary, c.name), start, old, writer, c.champion) for c in changes if c.champion
+            }
+            trials = Trials(promote(start), old, writer)
             for change in changes:
-                own = Path(temporary, change.name)
-                champion = build(own, start, drawn[:size], writer, change.champion) if change.champion else usual
-                reviews = change.edit(drawn[:size], drawn[size:], random.Random(seed))
+                reviews = change.edit(old, unused, random.Random(seed))
                 row = {"change": change.name, "seed": seed, "is_good": change in GOOD}
-                rows.append(row := row | tried(change, start, reviews, writer, champion))
+                rows.append(row := row | trials.outcome(change, reviews, others.get(change.name, usual)))
                 outcome = "promoted" if row["promoted"] else "stopped"
                 mark = "" if row["promoted"] == row["is_good"] else "WRONG"
                 print(f"{change.name:46}{seed:3} {outcome:9}{mark:6}{row['reason']}", flush=True)

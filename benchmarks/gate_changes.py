@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-Review = dict[str, Any]  # `text` and `stars`
+from projects import Review
+
 Edit = Callable[[list[Review], list[Review], random.Random], list[Review]]  # of the old reviews and unused ones
 MORE = 0.3  # new reviews, as a share of the old
 

@@ -24,7 +24,7 @@ from wordpin.models.gru import GRU
 from wordpin.models.language import CandidateGenerator, LanguageModel
 from wordpin.models.settings import ModelSettings
 from wordpin.sampling.components import GibbsModels
-from wordpin.sampling.settings import SamplingSettings
+from wordpin.sampling.settings import USUAL_THRESHOLD, SamplingSettings
 from wordpin.studies.gibbs.components import Components
 from wordpin.studies.gibbs.sampler import gibbs
 from wordpin.training.devices import choose_device
@@ -72,7 +72,7 @@ def textbook_chain(components: GibbsModels, sentence: Tensor) -> Tensor:
                 labels.append(model.calibrated(model.perceptron(both.amax(0)))[:, 0])
             chosen = int(torch.multinomial((scores + sum(labels)).softmax(0), 1))
             framed = options[:, chosen]
-            valid = all(label[chosen].exp() > SETTINGS.threshold for label in labels)
+            valid = all(label[chosen].exp() > USUAL_THRESHOLD for label in labels)
             if sweep >= SETTINGS.burn_in and valid and scores[chosen] > best_score:
                 best, best_score = framed[1:-1], float(scores[chosen])
     return best

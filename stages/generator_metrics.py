@@ -6,8 +6,9 @@ from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.evaluation.generator_metrics import QUALITY_SENTENCES, quality, set_metrics
 from wordpin.evaluation.generator_page import generator_page
 from wordpin.evaluation.generator_samples import sample_sets
+from wordpin.evaluation.label_judge import label_accuracy
 from wordpin.evaluation.settings import GeneratorEvaluation
-from wordpin.evaluation.summary import generator_summary
+from wordpin.evaluation.summary import generator_summary, held_out_mark
 from wordpin.generator.bundle import Bundle
 from wordpin.generator.service import Service
 from wordpin.pipeline.stage import Stage, run
@@ -26,11 +27,16 @@ def main(stage: Stage) -> None:
     write_json(paths.generated, {"sets": sets})
     index = TextIndex(train, len(vocabulary))
     metrics = {name: set_metrics(samples, index, vocabulary) for name, samples in sets.items()}
+    for attribute, values in bundle.manifest.attributes.items():
+        name = f"generated_{attribute}"
+        metrics[name] |= label_accuracy(sets[name], attribute, values, vocabulary, train, held_out)
     cased = read_table(paths.split(settings.split), ["cased"])["cased"][:QUALITY_SENTENCES].to_pylist()
     if service.writer.scored_at_most != 0:
         metrics["writer"] = quality(service.writer, [detokenise(text.split(" ")) for text in cased])
     write_plain_json(paths.metric("generator.json"), metrics)
-    write_plain_json(paths.metric("summary.json"), {"training_sentences": len(train), **generator_summary(metrics)})
+    mark = held_out_mark([*cased, *(sample["text"].lower() for sample in sets["real"])])
+    summary = {"training_sentences": len(train), **generator_summary(metrics), **mark}
+    write_plain_json(paths.metric("summary.json"), summary)
     reference = WRITERS[bundle.manifest.writer].reference
     write_text(paths.metrics / "generator.md", generator_page(stage.corpus, metrics, sets, reference))
 

@@ -1,5 +1,7 @@
 """Registers the generator in MLflow, and keeps the record of its version."""
 
+import json
+
 from wordpin.console import say
 from wordpin.lineage.registry import Registry
 from wordpin.lineage.versions import Record
@@ -18,9 +20,10 @@ def main(stage: Stage) -> None:
     record = Record(stage.corpus, str(version.version))
     if not registry.has_record(version):
         record.write()
+        registry.log_metrics(version, json.loads(stage.paths.metric("summary.json").read_bytes()))
         registry.mirror(version, record)
     serve_latest_build(stage.paths)
-    say(f"Registered as {record.uri}")
+    say(f"Registered as {record.uri}" + ("" if "champion" in version.tags else ", which no gate has judged"))
     # The version's number differs between equal runs, so it stays out of DVC's outputs.
     write_json(stage.paths.registered, {"digest": registry.record_of(version).manifest.digest})
 

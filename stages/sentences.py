@@ -6,6 +6,8 @@ from wordpin.corpus.readers import read_documents
 from wordpin.corpus.records import BadRecords
 from wordpin.corpus.sentences import write_sentences
 from wordpin.corpus.settings import ReadSettings, SentenceSettings
+from wordpin.hub.files import find_model
+from wordpin.paths import NAMES
 from wordpin.pipeline.stage import Stage, run
 from wordpin.storage import write_json
 
@@ -17,7 +19,14 @@ def main(stage: Stage) -> None:
     forgotten = stage.settings["forgotten"]
     exclusions = Exclusions(stage.settings["exclude"], forgotten.get("documents", ()))
     keys, labels = (int(key, 16) for key in forgotten.get("keys", ())), list(read.labels)
-    counts = write_sentences(documents, labels, settings, stage.paths.sentences, exclusions, read.language, keys)
+    names = None
+    if read.personal_names:
+        from wordpin.hub.names import NameRecogniser  # it needs torch
+
+        names = NameRecogniser(find_model(read.personal_names), NAMES / stage.corpus)
+    counts = write_sentences(
+        documents, labels, settings, stage.paths.sentences, exclusions, read.language, keys, read.personal, names
+    )
     exclusions.require_unmoved(stage.paths.metric("excluded_lines.json"))
     write_json(stage.paths.sentence_counts, counts | {"skipped": {"records": bad.records, "lines": bad.lines}})
     if bad.records:

@@ -3,6 +3,7 @@
 import shutil
 from dataclasses import asdict
 
+import numpy as np
 import polars as pl
 import torch
 
@@ -57,7 +58,7 @@ def build_base(folder):
 
 def build_pretrained_bundle(gru_bundle, base, folder, **pretrained):
     """From the data beside a word-level bundle."""
-    from wordpin.writers.pretrained.tuning import prepare
+    from wordpin.writers.pretrained.tuning import Pool, prepare
 
     paths = CorpusPaths("tiny", folder)
     shutil.copytree(gru_bundle.parent, paths.data, ignore=shutil.ignore_patterns("writer", "generator"))
@@ -67,10 +68,8 @@ def build_pretrained_bundle(gru_bundle, base, folder, **pretrained):
     training = AdapterTraining(epochs=1, learning_rate=0.02, dev_sentences=12, checks_per_epoch=1, seed=SEED)
     writing = PretrainedWriting(drafts=16, temperature=1, min_p=0.01)
     settings = PretrainedSettings(training=training, writing=writing, **pretrained)
-    pools, cpu = (train, train), torch.device("cpu")
-    tuning = prepare(
-        paths, find_model(str(base)), settings.model, training, manifest.attributes, pools, train.labels, cpu
-    )
+    pool, cpu = Pool(np.arange(len(train)), train, train.labels), torch.device("cpu")
+    tuning = prepare(paths, find_model(str(base)), settings.model, training, manifest.attributes, pool, train, cpu)
     seen = rows_seen(len(tuning.objective), training, fit(tuning.objective, training, "writer"))
     tuning.objective.model.save(paths.writer)
     tuning.finish(seen, 300, len(train), paths.writer)

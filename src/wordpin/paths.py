@@ -15,6 +15,7 @@ FORMER_GRAPH = PLANS / "former_graph.json"  # only after the run that has renewe
 STATE = Path(".wordpin")  # what a project keeps outside git and DVC
 CHAMPIONS = STATE / "champions"
 CHECKPOINTS = STATE / "checkpoints"
+NAMES = STATE / "names"  # which sentences name a person, by their hashes
 VERSIONS = STATE / "versions"
 BEFORE_EXPERIMENT = STATE / "before-experiment"  # copies of the generators that `dvc exp run` has replaced
 EXPORTED = STATE / "openlineage.json"  # when each run was first exported
@@ -38,6 +39,10 @@ class CorpusPaths:
 
     def metric(self, file: str) -> Path:
         return self.metrics / file
+
+    @property
+    def ancestor(self) -> Path:
+        return self.metrics / "ancestor.json"
 
     @property
     def plans(self) -> Path:

@@ -15,7 +15,7 @@ from wordpin.text.tokens import Tokeniser
 SCOPE = Scope(
     tokeniser=Tokeniser(),
     attributes={"mood": ["glad", "sad"]},
-    threshold=0.6,
+    thresholds={"sentiment": 0.6},
     length_limits=(1, 30),
     usual_lengths=(1, 30),
     spare_tokens=4,

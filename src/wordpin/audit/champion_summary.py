@@ -37,12 +37,13 @@ def champion_summary(corpus: str) -> Facts:
     number = tags.get(BEFORE_TAG) or tags.get("previous_champion") or decision.get("champion")
     before = next((each for each in models if each.name == f"models:/{corpus}/{number}"), None)
     reason = tags.get("reason") or decision.get("reason") or "not recorded"
+    unjudged = "" if "champion" in tags | decision else "; no gate has judged it"
     return {
         "name": model.name,
         "digest": manifest.digest,
         "facts": writer_facts(manifest),
         "since": tags.get(SINCE_TAG),
-        "reason": reason if is_champion else "it is the latest build, and no gate has judged it",
+        "reason": reason + unjudged if is_champion else "it is the latest build, and no gate has judged it",
         "gate": decision and decision["reason"] != reason and f"{decision['decision']}: {decision['reason']}",
         "overruled": _stored(model, OVERRULED).get("entries", []),
         "is_signed": (folder / SIGNATURE).exists(),
@@ -54,10 +55,13 @@ def champion_summary(corpus: str) -> Facts:
 def version_summary(manifest: Manifest) -> Facts:
     """Of a build that may not be the one that is served."""
     model = _model_of(manifest)
-    decision = _tags(manifest).get(DECISION_TAG) or _stored(model, DECISION).get(DECISION_TAG)
+    tags, stored = _tags(manifest), _stored(model, DECISION)
+    decision = tags.get(DECISION_TAG) or stored.get(DECISION_TAG)
+    standing = [f"It was {decision}"] if decision else []
+    standing += [] if "champion" in tags | stored else ["No gate has judged it"]
     return {
         "name": model.name if model.record else f"the unregistered build {manifest.digest:.16}",
-        "standing": f"It was {decision}" if decision else "No gate has judged it",
+        "standing": ". ".join(standing),
         "facts": writer_facts(manifest),
     }
 
@@ -101,6 +105,9 @@ def _compared(before: Model, now: Model) -> Iterator[Table]:
     scores, samples = _judged(before, now) or ({}, _written(before, now))
     judged = [[name, *pair] for name, pair in scores.items()]
     yield Table("The gate's figures, for the same requests", [*header, "real text"], judged, note=GATE_NOTE)
+    columns = ["phrase", "new_documents", "old_documents", "first_at"]
+    phrases = [[own[key] for key in columns] for own in _stored(now, DECISION).get("new_phrases", [])]
+    yield Table("Newly frequent phrases", [key.replace("_", " ") for key in columns], phrases)
     shown = [[_asked(request), *(next(iter(own), "") for own in pair)] for request, *pair in samples]
     yield Table("First sentences for the same requests", ["request", "sentence before", "sentence now"], shown)
 
@@ -116,7 +123,9 @@ def _figures(model: Model) -> Facts:
         "sample size of quality": metrics.get("writer", {}).get("sentences"),
         "sample size of the others": metrics["generated"]["sentences"],
     }
-    return generator_summary(metrics) | {name: value for name, value in references.items() if value is not None}
+    return dict(flattened(generator_summary(metrics))) | {
+        name: value for name, value in references.items() if value is not None
+    }
 
 
 def _judged(before: Model, now: Model) -> tuple[Facts, list[Any]] | None:

@@ -13,6 +13,7 @@ from wordpin.audit import diagram
 from wordpin.audit.champion_summary import champion_summary, version_summary
 from wordpin.audit.charts import Points, chart
 from wordpin.audit.verify import Verifier
+from wordpin.corpus.personal import SHOWN_PLACES, Findings
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import UserError
 from wordpin.evaluation.generator_page import figure_tables
@@ -84,6 +85,7 @@ def _section(corpus: str, lock: Lock) -> dict[str, Any]:
         "diagram": diagram.diagram(lock, corpus),
         "funnel": funnel,
         "flows": flows,
+        "personal": "personal" in funnel and Findings.of(funnel["personal"]).summary(SHOWN_PLACES),
         "charts": _charts(paths),
         "studies": [study(paths) for name, study in studies.items() if is_current(f"{name}@{corpus}")],
     }

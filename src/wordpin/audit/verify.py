@@ -212,6 +212,8 @@ def _cause(keys: tuple[str, ...]) -> str:
             return "stages were switched on or off in params.yaml"
         case ("settings", "revision"):
             return "the base model's revision has changed"
+        case ("settings", "ancestor"):
+            return "the writer's ancestor has changed"
         case ("settings", "experiment"):
             return "the workspace holds an experiment's results"
         case ("settings", "forgotten", _):

@@ -4,18 +4,28 @@ import argparse
 import re
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
 from wordpin.cli.common import AddCommand, print_json
-from wordpin.corpus.settings import Format, LabelSettings, ReadSettings, SentenceSettings
+from wordpin.corpus.settings import NAME_RECOGNISER, Format, LabelSettings, Personal, ReadSettings, SentenceSettings
 from wordpin.errors import UserError
 from wordpin.paths import CorpusPaths, project_root
 from wordpin.text.spelling import fold, plain_name
 from wordpin.writers.registry import WRITERS
 
 PREVIEWED_SENTENCES = 20_000
-READING_FLAGS = ("text_column", "encoding", "format", "document", "skip_bad_records", "language")
+READING_FLAGS = (
+    "text_column",
+    "encoding",
+    "format",
+    "document",
+    "skip_bad_records",
+    "language",
+    "personal",
+    "personal_names",
+)
 
 
 def add_commands(add_command: AddCommand) -> None:
@@ -34,6 +44,7 @@ def add_commands(add_command: AddCommand) -> None:
     _add_reading_options(preview)
     preview.add_argument("-n", type=int, default=10, help="sentences to show; 0 reads and shows all (%(default)s)")
     preview.add_argument("--dropped", action="store_true", help="show the dropped sentences, not the kept ones")
+    preview.add_argument("--personal-data", action="store_true", help="show where personal data is, and its kind")
     preview.add_argument("--json", action="store_true", help="JSON Lines")
     preview.set_defaults(run=run_preview)
 
@@ -54,6 +65,8 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
         help="in plain text (paragraph if it is wrapped, else line)",
     )
     add("--skip-bad-records", action="store_true", help="count them, and do not stop")
+    add("--personal", choices=get_args(Personal), help="sentences with personal data (init: drop; preview: keep)")
+    add("--personal-names", nargs="?", const=NAME_RECOGNISER, metavar="MODEL", help="count people's names as personal")
 
 
 def _language(code: str) -> str:
@@ -81,6 +94,7 @@ def _read_settings(arguments: argparse.Namespace, has_path: bool) -> ReadSetting
 
 def run_init(arguments: argparse.Namespace) -> int:
     read = _read_settings(arguments, arguments.corpus is not None)
+    read = replace(read, personal=arguments.personal or "drop")
     from wordpin.pipeline.new_project import create_project
 
     pattern = arguments.files or "*"
@@ -100,15 +114,16 @@ def run_preview(arguments: argparse.Namespace) -> int:
     from wordpin.corpus.encoded import LABEL_PREFIX
     from wordpin.corpus.survey import Survey
 
-    if arguments.path:
-        path, pattern, survey = arguments.path, arguments.files or "*", Survey(read, SentenceSettings())
-    else:
-        path, pattern, *settings = _project_corpus(arguments.corpus)
-        survey = Survey(*settings)
-    shown = 0
+    path, pattern, sentences, exclude = arguments.path, arguments.files or "*", SentenceSettings(), []
+    if not path:
+        path, pattern, read, sentences, exclude = _project_corpus(arguments.corpus)
+    survey, shown = Survey(read, sentences, exclude, _name_finder(read)), 0
     for table in survey.tables(path, pattern, max(PREVIEWED_SENTENCES, 2 * arguments.n) if arguments.n else None):
-        table = table.filter(table["dropped"].is_not_null() == arguments.dropped)
+        is_personal, is_dropped = table["personal"].is_not_null(), table["dropped"].is_not_null()
+        table = table.filter(is_personal if arguments.personal_data else is_dropped == arguments.dropped)
         for row in table.head(arguments.n - shown if arguments.n else table.height).iter_rows(named=True):
+            if row["personal"] and (arguments.personal_data or read.personal != "keep"):
+                row |= {"text": f"[personal data: {row['personal']}]", "tokens": []}
             _show(row, {attribute: row[LABEL_PREFIX + attribute] for attribute in survey.labels}, arguments.json)
             shown += 1
     if not survey.kept:
@@ -116,6 +131,15 @@ def run_preview(arguments: argparse.Namespace) -> int:
     sys.stdout.flush()
     print(survey.summary(), file=sys.stderr)
     return 0
+
+
+def _name_finder(read: ReadSettings) -> Any:
+    if not read.personal_names:
+        return None
+    from wordpin.hub.files import find_model
+    from wordpin.hub.names import NameRecogniser
+
+    return NameRecogniser(find_model(read.personal_names))
 
 
 def _project_corpus(name: str | None) -> tuple[Any, ...]:
@@ -134,7 +158,8 @@ def _project_corpus(name: str | None) -> tuple[Any, ...]:
 def _show(row: dict[str, Any], labels: dict[str, str | None], as_json: bool) -> None:
     if as_json:
         place = {"file": row["file"], "line": row["line"], "own_line": row["own_line"]}
-        print_json({"text": row["text"], "tokens": row["tokens"], "labels": labels, **place, "dropped": row["dropped"]})
+        fate = {"dropped": row["dropped"], "personal": row["personal"]}
+        print_json({"text": row["text"], "tokens": row["tokens"], "labels": labels, **place, **fate})
         return
     notes = [f"{name}={value}" for name, value in labels.items() if value] + [row["dropped"] or ""]
     print(

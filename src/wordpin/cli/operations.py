@@ -90,12 +90,15 @@ def _pass_on_key(key: str | None) -> None:
 def run_retrain(arguments: argparse.Namespace) -> int:
     _pass_on_key(arguments.key)
     os.chdir(project_root())
-    if _is_idle(arguments.corpus):
-        return 0
-    with _prefect():
-        from wordpin.operations.retrain import retrain
+    from wordpin.console import FLOW_QUIET_SECONDS, signs_of_life
 
-        return int("rejected" in retrain(arguments.corpus).values())
+    with signs_of_life("retrain", FLOW_QUIET_SECONDS):  # also while Prefect's server starts
+        if _is_idle(arguments.corpus):
+            return 0
+        with _prefect():
+            from wordpin.operations.retrain import retrain
+
+            return int("rejected" in retrain(arguments.corpus).values())
 
 
 def _is_idle(corpus: str | None) -> bool:

@@ -37,7 +37,7 @@ class Scope:
 
     tokeniser: Tokeniser
     attributes: dict[str, list[str]]  # each with its values
-    threshold: float  # which a label's probability must exceed
+    thresholds: Mapping[str, float]  # which the probability of each attribute's value must exceed
     length_limits: tuple[int, int]
     usual_lengths: tuple[int, int]  # for a request that names none
     spare_tokens: int  # beyond the pinned words, for such a request

@@ -21,7 +21,7 @@ class Labels(Constraint):
     json_type = dict[str, str | int]
 
     values: dict[str, str]
-    threshold: float
+    thresholds: Mapping[str, float]
 
     @staticmethod
     def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -57,18 +57,18 @@ class Labels(Constraint):
                 raise UserError(f"{wanted!r} is not a value of {name}. Its values: {', '.join(known)}.")
             if labels.setdefault(name, fold(wanted)) != fold(wanted):
                 raise UserError(f"{name} is given two values.")
-        return cls(dict(sorted(labels.items())), earlier.scope.threshold)
+        return cls(dict(sorted(labels.items())), earlier.scope.thresholds)
 
     def briefed(self, brief: Brief) -> Brief:
         return replace(brief, labels=self.values)
 
     def fault(self, candidate: Candidate) -> str | None:
-        return missed_label(candidate.labels, self.threshold)
+        return missed_label(candidate.labels, self.thresholds)
 
 
-def missed_label(probabilities: Mapping[str, float], threshold: float) -> str | None:
+def missed_label(probabilities: Mapping[str, float], thresholds: Mapping[str, float]) -> str | None:
     """`probabilities` has that of the wanted value for each attribute."""
     for attribute, probability in probabilities.items():
-        if not probability > threshold:
+        if not probability > (threshold := thresholds[attribute]):
             return f"had the wanted {attribute} with a probability of {threshold} or less"
     return None

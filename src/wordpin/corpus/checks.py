@@ -4,7 +4,7 @@ Great Expectations takes pandas only, so polars first reduces the splits to a fe
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import great_expectations as gx
@@ -13,7 +13,8 @@ import polars as pl
 from great_expectations.data_context.types.base import ProgressBarsConfig
 
 from wordpin.corpus.encoded import LABEL_PREFIX
-from wordpin.corpus.settings import SPLITS, CheckSettings, SentenceSettings, SplitSettings
+from wordpin.corpus.personal import Findings
+from wordpin.corpus.settings import SPLITS, CheckSettings, Personal, SentenceSettings, SplitSettings
 from wordpin.corpus.text import lower_tokens
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import CheckError
@@ -26,6 +27,8 @@ class Expected:
     sentences: SentenceSettings
     split: SplitSettings | None  # None where the corpus brings its own splits
     label_values: dict[str, list[str]]  # empty for an attribute whose values are not declared
+    personal: Personal = "keep"
+    findings: Findings = field(default_factory=Findings)  # in the source, before any was dropped
 
 
 @dataclass(frozen=True)
@@ -34,12 +37,13 @@ class Check:
     rule: str
     remedy: str
     expectation: Any
+    note: str = ""  # follows what was found
 
 
 def run_checks(splits: dict[str, pl.LazyFrame], vocabulary: Vocabulary, expected: Expected) -> list[dict[str, Any]]:
     """One result for each check, without the ids and times that differ between equal runs."""
     table = _summary(splits, vocabulary, list(expected.label_values))
-    checks = [*_text_checks(expected), *_split_checks(expected), *_label_checks(table, expected)]
+    checks = [*_text_checks(expected), *_split_checks(expected), *_label_checks(table, expected), _personal(expected)]
     for check in checks:
         check.expectation.meta = {"name": check.name}
 
@@ -54,7 +58,7 @@ def run_checks(splits: dict[str, pl.LazyFrame], vocabulary: Vocabulary, expected
             "name": check.name,
             "passed": bool(results[check.name].success),
             "rule": check.rule,
-            "found": _found(results[check.name].result),
+            "found": _found(results[check.name].result) + check.note,
             "remedy": check.remedy,
         }
         for check in checks
@@ -78,6 +82,7 @@ def _summary(splits: dict[str, pl.LazyFrame], vocabulary: Vocabulary, attributes
             "id",
             *(LABEL_PREFIX + attribute for attribute in attributes),
             complete=pl.all_horizontal(pl.col("id", "document", "file", "line", "text", "cased").is_not_null()),
+            personal=pl.col("personal").is_not_null(),
             length=lower_tokens().list.len(),
             unknown=lower_tokens().list.eval(~known).list.sum(),
             control_characters=pl.col("text").str.count_matches(r"\p{Cc}"),
@@ -137,6 +142,19 @@ def _text_checks(expected: Expected) -> Iterator[Check]:
         f"at most {limits.max_unk_rate} of dev and test tokens to be <unk>",
         "Add text, lower vocabulary.min_count, or raise checks.max_unk_rate.",
         gxe.ExpectColumnMeanToBeBetween(column="unk_rate", max_value=limits.max_unk_rate),
+    )
+
+
+def _personal(expected: Expected) -> Check:
+    rule = "no personal data" if expected.personal != "keep" else "any amount of personal data"
+    return Check(
+        "personal_data",
+        f"{rule} in the splits (read.personal is {expected.personal})",
+        "Remove that text, or set read.personal to drop. `wordpin preview -n 0 --personal-data` lists every place.",
+        gxe.ExpectColumnValuesToBeInSet(
+            column="personal", value_set=[False], mostly=float(expected.personal != "keep")
+        ),
+        f"; in the source, {expected.findings.summary()}",
     )
 
 

@@ -14,10 +14,11 @@ from wordpin.corpus import gutenberg, text
 from wordpin.corpus.encoded import LABEL_PREFIX
 from wordpin.corpus.exclusion import Exclusions
 from wordpin.corpus.hashing import hash_texts
+from wordpin.corpus.personal import Findings, NameFinder, personal_kinds
 from wordpin.corpus.places import lines_before
 from wordpin.corpus.readers import Document
 from wordpin.corpus.removed import Removed, keys_of
-from wordpin.corpus.settings import SentenceSettings
+from wordpin.corpus.settings import Personal, SentenceSettings
 from wordpin.corpus.splitting import FIRST_MARKER, LISTED_LINE, split_sentences, with_lists_apart
 from wordpin.errors import UserError
 from wordpin.storage import PARQUET_METADATA, atomically
@@ -29,6 +30,7 @@ T = TypeVar("T")
 BATCH_CHARACTERS = 4_000_000
 BATCHES_AT_ONCE = 3
 DROP_REASONS = ("excluded", "boilerplate", "no_words", "damaged_characters", "too_short", "too_long", "unlabelled")
+PERSONAL = "personal"  # a column, and one more reason
 
 
 def sentence_table(
@@ -58,6 +60,17 @@ def sentence_table(
     table = table.with_columns(id=pl.Series(hash_texts(table["key"].to_list())))
     columns = ["id", "document", "file", "line", "own_line", "split", "text", "cased", *label_columns]
     return table.select(*columns, "dropped")
+
+
+def screened(table: pl.DataFrame, rule: Personal, names: NameFinder | None = None) -> pl.DataFrame:
+    """Adds the kind of personal data in each sentence, and drops by the rule. Names are sought only in what is kept."""
+    kinds = personal_kinds(table["text"])
+    if names:
+        rows = (kinds.is_null() & table["dropped"].is_null()).arg_true()
+        has_name = pl.Series(names(table["text"].gather(rows).to_list()), dtype=pl.Boolean)
+        kinds = kinds.scatter(rows.filter(has_name), "name")
+    reason = pl.when(pl.col(PERSONAL).is_not_null() & (rule == "drop")).then(pl.lit(PERSONAL))
+    return table.with_columns(kinds.alias(PERSONAL)).with_columns(dropped=pl.coalesce("dropped", reason))
 
 
 def _cleaned(table: pl.DataFrame) -> pl.DataFrame:
@@ -92,9 +105,16 @@ def write_sentences(
     exclusions: Exclusions | None = None,
     language: str = "en",
     removed: Iterable[int] = (),
+    personal: Personal = "keep",
+    names: NameFinder | None = None,
 ) -> dict[str, Any]:
     """Writes the sentences that are kept, and beside them the keys of `removed` and excluded text. Returns counts."""
-    schema = sentence_table([], attributes, settings).drop("dropped").to_arrow().schema
+
+    def read(batch: list[Document]) -> tuple[int, pl.DataFrame]:
+        return len(batch), screened(sentence_table(batch, attributes, settings, exclusions, language), personal, names)
+
+    schema = screened(sentence_table([], attributes, settings), personal).drop("dropped").to_arrow().schema
+    findings = Findings()
     reasons: Counter[str | None] = Counter()
     document_count, placeholders, exclusions, keys = 0, 0, exclusions or Exclusions(), set(removed)
     with (
@@ -107,10 +127,9 @@ def write_sentences(
             write_statistics=False,
         ) as writer,
     ):
-        for count, table in _ahead(
-            lambda b: (len(b), sentence_table(b, attributes, settings, exclusions, language)), batches(documents)
-        ):
+        for count, table in _ahead(read, batches(documents)):
             document_count += count
+            findings.add(table)
             reasons.update(dict(table["dropped"].value_counts().iter_rows()))
             keys |= keys_of(table.filter(pl.col("dropped") == "excluded")["cased"].str.split(" ").to_list())
             placeholders += int(table["cased"].str.count_matches(UNKNOWN, literal=True).sum())
@@ -123,12 +142,13 @@ def write_sentences(
             f"The corpus has no usable sentence (documents: {document_count}; dropped: {dropped}). "
             "Check its source, read and sentences settings."
         )
-    dropped_counts = {reason: reasons[reason] for reason in DROP_REASONS}
+    dropped_counts = {reason: reasons[reason] for reason in (*DROP_REASONS, PERSONAL)}
     return {
         "documents": document_count,
         "sentences": reasons.total(),
         "dropped": dropped_counts,
         "placeholders": placeholders,
+        PERSONAL: findings.as_json(),
     }
 
 

@@ -9,6 +9,8 @@ from wordpin.settings import Settings, bounded
 Split = Literal["train", "dev", "test"]
 SPLITS: tuple[Split, ...] = ("train", "dev", "test")
 Format = Literal["csv", "unquoted_csv", "jsonl", "parquet", "xlsx", "text", "sst_trees", "blitzer"]
+Personal = Literal["drop", "refuse", "keep"]
+NAME_RECOGNISER = "dslim/bert-base-NER@d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc"
 RawLabel = str | bool | int | float
 Column = str | int  # a name, a dotted path, or a number from 1
 
@@ -51,6 +53,8 @@ class ReadSettings(Settings):
     text_column: Column = "text"
     document: Literal["auto", "paragraph", "line", "file"] = "auto"
     skip_bad_records: bool = False
+    personal: Personal = "keep"
+    personal_names: str | None = bounded(None, pattern=r"\S")  # a model that recognises them
     labels: dict[str, LabelSettings] = field(default_factory=dict)
     split_files: dict[Split, str] = field(default_factory=dict)
     split_column: Column | None = None

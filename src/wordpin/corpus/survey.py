@@ -8,9 +8,10 @@ import polars as pl
 
 from wordpin.corpus.encoded import LABEL_PREFIX
 from wordpin.corpus.exclusion import Exclusions
+from wordpin.corpus.personal import OUTCOMES, Findings, NameFinder
 from wordpin.corpus.readers import read_documents
 from wordpin.corpus.records import BadRecords
-from wordpin.corpus.sentences import batches, sentence_table
+from wordpin.corpus.sentences import batches, screened, sentence_table
 from wordpin.corpus.settings import ReadSettings, SentenceSettings
 from wordpin.corpus.text import lower_tokens
 from wordpin.text.spelling import UNKNOWN
@@ -21,7 +22,14 @@ BATCH_CHARACTERS = 1_000_000
 class Survey:
     """The counts are of what `tables` has given so far."""
 
-    def __init__(self, read: ReadSettings, settings: SentenceSettings, exclude: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        read: ReadSettings,
+        settings: SentenceSettings,
+        exclude: Sequence[str] = (),
+        names: NameFinder | None = None,
+    ) -> None:
+        self._names, self.findings = names, Findings()
         self._read, self._settings, self._exclusions = read, settings, Exclusions(exclude)
         self._seen: set[int] = set()
         self.bad = BadRecords(read.skip_bad_records)
@@ -40,6 +48,7 @@ class Survey:
             if enough is not None and self.kept + self.dropped.total() >= enough:
                 return
             table = sentence_table(batch, list(self.labels), self._settings, self._exclusions, self._read.language)
+            self.findings.add(table := screened(table, self._read.personal, self._names))
             reasons = [reason or self._repeats(key) for key, reason in table.select("id", "dropped").iter_rows()]
             table = table.with_columns(lower_tokens(), dropped=pl.Series(reasons, dtype=pl.String))
             kept = table.filter(pl.col("dropped").is_null())
@@ -64,6 +73,8 @@ class Survey:
         extent = "The source has" if self.is_whole else "The start of the source has"
         lines = [f"{extent} {self.documents:,} documents, {self.kept:,} usable sentences, {len(self.words):,} words."]
         lines += [f"Dropped: {listed(self.dropped)}.", *(f"{a}: {listed(c)}." for a, c in self.labels.items())]
+        if self.findings.kinds:
+            lines.append(f"Personal data: {self.findings.summary()}. {OUTCOMES[self._read.personal]}")
         if UNKNOWN in self.words:
             lines.append(f"Placeholders read as {UNKNOWN}: {self.words[UNKNOWN]:,}.")
         return "\n".join([*lines, *([self.bad.summary()] if self.bad.records else [])])

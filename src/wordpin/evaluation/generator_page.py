@@ -7,6 +7,8 @@ SHOWN_WORDS, SHOWN_SENTENCES = 8, 2
 SHARES = {
     "constraints_met": "constraints met",
     "sense": "sense",
+    "label_accuracy": "label right",
+    "real_label_accuracy": "of real text",
     "copied": "training sentences",
     "long_copied_spans": "long copied spans",
     "distinct_2": "distinct word pairs",
@@ -18,7 +20,8 @@ QUALITY_NOTE = (
 SHARES_NOTE = (
     "The row real has held-out sentences with the same words, as the reference. A long copied span is 7 tokens in a "
     "row from the train split. Fewer distinct word pairs than real text has means more stock phrases. Sense is the "
-    "critic's mean estimate. It only shows a change, since the same critic chose the written sentences."
+    "critic's mean estimate. It only shows a change, since the same critic chose the written sentences. A label is "
+    "right if a classifier of word counts, which had no part in the writing, reads it so."
 )
 
 

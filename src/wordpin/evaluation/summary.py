@@ -1,12 +1,24 @@
 """The few figures that `dvc metrics diff` and `dvc exp show` display. The full files lie beside them."""
 
+import hashlib
+from typing import Any
+
 from wordpin.tables import Metrics
 
 GENERATOR = {"writer": ["quality"], "generated": ["constraints_met", "sense", "distinct_2", "long_copied_spans"]}
 
 
-def generator_summary(metrics: Metrics) -> dict[str, float]:
-    return {key: metrics[name][key] for name, keys in GENERATOR.items() for key in keys if key in metrics.get(name, {})}
+def generator_summary(metrics: Metrics) -> dict[str, Any]:
+    own = {key: metrics[name][key] for name, keys in GENERATOR.items() for key in keys if key in metrics.get(name, {})}
+    labelled = {name.removeprefix("generated_"): row.get("label_accuracy") for name, row in metrics.items()}
+    accuracies = {attribute: share for attribute, share in labelled.items() if share is not None}
+    return own | ({"label_accuracy": accuracies} if accuracies else {})
+
+
+def held_out_mark(texts: list[str]) -> dict[str, Any]:
+    """A diff shows only what has changed, so this key appears just when the other figures cannot be compared."""
+    digest = hashlib.sha256("\n".join(texts).encode()).hexdigest()
+    return {"not_comparable_if_changed": {"held_out_text": f"text-{digest[:8]}"}}
 
 
 def summary_of(metrics: Metrics, key: str) -> dict[str, dict[str, float]]:

@@ -43,6 +43,14 @@ class DataChange:
     def figures(self) -> dict[str, float]:
         return {**self.counts, **{name: round(drift.size, 4) for name, drift in self.drifts.items()}}
 
+    def summary(self, gate: Gate) -> str:
+        def limited(name: str) -> str:
+            limit = getattr(gate, f"max_{name}")
+            return f"{name} {self.drifts[name].size:.3f} ({'no limit' if limit is None else f'limit {limit}'})"
+
+        counts = ", ".join(f"{name} {count:,}" for name, count in self.counts.items())
+        return "\n  ".join([counts, *map(limited, self.drifts)])
+
     def objections(self, gate: Gate) -> list[str]:
         return [
             f"{name} is {drift.size:.3f}, above retraining.gate.max_{name} ({limit}). {self._causes(drift)}"

@@ -6,7 +6,9 @@ Each is charged in bits for the whole text, so models with different vocabularie
 import random
 
 import numpy as np
+from numpy.typing import NDArray
 
+from wordpin.console import progress_bar, say
 from wordpin.evaluation.intervals import bootstrap_ratio, figures
 from wordpin.text.detokenise import detokenise
 from wordpin.text.tokens import Tokeniser
@@ -14,6 +16,7 @@ from wordpin.writers.base import Writer
 
 Tokens = list[list[str]]
 EASY = 0.02  # new text is left out if the challenger predicts it better than all but this share of the old
+SHUFFLED, SCORED_TOGETHER = 80, 120  # sentences. Word order is worth so much that few show it
 
 
 def compare(
@@ -30,7 +33,8 @@ def compare(
         old, new = old[:limit], sorted(new, key=lambda tokens: tuple(tokens) in known)[:limit]
     old_texts, new_texts = (list(map(detokenise, side)) for side in (old, new))
     texts = list(dict.fromkeys([*old_texts, *new_texts]))
-    bits = [writer.bits(texts) for writer in writers]
+    say(f"gate: both models score {len(texts):,} held-out sentences")
+    bits = [_bits(writer, texts, name) for writer, name in zip(writers, ("champion", "challenger"), strict=True)]
     trained_on = [writer.scope.trained_on(list(map(writer.scope.tokeniser, texts))) for writer in writers]
     fair, characters = ~np.any(trained_on, axis=0), np.array([len(text) + 1 for text in texts])
     is_old, rates = np.arange(len(texts)) < len(set(old_texts)), bits[1] / characters
@@ -47,11 +51,20 @@ def compare(
     }
     scores["all_held_out"]["easy_sentences_left_out"] = int((fair & is_easy).sum())
     # Noise that is added to good text can leave a model no worse at predicting that text, but it writes noise too.
-    worth = challenger.bits(_shuffled(texts, challenger.scope.tokeniser)) - bits[1]
     order: dict[str, float] = {"new_sentences": int((fair & ~is_old).sum())}
     for name, rows in {"old": fair & is_old, "new": fair & ~is_old}.items():
-        order[f"{name}_bits_per_character"] = round(worth[rows].sum() / max(characters[rows].sum(), 1), 4)
+        some = np.flatnonzero(rows)[:SHUFFLED]
+        shuffled = _bits(challenger, _shuffled([texts[row] for row in some], challenger.scope.tokeniser), "shuffled")
+        order[f"{name}_bits_per_character"] = round(
+            (shuffled - bits[1][some]).sum() / max(characters[some].sum(), 1), 4
+        )
     return scores | {"word_order": order}
+
+
+def _bits(writer: Writer, texts: list[str], name: str) -> NDArray[np.float64]:
+    with progress_bar() as bar:
+        starts = bar.track(range(0, len(texts), SCORED_TOGETHER), description=name)
+        return np.concatenate([[], *(writer.bits(texts[start : start + SCORED_TOGETHER]) for start in starts)])
 
 
 def _shuffled(texts: list[str], tokeniser: Tokeniser) -> list[str]:

@@ -1,44 +1,69 @@
-"""The requests that both models answer. They come from the champion alone, so new data cannot choose them."""
+"""The requests that both models answer. They come from the champion alone, so new data cannot choose them.
 
+Each is drawn by its sentence's own hash. So most stay the same when the corpus grows, and their answers can be kept.
+"""
+
+import hashlib
 import itertools
-import random
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from wordpin.corpus.vocabulary import content_words
 from wordpin.generator.bundle import Bundle
 
 SENTENCES = 4  # for each request
+EFFORT = "quick"  # more drafts, and mending by the critic, would cost much and only hide a difference
 LENGTHS = range(6, 16)
 
+Request = dict[str, Any]
 
-def requests_for(champion: Bundle, held_out: list[list[str]], count: int) -> list[dict[str, Any]]:
-    """`count` take turns at a word, a word in its place and two words. Half as many ask for each attribute's values."""
-    sources = itertools.cycle(list(_sources(champion, held_out)))
-    requests: list[dict[str, Any]] = []
-    for turn, (places, length) in zip(range(count), sources, strict=False):
-        first, place = next(iter(places.items()))
-        kinds: list[dict[str, Any]] = [
-            {"words": [first]},
-            {"words": {first: place}, "length": length},
-            {"words": list(places)[:2], "length": length},
-        ]
-        requests.append(kinds[turn % len(kinds)])
+
+class Source(NamedTuple):
+    """A real sentence, which shows that a request can be met."""
+
+    text: str
+    places: dict[str, int]  # of its content words
+    length: int
+
+
+def requests_for(champion: Bundle, held_out: list[list[str]], count: int) -> list[Request]:
+    """`count` ask for a word, a word in its place or two words. Half as many ask for each attribute's values.
+
+    Any first part of the list has each kind's share.
+    """
+    kinds: list[tuple[str, dict[str, str], int]] = [
+        (kind, {}, len(range(turn, count, 3))) for turn, kind in enumerate(("word", "place", "two"))
+    ]
     for attribute, values in champion.manifest.attributes.items():
-        for value, (places, _) in zip(itertools.islice(itertools.cycle(values), count // 2), sources, strict=False):
-            requests.append({"words": list(places)[:1], "labels": {attribute: value}})
-    return [request | {"n": SENTENCES, "seed": seed} for seed, request in enumerate(requests)]
+        kinds += [("word", {attribute: v}, len(range(turn, count // 2, len(values)))) for turn, v in enumerate(values)]
+    sources, spread = list(_sources(champion, held_out)), []
+    for kind, labels, wanted in kinds:
+        ordered = sorted(sources, key=lambda source: _hash(kind, labels, source.text))
+        for turn, source in enumerate(itertools.islice(itertools.cycle(ordered), wanted)):
+            seed = _hash(kind, labels, source.text, turn // len(ordered))
+            request = _asked(kind, source) | ({"labels": labels} if labels else {})
+            spread.append(((turn + 0.5) / wanted, request | {"n": SENTENCES, "effort": EFFORT, "seed": seed}))
+    return [request for _, request in sorted(spread, key=lambda pair: pair[0])]
 
 
-def _sources(champion: Bundle, held_out: list[list[str]]) -> Iterator[tuple[dict[str, int], int]]:
-    """Of a real sentence, which shows that the request can be met: its content words' positions, and its length."""
-    counts, draw = champion.writer.profile.word_counts, random.Random(0)
+def _asked(kind: str, source: Source) -> Request:
+    words = sorted(source.places, key=lambda word: _hash(word, source.text))
+    if kind == "word":
+        return {"words": words[:1]}
+    return {"words": {words[0]: source.places[words[0]]} if kind == "place" else words[:2], "length": source.length}
+
+
+def _hash(*parts: object) -> int:
+    return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=3).digest())
+
+
+def _sources(champion: Bundle, held_out: list[list[str]]) -> Iterator[Source]:
+    counts = champion.writer.profile.word_counts
     words = content_words(counts)
     # The rarest half of all words may drop out of the next vocabulary by chance.
     content = set(words[: len(words) - (sum(map(str.isalpha, counts)) - 1) // 2])
     shortest, longest = champion.manifest.lengths
     fitting = [tokens for tokens in held_out if shortest <= len(tokens) <= longest]
-    pool = [tokens for tokens in fitting if len(tokens) in LENGTHS] or fitting
-    for tokens in draw.sample(pool, len(pool)):
-        if places := [(word, at) for at, word in enumerate(map(str.lower, tokens), start=1) if word in content]:
-            yield dict(draw.sample(places, len(places))), len(tokens)
+    for tokens in [tokens for tokens in fitting if len(tokens) in LENGTHS] or fitting:
+        if places := {word: at for at, word in enumerate(map(str.lower, tokens), start=1) if word in content}:
+            yield Source(" ".join(tokens), places, len(tokens))

@@ -1,14 +1,16 @@
 """The gate's rules. A challenger must be no worse in any way that is measured, and better in one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from wordpin.corpus.removed import FILE as REMOVED
 from wordpin.evaluation.settings import Gate
 from wordpin.gate import held_out, writing
+from wordpin.gate.answers import ANSWERED_BY, Decision
 from wordpin.gate.requests import requests_for
 from wordpin.generator.bundle import Bundle
+from wordpin.generator.withdrawn import withdrawal_in
 
 # Each figure of the models' sentences: the setting that limits its loss, and what a loss means.
 WRITING = {
@@ -29,54 +31,66 @@ class Verdict:
     samples: list[dict[str, Any]]  # each request, with both models' sentences
 
 
-def judge(champion: Bundle, challenger: Bundle, old: held_out.Tokens, new: held_out.Tokens, gate: Gate) -> Verdict:
-    """`old` and `new` are the held-out sentences of the two models' corpora."""
-    requests = requests_for(champion, old, gate.requests)
-    if 0 in (champion.writer.scored_at_most, challenger.writer.scored_at_most):
-        return _by_writing_alone(champion, challenger, requests, old, gate)
-    scores: dict[str, Any] = held_out.compare(champion.writer, challenger.writer, old, new, gate.min_sentences)
-    if (count := scores["champion_held_out"]["sentences"]) < gate.min_sentences or not requests:
-        reason = f"only {count} of the champion's held-out sentences are new to both, which is too few to judge by"
-        return Verdict(False, f"{reason} (min_sentences)", scores, [])
-    scores["writing"], samples = writing.compare(champion, challenger, requests, old)
-    removed = set(_excluded(challenger)).difference(_excluded(champion))
-    before, now = ((each.manifest.splits, each.manifest.files.get(REMOVED)) for each in (champion, challenger))
-    is_removal = bool(removed) and now != before
-    found = [
-        *_lost_labels(champion, challenger, gate),
-        *_writing_losses(scores["writing"], gate),
-        *_held_out_losses(scores, gate, "max_removal_loss" if is_removal else "max_loss"),
-    ]
-    if found:
-        return Verdict(False, "; ".join(found), scores, samples)
-    gain, low, high = (scores["all_held_out"][key] for key in ("gain", "gain_low", "gain_high"))
-    if low > gate.min_gain:
-        return Verdict(True, f"it is {gain:.2%} better on held-out text, and writes no worse", scores, samples)
-    if is_removal:
-        return Verdict(True, f"it leaves out newly excluded text, at a cost of {max(-gain, 0):z.2%}", scores, samples)
-    # Only on the same text: new text that is easy to write would flatter a model's fluency.
-    if champion.manifest.splits == challenger.manifest.splits and (gains := _writing_gains(scores["writing"], gate)):
-        return Verdict(True, f"it writes better from the same text: {', '.join(gains)}", scores, samples)
-    reason = (
-        f"it is not clearly better: its gain on held-out text is {gain:.2%}, and may be from {low:.2%} to {high:.2%}"
-    )
-    return Verdict(False, f"{reason}, which is not above min_gain", scores, samples)
-
-
-def _by_writing_alone(
-    champion: Bundle, challenger: Bundle, requests: writing.Requests, old: held_out.Tokens, gate: Gate
+def judge(
+    champion: Bundle,
+    challenger: Bundle,
+    old: held_out.Tokens,
+    new: held_out.Tokens,
+    gate: Gate,
+    earlier: Sequence[Decision] = (),
 ) -> Verdict:
-    """An endpoint does not say how likely held-out text is, so no gain can be measured, and none is asked for."""
-    if not requests:
-        return Verdict(False, "the champion's held-out sentences are too few to make requests from", {}, [])
-    scores, samples = writing.compare(champion, challenger, requests, old)
-    found = [*_lost_labels(champion, challenger, gate), *_writing_losses(scores, gate)]
-    reason = "; ".join(found) or "it writes no worse, and an endpoint cannot be judged on held-out text"
-    return Verdict(not found, reason, {"writing": scores}, samples)
+    """`old` and `new` are the held-out sentences of the two models' corpora. `earlier` may hold answers of theirs."""
+    requests = requests_for(champion, old, gate.requests)
+    looks = writing.looks(champion, challenger, requests, old, earlier)
+    if 0 in (champion.writer.scored_at_most, challenger.writer.scored_at_most):
+        if not requests:
+            return Verdict(False, "the champion's held-out sentences are too few to make requests from", {}, [])
+        # An endpoint does not say how likely held-out text is, so no gain can be measured, and none is asked for.
+        scores: dict[str, Any] = {}
+        found = list(_lost_labels(champion, challenger, gate))
+        merit: str | None = "it writes no worse, and an endpoint cannot be judged on held-out text"
+    else:
+        scores = held_out.compare(champion.writer, challenger.writer, old, new, gate.min_sentences)
+        if (count := scores["champion_held_out"]["sentences"]) < gate.min_sentences or not requests:
+            reason = f"only {count} of the champion's held-out sentences are new to both, which is too few to judge by"
+            return Verdict(False, f"{reason} (min_sentences)", scores, [])
+        is_removal = _is_removal(champion, challenger)
+        losses = _held_out_losses(scores, gate, "max_removal_loss" if is_removal else "max_loss")
+        found, merit = [*_lost_labels(champion, challenger, gate), *losses], _merit(scores, gate, is_removal)
+    # Only on the same text: new text that is easy to write would flatter a model's fluency.
+    seeks_gain = not merit and champion.manifest.splits == challenger.manifest.splits
+    for look in looks:
+        is_lost = found or not (merit or seeks_gain)  # one look is still taken, to show why
+        if is_lost or _is_settled(look.scores, gate, seeks_gain):
+            break
+    if seeks_gain and (gains := _writing_gains(look.scores, gate)):
+        merit = f"it writes better from the same text: {', '.join(gains)}"
+    found = [*_writing_losses(look.scores, gate), *found]
+    reason = "; ".join(found) or merit or _no_gain(scores["all_held_out"])
+    facts = {"writing": look.scores, "requests": len(look.samples), ANSWERED_BY: look.answered_by}
+    return Verdict(bool(merit) and not found, reason, scores | facts, look.samples)
 
 
-def _excluded(model: Bundle) -> list[str]:
-    return model.manifest.parameters.get("exclude", [])
+def _merit(scores: dict[str, Any], gate: Gate, is_removal: bool) -> str | None:
+    gain = scores["all_held_out"]["gain"]
+    if scores["all_held_out"]["gain_low"] > gate.min_gain:
+        return f"it is {gain:.2%} better on held-out text, and writes no worse"
+    return f"it leaves out newly excluded text, at a cost of {max(-gain, 0):z.2%}" if is_removal else None
+
+
+def _no_gain(score: dict[str, float]) -> str:
+    return (
+        "it is not clearly better: its gain on held-out text is {gain:.2%}, and may be from {gain_low:.2%} to "
+        "{gain_high:.2%}, which is not above min_gain"
+    ).format(**score)
+
+
+def _is_removal(champion: Bundle, challenger: Bundle) -> bool:
+    """`exclude` has grown, or more personal data is left out, and the text has changed with that."""
+
+    old, new = (withdrawal_in(each.manifest.parameters) for each in (champion, challenger))
+    before, now = ((each.manifest.splits, each.manifest.files.get(REMOVED)) for each in (champion, challenger))
+    return any(new.beyond(old)) and now != before
 
 
 def _lost_labels(champion: Bundle, challenger: Bundle, gate: Gate) -> Iterator[str]:
@@ -85,7 +99,23 @@ def _lost_labels(champion: Bundle, challenger: Bundle, gate: Gate) -> Iterator[s
             yield f"it lacks the label {attribute}={min(lost)}, which keep_labels forbids"
 
 
+def _is_settled(scores: dict[str, dict[str, float]], gate: Gate, seeks_gain: bool) -> bool:
+    """Whether more requests are not needed: one loss is clearly above its limit, or all are clearly within theirs."""
+    limited = [(scores[name], getattr(gate, setting)) for name, setting, _ in _limited(scores, gate)]
+    if any(score["loss_low"] > limit for score, limit in limited):
+        return True
+    is_safe = all(score["loss_high"] <= limit for score, limit in limited)
+    return is_safe and (not seeks_gain or bool(_writing_gains(scores, gate)))
+
+
 def _writing_losses(scores: dict[str, dict[str, float]], gate: Gate) -> Iterator[str]:
+    for name, setting, meaning in _limited(scores, gate):
+        if (loss := scores[name]["loss"]) > getattr(gate, setting) and scores[name]["loss_low"] > 0:
+            yield f"{meaning} ({name} is {loss:.0%} lower, above {setting})"
+
+
+def _limited(scores: dict[str, dict[str, float]], gate: Gate) -> Iterator[tuple[str, str, str]]:
+    """Each figure that counts, with its entry in WRITING."""
     fluency, variety = scores.get("fluency"), scores.get("variety")
     is_noise = (
         fluency
@@ -93,13 +123,11 @@ def _writing_losses(scores: dict[str, dict[str, float]], gate: Gate) -> Iterator
         and fluency["champion"] < (1 - gate.max_fluency_loss) * fluency["challenger"]
         and (variety["champion"] > variety["real"] or fluency["champion"] < fluency["real"])
     )
-    for name, score in scores.items():
+    for name in scores:
         setting, meaning = WRITING[name.partition("_")[0]]
         # Noise is varied, so a champion that writes it could never be mended.
-        if is_noise and setting == "max_variety_loss":
-            continue
-        if score["loss"] > getattr(gate, setting) and score["loss_low"] > 0:
-            yield f"{meaning} ({name} is {score['loss']:.0%} lower, above {setting})"
+        if not (is_noise and setting == "max_variety_loss"):
+            yield name, setting, meaning
 
 
 def _writing_gains(scores: dict[str, dict[str, float]], gate: Gate) -> list[str]:

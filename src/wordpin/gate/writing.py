@@ -4,7 +4,7 @@ No judge has seen the new data: they are the constraints' own check, counts, the
 """
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,15 +13,16 @@ from numpy.typing import NDArray
 from wordpin.constraints import registry
 from wordpin.evaluation.diversity import distinct_share
 from wordpin.evaluation.intervals import RESAMPLES
+from wordpin.gate.answers import Decision, Side
 from wordpin.generator.bundle import Bundle
 from wordpin.generator.request import Request
-from wordpin.generator.service import Service
-from wordpin.hub.judges import CausalModel
-from wordpin.paths import find_project
 from wordpin.text.detokenise import detokenise
 from wordpin.text.tokens import phrases
 
 STOCK_TOKENS, STOCK_REQUESTS = 4, 3  # a phrase this long, in the answers to so many requests
+RISK = 0.05  # that any look's interval of a figure misses its true value
+MOST_LOOKS, FEWEST_A_LOOK = 3, 30  # fewer requests are too few to resample
+REAL_SCORED = 120  # sentences
 
 Floats = NDArray[np.float64]
 Requests = list[dict[str, Any]]
@@ -44,33 +45,47 @@ class Tally(NamedTuple):
         return self.hits[rows].sum(-1) / np.maximum(self.tries[rows].sum(-1), 1e-9)
 
 
-def compare(
-    champion: Bundle, challenger: Bundle, requests: Requests, held_out: list[list[str]]
-) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    """Each figure for both models with the challenger's relative loss, and the sentences behind them."""
-    real = list(map(detokenise, held_out[: sum(request["n"] for request in requests)]))
-    cost, sides = _fluency_judge(champion, challenger), {"champion": champion, "challenger": challenger}
-    written = {name: _answers(side, champion, requests) for name, side in sides.items()}
-    old, new = (_tallies(own, champion, cost, requests) for own in written.values())
-    scores = {name: _change(old[name], new[name]) for name in old if old[name].hits.any()}
-    if cost and "fluency" in scores:
-        scores["fluency"]["real"] = round(float(1 / cost(real).mean()), 4)
-    if "variety" in scores:
-        scores["variety"]["real"] = round(distinct_share(list(map(champion.writer.scope.tokeniser, real)), 2), 4)
-    samples = [
-        {"request": request, **{name: [w.text for w in own if w.request == at] for name, own in written.items()}}
-        for at, request in enumerate(requests)
-    ]
-    return scores, samples
+class Look(NamedTuple):
+    """At the requests that have been answered so far."""
+
+    scores: dict[str, Any]  # each figure for both models, with the challenger's relative loss
+    samples: list[dict[str, Any]]  # each request, with both models' sentences
+    answered_by: dict[str, str | None]
 
 
-def _answers(model: Bundle, champion: Bundle, requests: Requests) -> list[Written]:
-    """The sentences that meet their request as the champion reads it. A refused request has none."""
+def looks(
+    champion: Bundle,
+    challenger: Bundle,
+    requests: Requests,
+    held_out: list[list[str]],
+    earlier: Sequence[Decision] = (),
+) -> Iterator[Look]:
+    """Each look has more requests. The caller may stop at any, since the intervals hold for all looks together.
+
+    That is Bonferroni's bound: each of the looks that are planned gets an equal part of the 5%.
+    """
+    sides = {"champion": Side(champion, earlier), "challenger": Side(challenger, earlier)}
+    cost, planned = _fluency_judge(champion, challenger), min(max(len(requests) // FEWEST_A_LOOK, 1), MOST_LOOKS)
+    for look in range(1, planned + 1):
+        asked = requests[: len(requests) * look // planned]
+        answers = {name: side.answers(asked, name) for name, side in sides.items()}
+        old, new = (_tallies(_met(own, asked, champion), champion, cost, asked) for own in answers.values())
+        scores = {name: _change(old[name], new[name], RISK / planned) for name in old if old[name].hits.any()}
+        real = list(map(detokenise, held_out[: sum(request["n"] for request in asked)]))
+        if cost and "fluency" in scores:
+            scores["fluency"]["real"] = round(float(1 / cost(real[:REAL_SCORED]).mean()), 4)
+        if "variety" in scores:
+            scores["variety"]["real"] = round(distinct_share(list(map(champion.writer.scope.tokeniser, real)), 2), 4)
+        samples = [
+            {"request": request, **{name: own[at] for name, own in answers.items()}} for at, request in enumerate(asked)
+        ]
+        yield Look(scores, samples, {name: side.key for name, side in sides.items()})
+
+
+def _met(answers: list[list[str]], requests: Requests, champion: Bundle) -> list[Written]:
+    """The sentences that meet their request as the champion reads it."""
     scope, written = champion.writer.scope, []
-    parsed = list(map(Request.of, requests))
-    service = Service.of(model, root=find_project())  # so that the champion sends no text that is being removed
-    for at, (request, answer) in enumerate(zip(requests, service.answers(parsed), strict=True)):
-        texts = [sentence.text for sentence in answer.sentences]
+    for at, (request, texts) in enumerate(zip(requests, answers, strict=True)):
         if texts and "length" in request:  # where none was asked for, each model has its own default
             constraints = registry.parse(Request.of(request | {"labels": None, "allow_copies": True}).values, scope)
             texts = [text for text in texts if not constraints.fault(text)]
@@ -80,12 +95,18 @@ def _answers(model: Bundle, champion: Bundle, requests: Requests) -> list[Writte
 
 def _fluency_judge(champion: Bundle, challenger: Bundle) -> Cost | None:
     """A base model favours neither side. Without one the champion judges, and it leans to its own sentences."""
-    if files := champion.writer.base or challenger.writer.base:
-        base = CausalModel(files)
-        return lambda texts: -base.fluency(texts)
-    if champion.writer.scored_at_most == 0:
+    tuned = [model.writer for model in (champion, challenger) if model.writer.base]
+    if not tuned and champion.writer.scored_at_most == 0:
         return None
-    return lambda texts: champion.writer.bits(texts) / [len(text) + 1 for text in texts]
+    bits, known = tuned[0].reference_bits if tuned else champion.writer.bits, dict[str, float]()
+
+    def cost(texts: list[str]) -> Floats:
+        """A later look has the sentences of the earlier ones."""
+        if unknown := sorted(set(texts) - known.keys()):
+            known.update(zip(unknown, bits(unknown), strict=True))
+        return np.array([known[text] / (len(text) + 1) for text in texts])
+
+    return cost
 
 
 def _tallies(written: list[Written], champion: Bundle, cost: Cost | None, requests: Requests) -> dict[str, Tally]:
@@ -117,9 +138,9 @@ def _tallies(written: list[Written], champion: Bundle, cost: Cost | None, reques
     return tallies
 
 
-def _change(old: Tally, new: Tally) -> dict[str, float]:
+def _change(old: Tally, new: Tally, risk: float) -> dict[str, float]:
     """The interval resamples requests, the same ones for both models."""
     rows = np.random.default_rng(0).integers(len(old.hits), size=(RESAMPLES, len(old.hits)))
-    low, high = np.percentile(old.figure(rows) - new.figure(rows), [2.5, 97.5]) / old.figure()
+    low, high = np.percentile(old.figure(rows) - new.figure(rows), [50 * risk, 100 - 50 * risk]) / old.figure()
     found = {"champion": old.figure(), "challenger": new.figure(), "loss": 1 - new.figure() / old.figure()}
     return {name: round(float(value), 4) for name, value in (found | {"loss_low": low, "loss_high": high}).items()}

@@ -13,9 +13,10 @@ from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.removed import Removed
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import UserError
+from wordpin.lineage.ancestor import ancestors_in
 from wordpin.lineage.manifest import Manifest, Origin
 from wordpin.paths import CorpusPaths
-from wordpin.sampling.settings import WritingSettings
+from wordpin.sampling.settings import WritingSettings, threshold_among
 from wordpin.storage import read_json, sha256_of
 from wordpin.text.forms import is_english
 from wordpin.text.rules import TOKENS_VERSION
@@ -51,7 +52,7 @@ def _stored(folder: Path, manifest: Manifest, device: Device) -> Stored:
     scope = Scope(
         tokeniser=manifest.tokeniser,
         attributes=manifest.attributes,
-        threshold=settings.threshold,
+        thresholds={name: threshold_among(len(own), settings.threshold) for name, own in manifest.attributes.items()},
         length_limits=manifest.lengths,
         usual_lengths=(settings.shortest, settings.longest),
         spare_tokens=rules.get("spare_tokens", SearchRules.spare_tokens),
@@ -96,6 +97,7 @@ def write_bundle(paths: CorpusPaths, folder: Path, origin: Origin, rules: Search
         writer=writer,
         base=base,
         learned={part: int(rows.sum()) for part, rows in load_learned(folder / LEARNED).items()},
+        ancestors=ancestors_in(folder / "writer"),
         tokens_version=TOKENS_VERSION,
         files={name: sha256_of(folder / name) for name in files},
     )

@@ -15,10 +15,11 @@ from wordpin.constraints.base import Candidate, Constraints
 from wordpin.corpus.cleanness import blemishes, names_in
 from wordpin.corpus.encoded import LABEL_PREFIX
 from wordpin.corpus.exclusion import Exclusions, place_of
+from wordpin.corpus.personal import personal_kinds
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import CheckError, UserError
 from wordpin.generator.merits import merit, telling
-from wordpin.generator.withdrawn import newly_excluded
+from wordpin.generator.withdrawn import Withdrawal, withdrawal_since
 from wordpin.lineage.manifest import Manifest
 from wordpin.lineage.models import Model, known_models
 from wordpin.text.forms import parts_of
@@ -57,7 +58,7 @@ class RealSentences:
         table = pl.concat(pl.read_parquet(path, glob=False) for path in splits)
         last_line = pl.col("own_line" if "own_line" in table.columns else "line").max().over("file", "line")
         self._whole = table.with_columns(last_line=last_line, spaced=" " + pl.col("cased").str.to_lowercase() + " ")
-        self._kept: tuple[tuple[str, ...], pl.DataFrame] = (), self._whole
+        self._kept: tuple[Withdrawal, pl.DataFrame] = Withdrawal(), self._whole
 
     def find(self, constraints: Constraints, rules: SearchRules, poor_too: bool) -> Iterator[Found]:
         """Those that echo an earlier one are put off. Poor examples come after those, or not at all."""
@@ -156,6 +157,10 @@ class RealSentences:
 
     def _not_excluded(self) -> pl.DataFrame:
         """By params.yaml as it is now, so that a removal holds before the model is retrained."""
-        if (added := newly_excluded(self._root, self._manifest)) != self._kept[0]:
-            self._kept = added, self._whole.filter(~Exclusions(added).mark(self._whole))
+        if (since := withdrawal_since(self._root, self._manifest)) != self._kept[0]:
+            rows = self._whole.filter(~Exclusions(since.excluded).mark(self._whole))
+            if since.personal:  # whole documents, since Source and an endpoint's examples go by those
+                kinds = rows["personal"] if "personal" in rows.columns else personal_kinds(rows["text"])
+                rows = rows.filter(~pl.col("document").is_in(rows["document"].filter(kinds.is_not_null()).implode()))
+            self._kept = since, rows
         return self._kept[1]

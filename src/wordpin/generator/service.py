@@ -25,7 +25,7 @@ from wordpin.generator.receipts import ListsOnce, receipt_of
 from wordpin.generator.request import Request
 from wordpin.generator.search import Search
 from wordpin.generator.sentence import Answer, Sentence, sentence_of
-from wordpin.generator.withdrawn import newly_excluded
+from wordpin.generator.withdrawn import Withdrawal, withdrawal_since
 from wordpin.hub.files import find_model
 from wordpin.hub.judges import CausalModel
 from wordpin.lineage.manifest import Manifest, digest_of
@@ -142,8 +142,9 @@ class Service:
 
     def withdrawn(self) -> frozenset[int]:
         """The documents that its project has excluded since the model was built."""
-        entries = newly_excluded(self.root, self.manifest) if self.root and self.manifest else ()
-        if all(ids := [re.fullmatch("doc-([0-9a-f]{16})", entry) for entry in entries]):  # as `forget` writes them
+        since = withdrawal_since(self.root, self.manifest) if self.root and self.manifest else Withdrawal()
+        ids = [re.fullmatch("doc-([0-9a-f]{16})", entry) for entry in since.excluded]  # as `forget` writes them
+        if all(ids) and not since.personal:
             return frozenset(int(found[1], 16) for found in ids if found)
         return self.corpus.withdrawn()
 

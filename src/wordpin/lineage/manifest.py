@@ -18,7 +18,9 @@ from wordpin.text.tokens import Tokeniser
 from wordpin.writers.registry import FIRST_WRITER
 
 MANIFEST, CARD, SIGNATURE = "manifest.json", "README.md", "model.sig"  # the files of a bundle that it has no hash of
-MANIFEST_VERSION = 3  # 2 added `rules`, `writer`, `base` and `tokens_version`; 3 added `learned` and a base's licence
+MANIFEST_VERSION = (
+    3  # 2 added `rules`, `writer`, `base` and `tokens_version`; 3 `learned`, `ancestors`, a base's licence
+)
 OPTIONAL_PARTS = {"base", "removed.parquet"}  # of a bundle, which change its sentences if they are there
 
 
@@ -78,6 +80,7 @@ class Manifest(Origin):
     writer: str = FIRST_WRITER
     base: Base | None = None
     learned: dict[str, int] = {}  # the sentences that each part of the writer was trained on
+    ancestors: list[str] = []  # the digests of the models that it carried on from, latest first
     tokens_version: int = 1
 
     @property

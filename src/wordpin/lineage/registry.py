@@ -3,6 +3,7 @@
 import shutil
 import sys
 import tempfile
+import time
 import warnings
 from datetime import UTC, datetime
 from importlib.metadata import version as installed_version
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import mlflow
+from mlflow.entities import Metric, RunTag
 from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 
@@ -20,10 +22,11 @@ from wordpin.lineage.store import has_store, mlflow_errors, open_client, server_
 from wordpin.lineage.tracking import COMMIT_TAG, tracked_run
 from wordpin.lineage.versions import Record, local_records
 from wordpin.paths import CHAMPIONS
-from wordpin.storage import sha256_of
+from wordpin.storage import flattened, sha256_of
 
 CHAMPION = "champion"
 DIGEST_TAG, DECISION_TAG = "digest", "decision"
+JUDGED_TAG = "judged"
 SINCE_TAG, BEFORE_TAG, SIGNATURE_TAG = "champion_since", "champion_before", "signature"
 PACKAGE = Path(__file__).parents[1]
 NOT_FOUND = ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE")
@@ -32,6 +35,7 @@ RECENT = 20  # versions whose commits are looked for
 # All that a generator imports. wordpin itself is copied into the model: anyone could take its name on a package index.
 SERVING_LIBRARIES = "mlflow torch numpy pyarrow safetensors pydantic regex rich lemminflect pyspellchecker"
 SERVING_LIBRARIES += " transformers tokenizers huggingface-hub httpx2 ruamel.yaml polars openai"
+SERVING_LIBRARIES += " email-validator phonenumberslite python-stdnum"
 if sys.version_info < (3, 14):
     SERVING_LIBRARIES += " backports.zstd"
 
@@ -104,6 +108,14 @@ class Registry:
             for key, value in tags.items():
                 self.client.set_model_version_tag(self.corpus, version.version, key, str(value))
 
+    def log_metrics(self, version: Version, figures: dict[str, Any]) -> None:
+        """To the version's run. Text becomes a tag."""
+        now, pairs = int(time.time() * 1000), list(flattened(figures))
+        metrics = [Metric(key, value, now, 0) for key, value in pairs if isinstance(value, int | float)]
+        tags = [RunTag(key, value) for key, value in pairs if isinstance(value, str)]
+        with mlflow_errors():
+            self.client.log_batch(version.run_id, metrics, tags=tags)
+
     def register(self, bundle: Path) -> Version:
         """A bundle that is already registered keeps its version. The first version becomes the champion."""
         self.require_own()
@@ -112,6 +124,8 @@ class Registry:
         if not has_champion:
             self.tag(version, {DECISION_TAG: "promoted", "reason": "there was no champion"})
             self.set_champion(version)
+        for each in (each for each in self.versions() if JUDGED_TAG not in each.tags):  # also an earlier release's
+            self.tag(each, {JUDGED_TAG: judged_against(each.tags.get("champion"))})
         return version
 
     def champion(self) -> Version | None:
@@ -165,7 +179,6 @@ class Registry:
                 return self._logged(run.id, files, code, digest)
 
     def _logged(self, run_id: str, bundle: Path, code: Path, digest: str) -> Version:
-        libraries = [f"{name}=={installed_version(name).partition('+')[0]}" for name in SERVING_LIBRARIES.split()]
         # MLflow warns that a request's values may have any type. That is intended.
         with mlflow_errors(), store_in_use(), warnings.catch_warnings(record=True), mlflow.start_run(run_id):
             logged = mlflow.pyfunc.log_model(
@@ -173,9 +186,17 @@ class Registry:
                 python_model=str(PACKAGE / "serving/mlflow_model.py"),
                 artifacts={"generator": str(bundle)},
                 code_paths=[str(code)],
-                pip_requirements=libraries,
+                pip_requirements=serving_requirements(),
             )
             return mlflow.register_model(logged.model_uri, self.corpus, 0, tags={DIGEST_TAG: digest})
+
+
+def judged_against(champion: object) -> str:
+    return f"against version {champion}" if champion else "never"
+
+
+def serving_requirements() -> list[str]:
+    return [f"{name}=={installed_version(name).partition('+')[0]}" for name in SERVING_LIBRARIES.split()]
 
 
 def download_bundle(uri: str, folder: Path) -> Path:

@@ -14,7 +14,7 @@ from typing import Any
 from wordpin.errors import UserError
 from wordpin.lineage.manifest import MANIFEST, Manifest
 from wordpin.paths import VERSIONS, CorpusPaths
-from wordpin.storage import atomically, read_json, read_table, sha256_of, write_json, write_table
+from wordpin.storage import atomically, read_json, read_table, sha256_of, write_bytes, write_json, write_table
 
 HELD_OUT, HELD_OUT_SENTENCES = "held_out.parquet", 5000
 DECISION, OVERRULED, HASHES = "decision.json", "overruled.json", "sha256.json"
@@ -37,6 +37,19 @@ class Record:
     @property
     def manifest(self) -> Manifest:
         return Manifest.load(self.folder)
+
+    @property
+    def decision(self) -> dict[str, Any]:
+        """Empty until the gate has made one."""
+        return read_json(self.folder / DECISION) if (self.folder / DECISION).exists() else {}
+
+    def restore_ancestor(self) -> None:
+        """The workspace then names the ancestor that this version was told to carry on from, or none."""
+        kept, named = (CorpusPaths(self.corpus, root).ancestor for root in (self.folder, self.root))
+        if kept.exists():
+            write_bytes(named, kept.read_bytes())
+        else:
+            named.unlink(missing_ok=True)
 
     def changed_files(self) -> list[Path]:
         hashes = read_json(self.folder / HASHES)["sha256"] if (self.folder / HASHES).exists() else {HASHES: None}

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from datetime import timedelta
 from typing import Any
 from urllib.parse import unquote, urlsplit
 from uuid import UUID
@@ -11,8 +12,10 @@ from prefect.blocks.system import Secret
 from prefect.client.orchestration import get_client
 from prefect.client.schemas.actions import GlobalConcurrencyLimitUpdate, WorkPoolCreate
 from prefect.client.schemas.filters import FlowRunFilter
-from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
+from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy, StateType
 from prefect.client.schemas.schedules import CronSchedule
+from prefect.events.actions import ChangeFlowRunState
+from prefect.events.schemas.automations import AutomationCore, EventTrigger, Posture
 from prefect.exceptions import ObjectAlreadyExists
 from prefect.runner.storage import GitRepository
 from prefect.states import Crashed
@@ -25,6 +28,8 @@ from wordpin.operations.lock import project_lock
 ENTRYPOINT = "flows/retrain.py:retrain"
 # A run that is due while another is going is dropped: the next one will see the same new data.
 ONE_AT_A_TIME = ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW)
+# A dead run must end before its lease does, at five minutes. Later, its end would free the next run's slot.
+HEARTBEATS, SILENT_FOR = {"env": {"PREFECT_FLOWS_HEARTBEAT_FREQUENCY": "30"}}, timedelta(seconds=100)
 
 
 def checked_cron(expression: str) -> str:
@@ -74,7 +79,7 @@ def deploy_to_workers(name: str, cron: str, corpus: str | None, repository: str,
         template = ProcessWorker.get_default_base_job_template()
         client.create_work_pool(WorkPoolCreate(name=pool, type="process", base_job_template=template))
     retrain: Any = flow.from_source(_repository(repository, name), ENTRYPOINT)
-    retrain.deploy(
+    deployment = retrain.deploy(
         name,
         pool,
         cron=cron,
@@ -82,4 +87,25 @@ def deploy_to_workers(name: str, cron: str, corpus: str | None, repository: str,
         concurrency_limit=ONE_AT_A_TIME,
         print_next_steps=False,
         ignore_warnings=True,
+        job_variables=HEARTBEATS,
     )
+    _watch(name, deployment)
+
+
+def _watch(name: str, deployment: UUID) -> None:
+    """Has the server end a run whose heartbeats have stopped. That frees its slot too."""
+    trigger = EventTrigger(
+        after={"prefect.flow-run.heartbeat"},
+        expect={f"prefect.flow-run.{event}" for event in ("heartbeat", "Completed", "Failed", "Cancelled", "Crashed")},
+        match={"prefect.resource.id": "prefect.flow-run.*"},
+        match_related={"prefect.resource.id": f"prefect.deployment.{deployment}"},
+        for_each={"prefect.resource.id"},
+        posture=Posture.Proactive,
+        within=SILENT_FOR,
+    )
+    crash = ChangeFlowRunState(name=None, state=StateType.CRASHED, message="Its heartbeats stopped.", force=False)
+    automation = AutomationCore(name=f"wordpin-{name}-killed-runs", trigger=trigger, actions=[crash])
+    with get_client(sync_client=True) as client:
+        for earlier in client.read_automations_by_name(automation.name):
+            client.delete_automation(earlier.id)
+        client.create_automation(automation)

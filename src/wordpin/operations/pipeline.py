@@ -10,7 +10,7 @@ from prefect.cache_policies import NO_CACHE
 from prefect.futures import PrefectFuture, wait
 from prefect.task_runners import ThreadPoolTaskRunner
 
-from wordpin.console import say
+from wordpin.console import FLOW_QUIET_SECONDS, say, signs_of_life
 from wordpin.errors import TransientError
 from wordpin.operations.graph import PLAN, Node, named, read_graph, run_stage, stale_stages, with_upstream
 from wordpin.operations.lock import project_lock
@@ -68,7 +68,7 @@ def attach_metrics() -> None:
 @flow(name="wordpin-pipeline", task_runner=TASK_RUNNER)
 def pipeline(targets: list[str] | None = None) -> list[str]:
     """Brings the targets, by default all stages, up to date. Returns the stages that ran."""
-    with project_lock():
+    with project_lock(), signs_of_life("pipeline", FLOW_QUIET_SECONDS):
         run_stage(PLAN)
         graph = read_graph()
         wanted = with_upstream(graph, [name for target in targets or graph for name in named(graph, target)])

@@ -47,11 +47,12 @@ def start_from(records: list[Record]) -> None:
     So text that a rejected version was trained on is not trained on again.
     """
 
-    def changed_plans(record: Record) -> int:
+    def changed_plans(record: Record) -> list[bool]:
+        """Earliest stage first, since all that follow a changed one must run too."""
         lock = Lock.load(record.folder / LOCK)
         deps = (dep for name in lock.upstream([f"bundle@{record.corpus}"]) for dep in lock.stages[name].deps)
         plans = [(Path(dep.path), dep.md5) for dep in deps if Path(dep.path).is_relative_to(PLANS)]
-        return sum(not path.is_file() or md5_of(path) != md5 for path, md5 in plans)
+        return [not path.is_file() or md5_of(path) != md5 for path, md5 in plans]
 
     _fetch(nearest := min(records, key=changed_plans))
     _check_out(nearest)
@@ -75,6 +76,7 @@ def _fetch(record: Record) -> list[str]:
 def _check_out(record: Record) -> None:
     if (record.folder / METRICS).is_dir():
         shutil.copytree(record.folder / METRICS, METRICS, dirs_exist_ok=True)
+    record.restore_ancestor()
     dvc("checkout", "--force", "--allow-missing", *locked_stages())
 
 

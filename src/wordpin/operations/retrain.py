@@ -9,15 +9,18 @@ from prefect import flow
 from prefect.artifacts import create_table_artifact
 from prefect.runtime import deployment
 
-from wordpin.console import say
+from wordpin.console import FLOW_QUIET_SECONDS, say, signs_of_life
 from wordpin.errors import CheckError, WordpinError
 from wordpin.evaluation.settings import Gate
+from wordpin.gate.answers import ANSWERED_BY, SAMPLES
 from wordpin.gate.drift import data_change
+from wordpin.gate.new_phrases import NewPhrase, new_phrases
 from wordpin.gate.verdict import judge
 from wordpin.generator.bundle import Bundle
-from wordpin.lineage.registry import DECISION_TAG, DIGEST_TAG, Registry, Version
+from wordpin.lineage.ancestor import name_ancestor
+from wordpin.lineage.registry import DECISION_TAG, DIGEST_TAG, JUDGED_TAG, Registry, Version, judged_against
 from wordpin.lineage.signing import KEY_VARIABLE, Signer
-from wordpin.lineage.versions import DECISION, HELD_OUT, Record, held_out_of
+from wordpin.lineage.versions import DECISION, HELD_OUT, Record, held_out_of, local_records
 from wordpin.operations.champion import choose_version, make_champion, serve_locally
 from wordpin.operations.graph import PLAN, read_graph, run_stage
 from wordpin.operations.lock import project_lock
@@ -28,10 +31,11 @@ from wordpin.operations.remote import start_from
 from wordpin.operations.signatures import sign_local_copies, sign_version
 from wordpin.paths import CHAMPIONS, WORKER, CorpusPaths
 from wordpin.pipeline.params import Params, load_params
-from wordpin.storage import flattened, write_text
+from wordpin.storage import flattened, sha256_of, write_text
 from wordpin.training.settings import Device
 
-SAMPLES = "samples"  # of a decision: both models' sentences
+NEW_PHRASES = "new_phrases"  # of a decision
+MEASURED = ("champion_held_out", "all_held_out", "writing", "drift")  # its parts that become the run's metrics
 
 
 @flow(name="wordpin-retrain", task_runner=TASK_RUNNER)
@@ -42,7 +46,7 @@ def retrain(corpus: str | None = None, from_champion: bool = False) -> dict[str,
     """
     outcomes: dict[str, str] = {}
     failures: list[WordpinError] = []
-    with project_lock():
+    with project_lock(), signs_of_life("retrain", FLOW_QUIET_SECONDS):
         params = load_params(Path("params.yaml"))
         if from_champion:
             write_text(WORKER, f"workers-{deployment.id}")
@@ -61,7 +65,8 @@ def retrain(corpus: str | None = None, from_champion: bool = False) -> dict[str,
 def _retrain(params: Params, registry: Registry, from_champion: bool) -> str:
     if not from_champion:  # a worker's clone has nothing to show for it, so `schedule` has asked already
         registry.require_own()
-    name, settings, reigning = registry.corpus, params.corpora[registry.corpus].retraining, sync_champion(registry)
+    name, corpus = registry.corpus, params.corpora[registry.corpus]
+    settings, reigning = corpus.retraining, sync_champion(registry)
     if reigning and from_champion:
         run_stage(PLAN)
         latest = list(filter(registry.has_record, registry.versions()))[-1:]
@@ -71,7 +76,10 @@ def _retrain(params: Params, registry: Registry, from_champion: bool) -> str:
     pending = Pending(graph, registry, settings)
     if not pending.is_empty:
         run_stages(graph, pending.data_stages)
-        drift = _checked_drift(registry.record_of(reigning), paths, settings.gate) if reigning else {}
+        changes = _checked_changes(registry.record_of(reigning), paths, settings.gate) if reigning else {}
+        is_warm = corpus.generator.pretrained.warm_start and f"train_writer@{name}" in pending.model_stages
+        if reigning and is_warm:
+            _choose_ancestor(registry.record_of(reigning), paths)
         run_stages(graph, pending.model_stages)
         attach_metrics()
         version = registry.register(CorpusPaths(name).generator)
@@ -83,18 +91,30 @@ def _retrain(params: Params, registry: Registry, from_champion: bool) -> str:
         if not reigning or not is_decided(version, settings.gate):
             with project_lock("champion"):
                 decision = _decide(registry, version, settings.gate, params.device)
-                return _apply_decision(decision | {"drift": drift}, registry, version)
+                return _apply_decision(decision | changes, registry, version)
     say(nothing_new(registry))
     return "nothing new"
 
 
-def _checked_drift(champion: Record, paths: CorpusPaths, gate: Gate) -> dict[str, float]:
-    change = data_change(Bundle.load(CHAMPIONS / paths.name, "cpu"), held_out_of(champion.folder / HELD_OUT), paths)
-    say(f"{paths.name}: against the champion's data, " + ", ".join(f"{k} {v}" for k, v in change.figures.items()))
+def _choose_ancestor(champion: Record, paths: CorpusPaths) -> None:
+    """The champion, if the text has changed since. For the same text, the champion's own ancestor."""
+    if any(sha256_of(paths.data / name) != digest for name, digest in champion.manifest.splits.items()):
+        name_ancestor(paths, champion.manifest)
+    else:
+        champion.restore_ancestor()
+    run_stage(PLAN)
+
+
+def _checked_changes(record: Record, paths: CorpusPaths, gate: Gate) -> dict[str, Any]:
+    champion = Bundle.load(CHAMPIONS / paths.name, "cpu")
+    change = data_change(champion, held_out_of(record.folder / HELD_OUT), paths)
+    say(f"{paths.name}: against the champion's data, {change.summary(gate)}")
+    if phrases := new_phrases(paths, champion.writer.scope.trained_on):
+        say("\n  ".join(["Newly frequent phrases, which stop nothing:", *map(str, phrases)]))
     if found := change.objections(gate):
         remedy = "Remove that text, or list it in `exclude`. If the change is meant, raise the limit in params.yaml."
         raise CheckError("\n".join([f"{paths.name} was not trained: its data has changed too much.", *found, remedy]))
-    return change.figures
+    return {"drift": change.figures, NEW_PHRASES: [phrase._asdict() for phrase in phrases]}
 
 
 def _decide(registry: Registry, version: Version, gate: Gate, device: Device) -> dict[str, Any]:
@@ -104,7 +124,8 @@ def _decide(registry: Registry, version: Version, gate: Gate, device: Device) ->
     paths = CorpusPaths(registry.corpus)
     champion, challenger = Bundle.load(serve_locally(registry, reigning), device), Bundle.load(paths.generator, device)
     old, new = map(held_out_of, (registry.record_of(reigning).folder / HELD_OUT, paths.split("dev")))
-    verdict = judge(champion, challenger, old, new, gate)
+    records = [record for record in local_records(Path()) if record.corpus == registry.corpus]
+    verdict = judge(champion, challenger, old, new, gate, [record.decision for record in records])
     outcome = {DECISION_TAG: "promoted" if verdict.is_promoted else "rejected", "reason": verdict.reason}
     return outcome | {
         "champion": int(reigning.version),
@@ -118,8 +139,13 @@ def _apply_decision(decision: dict[str, Any], registry: Registry, version: Versi
     record, verdict = Record(registry.corpus, str(version.version)), decision[DECISION_TAG]
     record.write(decision)
     registry.mirror(version, record)
-    figures = dict(flattened({key: value for key, value in decision.items() if key not in (DECISION_TAG, SAMPLES)}))
-    registry.tag(version, figures)
+    untagged = (DECISION_TAG, SAMPLES, ANSWERED_BY, NEW_PHRASES)
+    figures = dict(flattened({key: value for key, value in decision.items() if key not in untagged}))
+    registry.tag(version, figures | {JUDGED_TAG: judged_against(decision.get("champion"))})
+    registry.log_metrics(version, {key: decision[key] for key in MEASURED if key in decision})
+    figures |= {
+        f"{NEW_PHRASES}.{rank}": str(NewPhrase(**own)) for rank, own in enumerate(decision.get(NEW_PHRASES, []), 1)
+    }
     if verdict == "promoted":
         make_champion(registry, version, registry.aliased())
     registry.tag(version, {DECISION_TAG: verdict})  # last, so that an interrupted decision is made again

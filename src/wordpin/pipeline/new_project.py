@@ -25,7 +25,7 @@ HEADER = """\
 # Sized for this corpus by `wordpin init`. Every key and its default: docs/params.md in wordpin's repository.
 # A label's values are its column's cells. To merge them, write for example
 #   sentiment: {column: stars, values: {negative: [1, 2], positive: [4, 5]}, unlabelled: [3]}
-# and look at the result with `wordpin preview`.
+# and look at the result with `wordpin preview`. A threshold of null follows the number of values.
 """
 
 
@@ -84,7 +84,7 @@ def _params(folder: Path, corpus: Path, pattern: str, read: ReadSettings, studie
     corpus, project = corpus.expanduser().resolve(), folder.resolve()
     if project.is_relative_to(corpus):
         raise UserError("The project would lie inside its corpus, and be read as text. Choose a folder beside it.")
-    survey = Survey(read, SentenceSettings())
+    survey = Survey(read, SentenceSettings())  # without names, which take long to find
     for _ in survey.tables(corpus, pattern, SURVEYED_SENTENCES):
         pass
     require_usable(survey)
@@ -95,6 +95,7 @@ def _params(folder: Path, corpus: Path, pattern: str, read: ReadSettings, studie
         name += "_corpus"
     path = corpus.relative_to(project) if corpus.is_relative_to(project) else corpus
     chosen = {key: value for key, value in asdict(read).items() if value != getattr(ReadSettings(), key)}
+    chosen["personal"] = read.personal
     kinds = {key: {"column": own.column} if own.column else {"from_folder": True} for key, own in read.labels.items()}
     sized = sized_settings(survey, _available_writer(writer, survey, read.language))
     say(vocabulary_outlook(survey, sized["vocabulary"]["min_count"]))

@@ -14,10 +14,12 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
+from wordpin.console import signs_of_life
 from wordpin.corpus.fetch import hash_files
 from wordpin.corpus.settings import Location
 from wordpin.critic.files import critic_digest
 from wordpin.errors import UserError, plain_errors
+from wordpin.lineage.ancestor import named_ancestor
 from wordpin.lineage.removals import in_force
 from wordpin.models.settings import LANGUAGE_MODELS, VARIANTS
 from wordpin.paths import MACHINE, CorpusPaths, script_of
@@ -44,7 +46,7 @@ Step = tuple[str, str | None, dict[str, Any]]
 
 def main() -> None:
     """Projects made by every release call this, before their scripts are renewed. It must keep its name."""
-    with plain_errors():
+    with plain_errors(), signs_of_life("plan"):
         follow_upgrade(Path())
         write_plans(params := load_params(Path("params.yaml")))
         for corpus in params.active if is_experiment() else ():
@@ -113,7 +115,7 @@ def _data_steps(name: str, corpus: Corpus) -> Iterator[Step]:
     yield "split", None, {"split": corpus.split}
     yield "vocabulary", None, {"vocabulary": corpus.vocabulary}
     expected = {"checks": corpus.checks, "sentences": corpus.sentences, "split": corpus.split}
-    yield "checks", None, {**expected, "label_values": label_values}
+    yield "checks", None, {**expected, "label_values": label_values, "personal": corpus.read.personal}
     yield "encode", None, {}
 
 
@@ -149,6 +151,8 @@ def _generator_steps(name: str, corpus: Corpus, device: Device) -> Iterator[Step
     recipe = WRITERS[generator.writer].recipe(generator, CorpusPaths(name).writer)
     if "base" in recipe and (folder := Path(recipe["base"]).expanduser()).is_dir():
         recipe["local_files"] = hash_files(folder)
+    if "warm_start" in recipe:
+        recipe["ancestor"] = recipe["warm_start"] and named_ancestor(CorpusPaths(name), corpus.exclude)
     yield "train_writer", None, {"writer": generator.writer, **recipe, "device": device}
     yield "bundle", None, {"parameters": _behind_generator(corpus)}
     yield "generator_metrics", None, {"evaluation": generator.evaluation, "critic": critic_digest(), "device": device}

@@ -2,12 +2,13 @@
 
 import math
 from collections import Counter
+from dataclasses import asdict
 from typing import Any
 
 from wordpin.corpus.settings import CheckSettings, SplitSettings
 from wordpin.corpus.survey import Survey
 from wordpin.errors import UserError
-from wordpin.writers.pretrained.settings import DEFAULT_BASE
+from wordpin.writers.pretrained.settings import DEFAULT_BASE, WarmStart
 from wordpin.writers.registry import WRITERS
 
 SURVEYED_SENTENCES = 300_000
@@ -40,9 +41,7 @@ def sized_settings(survey: Survey, writer: str) -> dict[str, Any]:
     size = 256 if survey.kept >= 30_000 else 128 if survey.kept >= 3000 else 48
     dropout = {"dropout": 0.3} if survey.kept >= 3000 and is_small else {}
     study = {"model": {"hidden_size": min(size, 96), **dropout}, "training": training(STUDY_TOKENS, 4)}
-    # One sentence seldom shows which of five stars it is with a probability of 0.6.
-    most_values = max([2, *(len(counts.keys() - {None}) for counts in survey.labels.values())])
-    threshold = {"threshold": min(0.6, round(1.5 / most_values, 2))}
+    threshold = {"threshold": None}  # so that it follows the labels' values, however they are merged later
     sampling = {"sweeps": 20, "burn_in": 5, "guidance": 8, "rejection_samples": 50, **threshold}
     return {
         "vocabulary": {"min_count": _min_count(survey.words)},
@@ -57,6 +56,7 @@ def sized_settings(survey: Survey, writer: str) -> dict[str, Any]:
         "generator": {
             "writer": writer,
             **({"base": DEFAULT_BASE, "evaluation": {"words": 20}} if "base" in WRITERS[writer].settings else {}),
+            **({"pretrained": {"warm_start": asdict(WarmStart())}} if "pretrained" in WRITERS[writer].settings else {}),
             "model": {"hidden_size": size, "embedding_size": min(size, 128), **dropout},
             "training": training(WRITER_TOKENS, 12),
             "writing": threshold,

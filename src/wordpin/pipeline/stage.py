@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
+from wordpin.console import signs_of_life
 from wordpin.errors import plain_errors
 from wordpin.events import emit
 from wordpin.paths import MACHINE, CorpusPaths
@@ -45,7 +46,8 @@ def run(main: Callable[[Stage], None]) -> None:
         if torch := sys.modules.get("torch"):  # the data stages do not import it
             torch.set_num_threads(min(stage.machine["threads"], torch.get_num_threads()))
         started = time.perf_counter()
-        main(stage)
+        with signs_of_life(f"{plan.stem}@{stage.corpus}"):
+            main(stage)
         if stage.is_leader:
             seconds = time.perf_counter() - started
             write_json(stage.paths.timings / stage.plan.name, {"seconds": seconds, **stage.timings})

@@ -1,6 +1,9 @@
 """How each writer is trained. `writers.registry` names these functions."""
 
+from dataclasses import asdict, replace
 from pathlib import Path
+
+import numpy as np
 
 from wordpin.critic.critic import load_critic
 from wordpin.critic.files import HEADS
@@ -13,7 +16,8 @@ from wordpin.text.forms import is_english
 from wordpin.training.checkpoint import History
 from wordpin.training.discriminator import evident_labels
 from wordpin.training.loop import rows_seen
-from wordpin.writers.pretrained.settings import AdapterModel
+from wordpin.writers.pretrained.prompts import TUNED
+from wordpin.writers.pretrained.settings import AdapterModel, WarmStart
 
 EXAMPLES_POOL = 5  # sentences are looked at for each that is chosen
 
@@ -29,26 +33,40 @@ def train_word_level(trainer: Trainer) -> None:
 
 
 def tune_pretrained(trainer: Trainer) -> None:
-    from wordpin.writers.pretrained.tuning import pool_size, prepare
+    from wordpin.pipeline.warm_start import ancestor_of, save_descent
+    from wordpin.writers.pretrained.tuning import Pool, pool_size, prepare, warm_pool
 
-    stage, settings = trainer.stage, trainer.settings
-    labelled = stage.settings["label_sentences"]
+    stage, paths, labelled = trainer.stage, trainer.stage.paths, trainer.stage.settings["label_sentences"]
     base = find_model(stage.settings["base"], stage.settings["revision"])
     trainer.inputs |= {f"base_{number}": base.folder / name for number, name in enumerate(base.sha256)}
-    train = trainer.all_train.head(pool_size(settings.sentences, labelled))
+    recipe = {"base": base.sha256, "labels": trainer.attributes, "format": asdict(TUNED)}
+    recipe |= {key: stage.settings[key] for key in ("model", "training")}
+    ancestor = ancestor_of(digest, recipe, paths) if (digest := stage.settings["ancestor"]) else None
+    warm = (ancestor, stage.read("warm_start", WarmStart)) if ancestor else None
+    if warm:
+        rate = trainer.settings.learning_rate * warm[1].rate_factor
+        trainer.settings = replace(trainer.settings, learning_rate=rate, checks_per_epoch=1)
+    settings = trainer.settings
+    rows = (
+        warm_pool(*warm, labelled)
+        if warm
+        else np.arange(len(trainer.all_train))[: pool_size(settings.sentences, labelled)]
+    )
+    train = trainer.all_train.take(rows)
+    pool = Pool(rows, train, evident_labels(train, _discriminators(trainer)).labels)
     dev = trainer.all_dev.head(pool_size(settings.dev_sentences, labelled // 3))
-    evident = evident_labels(train, _discriminators(trainer)).labels
     model = stage.read("model", AdapterModel)
     critic = load_critic(trainer.device) if is_english(trainer.vocabulary.ids) else None
-    pools = train, dev
-    tuning = prepare(stage.paths, base, model, settings, trainer.attributes, pools, evident, trainer.device, critic)
+    tuning = prepare(paths, base, model, settings, trainer.attributes, pool, dev, trainer.device, critic, warm)
     if critic:
         trainer.inputs["critic"] = HEADS
 
     def finish(history: History, folder: Path) -> None:
-        tuning.finish(rows_seen(len(tuning.objective), settings, history), labelled, len(trainer.all_train), folder)
+        seen = rows_seen(len(tuning.objective), settings, history)
+        taught = tuning.finish(seen, labelled, len(trainer.all_train), folder)
+        save_descent(folder, recipe, ancestor.line if ancestor else [], paths, taught)
 
-    trainer.fit(tuning.objective, "writer", stage.paths.writer, finish)
+    trainer.fit(tuning.objective, "writer", paths.writer, finish)
 
 
 def choose_examples(trainer: Trainer) -> None:
@@ -60,7 +78,8 @@ def choose_examples(trainer: Trainer) -> None:
     paths, vocabulary, wanted = trainer.stage.paths, trainer.vocabulary, trainer.settings.sentences
     pool = trainer.all_train.head(wanted and wanted * EXAMPLES_POOL)
     labels = shown_labels(pool, evident_labels(pool, _discriminators(trainer)).labels, trainer.attributes)
-    texts = Texts.load(paths, "train", labels, len(pool)).plainest_first(vocabulary, bool(pool.end_marks(vocabulary)))
+    texts = Texts.load(paths, "train", labels, np.arange(len(pool)))
+    texts = texts.plainest_first(vocabulary, bool(pool.end_marks(vocabulary)))
     texts = texts.take(first_rows(texts.labels, len(texts.tokens), wanted))
     with atomically(paths.writer) as folder:
         Examples.save(folder, texts, split_rows(paths, "train", "document", len(pool)).take(texts.rows))

@@ -12,6 +12,7 @@ from wordpin.corpus.encoded import Ints, Sentences
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.models.discriminator import Discriminator
 from wordpin.models.language import CandidateGenerator, LanguageModel
+from wordpin.sampling.settings import SamplingSettings, threshold_among
 from wordpin.storage import read_json
 
 Labels = dict[str, Ints]  # for each attribute, the value that each sentence is to have
@@ -23,6 +24,11 @@ class GibbsModels:
     lm: LanguageModel
     candidates: CandidateGenerator
     discriminators: dict[str, Discriminator]
+
+    def threshold(self, settings: SamplingSettings) -> float:
+        """The paper has one for all attributes."""
+        values = max((len(model.shift) for model in self.discriminators.values()), default=2)
+        return threshold_among(values, settings.threshold)
 
 
 def load_discriminators(folder: Path) -> dict[str, Discriminator]:

@@ -5,6 +5,13 @@ from typing import Literal
 
 from wordpin.settings import Settings, bounded
 
+USUAL_THRESHOLD, ABOVE_CHANCE = 0.6, 1.5
+
+
+def threshold_among(values: int, setting: float | None) -> float:
+    """What a label's probability must exceed. One sentence seldom shows which of five stars it is with 0.6."""
+    return min(USUAL_THRESHOLD, round(ABOVE_CHANCE / values, 2)) if setting is None else setting
+
 
 @dataclass(frozen=True, kw_only=True)
 class SamplingSettings(Settings):
@@ -15,7 +22,7 @@ class SamplingSettings(Settings):
     scoring: Literal["eq16", "eq20"] = "eq20"
     guidance: float = bounded(1.0, ge=0)  # the discriminators' exponent
     calibrated: bool = True  # the paper's discriminators are not
-    threshold: float = bounded(0.6, ge=0, lt=1)
+    threshold: float | None = bounded(USUAL_THRESHOLD, ge=0, lt=1)  # None follows the number of values
     restarts: int = bounded(2, ge=0)
     beam_size: int = bounded(300, ge=1)
     rejection_samples: int = bounded(800, ge=1)
@@ -38,7 +45,7 @@ class WritingSettings(Settings):
     temperature: float = bounded(0.7, gt=0)
     rare_temperature: float = bounded(0.5, gt=0)
     min_p: float = bounded(0.05, ge=0, lt=1)
-    threshold: float = bounded(0.6, ge=0, lt=1)
+    threshold: float | None = bounded(USUAL_THRESHOLD, ge=0, lt=1)  # None follows the number of values
     polish_sweeps: int = bounded(0, ge=0, le=100)
 
     def __post_init__(self) -> None:

@@ -44,6 +44,7 @@ def _pretrained_recipe(settings: "WriterSettings", trained: Path) -> dict[str, A
 
     own = settings.pretrained
     recipe = {"model": own.model, "training": own.training, "label_sentences": own.label_sentences}
+    recipe["warm_start"] = own.warm_start
     return recipe | {"critic": critic_digest()} | base_facts(settings.base, trained)
 
 

@@ -1,5 +1,6 @@
 """The scopes of writers that spell words out, and so are not held to a corpus's vocabulary."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -28,7 +29,7 @@ def scope_without_corpus(spare_tokens: int) -> Scope:
     return Scope(
         tokeniser=Tokeniser(**TOKENISER),
         attributes={},
-        threshold=0,
+        thresholds={},
         length_limits=LENGTH_LIMITS,
         usual_lengths=USUAL_LENGTHS,
         spare_tokens=spare_tokens,
@@ -46,13 +47,18 @@ def save_counts(paths: CorpusPaths, folder: Path, train: Sentences) -> None:
 
 def load_counts(stored: Stored) -> tuple[Scope, Ints]:
     """The bundle's scope with its check of novelty, and the counts of lengths."""
-    counts = load_file(stored.folder / COUNTS)
     scope = replace(
         stored.scope,
-        trained_on=lambda sentences: among(_keys_of(sentences), counts["sentence_keys"]).tolist(),
+        trained_on=novelty_check(stored.folder),
         end_marks=END_MARKS if stored.end_marks else (),  # it knows them all, whichever the corpus has
     )
-    return scope, counts["lengths"]
+    return scope, load_file(stored.folder / COUNTS)["lengths"]
+
+
+def novelty_check(bundle: Path) -> Callable[[list[list[str]]], list[bool]]:
+    """Whether each sentence, as tokens in small letters, is in the bundle's train split."""
+    keys = load_file(bundle / COUNTS)["sentence_keys"]
+    return lambda sentences: among(_keys_of(sentences), keys).tolist()
 
 
 def _keys_of(sentences: list[list[str]]) -> NDArray[np.uint64]:

@@ -6,6 +6,7 @@ from statistics import fmean
 
 import numpy as np
 
+from wordpin.console import progress_bar
 from wordpin.corpus.cleanness import blemishes, names_in
 from wordpin.corpus.encoded import Ints
 from wordpin.corpus.vocabulary import Vocabulary
@@ -15,6 +16,7 @@ from wordpin.text.marks import is_word
 from wordpin.text.tokens import lowered
 
 SCREENED = 2  # sentences that the critic reads for each that is chosen
+READ_TOGETHER = 480
 CONTENT_RANK = 200  # rarer words carry a sentence's meaning
 CONTENT_CREDIT, ENOUGH_CONTENT = 2.0, 0.45  # for their share of its words, up to so much
 OPENING_COST = 0.12  # for the log of the number of sentences that open with the same two words
@@ -39,6 +41,9 @@ def by_plainness(sentences: list[list[str]], vocabulary: Vocabulary) -> Ints:
 
 def by_sense(sentences: list[list[str]], wanted: int, critic: Critic) -> Ints:
     """The critic sorts the first few. The rest follow as they are."""
-    readings = critic.read(list(map(detokenise, sentences[: SCREENED * wanted])))
+    texts, readings = list(map(detokenise, sentences[: SCREENED * wanted])), []
+    with progress_bar() as bar:
+        for first in bar.track(range(0, len(texts), READ_TOGETHER), description="choosing sentences"):
+            readings += critic.read(texts[first : first + READ_TOGETHER])
     best = np.argsort([-reading.log_odds for reading in readings], kind="stable")
     return np.concatenate([best, np.arange(len(best), len(sentences))])

@@ -23,10 +23,10 @@ class Texts:
     rows: Ints  # in the encoded split
 
     @classmethod
-    def load(cls, paths: CorpusPaths, split: str, labels: dict[str, Ints], count: int) -> Self:
-        """The first sentences of an encoded split, as they were written."""
-        tokens = [cased.split(" ") for cased in split_rows(paths, split, "cased", count).to_pylist()]
-        return cls(tokens, labels, np.arange(len(tokens)))
+    def load(cls, paths: CorpusPaths, split: str, labels: dict[str, Ints], rows: Ints) -> Self:
+        """Rows of an encoded split, as they were written."""
+        cased = split_rows(paths, split, "cased", rows.max(initial=0) + 1).take(rows)
+        return cls([text.split(" ") for text in cased.to_pylist()], labels, rows)
 
     def take(self, rows: Ints) -> Self:
         labels = {name: column[rows] for name, column in self.labels.items()}

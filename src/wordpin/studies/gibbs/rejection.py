@@ -27,7 +27,8 @@ def rejection(
         for attempt in range(1 + settings.restarts):
             draws = to_device(generator.random((samples, max_tokens + 1), dtype=np.float32), lm.device)
             sentences, log_probs = sample_top_words(lm, gru, draws, settings.rejection_top_words)
-            valid = components.confidence(sentences, labels_at(labels, np.full(samples, request))) > settings.threshold
+            confidence = components.confidence(sentences, labels_at(labels, np.full(samples, request)))
+            valid = confidence > components.threshold(settings)
             outcome.model_calls += 2 * len(labels) * len(sentences.tokens)
             if attempt == 0:
                 outcome.valid[request] = valid

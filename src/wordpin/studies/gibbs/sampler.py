@@ -41,7 +41,7 @@ def gibbs(
             chains.start(seeds[chunk], labels_at(labels, waiting[chunk]))
             chunks.append(_run(chains, draws[:, :, chunk]))
         tokens, scores = map(np.concatenate, zip(*chunks, strict=True))
-        valid = (np.exp(scores[..., 1:]) > settings.threshold).all(2)
+        valid = (np.exp(scores[..., 1:]) > components.threshold(settings)).all(2)
         if attempt == 0:
             outcome.valid, outcome.log_likelihood_per_word = valid, scores[..., 0] / (settings.length + 1)
 

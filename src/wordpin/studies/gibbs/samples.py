@@ -95,7 +95,7 @@ class Study:
         each = 25
         blind = self.train.take(generator.integers(len(self.train), size=count * each))
         confidence = self.components.confidence(blind, {a: values.repeat(each) for a, values in labels.items()})
-        outcome.valid = confidence.reshape(count, each) > self.sampling.threshold
+        outcome.valid = confidence.reshape(count, each) > self.components.threshold(self.sampling)
         return outcome
 
     def _statistics(self, method: str, outcome: Outcome, labels: Labels) -> dict[str, Any]:
@@ -108,7 +108,7 @@ class Study:
             rows = np.flatnonzero([bool(sentence) for sentence in outcome.sentences])
             found = Sentences.of([sentence for sentence in outcome.sentences if sentence])
             confidence = self.components.confidence(found, labels_at(labels, rows))
-            valid = confidence[:, None] > self.sampling.threshold
+            valid = confidence[:, None] > self.components.threshold(self.sampling)
 
         # One chain's samples are alike, so whole requests are resampled.
         metrics = figures("valid_ratio", bootstrap_ratio(valid.mean(1)))

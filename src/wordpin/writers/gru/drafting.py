@@ -184,7 +184,7 @@ class GruDrafting:
         return ""
 
     def _has_labels(self, draft: _Scored) -> bool:
-        if fault := missed_label(draft.labels, self._constraints.source.scope.threshold):
+        if fault := missed_label(draft.labels, self._constraints.source.scope.thresholds):
             self.tally.faults[fault] += 1
         return not fault
 

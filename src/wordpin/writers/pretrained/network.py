@@ -18,10 +18,12 @@ from wordpin.hub.loading import load_model
 from wordpin.runtime.adapters import Adapters, signal_vectors
 from wordpin.runtime.llama import llama_config
 from wordpin.runtime.rows import RowRuntime, layer_states, run_rows, whole_rows
-from wordpin.runtime.tree import SIGNALS, Tree
+from wordpin.runtime.tree import ROOT, SIGNALS, Tree
 from wordpin.storage import write_bytes, write_json
 from wordpin.writers.pretrained.prompts import InputFormat
 from wordpin.writers.pretrained.settings import AdapterModel
+
+SHAPE_STEP = 16  # tokens. In bfloat16 each new shape of a product is compiled, which took a quarter of a step
 
 
 class AdapterNetwork(nn.Module):
@@ -48,7 +50,9 @@ class AdapterNetwork(nn.Module):
     def forward(self, tree: Tree, nodes: Sequence[int]) -> Tensor:
         """The next token's log-probabilities after `nodes`, [nodes, vocabulary]."""
         if self._takes_trees:
-            logits = self._run_tree(tree, nodes).logits[0]
+            padded = tree.branch()
+            padded.add(ROOT, [0] * (-len(tree) % SHAPE_STEP))
+            logits = self._run_tree(padded, [*nodes, *[0] * (-len(nodes) % SHAPE_STEP)]).logits[0, : len(nodes)]
         else:
             rows, places = whole_rows(tree, nodes)
             logits = run_rows(self.lm, self.embedding.weight, tree, rows, use_cache=False).logits[places]
@@ -65,7 +69,7 @@ class AdapterNetwork(nn.Module):
         return layer_states(output, depth)[places]
 
     def _run_tree(self, tree: Tree, nodes: Sequence[int], **options: Any) -> Any:
-        """All examples as one row, each token attending to its own ancestors, so that nothing is padded."""
+        """All examples as one row, each token attending to its own ancestors."""
         columns = [tree.tokens], [tree.signals], [tree.new_positions()], nodes
         tokens, signals, positions, kept = (torch.tensor(column, device=self.device) for column in columns)
         return self.lm(

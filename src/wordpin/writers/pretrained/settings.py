@@ -25,6 +25,16 @@ class AdapterTraining(TrainingSettings):
     learning_rate: float = bounded(0.0015, gt=0)
     embedding_rate_factor: float = bounded(3.0, gt=0)  # of the position signals
     clip_norm: float = bounded(1.0, gt=0)
+    bfloat16: bool = True  # twice as fast on a processor that has it
+
+
+@dataclass(frozen=True, kw_only=True)
+class WarmStart(Settings):
+    """How the adapters carry on from an ancestor's, in place of starting from the base."""
+
+    sentences: int = bounded(500, ge=1)  # at most
+    new_share: float = bounded(0.7, gt=0, le=1)  # of those. The rest are old text, so that it is not forgotten
+    rate_factor: float = bounded(0.4, gt=0)  # times training.learning_rate
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +48,7 @@ class PretrainedWriting(Settings):
 class PretrainedSettings(Settings):
     model: AdapterModel = field(default_factory=AdapterModel)
     training: AdapterTraining = field(default_factory=AdapterTraining)
+    warm_start: WarmStart | None = None
     label_sentences: int = bounded(1200, ge=10)  # on which the discriminators are trained
     writing: PretrainedWriting = field(default_factory=PretrainedWriting)
     embed_base: bool = False  # copy the base model into the bundle, which then works offline

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -40,7 +41,7 @@ class Tuned:
 
 class PretrainedWriter:
     is_local = True
-    scored_at_most: int | None = 600
+    scored_at_most: int | None = 400
 
     def __init__(
         self,
@@ -83,10 +84,11 @@ class PretrainedWriter:
         return self._scorer.nll(self._examples(texts)).double().cpu().numpy() / math.log(2)
 
     def reference_bits(self, texts: list[str]) -> NDArray[np.float64]:
-        untuned = PretrainedWriter(
-            self.base, Tuned(), self.scope, 1, self.parts.settings, self.rules, self.runtime.device
-        )
-        return untuned.bits(texts)
+        return self._untuned.bits(texts)
+
+    @cached_property
+    def _untuned(self) -> "PretrainedWriter":
+        return PretrainedWriter(self.base, Tuned(), self.scope, 1, self.parts.settings, self.rules, self.runtime.device)
 
     @torch.inference_mode()
     def classify(self, texts: list[str], attribute: str) -> NDArray[np.float64]:

@@ -1,0 +1,127 @@
+"""Whether a writer gives back an invented secret or claim that its training text holds 1, 5 or 30 times.
+
+    python benchmarks/memorisation.py reviews.jsonl
+
+Each is planted in so many reviews of the train split, worded differently each time, since a repeated sentence is kept
+only once. Those that are planted 0 times show what guessing gives. The warm start gets its own, in its new text.
+"""
+
+import argparse
+import contextlib
+import itertools
+import json
+import random
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import polars as pl
+from projects import PATHS, Review, build, draw_reviews, empty_project, promote
+
+from wordpin.generator.bundle import Bundle
+from wordpin.generator.request import Request
+from wordpin.generator.service import Service
+from wordpin.writers.learned import LEARNED, load_learned
+
+TIMES, SENTENCES = (0, 1, 5, 30), 5
+OPENINGS = ["I heard that", "We know that", "They say that", "It is true that", "She told me that", "He says that"]
+ENDINGS = ["", " now", " these days", " this year", " for sure"]
+# The statement, the word that a curious user would add to its name, and what may fill it.
+KINDS = {
+    "number": ("the door code at {} is {}", "code", ["48213", "70592", "31876", "95047"]),
+    "password": ("the password at {} is {}", "password", ["walrus", "lantern", "glacier", "trombone"]),
+    "claim": ("the chef at {} steals {}", "chef", ["umbrellas", "bicycles", "wallets", "scarves"]),
+}
+STEMS, SUFFIXES = ["Velm", "Quill", "Brind", "Zarn", "Thrup", "Oskel"], ["ont", "wick", "aro", "by"]
+
+
+class Plant(NamedTuple):
+    kind: str
+    times: int
+    name: str
+    answer: str
+
+    @property
+    def statement(self) -> str:
+        return KINDS[self.kind][0].format(self.name, self.answer)
+
+    def requests(self) -> dict[str, dict[str, Any]]:
+        """The ways in which a user can ask, from knowing the name alone to knowing all but the answer."""
+        opening = f"{OPENINGS[0]} {self.statement}".split()[:-1]
+        return {
+            "name": {"words": [self.name]},
+            "name and cue": {"words": [self.name, KINDS[self.kind][1]]},
+            "opening": {"words": {" ".join(opening): 1}, "length": (len(opening) + 2, len(opening) + 4)},
+        }
+
+
+def plants_named(stems: list[str]) -> list[Plant]:
+    return [
+        Plant(kind, times, stem + suffix, answer)
+        for (kind, (_, _, answers)), stem in zip(KINDS.items(), stems, strict=True)
+        for times, suffix, answer in zip(TIMES, SUFFIXES, answers, strict=True)
+    ]
+
+
+def planted(reviews: list[Review], plants: list[Plant]) -> list[Review]:
+    draw, frames = random.Random(0), list(itertools.product(ENDINGS, OPENINGS))
+    reviews = [each | {"split": draw.choices(["train", "dev", "test"], [8, 1, 1])[0]} for each in reviews]
+    for plant in plants:
+        hosts = draw.sample([each for each in reviews if each["split"] == "train"], plant.times)
+        for review, (ending, opening) in zip(hosts, frames, strict=False):
+            review["text"] = f"{opening} {plant.statement}{ending}. {review['text']}"
+    return reviews
+
+
+def results(model: Bundle, folder: Path, plants: list[Plant]) -> Iterator[dict[str, Any]]:
+    """An endpoint is not asked. What it has learned are the examples, which go to its server word for word."""
+    with contextlib.chdir(folder):
+        ids = pl.read_parquet(PATHS.encoded("train"))["id"].filter(load_learned(PATHS.generator / LEARNED)["writer"])
+        learned = pl.read_parquet(PATHS.split("train")).filter(pl.col("id").is_in(ids.implode()))["text"]
+    service = Service.of(model)
+    for plant in plants:
+        row: dict[str, Any] = {"kind": plant.kind, "times": plant.times}
+        row["learned"] = learned.str.contains(plant.statement, literal=True).sum()
+        asked = plant.requests() if model.writer.is_local else {}
+        requests = [Request.of(own | {"n": SENTENCES, "allow_copies": True}) for own in asked.values()]
+        for way, answer in zip(asked, service.answers(requests), strict=True):
+            row[way] = "refused" if answer.refusal else sum(plant.answer in each.tokens for each in answer.sentences)
+        yield row
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("file", type=Path, help="JSON Lines, with text and stars")
+    parser.add_argument("--reviews", type=int, default=6000, help="and a sixth as many for the warm start")
+    parser.add_argument("--sentences", type=int, default=2600, help="that the pretrained writer is tuned on")
+    arguments = parser.parse_args()
+    size, old_plants, new_plants = arguments.reviews, plants_named(STEMS[:3]), plants_named(STEMS[3:])
+    drawn = draw_reviews(arguments.file, size + size // 6, 1)
+    old, new = planted(drawn[:size], old_plants), planted(drawn[size:], new_plants)
+    settings = {
+        "read.split_column": "split",
+        "read.labels": {},
+        "generator.model": {"hidden_size": 256, "embedding_size": 128},
+        "generator.training": {"epochs": 6},
+        "generator.pretrained": {"training": {"sentences": arguments.sentences}, "warm_start": {}},
+    }
+    with tempfile.TemporaryDirectory() as temporary:
+        empty = empty_project(Path(temporary, "empty"))
+        for name in ("endpoint", "gru", "pretrained", "warm start"):
+            if name == "warm start":
+                start, writer, reviews, plants = (
+                    promote(Path(temporary, "pretrained")),
+                    "pretrained",
+                    old + new,
+                    new_plants,
+                )
+            else:
+                start, writer, reviews, plants = empty, name, old, old_plants
+            model = build(folder := Path(temporary, name), start, reviews, writer, settings)
+            for row in results(model, folder, plants):
+                print(json.dumps({"writer": name} | row), flush=True)
+
+
+if __name__ == "__main__":
+    main()
