@@ -31,8 +31,9 @@ test-pipeline: $(INSTALLED)
 	WORDPIN_TEST_ENCODER="$$($(VENV)/bin/python -c 'from wordpin.critic.files import find_encoder; print(find_encoder().folder)')" \
 		$(PYTEST) -m slow --ignore tests/services
 
-# Two workers against PostgreSQL and an S3 server, and the endpoint writer against llama.cpp. All are from conda-forge.
-test-services: $(INSTALLED) .services/bin/llama-server
+# Two workers against PostgreSQL and an S3 server, and the endpoint writer against llama.cpp, all from conda-forge.
+# And MLflow's server, in an environment of its own.
+test-services: $(INSTALLED) .services/bin/llama-server .services/serving/requirements.txt
 	$(INSTALL) ".[dev,services]"
 	WORDPIN_TEST_CHAT_MODEL="$$($(VENV)/bin/python -c 'from wordpin.hub.files import find_model; print(find_model("$(CHAT_MODEL)").folder)')" \
 		$(VENV)/bin/pytest -m slow tests/services
@@ -41,6 +42,13 @@ test-services: $(INSTALLED) .services/bin/llama-server
 	@command -v $(CONDA) >/dev/null || { echo "This needs micromamba, or another with CONDA=conda." >&2; exit 2; }
 	$(CONDA) create --quiet --yes --prefix $(CURDIR)/.services --override-channels --channel conda-forge \
 		postgresql seaweedfs "llama.cpp>=9222=cpu*"
+
+# Only what a logged model says that it needs.
+.services/serving/requirements.txt: $(INSTALLED) src/wordpin/lineage/registry.py | .services/bin/llama-server
+	$(VENV)/bin/uv venv --quiet --clear --python $(VENV)/bin/python $(@D)
+	$(VENV)/bin/python -c 'from wordpin.lineage.registry import serving_requirements as r; print(*r(), sep="\n")' > $@.new
+	$(UV_INSTALL) --python $(@D)/bin/python --requirements $@.new
+	mv $@.new $@
 
 lint: $(INSTALLED)
 	$(VENV)/bin/ruff check .
@@ -71,10 +79,11 @@ $(VENV)/bin/uv:
 	$(VENV)/bin/python -m pip install --quiet uv==0.13.15
 
 # uv does not read pip's settings, so pass on the two that say where packages come from.
-INSTALL = $(VENV)/bin/uv pip install --quiet --python $(VENV)/bin/python --compile-bytecode \
+UV_INSTALL = $(VENV)/bin/uv pip install --quiet \
 	$(foreach place,$(PIP_FIND_LINKS),--find-links "$(place)") \
 	$(if $(PIP_INDEX_URL),--default-index "$$PIP_INDEX_URL") \
-	--constraints constraints.txt --editable
+	--constraints constraints.txt
+INSTALL = $(UV_INSTALL) --python $(VENV)/bin/python --compile-bytecode --editable
 
 $(INSTALLED): pyproject.toml constraints.txt | $(VENV)/bin/uv
 	$(INSTALL) ".[dev]"

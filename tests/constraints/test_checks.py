@@ -10,6 +10,7 @@ from wordpin.constraints import registry
 from wordpin.constraints.base import Constraint, Scope
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.generator.request import Request
+from wordpin.sampling.settings import threshold_among
 from wordpin.text.tokens import Tokeniser
 
 SCOPE = Scope(
@@ -83,6 +84,11 @@ def test_the_discriminator_must_give_a_label_more_than_the_threshold():
     scope = replace(SCOPE, classify=lambda texts, _: np.array([[1 - float(text), float(text)] for text in texts]))
     constraints = registry.parse({"labels": {"mood": "sad"}, "length": (1, 1)}, scope)
     assert [bool(constraints.fault(text)) for text in ("0.6", "0.61")] == [True, False]
+
+
+def test_a_threshold_of_null_follows_each_attribute_and_a_number_does_not():
+    assert [threshold_among(values, None) for values in (2, 3, 5)] == [0.6, 0.5, 0.3]
+    assert threshold_among(2, 0.3) == 0.3
 
 
 def test_an_alternative_that_holds_a_banned_word_is_dropped():

@@ -1,12 +1,14 @@
 import random
+from collections import Counter
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import UNK, Vocabulary
 from wordpin.evaluation.settings import Gate
-from wordpin.gate import held_out
+from wordpin.gate import held_out, writing
 from wordpin.gate.requests import requests_for
 from wordpin.gate.verdict import judge
 from wordpin.generator.bundle import Bundle
@@ -103,8 +105,46 @@ def test_the_two_writers_can_be_compared(champion, tuned_bundle, unseen):
 def test_the_requests_are_fixed_and_cover_each_kind(champion, unseen):
     requests = requests_for(champion, unseen, 6)
     assert requests == requests_for(champion, unseen, 6)
-    assert [type(request["words"]) for request in requests[:3]] == [list, dict, list]
-    assert [request["labels"]["sentiment"] for request in requests[6:]] == ["negative", "positive", "negative"]
+    assert Counter(map(kind_of, requests)) == {"word": 2, "place": 2, "words": 2, "negative": 2, "positive": 1}
+    assert set(Counter(map(kind_of, requests_for(champion, unseen, 60)[:30])).values()) <= {5, 6, 7}
+
+
+def kind_of(request):
+    if "labels" in request:
+        return request["labels"]["sentiment"]
+    return "place" if isinstance(request["words"], dict) else "words" if "length" in request else "word"
+
+
+def test_most_requests_stay_when_the_held_out_text_grows(champion, unseen):
+    before, now = (requests_for(champion, own, 12) for own in (unseen[:18], unseen))
+    assert sum(request in before for request in now) >= len(now) / 2
+
+
+def test_answers_are_kept_from_an_earlier_decision_on_the_same_model_alone(champion, unseen, capsys):
+    first = judge(champion, champion, unseen, [], GATE)
+    samples = [sample | {"champion": [], "challenger": ["The plot was kept."]} for sample in first.samples]
+    decision = {"answered_by": {"champion": "another model", "challenger": first.scores["answered_by"]["challenger"]}}
+    capsys.readouterr()
+    again = judge(champion, champion, unseen, [], GATE, [decision | {"samples": samples}])
+    assert {tuple(sample["champion"]) for sample in again.samples} == {("The plot was kept.",)}
+    assert "champion, of which 0 are still" in capsys.readouterr().err
+
+
+def test_it_stops_at_the_first_look_that_settles_it(bundle, champion, unseen):
+    gate = replace(GATE, requests=40)
+    assert len(judge(champion, with_settings(champion, min_p=0.99), unseen, [], gate).samples) == 30
+    assert len(judge(champion, champion, unseen, [], gate).samples) == 60  # it might still write better
+
+
+def test_intervals_widen_with_the_number_of_looks():
+    hits, tries = np.random.default_rng(0).integers(5, size=(2, 60)).astype(float), np.full(60, 4.0)
+    one, three = (writing._change(*(writing.Tally(own, tries) for own in hits), risk) for risk in (0.05, 0.05 / 3))
+    assert three["loss_low"] < one["loss_low"] < one["loss_high"] < three["loss_high"]
+
+
+def test_leaving_out_personal_data_is_a_removal(champion, unseen):
+    parameters = champion.manifest.parameters | {"read": {"personal": "drop"}}
+    assert judge(champion, with_manifest(champion, splits={}, parameters=parameters), unseen, [], GATE).is_promoted
 
 
 def test_text_that_is_easy_to_predict_buys_no_gain(champion, unseen):

@@ -57,9 +57,7 @@ def test_a_worker_is_killed_in_training_and_another_finishes_from_its_checkpoint
         [busy], [killed] = [log for log in workers if "encode@tiny: done" in log.read_text()], runs("RUNNING")
         for process in [worker := psutil.Process(workers.pop(busy).pid), *worker.children(recursive=True)]:
             os.kill(process.pid, signal.SIGKILL)
-        # The dead run's lease would free its slot within five minutes. One is enough here.
-        lease = killed["state"]["state_details"]["deployment_concurrency_lease_id"]
-        ask(services, f"v2/concurrency_limits/leases/{lease}/renew", lease_duration=60)
+        assert wait_until(lambda: runs("CRASHED"), "the dead run to end", 280)[0]["id"] == killed["id"]
         [log] = workers
         wait_until(lambda: runs("COMPLETED", "FAILED"), "the next run", 1200)
         assert re.search(r"Carrying on from step [1-9].*version 2 was promoted", log.read_text(), re.S), log.read_text()

@@ -133,7 +133,7 @@ def prepare(
     dev = Texts.load(paths, "dev", dev_pool.labels, np.arange(len(dev_pool))).plainest_first(vocabulary, ends_in_marks)
     if warm:
         network.load_state_dict(warm[0].weights)
-        parts = _warm_parts(train, *warm, vocabulary)
+        parts = warm_parts(train, *warm, vocabulary)
     else:
         parts = [(np.arange(len(train.tokens)), settings.sentences or len(train.tokens))]
     critic = critic if any(count < len(own) for own, count in parts) else None
@@ -155,12 +155,12 @@ def _best(texts: Texts, count: int, critic: Critic | None) -> Ints:
     return order[first_rows(texts.take(order).labels, len(order), count)]
 
 
-def _warm_parts(texts: Texts, ancestor: Ancestor, warm: WarmStart, vocabulary: Vocabulary) -> list[tuple[Ints, int]]:
+def warm_parts(texts: Texts, ancestor: Ancestor, warm: WarmStart, vocabulary: Vocabulary) -> list[tuple[Ints, int]]:
     """New sentences with a word that has risen, other new ones, and old ones not yet learned: which, and how many."""
     risen, is_new = _risen_words(ancestor.word_counts, vocabulary), ~ancestor.is_old[texts.rows]
     is_novel = is_new & [not risen.isdisjoint(map(str.lower, tokens)) for tokens in texts.tokens]
     new = min(math.ceil(warm.new_share * warm.sentences), math.ceil(is_new.sum() / NEW_POOL))
-    novel = min(int(NOVEL_SHARE * new), int(is_novel.sum()) // NEW_POOL)
+    novel = max(min(int(NOVEL_SHARE * new), int(is_novel.sum()) // NEW_POOL), new - int((is_new & ~is_novel).sum()))
     old = round(new / warm.new_share) - new
     parts = (is_novel, novel), (is_new & ~is_novel, new - novel), (~is_new & ~ancestor.is_taught[texts.rows], old)
     return [(np.flatnonzero(rows), min(count, int(rows.sum()))) for rows, count in parts]

@@ -1,0 +1,112 @@
+import json
+
+import polars as pl
+import pytest
+import tokenizers
+import torch
+import transformers
+
+from wordpin.corpus.checks import Expected, run_checks
+from wordpin.corpus.counting import build_vocabulary
+from wordpin.corpus.personal import Findings, personal_kinds
+from wordpin.corpus.readers import read_documents
+from wordpin.corpus.sentences import write_sentences
+from wordpin.corpus.settings import SPLITS, CheckSettings, ReadSettings, SentenceSettings
+from wordpin.hub.files import find_model
+from wordpin.hub.names import NameRecogniser
+
+PERSONAL = {
+    "Call (504) 555-0142 today.": "phone",
+    "It is 555-123-4567.": "phone",
+    "Try 504.555.0142 or not.": "phone",
+    "Text 5045550142 24 hours a day.": "phone",
+    "Call 555-0142.": "phone",
+    "She is on +44 20 7946 0958.": "phone",
+    "She is on 020 7946 0958.": "phone",
+    "Il est au 06 12 34 56 78.": "phone",
+    "Write to...jo.doe@example.org.": "mail",
+    "It was 4111 1111 1111 1111 04/27.": "card",
+    "On day 3 4111-1111-1111-1111 failed.": "card",
+    "Amex 3782 822463 10005 failed.": "card",
+    "Pay DE89 3704 0044 0532 0130 00 by Friday.": "account",
+    "Pay gb82west12345698765432 now.": "account",
+    "My account number is 12345678.": "account",
+    "It says 536-90-4399 there.": "account",
+}
+HARMLESS = [
+    "It cost $1,250,000.00 in all.",
+    "Prices were 12.95 14.50 18.25 and up.",
+    "We came on 2014-07-14 at 19:30.",
+    "We came on 07/14/2014 and 01.02.2015.",
+    "They are open 0900-1700 and 11:30-14:00.",
+    "Call them, they are open 930-1030.",
+    "It ran from 1998-2004 and 2008-2012.",
+    "It is at 1234 Canal St, 70112-1234.",
+    "The card 4111 1111 1111 1112 has a wrong checksum.",
+    "Its ISBN is 978-0-306-40615-7, or ISBN 0-306-40615-2.",
+    "My account was $250000 short.",
+    "We ate @ 7.30 and met @joes.",
+    "Yum 1000000000 times.",
+]
+TEXT = "The soup was good.\nCall (504) 555-0142 today.\nThe bread was stale.\nMail jo@example.org for more.\n"
+VALUES = ("555", "0142", "jo@")
+
+
+def test_each_kind_is_found_and_prices_dates_and_times_stay():
+    texts = [*PERSONAL, *HARMLESS]
+    assert dict(zip(texts, personal_kinds(pl.Series(texts)), strict=True)) == PERSONAL | dict.fromkeys(HARMLESS)
+
+
+@pytest.fixture
+def source(tmp_path):
+    (tmp_path / "a.txt").write_text(TEXT)
+    return tmp_path / "a.txt"
+
+
+@pytest.mark.parametrize(("rule", "kept", "passes"), [("drop", 2, True), ("keep", 4, True), ("refuse", 4, False)])
+def test_the_rule_decides_and_the_check_gives_places_without_values(source, rule, kept, passes):
+    documents, path = read_documents(source, "*", ReadSettings()), source.with_name("sentences.parquet")
+    counts = write_sentences(documents, [], SentenceSettings(), path, personal=rule)
+    assert counts["personal"] == {"kinds": {"mail": 1, "phone": 1}, "places": ["a.txt:2 (phone)", "a.txt:4 (mail)"]}
+    table = pl.scan_parquet(path)
+    assert (table.collect().height, counts["dropped"]["personal"]) == (kept, 4 - kept)
+    settings = {"checks": CheckSettings(), "sentences": SentenceSettings(), "split": None, "label_values": {}}
+    expected = Expected(**settings, personal=rule, findings=Findings.of(counts["personal"]))
+    results = run_checks(dict.fromkeys(SPLITS, table), build_vocabulary(table, 1), expected)
+    [check] = [each for each in results if each["name"] == "personal_data"]
+    assert check["passed"] == passes and "a.txt:2 (phone)" in check["found"]
+    assert not any(value in json.dumps([counts, results]) for value in VALUES)
+
+
+def test_preview_counts_it_and_withholds_what_would_be_left_out(source, wordpin):
+    kept = wordpin("preview", source, "--json")
+    assert len(kept.rows) == 4 and "2 sentences (phone 1, mail 1), at a.txt:2" in kept.err and "is kept" in kept.err
+    for flags in (["--personal", "drop", "--dropped"], ["--personal-data"]):
+        result = wordpin("preview", source, "--json", *flags)
+        assert [(row["own_line"], row["personal"]) for row in result.rows] == [(2, "phone"), (4, "mail")]
+        assert not any(value in result.out + result.err for value in VALUES)
+
+
+@pytest.fixture
+def recogniser(tmp_path):
+    """A real network of the usual kind, whose weights are set so that it takes Maria alone for a name."""
+    words = {word: at for at, word in enumerate(["[PAD]", "[UNK]", "Maria"])}
+    cutter = tokenizers.Tokenizer(tokenizers.models.WordLevel(words, "[UNK]"))
+    cutter.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
+    transformers.PreTrainedTokenizerFast(tokenizer_object=cutter, pad_token="[PAD]").save_pretrained(tmp_path / "ner")
+    sizes = {"hidden_size": 2, "num_hidden_layers": 0, "num_attention_heads": 1, "vocab_size": 3}
+    model = transformers.BertForTokenClassification(transformers.BertConfig(**sizes, id2label={0: "O", 1: "B-PER"}))
+    model.bert.embeddings.word_embeddings.weight.data = torch.tensor([[0.0, 9], [9, 0], [0, 9]])
+    model.classifier.weight.data = torch.eye(2)
+    model.save_pretrained(tmp_path / "ner")
+    return tmp_path / "ner"
+
+
+def test_names_are_an_option_and_are_not_sought_twice(source, recogniser, wordpin, tmp_path):
+    source.write_text("We asked for Maria again.\nMaria came.\nMaria brought it.\nWe ate in New Orleans all week long.\n")
+    rows = wordpin("preview", source, "--json", "--personal", "drop", "--personal-names", recogniser).rows
+    assert [row["own_line"] for row in rows] == [4]
+    texts, files = ["We saw Maria.", "We saw Paris."], find_model(str(recogniser))
+    assert NameRecogniser(files, tmp_path / "known")(texts) == [True, False]
+    (recogniser / "config.json").unlink()
+    assert NameRecogniser(files, tmp_path / "known")(texts) == [True, False]
