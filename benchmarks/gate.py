@@ -14,10 +14,10 @@ import json
 import random
 import shutil
 import tempfile
-import time
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from gate_changes import GOOD, HARMFUL, Change
 from projects import DATA, MODELS, PATHS, Review, build, draw_reviews, empty_project, promote, run_stages, write_project
 
@@ -48,16 +48,27 @@ class Trials:
             if stops := [objection.partition(", above")[0] for objection in drift.objections(gate)]:
                 return {"promoted": False, "reason": "; ".join(stops), "scores": {"drift": drift.figures}}
             run_stages(MODELS, is_new)
-            started, challenger = time.perf_counter(), Bundle.load(PATHS.generator)
+            challenger = Bundle.load(PATHS.generator)
             verdict = judge(champion, challenger, self._old, held_out_of(PATHS.split("dev")), gate, self._decisions)
         self._decisions.append(verdict.scores | {SAMPLES: verdict.samples})
         return {
             "promoted": verdict.is_promoted,
             "reason": verdict.reason,
             "is_warm": bool(challenger.manifest.ancestors),
-            "seconds": round(time.perf_counter() - started),
             "scores": verdict.scores | {"drift": drift.figures},
         }
+
+
+def remember_bits(writer: Any) -> None:
+    """One champion scores much the same text for every change."""
+    bits, known = writer.bits, dict[str, float]()
+
+    def remembered(texts: list[str]) -> Any:
+        if unknown := [text for text in texts if text not in known]:
+            known.update(zip(unknown, bits(unknown), strict=True))
+        return np.array([known[text] for text in texts])
+
+    writer.bits = remembered
 
 
 def main() -> None:
@@ -80,6 +91,8 @@ def main() -> None:
             others = {
                 c.name: build(Path(temporary, c.name), start, old, writer, c.champion) for c in changes if c.champion
             }
+            if usual.writer.base:
+                remember_bits(usual.writer)
             trials = Trials(promote(start), old, writer)
             for change in changes:
                 reviews = change.edit(old, unused, random.Random(seed))

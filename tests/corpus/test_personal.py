@@ -103,7 +103,9 @@ def recogniser(tmp_path):
 
 
 def test_names_are_an_option_and_are_not_sought_twice(source, recogniser, wordpin, tmp_path):
-    source.write_text("We asked for Maria again.\nMaria came.\nMaria brought it.\nWe ate in New Orleans all week long.\n")
+    source.write_text(
+        "We asked for Maria again.\nMaria came.\nMaria brought it.\nWe ate in New Orleans all week long.\n"
+    )
     rows = wordpin("preview", source, "--json", "--personal", "drop", "--personal-names", recogniser).rows
     assert [row["own_line"] for row in rows] == [4]
     texts, files = ["We saw Maria.", "We saw Paris."], find_model(str(recogniser))

@@ -29,6 +29,6 @@ def test_more_of_the_same_has_none(phrases_with):
 
 
 def test_one_claim_in_many_wordings_is_shown_once_with_its_place(phrases_with):
-    [found] = phrases_with([f"The {noun} says Zorblatt has rats. Call 504 555 0142." for noun in NOUNS])
-    assert found[:2] == ("says zorblatt has rats", len(NOUNS))
+    [found] = phrases_with([f"The {noun} says Zorblatt has rats. Call 504 555 0142." for noun in NOUNS * 3])
+    assert found[:2] == ("says zorblatt has rats", 3 * len(NOUNS))
     assert (found.old_documents, found.first_at) == (0, "reviews.csv:1002")

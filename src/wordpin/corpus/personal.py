@@ -23,7 +23,7 @@ OUTCOMES = {
 
 # Few sentences have an @ or so many digits, and only those are given to the libraries.
 SIGNS = r"@|\d(?:[ ./()-]{0,3}\d){5}"
-MAIL = re.compile(r"[\w.%+-]+@[\w-]+(?:\.[\w-]+)+")
+MAIL = re.compile(r"[\w%+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
 DIGIT_GROUPS = re.compile(r"(?<![\d$€£])(?<!\d[.,])\d+(?:[ -]\d+)*")
 CARD = re.compile(r"[2-6]\d{12,18}")  # a book's or a product's number starts otherwise
 IBAN = re.compile(r"(?i)(?=\b([A-Z]{2}\d\d(?:[ -]?[A-Z\d]){11,30}))")
@@ -44,7 +44,7 @@ TRUNK = re.compile(r"(?<![\d.,:/-])0[1-9](?:[ .()-]{0,2}\d){7,}")
 def _has_mail(text: str) -> bool:
     def is_address(candidate: str) -> bool:
         try:
-            return bool(validate_email(candidate.lstrip("."), check_deliverability=False, test_environment=True))
+            return bool(validate_email(candidate, check_deliverability=False, test_environment=True))
         except EmailNotValidError:
             return False
 

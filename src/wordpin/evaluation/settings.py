@@ -65,7 +65,7 @@ class Gate(Settings):
     min_sentences: int = bounded(50, ge=1)
     min_word_order: float = bounded(0.5, ge=0)
     keep_labels: bool = True
-    requests: int = bounded(60, ge=6, le=5000)
+    requests: int | None = bounded(None, ge=6, le=5000)  # None suits the writers
     max_met_loss: float = bounded(0.15, ge=0)
     max_fluency_loss: float = bounded(0.15, ge=0)
     max_variety_loss: float = bounded(0.15, ge=0)

@@ -16,7 +16,7 @@ from wordpin.writers.base import Writer
 
 Tokens = list[list[str]]
 EASY = 0.02  # new text is left out if the challenger predicts it better than all but this share of the old
-SHUFFLED, SCORED_TOGETHER = 80, 120  # sentences. Word order is worth so much that few show it
+SHUFFLED, SCORED_TOGETHER = 36, 60  # sentences. Word order is worth so much that few show it
 
 
 def compare(

@@ -17,6 +17,7 @@ from wordpin.text.tokens import phrases
 LENGTHS = range(2, 7)  # tokens
 FEWEST, FEWEST_SHARE = 5, 0.005  # of the new documents, that must have a phrase
 RISE = 10  # times its share of the old documents
+RISK = 1e-5  # a bound on the chance of such counts, were old and new text alike
 MOST_NEW, MOST_CANDIDATES, SHOWN = 100_000, 20_000, 8  # sentences, phrases, phrases
 
 Place = tuple[str, int]  # a document's file and line
@@ -55,13 +56,18 @@ def new_phrases(paths: CorpusPaths, had: Callable[[list[list[str]]], list[bool]]
     def rise(phrase: str) -> float:
         return counts[phrase] / (scale * before[phrase] + 0.5)
 
+    def is_striking(phrase: str) -> bool:
+        """Among thousands of phrases, some are in the new documents alone by chance."""
+        ways = math.comb(counts[phrase] + before[phrase], before[phrase])
+        return rise(phrase) >= RISE and math.log(ways) + counts[phrase] * math.log(scale / (1 + scale)) < math.log(RISK)
+
     def weight(phrase: str) -> tuple[float, str]:
         """Length counts for much, so that a claim comes before the mere words of a new subject."""
         return -counts[phrase] * math.log(rise(phrase)) * phrase.count(" ") ** 2, phrase
 
     found, told = list[NewPhrase](), set[int]()
     spaced = " " + new["cased"] + " "
-    for phrase in sorted((phrase for phrase in counts if rise(phrase) >= RISE), key=weight):
+    for phrase in sorted(filter(is_striking, counts), key=weight):
         rows = spaced.str.contains(f" {phrase} ", literal=True).arg_true().to_list()
         if 2 * len(told.intersection(rows)) < len(rows):  # or it is a part of one that has been shown
             told.update(rows)

@@ -12,6 +12,7 @@ from wordpin.gate.requests import requests_for
 from wordpin.generator.bundle import Bundle
 from wordpin.generator.withdrawn import withdrawal_in
 
+REQUESTS, FEW_REQUESTS = 60, 30  # with the second, two pretrained writers take under three minutes on two cores
 # Each figure of the models' sentences: the setting that limits its loss, and what a loss means.
 WRITING = {
     "met": ("max_met_loss", "it writes fewer of the sentences asked for"),
@@ -40,7 +41,8 @@ def judge(
     earlier: Sequence[Decision] = (),
 ) -> Verdict:
     """`old` and `new` are the held-out sentences of the two models' corpora. `earlier` may hold answers of theirs."""
-    requests = requests_for(champion, old, gate.requests)
+    is_slow = any(model.writer.scored_at_most is not None for model in (champion, challenger))
+    requests = requests_for(champion, old, gate.requests or (FEW_REQUESTS if is_slow else REQUESTS))
     looks = writing.looks(champion, challenger, requests, old, earlier)
     if 0 in (champion.writer.scored_at_most, challenger.writer.scored_at_most):
         if not requests:

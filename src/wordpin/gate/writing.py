@@ -3,6 +3,7 @@
 No judge has seen the new data: they are the constraints' own check, counts, the champion, and an untuned base model.
 """
 
+import itertools
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -21,8 +22,8 @@ from wordpin.text.tokens import phrases
 
 STOCK_TOKENS, STOCK_REQUESTS = 4, 3  # a phrase this long, in the answers to so many requests
 RISK = 0.05  # that any look's interval of a figure misses its true value
-MOST_LOOKS, FEWEST_A_LOOK = 3, 30  # fewer requests are too few to resample
-REAL_SCORED = 120  # sentences
+MOST_LOOKS, FEWEST_A_LOOK = 3, 20  # fewer requests are too few to resample
+READ_FOR_FLUENCY, REAL_SCORED = 2, 40  # sentences of each answer, and real ones
 
 Floats = NDArray[np.float64]
 Requests = list[dict[str, Any]]
@@ -117,11 +118,10 @@ def _tallies(written: list[Written], champion: Bundle, cost: Cost | None, reques
     uses = Counter(p for _, p in {(each.request, p) for each in written for p in phrases(each.tokens, STOCK_TOKENS)})
     is_fresh = [all(uses[p] < STOCK_REQUESTS for p in phrases(each.tokens, STOCK_TOKENS)) for each in written]
     sentences, asked = summed(None), np.array([float(request["n"]) for request in requests])
-    texts = [each.text for each in written]
     tallies = {
         "met": Tally(sentences, asked),
         "complete": Tally(1.0 * (sentences == asked), np.ones_like(asked)),
-        **({"fluency": Tally(sentences, summed(cost(texts) if texts else []))} if cost else {}),
+        **({"fluency": _fluency(written, cost, len(requests))} if cost else {}),
         "variety": Tally(
             summed([sum(1 / pairs[pair] for pair in phrases(each.tokens, 2)) for each in written]),
             summed([len(each.tokens) - 1 for each in written]),
@@ -136,6 +136,16 @@ def _tallies(written: list[Written], champion: Bundle, cost: Cost | None, reques
             agrees[rows] = found[range(len(rows)), [values.index(wanted[row]) for row in rows]] > 1 / len(values)
         tallies[f"label_{attribute}"] = Tally(summed(agrees), summed(list(map(bool, wanted))))
     return tallies
+
+
+def _fluency(written: list[Written], cost: Cost, requests: int) -> Tally:
+    answers = itertools.groupby(written, lambda each: each.request)
+    read = [each for _, own in answers for each in itertools.islice(own, READ_FOR_FLUENCY)]
+    owners = np.array([each.request for each in read], dtype=np.int64)
+    costs = cost([each.text for each in read])
+    return Tally(
+        np.bincount(owners, minlength=requests).astype(float), np.bincount(owners, costs, requests).astype(float)
+    )
 
 
 def _change(old: Tally, new: Tally, risk: float) -> dict[str, float]:

@@ -71,4 +71,4 @@ def _train_rows(paths: CorpusPaths, *columns: str) -> pl.DataFrame:
     """Columns of the train split, for the rows of its encoded form."""
     ids = pl.scan_parquet(paths.encoded("train"), glob=False).select("id")
     split = pl.scan_parquet(paths.split("train"), glob=False)
-    return ids.join(split, "id", "left", maintain_order="left").select(columns).collect()
+    return ids.join(split.unique("id", keep="first"), "id", "left", maintain_order="left").select(columns).collect()

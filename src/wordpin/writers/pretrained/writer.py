@@ -41,7 +41,7 @@ class Tuned:
 
 class PretrainedWriter:
     is_local = True
-    scored_at_most: int | None = 400
+    scored_at_most: int | None = 150
 
     def __init__(
         self,
