@@ -19,7 +19,7 @@ def main(stage: Stage) -> None:
         split=None if counts["own_splits"] else stage.read("split", SplitSettings),
         label_values=stage.settings["label_values"],
         personal=stage.settings["personal"],
-        findings=Findings.of(counts["personal"]),
+        findings=Findings.of(counts["personal"]) if "personal" in counts else Findings(),  # an edited split.py
     )
     splits: dict[str, pl.LazyFrame] = {name: pl.scan_parquet(stage.paths.split(name)) for name in SPLITS}
     results = run_checks(splits, Vocabulary.load(stage.paths.vocabulary), expected)

@@ -6,12 +6,14 @@ import numpy as np
 import pytest
 
 from wordpin.corpus.encoded import Sentences
+from wordpin.corpus.personal import Findings
 from wordpin.corpus.vocabulary import UNK, Vocabulary
 from wordpin.evaluation.settings import Gate
 from wordpin.gate import held_out, writing
 from wordpin.gate.requests import requests_for
 from wordpin.gate.verdict import judge
 from wordpin.generator.bundle import Bundle
+from wordpin.lineage.manifest import DataCheck
 
 GATE = Gate(min_sentences=10, requests=12)
 
@@ -138,13 +140,23 @@ def test_it_stops_at_the_first_look_that_settles_it(bundle, champion, unseen):
 
 def test_intervals_widen_with_the_number_of_looks():
     hits, tries = np.random.default_rng(0).integers(5, size=(2, 60)).astype(float), np.full(60, 4.0)
-    one, three = (writing._change(*(writing.Tally(own, tries) for own in hits), risk) for risk in (0.05, 0.05 / 3))
+    one, three = (
+        writing._change(*(writing.Tally(own, tries) for own in hits), risk, True) for risk in (0.05, 0.05 / 3)
+    )
     assert three["loss_low"] < one["loss_low"] < one["loss_high"] < three["loss_high"]
 
 
-def test_leaving_out_personal_data_is_a_removal(champion, unseen):
+def test_a_few_perfect_answers_do_not_show_that_a_share_is_safe():
+    perfect = writing.Tally(np.full(7, 4.0), np.full(7, 4.0))
+    assert writing._change(perfect, perfect, 0.025, True)["loss_high"] > Gate.max_label_loss
+
+
+def test_leaving_out_personal_data_is_a_removal_if_there_was_any(champion, unseen):
     parameters = champion.manifest.parameters | {"read": {"personal": "drop"}}
-    assert judge(champion, with_manifest(champion, splits={}, parameters=parameters), unseen, [], GATE).is_promoted
+    for findings in (Findings(), Findings(Counter(phone=1), ["a.txt:1 (phone)"])):
+        check = DataCheck(name="personal_data", passed=True, rule="", found=f"in the source, {findings.summary()}")
+        challenger = with_manifest(champion, splits={}, parameters=parameters, checks=[check])
+        assert judge(champion, challenger, unseen, [], GATE).is_promoted == bool(findings.kinds)
 
 
 def test_text_that_is_easy_to_predict_buys_no_gain(champion, unseen):

@@ -1,6 +1,7 @@
 import shutil
 
 import numpy as np
+import polars as pl
 import pytest
 
 from tests.bundles import build_data
@@ -8,12 +9,23 @@ from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.lineage.manifest import Manifest
 from wordpin.paths import CHAMPIONS, CorpusPaths
 from wordpin.pipeline.warm_start import ancestor_of, save_descent
+from wordpin.storage import write_json, write_table
 from wordpin.writers.pretrained.settings import WarmStart
 from wordpin.writers.pretrained.tuning import warm_parts
 from wordpin.writers.texts import Texts
 
 PATHS, RECIPE = CorpusPaths("tiny"), {"model": {"rank": 16}}
-NEW = [f"The zither was {'very ' * count}{word}.,1" for count in range(8) for word in ("warm", "dull", "odd")]
+NEW = [f"The zither was {'zither ' * count}{word}.,1" for count in range(8) for word in ("warm", "dull", "odd")]
+
+
+def without_repeats():
+    """As the stage `split` leaves them. Dev and test hold nothing else."""
+    for path_of in (PATHS.split, PATHS.encoded):
+        table = pl.read_parquet(path_of("train")).unique("id", keep="first", maintain_order=True)
+        write_table(path_of("train"), table.to_arrow())
+    for name in ("dev", "test"):
+        write_table(PATHS.split(name), pl.read_parquet(PATHS.split("train")).head(0).to_arrow())
+    write_json(PATHS.split_counts, {"dropped": {"beyond_sample": 0}})
 
 
 @pytest.fixture
@@ -21,15 +33,17 @@ def ancestor_after(tuned_bundle, tmp_path, monkeypatch):
     """Of a champion that has learned the first hundred sentences, once the corpus's lines have been edited."""
     monkeypatch.chdir(tmp_path)
     shutil.copytree(tuned_bundle.parent, PATHS.data)
+    without_repeats()
     champion = shutil.copytree(tuned_bundle, CHAMPIONS / "tiny")
     monkeypatch.setattr(Manifest, "changed_files", lambda *_: [])  # its descent is added after it was packed
 
     def after(edit, recipe=RECIPE, has_descent=True):
         if has_descent:
-            save_descent(champion / "writer", RECIPE, ["older"], PATHS, np.arange(100))
+            save_descent(champion / "writer", RECIPE, None, PATHS, np.arange(100))
         header, *lines = (PATHS.data / "reviews.csv").read_text().splitlines()
         (PATHS.data / "reviews.csv").write_text("\n".join([header, *edit(lines)]))
         build_data(PATHS.data)
+        without_repeats()
         return ancestor_of(Manifest.load(champion).digest, recipe, PATHS)
 
     return after
@@ -37,7 +51,7 @@ def ancestor_after(tuned_bundle, tmp_path, monkeypatch):
 
 def test_new_text_with_new_words_comes_first_and_nothing_is_learned_twice(ancestor_after):
     ancestor = ancestor_after(lambda lines: lines + NEW)
-    assert ancestor.line[1:] == ["older"] and (~ancestor.is_old).sum() == len(NEW)
+    assert len(ancestor.line) == 1 and (~ancestor.is_old).sum() == len(NEW)
     texts = Texts.load(PATHS, "train", {}, np.arange(len(ancestor.is_old)))
     parts = warm_parts(texts, ancestor, WarmStart(new_share=0.5), Vocabulary.load(PATHS.vocabulary))
     (novel, from_novel), (_, from_other), (old, from_old) = parts
@@ -48,8 +62,7 @@ def test_new_text_with_new_words_comes_first_and_nothing_is_learned_twice(ancest
 @pytest.mark.parametrize(
     ("edit", "options", "reason"),
     [
-        (lambda lines: lines, {}, "no sentence is new"),
-        (lambda lines: lines[20:] + NEW, {}, "have left the train split"),
+        (lambda lines: lines[20:] + NEW, {}, "have left the corpus"),
         (lambda lines: [line[:-1] + str(1 - int(line[-1])) for line in lines] + NEW, {}, "have other labels"),
         (lambda lines: lines + NEW, {"recipe": {"model": {"rank": 8}}}, "the setting of model"),
         (lambda lines: lines + NEW, {"has_descent": False}, "an earlier release's"),

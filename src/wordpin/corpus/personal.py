@@ -14,7 +14,7 @@ from stdnum import iban, luhn
 from stdnum.us import ssn
 
 NameFinder = Callable[[list[str]], list[bool]]  # whether each sentence names a person
-SHOWN_PLACES = 20
+SHOWN_PLACES, NONE_FOUND = 20, "none"
 OUTCOMES = {
     "drop": "It is dropped.",
     "refuse": "Any that reaches a split stops the run.",
@@ -22,23 +22,29 @@ OUTCOMES = {
 }
 
 # Few sentences have an @ or so many digits, and only those are given to the libraries.
-SIGNS = r"@|\d(?:[ ./()-]{0,3}\d){5}"
-MAIL = re.compile(r"[\w%+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
-DIGIT_GROUPS = re.compile(r"(?<![\d$€£])(?<!\d[.,])\d+(?:[ -]\d+)*")
+SIGNS = r"@|\d(?:[ ./()–-]{0,4}\d){5}"
+DASH = re.compile(r"(?<=[\d)]) ?(?:--|–) ?(?=\d)")  # as cleaning leaves one
+DATE = re.compile(
+    r"(?<![\d.-])(?:(?:19|20)\d\d([./-])[01]?\d\1[0-3]?\d|[0-3]?\d([./-])[0-3]?\d\2(?:19|20)\d\d|(?:19|20)\d\d-(?:19|20)\d\d)"
+    r"(?![./-]?\d)"
+)
+MAIL = re.compile(r"[\w%+-]{1,64}@[\w-]+(?:\.[\w-]*[^\W_])+")
+DIGIT_GROUPS = re.compile(r"(?<![\d$€£])(?<!\d[.,])\d+(?:[ -]\d+|\.\d{4})*")
 CARD = re.compile(r"[2-6]\d{12,18}")  # a book's or a product's number starts otherwise
 IBAN = re.compile(r"(?i)(?=\b([A-Z]{2}\d\d(?:[ -]?[A-Z\d]){11,30}))")
 SOCIAL_SECURITY = re.compile(r"(?<![\d-])\d{3}-\d\d-\d{4}(?![\d-])")
 # A domestic account's number has no common checksum, so it is known by the word before it.
 ACCOUNT = re.compile(
-    r"(?i)\b(?:account|acct|a/c|routing|sort code)\b(?:\W{1,3}(?:number|no|nr|is|was)\b){0,2}\W{0,3}"
-    r"(?<![$€£])\d(?:[ -]?\d){5}"
+    r"(?i)\b(?:account|acct?|a/c|routing|sort code|ssn|social security)\b(?:\W{1,4}(?:number|no|nr|id|is|was)\b){0,2}"
+    r"\W{0,4}(?<![$€£])(?!\d{1,3} 000\b)[A-Z]{0,2}\d(?:[ -]?\d){5}"
 )
 CALLING = re.compile(
-    r"(?i)\b(?:call|cell|contact|dial|fax|mobile|number|(?:tele)?phone|reach|ring|tel|text)(?:e?d|s)?\b"
+    r"(?i)\b(?:call|cell|contact|dial|fax|mobile|number|(?:tele)?phone|reach|ring|tel|text)(?:e?d|s|ing)?\b"
 )
-AMERICAN = re.compile(r"\d{3}\D{1,2}\d{3}\D\d{4}$")
+AMERICAN = re.compile(r"(?<![\d$€£])(?<!\d[.,])\d{3}(?:\) ?|[ ./-])\d{3}[ ./-]\d{4}(?!\d)")
 LOCAL = re.compile(r"[2-9]\d\d[-. ](?!\d\d[03]0)\d{4}")  # a round end is that of a range, or of opening hours
-TRUNK = re.compile(r"(?<![\d.,:/-])0[1-9](?:[ .()-]{0,2}\d){7,}")
+TRUNK = re.compile(r"(?<!\d)(?<!\d[.,:/-])0[1-9](?:[ ./()-]{0,2}\d){7,}")
+ABROAD = re.compile(r"(?<![\d.,:/-])00(?=[1-9])")  # dialled in place of a +
 
 
 def _has_mail(text: str) -> bool:
@@ -53,7 +59,7 @@ def _has_mail(text: str) -> bool:
 
 def _has_card(text: str) -> bool:
     """Its date of expiry or another number may stand beside it."""
-    for groups in (re.split("[ -]", run) for run in DIGIT_GROUPS.findall(text)):
+    for groups in (re.split("[ .-]", run) for run in DIGIT_GROUPS.findall(text)):
         for start in range(len(groups)):
             for own in (groups[start:end] for end in range(start + 1, start + 6)):
                 if min(map(len, own)) >= 3 and CARD.fullmatch(number := "".join(own)) and luhn.is_valid(number):
@@ -73,9 +79,12 @@ def _has_account(text: str) -> bool:
 
 def _has_phone(text: str) -> bool:
     """In international form, North American, or with the 0 that most other countries dial first."""
-    for match in PhoneNumberMatcher(text, "US", Leniency.POSSIBLE):
+    if AMERICAN.search(text):
+        return True
+    for match in PhoneNumberMatcher(ABROAD.sub("+", text), "US", Leniency.POSSIBLE):
         written = match.raw_string
-        if phonenumbers.is_valid_number(match.number) or AMERICAN.search(written) or written.startswith("+"):
+        ends_in_four = written[-4:].isdigit()  # which a list of sizes, or a large sum, does not
+        if written.startswith("+") or (ends_in_four and phonenumbers.is_valid_number(match.number)):
             return True
         if CALLING.search(text) and (LOCAL.fullmatch(written) or (written.isdigit() and len(written) == 10)):
             return True
@@ -99,7 +108,8 @@ def personal_kinds(texts: pl.Series) -> pl.Series:
     """For each text, the first kind of personal data that it holds, or null."""
     kinds = pl.Series("personal", [None] * len(texts), pl.String)
     rows = texts.str.contains(SIGNS).arg_true()
-    found = [next((kind for kind, has in KINDS.items() if has(text)), None) for text in texts.gather(rows)]
+    undated = (DATE.sub("then", DASH.sub("-", text)) for text in texts.gather(rows))
+    found = [next((kind for kind, has in KINDS.items() if has(text)), None) for text in undated]
     return kinds.scatter(rows, pl.Series(found, dtype=pl.String))
 
 
@@ -121,7 +131,7 @@ class Findings:
 
     def summary(self, places: int = 5) -> str:
         if not self.kinds:
-            return "none"
+            return NONE_FOUND
         total, kinds = self.kinds.total(), ", ".join(f"{kind} {count:,}" for kind, count in self.kinds.most_common())
         more = f" and {total - places:,} more" if total > places else ""
         return f"{total:,} sentence{'s' * (total > 1)} ({kinds}), at {', '.join(self.places[:places])}{more}"

@@ -62,8 +62,12 @@ class DataChange:
         worst = sorted((each for each in self.added if drift.blame(each) > 0), key=drift.blame, reverse=True)
         if not worst:
             return "No new sentence causes it: old text was removed, relabelled or read differently."
-        lines = (f"  {each.row['file']}:{each.row['line']}  {each.row['text']!r:.160}" for each in worst[:SHOWN])
+        lines = (f"  {each.row['file']}:{each.row['line']}  {_shown(each.row):.160}" for each in worst[:SHOWN])
         return "\n".join(["New text that causes it:", *lines])
+
+
+def _shown(row: dict[str, Any]) -> str:
+    return f"[personal data: {row['personal']}]" if row.get("personal") else repr(row["text"])
 
 
 def data_change(champion: Bundle, held_out: list[list[str]], paths: CorpusPaths) -> DataChange:

@@ -42,7 +42,9 @@ def new_phrases(paths: CorpusPaths, had: Callable[[list[list[str]]], list[bool]]
     is_old = [old for part in train.iter_slices() for old in had(part["cased"].str.split(" ").to_list())]
     train = train.with_columns(is_old=pl.Series(is_old)).with_columns(pl.col("is_old").mean().over("document") >= 0.5)
     old, added = train.filter("is_old"), train.filter(~pl.col("is_old"))["document"].implode()
-    sentences = pl.scan_parquet(paths.sentences, glob=False).filter(pl.col("document").is_in(added))
+    sentences = pl.scan_parquet(paths.sentences, glob=False).filter(
+        pl.col("document").is_in(added), pl.col("personal").is_null()
+    )
     new = sentences.select("file", "line", lower).head(MOST_NEW).collect()
 
     documents: dict[Place, list[str]] = {}

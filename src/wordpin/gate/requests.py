@@ -31,18 +31,21 @@ def requests_for(champion: Bundle, held_out: list[list[str]], count: int) -> lis
 
     Any first part of the list has each kind's share.
     """
-    kinds: list[tuple[str, dict[str, str], int]] = [
-        (kind, {}, len(range(turn, count, 3))) for turn, kind in enumerate(("word", "place", "two"))
+    # Each with how many, and where in the list its first one comes.
+    kinds: list[tuple[str, dict[str, str], int, float]] = [
+        (kind, {}, len(range(turn, count, 3)), 0.5) for turn, kind in enumerate(("word", "place", "two"))
     ]
     for attribute, values in champion.manifest.attributes.items():
-        kinds += [("word", {attribute: v}, len(range(turn, count // 2, len(values)))) for turn, v in enumerate(values)]
+        for turn, value in enumerate(values):
+            wanted = len(range(turn, count // 2, len(values)))
+            kinds.append(("word", {attribute: value}, wanted, (turn + 0.5) / min(len(values), count // 2)))
     sources, spread = list(_sources(champion, held_out)), []
-    for kind, labels, wanted in kinds:
+    for kind, labels, wanted, offset in kinds:
         ordered = sorted(sources, key=lambda source: _hash(kind, labels, source.text))
         for turn, source in enumerate(itertools.islice(itertools.cycle(ordered), wanted)):
             seed = _hash(kind, labels, source.text, turn // len(ordered))
             request = _asked(kind, source) | ({"labels": labels} if labels else {})
-            spread.append(((turn + 0.5) / wanted, request | {"n": SENTENCES, "effort": EFFORT, "seed": seed}))
+            spread.append(((turn + offset) / wanted, request | {"n": SENTENCES, "effort": EFFORT, "seed": seed}))
     return [request for _, request in sorted(spread, key=lambda pair: pair[0])]
 
 

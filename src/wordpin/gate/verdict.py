@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from wordpin.corpus.personal import NONE_FOUND
 from wordpin.corpus.removed import FILE as REMOVED
 from wordpin.evaluation.settings import Gate
 from wordpin.gate import held_out, writing
@@ -92,7 +93,9 @@ def _is_removal(champion: Bundle, challenger: Bundle) -> bool:
 
     old, new = (withdrawal_in(each.manifest.parameters) for each in (champion, challenger))
     before, now = ((each.manifest.splits, each.manifest.files.get(REMOVED)) for each in (champion, challenger))
-    return any(new.beyond(old)) and now != before
+    added, checks = new.beyond(old), challenger.manifest.checks
+    has_any = any(check.name == "personal_data" and not check.found.endswith(NONE_FOUND) for check in checks)
+    return bool(added.excluded or (has_any and any(added))) and now != before
 
 
 def _lost_labels(champion: Bundle, challenger: Bundle, gate: Gate) -> Iterator[str]:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.stats import t as student
 
 from wordpin.constraints import registry
 from wordpin.evaluation.diversity import distinct_share
@@ -23,6 +24,7 @@ from wordpin.text.tokens import phrases
 STOCK_TOKENS, STOCK_REQUESTS = 4, 3  # a phrase this long, in the answers to so many requests
 RISK = 0.05  # that any look's interval of a figure misses its true value
 MOST_LOOKS, FEWEST_A_LOOK = 3, 20  # fewer requests are too few to resample
+MEANS = ("fluency", "variety")  # the other figures are shares of requests or sentences
 READ_FOR_FLUENCY, REAL_SCORED = 2, 40  # sentences of each answer, and real ones
 
 Floats = NDArray[np.float64]
@@ -71,7 +73,8 @@ def looks(
         asked = requests[: len(requests) * look // planned]
         answers = {name: side.answers(asked, name) for name, side in sides.items()}
         old, new = (_tallies(_met(own, asked, champion), champion, cost, asked) for own in answers.values())
-        scores = {name: _change(old[name], new[name], RISK / planned) for name in old if old[name].hits.any()}
+        measured = [name for name in old if old[name].hits.any()]
+        scores = {name: _change(old[name], new[name], RISK / planned, name not in MEANS) for name in measured}
         real = list(map(detokenise, held_out[: sum(request["n"] for request in asked)]))
         if cost and "fluency" in scores:
             scores["fluency"]["real"] = round(float(1 / cost(real[:REAL_SCORED]).mean()), 4)
@@ -148,9 +151,23 @@ def _fluency(written: list[Written], cost: Cost, requests: int) -> Tally:
     )
 
 
-def _change(old: Tally, new: Tally, risk: float) -> dict[str, float]:
-    """The interval resamples requests, the same ones for both models."""
-    rows = np.random.default_rng(0).integers(len(old.hits), size=(RESAMPLES, len(old.hits)))
-    low, high = np.percentile(old.figure(rows) - new.figure(rows), [50 * risk, 100 - 50 * risk]) / old.figure()
-    found = {"champion": old.figure(), "challenger": new.figure(), "loss": 1 - new.figure() / old.figure()}
-    return {name: round(float(value), 4) for name, value in (found | {"loss_low": low, "loss_high": high}).items()}
+def _change(old: Tally, new: Tally, risk: float, is_share: bool) -> dict[str, float]:
+    """Student's interval. Its standard error comes from resampling requests, the same ones for both models.
+
+    A share that is perfect on a few requests may yet fail on the next, so its error has room for one that is lost.
+    """
+    own = np.flatnonzero(old.tries + new.tries)
+    rows = own[np.random.default_rng(0).integers(len(own), size=(RESAMPLES, len(own)))]
+    spare = max(len(own) - 1, 1)
+    variance = (
+        np.var((old.figure(rows) - new.figure(rows)) / old.figure()) * len(own) / spare + is_share / len(own) ** 2
+    )
+    loss, half = 1 - new.figure() / old.figure(), student.ppf(1 - risk / 2, spare) * np.sqrt(variance)
+    found = {
+        "champion": old.figure(),
+        "challenger": new.figure(),
+        "loss": loss,
+        "loss_low": loss - half,
+        "loss_high": loss + half,
+    }
+    return {name: round(float(value), 4) for name, value in found.items()}

@@ -11,11 +11,13 @@ import torch
 
 from wordpin.console import progress_bar
 from wordpin.corpus.hashing import hash_texts
+from wordpin.errors import UserError
 from wordpin.hub.files import ModelFiles
 from wordpin.hub.loading import load_model, load_tokenizer
 from wordpin.storage import read_table, write_table
 
 BATCH, LONGEST = 32, 256  # sentences, and subword tokens of each
+PERSON = re.compile(r"(?i)(?:[BIESLU]-)?PER(?:SON)?")
 # Without another capital, a sentence that opens so is not worth the recogniser's time.
 OPENERS = re.compile(
     r"^\W*(?:A|After|All|Also|An|And|As|At|But|Every\w*|For|Good|Great|He|However|If|In|It|Its|Just|My|No|Not|On|One"
@@ -62,7 +64,8 @@ class NameRecogniser:
             return_tensors="pt",
         )
         is_text = inputs.pop("special_tokens_mask") == 0
-        persons = [index for index, label in model.config.id2label.items() if "PER" in label]
+        if not (persons := [index for index, label in model.config.id2label.items() if PERSON.fullmatch(label)]):
+            raise UserError(f"{self._files.name} has no label PER or PERSON, so it cannot find people's names.")
         is_person = torch.isin(model(**inputs).logits.argmax(2), torch.tensor(persons))
         return list((is_person & is_text).any(1).tolist())
 

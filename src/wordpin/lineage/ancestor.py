@@ -4,12 +4,15 @@
 which version happens to be the champion, and `dvc repro` gives the same result later.
 """
 
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from wordpin.errors import UserError
+from wordpin.lineage.cache import Cache
+from wordpin.lineage.lock import Entry, Lock
 from wordpin.lineage.manifest import Manifest
 from wordpin.paths import CHAMPIONS, CorpusPaths
 from wordpin.storage import read_json, write_json
@@ -17,8 +20,12 @@ from wordpin.storage import read_json, write_json
 DESCENT = "descent.json"  # in a writer's folder: its recipe, and the digests of its ancestors, latest first
 
 
-def name_ancestor(paths: CorpusPaths, ancestor: Manifest) -> None:
-    write_json(paths.ancestor, {"digest": ancestor.digest, "exclude": ancestor.parameters.get("exclude", [])})
+def name_ancestor(paths: CorpusPaths, ancestor: Manifest, lock: Lock | None = None) -> None:
+    """With the ancestor's `lock`, any clone that shares DVC's cache can find it."""
+    md5 = lock and lock.stages[f"bundle@{paths.name}"].outs[0].md5
+    write_json(
+        paths.ancestor, {"digest": ancestor.digest, "md5": md5, "exclude": ancestor.parameters.get("exclude", [])}
+    )
 
 
 def named_ancestor(paths: CorpusPaths, exclude: list[str]) -> str | None:
@@ -34,9 +41,9 @@ def ancestors_in(writer: Path) -> list[str]:
 
 
 @contextmanager
-def bundle_with(digest: str, corpus: str) -> Iterator[Path]:
+def bundle_with(digest: str, paths: CorpusPaths) -> Iterator[Path]:
     """From the champion's copy, DVC's cache or the registry."""
-    with _found(digest, corpus) as folder:
+    with _found(digest, paths) as folder:
         manifest = Manifest.load(folder)
         if manifest.digest != digest or manifest.changed_files(folder):
             raise UserError(f"{folder}, which the writer is to carry on from, was changed.")
@@ -44,21 +51,24 @@ def bundle_with(digest: str, corpus: str) -> Iterator[Path]:
 
 
 @contextmanager
-def _found(digest: str, corpus: str) -> Iterator[Path]:
-    from wordpin.lineage.models import known_models
-    from wordpin.lineage.registry import Registry, download_bundle
+def _found(digest: str, paths: CorpusPaths) -> Iterator[Path]:
+    from wordpin.lineage.registry import Registry, download_bundle  # MLflow takes seconds to import
     from wordpin.lineage.store import has_store
 
+    corpus, cache = paths.name, Cache(Path())
     if (CHAMPIONS / corpus).exists() and Manifest.load(CHAMPIONS / corpus).digest == digest:
         yield CHAMPIONS / corpus
-    elif known := [model for model in known_models(Path()) if model.record and model.manifest.digest == digest]:
-        with known[0].bundle() as folder:
-            yield folder
+    elif (md5 := read_json(paths.ancestor).get("md5")) and cache.holds(entry := Entry("bundle", md5, None)):
+        with tempfile.TemporaryDirectory() as temporary:
+            for name, own in (cache.files_of(entry) or {}).items():
+                Path(temporary, name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(cache.path_of(own), Path(temporary, name))
+            yield Path(temporary, entry.path)
     elif has_store() and (version := Registry(corpus).with_digest(digest)):
         with tempfile.TemporaryDirectory() as temporary:
             yield download_bundle(f"models:/{corpus}/{version.version}", Path(temporary))
     else:
         raise UserError(
             f"The writer is to carry on from {digest:.12}, which is neither here nor in the registry. Point "
-            f"MLFLOW_TRACKING_URI at it, or delete {CorpusPaths(corpus).ancestor} to start from the base."
+            f"MLFLOW_TRACKING_URI at it, or delete {paths.ancestor} to start from the base."
         )

@@ -13,6 +13,8 @@ from wordpin.lineage.lock import Entry, Lock
 from wordpin.lineage.versions import Record, local_records
 from wordpin.operations.graph import PLAN, default_remote, dvc, read_graph
 from wordpin.paths import METRICS, PLANS
+from wordpin.pipeline.params import load_params
+from wordpin.pipeline.plan import write_plans
 from wordpin.storage import md5_of, write_bytes
 
 LOCK, PARAMS = Path("dvc.lock"), Path("params.yaml")
@@ -42,13 +44,15 @@ def restore(record: Record) -> None:
 
 
 def start_from(records: list[Record]) -> None:
-    """Checks out the results of the version that leaves least to do, or of the first such. `plan` must have run.
+    """Checks out the results of the version that leaves least to do, or of the first such.
 
     So text that a rejected version was trained on is not trained on again.
     """
 
     def changed_plans(record: Record) -> list[bool]:
         """Earliest stage first, since all that follow a changed one must run too."""
+        record.restore_ancestor()
+        write_plans(load_params(PARAMS))
         lock = Lock.load(record.folder / LOCK)
         deps = (dep for name in lock.upstream([f"bundle@{record.corpus}"]) for dep in lock.stages[name].deps)
         plans = [(Path(dep.path), dep.md5) for dep in deps if Path(dep.path).is_relative_to(PLANS)]

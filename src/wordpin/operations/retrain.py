@@ -17,7 +17,8 @@ from wordpin.gate.drift import data_change
 from wordpin.gate.new_phrases import NewPhrase, new_phrases
 from wordpin.gate.verdict import judge
 from wordpin.generator.bundle import Bundle
-from wordpin.lineage.ancestor import name_ancestor
+from wordpin.lineage.ancestor import name_ancestor, named_ancestor
+from wordpin.lineage.lock import Lock
 from wordpin.lineage.registry import DECISION_TAG, DIGEST_TAG, JUDGED_TAG, Registry, Version, judged_against
 from wordpin.lineage.signing import KEY_VARIABLE, Signer
 from wordpin.lineage.versions import DECISION, HELD_OUT, Record, held_out_of, local_records
@@ -79,7 +80,7 @@ def _retrain(params: Params, registry: Registry, from_champion: bool) -> str:
         changes = _checked_changes(registry.record_of(reigning), paths, settings.gate) if reigning else {}
         is_warm = corpus.generator.pretrained.warm_start and f"train_writer@{name}" in pending.model_stages
         if reigning and is_warm:
-            _choose_ancestor(registry.record_of(reigning), paths)
+            _choose_ancestor(registry.record_of(reigning), paths, corpus.exclude)
         run_stages(graph, pending.model_stages)
         attach_metrics()
         version = registry.register(CorpusPaths(name).generator)
@@ -96,12 +97,14 @@ def _retrain(params: Params, registry: Registry, from_champion: bool) -> str:
     return "nothing new"
 
 
-def _choose_ancestor(champion: Record, paths: CorpusPaths) -> None:
+def _choose_ancestor(champion: Record, paths: CorpusPaths, exclude: list[str]) -> None:
     """The champion, if the text has changed since. For the same text, the champion's own ancestor."""
     if any(sha256_of(paths.data / name) != digest for name, digest in champion.manifest.splits.items()):
-        name_ancestor(paths, champion.manifest)
+        name_ancestor(paths, champion.manifest, Lock.load(champion.folder / "dvc.lock"))
     else:
         champion.restore_ancestor()
+    if paths.ancestor.exists() and not named_ancestor(paths, exclude):
+        say("The writer starts from the base, since `exclude` has grown.")
     run_stage(PLAN)
 
 

@@ -63,8 +63,8 @@ def tune_pretrained(trainer: Trainer) -> None:
 
     def finish(history: History, folder: Path) -> None:
         seen = rows_seen(len(tuning.objective), settings, history)
-        taught = tuning.finish(seen, labelled, len(trainer.all_train), folder)
-        save_descent(folder, recipe, ancestor.line if ancestor else [], paths, taught)
+        tuning.finish(seen, labelled, len(trainer.all_train), folder)
+        save_descent(folder, recipe, ancestor, paths, tuning.objective.train.rows[seen])
 
     trainer.fit(tuning.objective, "writer", paths.writer, finish)
 

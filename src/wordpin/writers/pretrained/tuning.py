@@ -47,13 +47,14 @@ class Pool(NamedTuple):
 
 @dataclass(frozen=True)
 class Ancestor:
-    """What a warm start takes over. The arrays have a row for each of today's encoded train split."""
+    """What a warm start takes over."""
 
     line: list[str]  # its digest, and those of its own ancestors
     weights: dict[str, Tensor]
     word_counts: dict[str, int]
-    is_old: NDArray[np.bool_]  # its train split had it too
-    is_taught: NDArray[np.bool_]  # its adapters hold it
+    taught: NDArray[np.uint64]  # the ids of the sentences that its adapters hold
+    is_taught: NDArray[np.bool_]  # the same, for each row of today's encoded train split
+    is_old: NDArray[np.bool_]  # and whether its own train split had that row
 
 
 def pool_size(wanted: int | None, labelled: int) -> int | None:
@@ -76,15 +77,14 @@ class Tuning:
     critic: str | None  # the digest of the one that chose the sentences, if one did
     ancestor: Ancestor | None
 
-    def finish(self, seen: Ints, label_sentences: int, split_size: int, folder: Path) -> Ints:
+    def finish(self, seen: Ints, label_sentences: int, split_size: int, folder: Path) -> None:
         """Trains the discriminators, and records which sentences they and the adapters have learned from.
 
-        `seen` are the objective's rows that the adapters were trained on. Returns all of the split that they hold.
+        `seen` are the objective's rows that the adapters were trained on.
         """
         layers, learned = {}, {"writer": self.objective.train.rows[seen]}
         if self.ancestor:
             learned["ancestors"] = np.flatnonzero(self.ancestor.is_taught)
-        taught = np.unique(np.concatenate(list(learned.values())))
         if self.attributes:
             # They learn from labels that a sentence shows, and are calibrated on dev's labels as they were given.
             train = self.train.take(balanced_rows(self.train.labels, label_sentences))
@@ -96,7 +96,6 @@ class Tuning:
         Probes(layers).save(folder)
         write_json(folder / "selection.json", {"critic": self.critic})
         save_learned(folder / Path(LEARNED).name, learned, split_size)
-        return taught
 
     def _features(self, *sets: Texts) -> list[Features]:
         """By the runtime that will serve them, which is also several times as fast."""
@@ -156,13 +155,13 @@ def _best(texts: Texts, count: int, critic: Critic | None) -> Ints:
 
 
 def warm_parts(texts: Texts, ancestor: Ancestor, warm: WarmStart, vocabulary: Vocabulary) -> list[tuple[Ints, int]]:
-    """New sentences with a word that has risen, other new ones, and old ones not yet learned: which, and how many."""
+    """New sentences with a word that has risen, other new ones, and old ones: which, and how many."""
     risen, is_new = _risen_words(ancestor.word_counts, vocabulary), ~ancestor.is_old[texts.rows]
     is_novel = is_new & [not risen.isdisjoint(map(str.lower, tokens)) for tokens in texts.tokens]
     new = min(math.ceil(warm.new_share * warm.sentences), math.ceil(is_new.sum() / NEW_POOL))
     novel = max(min(int(NOVEL_SHARE * new), int(is_novel.sum()) // NEW_POOL), new - int((is_new & ~is_novel).sum()))
-    old = round(new / warm.new_share) - new
-    parts = (is_novel, novel), (is_new & ~is_novel, new - novel), (~is_new & ~ancestor.is_taught[texts.rows], old)
+    old, fresh = max(round(new / warm.new_share) - new, 1), ~is_new & ~ancestor.is_taught[texts.rows]
+    parts = (is_novel, novel), (is_new & ~is_novel, new - novel), (fresh if fresh.sum() >= old else ~is_new, old)
     return [(np.flatnonzero(rows), min(count, int(rows.sum()))) for rows, count in parts]
 
 
