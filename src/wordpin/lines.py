@@ -6,6 +6,7 @@ from pathlib import Path
 from wordpin.errors import UserError
 
 MAX_FILE_BYTES = 256 * 2**20
+SAVING = 'in Excel as "CSV UTF-8", and in Word or Notepad as plain text with the encoding UTF-8'
 
 
 def content_of(name: str) -> bytes:
@@ -27,7 +28,7 @@ def decoded_lines(name: str, content: bytes) -> list[tuple[int, str]]:
             raise UnicodeError
         lines = [line.decode("utf-8-sig") for line in content.splitlines()]
     except UnicodeError as error:
-        raise UserError(f"{name} is not UTF-8 text. Save it as UTF-8.") from error
+        raise UserError(f"{name} is not UTF-8 text. Save it as UTF-8: {SAVING}.") from error
     return [(number, line.strip(" \u00a0")) for number, line in enumerate(lines, start=1) if line.strip()]
 
 

@@ -154,7 +154,7 @@ def test_a_word_that_is_listed_twice_is_on_the_sheet_once(generate, form):
 
 
 def hostile(text):
-    row = {"text": text, "pins": [{"start": 1, "end": 2}], "asked_labels": {"text": "@x"}, "real": False}
+    row = {"text": text, "pins": [{"word": "x", "start": 1, "end": 2}], "asked_labels": {"text": "@x"}, "real": False}
     return [exports.Group(text, [row])]
 
 

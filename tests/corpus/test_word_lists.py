@@ -1,4 +1,5 @@
 import io
+import zipfile
 
 import openpyxl
 import pytest
@@ -18,9 +19,17 @@ def workbook(*rows):
     return buffer.getvalue()
 
 
-def words(content, column=None, *where):
-    found = WordList.of("list", content.encode() if isinstance(content, str) else content)
-    return [entry.text for entry in found.entries(Choice("--allow", column, where))]
+def listing(content, column=None, *where, for_pins=False):
+    found = WordList.of("list", content.encode() if isinstance(content, str) else content, bool(column))
+    return found.listing(Choice("--allow", column, where), for_pins)
+
+
+def words(*arguments):
+    return [entry.text for entry in listing(*arguments).entries]
+
+
+def readings(*arguments):
+    return [str(entry.reading) for entry in listing(*arguments, for_pins=True).entries]
 
 
 @pytest.mark.parametrize(
@@ -88,3 +97,94 @@ def test_markers_titles_and_slashes(content, expected):
 def test_one_translation_is_enough_to_refuse():
     with pytest.raises(UserError, match="is a table"):
         words("plum\npear - poire\nfig\nlime")
+
+
+@pytest.mark.parametrize(
+    ("line", "reading"),
+    [
+        ("put sth off", "put … off"),
+        ("rely on sb/sth", "rely on …"),
+        ("take something seriously", "take … seriously"),
+        ("look forward to doing sth", "look forward to …"),
+        ("neither ... nor", "neither … nor"),
+        ("not only… but also…", "not only … but also …"),
+        ("...ago", "… ago"),
+        ("something else", "something else"),
+        ("do one’s best", " / ".join(f"do {own} best" for own in ["my", "your", "his", "her", "our", "their"])),
+        ("take a/the bus home", "take a bus home / take the bus home"),
+        ("bank card/credit card", "bank card / credit card"),
+        ("give up/quit", "give up / quit"),
+        ("colo(u)r", "color / colour"),
+        ("agree (with sb)", "agree"),
+        ("(to) borrow", "borrow"),
+        ("To borrow", "borrow (verb)"),
+        ("to put sth off", "put … off (verb)"),
+        ("to be honest", "to be honest"),
+        ("to school", "to school"),
+        ("book v. A2", "book (verb)"),
+        ("book n., v.", "book"),
+        ("vitamin B1", "vitamin B1"),
+        ("go - went - gone", "go / went / gone (verb)"),
+        ("go (went, gone)", "go / went / gone (verb)"),
+        ("“shabby,", "shabby"),
+        ("weary.", "weary"),
+        ("Are you well?", "are you well?"),
+        ("in april", "in April"),
+        ("to london", "to London"),
+        ("turkey", "turkey"),
+    ],
+)
+def test_a_dictionarys_notation(line, reading):
+    assert readings(line) == [reading]
+
+
+def test_capitals_are_dropped_only_where_they_mean_nothing():
+    assert readings("Borrow\nAlthough\nMonday\nNew York\nTV") == ["borrow", "although", "Monday", "New York", "TV"]
+    assert readings("plum\npear\nMark") == ["plum", "pear", "Mark"]
+    assert readings("Ice Cream\nGive Up") == readings("ICE CREAM\nGIVE UP") == ["ice cream", "give up"]
+
+
+@pytest.mark.parametrize(
+    ("content", "column", "expected", "left_out"),
+    [
+        ("plum\nfig\npear - poire", "1", ["plum", "fig", "pear"], []),
+        ("finish, terminer\npassword, mot de passe", "1", ["finish", "password"], []),
+        ("Anglais;Français\nplum;prune", "1", ["plum"], [(1, "Anglais, Français")]),
+        ("Week 3\ncat (n), dog (n)", None, ["cat", "dog"], [(1, "Week 3")]),
+        ("go - went - gone\nsee - saw - seen", "2", ["went", "saw"], []),
+        ("headword, pos, CEFR, freq\nplum, noun, A1, 2.5", "headword", ["plum"], [(1, "headword, pos, CEFR, freq")]),
+        ("#separator:tab\n#html:true\n<b>kettle</b>\tKessel\ntowel&nbsp;\tTuch", "1", ["kettle", "towel"], []),
+    ],
+)
+def test_no_line_vanishes_unsaid(content, column, expected, left_out):
+    found = listing(content, column)
+    assert ([entry.text for entry in found.entries], found.left_out) == (expected, left_out)
+
+
+def test_a_translation_is_a_hint_and_a_level_is_not():
+    assert [entry.hint for entry in listing("plum,A1,prune\nfig,A2,figue", "1").entries] == ["prune", "figue"]
+    assert {entry.hint for entry in listing(LEVELS, "headword").entries} == {""}
+
+
+def zipped(name):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as file:
+        file.writestr(name, "")
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("content", "column", "message"),
+    [
+        ("plum\npear", "2", "has one column"),
+        ("headword,pos,CEFR,Core\na,determiner,A1,\nan,determiner,A1,", None, "columns 1 'headword'"),
+        ("plum\ncafé".encode("cp1252"), None, "CSV UTF-8"),
+        ("plum".encode("utf-16"), None, "CSV UTF-8"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", None, "older Excel.*xlsx"),
+        (zipped("word/document.xml"), None, "Word document.*Plain Text"),
+        (b"\xff\n" * 1_000_001, None, "more than 500,000 rows"),  # before it is decoded
+    ],
+    ids=range(7),
+)
+def test_a_refusal_names_the_cause(content, column, message):
+    with pytest.raises(UserError, match=message):
+        words(content, column)

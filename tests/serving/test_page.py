@@ -1,6 +1,7 @@
 """The page, in a real browser."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -8,6 +9,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.helpers import NOUNS, PRAISE
+from wordpin.serving.page_routes import safe_ones
+from wordpin.writers.scopes import scope_without_corpus
 
 MARKUP = "<img src onerror>"  # with a "=", a list would be read as a table
 expect.set_options(timeout=60_000)
@@ -21,7 +24,7 @@ def page(server):
         browser = playwright.chromium.launch(
             executable_path=path, args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
         )
-        page, addresses, errors = browser.new_page(viewport={"width": 375, "height": 700}), [], []
+        page, addresses, errors = browser.new_context(viewport={"width": 375, "height": 700}).new_page(), [], []
         page.on("request", lambda request: addresses.append(request.url))
         page.on("pageerror", errors.append)
         page.goto(server.address)
@@ -65,7 +68,6 @@ def test_from_a_list_to_a_worksheet_by_keyboard_on_a_phone(page, server, wordpin
         page.get_by_role("button", name="Download").click()
     replayed = wordpin("replay", download.value.path(), "--model", server.folder / "data/tiny/generator")
     assert "5 of 5" in replayed.out and "dull" not in Path(download.value.path()).read_text()
-    page.evaluate("dispatchEvent(new Event('beforeprint'))")
     page.emulate_media(media="print")
     expect(page.locator("#worksheet li:visible", has_text="____")).to_have_count(5)
 
@@ -77,14 +79,163 @@ def test_text_stays_text_and_a_written_sentence_has_its_nearest(page):
     expect(page.get_by_role("status")).to_have_text("3 sentences")
     page.get_by_role("button", name="Source").first.click()
     expect(page.locator(".origin").first).to_contain_text("reviews.csv, line")
-    state = json.loads(page.evaluate("localStorage['wordpin-1']"))
-    state["items"][0]["sentences"][0]["text"] += f" Music! {MARKUP}"
-    page.evaluate("state => localStorage['wordpin-1'] = JSON.stringify(state)", state)
+    state = json.loads(page.evaluate("localStorage['wordpin-2']"))
+    state["items"][0]["sentences"][0][1]["text"] += f" Music! {MARKUP}"
+    page.evaluate("state => localStorage['wordpin-2'] = JSON.stringify(state)", state)
     page.reload()
     expect(page.locator("#results").get_by_text(MARKUP)).to_have_count(2)
-    page.evaluate("dispatchEvent(new Event('beforeprint'))")
     expect(page.locator("#worksheet li", has_text=MARKUP)).to_contain_text("____! <img")
     assert not page.locator("img").count()
+
+
+def write(page, words, expected):
+    page.get_by_label("Words, one on each line").fill(words)
+    page.get_by_role("button", name="Write sentences").click()
+    expect(page.get_by_role("status")).to_have_text(expected)
+
+
+def texts(page):
+    return page.locator(".sentence").all_inner_texts()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).first.click()
+
+
+def test_writing_again_adds_the_new_word_alone_and_an_error_keeps_the_sheet(page):
+    write(page, "music", "3 sentences")
+    press(page, "Drop")
+    kept = texts(page)
+    write(page, "music\nplot", "5 sentences")
+    assert texts(page)[:2] == kept
+    kept = texts(page)
+    page.get_by_label("Shortest").fill("19")
+    page.get_by_label("Shortest").press("Enter")
+    expect(page.get_by_role("alert")).to_have_text("Shortest is above Longest.")
+    assert texts(page) == kept
+
+
+def test_every_loss_has_an_undo_that_survives_a_reload(page):
+    page.get_by_label("Sentences", exact=True).first.fill("1")
+    write(page, "music\nplot", "2 sentences")
+    first = texts(page)
+    press(page, "Drop")
+    press(page, "Another")
+    expect(page.get_by_role("status")).to_have_text("2 sentences")
+    assert texts(page)[0] != first[0]
+    press(page, "Remove word")
+    press(page, "New sheet")
+    page.reload()
+    for what in ("New sheet", "Remove word", "Another", "Drop"):
+        press(page, f"Undo: {what}")
+    expect(page.locator(".sentence")).to_have_text(first)
+
+
+def test_an_edited_sentence_is_marked_has_no_receipt_and_gets_its_gap(page):
+    write(page, "music", "3 sentences")
+    for button, text in (("Edit", "The background music was loud."), ("Type one", "We sang.")):
+        press(page, button)
+        page.get_by_label("Your sentence for music").fill(text)
+        page.keyboard.press("Enter")
+    expect(page.locator(".tag", has_text="edited")).to_have_count(2)
+    expect(page.locator("#gapless")).to_contain_text("“We sang.” lacks its word")
+    expect(page.locator("#worksheet")).to_contain_text("The background ________ was loud.")
+    rows = list(map(json.loads, downloaded(page, "jsonl").splitlines()))
+    assert [("receipt" in row, "edited" in row) for row in rows] == [(False, True), *[(True, False)] * 2, (False, True)]
+
+
+def downloaded(page, form):
+    page.get_by_label("Format to download").select_option(form)
+    with page.expect_download() as download:
+        press(page, "Download")
+    return Path(download.value.path()).read_text()
+
+
+def test_the_printed_page_is_the_downloaded_one(page):
+    page.get_by_label("Title").fill("Week 3")
+    write(page, "music\nplot", "6 sentences")
+    text = downloaded(page, "cloze")
+    page.emulate_media(media="print")
+    expect(page.locator("#worksheet li:visible")).to_have_text(re.findall(r"(?m)^\d+\. (.*)", text))
+    expect(page.locator("#worksheet")).to_contain_text(re.compile("Week 3Name: _+ +Date: "))
+    assert len(re.findall(rb"/Type ?/Page\b", page.pdf())) == 2
+
+
+@pytest.mark.parametrize("fault", ["down", "503"])
+def test_waiting_words_carry_on_when_the_server_is_back(page, fault):
+    page.route("**/v1/generate", lambda route: route.abort() if fault == "down" else route.fulfill(status=503))
+    write(page, "music\nplot", re.compile("2 words to go.*Trying again"))
+    page.unroute("**/v1/generate")
+    expect(page.get_by_role("status")).to_have_text("6 sentences")
+
+
+def test_an_older_tab_overwrites_nothing(page, server):
+    (older := page.context.new_page()).add_init_script("addEventListener('storage', e => e.stopImmediatePropagation())")
+    older.goto(server.address)
+    write(page, "music", "3 sentences")
+    older.get_by_label("Title").fill("Week 3")
+    page.reload()
+    expect(page.get_by_role("status")).to_have_text("3 sentences")
+    expect(page.get_by_label("Title")).to_have_value("Week 3")
+    expect(page.get_by_label("Words, one on each line")).to_have_value("music")
+
+
+def test_the_levels_and_lengths_on_the_screen_are_used_and_kept(page, tmp_path):
+    (levels := tmp_path / "levels.csv").write_text("word,level\n" + "the,A1\nwas,A1\ndull,A2\nwarm,B1\n" * 2)
+    page.get_by_label("Level list").set_input_files(levels)
+    page.get_by_label("Its column of words").select_option(label="word")
+    page.get_by_label("A1").check()
+    page.get_by_label("Shortest").fill("4")
+    page.get_by_label("Words, one on each line").fill("music")
+    with page.expect_request("**/v1/generate") as sent:
+        page.evaluate("document.querySelector('[value=A2]').click(); document.getElementById('write').click()")
+    assert sent.value.post_data_json["requests"][0]["allow"] == ["the", "was", "dull"]
+    expect(page.get_by_role("status")).to_have_text(re.compile(r"\d sentences?$"))
+    assert not re.search("token|draft|strain|fewer", page.locator("main").inner_text())
+    page.reload()
+    expect(page.get_by_label("A2")).to_be_checked()
+    page.get_by_label("B1").check()
+    page.get_by_label("Longest").fill("5")
+    with page.expect_request("**/v1/generate") as sent:
+        press(page, "Redo")
+    [request] = sent.value.post_data_json["requests"]
+    assert request["length"] == [4, 5] and "warm" in request["allow"]
+
+
+def test_it_shows_how_lines_were_read_and_keeps_translations(page, tmp_path):
+    (pairs := tmp_path / "pairs.txt").write_text("Anglais - Français\nMusic - musique\nPlot - intrigue\n")
+    page.get_by_label("Or upload a list").set_input_files(pairs)
+    page.get_by_label("Its column of words").select_option("1")
+    expect(page.locator("#uploaded-list")).to_contain_text("Line 1: “Anglais, Français” is left out.")
+    expect(page.locator("#uploaded-list")).to_contain_text("Line 2: “Music” is read as: music")
+    write(page, "", "6 sentences")
+    expect(page.locator("#results h2")).to_have_text(["musicmusique", "plotintrigue"])
+
+
+def test_a_sheet_of_the_former_page_opens_whole(page, server):
+    sentences = server.generate(words="music", n=2)[1]["results"][0]["sentences"]
+    items = [
+        {"word": "music", "sentences": sentences, "seen": [each["text"] for each in sentences], "waiting": False},
+        {"word": "plot (noun)", "sentences": [], "seen": [], "waiting": True},
+    ]
+    level = {"name": "easy.csv", "words": [*NOUNS, *PRAISE["1"], "the", "was"]}
+    former = {
+        "form": {"words": "music", "shortest": "3"},
+        "lists": {},
+        "items": items,
+        "level": level,
+        "request": {"n": 1},
+    }
+    page.evaluate("state => { localStorage.clear(); localStorage['wordpin-1'] = JSON.stringify(state) }", former)
+    page.reload()
+    expect(page.get_by_role("status")).to_have_text("3 sentences")
+    assert texts(page)[:2] == items[0]["seen"]
+    expect(page.get_by_text(f"easy.csv: {len(level['words'])} words")).to_be_visible()
+
+
+def test_source_can_hide_neighbours_that_are_not_safe():
+    nearest = [{"text": "They KILLED the plot."}, {"text": "We liked the plot."}]
+    assert safe_ones(nearest, scope_without_corpus(4)) == nearest[1:]
 
 
 def test_the_openapi_page_needs_no_outside_host(page, server):

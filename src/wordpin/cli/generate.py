@@ -1,12 +1,11 @@
 """wordpin generate"""
 
 import argparse
-import re
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from wordpin.cli.common import (
     AddCommand,
@@ -18,6 +17,8 @@ from wordpin.cli.common import (
 )
 from wordpin.cli.word_lists import add_list_flags, listed, request_of_flags
 from wordpin.constraints.registry import CONSTRAINTS
+from wordpin.corpus.list_files import is_json
+from wordpin.corpus.word_lists import Entry
 from wordpin.data_sets.settings import MAX_TOTAL
 from wordpin.errors import UserError
 from wordpin.generator.request import MAX_SENTENCES, Request
@@ -25,6 +26,7 @@ from wordpin.paths import DATA, METRICS, STATE, find_project, served_model
 
 if TYPE_CHECKING:
     from wordpin.generator.service import Service
+    from wordpin.serving.jobs import Asked
 
 MAX_REQUESTS = 100_000
 FORMATS = ["text", "jsonl", "csv", "parquet", "cloze", "anki"]
@@ -51,6 +53,7 @@ def add_commands(add_command: AddCommand) -> None:
     form("--format", choices=FORMATS, help="text has headings, and cloze is a gap-fill exercise (by --output's ending)")
     form("--json", action="store_true", help="JSON Lines, with tokens, label probabilities and receipts")
     add("--output", type=Path, metavar="FILE", help="after an interruption, the same command carries on")
+    add("--title", metavar="TEXT", help="of a gap-fill exercise; or of an Anki deck, whose cards then are its own")
     parser.set_defaults(run=run)
 
 
@@ -59,10 +62,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise UserError(f"-n may be {MAX_SENTENCES:,} at most. For a data set, give --total.")
     shared, lines, form = request_of_flags(arguments), listed(arguments, "requests") or [], _format_of(arguments)
     if form in ("text", "cloze", "anki"):  # a request always gives the same sentences, and a sheet needs them once
-        lines = sorted(
-            {(entry.text, entry.part_of_speech): entry for entry in reversed(lines)}.values(),
-            key=lambda entry: entry[:2],
-        )
+        firsts = {entry.reading: entry for entry in reversed(lines)}
+        lines = [entry for entry in lines if firsts[entry.reading] is entry]
     if len(lines) > MAX_REQUESTS:
         raise UserError(f"{arguments.requests} has {len(lines):,} requests. Give 1 to {MAX_REQUESTS:,}.")
     if arguments.total is not None and not 0 < arguments.total <= MAX_TOTAL:
@@ -82,46 +83,40 @@ def run(arguments: argparse.Namespace) -> int:
         requests, status = _checked(service, shared, lines, arguments.requests)
         if not requests:
             return status
-        own = [request for _, request in requests] if lines else []
+        own = [each.request for each in requests] if lines else []
         data_set = DataSet(service, shared, own, arguments.balance) if arguments.total else None
         cluster = None
         if arguments.scheduler is not None:
             cluster = stack.enter_context(connected(arguments.scheduler, service, str(model), arguments.device))
-        return max(status, Job(service, requests, data_set, arguments.total, cluster).run(form, arguments.output))
+        job = Job(service, requests, data_set, arguments.total, cluster, (arguments.title or "").strip())
+        return max(status, job.run(form, arguments.output))
 
 
-def _checked(
-    service: "Service", shared: Request, lines: Sequence[tuple[int, str, str | None]], name: str
-) -> tuple[list[tuple[str, Request]], int]:
+def _checked(service: "Service", shared: Request, lines: Sequence[Entry], name: str) -> tuple[list["Asked"], int]:
     """The requests that can be met, each with its place in the list, and the exit status so far."""
     from wordpin.console import say
+    from wordpin.serving.jobs import Asked
 
     # With a list, --pos may name words that only its lines pin.
     parts = shared.values.pop("pos", {}) if lines else {}
     for warning in (known := service.check(shared)):
         say(f"wordpin: {warning}")
-    requests, status = [] if lines else [("", shared)], 0
-    for number, line, part in lines:
-        where = f"{name}, line {number}: "
+    requests, status = [] if lines else [Asked(shared)], 0
+    for entry in lines:
+        where, is_plain = f"{name}, line {entry.line}: ", not is_json(entry.typed)
         try:
-            request = shared.with_line(json_object(line) if re.match("[{[]", line) else _request_for(line, part))
+            request = shared.with_line(entry.request if is_plain else json_object(entry.typed))
             request = request.with_parts(parts)
             for warning in service.check(request):
                 if warning not in known:
                     say(f"wordpin: {where}{warning}")
-            requests.append((where, request))
+            requests.append(Asked(request, where, entry if is_plain else None))
         except UserError as error:  # one unknown word must not cost the rest of a list
             say(f"wordpin: {where}{error}")
             status = error.exit_status
-    for word in parts.keys() - {word for _, request in requests for word in request.values.get("pos", ())}:
+    for word in parts.keys() - {word for request, *_ in requests for word in request.values.get("pos", ())}:
         say(f"wordpin: --pos names {word!r}, which no line of the list pins.")
     return requests, status
-
-
-def _request_for(word: str, part_of_speech: str | None) -> dict[str, Any]:
-    request = {"words": word}
-    [(text, _)] = Request.of(request).values["words"]  # without its position
-    return request | {"pos": {text: part_of_speech} if part_of_speech else None}
 
 
 def _format_of(arguments: argparse.Namespace) -> str:
@@ -140,6 +135,8 @@ def _format_of(arguments: argparse.Namespace) -> str:
         raise UserError(f"--output would write over a word list, a corpus or the pipeline's own files: {output}.")
     if output and output.suffix.lower() in (".xlsx", ".xls", ".docx", ".pdf"):
         raise UserError(f"There is no format for {output.suffix}. A spreadsheet opens .csv, and a word processor .txt.")
+    if arguments.title is not None and form not in ("cloze", "anki"):
+        raise UserError("--title goes with a gap-fill exercise or an Anki deck.")
     if form in ("cloze", "anki") and not (arguments.words or arguments.requests or arguments.total):
         raise UserError("A gap needs a word. Give --word or --requests.")
     return form or usual

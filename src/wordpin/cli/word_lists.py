@@ -2,8 +2,10 @@
 
 import argparse
 import re
+from collections import Counter
 from pathlib import Path
 
+from wordpin.console import say
 from wordpin.constraints.registry import CONSTRAINTS
 from wordpin.corpus.word_lists import Choice, Entry, WordList
 from wordpin.errors import UserError
@@ -12,6 +14,7 @@ from wordpin.lines import content_of
 
 FILE_FLAGS = {"requests": "requests", "allow": "allow", "ban": "ban_file"}  # by the start of their column's flag
 FILE_NAME = re.compile(r"(?i).+\.(?:txt|csv|tsv|xlsx?|lst|json|jsonl)")
+SHOWN_LINES = 10  # of a list to allow or ban
 
 
 def add_list_flags(parser: argparse.ArgumentParser) -> None:
@@ -28,12 +31,15 @@ def listed(arguments: argparse.Namespace, name: str) -> list[Entry] | None:
     """The entries of all that flag's files. A column is chosen in those that are tables."""
     choice = Choice(f"--{name}", getattr(arguments, f"{name}_column"), getattr(arguments, f"{name}_where"))
     given = getattr(arguments, FILE_FLAGS[name]) or []
-    lists = [WordList.of(file, content_of(file)) for file in ([given] if isinstance(given, str) else given)]
+    files = [given] if isinstance(given, str) else given
+    lists = [WordList.of(file, content_of(file), bool(choice.column)) for file in files]
     if (choice.where and not any(each.is_table for each in lists)) or (choice.column and not lists):
         raise UserError(
             f"--{name}-column and --{name}-where need a table, given with --{FILE_FLAGS[name].replace('_', '-')}."
         )
-    return [entry for each in lists for entry in _some(each, choice)] if lists else None
+    has_table = any(each.is_table for each in lists)
+    chosen = (_some(each, choice if each.is_table or not has_table else Choice(choice.flag)) for each in lists)
+    return [entry for own in chosen for entry in own] if lists else None
 
 
 def request_of_flags(arguments: argparse.Namespace) -> Request:
@@ -56,6 +62,17 @@ def request_of_flags(arguments: argparse.Namespace) -> Request:
 
 
 def _some(words: WordList, choice: Choice) -> list[Entry]:
-    if not (entries := words.entries(choice)):
+    """It says what was left out, and how each line was read that is more than a plain word."""
+    for_pins = choice.flag == "--requests"
+    entries, left_out = words.listing(choice, for_pins)
+    if not entries:
         raise UserError(f"{words.name} has no words.")
+    notes = [(line, f"{text!r:.80} is left out.") for line, text in left_out]
+    shared = Counter(entry.line for entry in entries)
+    changed = (each for each in entries if each.reading.pins != (each.typed,) or (for_pins and shared[each.line] > 1))
+    notes += [(each.line, f"{each.typed!r} is read as: {each.reading}") for each in changed]
+    for line, note in sorted(notes) if for_pins else notes[:SHOWN_LINES]:
+        say(f"{words.name}, line {line}: {note}")
+    if not for_pins and len(notes) > SHOWN_LINES:
+        say(f"{words.name}: and so for {len(notes) - SHOWN_LINES:,} more lines.")
     return entries

@@ -50,6 +50,7 @@ class Pin:
 class Brief:
     unit: Unit = field(default_factory=Unit)
     pins: tuple[Pin, ...] = ()
+    in_order: bool = False  # the pins must come as they are listed
     shortest: int = 1
     longest: int = 1
     labels: dict[str, str] = field(default_factory=dict)  # the value that each attribute must have

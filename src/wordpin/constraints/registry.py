@@ -10,6 +10,7 @@ from wordpin.constraints.base import RULES_VERSION, Constraint, Constraints, Sco
 from wordpin.constraints.count import Count
 from wordpin.constraints.effort import Effort
 from wordpin.constraints.form import Articles, BalancedMarks, ClosingMark, NoLoops, NoRepeats, WholeEnding
+from wordpin.constraints.gaps import Gaps
 from wordpin.constraints.inflect import Inflect
 from wordpin.constraints.labels import Labels
 from wordpin.constraints.length import Length
@@ -31,6 +32,7 @@ CONSTRAINTS: list[type[Constraint]] = [
     Ban,
     Words,
     PartsOfSpeech,
+    Gaps,
     StartsWith,
     Length,
     Allow,

@@ -13,6 +13,7 @@ from wordpin.corpus.records import BadRecords, Record
 from wordpin.errors import UserError
 
 PIECE = 2**16  # characters given to the parser at a time
+STRING_OR_NAN = re.compile(r'("(?:[^"\\]+|\\.)*+"?)|NaN|-?Infinity', re.DOTALL)
 SPREAD_OBJECT = re.compile(r"\s*\{(?:.{0,200}[\[{])?\s*")
 
 
@@ -49,16 +50,17 @@ def _streamed(name: str, lines: Iterable[str], prefix: str, bad: BadRecords) -> 
     """Only one record is in memory. Such a file may be one line, so a record's place is its number."""
     number = unread = 0
 
-    def parts() -> Iterator[bytes]:
+    def parts() -> Iterator[str]:
         nonlocal unread
         for line in lines:
             for start in range(0, len(line), PIECE):
                 if (unread := unread + min(PIECE, len(line) - start)) > MAX_RECORD_CHARACTERS:
                     raise record_too_large(name, number + 1)
-                yield line[start : start + PIECE].encode()
+                yield line[start : start + PIECE]
 
     try:
-        for number, item in enumerate(ijson.items(ijson.from_iter(parts()), prefix, multiple_values=True), start=1):
+        content = ijson.from_iter(part.encode() for part in _with_nulls(parts()) if part)
+        for number, item in enumerate(ijson.items(content, prefix, multiple_values=True), start=1):
             unread = 0
             if isinstance(item, dict | list):
                 yield Record(number, item if isinstance(item, dict) else {str(n): c for n, c in enumerate(item, 1)})
@@ -69,6 +71,20 @@ def _streamed(name: str, lines: Iterable[str], prefix: str, bad: BadRecords) -> 
     except (ijson.JSONError, UnicodeError) as error:
         reason = str(error).partition("\n")[0]
         raise UserError(f"{name} is cut off, or is not JSON, after record {number:,} ({reason}).") from error
+
+
+def _with_nulls(parts: Iterable[str]) -> Iterator[str]:
+    """Python and pandas write NaN and Infinity, which JSON lacks. Inside a string they are text."""
+    held, in_string = "", False
+    for part in parts:
+        whole = held + part
+        held = whole[len(text := whole.rstrip("\\-NaInfity")) :]  # it may go on in the next part
+        if "NaN" in text or "Infinity" in text:
+            opening = '"' * in_string
+            text = STRING_OR_NAN.sub(lambda found: found[1] or "null", opening + text).removeprefix(opening)
+        in_string ^= text.replace("\\\\", "").replace('\\"', "").count('"') % 2 == 1
+        yield text
+    yield held
 
 
 def _without_surrogates(record: dict[str, Any]) -> dict[str, Any]:

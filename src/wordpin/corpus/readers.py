@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from wordpin.corpus import gutenberg
 from wordpin.corpus.archives import Member, matches, open_files
+from wordpin.corpus.dialogue import has_speakers, subtitle_rows
 from wordpin.corpus.json_records import json_records
 from wordpin.corpus.labels import LabelMap, spelling
 from wordpin.corpus.limits import MAX_RECORD_CHARACTERS, record_too_large
@@ -28,6 +29,7 @@ FORMATS_BY_SUFFIX: dict[str, Format] = {
     ".ndjson": "jsonl",
     ".parquet": "parquet",
     ".review": "blitzer",
+    **dict.fromkeys([".srt", ".vtt", ".ass", ".ssa"], "subtitles"),
     ".txt": "text",
     ".xlsx": "xlsx",
 }
@@ -53,6 +55,7 @@ class Document(NamedTuple):
     labels: tuple[str | None, ...]  # in the order of `ReadSettings.labels`
     text_line: int = 0  # where its text starts, if its line breaks are the file's
     starts_in_boilerplate: bool = False
+    among_speakers: bool = False  # its file's lines open with their speakers' names
 
 
 def read_documents(
@@ -68,7 +71,7 @@ def read_documents(
                 f"{member.name} is in no folder, so it has no label. Leave it out with source.files (--files)."
             )
         split = _split_of_file(member.name, settings)
-        rows, is_outside = _rows(member, columns, settings, bad or BadRecords())
+        rows, is_outside, among_speakers = _rows(member, columns, settings, bad or BadRecords())
         for file, (line, (cell, *cells), text_line) in rows:
             if isinstance(cell, list | dict | bytes):
                 inner = f" Name one of its keys, as in {columns[0]}.{next(iter(cell), '')}" * isinstance(cell, dict)
@@ -78,7 +81,8 @@ def read_documents(
             for place in by_folder:
                 cells.insert(place, member.folder)
             labels = tuple([m.value_of(value, file, line) for m, value in zip(maps, cells, strict=True)])
-            yield Document(file, line, text := _text_of(cell, file, line), split, labels, text_line, bool(is_outside))
+            text = _text_of(cell, file, line)
+            yield Document(file, line, text, split, labels, text_line, bool(is_outside), among_speakers)
             if is_outside is not None:
                 is_outside = gutenberg.ends_outside(text, is_outside)
 
@@ -92,12 +96,12 @@ def _text_of(cell: object, file: str, line: int) -> str:
 
 def _rows(
     member: Member, columns: list[str], settings: ReadSettings, bad: BadRecords
-) -> tuple[Iterator[tuple[str, Row]], bool | None]:
-    """Also whether prose opens with Project Gutenberg's header. In a table each cell stands alone, so that is None."""
-    name, lines, has_header = member.name, member.lines(settings.encoding), None
+) -> tuple[Iterator[tuple[str, Row]], bool | None, bool]:
+    """Also whether prose opens with Project Gutenberg's header (None in a table), and whether it has speakers."""
+    name, lines, has_header, among_speakers = member.name, member.lines(settings.encoding), None, False
     match settings.format or FORMATS_BY_SUFFIX.get(member.suffix):
         case "xlsx":
-            return xlsx_sheets(name, member.seekable(), columns, settings.header), None
+            return xlsx_sheets(name, member.seekable(), columns, settings.header), None, False
         case "csv" | "unquoted_csv":
             quoted = settings.format != "unquoted_csv"
             rows = csv_rows(name, lines, columns, bad, quoted=quoted, has_header=settings.header)
@@ -105,6 +109,10 @@ def _rows(
             rows = record_rows(name, json_records(name, member.lines(settings.encoding, in_parts=True), bad), columns)
         case "parquet":
             rows = parquet_rows(name, member.seekable(), columns)
+        case "subtitles" if len(columns) == 1:
+            rows = subtitle_rows(name, lines)
+        case "subtitles":
+            raise UserError(f"{name} holds subtitles, so it has no column {columns[-1]!r}.")
         case "sst_trees":
             rows = record_rows(name, sst_records(name, lines), columns)
         case "blitzer":
@@ -126,12 +134,13 @@ def _rows(
                     _refuse_table(name, top[:SAMPLED_LINES])
                 rows = text_rows(name, top, lines, settings.document)
                 has_header = gutenberg.opens_with_header("".join(top[: gutenberg.HEADER_LINES]))
+                among_speakers = has_speakers(top)
         case _:
             raise UserError(
                 f"{name} does not end in {', '.join(FORMATS_BY_SUFFIX)}. "
                 "Set read.format (--format), or leave the file out with source.files (--files)."
             )
-    return zip(itertools.repeat(name), rows), has_header
+    return zip(itertools.repeat(name), rows), has_header, among_speakers
 
 
 def _refuse_table(name: str, top: list[str]) -> None:

@@ -11,6 +11,7 @@ import polars as pl
 import pyarrow.parquet as pq
 
 from wordpin.corpus import gutenberg, text
+from wordpin.corpus.dialogue import spoken_words
 from wordpin.corpus.encoded import LABEL_PREFIX
 from wordpin.corpus.exclusion import Exclusions
 from wordpin.corpus.hashing import hash_texts
@@ -63,10 +64,10 @@ def sentence_table(
 
 
 def screened(table: pl.DataFrame, rule: Personal, names: NameFinder | None = None) -> pl.DataFrame:
-    """Adds the kind of personal data in each sentence, and drops by the rule. Names are sought only in what is kept."""
+    """Adds the kind of personal data in each sentence, and drops by the rule."""
     kinds = personal_kinds(table["text"])
     if names:
-        rows = (kinds.is_null() & table["dropped"].is_null()).arg_true()
+        rows = (kinds.is_null() & table["dropped"].ne_missing("excluded")).arg_true()
         has_name = pl.Series(names(table["text"].gather(rows).to_list()), dtype=pl.Boolean)
         kinds = kinds.scatter(rows.filter(has_name), "name")
     reason = pl.when(pl.col(PERSONAL).is_not_null() & (rule == "drop")).then(pl.lit(PERSONAL))
@@ -164,13 +165,14 @@ def _ahead(work: Callable[[list[Document]], T], batches: Iterable[list[Document]
 
 
 def _document_table(documents: Sequence[Document], label_columns: list[str]) -> pl.DataFrame:
-    """A document with boilerplate has a row for each `part`. Its id is still that of the `whole`."""
+    """A document with boilerplate has a row for each `part`. Its id is that of the `whole`, whatever is cut."""
     rows: list[tuple[Any, ...]] = []
-    for file, line, given, split, labels, text_line, starts_in_boilerplate in documents:
+    for file, line, given, split, labels, text_line, starts_in_boilerplate, among_speakers in documents:
         start = file, line, text_line, split, (whole := plain_characters(given))
         book, rest = gutenberg.parted(whole, starts_in_boilerplate)
         if not rest or book.strip():
-            rows.append((*start, book if rest else None, False, *labels))
+            part = spoken_words(book if rest else whole, among_speakers)
+            rows.append((*start, part if rest or part != whole else None, False, *labels))
         if rest:
             rows.append((*start, rest, True, *labels))
     schema = {"file": str, "line": int, "text_line": int, "split": str, "whole": str, "part": str, "boilerplate": bool}

@@ -8,7 +8,7 @@ from wordpin.settings import Settings, bounded
 
 Split = Literal["train", "dev", "test"]
 SPLITS: tuple[Split, ...] = ("train", "dev", "test")
-Format = Literal["csv", "unquoted_csv", "jsonl", "parquet", "xlsx", "text", "sst_trees", "blitzer"]
+Format = Literal["csv", "unquoted_csv", "jsonl", "parquet", "xlsx", "text", "subtitles", "sst_trees", "blitzer"]
 Personal = Literal["drop", "refuse", "keep"]
 NAME_RECOGNISER = "dslim/bert-base-NER@d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc"
 RawLabel = str | bool | int | float

@@ -1,52 +1,60 @@
-"""Word lists as teachers keep them: text, CSV or xlsx, with numbers, bullets, a header, notes or further columns."""
+"""Word lists as teachers keep them: with numbers, bullets, a header, notes or further columns."""
 
-import csv
-import io
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
-from wordpin.console import say
+from wordpin.corpus.list_files import LONGEST, TITLE, Rows, is_json, rows_of, unmarked
+from wordpin.corpus.notation import (
+    GRAMMAR_WORD,
+    LEVEL,
+    POSITION,
+    Reading,
+    are_forms_of_a_verb,
+    choices_in,
+    reading_of,
+    without_notes,
+)
 from wordpin.corpus.records import HEADER_SEARCH_LINES, header_score, numbered, places_of
-from wordpin.corpus.workbooks import sheets_of
 from wordpin.errors import UserError
-from wordpin.lines import decoded_lines
+from wordpin.text.capitals import with_capitals, without_capitals
 from wordpin.text.spelling import fold
 
-MAX_ROWS = 500_000
-HEADINGS = re.compile(r"(?:head|key|target |english )?words?(?: ?list)?|vocab(?:ulary)?(?: list)?|terms|lemmas?")
-TITLE = re.compile(r"(?i)(?:week|unit|lesson|chapter|list|part|module) \d+\b.*|.*_{3,}.*")
-MARKER = re.compile(
-    r"(?:\d{1,5}[.):]\s*(?=[^\W\d])|\(\w{1,5}\)\s*|(?:[a-zA-Z]\)|[a-z]\.|[ivx]{2,5}[.)])\s+(?=\w)"
-    r"|[•⁃‣▪◦●·☐➢➤►✓\uf0a7\uf0b7]\s*|[*+–—-]\s*(?=[^\W\d]))"
+ENGLISH = "english|anglais|englisch|inglés|ingles|inglês|inglese|engels|engelska|angielski|английский|英語|英语|영어"
+HEADINGS = re.compile(
+    rf"(?:head|key|target |english )?words?(?: ?list)?|vocab(?:ulary)?(?: list)?|terms|lemmas?|{ENGLISH}"
 )
-BETWEEN_WORDS = re.compile(r"\s*;\s*|,\s+|(?<!\d),|\s+(?=\d{1,3}[.)] )")
+OTHER_HEADINGS = re.compile("translation|meaning|definition|level|cefr|pos|part of speech|past (?:simple|participle)")
+OUTSIDE_BRACKETS = r"(?![^()]*\))"
+BETWEEN_WORDS = re.compile(rf"(?:\s*;\s*|,\s+|(?<!\d),|\s+(?=\d{{1,3}}[.)] )){OUTSIDE_BRACKETS}")
 BARE_NUMBER = re.compile(r"(\d{1,5})[.)]?(?:\s+|$)")
-# A note in brackets, a pronunciation, or a dictionary's part of speech and level.
-NOTE = re.compile(
-    r"(?:\s+|(?<=\w)(?=\())(?:\([^()]*\)|\[[^][]*\]|/[^/\s][^/]*/|(?:n|v|adj|adv|prep|pron|conj|det)\.|[ABC][12]\b),?(?=\s|$)"
-)
-PARTS = {  # as notes spell them. A pin cannot ask for those that have None
-    **dict.fromkeys(["n", "noun"], "noun"),
-    **dict.fromkeys(["v", "vb", "vt", "vi", "verb"], "verb"),
-    **dict.fromkeys(["adj", "adjective"], "adjective"),
-    **dict.fromkeys(["adv", "adverb"], "adverb"),
-    **dict.fromkeys(["prep", "preposition", "pron", "pronoun", "conj", "conjunction", "det", "determiner"]),
-}
-GRAMMAR_NOTE = re.compile(rf"{'|'.join(PARTS)}|and|or|[abc][12]|[cuti]|pl|plural|phr|phrasal|(?:un)?countable")
-SPELLINGS = re.compile(r"(?<=[^\W\d]|\.) ?/ ?(?=[^\W\d])")
-GLOSS_MARK = re.compile(r"\s+[-–—=→]+\s+|\s*=\s*|:\s+")
-GLOSS = re.compile(rf"{GLOSS_MARK.pattern}|(?<=[^\d.)\s])\s{{2,}}(?![(\[/\s])")
-TYPED_COLUMNS = 3  # at most
-TABLE_SHARE = 0.6  # of the lines have the same cells
+LAST_LEVEL = re.compile(rf"\s+{LEVEL}$")
 
 
 class Entry(NamedTuple):
     line: int
-    text: str  # other spellings stand between |
-    part_of_speech: str | None = None  # if its notes name exactly one
+    typed: str  # without its number or bullet
+    reading: Reading
+    name: str  # for Anki's ids, so it is as release 0.2.0 read it
+    hint: str = ""  # its translation
+
+    @property
+    def text(self) -> str:
+        """For a list of words to allow or to ban, where a gap means nothing. Other spellings stand between |."""
+        return " ".join(self.reading.pins)
+
+    @property
+    def request(self) -> dict[str, Any]:
+        _, pins, gaps, part = self.reading
+        return {"words": list(pins), "gaps": list(gaps) or None, "pos": part and {POSITION.sub("", pins[0]): part}}
+
+
+class Listing(NamedTuple):
+    entries: list[Entry]
+    left_out: list[tuple[int, str]]  # each line with what it held
 
 
 class Choice(NamedTuple):
@@ -55,30 +63,35 @@ class Choice(NamedTuple):
     flag: str  # such as "--allow", for messages
     column: str | None = None
     where: Sequence[str] = ()  # each as COLUMN=VALUE,VALUE
-    has_header: bool = False  # although the columns go by number
+    has_header: bool | None = None  # where the columns go by number. None goes by the first row's words
+
+
+class Cell(NamedTuple):
+    line: int
+    text: str
+    hint: str = ""
 
 
 @dataclass(frozen=True)
 class WordList:
     name: str
-    rows: list[tuple[int, list[str]]]  # those that are not blank, each with its line
+    rows: Rows
 
     @classmethod
-    def of(cls, name: str, content: bytes) -> Self:
-        if content.startswith(b"PK\x03\x04"):
-            rows = _workbook_rows(name, content)
-        elif len(lines := decoded_lines(name, content)) > MAX_ROWS:
-            raise UserError(f"{name} has more than {MAX_ROWS:,} lines, which is the limit for a word list.")
-        else:
-            rows = _text_rows([(number, line) for number, line in lines if not line.startswith(("# ", "##", "sep="))])
-        rows = [(number, cells) for number, cells in rows if any(cells)]
+    def of(cls, name: str, content: bytes, wants_column: bool = False) -> Self:
+        rows = [(number, cells) for number, cells in rows_of(name, content, wants_column) if any(cells)]
         used = sorted({place for _, cells in rows for place, cell in enumerate(cells) if cell})
         # A column that only counts the rows is no part of the list.
-        if len(used) == 2 and all(BARE_NUMBER.fullmatch(cells[used[0]]) for _, cells in rows[1:]):
-            used = used[1:]
-        return cls(name, [(n, cells[used[0] :][:1]) for n, cells in rows] if len(used) == 1 else rows)
+        is_counted = len(used) == 2 and all(BARE_NUMBER.fullmatch(cells[used[0]]) for _, cells in rows[1:])
+        if wants_column and len(used) > 1:
+            return cls(name, rows)
+        if is_counted or len(used) == 1:
+            return cls(name, [(number, cells[used[-1] :][:1]) for number, cells in rows])
+        if len(used) > 2 and all(are_forms_of_a_verb(cells) for _, cells in rows[1:] or rows):
+            return cls(name, [(n, [", ".join(own) if are_forms_of_a_verb(own) else f"{own[0]}:"]) for n, own in rows])
+        return cls(name, rows)
 
-    @property
+    @cached_property
     def is_table(self) -> bool:
         return any(len(cells) > 1 for _, cells in self.rows)
 
@@ -86,46 +99,66 @@ class WordList:
         """The place of the row that names the columns, if any does; a title may stand above it."""
         return max(range(len(self.rows))[:HEADER_SEARCH_LINES], key=lambda at: header_score(self.rows[at][1], columns))
 
-    def entries(self, choice: Choice) -> list[Entry]:
-        cells = self._chosen(choice) if self.is_table else [(number, "".join(cells)) for number, cells in self.rows]
-        first = fold(cells[0][1]) if len(cells) > 1 else ""
-        if (HEADINGS.fullmatch(first) and cells[0][1] != "word") or (self.is_table and first in ("word", "english")):
-            say(f"{self.name}: {cells.pop(0)[1]!r} is taken for the list's heading.")
-        elif len(cells) > 1 and fold(cells[0][1]) == fold(choice.column or ""):
-            del cells[0]
-        counts = [int(found[1]) for _, cell in cells if (found := BARE_NUMBER.match(cell))]
-        is_counted = len(counts) > max(1, len(cells) / 2) and counts == sorted(set(counts))
-        listed = ((number, item) for number, cell in cells for item in _listed_in(cell, self.is_table))
-        entries = (Entry(number, _word_in(item, is_counted), _part_in(item)) for number, item in listed)
-        return [entry for entry in entries if entry.text]
+    @property
+    def has_header(self) -> bool:
+        """By whole cells, since "password" and "terminer" are words."""
+        first, *others = map(fold, self.rows[self.header()][1])
+        return any(HEADINGS.fullmatch(cell) for cell in (first, *others)) or any(map(OTHER_HEADINGS.fullmatch, others))
 
-    def _chosen(self, choice: Choice) -> list[tuple[int, str]]:
+    def listing(self, choice: Choice, for_pins: bool = False) -> Listing:
+        """Capitals matter only to pins."""
+        cells, left_out = self._chosen(choice) if self.is_table else self._lines(choice)
+        counts = [int(found[1]) for cell in cells if (found := BARE_NUMBER.match(cell.text))]
+        is_counted = len(counts) > max(1, len(cells) / 2) and counts == sorted(set(counts))
+        items = []
+        for cell in cells:
+            text = cell.text[found.end() :] if is_counted and (found := BARE_NUMBER.match(cell.text)) else cell.text
+            if _is_section(unmarked(text)):
+                left_out.append((cell.line, cell.text))
+            elif text:
+                parts = [text] if self.is_table else _listed_in(text)
+                items += [cell._replace(text=own) for part in parts if (own := unmarked(part))]
+        # "Vitamin B1" is a phrase, unless most of the list ends so.
+        has_levels = sum(bool(LAST_LEVEL.search(item.text)) for item in items) > max(1, len(items) / 2)
+        mended = _capitals_for([item.text for item in items]) if for_pins else [str] * len(items)
+        entries = [_entry(item, has_levels, cased) for item, cased in zip(items, mended, strict=True)]
+        return Listing(entries, sorted(left_out))
+
+    def _lines(self, choice: Choice) -> tuple[list[Cell], list[tuple[int, str]]]:
+        cells = [Cell(number, "".join(own)) for number, own in self.rows]
+        first = fold(cells[0].text) if cells else ""
+        is_named = first == fold(choice.column or "")
+        if cells and choice.column not in (None, "1") and not is_named:
+            raise UserError(f"{self.name} has one column, so it has none that is {choice.column!r}.")
+        is_heading = is_named or (HEADINGS.fullmatch(first) and cells[0].text != "word")
+        is_bare_header = len(cells) == 1 and "," in first and HEADINGS.fullmatch(re.split("[,;]", first)[0])
+        return (cells[1:], [cells[0][:2]]) if (len(cells) > 1 and is_heading) or is_bare_header else (cells, [])
+
+    def _chosen(self, choice: Choice) -> tuple[list[Cell], list[tuple[int, str]]]:
         tests = [_test_of(each, choice.flag) for each in choice.where]
-        columns = [choice.column or "", *(column for column, _ in tests)]
+        columns = [*filter(None, [choice.column]), *(column for column, _ in tests)]
         header = self.rows[at := self.header(columns)][1]
         if not choice.column:
             raise UserError(
                 f"{self.name} is a table, with the columns {numbered(header)}. Pick one with {choice.flag}-column. "
                 "If all are words for the list, put one on each line."
             )
-        place, *tested = places_of(self.name, header, columns)
-        is_named = choice.has_header or not all(column.isdecimal() for column in columns)
-        if not is_named:
-            say(f"{self.name}: its first row is taken for words too. If it is a header, pick the column by its name.")
-        rows = [
-            (n, [*cells, *[""] * len(header)])
-            for n, cells in self.rows[at + is_named :]
-            if cells != header or not is_named
-        ]
+        width = max(len(cells) for _, cells in self.rows)
+        place, *tested = places_of(self.name, [*header, *[""] * (width - len(header))], columns)
+        has_header = self.has_header if choice.has_header is None else choice.has_header
+        first = at + 1 if has_header or not all(column.isdecimal() for column in columns) else 0
+        rows = [(n, [*cells, *[""] * width]) for n, cells in self.rows[first:] if cells != header or not first]
         for other, (column, values) in zip(tested, tests, strict=True):
             found = Counter(fold(cells[other]) for _, cells in rows)
             if missing := values - found.keys():
                 has = ", ".join(sorted(value for value, _ in found.most_common(20) if value))
                 raise UserError(f"{self.name}: no row has {min(missing)!r} for {column}. It has: {has}.")
-        kept = (
-            row for row in rows if all(fold(row[1][o]) in values for o, (_, values) in zip(tested, tests, strict=True))
-        )
-        return [(number, cells[place]) for number, cells in kept]
+        for other, (_, values) in zip(tested, tests, strict=True):
+            rows = [(number, cells) for number, cells in rows if fold(cells[other]) in values]
+        hints = next((other for other in range(width) if other != place and _holds_hints(rows, other)), None)
+        left_out = [*self.rows[:first], *((number, cells) for number, cells in rows if not cells[place])]
+        cells = [Cell(number, own[place], "" if hints is None else own[hints]) for number, own in rows]
+        return cells, [(number, ", ".join(filter(None, own))) for number, own in left_out]
 
 
 def _test_of(text: str, flag: str) -> tuple[str, set[str]]:
@@ -135,123 +168,49 @@ def _test_of(text: str, flag: str) -> tuple[str, set[str]]:
     return column, {fold(value) for value in values.split(",") if value.strip()}
 
 
-def _word_in(cell: str, is_counted: bool) -> str:
-    if _is_json(cell):
-        return cell
-    if marker := MARKER.match(cell) or (is_counted and BARE_NUMBER.match(cell)):
-        cell = cell[marker.end() :]
-    if (len(cell) > 1 and cell.endswith(":")) or TITLE.fullmatch(cell[:1000]):  # a section's heading
-        return ""
-    return _spellings(NOTE.sub("", cell).strip()) if len(cell) < 1000 else cell
+def _holds_hints(rows: Rows, column: int) -> bool:
+    """Words that differ from row to row, as translations do, and levels, numbers and parts of speech do not."""
+    cells = [cells[column] for _, cells in rows[:200] if cells[column]]
+    texts = {
+        cell for cell in cells if re.search(r"[^\W\d]", cell) and not GRAMMAR_WORD.fullmatch(fold(cell).strip("."))
+    }
+    return len(texts) > len(cells) / 2
 
 
-def _part_in(cell: str) -> str | None:
-    """As in "book (v.)", "book v." or "book [verb]". A remark, such as "(not a verb)", names none."""
-    if _is_json(cell) or len(cell) >= 1000:
-        return None
-    notes = (re.findall(r"[^\W\d]+\d?", note.lower()) for note in NOTE.findall(cell))
-    named = [word for words in notes if all(map(GRAMMAR_NOTE.fullmatch, words)) for word in words if word in PARTS]
-    parts = {PARTS[word] for word in named}
-    return parts.pop() if len(parts) == 1 else None
+def _is_section(text: str) -> bool:
+    return not is_json(text) and bool((len(text) > 1 and text.endswith(":")) or TITLE.fullmatch(text[:LONGEST]))
 
 
-def _spellings(text: str) -> str:
-    """ "turn on/off" is two phrases, and so is "bank card/credit card"."""
-    first, *others = SPELLINGS.split(text)
-    if len(others) != 1 or (" " in first) == (" " in others[0]):
-        return "|".join([first, *others])
-    before, _, one = first.rpartition(" ")
-    other, _, after = others[0].partition(" ")
-    if other.replace("-", "") == first.replace(" ", "") or one.replace("-", "") == others[0].replace(" ", ""):
-        return f"{first}|{others[0]}"  # "web site/website"
-    return "|".join(f"{before} {word} {after}".strip() for word in (one, other))
-
-
-def _listed_in(cell: str, is_in_table: bool) -> list[str]:
+def _listed_in(cell: str) -> list[str]:
     """A line may hold several words. A comma stays in a phrase of which some part has several words."""
-    if is_in_table or _is_json(cell):
+    if is_json(cell):
         return [cell]
-    parts = [part for part in BETWEEN_WORDS.split(cell) if part]
-    is_list = len(parts) > 2 or (len(parts) == 2 and not any(" " in MARKER.sub("", part, 1) for part in parts))
-    return parts if is_list and not re.search(r"[.!?]$|@|\(", cell) else [cell]
+    parts = [part for part in BETWEEN_WORDS.split(cell) if part] if len(cell) < 100 * LONGEST else [cell]
+    words = [without_notes(unmarked(part))[0] for part in parts] if len(parts) > 1 else parts
+    if len(words) < 2 or re.search(r"[.!?]$|@", words[-1]) or "@" in cell or are_forms_of_a_verb(words):
+        return [cell]
+    is_note = any(GRAMMAR_WORD.fullmatch(word.split(".")[0]) and "." in word for word in words)  # "book n., v."
+    return parts if not is_note and (len(words) > 2 or not any(" " in word for word in words)) else [cell]
 
 
-def _is_json(line: str) -> bool:
-    return line.startswith(("{", "["))
+def _capitals_for(texts: list[str]) -> list[Callable[[str], str]]:
+    """A capital means nothing if most entries have one, or on the first, where an editor may have put it."""
+    is_usual = 2 * sum(text[:1].isupper() for text in texts) > len(texts)
+    phrases = [text for text in texts if " " in text]
+    is_title_case = all(map(str.isupper, texts)) or (len(phrases) > 1 and all(map(str.istitle, phrases)))
+
+    def mended(text: str) -> str:
+        return with_capitals(without_capitals(text, is_title_case and len(texts) > 1))
+
+    return [mended if is_usual or not at else with_capitals for at in range(len(texts))]
 
 
-def _text_rows(lines: list[tuple[int, str]]) -> list[tuple[int, list[str]]]:
-    sample = [line[:1000] for _, line in lines[:200]]
-    if not any(map(_is_json, sample)):
-        for delimiter in "\t;,":
-            # A program puts no space after its commas, and nobody types a table of many columns.
-            is_typed_list = all(line.count(f"{delimiter} ") >= TYPED_COLUMNS for line in sample[:-1] or sample)
-            rows = [cells for _, cells in _table_rows(list(enumerate(sample)), delimiter)]
-            if not is_typed_list and _is_regular(rows, delimiter == "\t"):
-                return _table_rows(lines, delimiter)
-        # Even one translation must not become part of its word. Mere spaces may part the words of a list.
-        is_glossed = any(GLOSS_MARK.search(_unmarked(line)) and not TITLE.fullmatch(line) for line in sample)
-        if is_glossed or _is_regular(list(map(_glossed, sample)), True):
-            return [(number, _glossed(line)) for number, line in lines]
-    if (
-        len(lines) == 1
-        and not _is_json(sample[0])
-        and HEADINGS.fullmatch(fold(re.split("[,;]", sample[0])[0]))
-        and "," in sample[0]
-    ):
-        return []  # a table's header, and no rows
-    return [(number, [_lone_cell(line)]) for number, line in lines]
-
-
-def _is_regular(rows: list[list[str]], may_be_ragged: bool) -> bool:
-    """Words between commas, so many to a line as fit, are a list and no table."""
-    sizes = Counter(len(cells) for cells in rows if sum(map(bool, cells)) > 1)
-    count = sizes.total() if may_be_ragged else max(sizes.values(), default=0)
-    return count > 1 and count >= TABLE_SHARE * len(rows) and (may_be_ragged or count >= 0.8 * sizes.total())
-
-
-def _cells(line: str, delimiter: str) -> list[str]:
-    return [cell.strip() for cell in next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True))]
-
-
-def _table_rows(lines: list[tuple[int, str]], delimiter: str) -> list[tuple[int, list[str]]]:
-    """A quoted cell may hold a line break. Where quotes do not pair up, they are text, and each line is a row."""
-    reader = csv.reader((f"{line} " for _, line in lines), delimiter=delimiter, skipinitialspace=True)
-    if sum(line.count('"') for _, line in lines) % 2:
-        return [(number, _cells(line, delimiter)) for number, line in lines]
-    try:
-        return [(lines[reader.line_num - 1][0], [cell.strip() for cell in cells]) for cells in reader]
-    except csv.Error as error:
-        raise UserError(f"Line {lines[reader.line_num - 1][0]} of the list cannot be read ({error}).") from error
-
-
-def _glossed(line: str) -> list[str]:
-    """As in "apple - pomme"."""
-    return GLOSS.split(_unmarked(line), 1)
-
-
-def _unmarked(line: str) -> str:
-    return line[marker.end() if (marker := MARKER.match(line)) else 0 :][:1000].strip()
-
-
-def _lone_cell(line: str) -> str:
-    """Without the quotes and empty cells that a spreadsheet adds to a list."""
-    word = line.strip(",; \t") if len(line) > 1 else line
-    return word[1:-1] if len(word) > 2 and word[0] == word[-1] == '"' else word
-
-
-def _workbook_rows(name: str, content: bytes) -> list[tuple[int, list[str]]]:
-    """Of the first sheet that has any."""
-    sheets = list(sheets_of(name, io.BytesIO(content)))
-    for title, rows in sheets:
-        cells = [
-            (n, ["" if c is None else str(c).strip() for c in row])
-            for n, row in zip(range(1, MAX_ROWS + 2), rows, strict=False)
-        ]
-        if len(cells) > MAX_ROWS:
-            raise UserError(f"{name} has more than {MAX_ROWS:,} rows, which is the limit for a word list.")
-        if any(any(row) for _, row in cells):
-            if len(sheets) > 1:
-                say(f"{name}: only the sheet {title!r} is read.")
-            return cells
-    return []
+def _entry(cell: Cell, has_levels: bool, cased: Callable[[str], str]) -> Entry:
+    if is_json(cell.text) or len(cell.text) >= LONGEST:
+        return Entry(cell.line, cell.text, Reading(cell.text, (cell.text,)), cell.text)
+    text, part = without_notes(LAST_LEVEL.sub("", cell.text) if has_levels else cell.text)
+    name = POSITION.sub("", "/".join(choices_in(text))).replace("|", "/")
+    forms = [form for form in re.split(r"\s*[,()]\s*", cell.text) if form]
+    if are_forms_of_a_verb(forms):
+        text, part = "/".join(dict.fromkeys(form.lower().removeprefix("to ") for form in forms)), "verb"
+    return Entry(cell.line, cell.text, reading_of(text, part, cased), name, cell.hint)

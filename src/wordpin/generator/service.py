@@ -32,7 +32,7 @@ from wordpin.lineage.manifest import Manifest, digest_of
 from wordpin.lineage.signing import verified_copy
 from wordpin.paths import project_of
 from wordpin.training.settings import Device
-from wordpin.writers.base import Writer
+from wordpin.writers.base import Writer, misspelt_words
 from wordpin.writers.registry import standalone_writer
 
 if TYPE_CHECKING:
@@ -155,8 +155,9 @@ class Service:
         """Refuses a request that cannot be met. Returns warnings."""
         real = request.values.get("real")
         if real:
-            _ = self.corpus, self.constraints_of(request)  # either may refuse
+            _ = self.corpus  # it may refuse
         warnings = [UNTAGGED] if request.values.get("pos") and not self.critic else []
+        warnings += misspelt_words(self.constraints_of(request))
         if real == "only":
             return warnings
         try:

@@ -4,7 +4,6 @@ import csv
 import html
 import io
 import json
-import random
 import re
 import tempfile
 import zlib
@@ -15,16 +14,9 @@ from typing import Any, NamedTuple
 
 from wordpin.data_sets.table import Columns, Row, source_credit, source_place
 from wordpin.generator.receipts import ListsOnce
+from wordpin.serving.exercise import GAP, Group, exercise_of, parts_of
 
-GAP = "________"
 ANKI_MODEL = 1_730_412_905  # Anki knows a kind of note by its number
-
-
-class Group(NamedTuple):
-    """One request's sentences."""
-
-    heading: str
-    rows: list[Row]
 
 
 class Lines(NamedTuple):
@@ -50,10 +42,13 @@ def lines_of(form: str, columns: Columns, lists: ListsOnce) -> Lines | None:
     return forms.get(form)
 
 
-def whole_file(form: str, groups: Iterable[Group], attributes: Sequence[str], title: str) -> bytes:
+def whole_file(
+    form: str, groups: Iterable[Group], attributes: Sequence[str], title: str, untitled: str = "wordpin"
+) -> bytes:
+    """`untitled` names a deck that has no title."""
     if lines := lines_of(form, Columns(attributes, of_data_set=False), ListsOnce()):
         return "".join([byte_order_mark(form), lines.opening, *map(lines.of_group, groups)]).encode()
-    return _deck(groups, title) if form == "anki" else _exercise(groups).encode()
+    return _deck(groups, title, untitled) if form == "anki" else str(exercise_of(groups, title)).encode()
 
 
 def byte_order_mark(form: str) -> str:
@@ -86,33 +81,7 @@ def _csv(rows: Iterable[Iterable[Any]]) -> str:
     return text.getvalue()
 
 
-def _parts(row: Row) -> list[str]:
-    """The text, cut so that every second part is pinned. A word that comes again would give its gap away."""
-    text, spans = row["text"], {(pin["start"], pin["end"]) for pin in row["pins"]}
-    for start, end in list(spans):
-        spans |= {
-            again.span() for again in re.finditer(rf"(?i)(?<![\w'-]){re.escape(text[start:end])}(?![\w'-])", text)
-        }
-    parts, at = list[str](), 0
-    for start, end in sorted(spans):
-        if start < at:  # phrases may overlap
-            parts[-1] += text[at:end]
-        else:
-            parts += [text[at:start], text[start:end]]
-        at = max(at, end)
-    return [*parts, text[at:]]
-
-
-def _exercise(groups: Iterable[Group]) -> str:
-    items = [(group.heading, _parts(row), _origin(row)) for group in groups for row in group.rows]
-    random.Random(0).shuffle(items)  # or the order would give the answers away
-    bank = ", ".join(sorted({heading for heading, _, _ in items}, key=lambda word: (word.casefold(), word)))
-    tasks = [f"{n}. {GAP.join(parts[::2])}" for n, (_, parts, _) in enumerate(items, start=1)]
-    key = [f"{n}. {', '.join(parts[1::2])}  {origin}".rstrip() for n, (_, parts, origin) in enumerate(items, start=1)]
-    return "\n".join(["Fill each gap with one of these words:", bank, "", *tasks, "", "Key", *key, ""])
-
-
-def _deck(groups: Iterable[Group], title: str) -> bytes:
+def _deck(groups: Iterable[Group], title: str, untitled: str) -> bytes:
     import genanki
 
     def escaped(text: str) -> str:
@@ -122,16 +91,22 @@ def _deck(groups: Iterable[Group], title: str) -> bytes:
     card = {"name": "Gap", "qfmt": "{{Gap}}", "afmt": "{{Sentence}}<hr id=answer>{{Word}}<p><small>{{Source}}</small>"}
     fields = [{"name": name} for name in ("Gap", "Sentence", "Word", "Source")]
     model = genanki.Model(ANKI_MODEL, "wordpin", fields, [card], ".card { font-size: 22px; text-align: center }")
-    deck, counts = genanki.Deck(2**30 + zlib.crc32(title.encode()) % 2**30, title), Counter[str]()
-    for heading, row in ((group.heading, row) for group in groups for row in group.rows):
-        parts = list(map(escaped, _parts(row)))
+    deck, counts = (
+        genanki.Deck(2**30 + zlib.crc32((title or untitled).encode()) % 2**30, title or untitled),
+        Counter[str](),
+    )
+    for group, row in ((own, row) for own in groups for row in own.rows):
+        parts, name = list(map(escaped, parts_of(row, group.words))), group.name or group.heading
         marked = "".join(f"<b>{part}</b>" if at % 2 else part for at, part in enumerate(parts))
-        counts[heading] += 1
+        # The hint has no field of its own, since Anki would not update a note whose kind has changed.
+        front = GAP.join(parts[::2]) + (f"<p><small>{escaped(group.hint)}</small>" if group.hint else "")
+        counts[name] += 1
         # The id leaves out the sentence, so a deck that is made again updates its notes and keeps their history.
-        guid = genanki.guid_for("wordpin", heading, counts[heading])
-        deck.add_note(
-            genanki.Note(model, [GAP.join(parts[::2]), marked, escaped(heading), escaped(_origin(row))], guid=guid)
-        )
+        guid = genanki.guid_for("wordpin", name, row.get("number") or counts[name], *filter(None, [title]))
+        if len(parts) > 1:
+            deck.add_note(
+                genanki.Note(model, [front, marked, escaped(group.heading), escaped(_origin(row))], guid=guid)
+            )
     with tempfile.TemporaryDirectory() as folder:
         genanki.Package(deck).write_to_file(path := Path(folder, "deck.apkg"))
         return path.read_bytes()

@@ -6,19 +6,23 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from wordpin.console import progress_bar, say
+from wordpin.corpus.word_lists import Entry
 from wordpin.data_sets.cluster import Cluster
 from wordpin.data_sets.requests import DataSet
 from wordpin.data_sets.selection import Selection
-from wordpin.data_sets.table import Columns, model_of, write_parquet
+from wordpin.data_sets.table import Columns, Row, model_of, write_parquet
 from wordpin.generator.receipts import ListsOnce
 from wordpin.generator.request import Request
 from wordpin.generator.service import Service
 from wordpin.lineage.manifest import digest_of
-from wordpin.serving.exports import Group, byte_order_mark, lines_of, whole_file
+from wordpin.serving import rivals
+from wordpin.serving.exercise import Group
+from wordpin.serving.exports import byte_order_mark, lines_of, whole_file
 from wordpin.serving.output import Output, opened
 from wordpin.storage import write_bytes
 
@@ -29,13 +33,28 @@ WHOLE_FILES = ("cloze", "anki")
 LOGGED_EVERY_SECONDS = 60
 
 
+class Asked(NamedTuple):
+    request: Request
+    where: str = ""  # its place in a list, for messages
+    entry: Entry | None = None  # if it is a line of a word list
+
+    def group(self, rows: list[Row]) -> Group:
+        words = [text for text, _ in self.request.values.get("words", ())]
+        if not self.entry:
+            return Group(self.request.heading, rows, words)
+        of_flags = [word.replace("|", "/") for word in words[: -len(self.entry.reading.pins)]]
+        heading, name = (", ".join([*of_flags, own]) for own in (self.entry.reading.heading, self.entry.name))
+        return Group(heading, rows, words, self.entry.hint, name)
+
+
 @dataclass(frozen=True)
 class Job:
     service: Service
-    requests: list[tuple[str, Request]]  # each with its place, for messages
+    requests: list[Asked]
     data_set: DataSet | None
     total: int | None  # of a data set's sentences
     cluster: Cluster | None = None
+    title: str = ""
 
     def run(self, form: str, path: Path | None) -> int:
         """Returns the exit status."""
@@ -77,35 +96,44 @@ class Job:
 
     def _write_whole(self, form: str, path: Path | None) -> int:
         with opened(None, "") as output:
-            content = whole_file(form, self._collected(output), self._attributes, path.stem if path else "wordpin")
+            groups = self._collected(output, chooses=form == "cloze")
+            content = whole_file(form, groups, self._attributes, self.title, path.stem if path else "wordpin")
         write_bytes(path, content) if path else sys.stdout.buffer.write(content)
         return output.status
 
-    def _collected(self, output: Output) -> Iterator[Group]:
-        for group in self._groups(output):
+    def _collected(self, output: Output, chooses: bool) -> Iterator[Group]:
+        for group in self._groups(output, chooses):
             output.finish_request("", len(group.rows))
             yield group
 
-    def _groups(self, output: Output) -> Iterator[Group]:
+    def _groups(self, output: Output, chooses: bool = False) -> Iterator[Group]:
         size, logged = self.total or len(self.requests), time.monotonic()
         with progress_bar(shown=size > 1, beside_results=True) as bar:
             task = bar.add_task(unit := "sentences" if self.total else "requests", total=size)
-            for group in self._of_data_set(self.data_set, output) if self.data_set else self._of_requests(output):
+            groups = self._of_data_set(self.data_set, output) if self.data_set else self._of_requests(output, chooses)
+            for group in groups:
                 yield group
                 bar.update(task, completed=(done := output.sentences if self.total else output.requests))
                 if bar.disable and time.monotonic() - logged > LOGGED_EVERY_SECONDS:
                     say(f"{done:,} of {size:,} {unit}")
                     logged = time.monotonic()
 
-    def _of_requests(self, output: Output) -> Iterator[Group]:
-        left = self.requests[output.requests :]
-        for (where, request), answer in zip(left, self._answerer.answers(each for _, each in left), strict=True):
-            if answer.warning:
-                say(f"wordpin: {where}{answer.warning}")
-            if answer.shortfall:
-                say(f"wordpin: {where}{answer.shortfall}")
+    def _of_requests(self, output: Output, chooses: bool) -> Iterator[Group]:
+        """With `chooses`, more sentences are written, and those whose gap has one answer are kept."""
+        left, critic = self.requests[output.requests :], self.service.critic
+        pins = {each.group([]).words[0] for each in left if each.request.values.get("words")} if chooses else set()
+        spare = rivals.SPARE if critic and len(pins) > 1 else 0
+        answers = self._answerer.answers(replace(each.request, n=each.request.n + spare) for each in left)
+        for asked, answer in zip(left, answers, strict=True):
+            rows, others = list(map(vars, answer.sentences)), sorted(pins.difference(asked.group([]).words))
+            kept = rivals.clearest_first(rows, others, critic)[: asked.request.n]
+            if warning := answer._replace(sentences=[answer.sentences[at] for at in kept]).warning:
+                say(f"wordpin: {asked.where}{warning}")
+            if answer.shortfall and len(kept) < asked.request.n:
+                shortfall = answer.shortfall.replace(f" of {asked.request.n + spare} ", f" of {asked.request.n} ", 1)
+                say(f"wordpin: {asked.where}{shortfall}")
                 output.status = max(output.status, answer.refusal.exit_status if answer.refusal else 1)
-            yield Group(request.heading, list(map(vars, answer.sentences)))
+            yield asked.group([rows[at] for at in kept])
 
     def _of_data_set(self, data_set: DataSet, output: Output) -> Iterator[Group]:
         """A group for each turn."""
@@ -144,7 +172,7 @@ class Job:
                 return
 
     def _digest(self, form: str, without: str | None = None) -> str:
-        asked = [_hash_of(request, without) for _, request in self.requests]
+        asked = [_hash_of(request, without) for request, *_ in self.requests]
         return digest_of(
             [
                 self.service.digest,

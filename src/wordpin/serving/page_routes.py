@@ -1,6 +1,8 @@
 """What the page asks of the server besides sentences. These routes are not part of the public interface."""
 
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Annotated, Any, Literal
 
@@ -9,14 +11,21 @@ from pydantic import Base64Bytes, BaseModel, Field
 
 from wordpin.audit.archive import model_with_digest
 from wordpin.audit.trace import Tracer
-from wordpin.corpus.word_lists import Choice, WordList
+from wordpin.constraints import registry
+from wordpin.constraints.base import Candidate, Scope
+from wordpin.constraints.safe import Safe
+from wordpin.corpus.word_lists import Choice, Entry, WordList
 from wordpin.errors import UserError
 from wordpin.generator.receipts import with_lists
+from wordpin.generator.request import Request
 from wordpin.generator.sentence import Sentence
-from wordpin.serving.exports import Group, whole_file
+from wordpin.serving.exercise import NAME_AND_DATE, Group, exercise_of
+from wordpin.serving.exports import whole_file
+from wordpin.serving.rivals import SPARE, clearest_first
 from wordpin.serving.served import Served
 
 FEW_VALUES = 12  # a column with no more can filter the rows, as one of levels does
+NO_FACTS: dict[str, Any] = {"pins": [], "asked_labels": {}, "real": False}  # of an edited sentence
 Short = Annotated[str, Field(max_length=2000)]
 
 
@@ -25,19 +34,53 @@ class Upload(BaseModel):
     content: Base64Bytes
     column: Short | None = None
     where: list[Short] = []
-    has_header: bool = False
-    keeps_parts: bool = False  # of speech, as in "book (verb)"
+    has_header: bool | None = None
+    for_pins: bool = False
+
+
+class Edited(BaseModel):
+    """A sentence as a person has written it. It has no receipt, but a real one keeps its credit."""
+
+    text: Short
+    edited: Literal[True]
+    source: dict[str, Any] | None = None
+
+
+class Word(BaseModel):
+    heading: Short
+    words: list[Short]
+    name: Short = ""
+    hint: Short = ""
+    sentences: list[tuple[int, Edited | Sentence]]  # each with the number that it keeps in Anki
+
+    def group(self, lists: dict[str, list[str]], is_numbered: bool) -> Group:
+        rows = [
+            (NO_FACTS | own.model_dump() if isinstance(own, Edited) else with_lists(vars(own), lists))
+            | ({"number": number} if is_numbered else {})
+            for number, own in self.sentences
+        ]
+        return Group(self.heading, rows, self.words, self.hint, self.name)
 
 
 class Sheet(BaseModel):
-    format: Literal["text", "jsonl", "csv", "cloze", "anki"]
-    groups: list[tuple[Short, list[Sentence]]]
+    format: Literal["text", "jsonl", "csv", "cloze", "anki"] = "cloze"
+    title: Short = ""
+    items: list[Word]
     lists: dict[str, list[str]]
+
+    def groups(self) -> list[Group]:
+        return [item.group(self.lists, self.format == "anki") for item in self.items]
+
+
+class Rivals(BaseModel):
+    sentences: list[Sentence] = Field(max_length=100)
+    rivals: list[Short] = Field(max_length=1000)
 
 
 class Traced(BaseModel):
     model: Short
     tokens: list[Short] = Field(min_length=1, max_length=200)
+    safe: bool = False
 
 
 def page_routes(served: Served) -> APIRouter:
@@ -57,40 +100,68 @@ def page_routes(served: Served) -> APIRouter:
             "corpus": name,
             "attributes": scope.attributes,
             "has_real": bool(service.root),
-            "lengths": scope.usual_lengths,
+            "lengths": [max(tokens - 1, 1) for tokens in scope.usual_lengths],  # in words, without the full stop
+            "spare": SPARE if service.critic else 0,
         }
 
     @router.post("/words")
     def words(upload: Upload) -> dict[str, Any]:
         """A table gives its columns, and its words only once one is chosen."""
         found = WordList.of(upload.name, upload.content)
-        columns = _columns(found) if found.is_table else []
-        entries = (
-            found.entries(Choice("--allow", upload.column, upload.where, upload.has_header))
-            if upload.column or not columns
-            else []
-        )
-        noted = (f"{text} ({part})" if part else text for _, text, part in entries)
-        plain = (entry.text for entry in entries)
-        return {"columns": columns, "words": list(dict.fromkeys(noted if upload.keeps_parts else plain))}
+        table = {"columns": _columns(found), "has_header": found.has_header} if found.is_table else {"columns": []}
+        if found.is_table and not upload.column:
+            return table | {"entries": [], "left_out": []}
+        choice = Choice("--allow", upload.column if found.is_table else None, upload.where, upload.has_header)
+        entries, left_out = found.listing(choice, upload.for_pins)
+        listed = list(map(_pinned, entries)) if upload.for_pins else list(dict.fromkeys(each.text for each in entries))
+        return table | {"entries": listed, "left_out": left_out}
+
+    @router.post("/clearest")
+    def clearest(asked: Rivals) -> dict[str, list[int]]:
+        with _as_given():
+            return {"order": clearest_first(list(map(vars, asked.sentences)), asked.rivals, served.service.critic)}
+
+    @router.post("/exercise")
+    def exercise(sheet: Sheet) -> dict[str, Any]:
+        with _as_given():
+            return exercise_of(sheet.groups(), sheet.title)._asdict() | {"name_and_date": NAME_AND_DATE}
 
     @router.post("/export")
     def export(sheet: Sheet) -> Response:
-        groups = [Group(word, [with_lists(vars(each), sheet.lists) for each in own]) for word, own in sheet.groups]
+        groups = sheet.groups()
         attributes = list(dict.fromkeys(name for group in groups for row in group.rows for name in row["asked_labels"]))
-        try:
-            return Response(
-                whole_file(sheet.format, groups, attributes, "wordpin"), media_type="application/octet-stream"
-            )
-        except (LookupError, TypeError, UnicodeError) as error:
-            raise UserError("These are not sentences as this server gives them.") from error
+        with _as_given():
+            content = whole_file(sheet.format, groups, attributes, sheet.title)
+        return Response(content, media_type="application/octet-stream")
 
     @router.post("/trace")
     def trace(sentence: Traced) -> dict[str, Any]:
         nearest = tracer_of(sentence.model).trace(sentence.tokens)["nearest"]
-        return {"nearest": [near for near in nearest if served.service.corpus.may_show(near["document"])]}
+        shown = [near for near in nearest if served.service.corpus.may_show(near["document"])]
+        return {"nearest": safe_ones(shown, served.service.writer.scope) if sentence.safe else shown}
 
     return router
+
+
+def safe_ones(sentences: list[dict[str, Any]], scope: Scope) -> list[dict[str, Any]]:
+    safe = registry.parse(Request.of({"safe": True}).values, scope)[Safe]
+    return [each for each in sentences if not safe.fault(Candidate(each["text"], scope.tokeniser, {}))]
+
+
+@contextmanager
+def _as_given() -> Iterator[None]:
+    try:
+        yield
+    except (LookupError, TypeError, UnicodeError) as error:
+        raise UserError("These are not sentences as this server gives them.") from error
+
+
+def _pinned(entry: Entry) -> dict[str, Any]:
+    """Its `name` is that of release 0.2.0's page, which had the part of speech in it."""
+    part = entry.reading.part_of_speech
+    noted = f" ({part})" if part else ""
+    shown = {"heading": entry.reading.heading + noted, "name": entry.name + noted, "reading": str(entry.reading)}
+    return shown | {"line": entry.line, "typed": entry.typed, "hint": entry.hint, "request": entry.request}
 
 
 def _columns(table: WordList) -> list[dict[str, Any]]:

@@ -1,5 +1,6 @@
 """The one interface of a writer. The generator, the gate, the metrics and the audit use nothing else."""
 
+import difflib
 import shutil
 from collections import Counter
 from collections.abc import Generator, Sequence
@@ -133,14 +134,30 @@ class Stored:
 
 def unknown_words(constraints: Constraints) -> list[str]:
     """Warnings, from a writer that can spell any word."""
-    vocabulary, pins = constraints.scope.vocabulary, constraints.brief.pins
-    words = dict.fromkeys(word for pin in pins for option in pin.asked for word in option if word.isalpha())
+    vocabulary = constraints.scope.vocabulary
     return [
         f"{word!r} is in neither the corpus nor the dictionary. It is written as typed. "
         + forms.nearest_words(word.lower(), vocabulary.words[len(RESERVED) :] or forms.dictionary())
-        for word in words
-        if word.lower() not in vocabulary.ids and not forms.is_in_dictionary(word.lower())
+        for word in _outside_dictionary(constraints)
+        if word.lower() not in vocabulary.ids
     ]
+
+
+def misspelt_words(constraints: Constraints) -> list[str]:
+    """Warnings for a slip that the corpus makes too. A rare word, such as "edamame", has no commoner neighbour."""
+    vocabulary, warnings = constraints.scope.vocabulary, []
+    for word in map(str.lower, _outside_dictionary(constraints)) if constraints.scope.is_english else ():
+        if word in vocabulary.ids and vocabulary.usual_case(word) == word:
+            commoner = vocabulary.words[len(RESERVED) : vocabulary.ids[word] // 2]
+            near = difflib.get_close_matches(word, commoner, 5, 0.8)
+            if near := [other for other in near if forms.is_in_dictionary(other) and not word.startswith(other)]:
+                warnings.append(f"{word!r} is in the corpus, but not in the dictionary. Nearest: {near[0]}.")
+    return warnings
+
+
+def _outside_dictionary(constraints: Constraints) -> list[str]:
+    words = dict.fromkeys(word for pin in constraints.brief.pins for option in pin.asked for word in option)
+    return [word for word in words if word.isalpha() and not forms.is_in_dictionary(word.lower())]
 
 
 def copy_model(source: Path, to: Path) -> None:

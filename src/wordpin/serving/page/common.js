@@ -7,40 +7,33 @@ export function element(tag, properties, ...children) {
 
 export const byId = (id) => document.getElementById(id);
 
-export const state = { form: {}, lists: {}, items: [], level: null };
-try {
-  Object.assign(state, JSON.parse(localStorage.getItem("wordpin-1")));
-} catch {} // storage is switched off, and the page starts empty
+export const button = (name, onclick, about) =>
+  element("button", { type: "button", onclick: reporting(onclick), ariaLabel: about ? `${name}: ${about}` : name }, name);
 
-export function save() {
-  try {
-    localStorage.setItem("wordpin-1", JSON.stringify(state));
-  } catch {
-    byId("problem").textContent = "The browser cannot store this sheet. Download it before you reload.";
-  }
-}
+// The same call may work later.
+export class Unavailable extends Error {}
 
 export async function post(path, body) {
   const headers = { "Content-Type": "application/json" };
   if (byId("token").value) headers.Authorization = `Bearer ${byId("token").value.trim()}`;
-  for (let tries = 1; ; tries++) {
-    const reply = await fetch(path, { method: "POST", headers, body: JSON.stringify(body) }).catch(() => {
-      throw new Error("The server does not answer.");
-    });
-    if (reply.ok) return reply;
-    if (reply.headers.has("Retry-After") && tries < 10) {
-      await new Promise((resume) => setTimeout(resume, 1000 * Math.max(2, reply.headers.get("Retry-After"))));
-      continue;
-    }
-    if (reply.status === 401) {
-      byId("token-field").hidden = false;
-      throw new Error("Enter this server's token.");
-    }
-    throw new Error((await reply.json().catch(() => ({}))).error ?? `The server answered ${reply.status}.`);
+  const reply = await fetch(path, { method: "POST", headers, body: JSON.stringify(body) }).catch(() => {
+    throw new Unavailable("The server does not answer.");
+  });
+  if (reply.ok) return reply;
+  if (reply.status === 401) {
+    byId("token-field").hidden = false;
+    throw new Unavailable("Enter this server's token.");
   }
+  const message = (await reply.json().catch(() => ({}))).error ?? `The server answered ${reply.status}.`;
+  throw [429, 502, 503, 504].includes(reply.status) ? new Unavailable(message) : new Error(message);
 }
 
-export const ask = async (path, body) => (await post(path, body)).json();
+export async function ask(path, body) {
+  const reply = await post(path, body);
+  return reply.json().catch(() => {
+    throw new Unavailable("The server's answer was cut off.");
+  });
+}
 
 // Shows a failure under the form.
 export const reporting = (action) => async (event) => {

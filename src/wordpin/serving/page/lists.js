@@ -1,42 +1,92 @@
-// Word lists are read by the server, as the command line reads them.
-import { ask, element, reporting } from "./common.js";
+// The three lists: typed words, uploaded words and the level list. The server reads them, as the command line does.
+import { ask, button, byId, element, reporting } from "./common.js";
+import { change, encoded, sheet } from "./store.js";
 
-export function encoded(blob) {
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => resolve(reader.result.split("base64,")[1] ?? "");
-    reader.onerror = () => reject(reader.error);
-    reader.readAsDataURL(blob);
+const readings = {};
+
+// By the list's file and its choice of cells as they are now. An answer is kept until those change.
+export function read(kind) {
+  const source = sheet.sources[kind], key = JSON.stringify(source);
+  if (!source) return Promise.resolve(null);
+  if (readings[kind]?.key !== key) {
+    const { name, content, column, ticked = {}, has_header } = source;
+    const where = Object.entries(ticked).filter(([, values]) => values.length).map(([number, values]) => `${number}=${values}`);
+    const answer = ask("page/words", { name, content, column, where, has_header, for_pins: kind !== "level" });
+    answer.catch(() => readings[kind]?.answer === answer && delete readings[kind]);
+    readings[kind] = { key, answer };
+  }
+  return readings[kind].answer;
+}
+
+export async function entriesOf(kind) {
+  const found = await read(kind), source = sheet.sources[kind];
+  if (found?.columns.length && !source.column) throw new Error(`${source.name} is a table. Choose its column of words.`);
+  return found?.entries;
+}
+
+export function setTyped(text) {
+  change(({ sources }) => {
+    sources.typed = text.trim() ? { ...sources.typed, name: "Your list", content: encoded(text) } : undefined;
   });
 }
 
-// Reads a list. For a table it shows in `box` a choice of column and of rows, and reads again on each change.
-export async function readList(box, name, blob, onWords) {
-  box.querySelector(".choice")?.remove();
-  const upload = { name, content: await encoded(blob), keeps_parts: box.id === "word-list" };
-  const { columns, words } = await ask("page/words", upload);
-  if (!columns.length) return onWords(words);
+function choice(kind, { columns, has_header }) {
+  const source = sheet.sources[kind], set = (changes) => change(({ sources }) => Object.assign(sources[kind], changes));
+  const options = columns.map(({ name }, at) => element("option", { value: at + 1 }, name || `Column ${at + 1}`));
+  const select = element("select", { onchange: () => set({ column: select.value || null }) }, element("option", { value: "" }, "Choose…"), ...options);
+  select.value = source.column ?? "";
+  const header = element("input", { type: "checkbox", checked: source.has_header ?? has_header, onchange: () => set({ has_header: header.checked }) });
+  const filter = ({ name, values }, at) => {
+    const boxes = values.map((value) => element("input", { type: "checkbox", value, checked: source.ticked?.[at + 1]?.includes(value) }));
+    const onchange = () => set({ ticked: { ...sheet.sources[kind].ticked, [at + 1]: boxes.filter((box) => box.checked).map((box) => box.value) } });
+    return values.length > 1 && element("fieldset", { onchange },
+      element("legend", {}, `Only rows whose ${name} is`), ...boxes.map((box) => element("label", {}, box, ` ${box.value}`)));
+  };
+  return element("div", { className: "choice" },
+    element("label", {}, `${source.name} is a table. Its column of words`, select),
+    element("label", {}, header, " Its first row is a header"), ...columns.map(filter));
+}
 
-  const options = columns.map((column, at) => element("option", { value: at + 1 }, column.name || `Column ${at + 1}`));
-  const select = element("select", {}, element("option", { value: "" }, "Choose…"), ...options);
-  const filters = columns.map((column, at) => ({ ...column, number: at + 1 })).filter((column) => column.values.length > 1);
-  for (const filter of filters) {
-    filter.boxes = filter.values.map((value) => element("input", { type: "checkbox", value }));
+function account(kind, { entries, left_out }) {
+  const isChanged = ({ typed, reading }, at) => typed !== reading || entries[at + 1]?.line === entries[at].line || entries[at - 1]?.line === entries[at].line;
+  const changed = kind === "level" ? [] : entries.filter(isChanged).map(({ line, typed, reading }) => [line, `“${typed}” is read as: ${reading}`]);
+  const lines = [...changed, ...left_out.map(([line, text]) => [line, `“${text}” is left out.`])].sort(([a], [b]) => a - b);
+  return element("ul", { className: "note" }, ...lines.slice(0, 300).map(([line, text]) => element("li", {}, `Line ${line}: ${text}`)));
+}
+
+function remove(kind) {
+  const input = byId(`${kind}-list`).querySelector("input[type=file]");
+  input.value = "";
+  input.focus();
+  change(({ sources }) => delete sources[kind]);
+}
+
+const shown = {};
+
+async function show(kind) {
+  const box = byId(`${kind}-list`).querySelector(".reading"), source = sheet.sources[kind], key = JSON.stringify(source);
+  if (shown[kind] === key) return;
+  shown[kind] = key;
+  let parts = [];
+  try {
+    const found = await read(kind);
+    const count = found && kind !== "typed" && element("p", { className: "note" }, `${source.name}: ${found.entries.length} words`);
+    if (found) parts = [found.columns.length > 0 && choice(kind, found), count, account(kind, found)];
+  } catch (error) {
+    const again = button("Read again", () => delete shown[kind] && show(kind));
+    parts = [box.querySelector(".choice"), element("p", { className: "problem" }, error.message), again];
   }
-  const fieldsets = filters.map(({ name, boxes }) =>
-    element("fieldset", {}, element("legend", {}, `Only rows whose ${name} is`), ...boxes.map((box) => element("label", {}, box, ` ${box.value}`))));
-  const header = element("input", { type: "checkbox", checked: columns.some(({ name }) => /word|term|level|english/i.test(name)) });
-  const choice = element("div", { className: "choice" }, element("label", {}, `${name} is a table. Its column of words`, select),
-    element("label", {}, header, " Its first row is a header"), ...fieldsets);
-  let latest = 0;
-  choice.onchange = reporting(async () => {
-    const ticked = filters.map(({ number, boxes }) => [number, boxes.filter((box) => box.checked).map((box) => box.value)]);
-    const where = ticked.filter(([, values]) => values.length).map(([number, values]) => `${number}=${values}`);
-    const turn = ++latest;
-    const found = select.value ? (await ask("page/words", { ...upload, column: select.value, where, has_header: header.checked })).words : [];
-    if (turn === latest) onWords(found);
+  if (shown[kind] !== key) return;
+  const controls = () => [...box.querySelectorAll("input, select")], focused = controls().indexOf(document.activeElement);
+  box.replaceChildren(...parts.filter(Boolean), ...(source && kind !== "typed" ? [button("Remove", () => remove(kind), source.name)] : []));
+  controls()[focused]?.focus();
+}
+
+export const showLists = () => ["typed", "uploaded", "level"].forEach(show);
+
+for (const kind of ["uploaded", "level"]) {
+  byId(`${kind}-list`).querySelector("input").onchange = reporting(async ({ target: { files: [file] } }) => {
+    const content = file && encoded(await file.arrayBuffer());
+    if (file) change(({ sources }) => (sources[kind] = { name: file.name, content }));
   });
-  box.append(choice);
-  select.focus();
-  onWords([]);
 }

@@ -1,10 +1,10 @@
 // The sentences on the page: each word's own, with what can be done to them.
-import { ask, byId, element, save, state } from "./common.js";
-
-const sections = new WeakMap();
+import { ask, button, byId, element } from "./common.js";
+import { changeWords, sheet } from "./store.js";
+import { progress, redo } from "./writing.js";
 
 // The text, cut so that every second part is pinned. The server counts characters, not UTF-16 units.
-function parts({ text, pins }) {
+function parts({ text, pins = [] }) {
   const characters = [...text], found = [];
   let at = 0;
   for (const { start, end } of pins) {
@@ -15,129 +15,106 @@ function parts({ text, pins }) {
   return [...found, characters.slice(at).join("")];
 }
 
-// A pinned word that comes again would give its gap away, so it is cut out too.
-function gaps(sentence) {
-  const own = parts(sentence), pinned = own.filter((_, at) => at % 2).map((part) => part.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&"));
-  const again = new RegExp(`(?<![\\p{L}\\p{N}'-])(${pinned.join("|")})(?![\\p{L}\\p{N}'-])`, "iu");
-  return own.flatMap((part, at) => (at % 2 || !pinned.length ? part : part.split(again)));
-}
-
-// A request always gives the same list, so new sentences are those past the ones seen.
-async function next(item, count) {
-  const [, word, part] = item.word.match(/^(.*?)(?: \((noun|verb|adjective|adverb)\))?$/s);
-  const pos = part && { [word.replace(/\s*@\s*\d+$/, "")]: part };
-  const request = { ...state.request, words: [word], pos, n: item.seen.length + count };
-  const [result] = (await ask("v1/generate", { requests: [request] })).results;
-  for (const value of result.sentences.flatMap(({ receipt }) => Object.values(receipt.request))) {
-    if (value.sha256 && value.words) {
-      state.lists[value.sha256] = value.words;
-      delete value.words;
-    }
-  }
-  const fresh = result.sentences.filter(({ text }) => !item.seen.includes(text)).slice(0, count);
-  item.seen.push(...fresh.map(({ text }) => text));
-  item.problem = [...(result.warnings ?? []), fresh.length < count && result.shortfall].filter(Boolean).join(" ");
-  return fresh;
-}
-
-export async function fill(item) {
+async function origin({ edited, source, receipt, tokens }) {
+  const place = source && [`${source.file}, line ${source.line}`, source.credit, source.licence].filter(Boolean).join(". ");
+  if (edited) return place ? `Edited by you, from a real sentence: ${place}` : "Written or edited by you.";
+  if (place) return `A real sentence: ${place}`;
+  const written = `Written by the model ${receipt.model.slice(0, 12)}.`, safe = byId("form").elements.safe.checked;
   try {
-    item.sentences.push(...(await next(item, state.request.n)));
-  } catch (error) {
-    item.problem = error.message;
-  }
-  item.waiting = false;
-  redraw(item);
-}
-
-async function redo(item, sentence, button) {
-  if (item.busy) return;
-  item.busy = true;
-  button.textContent = "Writing…";
-  try {
-    const [fresh] = await next(item, 1);
-    item.sentences = item.sentences.map((each) => (each === sentence ? fresh ?? each : each));
-  } catch (error) {
-    item.problem = error.message;
-  }
-  delete item.busy;
-  redraw(item);
-}
-
-async function origin({ real, source, receipt, tokens }) {
-  if (real) return [`A real sentence: ${source.file}, line ${source.line}`, source.credit, source.licence].filter(Boolean).join(". ");
-  const written = `Written by the model ${receipt.model.slice(0, 12)}.`;
-  try {
-    const { nearest } = await ask("page/trace", { model: receipt.model, tokens });
-    return [`${written} Nearest in its corpus:`, ...nearest.map((near) => `${near.text} (${near.file}, line ${near.line})`)].join("\n");
+    const { nearest } = await ask("page/trace", { model: receipt.model, tokens, safe });
+    const lines = nearest.map((near) => `${near.text} (${near.file}, line ${near.line})`);
+    return lines.length ? [`${written} Nearest in its corpus:`, ...lines].join("\n") : `${written} No sentence of its corpus can be shown.`;
   } catch (error) {
     return `${written} ${error.message}`;
   }
 }
 
-function row(item, sentence) {
-  const marked = parts(sentence).map((part, at) => (at % 2 ? element("mark", {}, part) : part));
-  const shown = element("p", { className: "origin", hidden: true }, "Looking…");
-  const button = (name, onclick) => element("button", { onclick, ariaLabel: `${name}: ${sentence.text}` }, name);
-  const actions = [
-    button("Redo", ({ target }) => redo(item, sentence, target)),
-    button("Drop", () => {
-      item.sentences = item.sentences.filter((each) => each !== sentence);
-      redraw(item);
-    }),
-    button("Source", async ({ target }) => {
-      target.ariaExpanded = !(shown.hidden = !shown.hidden);
-      if (!shown.hidden) shown.textContent = await origin(sentence);
-    }),
-  ];
-  const text = element("span", { className: "sentence" }, ...marked, sentence.real && element("span", { className: "tag" }, "real"));
-  return element("li", {}, text, element("span", { className: "actions" }, ...actions), shown);
+// For a sentence that is there, or without a number for a new one. It takes the place of `shown`.
+function edit(shown, heading, number, sentence = {}) {
+  const input = element("input", { value: sentence.text ?? "", maxLength: 500, ariaLabel: `Your sentence for ${heading}` });
+  const close = () => {
+    editor.replaceWith(shown);
+    shown.querySelector("button").focus();
+  };
+  const onsubmit = (event) => {
+    event.preventDefault();
+    const edited = { text: input.value.trim(), edited: true, source: sentence.source };
+    close();
+    if (!edited.text || edited.text === sentence.text) return draw();
+    changeWords("Edit", [heading], (item) => {
+      const own = item?.sentences.find(([other]) => other === number);
+      if (own) own[1] = edited;
+      else item?.sentences.push([++item.numbered, edited]);
+    });
+  };
+  const editor = element(shown.tagName, { className: "editor" },
+    element("form", { onsubmit }, input, element("button", {}, "Save"), button("Cancel", () => (close(), draw()))));
+  shown.replaceWith(editor);
+  input.focus();
 }
 
-function section(item) {
-  const made = element("section", { tabIndex: -1 },
-    element("h2", {}, heading(item)),
-    element("p", { className: "problem" }, item.problem),
-    item.waiting && element("p", { className: "note" }, "Waiting…"),
-    element("ol", {}, ...item.sentences.map((sentence) => row(item, sentence))));
-  sections.set(item, made);
+function row({ heading }, [number, sentence]) {
+  const marked = parts(sentence).map((part, at) => (at % 2 ? element("mark", {}, part) : part));
+  const shown = element("p", { className: "origin", hidden: true }, "Looking…");
+  const actions = {
+    async Redo({ target }) {
+      if (target.ariaBusy) return;
+      Object.assign(target, { ariaBusy: true, textContent: "Writing…" });
+      await redo(heading, number).finally(() => Object.assign(target, { ariaBusy: null, textContent: "Redo" }));
+    },
+    Drop: () => changeWords("Drop", [heading], (item) => (item.sentences = item.sentences.filter(([own]) => own !== number))),
+    Edit: () => edit(made, heading, number, sentence),
+    async Source({ target }) {
+      target.ariaExpanded = !(shown.hidden = !shown.hidden);
+      if (!shown.hidden) shown.textContent = await origin(sentence);
+    },
+  };
+  const tag = sentence.edited ? "edited" : sentence.real && "real";
+  const made = element("li", {},
+    element("span", { className: "sentence" }, ...marked, tag && element("span", { className: "tag" }, tag)),
+    element("span", { className: "actions" }, ...Object.entries(actions).map(([name, action]) => button(name, action, sentence.text))),
+    shown);
   return made;
 }
 
-// Focus stays on the button in the same place, for those who work by keyboard.
-function redraw(item) {
-  const old = sections.get(item), focused = [...old.querySelectorAll("button")].indexOf(document.activeElement);
-  const made = section(item);
-  old.replaceWith(made);
-  const buttons = made.querySelectorAll("button");
-  if (focused >= 0) (buttons[focused] ?? buttons[focused - 3] ?? made).focus();
-  changed();
+function section(item) {
+  const { heading } = item;
+  const actions = element("div", { className: "actions" },
+    button("Another", () => changeWords("Another", [heading], (own) => own.missing++), heading),
+    button("Type one", () => edit(actions, heading), heading),
+    button("Remove word", () => changeWords("Remove word", [heading], (own) => sheet.items.splice(sheet.items.indexOf(own), 1)), heading));
+  return element("section", { tabIndex: -1 },
+    element("h2", {}, heading, item.hint && element("span", { className: "tag" }, item.hint)),
+    element("p", { className: "problem" }, item.problem),
+    element("ol", {}, ...item.sentences.map((own) => row(item, own))),
+    item.missing > 0 && element("p", { className: "note" }, "Waiting…"),
+    actions);
 }
 
-function changed() {
-  const count = state.items.flatMap((item) => item.sentences).length, left = state.items.filter((item) => item.waiting).length;
-  byId("status").textContent = state.items.length ? `${count} sentences${left ? `, ${left} words to go` : ""}` : "Sentences will appear here.";
-  byId("print").disabled = byId("download").disabled = !count;
-  save();
-}
+const drawn = new Map(); // by heading: its section, and the item that it shows
 
-export const heading = (item) => item.word.replaceAll("|", "/");
+// Only a word that has changed is drawn again, and none in which the teacher is typing.
+function current(item) {
+  const old = drawn.get(item.heading), content = JSON.stringify(item);
+  if (old && (old.content === content || old.made.querySelector(".editor"))) return old.made;
+  const made = section(item), focused = old ? [...old.made.querySelectorAll("button")].indexOf(document.activeElement) : -1;
+  old?.made.replaceWith(made);
+  const buttons = [...made.querySelectorAll("button")];
+  if (focused >= 0) (buttons[focused] ?? made).focus(); // the same place, for those who work by keyboard
+  drawn.set(item.heading, { made, content });
+  return made;
+}
 
 export function draw() {
-  byId("results").replaceChildren(...state.items.map(section));
-  changed();
-}
+  const results = byId("results"), sections = sheet.items.map(current);
+  for (const old of [...results.children]) if (!sections.includes(old)) old.remove();
+  sections.forEach((own, at) => results.children[at] === own || results.insertBefore(own, results.children[at] ?? null));
 
-export function layOutWorksheet() {
-  const hash = (text) => [...text].reduce((sum, character) => Math.imul(sum ^ character.codePointAt(0), 16777619), 7);
-  const sentences = state.items.flatMap((item) => item.sentences).sort((a, b) => hash(a.text) - hash(b.text));
-  const words = state.items.filter((item) => item.sentences.length).map(heading).sort((a, b) => a.localeCompare(b));
-  const listed = (textOf) => element("ol", {}, ...sentences.map((sentence) => element("li", {}, textOf(sentence, gaps(sentence)))));
-  const credit = ({ real, source }) => (real ? ` (${[`${source.file}, line ${source.line}`, source.credit, source.licence].filter(Boolean).join("; ")})` : "");
-  byId("worksheet").replaceChildren(
-    element("h2", {}, "Fill each gap with one of these words"),
-    element("p", {}, words.join(" · ")),
-    listed((_, own) => own.map((part, at) => (at % 2 ? "_".repeat(14) : part)).join("")),
-    element("h2", { className: "key" }, "Key"),
-    listed((sentence, own) => own.filter((_, at) => at % 2).join(", ") + credit(sentence)));
+  const count = sheet.items.flatMap((item) => item.sentences).length, left = sheet.items.filter((item) => item.missing).length;
+  const waiting = left ? `, ${left} ${left > 1 ? "words" : "word"} to go. ${progress.holdUp}` : "";
+  byId("status").textContent = sheet.items.length ? `${count} ${count === 1 ? "sentence" : "sentences"}${waiting}` : "Sentences will appear here.";
+  byId("print").disabled = byId("download").disabled = !count;
+  byId("clear").disabled = !sheet.items.length;
+  byId("undo").disabled = !sheet.undos.length;
+  byId("undo").textContent = ["Undo", sheet.undos.at(-1)?.what].filter(Boolean).join(": ");
 }

@@ -141,6 +141,8 @@ class PretrainedDrafting:
         """The model writes pins in the order of its prompt, and few orders make a sentence. So it gets several."""
         placed = [pin for pin in self._pins if pin.position]
         free = self._pins[len(placed) :]
+        if self._brief.in_order:
+            return [list(self._brief.pins)]
         count = min(self._rules.at_effort(self._rules.orders, self._brief.effort), math.factorial(len(free)))
         orders: dict[tuple[int, ...], None] = {}
         while len(orders) < count:

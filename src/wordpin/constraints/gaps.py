@@ -1,0 +1,83 @@
+"""A phrase with gaps, such as "put ... off": its pinned parts come in their order, with a few words between."""
+
+import argparse
+import itertools
+from dataclasses import dataclass, replace
+from typing import Annotated, Self
+
+from pydantic import Field, StrictBool
+
+from wordpin.constraints.base import Candidate, Constraint, Constraints
+from wordpin.constraints.brief import Brief, Pin
+from wordpin.constraints.words import MAX_WORDS, Words
+from wordpin.errors import UserError
+from wordpin.text.marks import is_word
+from wordpin.text.tokens import Phrase, lowered
+
+WIDEST = 3  # words. More would no longer read as one phrase
+
+
+@dataclass(frozen=True)
+class Gaps(Constraint):
+    key, value_type = "gaps", Annotated[tuple[StrictBool, ...], Field(max_length=MAX_WORDS + 1)]
+    expects = "a list of true or false: whether words must come before each pin, and after the last"
+
+    words: Words
+    gaps: tuple[bool, ...]
+
+    @staticmethod
+    def add_flags(parser: argparse.ArgumentParser) -> None:
+        parser.set_defaults(gaps=None)  # on the command line, a word list's notation gives them
+
+    @classmethod
+    def parse(cls, value: tuple[bool, ...] | None, earlier: Constraints) -> Self:
+        words, gaps = earlier[Words], value or ()
+        if gaps and (len(gaps) != len(words.pins) + 1 or not words.pins or not all(gaps[1:-1])):
+            raise UserError(f"A phrase with gaps must be the only pinned words, and gaps must be {cls.expects}.")
+        return cls(words, gaps)
+
+    def briefed(self, brief: Brief) -> Brief:
+        return replace(brief, in_order=bool(self.gaps))
+
+    def may_follow(self, before: Phrase, token: str) -> bool:
+        if not self.gaps:
+            return True
+        written, since = self._progress(lowered(before))
+        pending, token = self.words.pins[written:], token.lower()
+        if self.gaps[written] and not since:
+            return is_word(token) and not any(_opens(pin, token) for pin in pending)
+        if not pending or any(token in option for option in pending[0].options):
+            return True
+        is_early = any(_opens(pin, token) for pin in pending[1:])
+        return not is_early and (not written or (is_word(token) and since < WIDEST))
+
+    def fault(self, candidate: Candidate) -> str | None:
+        if not self.gaps:
+            return None
+        spans = self.words.spans(candidate)
+        ends = [0, *(end for _, span in spans for end in span), len(candidate.text)]
+        first, *inner, last = (
+            candidate.tokeniser(candidate.text[a:b]) for a, b in zip(ends[::2], ends[1::2], strict=True)
+        )
+        is_met = (
+            [pin.text for pin, _ in spans] == [pin.text for pin in self.words.pins]
+            and all(0 < len(tokens) <= WIDEST and all(map(is_word, tokens)) for tokens in inner)
+            and (not self.gaps[0] or any(map(is_word, first[-1:])))
+            and (not self.gaps[-1] or any(map(is_word, last[:1])))
+        )
+        return None if is_met else "did not fill the phrase's gaps"
+
+    def _progress(self, tokens: Phrase) -> tuple[int, int]:
+        """How many parts have been written, and how many tokens since."""
+        end = 0
+        for written, pin in enumerate(self.words.pins):
+            places = itertools.product(range(end, len(tokens)), pin.options)
+            found = next((at + len(own) for at, own in places if tokens[at : at + len(own)] == own), None)
+            if found is None:
+                return written, len(tokens) - end
+            end = found
+        return len(self.words.pins), len(tokens) - end
+
+
+def _opens(pin: Pin, token: str) -> bool:
+    return any(option[0] == token for option in pin.options)

@@ -1,0 +1,149 @@
+"""A word list's file as rows of cells, be it text, CSV, xlsx or Anki's export."""
+
+import csv
+import html
+import io
+import itertools
+import re
+import zipfile
+from collections import Counter
+from contextlib import suppress
+
+from wordpin.console import say
+from wordpin.corpus.workbooks import sheets_of
+from wordpin.errors import UserError
+from wordpin.lines import decoded_lines
+
+MAX_ROWS, LONGEST = 500_000, 1000  # a cell of more characters is left for the request to refuse
+TITLE = re.compile(r"(?i)(?:week|unit|lesson|chapter|list|part|module) \d+\b.*|.*_{3,}.*")
+MARKER = re.compile(
+    r"(?:\d{1,5}[.):]\s*(?=[^\W\d])|\((?!(?:to|be|a|an|the)\))\w{1,5}\)\s*|(?:[a-zA-Z]\)|[a-z]\.|[ivx]{2,5}[.)])\s+(?=\w)"
+    r"|[•⁃‣▪◦●·☐➢➤►✓\uf0a7\uf0b7]\s*|[*+–—-]\s*(?=[^\W\d]))"
+)
+GLOSS_MARK = re.compile(r"\s+[-–—=→]+\s+|\s*=\s*|:\s+")
+GLOSS = re.compile(rf"{GLOSS_MARK.pattern}|(?<=[^\d.)\s])\s{{2,}}(?![(\[/\s.…])")
+COMMENT = re.compile(r"# |##|sep=|#[a-z ]+:")  # the last are the settings of Anki's export
+NOTED_WORDS = re.compile(r"[^,()]+\(\w+\.?\), [^,()]+\(\w+\.?\)")  # "cat (n), dog (n)"
+TYPED_COLUMNS = 3  # at most
+TABLE_SHARE = 0.6  # of the lines have the same cells
+AS_TEXT = 'Save it as "Plain Text", with the encoding UTF-8, or paste its words.'
+AS_TABLE = 'Save it as "Excel Workbook (.xlsx)" or "CSV UTF-8".'
+# By a file's first bytes, or by a file in its zip.
+OTHER_KINDS = {
+    b"\xd0\xcf\x11\xe0": f"an older Excel or Word file (.xls or .doc). {AS_TABLE} From Word: {AS_TEXT}",
+    b"%PDF": "a PDF. Copy its words into a text file, or paste them.",
+    b"{\\rtf": f"rich text. {AS_TEXT}",
+    "word/document.xml": f"a Word document. {AS_TEXT}",
+    "content.xml": f"an OpenDocument file. {AS_TABLE} From Writer: {AS_TEXT}",
+    "Index/Document.iwa": "a file of Numbers or Pages. Export it as Excel, CSV or plain text.",
+}
+
+Rows = list[tuple[int, list[str]]]  # those that are not blank, each with its line
+
+
+def rows_of(name: str, content: bytes, wants_column: bool) -> Rows:
+    """Where a column is wanted, lines that could be a table or a list are a table."""
+    _refuse_other_kinds(name, content)
+    if content.startswith(b"PK\x03\x04"):
+        return _workbook_rows(name, content)
+    if max(content.count(b"\n"), content.count(b"\r")) > 2 * MAX_ROWS:  # every other line may be blank
+        raise _too_long(name)
+    if len(lines := decoded_lines(name, content)) > MAX_ROWS:
+        raise _too_long(name)
+    has_markup = "#html:true" in (line.strip() for _, line in lines[:10])
+    rows = _text_rows([(number, line) for number, line in lines if not COMMENT.match(line)], wants_column)
+    return [(number, list(map(_without_markup, cells))) for number, cells in rows] if has_markup else rows
+
+
+def is_json(line: str) -> bool:
+    return line.startswith(("{", "["))
+
+
+def unmarked(line: str) -> str:
+    return line[marker.end() if (marker := MARKER.match(line)) else 0 :].strip()
+
+
+def _too_long(name: str) -> UserError:
+    return UserError(f"{name} has more than {MAX_ROWS:,} rows, which is the limit for a word list.")
+
+
+def _refuse_other_kinds(name: str, content: bytes) -> None:
+    inside: list[str] = []
+    with suppress(zipfile.BadZipFile):
+        inside = zipfile.ZipFile(io.BytesIO(content)).namelist() if content.startswith(b"PK") else []
+    for sign, advice in OTHER_KINDS.items():
+        if content.startswith(sign) if isinstance(sign, bytes) else sign in inside:
+            raise UserError(f"{name} is {advice}")
+
+
+def _without_markup(cell: str) -> str:
+    return " ".join(html.unescape(re.sub(r"<[^<>]*>", "", re.sub(r"(?i)<(?:br|div)\b[^<>]*>", " ", cell))).split())
+
+
+def _text_rows(lines: list[tuple[int, str]], wants_column: bool) -> Rows:
+    sample = [line[:LONGEST] for _, line in lines[:200]]
+    if not any(map(is_json, sample)):
+        for delimiter in "\t;,":
+            # A program puts no space after its commas, and nobody types a table of many columns.
+            is_long = all(line.count(f"{delimiter} ") >= TYPED_COLUMNS for line in sample[:-1] or sample)
+            is_typed_list = not wants_column and (is_long or all(map(NOTED_WORDS.match, sample)))
+            rows = [cells for _, cells in _table_rows(list(enumerate(sample)), delimiter)]
+            if not is_typed_list and _is_regular(rows, delimiter == "\t", 1 if wants_column else 2):
+                return _table_rows(lines, delimiter)
+        # Even one translation must not become part of its word. Mere spaces may part the words of a list.
+        marked = (line[:LONGEST] for _, line in lines if GLOSS_MARK.search(line[:LONGEST]))
+        is_glossed = any(GLOSS_MARK.search(unmarked(line)) and not TITLE.fullmatch(line) for line in marked)
+        if (is_glossed and not any(is_json(line) for _, line in lines)) or _is_regular(
+            list(map(_glossed, sample)), True
+        ):
+            return [(number, _glossed(line)) for number, line in lines]
+    return [(number, [_lone_cell(line)]) for number, line in lines]
+
+
+def _is_regular(rows: list[list[str]], may_be_ragged: bool, fewest: int = 2) -> bool:
+    """Words between commas, so many to a line as fit, are a list and no table."""
+    sizes = Counter(len(cells) for cells in rows if sum(map(bool, cells)) > 1)
+    count = sizes.total() if may_be_ragged else max(sizes.values(), default=0)
+    return count >= max(fewest, TABLE_SHARE * len(rows)) and (may_be_ragged or count >= 0.8 * sizes.total())
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    return [cell.strip() for cell in next(csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True))]
+
+
+def _table_rows(lines: list[tuple[int, str]], delimiter: str) -> Rows:
+    """A quoted cell may hold a line break. Where quotes do not pair up, they are text, and each line is a row."""
+    reader = csv.reader((f"{line} " for _, line in lines), delimiter=delimiter, skipinitialspace=True)
+    if sum(line.count('"') for _, line in lines) % 2:
+        return [(number, _cells(line, delimiter)) for number, line in lines]
+    try:
+        return [(lines[reader.line_num - 1][0], [cell.strip() for cell in cells]) for cells in reader]
+    except csv.Error as error:
+        raise UserError(f"Line {lines[reader.line_num - 1][0]} of the list cannot be read ({error}).") from error
+
+
+def _glossed(line: str) -> list[str]:
+    """As in "apple - pomme"."""
+    return [line] if TITLE.fullmatch(line[:LONGEST]) else GLOSS.split(unmarked(line[:LONGEST]))
+
+
+def _lone_cell(line: str) -> str:
+    """Without the quotes and empty cells that a spreadsheet adds to a list."""
+    word = line.strip(",; \t") if len(line) > 1 else line
+    return word[1:-1] if len(word) > 2 and word[0] == word[-1] == '"' else word
+
+
+def _workbook_rows(name: str, content: bytes) -> Rows:
+    """Of the first sheet that has any."""
+    sheets = list(sheets_of(name, io.BytesIO(content)))
+    for title, rows in sheets:
+        cells = [
+            ["" if cell is None else str(cell).strip() for cell in row] for row in itertools.islice(rows, MAX_ROWS + 1)
+        ]
+        if len(cells) > MAX_ROWS:
+            raise _too_long(name)
+        if any(map(any, cells)):
+            if len(sheets) > 1:
+                say(f"{name}: only the sheet {title!r} is read.")
+            return list(enumerate(cells, start=1))
+    return []

@@ -1,0 +1,97 @@
+// Asks the server for sentences, always with the settings that are on the screen.
+import { ask, byId, Unavailable } from "./common.js";
+import { entriesOf } from "./lists.js";
+import { change, changeWords, itemNamed, sheet } from "./store.js";
+
+const PAUSE = 2000, fields = byId("form").elements;
+export const model = { spare: 0 };
+export const progress = { holdUp: "" };
+
+export async function settings() {
+  if (![fields.n, fields.shortest, fields.longest].every((field) => field.checkValidity())) {
+    throw new Error("Sentences, Shortest and Longest each need a whole number.");
+  }
+  if (+fields.shortest.value > +fields.longest.value) throw new Error("Shortest is above Longest.");
+  const allow = await entriesOf("level");
+  const labels = [...byId("labels").querySelectorAll("select")].filter((select) => select.value);
+  return {
+    count: "words",
+    length: [+fields.shortest.value, +fields.longest.value],
+    labels: Object.fromEntries(labels.map((select) => [select.name.slice("label:".length), select.value])),
+    allow,
+    inflect: fields.inflect.checked,
+    safe: fields.safe.checked,
+    real: fields.real.checked && !byId("real-field").hidden ? "first" : null,
+  };
+}
+
+// A receipt's long word lists are stored once for the whole sheet.
+function takeLists(sentences) {
+  const values = sentences.flatMap(({ receipt }) => Object.values(receipt.request)).filter((value) => value.sha256 && value.words);
+  const lists = Object.fromEntries(values.map(({ sha256, words }) => [sha256, words]));
+  for (const value of values) delete value.words;
+  return lists;
+}
+
+// A request always gives the same list, so new sentences are those not yet seen. Those whose gap is clearest come first.
+async function newSentences(item, count, shared) {
+  const request = { ...shared, ...item.request, n: item.seen.length + count + model.spare };
+  const [result] = (await ask("v1/generate", { requests: [request] })).results;
+  const lists = takeLists(result.sentences), fresh = result.sentences.filter(({ text }) => !item.seen.includes(text)).slice(0, 100);
+  const rivals = sheet.items.filter(({ heading }) => heading !== item.heading).map((other) => other.request.words[0]);
+  const { order } = await ask("page/clearest", { sentences: fresh, rivals });
+  const sentences = order.slice(0, count).map((at) => fresh[at]);
+  const none = `No ${item.seen.length || sentences.length ? "further " : ""}sentence was found. Try other lengths, or allow more words.`;
+  const warnings = (result.warnings ?? []).filter((warning) => !warning.includes("effort"));
+  if (sentences.some(({ sense }) => sense !== null && sense < 0.5)) warnings.push("Read these with care: not all may make sense.");
+  return { sentences, lists, problem: [...warnings, sentences.length < count && none].filter(Boolean).join(" ") };
+}
+
+function keep(item, { sentences, lists, problem }) {
+  Object.assign(sheet.lists, lists);
+  item.seen.push(...sentences.map(({ text }) => text));
+  item.problem = problem;
+}
+
+export async function redo(heading, number) {
+  const answer = await newSentences(itemNamed(heading), 1, await settings());
+  changeWords("Redo", [heading], (item) => {
+    if (!item) return;
+    keep(item, answer);
+    item.sentences = item.sentences.map(([own, sentence]) => [own, own === number ? answer.sentences[0] ?? sentence : sentence]);
+  });
+}
+
+async function fill(waiting, shared) {
+  const answer = await newSentences(waiting, waiting.missing, shared).catch((error) => {
+    if (error instanceof Unavailable) throw error;
+    return { sentences: [], lists: {}, problem: error.message };
+  });
+  change(() => {
+    const item = itemNamed(waiting.heading);
+    if (!item?.missing) return; // it was removed, or another tab has filled it
+    answer.sentences = answer.sentences.slice(0, item.missing);
+    keep(item, answer);
+    item.sentences.push(...answer.sentences.map((sentence) => [++item.numbered, sentence]));
+    item.missing = 0;
+  });
+}
+
+let isFilling = false;
+
+// Until no word is waiting. While the server is away or the form is wrong, it keeps trying.
+export async function fillAll(onHoldUp) {
+  if (isFilling) return;
+  isFilling = true;
+  for (let item; (item = sheet.items.find(({ missing }) => missing)); ) {
+    try {
+      await fill(item, await settings());
+      progress.holdUp = "";
+    } catch (error) {
+      progress.holdUp = `${error.message} Trying again…`;
+      await new Promise((resume) => setTimeout(resume, PAUSE));
+    }
+    onHoldUp();
+  }
+  isFilling = false;
+}

@@ -1,0 +1,53 @@
+"""Which English words take a capital, for lists whose own capitals cannot be trusted."""
+
+from functools import cache
+
+from wordpin.text.forms import is_in_dictionary, parts_of
+
+# The tagger's dictionary has nouns, verbs, adjectives and adverbs. These are the other words that lists begin with.
+FUNCTION_WORDS = (
+    "a about above according across after against along although among an and anybody anyone anything around as at "
+    "because before behind below beneath beside besides between beyond both but by despite during each either every "
+    "everybody everyone everything except for from he her hers him his how however if in inside instead into it its me "
+    "my neither no nobody none nor nothing of off on onto or our ours over per she since so somebody someone something "
+    "than that the their them these they this those though through throughout to toward towards under unless unlike "
+    "until upon us via we what whatever when whenever where whereas whether which while who whom whose why with within "
+    "without you your"
+)
+
+
+@cache
+def _names() -> dict[str, str]:
+    """Months, days, countries, languages and large cities, from the Unicode Consortium's data."""
+    from babel import Locale
+    from babel.core import get_global
+
+    english = Locale("en")
+    names = [*english.months["format"]["wide"].values(), *english.days["format"]["wide"].values()]
+    names += [*english.territories.values(), *(name for code, name in english.languages.items() if len(code) == 2)]
+    names += [zone.rpartition("/")[2].replace("_", " ") for zone in get_global("zone_territories")]
+    return {name.lower(): name for name in names if name[0].isupper()}
+
+
+def is_common(word: str) -> bool:
+    return bool(parts_of(word)) or word in FUNCTION_WORDS.split()
+
+
+def without_capitals(phrase: str, is_title_case: bool) -> str:
+    """As a word processor leaves a list: "Borrow", or with `is_title_case` "Ice Cream". A name stays as it is."""
+    first, *rest = words = phrase.split(" ")
+    if phrase.lower() in _names() or not all(word.istitle() or word.islower() or word.isupper() for word in words):
+        return phrase
+    if any(word[:1].isupper() and word.lower() not in _names() and word != "I" for word in rest):
+        is_plain = is_title_case and all(is_common(word.lower()) for word in words)
+        return phrase.lower() if is_plain else phrase
+    is_initials = first.isupper() and 1 < len(first) < 4 and not is_title_case
+    is_plain = is_common(first.lower()) or ("-" in first and all(map(is_in_dictionary, first.lower().split("-"))))
+    return " ".join([first.lower(), *rest]) if is_plain and not is_initials else phrase
+
+
+def with_capitals(phrase: str) -> str:
+    """As in "in april". A name that is also a common word, such as "may" or "turkey", stays as it is."""
+    if phrase in _names() and " " in phrase:
+        return _names()[phrase]
+    return " ".join(_names()[word] if word in _names() and not is_common(word) else word for word in phrase.split(" "))
