@@ -6,8 +6,8 @@ from wordpin.errors import UserError
 from wordpin.generator.request import Request
 from wordpin.writers.scopes import scope_without_corpus
 
-PUT_OFF = {"words": ["put", "off"], "gaps": [False, True, False], "length": (3, 12)}
-PLENTY = {"words": ["plenty of"], "gaps": [False, True], "length": (3, 12)}
+PUT_OFF = {"words": ["put", "off"], "gaps": [0, 3, 0], "length": (3, 12)}
+PLENTY = {"words": ["plenty of"], "gaps": [0, 3], "length": (3, 12)}
 
 
 def constraints_of(request):
@@ -22,6 +22,7 @@ def constraints_of(request):
         (PUT_OFF, "Off we put it.", False),
         (PUT_OFF, "We put it, sadly, off.", False),
         (PUT_OFF, "We put it down and then ran off.", False),
+        (PUT_OFF | {"gaps": [0, 8, 0]}, "We put it, very sadly indeed, off.", True),
         (PLENTY, "We have plenty of time.", True),
         (PLENTY, "That we have plenty of.", False),
     ],
@@ -38,7 +39,7 @@ def test_gaps_that_do_not_fit_the_pins_are_refused():
 
 
 def test_a_writer_fills_them(tuned):
-    [answer] = tuned.answer([{"words": ["the", "was"], "gaps": [False, True, True], "n": 2}])
+    [answer] = tuned.answer([{"words": ["the", "was"], "gaps": [0, 3, 3], "n": 2}])
     assert answer["sentences"]
     for sentence in answer["sentences"]:
         first, second = (pin["position"] for pin in sentence["pins"])

@@ -132,6 +132,29 @@ def test_one_translation_is_enough_to_refuse():
         ("in april", "in April"),
         ("to london", "to London"),
         ("turkey", "turkey"),
+        ("I", "I"),
+        ("()", "()"),
+        ("act v. A2, n. B1", "act"),
+        ("apple /ˈæp.əl/ noun [C]", "apple (noun)"),
+        ("look up phr v", "look up (verb)"),
+        ("phrasal verb", "phrasal verb"),
+        ("lie²", "lie"),
+        ("yes, please.", "yes, please."),
+        ("aeroplane (n) (Am Eng: airplane)", "aeroplane (noun)"),
+        ("lift (UK)/elevator (US)", "lift / elevator"),
+        ("make a mistake/an error", "make a mistake / make an error"),
+        ("go by bus/on foot", "go by bus / go on foot"),
+        ("car park/parking lot", "car park / parking lot"),
+        ("be good at sth/doing sth", "be good at …"),
+        ("look after somebody", "look after …"),
+        ("pick s/o up", "pick … up"),
+        ("enjoy + -ing", "enjoy …"),
+        ("I think (that)…", "I think …"),
+        ("go went gone", "go / went / gone (verb)"),
+        ("lie, lay, lain", "lie / lay / lain (verb)"),
+        ("weary,”", "weary"),
+        ("‘weary’", "weary"),
+        ("towel[sound:x.mp3]", "towel"),
     ],
 )
 def test_a_dictionarys_notation(line, reading):
@@ -140,6 +163,13 @@ def test_a_dictionarys_notation(line, reading):
 
 def test_capitals_are_dropped_only_where_they_mean_nothing():
     assert readings("Borrow\nAlthough\nMonday\nNew York\nTV") == ["borrow", "although", "Monday", "New York", "TV"]
+    assert readings("Fridge\nSeven\nWake\nDon't worry\nPut Sth off") == [
+        "fridge",
+        "seven",
+        "wake",
+        "don't worry",
+        "put … off",
+    ]
     assert readings("plum\npear\nMark") == ["plum", "pear", "Mark"]
     assert readings("Ice Cream\nGive Up") == readings("ICE CREAM\nGIVE UP") == ["ice cream", "give up"]
 
@@ -151,6 +181,12 @@ def test_capitals_are_dropped_only_where_they_mean_nothing():
         ("finish, terminer\npassword, mot de passe", "1", ["finish", "password"], []),
         ("Anglais;Français\nplum;prune", "1", ["plum"], [(1, "Anglais, Français")]),
         ("Week 3\ncat (n), dog (n)", None, ["cat", "dog"], [(1, "Week 3")]),
+        ("big - grand, gros\nweary: las; fatigué", "1", ["big", "weary"], []),
+        ("apple 苹果\npear–poire\nfig -> figue", "1", ["apple", "pear", "fig"], []),
+        ("apple,a fruit, often red\npear,a fruit", "1", ["apple", "pear"], []),
+        ("#deck column:1\nEnglish\tkettle\tKessel\nEnglish\ttowel\tTuch", "2", ["kettle", "towel"], []),
+        ("act v. A2, n. B1\nanswer n., v. A1\ngo (went, gone)", None, ["act", "answer", "go|went|gone"], []),
+        ("Emma\n- Your Highlight on page 2\n\nweary,\n==========", None, ["weary"], []),
         ("go - went - gone\nsee - saw - seen", "2", ["went", "saw"], []),
         ("headword, pos, CEFR, freq\nplum, noun, A1, 2.5", "headword", ["plum"], [(1, "headword, pos, CEFR, freq")]),
         ("#separator:tab\n#html:true\n<b>kettle</b>\tKessel\ntowel&nbsp;\tTuch", "1", ["kettle", "towel"], []),
@@ -164,6 +200,11 @@ def test_no_line_vanishes_unsaid(content, column, expected, left_out):
 def test_a_translation_is_a_hint_and_a_level_is_not():
     assert [entry.hint for entry in listing("plum,A1,prune\nfig,A2,figue", "1").entries] == ["prune", "figue"]
     assert {entry.hint for entry in listing(LEVELS, "headword").entries} == {""}
+
+
+def test_ankis_names_are_those_of_the_former_reading():
+    entries = listing("Borrow (v)\nturn on/off\nput sth off\ntoward(s)", for_pins=True).entries
+    assert [entry.name for entry in entries] == ["Borrow", "turn on/turn off", "put sth off", "toward"]
 
 
 def zipped(name):

@@ -35,6 +35,13 @@ def test_a_typed_sentence_gets_its_gap_or_is_reported():
     assert (exercise.tasks, exercise.key, exercise.without_gap) == (["She ________ home."], ["ran"], ["She walked."])
 
 
+def test_a_typed_phrase_has_its_parts_in_their_order():
+    rows = [{"text": text, "pins": []} for text in ("I went to town to ask him to help.", "To ask is easy.")]
+    assert exercise_of([Group("ask sb to", rows, ["ask", "to"])], "").tasks == [
+        "I went to town to ________ him ________ help."
+    ]
+
+
 @pytest.fixture
 def imported(tmp_path, monkeypatch):
     """Imports a deck, and returns every note by its deck and its front."""

@@ -129,6 +129,26 @@ def test_every_loss_has_an_undo_that_survives_a_reload(page):
     for what in ("New sheet", "Remove word", "Another", "Drop"):
         press(page, f"Undo: {what}")
     expect(page.locator(".sentence")).to_have_text(first)
+    expect(page.get_by_label("Words, one on each line")).to_have_value("music\nplot")
+    press(page, "Take back the undo")
+    expect(page.locator(".sentence")).to_have_text(first[1:])
+
+
+def test_writing_again_retries_an_empty_word_and_leaves_a_removed_one_out(page):
+    page.route("**/v1/generate", lambda route: route.fulfill(status=400, json={"error": "Refused."}))
+    write(page, "music\nplot", "0 sentences")
+    page.unroute("**/v1/generate")
+    press(page, "Remove word")
+    write(page, "music\nplot", "3 sentences")
+    expect(page.locator("#results h2")).to_have_text(["plot"])
+
+
+def test_two_redos_at_once_give_two_sentences(page):
+    write(page, "music", "3 sentences")
+    before = texts(page)
+    page.evaluate("[...document.querySelectorAll('[aria-label^=Redo]')].slice(0, 2).forEach(each => each.click())")
+    expect(page.locator(".sentence").nth(1)).not_to_have_text(before[1])
+    assert len({*before, *texts(page)}) == 5
 
 
 def test_an_edited_sentence_is_marked_has_no_receipt_and_gets_its_gap(page):

@@ -2,35 +2,39 @@
 
 import argparse
 import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Annotated, Self
 
-from pydantic import Field, StrictBool
+from pydantic import Field
 
 from wordpin.constraints.base import Candidate, Constraint, Constraints
 from wordpin.constraints.brief import Brief, Pin
+from wordpin.constraints.values import Whole
 from wordpin.constraints.words import MAX_WORDS, Words
 from wordpin.errors import UserError
 from wordpin.text.marks import is_word
 from wordpin.text.tokens import Phrase, lowered
 
-WIDEST = 3  # words. More would no longer read as one phrase
+NARROW, WIDEST = 3, 20  # words. A wider gap than the first may hold a clause, and so a comma
+Width = Annotated[Whole, Field(ge=0, le=WIDEST)]
 
 
 @dataclass(frozen=True)
 class Gaps(Constraint):
-    key, value_type = "gaps", Annotated[tuple[StrictBool, ...], Field(max_length=MAX_WORDS + 1)]
-    expects = "a list of true or false: whether words must come before each pin, and after the last"
+    key, value_type = "gaps", Annotated[tuple[Width, ...], Field(max_length=MAX_WORDS + 1)]
+    expects = f"a list with a width for the gap before each pin, and after the last, each from 0 to {WIDEST}"
+    json_type = list[int]
 
     words: Words
-    gaps: tuple[bool, ...]
+    gaps: tuple[int, ...]  # at either end, only whether it is 0 counts
 
     @staticmethod
     def add_flags(parser: argparse.ArgumentParser) -> None:
         parser.set_defaults(gaps=None)  # on the command line, a word list's notation gives them
 
     @classmethod
-    def parse(cls, value: tuple[bool, ...] | None, earlier: Constraints) -> Self:
+    def parse(cls, value: tuple[int, ...] | None, earlier: Constraints) -> Self:
         words, gaps = earlier[Words], value or ()
         if gaps and (len(gaps) != len(words.pins) + 1 or not words.pins or not all(gaps[1:-1])):
             raise UserError(f"A phrase with gaps must be the only pinned words, and gaps must be {cls.expects}.")
@@ -45,11 +49,11 @@ class Gaps(Constraint):
         written, since = self._progress(lowered(before))
         pending, token = self.words.pins[written:], token.lower()
         if self.gaps[written] and not since:
-            return is_word(token) and not any(_opens(pin, token) for pin in pending)
+            return _fits([token], self.gaps[written], 0) and not any(_opens(pin, token) for pin in pending)
         if not pending or any(token in option for option in pending[0].options):
             return True
         is_early = any(_opens(pin, token) for pin in pending[1:])
-        return not is_early and (not written or (is_word(token) and since < WIDEST))
+        return not is_early and (not written or _fits(lowered((*before[-since:], token)), self.gaps[written]))
 
     def fault(self, candidate: Candidate) -> str | None:
         if not self.gaps:
@@ -61,9 +65,9 @@ class Gaps(Constraint):
         )
         is_met = (
             [pin.text for pin, _ in spans] == [pin.text for pin in self.words.pins]
-            and all(0 < len(tokens) <= WIDEST and all(map(is_word, tokens)) for tokens in inner)
+            and all(_fits(tokens, width) for tokens, width in zip(inner, self.gaps[1:-1], strict=True))
             and (not self.gaps[0] or any(map(is_word, first[-1:])))
-            and (not self.gaps[-1] or any(map(is_word, last[:1])))
+            and (not self.gaps[-1] or (any(map(is_word, last)) and _fits(last[:1], self.gaps[-1], 0)))
         )
         return None if is_met else "did not fill the phrase's gaps"
 
@@ -77,6 +81,11 @@ class Gaps(Constraint):
                 return written, len(tokens) - end
             end = found
         return len(self.words.pins), len(tokens) - end
+
+
+def _fits(tokens: Sequence[str], width: int, fewest: int = 1) -> bool:
+    words = sum(map(is_word, tokens))
+    return fewest <= words <= width and all(is_word(token) or (token == "," and width > NARROW) for token in tokens)
 
 
 def _opens(pin: Pin, token: str) -> bool:

@@ -9,10 +9,13 @@ from wordpin.corpus.records import Row
 from wordpin.errors import UserError
 from wordpin.text.repairs import BREAK
 
-SPEAKER = re.compile(r"(?m)^[ \t]*(#?[A-ZÀ-Þ][\w.'#-]{0,20}(?: [A-ZÀ-Þ\d][\w.'-]{0,20}){0,2})(?: \([^()\n]{1,30}\))?: ")
+SPEAKER = re.compile(
+    r"(?m)^[ \t]*(#?[A-ZÀ-Þ][\w.'#-]{0,20}(?: [A-ZÀ-Þ\d][\w.'-]{0,20}){0,2})(?: \([^()\n]{1,30}\))? ?:[ \t]"
+)
 TURN_MARK = re.compile(r"(?i)(?: ([.!?]) ?)?(?:__eo[ut]__|</?eo[ut]>)")
-SPACED_APOSTROPHE = re.compile(r"(?i)(?<=[a-z]) ['’] (?=(?:s|t|d|m|ll|re|ve)\b)")
-SOUND = re.compile(r"\[[^][]*\]|\([A-Z ]+\)|♪[^♪]*♪?")
+SPACED_APOSTROPHE = re.compile(r"(?i)(?<=[a-z])(?: ['’] | ’|’ )(?=(?:s|t|d|m|ll|re|ve|clock)\b)")
+NEW_VOICE = re.compile(r"(?m)^(?:(?:-|>>) ?)?[A-Z][A-Z .]+: |^(?:-|>>) ?")
+SOUND = re.compile(r"(?m)\[[^][]*\]|\([A-Z ]+\)|^\([^()]*\)|♪[^♪]*♪?")
 
 
 def has_speakers(lines: list[str]) -> bool:
@@ -29,7 +32,7 @@ def spoken_words(text: str, among_speakers: bool) -> str:
         text = SPEAKER.sub(2 * BREAK, text)
     if "__" in text or "<" in text:
         text = TURN_MARK.sub(rf"\1{2 * BREAK}", text)
-    return SPACED_APOSTROPHE.sub("'", text) if " ’ " in text or " ' " in text else text
+    return SPACED_APOSTROPHE.sub("'", text) if " ’" in text or "’ " in text or " ' " in text else text
 
 
 def subtitle_rows(name: str, lines: Iterator[str]) -> Iterator[Row]:
@@ -41,13 +44,16 @@ def subtitle_rows(name: str, lines: Iterator[str]) -> Iterator[Row]:
         if (size := size + len(line)) > MAX_RECORD_CHARACTERS:
             raise record_too_large(name, 1)
         content.append(line.rstrip("\r\n"))
+    text = "\n".join(content)
+    if text.startswith("WEBVTT"):  # pysubs2 would take notes, and the names of cues, for speech
+        text = "\n\n".join(["WEBVTT", *re.findall(r"(?m)^.*-->.*(?:\n.+)*", text)])
     try:
-        cues = pysubs2.SSAFile.from_string("\n".join(content))
+        cues = pysubs2.SSAFile.from_string(text)
     except (pysubs2.exceptions.Pysubs2Error, ValueError) as error:
         raise UserError(f"{name} cannot be read as subtitles ({error}).") from error
     held, first = "", 0
     for number, cue in enumerate(cues, start=1):
-        words = SPEAKER.sub("\n", re.sub(r"(?m)^- ?", "\n", SOUND.sub("", cue.plaintext))) if cue.is_text else ""
+        words = NEW_VOICE.sub("\n", SOUND.sub("", cue.plaintext)) if cue.is_text else ""
         held, first = f"{held}\n{words.strip(' ')}".strip(), first if held else number
         if ENDS_IN_MARK.search(held[-5:]) or len(held) > LONG_PARAGRAPH_CHARACTERS:
             yield Row(first, [held])

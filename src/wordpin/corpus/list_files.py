@@ -8,8 +8,10 @@ import re
 import zipfile
 from collections import Counter
 from contextlib import suppress
+from functools import partial
 
 from wordpin.console import say
+from wordpin.corpus.notation import BRACKETED
 from wordpin.corpus.workbooks import sheets_of
 from wordpin.errors import UserError
 from wordpin.lines import decoded_lines
@@ -18,12 +20,19 @@ MAX_ROWS, LONGEST = 500_000, 1000  # a cell of more characters is left for the r
 TITLE = re.compile(r"(?i)(?:week|unit|lesson|chapter|list|part|module) \d+\b.*|.*_{3,}.*")
 MARKER = re.compile(
     r"(?:\d{1,5}[.):]\s*(?=[^\W\d])|\((?!(?:to|be|a|an|the)\))\w{1,5}\)\s*|(?:[a-zA-Z]\)|[a-z]\.|[ivx]{2,5}[.)])\s+(?=\w)"
-    r"|[•⁃‣▪◦●·☐➢➤►✓\uf0a7\uf0b7]\s*|[*+–—-]\s*(?=[^\W\d]))"
+    r"|[•⁃‣▪◦●·☐☑➢➤►✓\uf0a7\uf0b7]\s*|[*+–—-]\s*(?=[^\W\d]))"
 )
-GLOSS_MARK = re.compile(r"\s+[-–—=→]+\s+|\s*=\s*|:\s+")
+OTHER_SCRIPT = r"[\u0370-\u1dff\u3040-\ud7ff]"  # Greek to Korean
+GLOSS_MARK = re.compile(
+    rf"\s+[-–—=→>]+\s+|\s*[=：\t]\s*|(?<=\w)(?::\s+|-\s+|[–—](?=\w))|(?<=[a-z])\s+(?={OTHER_SCRIPT})"
+)
 GLOSS = re.compile(rf"{GLOSS_MARK.pattern}|(?<=[^\d.)\s])\s{{2,}}(?![(\[/\s.…])")
+KINDLE_RULE = "=========="  # follows each highlight
 COMMENT = re.compile(r"# |##|sep=|#[a-z ]+:")  # the last are the settings of Anki's export
-NOTED_WORDS = re.compile(r"[^,()]+\(\w+\.?\), [^,()]+\(\w+\.?\)")  # "cat (n), dog (n)"
+# "cat (n), dog (n)" once it is masked, and "act v. A2, n. B1"
+NOTED_WORDS = re.compile(r"[^,()]+\(x+\), [^,()]+\(x+\)|[^,]+ [a-z]{1,4}\.(?: [ABC][12])?(?:, [a-z]{1,4}\.|$)")
+HEADER = re.compile(r"(?i)(?:head)?word, ")
+SIMPLE_TAG = re.compile(r"</?[biu]>")
 TYPED_COLUMNS = 3  # at most
 TABLE_SHARE = 0.6  # of the lines have the same cells
 AS_TEXT = 'Save it as "Plain Text", with the encoding UTF-8, or paste its words.'
@@ -50,9 +59,26 @@ def rows_of(name: str, content: bytes, wants_column: bool) -> Rows:
         raise _too_long(name)
     if len(lines := decoded_lines(name, content)) > MAX_ROWS:
         raise _too_long(name)
-    has_markup = "#html:true" in (line.strip() for _, line in lines[:10])
-    rows = _text_rows([(number, line) for number, line in lines if not COMMENT.match(line)], wants_column)
-    return [(number, list(map(_without_markup, cells))) for number, cells in rows] if has_markup else rows
+    if any(line == KINDLE_RULE for _, line in lines[:5]):
+        return [(number, [line]) for (number, line), (_, after) in itertools.pairwise(lines) if after == KINDLE_RULE]
+    anki = dict(line[1:].strip().lower().split(":", 1) for _, line in lines[:10] if re.match("#[a-z ]+:", line))
+    lines = [(number, line) for number, line in lines if not COMMENT.match(line)]
+    rows = _table_rows(lines, "|") if anki.get("separator") == "pipe" else _text_rows(lines, wants_column)
+    own = {value for key, value in anki.items() if key.endswith(" column")}  # Anki's, such as the deck's name
+    plain = _without_markup if anki.get("html") == "true" else partial(SIMPLE_TAG.sub, "")
+    return [(n, ["" if str(at) in own else plain(cell) for at, cell in enumerate(cells, start=1)]) for n, cells in rows]
+
+
+def masked(line: str) -> str:
+    """Of the same length. Nothing inside brackets parts one word or cell from the next."""
+    return (
+        re.sub(BRACKETED, lambda found: f"({'x' * (len(found[0]) - 2)})", line) if "(" in line or "[" in line else line
+    )
+
+
+def split_outside_brackets(mark: re.Pattern[str], line: str) -> list[str]:
+    ends = [0, *(end for found in mark.finditer(masked(line)) for end in found.span()), len(line)]
+    return [line[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True)]
 
 
 def is_json(line: str) -> bool:
@@ -81,22 +107,27 @@ def _without_markup(cell: str) -> str:
 
 
 def _text_rows(lines: list[tuple[int, str]], wants_column: bool) -> Rows:
-    sample = [line[:LONGEST] for _, line in lines[:200]]
-    if not any(map(is_json, sample)):
-        for delimiter in "\t;,":
-            # A program puts no space after its commas, and nobody types a table of many columns.
-            is_long = all(line.count(f"{delimiter} ") >= TYPED_COLUMNS for line in sample[:-1] or sample)
-            is_typed_list = not wants_column and (is_long or all(map(NOTED_WORDS.match, sample)))
-            rows = [cells for _, cells in _table_rows(list(enumerate(sample)), delimiter)]
-            if not is_typed_list and _is_regular(rows, delimiter == "\t", 1 if wants_column else 2):
-                return _table_rows(lines, delimiter)
-        # Even one translation must not become part of its word. Mere spaces may part the words of a list.
-        marked = (line[:LONGEST] for _, line in lines if GLOSS_MARK.search(line[:LONGEST]))
-        is_glossed = any(GLOSS_MARK.search(unmarked(line)) and not TITLE.fullmatch(line) for line in marked)
-        if (is_glossed and not any(is_json(line) for _, line in lines)) or _is_regular(
-            list(map(_glossed, sample)), True
-        ):
-            return [(number, _glossed(line)) for number, line in lines]
+    if any(line.startswith("{") for _, line in lines[:200]):
+        return [(number, [_lone_cell(line)]) for number, line in lines]
+    sample = [masked(line[:LONGEST]) for _, line in lines[:200]]
+    # In "big - grand, gros" the comma is the translation's.
+    is_glossed = 2 * sum(bool(GLOSS_MARK.search(re.split("[,;\t]", unmarked(line))[0])) for line in sample) > len(
+        sample
+    )
+    for delimiter in "" if is_glossed and not any("\t" in line for line in sample) else "\t;,":
+        # A program puts no space after its commas, and nobody types a table of many columns.
+        is_long = all(line.count(f"{delimiter} ") >= TYPED_COLUMNS for line in sample[:-1] or sample)
+        is_list = is_long or all(NOTED_WORDS.match(line) for line in sample if delimiter in line)
+        rows = [cells for _, cells in _table_rows(list(enumerate(sample)), delimiter)]
+        if wants_column and _is_regular(rows, True, 1):
+            return _table_rows(lines, delimiter)
+        if _is_regular(rows, delimiter == "\t") and (not is_list or HEADER.match(sample[0])):
+            return _table_rows(lines, delimiter)
+    # Even one translation must not become part of its word. Mere spaces may part the words of a list.
+    marked = (line[:LONGEST].strip() for _, line in lines if GLOSS_MARK.search(line[:LONGEST]))
+    has_gloss = any(GLOSS_MARK.search(masked(unmarked(line))) and not TITLE.fullmatch(line) for line in marked)
+    if has_gloss or _is_regular(list(map(_glossed, sample)), True):
+        return [(number, _glossed(line)) for number, line in lines]
     return [(number, [_lone_cell(line)]) for number, line in lines]
 
 
@@ -124,7 +155,7 @@ def _table_rows(lines: list[tuple[int, str]], delimiter: str) -> Rows:
 
 def _glossed(line: str) -> list[str]:
     """As in "apple - pomme"."""
-    return [line] if TITLE.fullmatch(line[:LONGEST]) else GLOSS.split(unmarked(line[:LONGEST]))
+    return [line] if TITLE.fullmatch(line[:LONGEST]) else split_outside_brackets(GLOSS, unmarked(line[:LONGEST]))
 
 
 def _lone_cell(line: str) -> str:

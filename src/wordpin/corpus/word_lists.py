@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
-from wordpin.corpus.list_files import LONGEST, TITLE, Rows, is_json, rows_of, unmarked
+from wordpin.corpus.former_reading import former_pin
+from wordpin.corpus.list_files import LONGEST, TITLE, Rows, is_json, rows_of, split_outside_brackets, unmarked
 from wordpin.corpus.notation import (
     GRAMMAR_WORD,
     LEVEL,
+    PART,
     POSITION,
     Reading,
     are_forms_of_a_verb,
-    choices_in,
     reading_of,
     without_notes,
 )
@@ -25,12 +26,14 @@ from wordpin.text.spelling import fold
 
 ENGLISH = "english|anglais|englisch|inglés|ingles|inglês|inglese|engels|engelska|angielski|английский|英語|英语|영어"
 HEADINGS = re.compile(
-    rf"(?:head|key|target |english )?words?(?: ?list)?|vocab(?:ulary)?(?: list)?|terms|lemmas?|{ENGLISH}"
+    rf"(?:head|key|target |english )?words?(?: ?list)?|vocab(?:ulary)?(?: list)?|terms|lemmas?|base form|{ENGLISH}"
 )
-OTHER_HEADINGS = re.compile("translation|meaning|definition|level|cefr|pos|part of speech|past (?:simple|participle)")
-OUTSIDE_BRACKETS = r"(?![^()]*\))"
-BETWEEN_WORDS = re.compile(rf"(?:\s*;\s*|,\s+|(?<!\d),|\s+(?=\d{{1,3}}[.)] )){OUTSIDE_BRACKETS}")
+OTHER_HEADINGS = re.compile(
+    "translation|meaning|definition|french|german|spanish|back|level|cefr|pos|part of speech|past(?: simple)?"
+)
+BETWEEN_WORDS = re.compile(rf"\s*;\s*|(?:,\s+|(?<!\d),(?!\s))(?!\s|(?:{PART}))|\s+(?=\d{{1,3}}[.)] )")
 BARE_NUMBER = re.compile(r"(\d{1,5})[.)]?(?:\s+|$)")
+WIDEST = 50  # columns, beyond those of the header
 LAST_LEVEL = re.compile(rf"\s+{LEVEL}$")
 
 
@@ -38,8 +41,12 @@ class Entry(NamedTuple):
     line: int
     typed: str  # without its number or bullet
     reading: Reading
-    name: str  # for Anki's ids, so it is as release 0.2.0 read it
     hint: str = ""  # its translation
+
+    @property
+    def name(self) -> str:
+        """For Anki's ids."""
+        return POSITION.sub("", former_pin(self.typed)).replace("|", "/")
 
     @property
     def text(self) -> str:
@@ -82,8 +89,8 @@ class WordList:
         rows = [(number, cells) for number, cells in rows_of(name, content, wants_column) if any(cells)]
         used = sorted({place for _, cells in rows for place, cell in enumerate(cells) if cell})
         # A column that only counts the rows is no part of the list.
-        is_counted = len(used) == 2 and all(BARE_NUMBER.fullmatch(cells[used[0]]) for _, cells in rows[1:])
-        if wants_column and len(used) > 1:
+        is_counted = len(used) == 2 and all(BARE_NUMBER.fullmatch(cells[used[0]]) for _, cells in rows[1:] or rows)
+        if wants_column and used[-1:] > [0]:
             return cls(name, rows)
         if is_counted or len(used) == 1:
             return cls(name, [(number, cells[used[-1] :][:1]) for number, cells in rows])
@@ -102,8 +109,10 @@ class WordList:
     @property
     def has_header(self) -> bool:
         """By whole cells, since "password" and "terminer" are words."""
-        first, *others = map(fold, self.rows[self.header()][1])
-        return any(HEADINGS.fullmatch(cell) for cell in (first, *others)) or any(map(OTHER_HEADINGS.fullmatch, others))
+        cells = list(map(fold, self.rows[at := self.header()][1]))
+        below = [fold(cell) for _, own in self.rows[at + 1 : at + 2] for cell in own]  # a deck's name is in every row
+        names = any(HEADINGS.fullmatch(cell) and cell not in below for cell in cells)
+        return names or any(map(OTHER_HEADINGS.fullmatch, cells[1:]))
 
     def listing(self, choice: Choice, for_pins: bool = False) -> Listing:
         """Capitals matter only to pins."""
@@ -143,7 +152,7 @@ class WordList:
                 f"{self.name} is a table, with the columns {numbered(header)}. Pick one with {choice.flag}-column. "
                 "If all are words for the list, put one on each line."
             )
-        width = max(len(cells) for _, cells in self.rows)
+        width = min(max(len(cells) for _, cells in self.rows), max(len(header), WIDEST))
         place, *tested = places_of(self.name, [*header, *[""] * (width - len(header))], columns)
         has_header = self.has_header if choice.has_header is None else choice.has_header
         first = at + 1 if has_header or not all(column.isdecimal() for column in columns) else 0
@@ -155,7 +164,7 @@ class WordList:
                 raise UserError(f"{self.name}: no row has {min(missing)!r} for {column}. It has: {has}.")
         for other, (_, values) in zip(tested, tests, strict=True):
             rows = [(number, cells) for number, cells in rows if fold(cells[other]) in values]
-        hints = next((other for other in range(width) if other != place and _holds_hints(rows, other)), None)
+        hints = next((other for other in range(width) if other != place and _holds_hints(rows, place, other)), None)
         left_out = [*self.rows[:first], *((number, cells) for number, cells in rows if not cells[place])]
         cells = [Cell(number, own[place], "" if hints is None else own[hints]) for number, own in rows]
         return cells, [(number, ", ".join(filter(None, own))) for number, own in left_out]
@@ -168,13 +177,16 @@ def _test_of(text: str, flag: str) -> tuple[str, set[str]]:
     return column, {fold(value) for value in values.split(",") if value.strip()}
 
 
-def _holds_hints(rows: Rows, column: int) -> bool:
-    """Words that differ from row to row, as translations do, and levels, numbers and parts of speech do not."""
-    cells = [cells[column] for _, cells in rows[:200] if cells[column]]
+def _holds_hints(rows: Rows, words: int, column: int) -> bool:
+    """Most rows have their own, as with translations. Not levels or sounds, nor examples, which give the word away."""
     texts = {
-        cell for cell in cells if re.search(r"[^\W\d]", cell) and not GRAMMAR_WORD.fullmatch(fold(cell).strip("."))
+        cells[column]
+        for _, cells in rows[:200]
+        if re.match(r"[^\W\d]|[(¿¡]", cells[column])
+        and not GRAMMAR_WORD.fullmatch(fold(cells[column]).strip("."))
+        and not (" " in cells[column] and fold(cells[words]) in fold(cells[column]))
     }
-    return len(texts) > len(cells) / 2
+    return len(texts) > len(rows[:200]) / 3
 
 
 def _is_section(text: str) -> bool:
@@ -185,32 +197,31 @@ def _listed_in(cell: str) -> list[str]:
     """A line may hold several words. A comma stays in a phrase of which some part has several words."""
     if is_json(cell):
         return [cell]
-    parts = [part for part in BETWEEN_WORDS.split(cell) if part] if len(cell) < 100 * LONGEST else [cell]
-    words = [without_notes(unmarked(part))[0] for part in parts] if len(parts) > 1 else parts
-    if len(words) < 2 or re.search(r"[.!?]$|@", words[-1]) or "@" in cell or are_forms_of_a_verb(words):
+    parts = [part for part in split_outside_brackets(BETWEEN_WORDS, cell) if re.search(r"\w", part)]
+    if len(parts) < 2 or re.search(r"[.!?]$|@", cell):
         return [cell]
-    is_note = any(GRAMMAR_WORD.fullmatch(word.split(".")[0]) and "." in word for word in words)  # "book n., v."
-    return parts if not is_note and (len(words) > 2 or not any(" " in word for word in words)) else [cell]
+    words = [without_notes(unmarked(part[:LONGEST]))[0] for part in parts]
+    is_list = len(words) > 2 or all(part.endswith(")") for part in parts) or not any(" " in word for word in words)
+    return parts if is_list and not are_forms_of_a_verb(words) else [cell]
 
 
 def _capitals_for(texts: list[str]) -> list[Callable[[str], str]]:
     """A capital means nothing if most entries have one, or on the first, where an editor may have put it."""
     is_usual = 2 * sum(text[:1].isupper() for text in texts) > len(texts)
-    phrases = [text for text in texts if " " in text]
+    phrases = [own for text in texts[:200] if " " in (own := without_notes(text[:LONGEST])[0])]
     is_title_case = all(map(str.isupper, texts)) or (len(phrases) > 1 and all(map(str.istitle, phrases)))
 
     def mended(text: str) -> str:
-        return with_capitals(without_capitals(text, is_title_case and len(texts) > 1))
+        return with_capitals(without_capitals(text, is_title_case and len(texts) > 1, is_usual and len(texts) > 1))
 
     return [mended if is_usual or not at else with_capitals for at in range(len(texts))]
 
 
 def _entry(cell: Cell, has_levels: bool, cased: Callable[[str], str]) -> Entry:
     if is_json(cell.text) or len(cell.text) >= LONGEST:
-        return Entry(cell.line, cell.text, Reading(cell.text, (cell.text,)), cell.text)
+        return Entry(cell.line, cell.text, Reading(cell.text, (cell.text,)))
     text, part = without_notes(LAST_LEVEL.sub("", cell.text) if has_levels else cell.text)
-    name = POSITION.sub("", "/".join(choices_in(text))).replace("|", "/")
-    forms = [form for form in re.split(r"\s*[,()]\s*", cell.text) if form]
+    forms = [form for form in re.split(r"(?<!^to)[\s,()-]+", cell.text) if form]
     if are_forms_of_a_verb(forms):
         text, part = "/".join(dict.fromkeys(form.lower().removeprefix("to ") for form in forms)), "verb"
-    return Entry(cell.line, cell.text, reading_of(text, part, cased), name, cell.hint)
+    return Entry(cell.line, cell.text, reading_of(text, part, cased), cell.hint)

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from wordpin.constraints.words import POSITIONED
+from wordpin.constraints.inflect import Inflect
+from wordpin.corpus.notation import PARTICLES, POSITION
 from wordpin.data_sets.table import Row
-from wordpin.text.forms import own_forms_of
 
 GAP = "________"
 INSTRUCTION, CHANGE = "Fill each gap with one of these words", ". Some must change their form"
@@ -61,13 +61,13 @@ def exercise_of(groups: Iterable[Group], title: str) -> Exercise:
 def parts_of(row: Row, words: Sequence[str] = ()) -> list[str]:
     """The text, cut so that every second part is a gap. Its word must not be read beside it, in any form."""
     text, spans = row["text"], {(pin["start"], pin["end"]) for pin in row["pins"]}
-    sought = [text[start:end] for start, end in spans] + [pin["word"] for pin in row["pins"]]
-    if spans and len(words) > 1:  # of a phrase with gaps: another "to" or "off" gives nothing away
-        sought = []
-    for option in (option for word in (sought if spans else words) for option in _options(word)):
-        first, _, rest = option.lower().partition(" ")
-        forms = "|".join(re.escape(f"{form} {rest}".strip()) for form in sorted(own_forms_of(first)))
-        spans |= {again.span() for again in re.finditer(rf"(?i)(?<![\w'’])(?:{forms})(?!\w|['’]t)", text)}
+    # Another "to" or "off" gives nothing away.
+    for pin in (pin["word"] for pin in row["pins"] if len(row["pins"]) == 1 or pin["word"] not in PARTICLES):
+        spans |= {found.span() for found in re.finditer(_any_form(pin), text)}
+    if not spans and len(words) == 1:
+        spans = {found.span() for found in re.finditer(_any_form(words[0]), text)}
+    elif not spans and words and (found := re.search(".+?".join(f"({_any_form(pin)})" for pin in words), text)):
+        spans = {found.span(group) for group in range(1, len(words) + 1)}  # a phrase's parts, in their order
     parts, at = list[str](), 0
     for start, end in sorted(spans):
         if start < at:  # phrases may overlap
@@ -78,6 +78,9 @@ def parts_of(row: Row, words: Sequence[str] = ()) -> list[str]:
     return [*parts, text[at:]]
 
 
-def _options(pin: str) -> list[str]:
-    found = POSITIONED.fullmatch(pin)
-    return list(filter(None, (found[1] if found and found[2].isdecimal() else pin).split("|")))
+def _any_form(pin: str) -> str:
+    """As a regular expression."""
+    options = (tuple(option.lower().split()) for option in POSITION.sub("", pin).split("|"))
+    forms = {" ".join(form) for option in options if option for form in Inflect(True).own_forms(option)}
+    spelt = (re.escape(form).replace("'", "['’]") for form in sorted(forms, key=lambda form: (-len(form), form)))
+    return rf"(?i:(?<!\w)(?<!\w['’])(?:{'|'.join(spelt) or '(?!)'})(?!\w|['’]t))"

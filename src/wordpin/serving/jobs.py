@@ -5,17 +5,19 @@ import itertools
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from wordpin.console import progress_bar, say
+from wordpin.corpus.former_reading import former_pin
 from wordpin.corpus.word_lists import Entry
 from wordpin.data_sets.cluster import Cluster
 from wordpin.data_sets.requests import DataSet
 from wordpin.data_sets.selection import Selection
 from wordpin.data_sets.table import Columns, Row, model_of, write_parquet
+from wordpin.errors import UserError
 from wordpin.generator.receipts import ListsOnce
 from wordpin.generator.request import Request
 from wordpin.generator.service import Service
@@ -37,6 +39,15 @@ class Asked(NamedTuple):
     request: Request
     where: str = ""  # its place in a list, for messages
     entry: Entry | None = None  # if it is a line of a word list
+
+    def formerly(self) -> Request:
+        """As release 0.2.0 read it, which knew no parts of speech and little notation."""
+        values = {key: value for key, value in self.request.values.items() if key not in ("pos", "gaps")}
+        if self.entry:
+            with suppress(UserError):  # it refused such a line
+                own = Request.of({"words": former_pin(self.entry.typed)}).values["words"]
+                values["words"] = values["words"][: -len(self.entry.reading.pins)] + own
+        return replace(self.request, values=values)
 
     def group(self, rows: list[Row]) -> Group:
         words = [text for text, _ in self.request.values.get("words", ())]
@@ -60,8 +71,7 @@ class Job:
         """Returns the exit status."""
         if form in WHOLE_FILES:
             return self._write_whole(form, path)
-        # Release 0.2.0 dropped a list's parts of speech.
-        job, former = (self._digest(form), self._digest(form, without="pos")) if path else ("", "")
+        job, former = (self._digest(form), self._digest(form, as_formerly=True)) if path else ("", "")
         spool = path.with_name(f"{path.name}.rows") if path and form == "parquet" else None
         with opened(path, job, former, spool) as output:
             columns = self._columns(path if form == "csv" and output.requests else None)
@@ -171,8 +181,9 @@ class Job:
             if (missing := missing - sum(request.n for request in turn)) <= 0:
                 return
 
-    def _digest(self, form: str, without: str | None = None) -> str:
-        asked = [_hash_of(request, without) for request, *_ in self.requests]
+    def _digest(self, form: str, as_formerly: bool = False) -> str:
+        requests = (each.formerly() if as_formerly else each.request for each in self.requests)
+        asked = [digest_of([request.values, request.n, request.seed]) for request in requests]
         return digest_of(
             [
                 self.service.digest,
@@ -183,8 +194,3 @@ class Job:
                 asked,
             ]
         )
-
-
-def _hash_of(request: Request, without: str | None) -> str:
-    values = {key: value for key, value in request.values.items() if key != without}
-    return digest_of([values, request.n, request.seed])

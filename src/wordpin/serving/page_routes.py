@@ -157,10 +157,9 @@ def _as_given() -> Iterator[None]:
 
 
 def _pinned(entry: Entry) -> dict[str, Any]:
-    """Its `name` is that of release 0.2.0's page, which had the part of speech in it."""
     part = entry.reading.part_of_speech
     noted = f" ({part})" if part else ""
-    shown = {"heading": entry.reading.heading + noted, "name": entry.name + noted, "reading": str(entry.reading)}
+    shown = {"heading": entry.reading.heading + noted, "name": entry.name, "reading": str(entry.reading)}
     return shown | {"line": entry.line, "typed": entry.typed, "hint": entry.hint, "request": entry.request}
 
 

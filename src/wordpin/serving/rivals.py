@@ -15,7 +15,7 @@ CLEAR = 4.0  # nats ahead of all rivals together. Beyond that, the writer's own 
 
 @torch.inference_mode()
 def clearest_first(rows: Sequence[Row], rivals: Sequence[str], critic: Critic | None) -> list[int]:
-    """The rows' places. `rivals` are the sheet's other pins. A word of several subword tokens goes by its first."""
+    """The rows' places, real ones first. `rivals` are the sheet's other pins. Each goes by its first subword token."""
     if not critic or not rivals or not rows or not all(row["pins"] for row in rows):
         return list(range(len(rows)))
     masked, hidden, places, own = critic.masked, [], [], []
@@ -33,4 +33,4 @@ def clearest_first(rows: Sequence[Row], rivals: Sequence[str], critic: Critic | 
         (guess[token] - guess[sorted(tokens - {token})].logsumexp(0)).item()
         for guess, token in zip(masked.encoder.guesses(hidden, places).cpu(), own, strict=True)
     ]
-    return sorted(range(len(rows)), key=lambda at: -min(leads[at], CLEAR))
+    return sorted(range(len(rows)), key=lambda at: (not rows[at]["real"], -min(leads[at], CLEAR)))

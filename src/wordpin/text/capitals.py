@@ -1,5 +1,6 @@
 """Which English words take a capital, for lists whose own capitals cannot be trusted."""
 
+import re
 from functools import cache
 
 from wordpin.text.forms import is_in_dictionary, parts_of
@@ -25,7 +26,8 @@ def _names() -> dict[str, str]:
     english = Locale("en")
     names = [*english.months["format"]["wide"].values(), *english.days["format"]["wide"].values()]
     names += [*english.territories.values(), *(name for code, name in english.languages.items() if len(code) == 2)]
-    names += [zone.rpartition("/")[2].replace("_", " ") for zone in get_global("zone_territories")]
+    cities = (zone.rpartition("/")[2].replace("_", " ") for zone in get_global("zone_territories"))
+    names += [city for city in cities if not is_common(city.lower()) and city != "Phoenix"]
     return {name.lower(): name for name in names if name[0].isupper()}
 
 
@@ -33,16 +35,21 @@ def is_common(word: str) -> bool:
     return bool(parts_of(word)) or word in FUNCTION_WORDS.split()
 
 
-def without_capitals(phrase: str, is_title_case: bool) -> str:
-    """As a word processor leaves a list: "Borrow", or with `is_title_case` "Ice Cream". A name stays as it is."""
+def without_capitals(phrase: str, is_title_case: bool, is_usual: bool) -> str:
+    """As a word processor leaves a list: "Borrow", or with `is_title_case` "Ice Cream". A name stays as it is.
+
+    Where a capital `is_usual` it shows nothing, so every word of the dictionary loses it, and not only the common ones.
+    """
     first, *rest = words = phrase.split(" ")
-    if phrase.lower() in _names() or not all(word.istitle() or word.islower() or word.isupper() for word in words):
+    is_mixed = any(word[1:] != word[1:].lower() and not word.isupper() for word in re.split("[ -]", phrase))  # "iPhone"
+    if phrase.lower() in _names() or is_mixed or first.partition("'")[0] == "I":
         return phrase
     if any(word[:1].isupper() and word.lower() not in _names() and word != "I" for word in rest):
-        is_plain = is_title_case and all(is_common(word.lower()) for word in words)
+        is_plain = is_title_case and all(is_in_dictionary(word.lower()) or word.islower() for word in words)
         return phrase.lower() if is_plain else phrase
     is_initials = first.isupper() and 1 < len(first) < 4 and not is_title_case
-    is_plain = is_common(first.lower()) or ("-" in first and all(map(is_in_dictionary, first.lower().split("-"))))
+    is_known = is_in_dictionary if is_usual else is_common
+    is_plain = all(is_known(part) or "'" in part for part in first.lower().rstrip(",").split("-"))
     return " ".join([first.lower(), *rest]) if is_plain and not is_initials else phrase
 
 

@@ -2,14 +2,17 @@
 import { ask, button, byId, element, reporting } from "./common.js";
 import { change, encoded, sheet } from "./store.js";
 
-const readings = {};
+const LARGEST_STORED = 1_000_000; // characters. A larger file would crowd the sheet out, so it is held until a reload
+const SHOWN_LINES = 300;
+const readings = {}, held = {};
 
 // By the list's file and its choice of cells as they are now. An answer is kept until those change.
 export function read(kind) {
   const source = sheet.sources[kind], key = JSON.stringify(source);
   if (!source) return Promise.resolve(null);
   if (readings[kind]?.key !== key) {
-    const { name, content, column, ticked = {}, has_header } = source;
+    const { name, content = held[source.key], column, ticked = {}, has_header } = source;
+    if (content === undefined) return Promise.reject(new Error(`${name} was too large to keep. Choose it again.`));
     const where = Object.entries(ticked).filter(([, values]) => values.length).map(([number, values]) => `${number}=${values}`);
     const answer = ask("page/words", { name, content, column, where, has_header, for_pins: kind !== "level" });
     answer.catch(() => readings[kind]?.answer === answer && delete readings[kind]);
@@ -26,7 +29,8 @@ export async function entriesOf(kind) {
 
 export function setTyped(text) {
   change(({ sources }) => {
-    sources.typed = text.trim() ? { ...sources.typed, name: "Your list", content: encoded(text) } : undefined;
+    const top = text.trim().split("\n")[0], choice = sources.typed?.top === top && sources.typed; // another list has other columns
+    sources.typed = text.trim() ? { ...choice, top, name: "Your list", content: encoded(text) } : null;
   });
 }
 
@@ -51,7 +55,8 @@ function account(kind, { entries, left_out }) {
   const isChanged = ({ typed, reading }, at) => typed !== reading || entries[at + 1]?.line === entries[at].line || entries[at - 1]?.line === entries[at].line;
   const changed = kind === "level" ? [] : entries.filter(isChanged).map(({ line, typed, reading }) => [line, `“${typed}” is read as: ${reading}`]);
   const lines = [...changed, ...left_out.map(([line, text]) => [line, `“${text}” is left out.`])].sort(([a], [b]) => a - b);
-  return element("ul", { className: "note" }, ...lines.slice(0, 300).map(([line, text]) => element("li", {}, `Line ${line}: ${text}`)));
+  const more = lines.length > SHOWN_LINES && element("li", {}, `And ${lines.length - SHOWN_LINES} more lines.`);
+  return element("ul", { className: "note" }, ...lines.slice(0, SHOWN_LINES).map(([line, text]) => element("li", {}, `Line ${line}: ${text}`)), more);
 }
 
 function remove(kind) {
@@ -87,6 +92,9 @@ export const showLists = () => ["typed", "uploaded", "level"].forEach(show);
 for (const kind of ["uploaded", "level"]) {
   byId(`${kind}-list`).querySelector("input").onchange = reporting(async ({ target: { files: [file] } }) => {
     const content = file && encoded(await file.arrayBuffer());
-    if (file) change(({ sources }) => (sources[kind] = { name: file.name, content }));
+    if (!file) return;
+    const key = `${kind} ${Date.now()}`, source = content.length > LARGEST_STORED ? { key } : { content };
+    if (source.key) held[key] = content;
+    change(({ sources }) => (sources[kind] = { name: file.name, ...source }));
   });
 }

@@ -3,13 +3,30 @@ import { ask, byId, element, reporting, Unavailable } from "./common.js";
 import { entriesOf, setTyped, showLists } from "./lists.js";
 import { download, layOut } from "./paper.js";
 import { draw } from "./sheet.js";
-import { change, changeWords, itemNamed, onChange, sheet, undo } from "./store.js";
+import { change, changeWords, itemNamed, onChange, setTop, sheet, step } from "./store.js";
 import { fillAll, model, settings } from "./writing.js";
 
 const MOST_WORDS = 200, SETTLED = 400, PAUSE = 2000;
 const form = byId("form"), fields = form.elements;
 const valueKey = (field) => (field.type === "checkbox" ? "checked" : "value");
 let isReady = false, timer;
+
+function add({ heading, name, hint, request }) {
+  if (!itemNamed(heading)) {
+    const isTaken = sheet.items.some((item) => item.name === name); // as by "book (noun)" and "book (verb)"
+    sheet.items.push({ heading, name: isTaken ? heading : name, request, sentences: [], seen: [], numbered: 0 });
+  }
+  const item = itemNamed(heading);
+  item.hint ||= hint;
+  if (!item.numbered) item.missing = +fields.n.value; // it is new, or nothing was found for it
+}
+
+function clear() {
+  changeWords("New sheet", sheet.items.map(({ heading }) => heading), () => {
+    sheet.items = [];
+    setTop({ typed: "", title: "", uploaded: null });
+  }, true);
+}
 
 // It adds the words that the sheet lacks, and touches no other.
 async function write(event) {
@@ -20,11 +37,10 @@ async function write(event) {
   if (!entries.length) throw new Error("Type or upload some words first.");
   const total = new Set([...sheet.items, ...entries].map(({ heading }) => heading)).size;
   if (total > MOST_WORDS) throw new Error(`A sheet may have ${MOST_WORDS} words, and this would have ${total}.`);
-  change(({ items }) => {
-    for (const { heading, name, hint, request } of entries) {
-      if (!itemNamed(heading)) items.push({ heading, name, hint, request, sentences: [], seen: [], numbered: 0, missing: +fields.n.value });
-      itemNamed(heading).hint ||= hint;
-    }
+  change((own) => {
+    // A word that was removed stays out for as long as it stays in the list.
+    own.removed = own.removed.filter((removed) => entries.some(({ heading }) => heading === removed));
+    for (const entry of entries) if (!own.removed.includes(entry.heading) || itemNamed(entry.heading)) add(entry);
   });
   byId("sheet").scrollIntoView({ block: "nearest" });
 }
@@ -64,8 +80,9 @@ form.oninput = ({ target }) => {
   if (target.name) change((own) => (own.form[target.name] = value));
 };
 form.onsubmit = reporting(write);
-byId("undo").onclick = undo;
-byId("clear").onclick = () => changeWords("New sheet", sheet.items.map(({ heading }) => heading), () => (sheet.items = []));
+byId("undo").onclick = () => step("undos", "undone");
+byId("again").onclick = () => step("undone", "undos");
+byId("clear").onclick = clear;
 byId("download").onclick = reporting(download);
 byId("print").onclick = reporting(() => layOut().then(() => print()));
 byId("token").value = sessionStorage.getItem("token") ?? "";

@@ -15,16 +15,17 @@ export async function download() {
   element("a", { href: URL.createObjectURL(blob), download: `${own.title || "sentences"}.${ENDINGS[format]}` }).click();
 }
 
-let laidOut;
+let laidOut, latest = 0;
 
 export async function layOut() {
   const key = JSON.stringify(content());
   if (key === laidOut) return;
+  const turn = ++latest;
   // The browser's own Print cannot wait for the server, and must not give an earlier sheet.
   byId("worksheet").replaceChildren("This sheet is not ready. Press “Print worksheet” on the page.");
   laidOut = null;
   const exercise = await ask("page/exercise", content());
-  if (key !== JSON.stringify(content())) return;
+  if (turn < latest && laidOut) return; // a later one is there already
   const listed = (lines, className) => element("ol", { className }, ...lines.map((line) => element("li", {}, line)));
   byId("worksheet").replaceChildren(
     element("h1", {}, exercise.title),

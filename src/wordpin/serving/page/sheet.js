@@ -77,12 +77,19 @@ function row({ heading }, [number, sentence]) {
   return made;
 }
 
+function remove(heading) {
+  changeWords("Remove word", [heading], (item) => {
+    sheet.items = sheet.items.filter((other) => other !== item);
+    sheet.removed.push(heading);
+  });
+}
+
 function section(item) {
   const { heading } = item;
   const actions = element("div", { className: "actions" },
     button("Another", () => changeWords("Another", [heading], (own) => own.missing++), heading),
     button("Type one", () => edit(actions, heading), heading),
-    button("Remove word", () => changeWords("Remove word", [heading], (own) => sheet.items.splice(sheet.items.indexOf(own), 1)), heading));
+    button("Remove word", () => remove(heading), heading));
   return element("section", { tabIndex: -1 },
     element("h2", {}, heading, item.hint && element("span", { className: "tag" }, item.hint)),
     element("p", { className: "problem" }, item.problem),
@@ -115,6 +122,7 @@ export function draw() {
   byId("status").textContent = sheet.items.length ? `${count} ${count === 1 ? "sentence" : "sentences"}${waiting}` : "Sentences will appear here.";
   byId("print").disabled = byId("download").disabled = !count;
   byId("clear").disabled = !sheet.items.length;
+  byId("again").hidden = !sheet.undone.length;
   byId("undo").disabled = !sheet.undos.length;
   byId("undo").textContent = ["Undo", sheet.undos.at(-1)?.what].filter(Boolean).join(": ");
 }

@@ -4,7 +4,7 @@ import { byId } from "./common.js";
 const KEY = "wordpin-2", FORMER_KEY = "wordpin-1", MOST_UNDOS = 50;
 const listeners = [];
 
-const empty = () => ({ form: {}, sources: {}, items: [], lists: {}, undos: [] });
+const empty = () => ({ form: {}, sources: {}, items: [], lists: {}, removed: [], undos: [], undone: [] });
 
 // The page of release 0.2.0 kept each word as text, such as "book (verb)", and a level list as its words.
 function migrated({ form = {}, lists = {}, items = [], level, request }) {
@@ -38,9 +38,17 @@ function stored() {
 export let sheet = stored() ?? empty();
 let isSaved = true;
 
+// A long word list is kept only while a receipt names it.
+function withoutUnusedLists() {
+  const rest = JSON.stringify({ ...sheet, lists: null });
+  return Object.fromEntries(Object.entries(sheet.lists).filter(([sha256]) => rest.includes(sha256)));
+}
+
 function save() {
   try {
+    sheet.lists = withoutUnusedLists();
     localStorage.setItem(KEY, JSON.stringify(sheet));
+    localStorage.removeItem(FORMER_KEY);
     isSaved = true;
   } catch {
     if (sheet.undos.length > 1 && sheet.undos.shift()) return save();
@@ -63,32 +71,49 @@ export function change(action) {
   tell();
 }
 
-export const itemNamed = (heading) => sheet.items.find((item) => item.heading === heading);
+export const itemNamed = (heading) => sheet.items.find((item) => item.heading.toLowerCase() === heading.toLowerCase());
 
-// For a change of these words that the teacher made, and may want back.
-export function changeWords(what, headings, action) {
+// These words as they are now, or null for one that the sheet lacks. With `whole`, also the lists and the title.
+function snapshot(what, headings, whole) {
+  const words = headings.map((heading) => [heading, sheet.items.indexOf(itemNamed(heading)), itemNamed(heading) ?? null]);
+  const { form: { words: typed = "", title = "" }, sources: { uploaded = null } } = sheet;
+  return structuredClone({ what, words, top: whole && { typed, title, uploaded } });
+}
+
+// For a change that the teacher made, and may want back.
+export function changeWords(what, headings, action, whole = false) {
   change(() => {
-    const before = sheet.items.map((item, at) => [at, structuredClone(item)]).filter(([, item]) => headings.includes(item.heading));
-    sheet.undos = [...sheet.undos, { what, before }].slice(-MOST_UNDOS);
-    action(...before.map(([at]) => sheet.items[at]));
+    sheet.undos = [...sheet.undos, snapshot(what, headings, whole)].slice(-MOST_UNDOS);
+    sheet.undone = [];
+    action(...headings.map(itemNamed));
   });
 }
 
-export function undo() {
+export function setTop({ typed, title, uploaded }) {
+  Object.assign(sheet.form, { words: typed, title });
+  Object.assign(sheet.sources, { typed: null, uploaded });
+}
+
+// From "undos" to "undone", or back, so that an undo loses nothing either.
+export function step(from, to) {
   change(() => {
-    for (const [at, item] of sheet.undos.pop()?.before ?? []) {
-      const now = sheet.items.findIndex(({ heading }) => heading === item.heading);
-      if (now < 0) sheet.items.splice(at, 0, item);
-      else sheet.items[now] = restored(item, sheet.items[now]);
+    const { what, words, top } = sheet[from].pop() ?? {};
+    if (!what) return;
+    sheet[to].push(snapshot(what, words.map(([heading]) => heading), Boolean(top)));
+    for (const [heading, at, item] of words) {
+      const now = sheet.items.indexOf(itemNamed(heading));
+      if (now < 0 && item) sheet.items.splice(at, 0, item);
+      else if (now >= 0) sheet.items.splice(now, 1, ...(item ? [restored(item, sheet.items[now])] : []));
     }
+    if (top) setTop(top);
   });
 }
 
 // Sentences that were written since, for a word that was still waiting, stay.
 function restored(item, now) {
   const later = now.sentences.filter(([number]) => number > item.numbered).slice(0, item.missing);
-  const sentences = [...item.sentences, ...later];
-  return { ...item, sentences, missing: item.missing - later.length, seen: now.seen, numbered: Math.max(item.numbered, now.numbered) };
+  const sentences = [...item.sentences, ...later], seen = [...new Set([...item.seen, ...now.seen])];
+  return { ...item, sentences, seen, missing: item.missing - later.length, numbered: Math.max(item.numbered, now.numbered) };
 }
 
 addEventListener("storage", ({ key }) => {

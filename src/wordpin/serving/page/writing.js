@@ -41,7 +41,8 @@ async function newSentences(item, count, shared) {
   const rivals = sheet.items.filter(({ heading }) => heading !== item.heading).map((other) => other.request.words[0]);
   const { order } = await ask("page/clearest", { sentences: fresh, rivals });
   const sentences = order.slice(0, count).map((at) => fresh[at]);
-  const none = `No ${item.seen.length || sentences.length ? "further " : ""}sentence was found. Try other lengths, or allow more words.`;
+  const advice = result.shortfall?.includes("time limit") ? "The server ran out of time; try again." : "Try other lengths, or allow more words.";
+  const none = `No ${item.seen.length || sentences.length ? "further " : ""}sentence was found. ${advice}`;
   const warnings = (result.warnings ?? []).filter((warning) => !warning.includes("effort"));
   if (sentences.some(({ sense }) => sense !== null && sense < 0.5)) warnings.push("Read these with care: not all may make sense.");
   return { sentences, lists, problem: [...warnings, sentences.length < count && none].filter(Boolean).join(" ") };
@@ -53,29 +54,40 @@ function keep(item, { sentences, lists, problem }) {
   item.problem = problem;
 }
 
-export async function redo(heading, number) {
+let queue = Promise.resolve();
+
+// One at a time, so that each knows what those before it have taken.
+function inTurn(action) {
+  const turn = queue.then(action);
+  queue = turn.catch(() => {});
+  return turn;
+}
+
+export const redo = (heading, number) => inTurn(async () => {
   const answer = await newSentences(itemNamed(heading), 1, await settings());
   changeWords("Redo", [heading], (item) => {
     if (!item) return;
     keep(item, answer);
     item.sentences = item.sentences.map(([own, sentence]) => [own, own === number ? answer.sentences[0] ?? sentence : sentence]);
   });
-}
+});
 
-async function fill(waiting, shared) {
-  const answer = await newSentences(waiting, waiting.missing, shared).catch((error) => {
+const fill = (heading) => inTurn(async () => {
+  const shared = await settings(), waiting = itemNamed(heading), wanted = waiting?.missing;
+  if (!wanted) return;
+  const answer = await newSentences(waiting, wanted, shared).catch((error) => {
     if (error instanceof Unavailable) throw error;
     return { sentences: [], lists: {}, problem: error.message };
   });
   change(() => {
-    const item = itemNamed(waiting.heading);
+    const item = itemNamed(heading);
     if (!item?.missing) return; // it was removed, or another tab has filled it
-    answer.sentences = answer.sentences.slice(0, item.missing);
+    answer.sentences = answer.sentences.filter(({ text }) => !item.seen.includes(text)).slice(0, item.missing);
     keep(item, answer);
     item.sentences.push(...answer.sentences.map((sentence) => [++item.numbered, sentence]));
-    item.missing = 0;
+    item.missing = Math.max(item.missing - wanted, 0);
   });
-}
+});
 
 let isFilling = false;
 
@@ -85,7 +97,7 @@ export async function fillAll(onHoldUp) {
   isFilling = true;
   for (let item; (item = sheet.items.find(({ missing }) => missing)); ) {
     try {
-      await fill(item, await settings());
+      await fill(item.heading);
       progress.holdUp = "";
     } catch (error) {
       progress.holdUp = `${error.message} Trying again…`;

@@ -71,7 +71,9 @@ class PretrainedWriter:
     def check(self, constraints: Constraints) -> list[str]:
         speller, brief = self.draft(constraints, 0).speller, constraints.brief
         if room_for(speller.guide.pins) > brief.longest:
-            raise UserError(f"The words do not fit together in a sentence of at most {brief.longest} tokens.")
+            raise UserError(
+                f"The words do not fit together in a sentence of at most {brief.longest} {brief.unit.name}."
+            )
         if constraints.masking and not speller.groups[0].mask.any():
             raise UserError("No word is left to write with: the model can write none of the allowed words.")
         return unknown_words(constraints)
