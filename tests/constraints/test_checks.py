@@ -10,13 +10,12 @@ from wordpin.constraints import registry
 from wordpin.constraints.base import Constraint, Scope
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.generator.request import Request
-from wordpin.sampling.settings import threshold_among
 from wordpin.text.tokens import Tokeniser
 
 SCOPE = Scope(
     tokeniser=Tokeniser(),
     attributes={"mood": ["glad", "sad"]},
-    thresholds={"sentiment": 0.6},
+    threshold=0.6,
     length_limits=(1, 30),
     usual_lengths=(1, 30),
     spare_tokens=4,
@@ -87,8 +86,9 @@ def test_the_discriminator_must_give_a_label_more_than_the_threshold():
 
 
 def test_a_threshold_of_null_follows_each_attribute_and_a_number_does_not():
-    assert [threshold_among(values, None) for values in (2, 3, 5)] == [0.6, 0.5, 0.3]
-    assert threshold_among(2, 0.3) == 0.3
+    scope = replace(SCOPE, attributes={"stars": list("12345"), "mood": ["glad", "sad"]})
+    assert replace(scope, threshold=None).thresholds == {"stars": 0.3, "mood": 0.6}
+    assert replace(scope, threshold=0.3).thresholds == {"stars": 0.3, "mood": 0.3}
 
 
 def test_an_alternative_that_holds_a_banned_word_is_dropped():

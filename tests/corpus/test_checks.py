@@ -9,7 +9,7 @@ from wordpin.corpus.settings import CheckSettings, SentenceSettings, SplitSettin
 from wordpin.errors import CheckError
 
 GOOD = table_of(*(f"the film was fine and so was number {n}" for n in range(100))).with_columns(
-    pl.Series("label:mood", ["good", "bad"] * 50), row=pl.int_range(100)
+    pl.Series("label:mood", ["good", "bad"] * 50), row=pl.int_range(100), personal=None
 )
 
 

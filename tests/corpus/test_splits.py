@@ -38,7 +38,8 @@ def test_every_dropped_sentence_has_a_reason(tmp_path):
     assert counts == {
         "documents": 7,
         "sentences": 7,
-        "dropped": {"excluded": 0, "boilerplate": 0, **dropped},
+        "dropped": {"excluded": 0, "boilerplate": 0, "personal": 0, **dropped},
+        "personal": {"kinds": {}, "places": []},
         "placeholders": 0,
     }
     assert pl.read_parquet(tmp_path / "s")["text"].to_list() == ["This one stays."]

@@ -81,7 +81,8 @@ def test_swapped_labels_are_refused(champion, unseen):
 
 
 def test_shortfalls_and_refusals_count_against_a_model(champion, unseen):
-    assert "fewer of the sentences" in judge(champion, with_settings(champion, min_p=0.99), unseen, [], GATE).reason
+    stuck = with_settings(champion, drafts=1, min_p=0.99)
+    assert "fewer of the sentences" in judge(champion, stuck, unseen, [], replace(GATE, requests=24)).reason
     short = replace(
         champion, writer=replace(champion.writer, limits=replace(champion.writer.limits, length_limits=(3, 5)))
     )
@@ -134,7 +135,7 @@ def test_answers_are_kept_from_an_earlier_decision_on_the_same_model_alone(champ
 
 def test_it_stops_at_the_first_look_that_settles_it(bundle, champion, unseen):
     gate = replace(GATE, requests=40)
-    assert len(judge(champion, with_settings(champion, min_p=0.99), unseen, [], gate).samples) == 20
+    assert len(judge(champion, with_settings(champion, min_p=0.999), unseen, [], gate).samples) == 20
     assert len(judge(champion, champion, unseen, [], gate).samples) == 60  # it might still write better
 
 

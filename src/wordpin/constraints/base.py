@@ -10,6 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 from wordpin.constraints.brief import Brief
+from wordpin.sampling.settings import threshold_among
 from wordpin.text.detokenise import typeset
 from wordpin.text.lexicon import Lexicon
 from wordpin.text.repairs import is_address
@@ -37,7 +38,7 @@ class Scope:
 
     tokeniser: Tokeniser
     attributes: dict[str, list[str]]  # each with its values
-    thresholds: Mapping[str, float]  # which the probability of each attribute's value must exceed
+    threshold: float | None  # which a label's probability must exceed. None follows each attribute's values
     length_limits: tuple[int, int]
     usual_lengths: tuple[int, int]  # for a request that names none
     spare_tokens: int  # beyond the pinned words, for such a request
@@ -50,6 +51,10 @@ class Scope:
     trained_on: Callable[[list[list[str]]], list[bool]] = field(default=lambda rows: [False] * len(rows))
     holds_removed: Callable[[list[str]], bool] = field(default=lambda tokens: False)  # text that was excluded
     withdrawn: Callable[[], frozenset[int]] = frozenset  # the documents that have been excluded since
+
+    @property
+    def thresholds(self) -> dict[str, float]:
+        return {name: threshold_among(len(values), self.threshold) for name, values in self.attributes.items()}
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from wordpin.errors import UserError
 from wordpin.lineage.ancestor import ancestors_in
 from wordpin.lineage.manifest import Manifest, Origin
 from wordpin.paths import CorpusPaths
-from wordpin.sampling.settings import WritingSettings, threshold_among
+from wordpin.sampling.settings import WritingSettings
 from wordpin.storage import read_json, sha256_of
 from wordpin.text.forms import is_english
 from wordpin.text.rules import TOKENS_VERSION
@@ -52,7 +52,7 @@ def _stored(folder: Path, manifest: Manifest, device: Device) -> Stored:
     scope = Scope(
         tokeniser=manifest.tokeniser,
         attributes=manifest.attributes,
-        thresholds={name: threshold_among(len(own), settings.threshold) for name, own in manifest.attributes.items()},
+        threshold=settings.threshold,
         length_limits=manifest.lengths,
         usual_lengths=(settings.shortest, settings.longest),
         spare_tokens=rules.get("spare_tokens", SearchRules.spare_tokens),

@@ -29,7 +29,7 @@ def scope_without_corpus(spare_tokens: int) -> Scope:
     return Scope(
         tokeniser=Tokeniser(**TOKENISER),
         attributes={},
-        thresholds={},
+        threshold=0,
         length_limits=LENGTH_LIMITS,
         usual_lengths=USUAL_LENGTHS,
         spare_tokens=spare_tokens,

@@ -167,6 +167,6 @@ def warm_parts(texts: Texts, ancestor: Ancestor, warm: WarmStart, vocabulary: Vo
 
 def _risen_words(before: dict[str, int], now: Vocabulary) -> set[str]:
     """A word that was too rare to be counted is taken to have been as rare as the rarest."""
-    growth, least = sum(now.counts) / sum(before.values()), min(filter(None, before.values()))
+    growth, least = sum(now.counts) / sum(before.values()), min(filter(None, [*before.values(), *now.counts]))
     counts = zip(now.words, now.counts, strict=True)
     return {word for word, count in counts if word.isalpha() and count >= RISE * growth * before.get(word, least)}
