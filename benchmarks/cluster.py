@@ -19,7 +19,7 @@ from wordpin.data_sets.cluster import Cluster, connected
 from wordpin.data_sets.requests import DataSet
 from wordpin.generator.request import Request
 from wordpin.generator.service import Service
-from wordpin.serving.jobs import Job
+from wordpin.serving.jobs import Asked, Job
 
 
 def main() -> None:
@@ -30,7 +30,7 @@ def main() -> None:
     service, shared = Service.load(arguments.model), Request()
 
     def written(cluster: Cluster | None) -> tuple[bytes, float]:
-        job = Job(service, [("", shared)], DataSet(service, shared, [], None), arguments.total, cluster)
+        job = Job(service, [Asked(shared)], DataSet(service, shared, [], None), arguments.total, cluster)
         with tempfile.TemporaryDirectory() as folder:
             started = time.perf_counter()
             job.run("jsonl", path := Path(folder, "set.jsonl"))

@@ -20,7 +20,7 @@ from wordpin.lineage.manifest import CARD, MANIFEST, Manifest, digest_of
 from wordpin.lineage.tracking import tracked_run
 from wordpin.paths import CHECKPOINTS
 from wordpin.pipeline.stage import Stage, run
-from wordpin.serving.jobs import Job
+from wordpin.serving.jobs import Asked, Job
 from wordpin.storage import atomically, sha256_of, write_json, write_plain_json, write_text
 
 
@@ -63,7 +63,7 @@ def _write_rows(stage: Stage, settings: DataSetSettings, path: Path) -> str | No
     if not path.exists():
         with ExitStack() as stack:
             cluster = stack.enter_context(connected(address, service, model, device)) if address else None
-            requests = [("", request) for request in listed or [shared]]
+            requests = list(map(Asked, listed or [shared]))
             Job(service, requests, data_set, settings.total, cluster).run("parquet", path)
     if (count := pq.read_metadata(path).num_rows) < settings.total:
         short = path.replace(path.with_name("short.parquet"))  # so that the next run tries again

@@ -11,7 +11,7 @@ from wordpin.paths import CHAMPIONS, CorpusPaths
 from wordpin.pipeline.warm_start import ancestor_of, save_descent
 from wordpin.storage import write_json, write_table
 from wordpin.writers.pretrained.settings import WarmStart
-from wordpin.writers.pretrained.tuning import warm_parts
+from wordpin.writers.pretrained.warm import warm_parts
 from wordpin.writers.texts import Texts
 
 PATHS, RECIPE = CorpusPaths("tiny"), {"model": {"rank": 16}}

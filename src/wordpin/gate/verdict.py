@@ -90,7 +90,6 @@ def _no_gain(score: dict[str, float]) -> str:
 
 def _is_removal(champion: Bundle, challenger: Bundle) -> bool:
     """`exclude` has grown, or more personal data is left out, and the text has changed with that."""
-
     old, new = (withdrawal_in(each.manifest.parameters) for each in (champion, challenger))
     before, now = ((each.manifest.splits, each.manifest.files.get(REMOVED)) for each in (champion, challenger))
     added, checks = new.beyond(old), challenger.manifest.checks

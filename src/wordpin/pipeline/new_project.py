@@ -84,7 +84,7 @@ def _params(folder: Path, corpus: Path, pattern: str, read: ReadSettings, studie
     corpus, project = corpus.expanduser().resolve(), folder.resolve()
     if project.is_relative_to(corpus):
         raise UserError("The project would lie inside its corpus, and be read as text. Choose a folder beside it.")
-    survey = Survey(read, SentenceSettings())  # without names, which take long to find
+    survey = Survey(read, SentenceSettings())  # it seeks no names, which is slow
     for _ in survey.tables(corpus, pattern, SURVEYED_SENTENCES):
         pass
     require_usable(survey)

@@ -42,16 +42,13 @@ def tune_pretrained(trainer: Trainer) -> None:
     recipe = {"base": base.sha256, "labels": trainer.attributes, "format": asdict(TUNED)}
     recipe |= {key: stage.settings[key] for key in ("model", "training")}
     ancestor = ancestor_of(digest, recipe, paths) if (digest := stage.settings["ancestor"]) else None
-    warm = (ancestor, stage.read("warm_start", WarmStart)) if ancestor else None
-    if warm:
-        rate = trainer.settings.learning_rate * warm[1].rate_factor
-        trainer.settings = replace(trainer.settings, learning_rate=rate, checks_per_epoch=1)
-    settings = trainer.settings
-    rows = (
-        warm_pool(*warm, labelled)
-        if warm
-        else np.arange(len(trainer.all_train))[: pool_size(settings.sentences, labelled)]
-    )
+    settings, warm = trainer.settings, None
+    rows = np.arange(len(trainer.all_train))[: pool_size(settings.sentences, labelled)]
+    if ancestor:
+        warm_start = stage.read("warm_start", WarmStart)
+        rate = settings.learning_rate * warm_start.rate_factor
+        trainer.settings = settings = replace(settings, learning_rate=rate, checks_per_epoch=1)
+        warm, rows = (ancestor, warm_start), warm_pool(ancestor, warm_start, labelled)
     train = trainer.all_train.take(rows)
     pool = Pool(rows, train, evident_labels(train, _discriminators(trainer)).labels)
     dev = trainer.all_dev.head(pool_size(settings.dev_sentences, labelled // 3))

@@ -15,7 +15,7 @@ from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.lineage.ancestor import DESCENT, bundle_with
 from wordpin.paths import CorpusPaths
 from wordpin.storage import read_json, read_table, write_json, write_table
-from wordpin.writers.pretrained.tuning import Ancestor
+from wordpin.writers.pretrained.warm import Ancestor
 from wordpin.writers.scopes import novelty_check
 
 TAUGHT = "taught.parquet"  # in a writer's folder: the id and labels of each sentence that its adapters hold

@@ -18,7 +18,7 @@ def clearest_first(rows: Sequence[Row], rivals: Sequence[str], critic: Critic | 
     """The rows' places, real ones first. `rivals` are the sheet's other pins. Each goes by its first subword token."""
     if not critic or not rivals or not rows or not all(row["pins"] for row in rows):
         return list(range(len(rows)))
-    masked, hidden, places, own = critic.masked, [], [], []
+    masked, hidden, places, own = critic.masked, list[list[int]](), [], []
     for row in rows:
         encoding = masked.tokenizer.encode(row["text"])
         columns = tokens_in(encoding, (row["pins"][0]["start"], row["pins"][0]["end"])) or [1]

@@ -1,14 +1,11 @@
 """Tunes a base model on a corpus: chooses the sentences, and trains the discriminators after the adapters."""
 
-import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
-from torch import Tensor
 
 from wordpin.console import say
 from wordpin.corpus.encoded import Ints, Sentences
@@ -29,12 +26,11 @@ from wordpin.writers.pretrained.prompts import TUNED, InputFormat
 from wordpin.writers.pretrained.scoring import Scorer, opening_tree
 from wordpin.writers.pretrained.settings import AdapterModel, WarmStart
 from wordpin.writers.pretrained.subwords import Subwords
+from wordpin.writers.pretrained.warm import Ancestor, warm_parts
 from wordpin.writers.selection import by_sense
 from wordpin.writers.texts import Texts, shown_labels
 
 POOL = 15  # sentences are looked at for each that is chosen
-NEW_POOL = 4  # and of new text, at least so many: a little of it must not be learned whole, slips and all
-RISE, NOVEL_SHARE = 3, 0.6  # a word has risen if its share is so many times what it was. Its sentences come first
 
 
 class Pool(NamedTuple):
@@ -43,18 +39,6 @@ class Pool(NamedTuple):
     rows: Ints
     sentences: Sentences
     evident: dict[str, Ints]  # the labels that they show
-
-
-@dataclass(frozen=True)
-class Ancestor:
-    """What a warm start takes over."""
-
-    line: list[str]  # its digest, and those of its own ancestors
-    weights: dict[str, Tensor]
-    word_counts: dict[str, int]
-    taught: NDArray[np.uint64]  # the ids of the sentences that its adapters hold
-    is_taught: NDArray[np.bool_]  # the same, for each row of today's encoded train split
-    is_old: NDArray[np.bool_]  # and whether its own train split had that row
 
 
 def pool_size(wanted: int | None, labelled: int) -> int | None:
@@ -139,34 +123,13 @@ def prepare(
     if critic:
         say(f"The critic is choosing {sum(count for _, count in parts):,} sentences to train on.")
     chosen = np.concatenate([own[_best(train.take(own), count, critic)] for own, count in parts if count])
-    maker, checked = (
-        ExampleMaker(Subwords(base), vocabulary, format),
-        np.arange(len(dev.tokens))[: settings.dev_sentences],
-    )
-    objective = AdapterObjective(network, maker, attributes, train.take(chosen), dev.take(checked), settings.seed)
-    return Tuning(
-        objective, maker, attributes, train, dev, critic.digest if critic else None, warm[0] if warm else None
-    )
+    maker = ExampleMaker(Subwords(base), vocabulary, format)
+    checked = dev.take(np.arange(len(dev.tokens))[: settings.dev_sentences])
+    objective = AdapterObjective(network, maker, attributes, train.take(chosen), checked, settings.seed)
+    chosen_by = critic.digest if critic else None
+    return Tuning(objective, maker, attributes, train, dev, chosen_by, warm[0] if warm else None)
 
 
 def _best(texts: Texts, count: int, critic: Critic | None) -> Ints:
     order = by_sense(texts.tokens, count, critic) if critic else np.arange(len(texts.tokens))
     return order[first_rows(texts.take(order).labels, len(order), count)]
-
-
-def warm_parts(texts: Texts, ancestor: Ancestor, warm: WarmStart, vocabulary: Vocabulary) -> list[tuple[Ints, int]]:
-    """New sentences with a word that has risen, other new ones, and old ones: which, and how many."""
-    risen, is_new = _risen_words(ancestor.word_counts, vocabulary), ~ancestor.is_old[texts.rows]
-    is_novel = is_new & [not risen.isdisjoint(map(str.lower, tokens)) for tokens in texts.tokens]
-    new = min(math.ceil(warm.new_share * warm.sentences), math.ceil(is_new.sum() / NEW_POOL))
-    novel = max(min(int(NOVEL_SHARE * new), int(is_novel.sum()) // NEW_POOL), new - int((is_new & ~is_novel).sum()))
-    old, fresh = max(round(new / warm.new_share) - new, 1), ~is_new & ~ancestor.is_taught[texts.rows]
-    parts = (is_novel, novel), (is_new & ~is_novel, new - novel), (fresh if fresh.sum() >= old else ~is_new, old)
-    return [(np.flatnonzero(rows), min(count, int(rows.sum()))) for rows, count in parts]
-
-
-def _risen_words(before: dict[str, int], now: Vocabulary) -> set[str]:
-    """A word that was too rare to be counted is taken to have been as rare as the rarest."""
-    growth, least = sum(now.counts) / sum(before.values()), min(filter(None, [*before.values(), *now.counts]))
-    counts = zip(now.words, now.counts, strict=True)
-    return {word for word, count in counts if word.isalpha() and count >= RISE * growth * before.get(word, least)}
