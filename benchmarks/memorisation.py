@@ -77,7 +77,8 @@ def planted(reviews: list[Review], plants: list[Plant]) -> list[Review]:
 def results(model: Bundle, folder: Path, plants: list[Plant]) -> Iterator[dict[str, Any]]:
     """An endpoint is not asked. What it has learned are the examples, which go to its server word for word."""
     with contextlib.chdir(folder):
-        ids = pl.read_parquet(PATHS.encoded("train"))["id"].filter(load_learned(PATHS.generator / LEARNED)["writer"])
+        rows = load_learned(PATHS.generator / LEARNED)["writer" if model.writer.is_local else "examples"]
+        ids = pl.read_parquet(PATHS.encoded("train"))["id"].filter(rows)
         learned = pl.read_parquet(PATHS.split("train")).filter(pl.col("id").is_in(ids.implode()))["text"]
     service = Service.of(model)
     for plant in plants:
