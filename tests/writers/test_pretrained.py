@@ -3,14 +3,20 @@ import json
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
 from tests.helpers import NOUNS, PRAISE
 from wordpin import Generator
+from wordpin.constraints import registry
+from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.generator.bundle import write_bundle
+from wordpin.generator.request import Request
 from wordpin.lineage.manifest import Manifest, Origin
 from wordpin.paths import CorpusPaths
+from wordpin.writers.base import misspelt_words
+from wordpin.writers.scopes import scope_without_corpus
 
 
 @pytest.mark.parametrize(
@@ -124,3 +130,10 @@ def test_a_model_without_a_start_token_is_named(base_model, tmp_path):
     config.write_text(json.dumps({k: v for k, v in json.loads(config.read_text()).items() if k != "bos_token"}))
     with pytest.raises(ValueError, match="has no start token"):
         Generator.load(f"hf:{config.parent}")
+
+
+def test_a_slip_that_the_corpus_makes_too_gets_a_warning_and_a_rare_word_does_not():
+    words = ["<unk>", "<sos>", "<eos>", "definitely", "lot", *"abcdefgh", "definately", "alot", "edamame"]
+    scope = replace(scope_without_corpus(4), vocabulary=Vocabulary(words, list(range(len(words), 0, -1)), words))
+    constraints = registry.parse(Request.of({"words": ["definately", "alot", "edamame", "lot"]}).values, scope)
+    assert [warning.rpartition(" ")[2] for warning in misspelt_words(constraints)] == ["definitely.", "lot."]
