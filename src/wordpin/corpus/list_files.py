@@ -123,6 +123,8 @@ def _text_rows(lines: list[tuple[int, str]], wants_column: bool) -> Rows:
             return _table_rows(lines, delimiter)
         if _is_regular(rows, delimiter == "\t") and (not is_list or HEADER.match(sample[0])):
             return _table_rows(lines, delimiter)
+    if any(re.search(r"\w[,;] ?\w", line) and not GLOSS_MARK.search(line) for line in sample):
+        lines = [(number, line.replace("\t", "; ")) for number, line in lines]  # as those marks do, a tab parts words
     # Even one translation must not become part of its word. Mere spaces may part the words of a list.
     marked = (line[:LONGEST].strip() for _, line in lines if GLOSS_MARK.search(line[:LONGEST]))
     has_gloss = any(GLOSS_MARK.search(masked(unmarked(line))) and not TITLE.fullmatch(line) for line in marked)
