@@ -191,3 +191,18 @@ def test_knowing_fewer_words_is_no_way_to_win(bundle, champion, unseen):
     words = [word.replace("music", "musak") for word in parts.vocabulary.words]
     forgetful = with_parts(forgetful, vocabulary=Vocabulary(words, parts.vocabulary.counts, words))
     assert held_out.compare(champion.writer, forgetful.writer, unseen, [])["champion_held_out"]["gain"] < -0.01
+
+
+def test_a_slow_writer_is_judged_on_the_plainest_sentences_wherever_they_stand(champion, unseen):
+    scored = []
+
+    class Slow:
+        scope, scored_at_most = champion.writer.scope, len(unseen)
+
+        def bits(self, texts):
+            scored.extend(texts)
+            return champion.writer.bits(texts)
+
+    cluttered = [["$", str(price), "(", "w", "/", "Zorblatt", "FRIES", ")"] for price in range(40)]
+    held_out.compare(Slow(), Slow(), cluttered + unseen, cluttered + unseen)
+    assert scored and not any("Zorblatt" in text for text in scored)

@@ -40,6 +40,11 @@ def names_in(tokens: Sequence[str]) -> list[str]:
     return [token for token in tokens[1:] if token[0].isupper() and token[:2] not in ("I", "I'")]
 
 
+def clutter(tokens: Sequence[str], vocabulary: Vocabulary) -> int:
+    """Why a sentence is no model for a writer: its blemishes, and any name."""
+    return blemishes(tokens, vocabulary) + bool(names_in(tokens))
+
+
 def blemishes(tokens: Sequence[str], vocabulary: Vocabulary) -> int:
     """Signs of a fragment, a slip or clutter. A model learns those as readily as it learns a style."""
     first, inner = tokens[0], tokens[1:-1]

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordpin.console import progress_bar, say
+from wordpin.corpus.cleanness import clutter
 from wordpin.evaluation.intervals import bootstrap_ratio, figures
 from wordpin.text.detokenise import detokenise
 from wordpin.text.tokens import Tokeniser
@@ -30,7 +31,8 @@ def compare(
     if limit := min(filter(None, (writer.scored_at_most for writer in writers)), default=None):
         # Sentences that only the challenger has come first, so that a small addition is still judged.
         known, limit = set(map(tuple, old)), max(limit, 2 * min_sentences)
-        old, new = old[:limit], sorted(new, key=lambda tokens: tuple(tokens) in known)[:limit]
+        new = sorted(plainest_first(new, challenger), key=lambda tokens: tuple(tokens) in known)[:limit]
+        old = plainest_first(old, champion)[:limit]
     old_texts, new_texts = (list(map(detokenise, side)) for side in (old, new))
     texts = list(dict.fromkeys([*old_texts, *new_texts]))
     say(f"gate: both models score {len(texts):,} held-out sentences")
@@ -59,6 +61,11 @@ def compare(
             (shuffled - bits[1][some]).sum() / max(characters[some].sum(), 1), 4
         )
     return scores | {"word_order": order}
+
+
+def plainest_first(sentences: Tokens, writer: Writer) -> Tokens:
+    """A pretrained writer learns only from plain sentences. On others, it gains by whatever clutter slipped in."""
+    return sorted(sentences, key=lambda tokens: clutter(tokens, writer.scope.vocabulary))
 
 
 def _bits(writer: Writer, texts: list[str], name: str) -> NDArray[np.float64]:

@@ -41,7 +41,7 @@ class Tuned:
 
 class PretrainedWriter:
     is_local = True
-    scored_at_most: int | None = 150
+    scored_at_most: int | None = 200
 
     def __init__(
         self,
