@@ -1,11 +1,11 @@
 """Four nights of `wordpin retrain` with a warm start, on real reviews. A new subject arrives on the second.
 
-    python benchmarks/nights.py run reviews.jsonl FOLDER --subject sushi sashimi nigiri ... --words sashimi miso ...
+    python benchmarks/nights.py run reviews.jsonl FOLDER --subject sushi sashimi nigiri ...
     python benchmarks/nights.py grades FOLDER grades.txt
 
 Reviews with a word of `--subject` are held back until the second night. `run` ends by writing FOLDER/sheet.txt: for
-each of `--words`, sentences by the first and the last model served, in random order. A reader who has not seen the key
-answers each line with its number and A, B or =.
+each of those words that the second night uses often, sentences by the first and the last model served, in random order.
+A reader who has not seen the key answers each line with its number and A, B or =.
 """
 
 import argparse
@@ -16,6 +16,7 @@ import re
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -25,13 +26,16 @@ from ruamel.yaml import YAML
 
 from wordpin import Generator
 from wordpin.evaluation.intervals import bootstrap_ratio, figures, wilson
+from wordpin.gate.held_out import plainest_first
 from wordpin.generator.bundle import Bundle
 from wordpin.lineage.versions import held_out_of
 from wordpin.paths import CHAMPIONS, CorpusPaths
 from wordpin.storage import read_json
 from wordpin.text.detokenise import detokenise
 
-PATHS, OLD_SENTENCES, FOR_EACH_WORD = CorpusPaths("reviews"), 600, 5
+PATHS, OLD_SENTENCES, FOR_EACH_WORD = CorpusPaths("reviews"), 600, 12
+OFTEN = 0.015  # of the second night's reviews. A model cannot learn a word that the new text hardly has
+PLAIN_SENTENCES = 300
 
 
 def nights_of(arguments: argparse.Namespace) -> list[list[Review]]:
@@ -42,6 +46,18 @@ def nights_of(arguments: argparse.Namespace) -> list[list[Review]]:
     # The subject is half of the second night's reviews, and a tenth of those after it.
     counts = size // 2, size // 10, size // 10
     return [first, *(new[at * size :][:own] + later[at * size :][: size - own] for at, own in enumerate(counts))]
+
+
+def used_often(words: list[str], reviews: list[Review]) -> list[str]:
+    uses = Counter(word for review in reviews for word in set(re.findall(r"\w+", review["text"].lower())))
+    return [word for word in words if uses[word] >= OFTEN * len(reviews)]
+
+
+def old_text() -> list[str]:
+    """From the test split, which the gate never sees: any sentences, and then the plainest."""
+    test = held_out_of(PATHS.split("test"))
+    plainest = plainest_first(test, Bundle.load(CHAMPIONS / PATHS.name).writer)
+    return list(map(detokenise, test[:OLD_SENTENCES] + plainest[:PLAIN_SENTENCES]))
 
 
 def write_night(folder: Path, night: int, reviews: list[Review]) -> None:
@@ -88,24 +104,26 @@ def write_sheet(folder: Path, first: dict[str, list[str]], last: dict[str, list[
 
 
 def run(arguments: argparse.Namespace) -> None:
-    folder, rows = arguments.folder.resolve(), []
-    for night, reviews in enumerate(nights_of(arguments), start=1):
+    folder, nights, rows = arguments.folder.resolve(), nights_of(arguments), []
+    words = used_often(arguments.subject, nights[1])
+    for night, reviews in enumerate(nights, start=1):
         write_night(folder, night, reviews)
         if night == 1:
             start_project(folder)
         with contextlib.chdir(folder / "project"):
             row = retrain() | {"train_writer": round(read_json(PATHS.timings / "train_writer.json")["seconds"])}
-            if night == 1:  # the gate never sees the test split
-                old = list(map(detokenise, held_out_of(PATHS.split("test"))[:OLD_SENTENCES]))
-                first_bits, first = served(arguments.words, old)
+            if night == 1:
+                first_bits, first = served(words, old := old_text())
         rows.append(row)
         print(f"night {night}: {json.dumps(row)}", flush=True)
     with contextlib.chdir(folder / "project"):
-        idle, (last_bits, last) = retrain(), served(arguments.words, old)
+        idle, (last_bits, last) = retrain(), served(words, old)
     write_sheet(folder, first, last)
     ratios = [round(row["train_writer"] / rows[0]["train_writer"], 3) for row in rows[1:]]
-    gain = figures("old_text_gain", bootstrap_ratio(first_bits - last_bits, last_bits))
-    print(json.dumps({"warm_over_cold": ratios, "idle_seconds": idle["seconds"], **gain}))
+    found = {"words": words, "warm_over_cold": ratios, "idle_seconds": idle["seconds"]}
+    for name, own in {"old_text_gain": slice(OLD_SENTENCES), "plain_old_text_gain": slice(OLD_SENTENCES, None)}.items():
+        found |= figures(name, bootstrap_ratio(first_bits[own] - last_bits[own], last_bits[own]))
+    print(json.dumps(found))
 
 
 def grades(arguments: argparse.Namespace) -> None:
@@ -126,7 +144,6 @@ def main() -> None:
     running.add_argument("file", type=Path, help="JSON Lines, with text and stars")
     running.add_argument("folder", type=Path)
     running.add_argument("--subject", nargs="+", required=True, metavar="WORD")
-    running.add_argument("--words", nargs="+", required=True, metavar="WORD")
     running.add_argument("--reviews", type=int, default=6000, help="on the first night")
     running.add_argument("--nightly", type=int, default=1000)
     running.add_argument("--seed", type=int, default=1)

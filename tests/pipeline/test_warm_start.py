@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -11,7 +12,7 @@ from wordpin.paths import CHAMPIONS, CorpusPaths
 from wordpin.pipeline.warm_start import ancestor_of, save_descent
 from wordpin.storage import write_json, write_table
 from wordpin.writers.pretrained.settings import WarmStart
-from wordpin.writers.pretrained.warm import warm_parts
+from wordpin.writers.pretrained.warm import risen_words, warm_parts
 from wordpin.writers.texts import Texts
 
 PATHS, RECIPE = CorpusPaths("tiny"), {"model": {"rank": 16}}
@@ -53,10 +54,27 @@ def test_new_text_with_new_words_comes_first_and_nothing_is_learned_twice(ancest
     ancestor = ancestor_after(lambda lines: lines + NEW)
     assert len(ancestor.line) == 1 and (~ancestor.is_old).sum() == len(NEW)
     texts = Texts.load(PATHS, "train", {}, np.arange(len(ancestor.is_old)))
-    parts = warm_parts(texts, ancestor, WarmStart(new_share=0.5), Vocabulary.load(PATHS.vocabulary))
+    risen = risen_words(ancestor.word_counts, Vocabulary.load(PATHS.vocabulary))
+    parts = warm_parts(texts, ancestor, WarmStart(new_share=0.5), risen)
     (novel, from_novel), (_, from_other), (old, from_old) = parts
     assert {texts.tokens[row][1] for row in novel} == {"zither"}
     assert (from_novel, from_other, from_old) == (6, 0, 6) and not ancestor.is_taught[old].any()
+
+
+def test_a_name_that_is_suddenly_common_is_not_sought_out():
+    words = ["the", "zither", "zorblatt"]
+    now = Vocabulary(words, [1000, 90, 90], ["the", "zither", "Zorblatt"])
+    assert risen_words({"the": 1000, "dull": 5}, now) == {"zither"}
+
+
+def test_a_risen_word_is_pinned_whenever_any_word_is(tuned):
+    writer, tokens = tuned._service.writer, ["The", "plot", "and", "the", "zither", "were", "quite", "dreary", "."]
+
+    def pinned(maker):
+        prompts = [maker.draw(tokens, [], np.random.default_rng(seed)).prompt for seed in range(200)]
+        return sum("zither" in "".join(maker.subwords.texts[token] for token in prompt) for prompt in prompts)
+
+    assert pinned(writer._maker) < 150 < 185 < pinned(replace(writer._maker, pinned_first=frozenset({"zither"})))
 
 
 @pytest.mark.parametrize(

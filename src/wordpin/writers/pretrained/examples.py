@@ -18,6 +18,7 @@ LABELLED_SHARE = 0.4  # of the chosen sentences, which the attributes' values sh
 PIN_COUNTS = (0.03, 0.33, 0.14, 0.34, 0.11, 0.05)  # how often a request has 0, 1, 2 ... pins
 PLACED, INFLECTED, LENGTH_KNOWN, LABEL_SHOWN = 0.35, 0.25, 0.85, 0.6
 COMMON_RANK = 1500  # commoner words are pinned less often, in proportion to their rank
+FIRST_WEIGHT = 1000
 
 
 def first_rows(labels: dict[str, Ints], total: int, count: int | None) -> Ints:
@@ -43,12 +44,14 @@ class ExampleMaker:
     subwords: Subwords
     vocabulary: Vocabulary
     format: InputFormat
+    pinned_first: frozenset[str] = frozenset()  # in small letters
 
     def draw(self, tokens: list[str], labels: list[str], random: np.random.Generator) -> Example:
         ranks = [self.vocabulary.ids.get(token.lower(), COMMON_RANK) for token in tokens]
         is_placed, inflect = random.random() < PLACED, random.random() < INFLECTED
         floor = 150 if is_placed else 20  # requests for positions also name words such as "the"
         weights = np.clip(ranks, floor, COMMON_RANK) ** 0.8 * list(map(is_word, tokens))
+        weights *= [FIRST_WEIGHT if token.lower() in self.pinned_first else 1 for token in tokens]
         count = min(int(random.choice(len(PIN_COUNTS), p=PIN_COUNTS)), int(np.count_nonzero(weights) + 1) // 2)
         places = random.choice(len(tokens), count, replace=False, p=weights / weights.sum()).tolist()
         placed = sorted(places[: count if random.random() < 0.8 else 1]) if is_placed else []

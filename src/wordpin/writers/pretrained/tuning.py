@@ -26,7 +26,7 @@ from wordpin.writers.pretrained.prompts import TUNED, InputFormat
 from wordpin.writers.pretrained.scoring import Scorer, opening_tree
 from wordpin.writers.pretrained.settings import AdapterModel, WarmStart
 from wordpin.writers.pretrained.subwords import Subwords
-from wordpin.writers.pretrained.warm import Ancestor, warm_parts
+from wordpin.writers.pretrained.warm import Ancestor, risen_words, warm_parts
 from wordpin.writers.selection import by_sense
 from wordpin.writers.texts import Texts, shown_labels
 
@@ -114,16 +114,18 @@ def prepare(
     ends_in_marks = bool(pool.sentences.end_marks(vocabulary))
     train = Texts.load(paths, "train", shown, pool.rows).plainest_first(vocabulary, ends_in_marks)
     dev = Texts.load(paths, "dev", dev_pool.labels, np.arange(len(dev_pool))).plainest_first(vocabulary, ends_in_marks)
+    # Their sentences are many of those chosen. Unless a request explains them, they would turn up unasked.
+    risen = risen_words(warm[0].word_counts, vocabulary) if warm else frozenset()
     if warm:
         network.load_state_dict(warm[0].weights)
-        parts = warm_parts(train, *warm, vocabulary)
+        parts = warm_parts(train, *warm, risen)
     else:
         parts = [(np.arange(len(train.tokens)), settings.sentences or len(train.tokens))]
     critic = critic if any(count < len(own) for own, count in parts) else None
     if critic:
         say(f"The critic is choosing {sum(count for _, count in parts):,} sentences to train on.")
     chosen = np.concatenate([own[_best(train.take(own), count, critic)] for own, count in parts if count])
-    maker = ExampleMaker(Subwords(base), vocabulary, format)
+    maker = ExampleMaker(Subwords(base), vocabulary, format, pinned_first=risen)
     checked = dev.take(np.arange(len(dev.tokens))[: settings.dev_sentences])
     objective = AdapterObjective(network, maker, attributes, train.take(chosen), checked, settings.seed)
     chosen_by = critic.digest if critic else None

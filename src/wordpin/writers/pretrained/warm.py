@@ -12,8 +12,10 @@ from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.writers.pretrained.settings import WarmStart
 from wordpin.writers.texts import Texts
 
-NEW_POOL = 4  # new sentences for each that is chosen, at least: a little text must not be learned whole, slips and all
-RISE, NOVEL_SHARE = 3, 0.6  # a word has risen if its share is so many times what it was. Its sentences come first
+# Sentences for each that is chosen, at least: a little text must not be learned whole, slips and all.
+NEW_POOL, NOVEL_POOL = 4, 2
+RISE = 3  # a word has risen if its share is so many times what it was
+NOVEL_SHARE = 0.8  # of the new sentences that are chosen, at most, have such a word
 
 
 @dataclass(frozen=True)
@@ -28,19 +30,25 @@ class Ancestor:
     is_old: NDArray[np.bool_]  # and whether its own train split had that row
 
 
-def warm_parts(texts: Texts, ancestor: Ancestor, warm: WarmStart, vocabulary: Vocabulary) -> list[tuple[Ints, int]]:
+def warm_parts(texts: Texts, ancestor: Ancestor, warm: WarmStart, risen: frozenset[str]) -> list[tuple[Ints, int]]:
     """New sentences with a word that has risen, other new ones, and old ones: which, and how many."""
-    risen, is_new = _risen_words(ancestor.word_counts, vocabulary), ~ancestor.is_old[texts.rows]
-    is_novel = is_new & [not risen.isdisjoint(map(str.lower, tokens)) for tokens in texts.tokens]
+    is_new = ~ancestor.is_old[texts.rows]
+    # A first word has a capital, and would be learned as a name.
+    is_novel = is_new & [not risen.isdisjoint(tokens[1:]) for tokens in texts.tokens]
+    is_other = is_new & ~is_novel
     new = min(math.ceil(warm.new_share * warm.sentences), math.ceil(is_new.sum() / NEW_POOL))
-    novel = max(min(int(NOVEL_SHARE * new), int(is_novel.sum()) // NEW_POOL), new - int((is_new & ~is_novel).sum()))
+    novel = min(int(NOVEL_SHARE * new), int(is_novel.sum()) // NOVEL_POOL)
+    novel = max(novel, new - int(is_other.sum()))
     old, fresh = max(round(new / warm.new_share) - new, 1), ~is_new & ~ancestor.is_taught[texts.rows]
-    parts = (is_novel, novel), (is_new & ~is_novel, new - novel), (fresh if fresh.sum() >= old else ~is_new, old)
+    parts = (is_novel, novel), (is_other, new - novel), (fresh if fresh.sum() >= old else ~is_new, old)
     return [(np.flatnonzero(rows), min(count, int(rows.sum()))) for rows, count in parts]
 
 
-def _risen_words(before: dict[str, int], now: Vocabulary) -> set[str]:
-    """A word that was too rare to be counted is taken to have been as rare as the rarest."""
+def risen_words(before: dict[str, int], now: Vocabulary) -> frozenset[str]:
+    """Names are left out. A word that was too rare to be counted is taken to have been as rare as the rarest."""
     growth, least = sum(now.counts) / sum(before.values()), min(filter(None, [*before.values(), *now.counts]))
-    counts = zip(now.words, now.counts, strict=True)
-    return {word for word, count in counts if word.isalpha() and count >= RISE * growth * before.get(word, least)}
+    return frozenset(
+        word
+        for word, count in zip(now.words, now.counts, strict=True)
+        if word.isalpha() and now.usual_case(word) == word and count >= RISE * growth * before.get(word, least)
+    )
