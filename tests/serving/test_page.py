@@ -143,6 +143,15 @@ def test_writing_again_retries_an_empty_word_and_leaves_a_removed_one_out(page):
     expect(page.locator("#results h2")).to_have_text(["plot"])
 
 
+def test_a_new_sheet_forgets_what_was_removed_and_tells_words_apart_by_their_capitals(page):
+    page.route("**/v1/generate", lambda route: route.fulfill(status=400, json={"error": "Refused."}))
+    write(page, "music\nplot", "0 sentences")
+    press(page, "Remove word")
+    press(page, "New sheet")
+    write(page, "music\nmay\nMay", "0 sentences")
+    expect(page.locator("#results h2")).to_have_text(["music", "may", "May"])
+
+
 def test_two_redos_at_once_give_two_sentences(page):
     write(page, "music", "3 sentences")
     before = texts(page)

@@ -11,6 +11,13 @@ const form = byId("form"), fields = form.elements;
 const valueKey = (field) => (field.type === "checkbox" ? "checked" : "value");
 let isReady = false, timer;
 
+// A word's capital may be read otherwise as its list grows. But a list may also have both "May" and "may".
+function headingOnSheet(heading, entries) {
+  const isListed = (item) => entries.some((entry) => entry.heading === item.heading);
+  const former = sheet.items.find((item) => item.heading.toLowerCase() === heading.toLowerCase() && !isListed(item));
+  return former && !itemNamed(heading) ? former.heading : heading;
+}
+
 function add({ heading, name, hint, request }) {
   if (!itemNamed(heading)) {
     const isTaken = sheet.items.some((item) => item.name === name); // as by "book (noun)" and "book (verb)"
@@ -23,7 +30,7 @@ function add({ heading, name, hint, request }) {
 
 function clear() {
   changeWords("New sheet", sheet.items.map(({ heading }) => heading), () => {
-    sheet.items = [];
+    Object.assign(sheet, { items: [], removed: [] });
     setTop({ typed: "", title: "", uploaded: null });
   }, true);
 }
@@ -40,7 +47,10 @@ async function write(event) {
   change((own) => {
     // A word that was removed stays out for as long as it stays in the list.
     own.removed = own.removed.filter((removed) => entries.some(({ heading }) => heading === removed));
-    for (const entry of entries) if (!own.removed.includes(entry.heading) || itemNamed(entry.heading)) add(entry);
+    for (const entry of entries) {
+      const heading = headingOnSheet(entry.heading, entries);
+      if (!own.removed.includes(entry.heading) || itemNamed(heading)) add({ ...entry, heading });
+    }
   });
   byId("sheet").scrollIntoView({ block: "nearest" });
 }

@@ -71,7 +71,7 @@ export function change(action) {
   tell();
 }
 
-export const itemNamed = (heading) => sheet.items.find((item) => item.heading.toLowerCase() === heading.toLowerCase());
+export const itemNamed = (heading) => sheet.items.find((item) => item.heading === heading);
 
 // These words as they are now, or null for one that the sheet lacks. With `whole`, also the lists and the title.
 function snapshot(what, headings, whole) {
