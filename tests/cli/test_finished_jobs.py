@@ -257,3 +257,9 @@ def test_a_data_set_that_runs_dry_stops_and_says_so(generate, monkeypatch):
     monkeypatch.setattr("wordpin.serving.jobs.PATIENCE", 3)
     result = generate("--total", 5000, "--requests", "words.txt", "--real", "only", "--length", 5)
     assert result.status == 1 and "no new one" in result.err and result.out
+
+
+def test_an_edited_real_sentence_keeps_its_credit():
+    source = {"file": "a.txt", "line": 3, "credit": "The Tatoeba Project", "licence": None}
+    row = {"text": "The music was loud.", "real": False, "edited": True, "pins": [], "source": source}
+    assert "[edited from: a.txt:3; The Tatoeba Project]" in exports._plain(exports.Group("music", [row]))

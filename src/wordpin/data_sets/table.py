@@ -41,11 +41,12 @@ class Columns:
 
 
 def source_place(row: Row) -> str | None:
-    return f"{row['source']['file']}:{row['source']['line']}" if row["real"] else None
+    return f"{row['source']['file']}:{row['source']['line']}" if row.get("source") else None
 
 
 def source_credit(row: Row) -> str | None:
-    return ", ".join(filter(None, (row["source"]["credit"], row["source"]["licence"]))) if row["real"] else None
+    source = row.get("source")
+    return ", ".join(filter(None, (source["credit"], source["licence"]))) if source else None
 
 
 def model_of(row: Row) -> str | None:

@@ -57,7 +57,10 @@ def byte_order_mark(form: str) -> str:
 
 
 def _origin(row: Row) -> str:
-    return f"[real: {'; '.join(filter(None, (source_place(row), source_credit(row))))}]" if row["real"] else ""
+    if not row.get("source"):
+        return ""
+    origin = "; ".join(filter(None, (source_place(row), source_credit(row))))
+    return f"[real: {origin}]" if row["real"] else f"[edited from: {origin}]"
 
 
 def _plain(group: Group, indent: str = "") -> str:
