@@ -29,6 +29,8 @@ def test_only_what_is_said_is_read(name, wordpin, tmp_path):
 def test_a_word_before_a_colon_is_not_always_a_speaker(wordpin, tmp_path):
     lines = ["Note: it is far.", "Update: it is not."]
     assert texts_of(wordpin, tmp_path / "notes.txt", "\n".join(lines)) == lines
+    review = json.dumps({"text": "FOOD: very good\nSERVICE: rather slow"})
+    assert "SERVICE" in " ".join(texts_of(wordpin, tmp_path / "reviews.jsonl", review))
 
 
 @pytest.mark.parametrize("piece", [1, 2, 3, 7, 1000])

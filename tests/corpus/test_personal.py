@@ -45,6 +45,9 @@ PERSONAL = {
 HARMLESS = [
     "It cost $1,250,000.00 in all.",
     "Prices were 12.95 14.50 18.25 and up.",
+    "Rooms cost 199 299 1299.",
+    "It was 05.06.19 1830.",
+    "I opened my account 12-03-15.",
     "We came on 2014-07-14 at 19:30.",
     "We came on 07/14/2014 and 01.02.2015.",
     "They are open 0900-1700 and 11:30-14:00.",

@@ -19,10 +19,11 @@ SOUND = re.compile(r"(?m)\[[^][]*\]|\([A-Z ]+\)|^\([^()]*\)|♪[^♪]*♪?")
 
 
 def has_speakers(lines: list[str]) -> bool:
-    """Most lines open with a name and a colon, and the names take turns. "Note: " and "Update: " do not."""
+    """Most lines open with a name and a colon, and the names take turns. "Note: " and "FOOD: fair" do not."""
     spoken = [line for line in lines if line.strip()]
     names = [found[1] for found in map(SPEAKER.match, spoken) if found]
-    takes_turns = len(set(names)) < len(names) or all(map(str.isupper, names))
+    is_script = all(map(str.isupper, names)) and all(ENDS_IN_MARK.search(line.rstrip()[-5:]) for line in spoken)
+    takes_turns = len(set(names)) < len(names) or is_script
     return len(set(names)) > 1 and 2 * len(names) > len(spoken) and takes_turns
 
 

@@ -24,8 +24,9 @@ OUTCOMES = {
 # Few sentences have an @ or so many digits, and only those are given to the libraries.
 SIGNS = r"@|\d(?:[ ./()–-]{0,4}\d){5}"
 DASH = re.compile(r"(?<=[\d)]) ?(?:--|–) ?(?=\d)")  # as cleaning leaves one
+YEAR = r"(?:19|20)\d\d"
 DATE = re.compile(
-    r"(?<![\d.-])(?:(?:19|20)\d\d([./-])[01]?\d\1[0-3]?\d|[0-3]?\d([./-])[0-3]?\d\2(?:19|20)\d\d|(?:19|20)\d\d-(?:19|20)\d\d)"
+    rf"(?<![\d.-])(?<!code )(?:{YEAR}([./-])[01]?\d\1[0-3]?\d|[0-3]?\d([./-])[0-3]?\d\2(?:{YEAR}|\d\d)|{YEAR}-{YEAR})"
     r"(?![./-]?\d)"
 )
 MAIL = re.compile(r"[\w%+-]{1,64}@[\w-]+(?:\.[\w-]*[^\W_])+")
@@ -41,7 +42,7 @@ ACCOUNT = re.compile(
 CALLING = re.compile(
     r"(?i)\b(?:call|cell|contact|dial|fax|mobile|number|(?:tele)?phone|reach|ring|tel|text)(?:e?d|s|ing)?\b"
 )
-AMERICAN = re.compile(r"(?<![\d$€£])(?<!\d[.,])\d{3}(?:\) ?|[ ./-])\d{3}[ ./-]\d{4}(?!\d)")
+AMERICAN = re.compile(r"(?<![\d$€£])(?<!\d[.,])[2-9]\d\d(?:\) ?|[ ./-])\d{3}[ ./-]\d{4}(?!\d)")
 LOCAL = re.compile(r"[2-9]\d\d[-. ](?!\d\d[03]0)\d{4}")  # a round end is that of a range, or of opening hours
 TRUNK = re.compile(r"(?<!\d)(?<!\d[.,:/-])0[1-9](?:[ ./()-]{0,2}\d){7,}")
 ABROAD = re.compile(r"(?<![\d.,:/-])00(?=[1-9])")  # dialled in place of a +
