@@ -77,6 +77,11 @@ def test_what_the_first_release_read_means_the_same():
     assert words("\n".join(lines[:-1])) == lines[:-1]
 
 
+def test_an_entry_to_ban_or_allow_keeps_the_words_that_a_pin_reads_as_notation():
+    lines = ["tell someone off", "say something nice", "to die", "one's", "do one's best"]
+    assert words("\n".join([*lines, "put sth off"])) == [*lines, "put off"]
+
+
 def test_a_cell_may_hold_a_line_break_and_rows_of_many_words_are_a_list():
     assert words(LEVELS.replace("verb", '"verb,\nand noun"'), "headword") == ["plum", "dread", *WORDS[1:]]
     assert words("a, an, the, is\nwas, be, to, of") == ["a", "an", "the", "is", "was", "be", "to", "of"]
@@ -154,6 +159,12 @@ def test_one_translation_is_enough_to_refuse():
         ("lie, lay, lain", "lie / lay / lain (verb)"),
         ("weary,”", "weary"),
         ("‘weary’", "weary"),
+        ("hand in sth/hand sth in", "hand in …"),
+        ("put sth on/put on sth", "put … on"),
+        ("take care of sb/look after sb", "take care of …"),
+        ("ask sb for/about sth", "ask … for / about …"),
+        ("no one's fault", "no one's fault"),
+        ("someone's", "someone's"),
         ("towel[sound:x.mp3]", "towel"),
     ],
 )
@@ -170,6 +181,9 @@ def test_capitals_are_dropped_only_where_they_mean_nothing():
         "don't worry",
         "put … off",
     ]
+    assert readings("IT\nEU\nWHO\nNHS") == ["IT", "EU", "WHO", "NHS"]
+    assert readings("Turkey\nFrance\nJapan") == ["Turkey", "France", "Japan"]
+    assert readings("Turkey\nHam\nChicken") == readings("TURKEY\nHAM\nCHICKEN") == ["turkey", "ham", "chicken"]
     assert readings("plum\npear\nMark") == ["plum", "pear", "Mark"]
     assert readings("Ice Cream\nGive Up") == readings("ICE CREAM\nGIVE UP") == ["ice cream", "give up"]
 
@@ -187,6 +201,13 @@ def test_capitals_are_dropped_only_where_they_mean_nothing():
         ("#deck column:1\nEnglish\tkettle\tKessel\nEnglish\ttowel\tTuch", "2", ["kettle", "towel"], []),
         ("act v. A2, n. B1\nanswer n., v. A1\ngo (went, gone)", None, ["act", "answer", "go|went|gone"], []),
         ("Emma\n- Your Highlight on page 2\n\nweary,\n==========", None, ["weary"], []),
+        ("apple\ngo - went - gone\npear", None, ["apple", "go|went|gone", "pear"], []),
+        ("go - went - gone\ncan - could", None, ["go|went|gone"], [(2, "can, could:")]),
+        ("10 o'clock\n24 hours", None, ["o'clock", "hours"], [(1, "10"), (2, "24")]),
+        ("English\nFrench\nGerman", None, ["English", "French", "German"], []),
+        ("retour,back\nchat,cat", "2", ["back", "cat"], []),
+        ("Front,Back\nchat,cat", "2", ["cat"], [(1, "Front, Back")]),
+        ("plum, pear;fig\nlime\tdate", None, ["plum", "pear", "fig", "lime", "date"], []),
         ("go - went - gone\nsee - saw - seen", "2", ["went", "saw"], []),
         ("headword, pos, CEFR, freq\nplum, noun, A1, 2.5", "headword", ["plum"], [(1, "headword, pos, CEFR, freq")]),
         ("#separator:tab\n#html:true\n<b>kettle</b>\tKessel\ntowel&nbsp;\tTuch", "1", ["kettle", "towel"], []),

@@ -42,7 +42,7 @@ SHORT_SLOT = r"(?:sb|sthg?|smb|smth|swh|s[./]o|s\.b|s\.th)\.?"
 LONG_SLOT = "somebody|someone|something"
 SLOT = rf"(?:{SHORT_SLOT}|{LONG_SLOT})"
 OTHER_SLOT = rf"/(?:(?:do|doing) )?{SLOT}|/(?:your|one)self"
-OWNER = re.compile(rf"(?i)\b(?:one|{SLOT})'s(?:/(?:one|{SLOT})'s)*")
+OWNER = re.compile(rf"(?i)(?<!\bno )(?!^\S+$)\b(?:one|{SLOT})'s(?:/(?:one|{SLOT})'s)*")
 AFTER_PARTICLE = "|".join(
     f"(?<= {word} )" for word in ("about", "after", "at", "for", "from", "in", "of", "on", "to", "with")
 )
@@ -92,7 +92,7 @@ def reading_of(text: str, part: str | None = None, cased: Callable[[str], str] =
     """Of an entry without notes. `cased` mends the capitals of each of its choices."""
     position = found[0] if (found := POSITION.search(text)) else ""
     text = re.sub(rf"(?i)\b{SHORT_SLOT}(?!\w)", lambda slot: slot[0].lower(), text.removesuffix(position))
-    text = "/".join(map(cased, text.split("/")))
+    text = _first_phrase("/".join(map(cased, text.split("/"))))
     verb = re.match(r"to ([a-z]+)\b", text)
     if verb and _is_infinitive(text, verb[1]):
         text, part = text.removeprefix("to "), "verb"
@@ -109,6 +109,13 @@ def reading_of(text: str, part: str | None = None, cased: Callable[[str], str] =
     first, *others = ("|".join(choices_in(piece)) for piece in pieces)
     heading = first.replace("|", "/") if cut == [text] else text
     return Reading(heading, (first + position, *others), tuple(gaps) if any(gaps) else (), part)
+
+
+def listed_reading(text: str) -> Reading:
+    """Of an entry to allow or to ban. There "to die" and "tell someone off" are just those words."""
+    if re.search(rf"(?i)\b{SHORT_SLOT}(?!\w)|\.\.|…", text):
+        return reading_of(text)
+    return Reading(text, ("|".join(choices_in(text)),))
 
 
 def choices_in(text: str) -> list[str]:
@@ -130,6 +137,16 @@ def are_forms_of_a_verb(words: list[str]) -> bool:
     forms = forms_by_part(first).get("verb", ()) if first.isalpha() else ()
     known = [any(way.strip() in forms for way in other.split("/")) for other in others]
     return bool(forms) and all(is_known or other in RARE_FORMS for is_known, other in zip(known, others, strict=True))
+
+
+def _first_phrase(text: str) -> str:
+    """Of "hand sth in/hand in sth". A request has one order of its parts."""
+    for slash in SLASH.finditer(text):
+        before, after = text[: slash.start()], text[slash.end() :]
+        goes_on = re.match(f"(?i){OTHER_SLOT}", f"/{after}") or after.split(" ")[0] in PARTICLES
+        if GAP.search(before) and GAP.search(after) and not goes_on:
+            return before
+    return text
 
 
 def _is_infinitive(text: str, verb: str) -> bool:

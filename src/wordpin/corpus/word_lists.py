@@ -16,12 +16,13 @@ from wordpin.corpus.notation import (
     POSITION,
     Reading,
     are_forms_of_a_verb,
+    listed_reading,
     reading_of,
     without_notes,
 )
 from wordpin.corpus.records import HEADER_SEARCH_LINES, header_score, numbered, places_of
 from wordpin.errors import UserError
-from wordpin.text.capitals import with_capitals, without_capitals
+from wordpin.text.capitals import have_own_capitals, is_name, with_capitals, without_capitals
 from wordpin.text.spelling import fold
 
 ENGLISH = "english|anglais|englisch|inglés|ingles|inglês|inglese|engels|engelska|angielski|английский|英語|英语|영어"
@@ -29,7 +30,7 @@ HEADINGS = re.compile(
     rf"(?:head|key|target |english )?words?(?: ?list)?|vocab(?:ulary)?(?: list)?|terms|lemmas?|base form|{ENGLISH}"
 )
 OTHER_HEADINGS = re.compile(
-    "translation|meaning|definition|french|german|spanish|back|level|cefr|pos|part of speech|past(?: simple)?"
+    "translation|meaning|definition|french|german|spanish|level|cefr|pos|part of speech|past(?: simple)?"
 )
 BETWEEN_WORDS = re.compile(rf"\s*;\s*|(?:,\s+|(?<!\d),(?!\s))(?!\s|(?:{PART}))|\s+(?=\d{{1,3}}[.)] )")
 BARE_NUMBER = re.compile(r"(\d{1,5})[.)]?(?:\s+|$)")
@@ -94,8 +95,9 @@ class WordList:
             return cls(name, rows)
         if is_counted or len(used) == 1:
             return cls(name, [(number, cells[used[-1] :][:1]) for number, cells in rows])
-        if len(used) > 2 and all(are_forms_of_a_verb(cells) for _, cells in rows[1:] or rows):
-            return cls(name, [(n, [", ".join(own) if are_forms_of_a_verb(own) else f"{own[0]}:"]) for n, own in rows])
+        wide = [cells for _, cells in rows[:200] if len(cells) > 1]
+        if len(used) > 2 and 2 * sum(map(are_forms_of_a_verb, wide)) >= len(wide) > 0:
+            return cls(name, [(number, [_forms_line(cells)]) for number, cells in rows])
         return cls(name, rows)
 
     @cached_property
@@ -112,16 +114,19 @@ class WordList:
         cells = list(map(fold, self.rows[at := self.header()][1]))
         below = [fold(cell) for _, own in self.rows[at + 1 : at + 2] for cell in own]  # a deck's name is in every row
         names = any(HEADINGS.fullmatch(cell) and cell not in below for cell in cells)
-        return names or any(map(OTHER_HEADINGS.fullmatch, cells[1:]))
+        return names or cells[:2] == ["front", "back"] or any(map(OTHER_HEADINGS.fullmatch, cells[1:]))
 
     def listing(self, choice: Choice, for_pins: bool = False) -> Listing:
-        """Capitals matter only to pins."""
+        """Capitals, and most of the notation, matter only to pins."""
         cells, left_out = self._chosen(choice) if self.is_table else self._lines(choice)
         counts = [int(found[1]) for cell in cells if (found := BARE_NUMBER.match(cell.text))]
         is_counted = len(counts) > max(1, len(cells) / 2) and counts == sorted(set(counts))
         items = []
         for cell in cells:
-            text = cell.text[found.end() :] if is_counted and (found := BARE_NUMBER.match(cell.text)) else cell.text
+            number = BARE_NUMBER.match(cell.text) if is_counted else None
+            text = cell.text[number.end() :] if number else cell.text
+            if number and counts[-1] - counts[0] >= len(counts):  # with holes, it may have been part of a phrase
+                left_out.append((cell.line, number[1]))
             if _is_section(unmarked(text)):
                 left_out.append((cell.line, cell.text))
             elif text:
@@ -129,7 +134,7 @@ class WordList:
                 items += [cell._replace(text=own) for part in parts if (own := unmarked(part))]
         # "Vitamin B1" is a phrase, unless most of the list ends so.
         has_levels = sum(bool(LAST_LEVEL.search(item.text)) for item in items) > max(1, len(items) / 2)
-        mended = _capitals_for([item.text for item in items]) if for_pins else [str] * len(items)
+        mended = _capitals_for([item.text for item in items]) if for_pins else [None] * len(items)
         entries = [_entry(item, has_levels, cased) for item, cased in zip(items, mended, strict=True)]
         return Listing(entries, sorted(left_out))
 
@@ -139,7 +144,8 @@ class WordList:
         is_named = first == fold(choice.column or "")
         if cells and choice.column not in (None, "1") and not is_named:
             raise UserError(f"{self.name} has one column, so it has none that is {choice.column!r}.")
-        is_heading = is_named or (HEADINGS.fullmatch(first) and cells[0].text != "word")
+        is_word = bool(cells) and (cells[0].text == "word" or all(is_name(cell.text) for cell in cells[:3]))
+        is_heading = is_named or (HEADINGS.fullmatch(first) and not is_word)
         is_bare_header = len(cells) == 1 and "," in first and HEADINGS.fullmatch(re.split("[,;]", first)[0])
         return (cells[1:], [cells[0][:2]]) if (len(cells) > 1 and is_heading) or is_bare_header else (cells, [])
 
@@ -168,6 +174,11 @@ class WordList:
         left_out = [*self.rows[:first], *((number, cells) for number, cells in rows if not cells[place])]
         cells = [Cell(number, own[place], "" if hints is None else own[hints]) for number, own in rows]
         return cells, [(number, ", ".join(filter(None, own))) for number, own in left_out]
+
+
+def _forms_line(cells: list[str]) -> str:
+    """Among rows of a verb's forms. Any other row of several cells, such as the header, reads as a section's title."""
+    return ", ".join(cells) + ("" if len(cells) == 1 or are_forms_of_a_verb(cells) else ":")
 
 
 def _test_of(text: str, flag: str) -> tuple[str, set[str]]:
@@ -207,6 +218,8 @@ def _listed_in(cell: str) -> list[str]:
 
 def _capitals_for(texts: list[str]) -> list[Callable[[str], str]]:
     """A capital means nothing if most entries have one, or on the first, where an editor may have put it."""
+    if len(texts) > 2 and have_own_capitals(texts[:200]):
+        return [with_capitals] * len(texts)
     is_usual = 2 * sum(text[:1].isupper() for text in texts) > len(texts)
     phrases = [own for text in texts[:200] if " " in (own := without_notes(text[:LONGEST])[0])]
     is_title_case = all(map(str.isupper, texts)) or (len(phrases) > 1 and all(map(str.istitle, phrases)))
@@ -217,11 +230,12 @@ def _capitals_for(texts: list[str]) -> list[Callable[[str], str]]:
     return [mended if is_usual or not at else with_capitals for at in range(len(texts))]
 
 
-def _entry(cell: Cell, has_levels: bool, cased: Callable[[str], str]) -> Entry:
+def _entry(cell: Cell, has_levels: bool, cased: Callable[[str], str] | None) -> Entry:
+    """`cased` mends a pin's capitals. An entry to allow or to ban has none."""
     if is_json(cell.text) or len(cell.text) >= LONGEST:
         return Entry(cell.line, cell.text, Reading(cell.text, (cell.text,)))
     text, part = without_notes(LAST_LEVEL.sub("", cell.text) if has_levels else cell.text)
     forms = [form for form in re.split(r"(?<!^to)[\s,()-]+", cell.text) if form]
     if are_forms_of_a_verb(forms):
         text, part = "/".join(dict.fromkeys(form.lower().removeprefix("to ") for form in forms)), "verb"
-    return Entry(cell.line, cell.text, reading_of(text, part, cased), cell.hint)
+    return Entry(cell.line, cell.text, reading_of(text, part, cased) if cased else listed_reading(text), cell.hint)

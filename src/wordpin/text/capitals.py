@@ -15,6 +15,7 @@ FUNCTION_WORDS = (
     "until upon us via we what whatever when whenever where whereas whether which while who whom whose why with within "
     "without you your"
 )
+LONGEST_INITIALS = 6
 
 
 @cache
@@ -33,6 +34,17 @@ def _names() -> dict[str, str]:
 
 def is_common(word: str) -> bool:
     return bool(parts_of(word)) or word in FUNCTION_WORDS.split()
+
+
+def is_name(phrase: str) -> bool:
+    return _names().get(phrase.lower()) == phrase
+
+
+def have_own_capitals(phrases: list[str]) -> bool:
+    """A list of countries, or of initials. There "Turkey" and "WHO" are meant."""
+    are_short = all(phrase.isupper() and len(phrase) <= LONGEST_INITIALS for phrase in phrases)
+    are_initials = are_short and not all(is_in_dictionary(phrase.lower()) for phrase in phrases)
+    return are_initials or 3 * sum(map(is_name, phrases)) >= 2 * len(phrases)
 
 
 def without_capitals(phrase: str, is_title_case: bool, is_usual: bool) -> str:
