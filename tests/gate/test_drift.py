@@ -30,12 +30,22 @@ def change_with(bundle, tmp_path):
 
 def test_the_same_data_has_no_drift(change_with):
     change = change_with([])
-    assert len(change.drifts) == 5 and {drift.size for drift in change.drifts.values()} == {0} and not change.added
+    assert len(change.drifts) == 6 and {drift.size for drift in change.drifts.values()} == {0} and not change.added
 
 
 def test_more_of_the_same_passes(change_with):
     change = change_with([], count=1000)
     assert change.added and change.objections(Gate()) == []
+
+
+def test_text_that_is_lost_stops_the_run(change_with):
+    [objection] = change_with([], count=250).objections(Gate(max_length_drift=None))
+    assert objection.startswith("size_drift is 0.") and "old text was removed" in objection
+
+
+def test_text_that_is_newly_excluded_is_not_lost(change_with, tmp_path):
+    (tmp_path / "params.yaml").write_text("corpora: {tiny: {exclude: [shop.csv]}}")
+    assert change_with([], count=250).drifts["size_drift"].size == 0
 
 
 @pytest.mark.parametrize(

@@ -71,6 +71,7 @@ class Gate(Settings):
     max_variety_loss: float = bounded(0.15, ge=0)
     # The champion agrees with its own sentences by construction. A good challenger loses a quarter, and chance half.
     max_label_loss: float = bounded(0.35, ge=0)
+    max_size_drift: float | None = bounded(0.2, ge=0)
     max_word_drift: float | None = bounded(0.2, ge=0)
     max_length_drift: float | None = bounded(0.1, ge=0)
     max_label_drift: float | None = bounded(0.2, ge=0)

@@ -13,6 +13,7 @@ from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.evaluation.settings import Gate
 from wordpin.generator.bundle import Bundle, label_counts
+from wordpin.generator.withdrawn import withdrawal_since
 from wordpin.paths import CorpusPaths
 from wordpin.storage import read_json, read_table
 from wordpin.text.marks import is_word
@@ -89,7 +90,11 @@ def data_change(champion: Bundle, held_out: list[list[str]], paths: CorpusPaths)
         "words_gained": len(now.word_counts.keys() - before.word_counts.keys()),
         "words_lost": len(before.word_counts.keys() - now.word_counts.keys()),
     }
+    # A writer that learns from a sample of fixed size is no worse for a cut export, so the gate would not see one.
+    is_removal = any(withdrawal_since(paths.root, champion.manifest))
+    lost = 0.0 if is_removal else max(1 - len(train) / max(counts["sentences_before"], 1), 0.0)
     drifts = {
+        "size_drift": Drift(lost, lambda each: 0),
         "word_drift": _shift(before.word_counts, now.word_counts, lambda each: each.tokens),
         "length_drift": _shift(before.length_counts, now.length_counts, lambda each: [len(each.tokens)]),
         "label_drift": _label_shift(*labels),
