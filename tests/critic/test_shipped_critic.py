@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from wordpin.critic.critic import load_critic
+from wordpin.serving.rivals import clearest_first
 
 FOLDER = os.environ.get("WORDPIN_TEST_ENCODER")
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(FOLDER is None, reason="WORDPIN_TEST_ENCODER names no folder")]
@@ -40,3 +41,20 @@ def test_a_telling_sentence_gives_its_word_away(critic):
     texts = ["I keep the milk in the fridge.", "I did not think about the fridge."]
     telling, bland = critic.masked.recovery(texts, [(text.index("fridge"), len(text) - 1) for text in texts])
     assert telling > bland + 2
+
+
+def rows_with(word, *texts, real=False):
+    pins = [{"start": text.index(word), "end": text.index(word) + len(word)} for text in texts]
+    return [{"text": text, "pins": [pin], "real": real} for text, pin in zip(texts, pins, strict=True)]
+
+
+def test_the_clearest_gap_depends_on_the_other_words_of_the_sheet(critic):
+    rows = rows_with("dog", "The dog has four legs and a tail.", "The dog was barking all night in the yard.")
+    assert clearest_first(rows, ["cat", "horse"], critic) == [1, 0]
+    assert clearest_first(rows, [], critic) == [0, 1]
+
+
+def test_a_real_sentence_stays_ahead_of_a_clearer_written_one(critic):
+    written = rows_with("dog", "The dog was barking all night in the yard.")
+    real = rows_with("dog", "The dog has four legs and a tail.", real=True)
+    assert clearest_first(written + real, ["cat", "horse"], critic) == [1, 0]
