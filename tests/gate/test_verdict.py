@@ -67,6 +67,16 @@ def test_a_clear_gain_is_promoted_unless_a_label_is_lost(bundle, champion, unsee
     assert "lacks the label sentiment=negative" in judge(worse, unlabelled, unseen, [], GATE).reason
 
 
+def test_a_gain_that_another_seed_could_give_counts_only_with_new_text(champion, unseen, monkeypatch):
+    def slightly_better(*arguments, compare=held_out.compare):
+        return compare(*arguments) | {"all_held_out": {"gain": 0.008, "gain_low": 0.003, "gain_high": 0.013}}
+
+    monkeypatch.setattr(held_out, "compare", slightly_better)
+    assert "not above 1.00%" in judge(champion, champion, unseen, [], GATE).reason
+    assert judge(champion, champion, unseen, [], replace(GATE, min_gain=-0.01)).is_promoted
+    assert judge(champion, with_manifest(champion, splits={"train": "more"}), unseen, [], GATE).is_promoted
+
+
 def test_word_salad_is_refused_and_mending_it_is_promoted(champion, unseen):
     salad = with_settings(champion, temperature=5, rare_temperature=5, min_p=0)
     assert "less fluent" in judge(champion, salad, unseen, [], GATE).reason

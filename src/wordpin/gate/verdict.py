@@ -14,6 +14,7 @@ from wordpin.generator.bundle import Bundle
 from wordpin.generator.withdrawn import withdrawal_in
 
 REQUESTS, FEW_REQUESTS = 60, 30  # with the second, two pretrained writers take under three minutes on two cores
+LUCK = 0.01  # what another seed alone can gain on held-out text, which an interval over sentences does not cover
 # Each figure of the models' sentences: the setting that limits its loss, and what a loss means.
 WRITING = {
     "met": ("max_met_loss", "it writes fewer of the sentences asked for"),
@@ -44,6 +45,8 @@ def judge(
     """`old` and `new` are the held-out sentences of the two models' corpora. `earlier` may hold answers of theirs."""
     is_slow = any(model.writer.scored_at_most is not None for model in (champion, challenger))
     requests = requests_for(champion, old, gate.requests or (FEW_REQUESTS if is_slow else REQUESTS))
+    is_same_text = champion.manifest.splits == challenger.manifest.splits
+    needed = gate.min_gain + (LUCK if is_same_text else 0)
     looks = writing.looks(champion, challenger, requests, old, earlier)
     if 0 in (champion.writer.scored_at_most, challenger.writer.scored_at_most):
         if not requests:
@@ -59,9 +62,9 @@ def judge(
             return Verdict(False, f"{reason} (min_sentences)", scores, [])
         is_removal = _is_removal(champion, challenger)
         losses = _held_out_losses(scores, gate, "max_removal_loss" if is_removal else "max_loss")
-        found, merit = [*_lost_labels(champion, challenger, gate), *losses], _merit(scores, gate, is_removal)
+        found, merit = [*_lost_labels(champion, challenger, gate), *losses], _merit(scores, needed, is_removal)
     # Only on the same text: new text that is easy to write would flatter a model's fluency.
-    seeks_gain = not merit and champion.manifest.splits == challenger.manifest.splits
+    seeks_gain = not merit and is_same_text
     for look in looks:
         is_lost = found or not (merit or seeks_gain)  # one look is still taken, to show why
         if is_lost or _is_settled(look.scores, gate, seeks_gain):
@@ -69,23 +72,23 @@ def judge(
     if seeks_gain and (gains := _writing_gains(look.scores, gate)):
         merit = f"it writes better from the same text: {', '.join(gains)}"
     found = [*_writing_losses(look.scores, gate), *found]
-    reason = "; ".join(found) or merit or _no_gain(scores["all_held_out"])
+    reason = "; ".join(found) or merit or _no_gain(scores["all_held_out"], needed)
     facts = {"writing": look.scores, "requests": len(look.samples), ANSWERED_BY: look.answered_by}
     return Verdict(bool(merit) and not found, reason, scores | facts, look.samples)
 
 
-def _merit(scores: dict[str, Any], gate: Gate, is_removal: bool) -> str | None:
+def _merit(scores: dict[str, Any], needed: float, is_removal: bool) -> str | None:
     gain = scores["all_held_out"]["gain"]
-    if scores["all_held_out"]["gain_low"] > gate.min_gain:
+    if scores["all_held_out"]["gain_low"] > needed:
         return f"it is {gain:.2%} better on held-out text, and writes no worse"
     return f"it leaves out newly excluded text, at a cost of {max(-gain, 0):z.2%}" if is_removal else None
 
 
-def _no_gain(score: dict[str, float]) -> str:
+def _no_gain(score: dict[str, float], needed: float) -> str:
     return (
         "it is not clearly better: its gain on held-out text is {gain:.2%}, and may be from {gain_low:.2%} to "
-        "{gain_high:.2%}, which is not above min_gain"
-    ).format(**score)
+        "{gain_high:.2%}, which is not above {needed:.2%} (min_gain)"
+    ).format(**score, needed=needed)
 
 
 def _is_removal(champion: Bundle, challenger: Bundle) -> bool:
