@@ -72,7 +72,7 @@ def test_a_gain_that_another_seed_could_give_counts_only_with_new_text(champion,
         return compare(*arguments) | {"all_held_out": {"gain": 0.008, "gain_low": 0.003, "gain_high": 0.013}}
 
     monkeypatch.setattr(held_out, "compare", slightly_better)
-    assert "not above 1.00%" in judge(champion, champion, unseen, [], GATE).reason
+    assert "another seed can give" in judge(champion, champion, unseen, [], GATE).reason
     assert judge(champion, champion, unseen, [], replace(GATE, min_gain=-0.01)).is_promoted
     assert judge(champion, with_manifest(champion, splits={"train": "more"}), unseen, [], GATE).is_promoted
 

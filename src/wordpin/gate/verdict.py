@@ -46,7 +46,7 @@ def judge(
     is_slow = any(model.writer.scored_at_most is not None for model in (champion, challenger))
     requests = requests_for(champion, old, gate.requests or (FEW_REQUESTS if is_slow else REQUESTS))
     is_same_text = champion.manifest.splits == challenger.manifest.splits
-    needed = gate.min_gain + (LUCK if is_same_text else 0)
+    luck = LUCK if is_same_text else 0
     looks = writing.looks(champion, challenger, requests, old, earlier)
     if 0 in (champion.writer.scored_at_most, challenger.writer.scored_at_most):
         if not requests:
@@ -62,7 +62,8 @@ def judge(
             return Verdict(False, f"{reason} (min_sentences)", scores, [])
         is_removal = _is_removal(champion, challenger)
         losses = _held_out_losses(scores, gate, "max_removal_loss" if is_removal else "max_loss")
-        found, merit = [*_lost_labels(champion, challenger, gate), *losses], _merit(scores, needed, is_removal)
+        found = [*_lost_labels(champion, challenger, gate), *losses]
+        merit = _merit(scores["all_held_out"], gate, luck, is_removal)
     # Only on the same text: new text that is easy to write would flatter a model's fluency.
     seeks_gain = not merit and is_same_text
     for look in looks:
@@ -72,23 +73,24 @@ def judge(
     if seeks_gain and (gains := _writing_gains(look.scores, gate)):
         merit = f"it writes better from the same text: {', '.join(gains)}"
     found = [*_writing_losses(look.scores, gate), *found]
-    reason = "; ".join(found) or merit or _no_gain(scores["all_held_out"], needed)
+    reason = "; ".join(found) or merit or _no_gain(scores["all_held_out"], gate)
     facts = {"writing": look.scores, "requests": len(look.samples), ANSWERED_BY: look.answered_by}
     return Verdict(bool(merit) and not found, reason, scores | facts, look.samples)
 
 
-def _merit(scores: dict[str, Any], needed: float, is_removal: bool) -> str | None:
-    gain = scores["all_held_out"]["gain"]
-    if scores["all_held_out"]["gain_low"] > needed:
+def _merit(score: dict[str, float], gate: Gate, luck: float, is_removal: bool) -> str | None:
+    gain = score["gain"]
+    if score["gain_low"] > gate.min_gain and gain > gate.min_gain + luck:
         return f"it is {gain:.2%} better on held-out text, and writes no worse"
     return f"it leaves out newly excluded text, at a cost of {max(-gain, 0):z.2%}" if is_removal else None
 
 
-def _no_gain(score: dict[str, float], needed: float) -> str:
+def _no_gain(score: dict[str, float], gate: Gate) -> str:
+    doubt = "no more than another seed can give" if score["gain_low"] > gate.min_gain else "not above min_gain"
     return (
         "it is not clearly better: its gain on held-out text is {gain:.2%}, and may be from {gain_low:.2%} to "
-        "{gain_high:.2%}, which is not above {needed:.2%} (min_gain)"
-    ).format(**score, needed=needed)
+        "{gain_high:.2%}, which is {doubt}"
+    ).format(**score, doubt=doubt)
 
 
 def _is_removal(champion: Bundle, challenger: Bundle) -> bool:
