@@ -38,7 +38,7 @@ def test_a_schedule_fires_and_shuffled_words_are_rejected(project, wordpin, tmp_
     tags = Registry("tiny").with_digest(project.digest).tags
     assert tags["decision"] == "rejected" and float(tags["champion_held_out.gain"]) < -0.2
     assert served(wordpin) == served(wordpin, "--model", "models:/tiny@champion") == champion != project.digest
-    assert "nothing new" in project.run("wordpin", "retrain").stderr
+    assert re.search("nothing new.*wordpin promote 2", project.run("wordpin", "retrain").stderr, re.S)
 
     assert wordpin("promote", "2", "--why", " ").status == 2
     assert wordpin("promote", "2", "--why", "It's a poem.").status == 0 and served(wordpin) == project.digest

@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
+import torch
 
 from tests.bundles import build_data
 from wordpin.corpus.vocabulary import Vocabulary
@@ -12,7 +13,7 @@ from wordpin.paths import CHAMPIONS, CorpusPaths
 from wordpin.pipeline.warm_start import ancestor_of, save_descent
 from wordpin.storage import write_json, write_table
 from wordpin.writers.pretrained.settings import WarmStart
-from wordpin.writers.pretrained.warm import risen_words, warm_parts
+from wordpin.writers.pretrained.warm import blended, risen_words, warm_parts
 from wordpin.writers.texts import Texts
 
 PATHS, RECIPE = CorpusPaths("tiny"), {"model": {"rank": 16}}
@@ -88,3 +89,9 @@ def test_a_risen_word_is_pinned_whenever_any_word_is(tuned):
 )
 def test_it_starts_from_the_base_and_says_why(ancestor_after, edit, options, reason, capsys):
     assert ancestor_after(edit, **options) is None and reason in capsys.readouterr().err
+
+
+def test_a_warm_start_keeps_part_of_its_change():
+    ancestor = {"weight": torch.tensor([1.0, 2.0], dtype=torch.bfloat16)}
+    found = blended({"weight": torch.tensor([2.0, 2.0])}, ancestor)
+    torch.testing.assert_close(found, {"weight": torch.tensor([1.6, 2.0])})

@@ -67,5 +67,8 @@ def nothing_new(registry: Registry) -> str:
     message = f"{registry.corpus}: nothing new, so the champion stays."
     if built and champion and built.version != champion.version:
         message += f" It is version {champion.version}, and today's data gives version {built.version}:"
-        message += f" `wordpin rollback --to {built.version}` would serve that."
+        if built.tags.get(DECISION_TAG) == "rejected":
+            message += f" the gate rejected it. To overrule: wordpin promote {built.version} --why TEXT"
+        else:
+            message += f" `wordpin rollback --to {built.version}` would serve that."
     return message

@@ -26,7 +26,7 @@ from wordpin.writers.pretrained.prompts import TUNED, InputFormat
 from wordpin.writers.pretrained.scoring import Scorer, opening_tree
 from wordpin.writers.pretrained.settings import AdapterModel, WarmStart
 from wordpin.writers.pretrained.subwords import Subwords
-from wordpin.writers.pretrained.warm import Ancestor, risen_words, warm_parts
+from wordpin.writers.pretrained.warm import Ancestor, blended, risen_words, warm_parts
 from wordpin.writers.selection import by_sense
 from wordpin.writers.texts import Texts, shown_labels
 
@@ -62,12 +62,14 @@ class Tuning:
     ancestor: Ancestor | None
 
     def finish(self, seen: Ints, label_sentences: int, split_size: int, folder: Path) -> None:
-        """Trains the discriminators, and records which sentences they and the adapters have learned from.
+        """Settles a warm start's weights, trains the discriminators, and records which sentences were learned.
 
         `seen` are the objective's rows that the adapters were trained on.
         """
         layers, learned = {}, {"writer": self.objective.train.rows[seen]}
         if self.ancestor:
+            network = self.objective.model
+            network.load_state_dict(blended(network.state_dict(), self.ancestor.weights))
             learned["ancestors"] = np.flatnonzero(self.ancestor.is_taught)
         if self.attributes:
             # They learn from labels that a sentence shows, and are calibrated on dev's labels as they were given.

@@ -1,4 +1,4 @@
-"""Which sentences a warm start learns from: mostly new ones, and first those about something new."""
+"""What a warm start learns: mostly new sentences, first those about something new, and not all that they teach."""
 
 import math
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ from wordpin.writers.texts import Texts
 NEW_POOL, NOVEL_POOL = 4, 2
 RISE = 3  # a word has risen if its share is so many times what it was
 NOVEL_SHARE = 0.8  # of the new sentences that are chosen, at most, have such a word
+# Of the way from the ancestor's weights to the trained ones. This forgets less than a lower rate that learns as much.
+CHANGE_KEPT = 0.6
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,10 @@ def warm_parts(texts: Texts, ancestor: Ancestor, warm: WarmStart, risen: frozens
     old, fresh = max(round(new / warm.new_share) - new, 1), ~is_new & ~ancestor.is_taught[texts.rows]
     parts = (is_novel, novel), (is_other, new - novel), (fresh if fresh.sum() >= old else ~is_new, old)
     return [(np.flatnonzero(rows), min(count, int(rows.sum()))) for rows, count in parts]
+
+
+def blended(trained: dict[str, Tensor], ancestor: dict[str, Tensor]) -> dict[str, Tensor]:
+    return {name: ancestor[name].to(weight).lerp(weight, CHANGE_KEPT) for name, weight in trained.items()}
 
 
 def risen_words(before: dict[str, int], now: Vocabulary) -> frozenset[str]:
