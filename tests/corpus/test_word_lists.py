@@ -195,6 +195,7 @@ def test_capitals_are_dropped_only_where_they_mean_nothing():
         ("finish, terminer\npassword, mot de passe", "1", ["finish", "password"], []),
         ("Anglais;Français\nplum;prune", "1", ["plum"], [(1, "Anglais, Français")]),
         ("Week 3\ncat (n), dog (n)", None, ["cat", "dog"], [(1, "Week 3")]),
+        ("```\nplum\n-----\nfig\n***", None, ["plum", "fig"], [(1, "```"), (3, "-----"), (5, "***")]),
         ("big - grand, gros\nweary: las; fatigué", "1", ["big", "weary"], []),
         ("apple 苹果\npear–poire\nfig -> figue", "1", ["apple", "pear", "fig"], []),
         ("apple,a fruit, often red\npear,a fruit", "1", ["apple", "pear"], []),

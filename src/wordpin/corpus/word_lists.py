@@ -34,6 +34,7 @@ OTHER_HEADINGS = re.compile(
 )
 BETWEEN_WORDS = re.compile(rf"\s*;\s*|(?:,\s+|(?<!\d),(?!\s))(?!\s|(?:{PART}))|\s+(?=\d{{1,3}}[.)] )")
 BARE_NUMBER = re.compile(r"(\d{1,5})[.)]?(?:\s+|$)")
+RULE = re.compile(r"[-–—_*=~`]{3,}")  # drawn between the parts of a list
 WIDEST = 50  # columns, beyond those of the header
 LAST_LEVEL = re.compile(rf"\s+{LEVEL}$")
 
@@ -201,7 +202,8 @@ def _holds_hints(rows: Rows, words: int, column: int) -> bool:
 
 
 def _is_section(text: str) -> bool:
-    return not is_json(text) and bool((len(text) > 1 and text.endswith(":")) or TITLE.fullmatch(text[:LONGEST]))
+    is_heading = (len(text) > 1 and text.endswith(":")) or TITLE.fullmatch(text[:LONGEST])
+    return not is_json(text) and bool(is_heading or RULE.fullmatch(text))
 
 
 def _listed_in(cell: str) -> list[str]:
