@@ -43,8 +43,15 @@ def readings(*arguments):
         'Word,,\nplum,,\n"ice cream",,\n,,\ncolour/color,,',
         "plum, ice cream, colour/color",
         workbook([None, "Words"], [1, "plum"], [2, "ice cream"], [3, "colour/color"]),
+        "1. **plum**\n2. *ice cream*\n3. `colour/color`",
+        "- [ ] plum\n- [x] __ice cream__\n* [ ] colour/color",
+        "plum&nbsp;\nice&#32;cream\ncolour&#x2F;color",
+        "#1 plum\n#2 ice cream\n#3 colour/color",
+        "① plum\n🍦 ice cream\n✔️ colour/color",
+        "plum，ice cream，colour/color",
+        "plum • ice cream • colour/color",
     ],
-    ids=range(8),
+    ids=range(15),
 )
 def test_a_list_as_people_type_it(content):
     assert words(content) == WORDS
@@ -77,6 +84,36 @@ def test_what_the_first_release_read_means_the_same():
     assert words("\n".join(lines[:-1])) == lines[:-1]
 
 
+def test_a_mark_that_belongs_to_its_word_stays():
+    lines = [
+        "f*ck",
+        "sh**",
+        "a**",
+        "snake_case_name",
+        "cut&copy",
+        "R&D",
+        "col·legi",
+        "🖕",
+        "3-year-old",
+        "24-hour-long",
+    ]
+    assert words("\n".join(lines)) == lines
+    assert words("don`t, can`t, f*ck, sh*t") == ["don`t", "can`t", "f*ck", "sh*t"]
+    assert words('{"words": "*a* &amp; b"}') == ['{"words": "*a* &amp; b"}']
+
+
+@pytest.mark.parametrize("edge", ["|", ""])
+def test_a_markdown_table_with_text_around_it(edge):
+    rows = ["Word | Meaning", ":--- | ---", "**plum** | prune", "ice cream | glace", "colour/color | couleur"]
+    content = "\n".join(["Here is your list:", *(f"{edge} {row} {edge}" for row in rows), "Good luck, all!"])
+    with pytest.raises(UserError, match="columns 1 'Word', 2 'Meaning'"):
+        words(content)
+    assert words(content, "1") == words(content, "word") == WORDS
+    found = listing(content, "word")
+    assert [entry.hint for entry in found.entries] == ["prune", "glace", "couleur"]
+    assert [line for line, _ in found.left_out] == [1, 2, 7]
+
+
 def test_an_entry_to_ban_or_allow_keeps_the_words_that_a_pin_reads_as_notation():
     lines = ["tell someone off", "say something nice", "to die", "one's", "do one's best"]
     assert words("\n".join([*lines, "put sth off"])) == [*lines, "put off"]
@@ -92,6 +129,8 @@ def test_a_cell_may_hold_a_line_break_and_rows_of_many_words_are_a_list():
     [
         ("a. plum\nB) pear\nii. fig\n-date\n➢ lime(n.)", ["plum", "pear", "fig", "date", "lime"]),
         ("Week 3\nName: ______\nplum; pear\n1. fig 2. date 3. lime", ["plum", "pear", "fig", "date", "lime"]),
+        ("1-plum\n2-pear\n3-fig", ["plum", "pear", "fig"]),
+        ("happy ≠ sad\nhot vs. cold", ["happy", "sad", "hot", "cold"]),
         ("term\nturn on/off\nweb site/website", ["term", "turn on|turn off", "web site|website"]),
     ],
 )
@@ -166,6 +205,17 @@ def test_one_translation_is_enough_to_refuse():
         ("no one's fault", "no one's fault"),
         ("someone's", "someone's"),
         ("towel[sound:x.mp3]", "towel"),
+        ("make a mistake/error", "make a mistake / make an error"),
+        ("plan a/b is", "plan a is / plan b is"),
+        ("depend on + noun", "depend on …"),
+        ("used to + verb", "used to …"),
+        ("want + to-infinitive", "want to …"),
+        ("want + to + infinitive", "want to …"),
+        ("help s/o with s/t", "help … with …"),
+        ("ba·na·na", "banana"),
+        ("phoˈtography", "photography"),
+        ("cherry** (n.)", "cherry (noun)"),
+        ("plum 🟣", "plum"),
     ],
 )
 def test_a_dictionarys_notation(line, reading):
@@ -186,6 +236,7 @@ def test_capitals_are_dropped_only_where_they_mean_nothing():
     assert readings("Turkey\nHam\nChicken") == readings("TURKEY\nHAM\nCHICKEN") == ["turkey", "ham", "chicken"]
     assert readings("plum\npear\nMark") == ["plum", "pear", "Mark"]
     assert readings("Ice Cream\nGive Up") == readings("ICE CREAM\nGIVE UP") == ["ice cream", "give up"]
+    assert readings("Don't Worry\nGive Up") == ["don't worry", "give up"]
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A word list's file as rows of cells, be it text, CSV, xlsx or Anki's export."""
+"""A word list's file as rows of cells, be it text, Markdown, CSV, xlsx or Anki's export."""
 
 import csv
 import html
@@ -8,10 +8,9 @@ import re
 import zipfile
 from collections import Counter
 from contextlib import suppress
-from functools import partial
 
 from wordpin.console import say
-from wordpin.corpus.notation import BRACKETED
+from wordpin.corpus.notation import BRACKETED, PICTURES
 from wordpin.corpus.workbooks import sheets_of
 from wordpin.errors import UserError
 from wordpin.lines import decoded_lines
@@ -20,7 +19,8 @@ MAX_ROWS, LONGEST = 500_000, 1000  # a cell of more characters is left for the r
 TITLE = re.compile(r"(?i)(?:week|unit|lesson|chapter|list|part|module) \d+\b.*|.*_{3,}.*")
 MARKER = re.compile(
     r"(?:\d{1,5}[.):]\s*(?=[^\W\d])|\((?!(?:to|be|a|an|the)\))\w{1,5}\)\s*|(?:[a-zA-Z]\)|[a-z]\.|[ivx]{2,5}[.)])\s+(?=\w)"
-    r"|[•⁃‣▪◦●·☐☑➢➤►✓\uf0a7\uf0b7]\s*|[*+–—-]\s*(?=[^\W\d]))"
+    r"|[•⁃‣·\uf0a7\uf0b7]\s*|[*+-] \[[ xX]\] |[*+–—-]\s*(?=[^\W\d])"
+    rf"|[{PICTURES}]+\s*(?=[\w(])|[▪◦●☐☑➢➤►✓]\s*)"
 )
 OTHER_SCRIPT = r"[\u0370-\u1dff\u3040-\ud7ff]"  # Greek to Korean
 GLOSS_MARK = re.compile(
@@ -33,6 +33,10 @@ COMMENT = re.compile(r"# |##|sep=|#[a-z ]+:")  # the last are the settings of An
 NOTED_WORDS = re.compile(r"[^,()]+\(x+\), [^,()]+\(x+\)|[^,]+ [a-z]{1,4}\.(?: [ABC][12])?(?:, [a-z]{1,4}\.|$)")
 HEADER = re.compile(r"(?i)(?:head)?word, ")
 SIMPLE_TAG = re.compile(r"</?[biu]>")
+# Only around whole words. A Markdown parser would also pair the marks of "don`t, can`t".
+EMPHASIS = re.compile(r"(?<![\w*`])(\*{1,3}|_{1,2}|`)([^\W_][^*_`]*)(?<!\s)\1(?![\w*`])")
+ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,6}|#x[\da-fA-F]{2,5});")  # html.unescape alone would take "cut&copy"
+UNDER_HEADER = re.compile(r"\|?(?: *:?-+:? *\|)+(?: *:?-+:?)?")  # of a Markdown table
 TYPED_COLUMNS = 3  # at most
 TABLE_SHARE = 0.6  # of the lines have the same cells
 AS_TEXT = 'Save it as "Plain Text", with the encoding UTF-8, or paste its words.'
@@ -63,9 +67,14 @@ def rows_of(name: str, content: bytes, wants_column: bool) -> Rows:
         return [(number, [line]) for (number, line), (_, after) in itertools.pairwise(lines) if after == KINDLE_RULE]
     anki = dict(line[1:].strip().lower().split(":", 1) for _, line in lines[:10] if re.match("#[a-z ]+:", line))
     lines = [(number, line) for number, line in lines if not COMMENT.match(line)]
+    is_html = anki.get("html") == "true"
+    if not is_html:
+        lines = [(number, _unformatted(line)) for number, line in lines]
+    if any(UNDER_HEADER.fullmatch(line[:LONGEST]) for _, line in lines[:200]):
+        return _markdown_rows(lines)
     rows = _table_rows(lines, "|") if anki.get("separator") == "pipe" else _text_rows(lines, wants_column)
     own = {value for key, value in anki.items() if key.endswith(" column")}  # Anki's, such as the deck's name
-    plain = _without_markup if anki.get("html") == "true" else partial(SIMPLE_TAG.sub, "")
+    plain = _without_markup if is_html else str
     return [(n, ["" if str(at) in own else plain(cell) for at, cell in enumerate(cells, start=1)]) for n, cells in rows]
 
 
@@ -104,6 +113,25 @@ def _refuse_other_kinds(name: str, content: bytes) -> None:
 
 def _without_markup(cell: str) -> str:
     return " ".join(html.unescape(re.sub(r"<[^<>]*>", "", re.sub(r"(?i)<(?:br|div)\b[^<>]*>", " ", cell))).split())
+
+
+def _unformatted(line: str) -> str:
+    """Without what comes along from a web page, a note or a chat."""
+    if line.startswith("{"):
+        return line
+    line = EMPHASIS.sub(r"\2", SIMPLE_TAG.sub("", line))
+    return ENTITY.sub(lambda found: html.unescape(found[0]), line).strip(" \u00a0")
+
+
+def _markdown_rows(lines: list[tuple[int, str]]) -> Rows:
+    """Text around the table reads as a section's title, and so is left out."""
+    rows = []
+    for number, line in lines:
+        if "|" not in line:
+            rows.append((number, [f"{line.rstrip(':')}:"]))
+        elif not UNDER_HEADER.fullmatch(line[:LONGEST]):
+            rows.append((number, [cell.strip() for cell in line.removeprefix("|").removesuffix("|").split("|")]))
+    return rows
 
 
 def _text_rows(lines: list[tuple[int, str]], wants_column: bool) -> Rows:

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from wordpin.text.capitals import FUNCTION_WORDS, is_common
-from wordpin.text.forms import forms_by_part, is_in_dictionary, parts_of
+from wordpin.text.forms import article_before, forms_by_part, is_in_dictionary, parts_of
 
 PARTS = {  # as notes spell them. A pin cannot ask for those that have None
     **dict.fromkeys(["n", "noun"], "noun"),
@@ -29,16 +29,19 @@ NOTE = re.compile(rf"(?:(?:^|\s+|(?<=\w))(?:{BRACKETED})|(?:^|\s+)/[^/\s][^/]*/)
 # Without brackets, parts of speech and their levels stand last. "A phrasal verb" is a phrase.
 PART = (
     r"(?:(?:phr|modal|auxiliary) ?v|n|v|vt|vi|adj|adv|prep|pron|conj|det|exclam|phr)\b\.?"
-    rf"|(?<!proper )(?<!phrasal )(?<!modal )(?:noun|verb|adjective|adverb)\b|number(?= {LEVEL})"
+    rf"|(?<!proper )(?<!phrasal )(?<!modal )(?<!\+ )(?:noun|verb|adjective|adverb)\b|number(?= {LEVEL})"
 )
 LAST_NOTES = re.compile(rf"(?:[,/]? ?(?<=[ ,/])(?:{PART})(?:,? {LEVEL})?)+$")
+PICTURES = r"\u2460-\u24ff\u25a0-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff\ufe0f\u200d"  # and numbers in circles
+# Syllables, stress, and a footnote's mark or a picture at the end.
+DECORATION = re.compile(rf"(?<=\w)[·‧](?=\w)|[ˈˌ]|(?<=\w) ?[*†‡{PICTURES}]+$")
 HOMOGRAPH = re.compile(r"^([a-z]{2,})[12¹²³]$")  # "lie²"
 GRAMMAR_WORD = re.compile(rf"{'|'.join(PARTS)}|and|or|[abc][12]|[cuti]|pl|plural|phr|phrasal|(?:un)?countable")
 OPTIONAL_LETTERS = re.compile(r"\b(\w+)\((\w{1,2}(?=\)\w)|s|es|me|ue|st|al|e)\)(\w*)")  # "colo(u)r", "toward(s)"
 POSITION = re.compile(r"\s*@\s*\d+$")
 SLASH = re.compile(r"(?<=[^\W\d]|[.']) ?/ ?(?=[^\W\d])")
 
-SHORT_SLOT = r"(?:sb|sthg?|smb|smth|swh|s[./]o|s\.b|s\.th)\.?"
+SHORT_SLOT = r"(?:sb|sthg?|smb|smth|swh|s\.b|s\.th|s[./][ot])\.?"
 LONG_SLOT = "somebody|someone|something"
 SLOT = rf"(?:{SHORT_SLOT}|{LONG_SLOT})"
 OTHER_SLOT = rf"/(?:(?:do|doing) )?{SLOT}|/(?:your|one)self"
@@ -50,10 +53,11 @@ AFTER_PARTICLE = "|".join(
 SLOTS = (
     rf"(?:(?<=\w )(?:do|doing)(?:/doing)? )?\b(?:{SLOT}(?:{OTHER_SLOT})+|{SHORT_SLOT})(?![\w'])"
     rf"|(?<=\w )(?:(?:do|doing) something|(?:{LONG_SLOT})(?= (?!else)\w))|(?:{AFTER_PARTICLE})(?:{LONG_SLOT})$"
-    r"|(?<= )~|\+ ?(?:-?ing|v-?ing|gerund|inf(?:initive)?|noun|clause)\.?"
+    r"|(?<= )~|\+ ?(?:-?ing|v-?ing|gerund|inf(?:initive)?|noun|verb|adj(?:ective)?|object|clause)\b\.?"
 )
 GAP = re.compile(rf"(?i)\s*(\.{{2,}}|…|(?:{SLOTS})(?: (?:{SLOTS}))*)\s*")
 SLOT_WIDTH, DOTS_WIDTH = 3, 8  # words, at most. Dots may stand for a whole clause
+ADDED_TO = re.compile(r"\+ ?to(?: ?\+ ?|[ -])(?=inf|verb)")  # "want + to-infinitive"
 ARTICLES = ("a", "an", "the")
 OWNERS, SELVES = "my/your/his/her/our/their", "myself/yourself/himself/herself/ourselves/themselves"
 KEEP_THEIR_TO = re.compile(
@@ -80,10 +84,11 @@ class Reading(NamedTuple):
 def without_notes(text: str) -> tuple[str, str | None]:
     """And the part of speech, if they name exactly one. A remark, such as "(not a verb)", names none."""
     text = OPTIONAL_LETTERS.sub(r"\1\3/\1\2\3", re.sub(r"(?<=\w)’(?=\w)", "'", text).replace(" ↔", ""))
-    bare = NOTE.sub("", re.sub(r"^to \(be\)", "to be", text)).strip() or text
+    text = ADDED_TO.sub("to + ", re.sub(r"^to \(be\)", "to be", text))
+    bare = NOTE.sub("", text).strip() or text
     notes = (re.findall(r"[^\W\d]+\d?", note.lower()) for note in (*NOTE.findall(text), *LAST_NOTES.findall(bare)))
     parts = {PARTS[word] for own in notes if all(map(GRAMMAR_WORD.fullmatch, own)) for word in own if word in PARTS}
-    word = _unquoted(LAST_NOTES.sub("", bare) or bare)
+    word = _undecorated(_unquoted(LAST_NOTES.sub("", bare) or bare))
     numbered = HOMOGRAPH.match(word)
     return numbered[1] if numbered and is_common(numbered[1]) else word, parts.pop() if len(parts) == 1 else None
 
@@ -126,7 +131,8 @@ def choices_in(text: str) -> list[str]:
     if len(segments) == 2 and (shared := _shared_start(*(segment.split(" ") for segment in segments))) is not None:
         return [segments[0], " ".join([*shared, segments[1]])]
     ways = itertools.product(*(SLASH.split(word) for word in SLASH.sub("/", text).split(" ")))
-    return [" ".join(way) for way in itertools.islice(ways, MOST_CHOICES + 1)]
+    typed, *others = itertools.islice(ways, MOST_CHOICES + 1)
+    return [" ".join(typed), *map(_with_its_articles, others)]
 
 
 def are_forms_of_a_verb(words: list[str]) -> bool:
@@ -137,6 +143,14 @@ def are_forms_of_a_verb(words: list[str]) -> bool:
     forms = forms_by_part(first).get("verb", ()) if first.isalpha() else ()
     known = [any(way.strip() in forms for way in other.split("/")) for other in others]
     return bool(forms) and all(is_known or other in RARE_FORMS for is_known, other in zip(known, others, strict=True))
+
+
+def _with_its_articles(words: tuple[str, ...]) -> str:
+    """Of "make a mistake/error", the second choice is "make an error"."""
+    return " ".join(
+        article_before(after) if word in ("a", "an") and is_common(after) else word
+        for word, after in itertools.pairwise([*words, ""])
+    )
 
 
 def _first_phrase(text: str) -> str:
@@ -174,6 +188,12 @@ def _are_whole(segments: list[str]) -> bool:
         if repeats or is_respelt or (len(after) == 1 and (left in PARTICLES) > (right in PARTICLES) and before[1:]):
             return True
     return False
+
+
+def _undecorated(text: str) -> str:
+    """Only where English words remain. In "f**" and in Catalan's "col·legi" the marks belong."""
+    plain = DECORATION.sub("", text)
+    return plain if plain != text and len(plain) > 2 and all(map(is_in_dictionary, plain.lower().split())) else text
 
 
 def _unquoted(text: str) -> str:

@@ -32,8 +32,10 @@ HEADINGS = re.compile(
 OTHER_HEADINGS = re.compile(
     "translation|meaning|definition|french|german|spanish|level|cefr|pos|part of speech|past(?: simple)?"
 )
-BETWEEN_WORDS = re.compile(rf"\s*;\s*|(?:,\s+|(?<!\d),(?!\s))(?!\s|(?:{PART}))|\s+(?=\d{{1,3}}[.)] )")
-BARE_NUMBER = re.compile(r"(\d{1,5})[.)]?(?:\s+|$)")
+BETWEEN_WORDS = re.compile(
+    rf"\s*[;；，、•≠]\s*|\s(?:vs\.?|<>|·)\s|(?:,\s+|(?<!\d),(?!\s))(?!\s|(?:{PART}))|\s+(?=\d{{1,3}}[.)] )"
+)
+BARE_NUMBER = re.compile(r"#?(\d{1,5})(?:[.)]?(?:\s+|$)|-(?=[^\W\d]+$))")
 RULE = re.compile(r"[-–—_*=~`]{3,}")  # drawn between the parts of a list
 WIDEST = 50  # columns, beyond those of the header
 LAST_LEVEL = re.compile(rf"\s+{LEVEL}$")
@@ -224,7 +226,8 @@ def _capitals_for(texts: list[str]) -> list[Callable[[str], str]]:
         return [with_capitals] * len(texts)
     is_usual = 2 * sum(text[:1].isupper() for text in texts) > len(texts)
     phrases = [own for text in texts[:200] if " " in (own := without_notes(text[:LONGEST])[0])]
-    is_title_case = all(map(str.isupper, texts)) or (len(phrases) > 1 and all(map(str.istitle, phrases)))
+    are_titles = len(phrases) > 1 and all(phrase.replace("'", "").istitle() for phrase in phrases)
+    is_title_case = are_titles or all(map(str.isupper, texts))
 
     def mended(text: str) -> str:
         return with_capitals(without_capitals(text, is_title_case and len(texts) > 1, is_usual and len(texts) > 1))
