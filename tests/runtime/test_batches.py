@@ -56,6 +56,16 @@ def test_other_queries_change_no_bit_of_an_answer(files, path, threads, monkeypa
     assert together[1] != together[2]
 
 
+@pytest.mark.parametrize("path", ["packed", "plain"])
+def test_a_linear_layer_gives_a_row_the_same_bits_among_any_count_of_rows(path, monkeypatch):
+    if path == "plain":
+        monkeypatch.setattr(linear, "can_pack", lambda: False)
+    random = partial(torch.randn, generator=torch.Generator().manual_seed(0))
+    layer, rows = linear.linear(random(70, 600), random(70), torch.device("cpu")), random(260, 600)
+    whole = layer(rows)
+    assert [count for count in range(1, len(rows)) if not layer(rows[:count]).equal(whole[:count])] == []
+
+
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="weights are packed only on x86")
 def test_torch_still_has_the_packed_layers():
     """Without them every sentence takes longer, and nothing else would say so."""

@@ -7,6 +7,8 @@ from torch import Tensor
 from torch.nn import functional as F
 
 TILE_ROWS = {"cpu": 32, "cuda": 256, "mps": 256}
+# With AVX2, FBGEMM's kernels for one or two rows sum in another order. It uses neither for a multiple of three.
+PACKED_ROWS = 3
 
 Linear = Callable[[Tensor], Tensor]  # [rows, inputs] -> [rows, outputs], in float32
 
@@ -29,7 +31,7 @@ def _packed(weight: Tensor, bias: Tensor | None) -> Linear:
     That halves the memory, and the time of a step with few rows. Each row is summed in one fixed order.
     """
     packed = torch.ops.quantized.linear_prepack_fp16(weight, bias)
-    return lambda inputs: torch.ops.quantized.linear_dynamic_fp16(inputs, packed)
+    return lambda inputs: torch.ops.quantized.linear_dynamic_fp16(_padded(inputs, PACKED_ROWS), packed)[: len(inputs)]
 
 
 def _tiled(weight: Tensor, bias: Tensor | None) -> Linear:
@@ -37,7 +39,12 @@ def _tiled(weight: Tensor, bias: Tensor | None) -> Linear:
     size = TILE_ROWS[weight.device.type]
 
     def apply(inputs: Tensor) -> Tensor:
-        tiles, wide = F.pad(inputs, (0, 0, 0, -len(inputs) % size)).split(size), weight.float()
+        tiles, wide = _padded(inputs, size).split(size), weight.float()
         return torch.cat([F.linear(tile, wide, bias) for tile in tiles])[: len(inputs)]
 
     return apply
+
+
+def _padded(inputs: Tensor, multiple: int) -> Tensor:
+    missing = -len(inputs) % multiple
+    return F.pad(inputs, (0, 0, 0, missing)) if missing else inputs
