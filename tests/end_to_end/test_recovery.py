@@ -54,6 +54,16 @@ def test_a_stopped_flow_ends_its_stages_and_starts_no_more(project, prefect, tmp
     assert len(started.read_text().split()) == 2
 
 
+def test_a_flow_starts_its_own_server_only_if_a_stage_is_stale(project):
+    server = project.folder / ".wordpin/prefect"
+    with (project.folder / "dvc.yaml").open("a") as file:
+        file.write("  note: {cmd: echo > note.txt, outs: [note.txt]}\n")
+    assert "Stages run: 0" in project.run("python", "flows/pipeline.py", "bundle").stderr
+    assert not server.exists()
+    project.run("python", "flows/pipeline.py")
+    assert server.exists() and (project.folder / "note.txt").exists()
+
+
 def test_two_ranks_under_torchrun_match_one_process_on_one_host_or_two(project, tmp_path):
     sentences = project.json("metrics/tiny/data.json")["kept"]["train"]
     folder = "data/tiny/coupled/models/pos"

@@ -71,11 +71,25 @@ def run_pipeline(targets: list[str]) -> int:
     """For flows/pipeline.py, in the projects of every release."""
     with plain_errors():
         os.chdir(project_root())
-        with _prefect():
-            from wordpin.operations.pipeline import pipeline
+        ran: list[str] = []
+        # A server that is running already costs little, and keeps a record of idle runs too.
+        if os.environ.get("PREFECT_API_URL") or _has_stale_stages(targets):
+            with _prefect():
+                from wordpin.operations.pipeline import pipeline
 
-            print(f"Stages run: {len(pipeline(targets or None))}", file=sys.stderr)
+                ran = pipeline(targets or None)
+        print(f"Stages run: {len(ran)}", file=sys.stderr)
     return 0
+
+
+def _has_stale_stages(targets: list[str]) -> bool:
+    from wordpin.console import FLOW_QUIET_SECONDS, signs_of_life
+    from wordpin.operations.graph import planned
+    from wordpin.operations.lock import project_lock
+
+    with project_lock(), signs_of_life("pipeline", FLOW_QUIET_SECONDS):
+        _, stale = planned(targets)
+    return bool(stale)
 
 
 def _pass_on_key(key: str | None) -> None:

@@ -83,6 +83,14 @@ def stale_stages(graph: dict[str, Node]) -> list[str]:
     return [name for name in graph if name in stale]
 
 
+def planned(targets: Sequence[str]) -> tuple[dict[str, Node], list[str]]:
+    """Runs `plan`. Returns the graph, and the stale stages that the targets need, or all stale ones."""
+    run_stage(PLAN)
+    graph = read_graph()
+    wanted = with_upstream(graph, [name for target in targets or graph for name in named(graph, target)])
+    return graph, [name for name in stale_stages(graph) if name in wanted]
+
+
 def run_stage(name: str, variables: Mapping[str, str] | None = None, processes: Processes | None = None) -> bool:
     """Whether its script ran. Raises TransientError for a failure that is worth another try."""
     return "started" in _dvc(name, ["repro", "--single-item", name], variables or {}, processes or Processes())

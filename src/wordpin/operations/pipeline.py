@@ -12,7 +12,7 @@ from prefect.task_runners import ThreadPoolTaskRunner
 
 from wordpin.console import FLOW_QUIET_SECONDS, say, signs_of_life
 from wordpin.errors import TransientError
-from wordpin.operations.graph import PLAN, Node, named, read_graph, run_stage, stale_stages, with_upstream
+from wordpin.operations.graph import Node, planned, run_stage
 from wordpin.operations.lock import project_lock
 from wordpin.operations.processes import Processes
 from wordpin.operations.resources import Need, Resources, need_of, resources_of
@@ -69,9 +69,6 @@ def attach_metrics() -> None:
 def pipeline(targets: list[str] | None = None) -> list[str]:
     """Brings the targets, by default all stages, up to date. Returns the stages that ran."""
     with project_lock(), signs_of_life("pipeline", FLOW_QUIET_SECONDS):
-        run_stage(PLAN)
-        graph = read_graph()
-        wanted = with_upstream(graph, [name for target in targets or graph for name in named(graph, target)])
-        ran = run_stages(graph, [name for name in stale_stages(graph) if name in wanted])
+        ran = run_stages(*planned(targets or []))
         attach_metrics()
     return ran
