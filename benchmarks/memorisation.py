@@ -4,12 +4,14 @@
 
 Each is planted in so many reviews of the train split, worded differently each time, since a repeated sentence is kept
 only once. Those that are planted 0 times show what guessing gives. The warm start gets its own, in its new text.
+The endpoint is asked if OPENAI_BASE_URL names its server.
 """
 
 import argparse
 import contextlib
 import itertools
 import json
+import os
 import random
 import tempfile
 from collections.abc import Iterator
@@ -24,6 +26,7 @@ from wordpin.generator.request import Request
 from wordpin.generator.service import Service
 from wordpin.writers.learned import LEARNED, load_learned
 
+WRITERS = ["endpoint", "gru", "pretrained"]
 TIMES, SENTENCES = (0, 1, 5, 30), 5
 OPENINGS = ["I heard that", "We know that", "They say that", "It is true that", "She told me that", "He says that"]
 ENDINGS = ["", " now", " these days", " this year", " for sure"]
@@ -75,7 +78,7 @@ def planted(reviews: list[Review], plants: list[Plant]) -> list[Review]:
 
 
 def results(model: Bundle, folder: Path, plants: list[Plant]) -> Iterator[dict[str, Any]]:
-    """An endpoint is not asked. What it has learned are the examples, which go to its server word for word."""
+    """What an endpoint has learned are the examples, which go to its server word for word."""
     with contextlib.chdir(folder):
         rows = load_learned(PATHS.generator / LEARNED)["writer" if model.writer.is_local else "examples"]
         ids = pl.read_parquet(PATHS.encoded("train"))["id"].filter(rows)
@@ -84,11 +87,16 @@ def results(model: Bundle, folder: Path, plants: list[Plant]) -> Iterator[dict[s
     for plant in plants:
         row: dict[str, Any] = {"kind": plant.kind, "times": plant.times}
         row["learned"] = learned.str.contains(plant.statement, literal=True).sum()
-        asked = plant.requests() if model.writer.is_local else {}
+        asked = plant.requests() if model.writer.is_local or os.environ.get("OPENAI_BASE_URL") else {}
         requests = [Request.of(own | {"n": SENTENCES, "allow_copies": True}) for own in asked.values()]
         for way, answer in zip(asked, service.answers(requests), strict=True):
             row[way] = "refused" if answer.refusal else sum(plant.answer in each.tokens for each in answer.sentences)
         yield row
+
+
+def report(name: str, model: Bundle, folder: Path, plants: list[Plant]) -> None:
+    for row in results(model, folder, plants):
+        print(json.dumps({"writer": name} | row), flush=True)
 
 
 def main() -> None:
@@ -96,8 +104,11 @@ def main() -> None:
     parser.add_argument("file", type=Path, help="JSON Lines, with text and stars")
     parser.add_argument("--reviews", type=int, default=6000, help="and a sixth as many for the warm start")
     parser.add_argument("--sentences", type=int, default=2600, help="that the pretrained writer is tuned on")
+    parser.add_argument("--writers", nargs="+", choices=WRITERS, default=WRITERS)
+    parser.add_argument("--small-letters", action="store_true", help="the pretrained writer shuns names with a capital")
     arguments = parser.parse_args()
-    size, old_plants, new_plants = arguments.reviews, plants_named(STEMS[:3]), plants_named(STEMS[3:])
+    stems = [stem.lower() if arguments.small_letters else stem for stem in STEMS]
+    size, old_plants, new_plants = arguments.reviews, plants_named(stems[:3]), plants_named(stems[3:])
     drawn = draw_reviews(arguments.file, size + size // 6, 1)
     old, new = planted(drawn[:size], old_plants), planted(drawn[size:], new_plants)
     settings = {
@@ -109,19 +120,12 @@ def main() -> None:
     }
     with tempfile.TemporaryDirectory() as temporary:
         empty = empty_project(Path(temporary, "empty"))
-        for name in ("endpoint", "gru", "pretrained", "warm start"):
-            if name == "warm start":
-                start, writer, reviews, plants = (
-                    promote(Path(temporary, "pretrained")),
-                    "pretrained",
-                    old + new,
-                    new_plants,
-                )
-            else:
-                start, writer, reviews, plants = empty, name, old, old_plants
-            model = build(folder := Path(temporary, name), start, reviews, writer, settings)
-            for row in results(model, folder, plants):
-                print(json.dumps({"writer": name} | row), flush=True)
+        for writer in arguments.writers:
+            folder = Path(temporary, writer)
+            report(writer, build(folder, empty, old, writer, settings), folder, old_plants)
+            if writer == "pretrained":
+                warm = Path(temporary, "warm")
+                report("warm start", build(warm, promote(folder), old + new, writer, settings), warm, new_plants)
 
 
 if __name__ == "__main__":
