@@ -4,6 +4,7 @@
 
 Each is planted in so many reviews of the train split, worded differently each time, since a repeated sentence is kept
 only once. Those that are planted 0 times show what guessing gives. The warm start gets its own, in its new text.
+The default corpus is so small that the pretrained writer learns all of it, which is the worst case.
 The endpoint is asked if OPENAI_BASE_URL names its server.
 """
 
@@ -102,13 +103,11 @@ def report(name: str, model: Bundle, folder: Path, plants: list[Plant]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("file", type=Path, help="JSON Lines, with text and stars")
-    parser.add_argument("--reviews", type=int, default=6000, help="and a sixth as many for the warm start")
+    parser.add_argument("--reviews", type=int, default=270, help="and a sixth as many for the warm start")
     parser.add_argument("--sentences", type=int, default=2600, help="that the pretrained writer is tuned on")
     parser.add_argument("--writers", nargs="+", choices=WRITERS, default=WRITERS)
-    parser.add_argument("--small-letters", action="store_true", help="the pretrained writer shuns names with a capital")
     arguments = parser.parse_args()
-    stems = [stem.lower() if arguments.small_letters else stem for stem in STEMS]
-    size, old_plants, new_plants = arguments.reviews, plants_named(stems[:3]), plants_named(stems[3:])
+    size, old_plants, new_plants = arguments.reviews, plants_named(STEMS[:3]), plants_named(STEMS[3:])
     drawn = draw_reviews(arguments.file, size + size // 6, 1)
     old, new = planted(drawn[:size], old_plants), planted(drawn[size:], new_plants)
     settings = {
