@@ -49,7 +49,7 @@ def readings(*arguments):
         "#1 plum\n#2 ice cream\n#3 colour/color",
         "① plum\n🍦 ice cream\n✔️ colour/color",
         "plum，ice cream，colour/color",
-        "plum • ice cream • colour/color",
+        "1. 🍑 plum\n- ✅ ice cream\n• 🎨 colour/color",
     ],
     ids=range(15),
 )
@@ -57,7 +57,7 @@ def test_a_list_as_people_type_it(content):
     assert words(content) == WORDS
 
 
-@pytest.mark.parametrize("between", ["\t", ";", ",", ", ", " - ", " = ", ": "])
+@pytest.mark.parametrize("between", ["\t", ";", ",", ", ", " - ", " = ", ": ", " • "])
 def test_translations_are_never_taken_for_words(between):
     pairs = zip(["plum", "ice cream", "colour/color"], ["prune", "glace", "couleur"], strict=True)
     content = "\n".join(f"{number}. {between.join(pair)}" for number, pair in enumerate(pairs, start=1))
@@ -88,14 +88,14 @@ def test_a_mark_that_belongs_to_its_word_stays():
     lines = [
         "f*ck",
         "sh**",
-        "a**",
+        "bull****",
         "snake_case_name",
         "cut&copy",
         "R&D",
         "col·legi",
         "🖕",
-        "3-year-old",
-        "24-hour-long",
+        "2-faced",
+        "3-way",
     ]
     assert words("\n".join(lines)) == lines
     assert words("don`t, can`t, f*ck, sh*t") == ["don`t", "can`t", "f*ck", "sh*t"]
@@ -111,7 +111,13 @@ def test_a_markdown_table_with_text_around_it(edge):
     assert words(content, "1") == words(content, "word") == WORDS
     found = listing(content, "word")
     assert [entry.hint for entry in found.entries] == ["prune", "glace", "couleur"]
-    assert [line for line, _ in found.left_out] == [1, 2, 7]
+    assert [line for line, _ in found.left_out] == [1, 2, 3, 7]
+
+
+def test_a_markdown_tables_header_is_no_word_whatever_it_says():
+    tables = "| Term | Example |\n|-|-|\n| den\\|lounge | A den. |\n\n| Fruit | Use |\n|-|-|\n| plum | A plum. |"
+    assert words(tables, "1") == ["den|lounge", "plum"]
+    assert words("Here you go\n| Fruit |\n|---|\n| plum |\n| pear |") == ["plum", "pear"]
 
 
 def test_an_entry_to_ban_or_allow_keeps_the_words_that_a_pin_reads_as_notation():
@@ -129,8 +135,8 @@ def test_a_cell_may_hold_a_line_break_and_rows_of_many_words_are_a_list():
     [
         ("a. plum\nB) pear\nii. fig\n-date\n➢ lime(n.)", ["plum", "pear", "fig", "date", "lime"]),
         ("Week 3\nName: ______\nplum; pear\n1. fig 2. date 3. lime", ["plum", "pear", "fig", "date", "lime"]),
-        ("1-plum\n2-pear\n3-fig", ["plum", "pear", "fig"]),
-        ("happy ≠ sad\nhot vs. cold", ["happy", "sad", "hot", "cold"]),
+        ("happy ≠ sad\nRoe vs. Wade", ["happy", "sad", "Roe vs. Wade"]),
+        ("#1\n#2\n-|-\nplum", ["#1", "#2", "-|-", "plum"]),
         ("term\nturn on/off\nweb site/website", ["term", "turn on|turn off", "web site|website"]),
     ],
 )
@@ -212,7 +218,10 @@ def test_one_translation_is_enough_to_refuse():
         ("want + to-infinitive", "want to …"),
         ("want + to + infinitive", "want to …"),
         ("help s/o with s/t", "help … with …"),
+        ("enjoy + verb-ing", "enjoy …"),
         ("ba·na·na", "banana"),
+        ("in•ter•est•ing", "interesting"),
+        ("col·legi", "col·legi"),
         ("phoˈtography", "photography"),
         ("cherry** (n.)", "cherry (noun)"),
         ("plum 🟣", "plum"),
@@ -236,7 +245,7 @@ def test_capitals_are_dropped_only_where_they_mean_nothing():
     assert readings("Turkey\nHam\nChicken") == readings("TURKEY\nHAM\nCHICKEN") == ["turkey", "ham", "chicken"]
     assert readings("plum\npear\nMark") == ["plum", "pear", "Mark"]
     assert readings("Ice Cream\nGive Up") == readings("ICE CREAM\nGIVE UP") == ["ice cream", "give up"]
-    assert readings("Don't Worry\nGive Up") == ["don't worry", "give up"]
+    assert readings("Mother's Day\nNew Year's Eve") == ["Mother's Day", "New Year's Eve"]
 
 
 @pytest.mark.parametrize(
@@ -249,6 +258,8 @@ def test_capitals_are_dropped_only_where_they_mean_nothing():
         ("```\nplum\n-----\nfig\n***", None, ["plum", "fig"], [(1, "```"), (3, "-----"), (5, "***")]),
         ("big - grand, gros\nweary: las; fatigué", "1", ["big", "weary"], []),
         ("apple 苹果\npear–poire\nfig -> figue", "1", ["apple", "pear", "fig"], []),
+        ("apple，苹果\npear，梨", "1", ["apple", "pear"], []),
+        ('"He said &quot;hi, you&quot; and left",hi\n"a pear",pear', "2", ["hi", "pear"], []),
         ("apple,a fruit, often red\npear,a fruit", "1", ["apple", "pear"], []),
         ("#deck column:1\nEnglish\tkettle\tKessel\nEnglish\ttowel\tTuch", "2", ["kettle", "towel"], []),
         ("act v. A2, n. B1\nanswer n., v. A1\ngo (went, gone)", None, ["act", "answer", "go|went|gone"], []),

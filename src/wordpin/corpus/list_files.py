@@ -17,14 +17,16 @@ from wordpin.lines import decoded_lines
 
 MAX_ROWS, LONGEST = 500_000, 1000  # a cell of more characters is left for the request to refuse
 TITLE = re.compile(r"(?i)(?:week|unit|lesson|chapter|list|part|module) \d+\b.*|.*_{3,}.*")
+PICTURE = rf"[{PICTURES}]+\s*(?=[\w(])"
+BEFORE_WORD = rf"\s*(?:(?=[^\W\d])|{PICTURE})"
 MARKER = re.compile(
-    r"(?:\d{1,5}[.):]\s*(?=[^\W\d])|\((?!(?:to|be|a|an|the)\))\w{1,5}\)\s*|(?:[a-zA-Z]\)|[a-z]\.|[ivx]{2,5}[.)])\s+(?=\w)"
-    r"|[•⁃‣·\uf0a7\uf0b7]\s*|[*+-] \[[ xX]\] |[*+–—-]\s*(?=[^\W\d])"
-    rf"|[{PICTURES}]+\s*(?=[\w(])|[▪◦●☐☑➢➤►✓]\s*)"
+    rf"\d{{1,5}}[.):]{BEFORE_WORD}|\((?!(?:to|be|a|an|the)\))\w{{1,5}}\)\s*"
+    r"|(?:[a-zA-Z]\)|[a-z]\.|[ivx]{2,5}[.)])\s+(?=\w)"
+    rf"|{PICTURE}|[•⁃‣▪◦●·☐☑➢➤►✓\uf0a7\uf0b7]\s*(?:{PICTURE})?|[*+-] \[[ xX]\] |[*+–—-]{BEFORE_WORD}"
 )
 OTHER_SCRIPT = r"[\u0370-\u1dff\u3040-\ud7ff]"  # Greek to Korean
 GLOSS_MARK = re.compile(
-    rf"\s+[-–—=→>]+\s+|\s*[=：\t]\s*|(?<=\w)(?::\s+|-\s+|[–—](?=\w))|(?<=[a-z])\s+(?={OTHER_SCRIPT})"
+    rf"\s+[-–—=→>•·]+\s+|\s*[=：\t]\s*|(?<=\w)(?::\s+|-\s+|[–—](?=\w))|(?<=[a-z])[\s，]+(?={OTHER_SCRIPT})"
 )
 GLOSS = re.compile(rf"{GLOSS_MARK.pattern}|(?<=[^\d.)\s])\s{{2,}}(?![(\[/\s.…])")
 KINDLE_RULE = "=========="  # follows each highlight
@@ -37,6 +39,8 @@ SIMPLE_TAG = re.compile(r"</?[biu]>")
 EMPHASIS = re.compile(r"(?<![\w*`])(\*{1,3}|_{1,2}|`)([^\W_][^*_`]*)(?<!\s)\1(?![\w*`])")
 ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,6}|#x[\da-fA-F]{2,5});")  # html.unescape alone would take "cut&copy"
 UNDER_HEADER = re.compile(r"\|?(?: *:?-+:? *\|)+(?: *:?-+:?)?")  # of a Markdown table
+BAR = re.compile(r"(?<!\\)\|")
+DRAWN_RULE = "---"
 TYPED_COLUMNS = 3  # at most
 TABLE_SHARE = 0.6  # of the lines have the same cells
 AS_TEXT = 'Save it as "Plain Text", with the encoding UTF-8, or paste its words.'
@@ -70,7 +74,7 @@ def rows_of(name: str, content: bytes, wants_column: bool) -> Rows:
     is_html = anki.get("html") == "true"
     if not is_html:
         lines = [(number, _unformatted(line)) for number, line in lines]
-    if any(UNDER_HEADER.fullmatch(line[:LONGEST]) for _, line in lines[:200]):
+    if _markdown_headers(lines[:200]):
         return _markdown_rows(lines)
     rows = _table_rows(lines, "|") if anki.get("separator") == "pipe" else _text_rows(lines, wants_column)
     own = {value for key, value in anki.items() if key.endswith(" column")}  # Anki's, such as the deck's name
@@ -120,17 +124,31 @@ def _unformatted(line: str) -> str:
     if line.startswith("{"):
         return line
     line = EMPHASIS.sub(r"\2", SIMPLE_TAG.sub("", line))
-    return ENTITY.sub(lambda found: html.unescape(found[0]), line).strip(" \u00a0")
+    return ENTITY.sub(_character, line).strip(" \u00a0")
+
+
+def _character(entity: re.Match[str]) -> str:
+    """Unless it would end a cell or a line."""
+    character = html.unescape(entity[0])
+    return entity[0] if character in '",;|\t\r\n' else character
+
+
+def _markdown_headers(lines: list[tuple[int, str]]) -> list[int]:
+    pairs = itertools.pairwise(lines)
+    return [number for (number, line), (_, below) in pairs if "|" in line and UNDER_HEADER.fullmatch(below[:LONGEST])]
 
 
 def _markdown_rows(lines: list[tuple[int, str]]) -> Rows:
-    """Text around the table reads as a section's title, and so is left out."""
-    rows = []
+    """Text around the tables, and a header that names no choice of columns, read as titles, and so are left out."""
+    first, *later = _markdown_headers(lines)
+    rows, titles = [], set(later)
     for number, line in lines:
-        if "|" not in line:
-            rows.append((number, [f"{line.rstrip(':')}:"]))
-        elif not UNDER_HEADER.fullmatch(line[:LONGEST]):
-            rows.append((number, [cell.strip() for cell in line.removeprefix("|").removesuffix("|").split("|")]))
+        cells = [cell.strip().replace("\\|", "|") for cell in BAR.split(line.removeprefix("|").removesuffix("|"))]
+        if UNDER_HEADER.fullmatch(line[:LONGEST]):
+            cells = [DRAWN_RULE]
+        elif "|" not in line or number in titles or (number == first and len(cells) == 1):
+            cells = [f"{', '.join(cells).rstrip(':')}:"]
+        rows.append((number, cells))
     return rows
 
 

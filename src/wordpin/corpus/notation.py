@@ -34,7 +34,7 @@ PART = (
 LAST_NOTES = re.compile(rf"(?:[,/]? ?(?<=[ ,/])(?:{PART})(?:,? {LEVEL})?)+$")
 PICTURES = r"\u2460-\u24ff\u25a0-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff\ufe0f\u200d"  # and numbers in circles
 # Syllables, stress, and a footnote's mark or a picture at the end.
-DECORATION = re.compile(rf"(?<=\w)[·‧](?=\w)|[ˈˌ]|(?<=\w) ?[*†‡{PICTURES}]+$")
+DECORATION = re.compile(rf"(?<=\w)[·‧•](?=\w)|[ˈˌ]|(?<=\w) ?[*†‡{PICTURES}]+$")
 HOMOGRAPH = re.compile(r"^([a-z]{2,})[12¹²³]$")  # "lie²"
 GRAMMAR_WORD = re.compile(rf"{'|'.join(PARTS)}|and|or|[abc][12]|[cuti]|pl|plural|phr|phrasal|(?:un)?countable")
 OPTIONAL_LETTERS = re.compile(r"\b(\w+)\((\w{1,2}(?=\)\w)|s|es|me|ue|st|al|e)\)(\w*)")  # "colo(u)r", "toward(s)"
@@ -53,7 +53,7 @@ AFTER_PARTICLE = "|".join(
 SLOTS = (
     rf"(?:(?<=\w )(?:do|doing)(?:/doing)? )?\b(?:{SLOT}(?:{OTHER_SLOT})+|{SHORT_SLOT})(?![\w'])"
     rf"|(?<=\w )(?:(?:do|doing) something|(?:{LONG_SLOT})(?= (?!else)\w))|(?:{AFTER_PARTICLE})(?:{LONG_SLOT})$"
-    r"|(?<= )~|\+ ?(?:-?ing|v-?ing|gerund|inf(?:initive)?|noun|verb|adj(?:ective)?|object|clause)\b\.?"
+    r"|(?<= )~|\+ ?(?:(?:v|verb)?-?ing|gerund|inf(?:initive)?|noun|verb|adj(?:ective)?|object|clause)\b\.?"
 )
 GAP = re.compile(rf"(?i)\s*(\.{{2,}}|…|(?:{SLOTS})(?: (?:{SLOTS}))*)\s*")
 SLOT_WIDTH, DOTS_WIDTH = 3, 8  # words, at most. Dots may stand for a whole clause
@@ -88,7 +88,7 @@ def without_notes(text: str) -> tuple[str, str | None]:
     bare = NOTE.sub("", text).strip() or text
     notes = (re.findall(r"[^\W\d]+\d?", note.lower()) for note in (*NOTE.findall(text), *LAST_NOTES.findall(bare)))
     parts = {PARTS[word] for own in notes if all(map(GRAMMAR_WORD.fullmatch, own)) for word in own if word in PARTS}
-    word = _undecorated(_unquoted(LAST_NOTES.sub("", bare) or bare))
+    word = _unquoted(LAST_NOTES.sub("", bare) or bare)
     numbered = HOMOGRAPH.match(word)
     return numbered[1] if numbered and is_common(numbered[1]) else word, parts.pop() if len(parts) == 1 else None
 
@@ -97,7 +97,7 @@ def reading_of(text: str, part: str | None = None, cased: Callable[[str], str] =
     """Of an entry without notes. `cased` mends the capitals of each of its choices."""
     position = found[0] if (found := POSITION.search(text)) else ""
     text = re.sub(rf"(?i)\b{SHORT_SLOT}(?!\w)", lambda slot: slot[0].lower(), text.removesuffix(position))
-    text = _first_phrase("/".join(map(cased, text.split("/"))))
+    text = _first_phrase("/".join(map(cased, _undecorated(text).split("/"))))
     verb = re.match(r"to ([a-z]+)\b", text)
     if verb and _is_infinitive(text, verb[1]):
         text, part = text.removeprefix("to "), "verb"
@@ -117,7 +117,7 @@ def reading_of(text: str, part: str | None = None, cased: Callable[[str], str] =
 
 
 def listed_reading(text: str) -> Reading:
-    """Of an entry to allow or to ban. There "to die" and "tell someone off" are just those words."""
+    """Of an entry to allow or to ban. There "to die", "tell someone off" and "bull****" are just those words."""
     if re.search(rf"(?i)\b{SHORT_SLOT}(?!\w)|\.\.|…", text):
         return reading_of(text)
     return Reading(text, ("|".join(choices_in(text)),))

@@ -8,7 +8,16 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from wordpin.corpus.former_reading import former_pin
-from wordpin.corpus.list_files import LONGEST, TITLE, Rows, is_json, rows_of, split_outside_brackets, unmarked
+from wordpin.corpus.list_files import (
+    DRAWN_RULE,
+    LONGEST,
+    TITLE,
+    Rows,
+    is_json,
+    rows_of,
+    split_outside_brackets,
+    unmarked,
+)
 from wordpin.corpus.notation import (
     GRAMMAR_WORD,
     LEVEL,
@@ -32,13 +41,11 @@ HEADINGS = re.compile(
 OTHER_HEADINGS = re.compile(
     "translation|meaning|definition|french|german|spanish|level|cefr|pos|part of speech|past(?: simple)?"
 )
-BETWEEN_WORDS = re.compile(
-    rf"\s*[;；，、•≠]\s*|\s(?:vs\.?|<>|·)\s|(?:,\s+|(?<!\d),(?!\s))(?!\s|(?:{PART}))|\s+(?=\d{{1,3}}[.)] )"
-)
-BARE_NUMBER = re.compile(r"#?(\d{1,5})(?:[.)]?(?:\s+|$)|-(?=[^\W\d]+$))")
+BETWEEN_WORDS = re.compile(rf"[;；，、≠]|(?:,\s+|(?<!\d),(?!\s))(?!\s|(?:{PART}))|\s(?=\d{{1,3}}[.)] )")
+BARE_NUMBER = re.compile(r"(?:#(?=\d+ ))?(\d{1,5})[.)]?(?:\s+|$)")
 RULE = re.compile(r"[-–—_*=~`]{3,}")  # drawn between the parts of a list
 WIDEST = 50  # columns, beyond those of the header
-LAST_LEVEL = re.compile(rf"\s+{LEVEL}$")
+LAST_LEVEL = re.compile(rf"(?<!\s)\s+{LEVEL}$")
 
 
 class Entry(NamedTuple):
@@ -117,7 +124,8 @@ class WordList:
         cells = list(map(fold, self.rows[at := self.header()][1]))
         below = [fold(cell) for _, own in self.rows[at + 1 : at + 2] for cell in own]  # a deck's name is in every row
         names = any(HEADINGS.fullmatch(cell) and cell not in below for cell in cells)
-        return names or cells[:2] == ["front", "back"] or any(map(OTHER_HEADINGS.fullmatch, cells[1:]))
+        is_marked = below == [DRAWN_RULE] or cells[:2] == ["front", "back"]
+        return names or is_marked or any(map(OTHER_HEADINGS.fullmatch, cells[1:]))
 
     def listing(self, choice: Choice, for_pins: bool = False) -> Listing:
         """Capitals, and most of the notation, matter only to pins."""
@@ -212,7 +220,7 @@ def _listed_in(cell: str) -> list[str]:
     """A line may hold several words. A comma stays in a phrase of which some part has several words."""
     if is_json(cell):
         return [cell]
-    parts = [part for part in split_outside_brackets(BETWEEN_WORDS, cell) if re.search(r"\w", part)]
+    parts = [part.strip() for part in split_outside_brackets(BETWEEN_WORDS, cell) if re.search(r"\w", part)]
     if len(parts) < 2 or re.search(r"[.!?]$|@", cell):
         return [cell]
     words = [without_notes(unmarked(part[:LONGEST]))[0] for part in parts]
@@ -226,8 +234,7 @@ def _capitals_for(texts: list[str]) -> list[Callable[[str], str]]:
         return [with_capitals] * len(texts)
     is_usual = 2 * sum(text[:1].isupper() for text in texts) > len(texts)
     phrases = [own for text in texts[:200] if " " in (own := without_notes(text[:LONGEST])[0])]
-    are_titles = len(phrases) > 1 and all(phrase.replace("'", "").istitle() for phrase in phrases)
-    is_title_case = are_titles or all(map(str.isupper, texts))
+    is_title_case = all(map(str.isupper, texts)) or (len(phrases) > 1 and all(map(str.istitle, phrases)))
 
     def mended(text: str) -> str:
         return with_capitals(without_capitals(text, is_title_case and len(texts) > 1, is_usual and len(texts) > 1))
