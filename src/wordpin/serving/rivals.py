@@ -1,5 +1,6 @@
 """Chooses sentences whose gap has one answer among a sheet's words. The masked model says how well each word fits."""
 
+import re
 from collections.abc import Sequence
 
 import torch
@@ -7,9 +8,12 @@ import torch
 from wordpin.critic.critic import Critic
 from wordpin.critic.masked import MaskedModel, Span, tokens_in
 from wordpin.data_sets.table import Row
-from wordpin.text.forms import own_forms_of
+from wordpin.text.capitals import FUNCTION_WORDS
+from wordpin.text.forms import lemmas_of, own_forms_of
 
 SPARE = 11  # sentences beyond those that are wanted, to choose from
+SHARED_WORD = 3.0  # the charge, in nats, for each word of meaning that an earlier choice has too
+EMPTY_WORDS = frozenset({*FUNCTION_WORDS.split(), "be", "have", "do", "not", "very"})
 
 
 @torch.inference_mode()
@@ -21,7 +25,23 @@ def clearest_first(rows: Sequence[Row], rivals: Sequence[str], critic: Critic | 
     gaps = [(row["pins"][0]["start"], row["pins"][0]["end"]) for row in rows]
     # A lead is not enough: a word also leads where it fits badly, and the others worse.
     fits, leads = critic.masked.recovery(texts, gaps), _leads(texts, gaps, rivals, critic.masked)
-    return sorted(range(len(rows)), key=lambda at: (not rows[at]["real"], -fits[at] - leads[at]))
+    return varied_order(rows, [fit + lead for fit, lead in zip(fits, leads, strict=True)])
+
+
+def varied_order(rows: Sequence[Row], scores: Sequence[float]) -> list[int]:
+    """A word's clearest sentences tend to share one clue, and a sheet should not repeat it."""
+    words = [_words_of_meaning(row["text"]) for row in rows]
+    waiting, order, used = list(range(len(rows))), list[int](), set[str]()
+    while waiting:
+        best = max(waiting, key=lambda at: (rows[at]["real"], scores[at] - SHARED_WORD * len(words[at] & used)))
+        waiting.remove(best)
+        order.append(best)
+        used |= words[best]
+    return order
+
+
+def _words_of_meaning(text: str) -> set[str]:
+    return {min(lemmas_of(word), default=word) for word in re.findall(r"\w\w+", text.lower())} - EMPTY_WORDS
 
 
 def _leads(texts: list[str], gaps: list[Span], rivals: Sequence[str], masked: MaskedModel) -> list[float]:
