@@ -46,12 +46,13 @@ def readings(*arguments):
         "1. **plum**\n2. *ice cream*\n3. `colour/color`",
         "- [ ] plum\n- [x] __ice cream__\n* [ ] colour/color",
         "plum&nbsp;\nice&#32;cream\ncolour&#x2F;color",
+        "\x1b[1;32m1. plum\x1b[0m\n2. <b>ice cream</b>\n3. colour/color",
         "#1 plum\n#2 ice cream\n#3 colour/color",
         "① plum\n🍦 ice cream\n✔️ colour/color",
         "plum，ice cream，colour/color",
         "1. 🍑 plum\n- ✅ ice cream\n• 🎨 colour/color",
     ],
-    ids=range(15),
+    ids=range(16),
 )
 def test_a_list_as_people_type_it(content):
     assert words(content) == WORDS

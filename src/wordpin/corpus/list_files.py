@@ -34,7 +34,7 @@ COMMENT = re.compile(r"# |##|sep=|#[a-z ]+:")  # the last are the settings of An
 # "cat (n), dog (n)" once it is masked, and "act v. A2, n. B1"
 NOTED_WORDS = re.compile(r"[^,()]+\(x+\), [^,()]+\(x+\)|[^,]+ [a-z]{1,4}\.(?: [ABC][12])?(?:, [a-z]{1,4}\.|$)")
 HEADER = re.compile(r"(?i)(?:head)?word, ")
-SIMPLE_TAG = re.compile(r"</?[biu]>")
+STYLE = re.compile(r"</?[biu]>|\x1b\[[\d;]*m")  # HTML's, and a terminal's colours
 # Only around whole words. A Markdown parser would also pair the marks of "don`t, can`t".
 EMPHASIS = re.compile(r"(?<![\w*`])(\*{1,3}|_{1,2}|`)([^\W_][^*_`]*)(?<!\s)\1(?![\w*`])")
 ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,6}|#x[\da-fA-F]{2,5});")  # html.unescape alone would take "cut&copy"
@@ -123,7 +123,7 @@ def _unformatted(line: str) -> str:
     """Without what comes along from a web page, a note or a chat."""
     if line.startswith("{"):
         return line
-    line = EMPHASIS.sub(r"\2", SIMPLE_TAG.sub("", line))
+    line = EMPHASIS.sub(r"\2", STYLE.sub("", line))
     return ENTITY.sub(_character, line).strip(" \u00a0")
 
 
