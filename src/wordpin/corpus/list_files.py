@@ -1,7 +1,6 @@
 """A word list's file as rows of cells, be it text, Markdown, CSV, xlsx or Anki's export."""
 
 import csv
-import html
 import io
 import itertools
 import re
@@ -10,6 +9,7 @@ from collections import Counter
 from contextlib import suppress
 
 from wordpin.console import say
+from wordpin.corpus.list_markup import markdown_headers, markdown_rows, unformatted, without_html
 from wordpin.corpus.notation import BRACKETED, PICTURES
 from wordpin.corpus.workbooks import sheets_of
 from wordpin.errors import UserError
@@ -34,13 +34,6 @@ COMMENT = re.compile(r"# |##|sep=|#[a-z ]+:")  # the last are the settings of An
 # "cat (n), dog (n)" once it is masked, and "act v. A2, n. B1"
 NOTED_WORDS = re.compile(r"[^,()]+\(x+\), [^,()]+\(x+\)|[^,]+ [a-z]{1,4}\.(?: [ABC][12])?(?:, [a-z]{1,4}\.|$)")
 HEADER = re.compile(r"(?i)(?:head)?word, ")
-STYLE = re.compile(r"</?[biu]>|\x1b\[[\d;]*m")  # HTML's, and a terminal's colours
-# Only around whole words. A Markdown parser would also pair the marks of "don`t, can`t".
-EMPHASIS = re.compile(r"(?<![\w*`])(\*{1,3}|_{1,2}|`)([^\W_][^*_`]*)(?<!\s)\1(?![\w*`])")
-ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,6}|#x[\da-fA-F]{2,5});")  # html.unescape alone would take "cut&copy"
-UNDER_HEADER = re.compile(r"\|?(?: *:?-+:? *\|)+(?: *:?-+:?)?")  # of a Markdown table
-BAR = re.compile(r"(?<!\\)\|")
-DRAWN_RULE = "---"
 TYPED_COLUMNS = 3  # at most
 TABLE_SHARE = 0.6  # of the lines have the same cells
 AS_TEXT = 'Save it as "Plain Text", with the encoding UTF-8, or paste its words.'
@@ -73,12 +66,12 @@ def rows_of(name: str, content: bytes, wants_column: bool) -> Rows:
     lines = [(number, line) for number, line in lines if not COMMENT.match(line)]
     is_html = anki.get("html") == "true"
     if not is_html:
-        lines = [(number, _unformatted(line)) for number, line in lines]
-    if _markdown_headers(lines[:200]):
-        return _markdown_rows(lines)
+        lines = [(number, unformatted(line)) for number, line in lines]
+    if markdown_headers(lines[:200]):
+        return markdown_rows(lines)
     rows = _table_rows(lines, "|") if anki.get("separator") == "pipe" else _text_rows(lines, wants_column)
     own = {value for key, value in anki.items() if key.endswith(" column")}  # Anki's, such as the deck's name
-    plain = _without_markup if is_html else str
+    plain = without_html if is_html else str
     return [(n, ["" if str(at) in own else plain(cell) for at, cell in enumerate(cells, start=1)]) for n, cells in rows]
 
 
@@ -113,43 +106,6 @@ def _refuse_other_kinds(name: str, content: bytes) -> None:
     for sign, advice in OTHER_KINDS.items():
         if content.startswith(sign) if isinstance(sign, bytes) else sign in inside:
             raise UserError(f"{name} is {advice}")
-
-
-def _without_markup(cell: str) -> str:
-    return " ".join(html.unescape(re.sub(r"<[^<>]*>", "", re.sub(r"(?i)<(?:br|div)\b[^<>]*>", " ", cell))).split())
-
-
-def _unformatted(line: str) -> str:
-    """Without what comes along from a web page, a note or a chat."""
-    if line.startswith("{"):
-        return line
-    line = EMPHASIS.sub(r"\2", STYLE.sub("", line))
-    return ENTITY.sub(_character, line).strip(" \u00a0")
-
-
-def _character(entity: re.Match[str]) -> str:
-    """Unless it would end a cell or a line."""
-    character = html.unescape(entity[0])
-    return entity[0] if character in '",;|\t\r\n' else character
-
-
-def _markdown_headers(lines: list[tuple[int, str]]) -> list[int]:
-    pairs = itertools.pairwise(lines)
-    return [number for (number, line), (_, below) in pairs if "|" in line and UNDER_HEADER.fullmatch(below[:LONGEST])]
-
-
-def _markdown_rows(lines: list[tuple[int, str]]) -> Rows:
-    """Text around the tables, and a header that names no choice of columns, read as titles, and so are left out."""
-    first, *later = _markdown_headers(lines)
-    rows, titles = [], set(later)
-    for number, line in lines:
-        cells = [cell.strip().replace("\\|", "|") for cell in BAR.split(line.removeprefix("|").removesuffix("|"))]
-        if UNDER_HEADER.fullmatch(line[:LONGEST]):
-            cells = [DRAWN_RULE]
-        elif "|" not in line or number in titles or (number == first and len(cells) == 1):
-            cells = [f"{', '.join(cells).rstrip(':')}:"]
-        rows.append((number, cells))
-    return rows
 
 
 def _text_rows(lines: list[tuple[int, str]], wants_column: bool) -> Rows:

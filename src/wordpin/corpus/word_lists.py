@@ -8,16 +8,8 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from wordpin.corpus.former_reading import former_pin
-from wordpin.corpus.list_files import (
-    DRAWN_RULE,
-    LONGEST,
-    TITLE,
-    Rows,
-    is_json,
-    rows_of,
-    split_outside_brackets,
-    unmarked,
-)
+from wordpin.corpus.list_files import LONGEST, TITLE, Rows, is_json, rows_of, split_outside_brackets, unmarked
+from wordpin.corpus.list_markup import DRAWN_RULE
 from wordpin.corpus.notation import (
     GRAMMAR_WORD,
     LEVEL,
