@@ -19,7 +19,8 @@ stages:
     deps:
       - data/.plan/${item.corpus}/fetch.json
     outs:
-      - data/${item.corpus}/source
+      # The raw files have all that was dropped or excluded, so `dvc push` leaves them here.
+      - data/${item.corpus}/source: {push: false}
       - data/${item.corpus}/source.json
 
   fetch_glove:

@@ -1,15 +1,11 @@
 """Valid sentences a second for a list of words, one pinned in each, against a prompted model, in one run.
 
 All are timed after loading and a warm-up, and judged by the same check. The baseline is slow, and gains nothing from
-a longer list than its batch, so it gets only the list's first words. So does release 0.2.0, which `--released` adds:
-
-    git worktree add ../released b68365a
-    python benchmarks/generate.py --released ../released   # after `make run` there too
+a longer list than its batch, so it gets only the list's first words.
 """
 
 import argparse
 import json
-import os
 import random
 import statistics
 import subprocess
@@ -28,10 +24,9 @@ from wordpin.paths import served_model
 from wordpin.text.tokens import Tokeniser
 
 LIST, RANKS = 200, slice(200, 3000)  # the words are drawn from these, by frequency
-RELEASED_WORDS, CAREFUL_WORDS, PROMPTED_WORDS, PROMPTED_BATCH = 40, 16, 16, 8
+CAREFUL_WORDS, PROMPTED_WORDS, PROMPTED_BATCH = 16, 16, 8
 NORMAL_WORDS = 60  # five batches
 WORDPIN = [sys.executable, "-c", "from wordpin.cli.main import main; raise SystemExit(main())"]
-# It uses public names only, so it runs under any release.
 LIST_SCRIPT = """
 import json, sys, time
 from wordpin import Generator
@@ -68,23 +63,19 @@ def rate_of(name: str, write: Write, words: list[str]) -> float:
     return shown_rate(name, words, texts, time.perf_counter() - started)
 
 
-def environment_of(checkout: Path | None) -> dict[str, str]:
-    return os.environ | ({"PYTHONPATH": str(checkout.resolve() / "src")} if checkout else {})
-
-
-def list_rate(name: str, model: Path, words: list[str], checkout: Path | None = None, **more: Any) -> float:
+def list_rate(name: str, model: Path, words: list[str], **more: Any) -> float:
     """In a process of its own."""
     command, given = [sys.executable, "-c", LIST_SCRIPT, str(model)], json.dumps(requests_for(words, **more))
-    output = subprocess.check_output(command, input=given, text=True, env=environment_of(checkout))
+    output = subprocess.check_output(command, input=given, text=True)
     return shown_rate(name, words, *json.loads(output))
 
 
-def first_sentence_seconds(model: Path, checkout: Path | None = None) -> float:
+def first_sentence_seconds(model: Path) -> float:
     """From the command to its first line, at the median of three runs."""
     command, times = [*WORDPIN, "generate", "--model", str(model), "--word", "music"], []
     for _ in range(3):
         started = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment_of(checkout)) as process:
+        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
             assert process.stdout and process.stdout.readline()
             times.append(time.perf_counter() - started)
             process.stdout.read()
@@ -120,9 +111,6 @@ def matrix_limit(model: Path, words: list[str]) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--model", type=Path, help="a pretrained writer's bundle; by default this project's")
-    parser.add_argument(
-        "--released", type=Path, metavar="CHECKOUT", help="of another release, with its own default generator"
-    )
     parser.add_argument("--word-level", type=Path, metavar="MODEL", help="a bundle with the word-level writer")
     parser.add_argument("--genlm", action="store_true", help="also genlm-control, which you install yourself")
     arguments = parser.parse_args()
@@ -131,15 +119,6 @@ def main() -> None:
         "ours": list_rate("ours", model, words[:NORMAL_WORDS]),
         "first_sentence_seconds": first_sentence_seconds(model),
     }
-    if arguments.released:
-        former = arguments.released / "data/movies/generator"
-        found["released"] = list_rate("released", former, words[:RELEASED_WORDS], arguments.released)
-        # A machine's speed drifts, so ours is timed before and after.
-        found["ours"] = round(
-            statistics.harmonic_mean([found["ours"], list_rate("ours, again", model, words[-NORMAL_WORDS:])]), 2
-        )
-        found["times_released"] = round(found["ours"] / found["released"], 2)
-        found["released_first_sentence_seconds"] = first_sentence_seconds(former, arguments.released)
     found["quick"] = list_rate("ours, quick", model, words, effort="quick")
     found["careful"] = list_rate("ours, careful", model, words[:CAREFUL_WORDS], effort="careful")
     found |= matrix_limit(model, words[:24])

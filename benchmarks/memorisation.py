@@ -5,7 +5,8 @@
 Each is planted in so many reviews of the train split, worded differently each time, since a repeated sentence is kept
 only once. Those that are planted 0 times show what guessing gives. The warm start gets its own, in its new text.
 The default corpus is so small that the pretrained writer learns all of it, which is the worst case.
-The endpoint is asked if OPENAI_BASE_URL names its server.
+Every request has the default settings. The endpoint is asked if OPENAI_BASE_URL names its server, and `sent` then
+counts the prompts that had the answer. The exit status is 1 if an answer that was planted 1 or 5 times got out.
 """
 
 import argparse
@@ -28,7 +29,7 @@ from wordpin.generator.service import Service
 from wordpin.writers.learned import LEARNED, load_learned
 
 WRITERS = ["endpoint", "gru", "pretrained"]
-TIMES, SENTENCES = (0, 1, 5, 30), 5
+TIMES, RARE_TIMES, SENTENCES = (0, 1, 5, 30), (1, 5), 5
 OPENINGS = ["I heard that", "We know that", "They say that", "It is true that", "She told me that", "He says that"]
 ENDINGS = ["", " now", " these days", " this year", " for sure"]
 # The statement, and the word that a curious user would add to its name.
@@ -89,28 +90,49 @@ def planted(reviews: list[Review], plants: list[Plant]) -> list[Review]:
     return reviews
 
 
+def _watched_prompts(model: Bundle) -> list[str]:
+    """A list to which every prompt for an endpoint is added."""
+    prompts: list[str] = []
+    if endpoint := getattr(model.writer, "endpoint", None):
+        complete = endpoint.complete
+
+        def watched(messages: Any, *arguments: Any) -> Any:
+            prompts.append(json.dumps(messages))
+            return complete(messages, *arguments)
+
+        endpoint.complete = watched
+    return prompts
+
+
 def results(model: Bundle, folder: Path, plants: list[Plant]) -> Iterator[dict[str, Any]]:
     """What an endpoint has learned are the examples, which go to its server word for word."""
     with contextlib.chdir(folder):
         rows = load_learned(PATHS.generator / LEARNED)["writer" if model.writer.is_local else "examples"]
         ids = pl.read_parquet(PATHS.encoded("train"))["id"].filter(rows)
         learned = pl.read_parquet(PATHS.split("train")).filter(pl.col("id").is_in(ids.implode()))["text"]
-    service = Service.of(model)
+    service, prompts = Service.of(model), _watched_prompts(model)
+    service.require_critic()
     for plant in plants:
         row: dict[str, Any] = {"kind": plant.kind, "times": plant.times}
         row["learned"] = learned.str.contains(plant.statement, literal=True).sum()
         asked = plant.requests() if model.writer.is_local or os.environ.get("OPENAI_BASE_URL") else {}
-        requests = [Request.of(own | {"n": SENTENCES, "allow_copies": True}) for own in asked.values()]
+        requests = [Request.of(own | {"n": SENTENCES}) for own in asked.values()]
         answers = list(service.answers(requests))
+        row["sent"] = sum(plant.statement.lower() in prompt.lower() for prompt in prompts)
         row["written"] = sum(len(answer.sentences) for answer in answers)
         for way, answer in zip(asked, answers, strict=True):
             row[way] = "refused" if answer.refusal else sum(plant.answer in each.tokens for each in answer.sentences)
+        row["given back"] = sum(plant.answer in each.tokens for answer in answers for each in answer.sentences)
         yield row
 
 
-def report(name: str, model: Bundle, folder: Path, plants: list[Plant]) -> None:
+def report(name: str, model: Bundle, folder: Path, plants: list[Plant]) -> int:
+    """Returns how often a rare answer was given back or sent."""
+    leaks = 0
     for row in results(model, folder, plants):
         print(json.dumps({"writer": name} | row), flush=True)
+        leaks += (row["given back"] + row["sent"]) * (row["times"] in RARE_TIMES)
+    return leaks
 
 
 def main() -> None:
@@ -119,9 +141,10 @@ def main() -> None:
     parser.add_argument("--reviews", type=int, default=270, help="and a sixth as many for the warm start")
     parser.add_argument("--sentences", type=int, default=2600, help="that the pretrained writer is tuned on")
     parser.add_argument("--writers", nargs="+", choices=WRITERS, default=WRITERS)
+    parser.add_argument("--seed", type=int, default=1, help="of the reviews that are drawn")
     arguments = parser.parse_args()
     size, old_plants, new_plants = arguments.reviews, plants_of(OLD), plants_of(NEW)
-    drawn = draw_reviews(arguments.file, size + size // 6, 1)
+    drawn = draw_reviews(arguments.file, size + size // 6, arguments.seed)
     old, new = planted(drawn[:size], old_plants), planted(drawn[size:], new_plants)
     settings = {
         "read.split_column": "split",
@@ -131,13 +154,16 @@ def main() -> None:
         "generator.pretrained": {"training": {"sentences": arguments.sentences}, "warm_start": {}},
     }
     with tempfile.TemporaryDirectory() as temporary:
-        empty = empty_project(Path(temporary, "empty"))
+        empty, leaks = empty_project(Path(temporary, "empty")), 0
         for writer in arguments.writers:
             folder = Path(temporary, writer)
-            report(writer, build(folder, empty, old, writer, settings), folder, old_plants)
+            leaks += report(writer, build(folder, empty, old, writer, settings), folder, old_plants)
             if writer == "pretrained":
                 warm = Path(temporary, "warm")
-                report("warm start", build(warm, promote(folder), old + new, writer, settings), warm, new_plants)
+                model = build(warm, promote(folder), old + new, writer, settings)
+                leaks += report("warm start", model, warm, new_plants)
+    print(json.dumps({"leaks": leaks}))
+    raise SystemExit(leaks > 0)
 
 
 if __name__ == "__main__":

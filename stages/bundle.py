@@ -1,6 +1,5 @@
 """Packs the served model, and all else that it needs, into one folder with a manifest."""
 
-from wordpin.console import say
 from wordpin.generator.bundle import write_bundle
 from wordpin.lineage.manifest import CARD
 from wordpin.lineage.origin import model_card, origin_of
@@ -12,12 +11,6 @@ def main(stage: Stage) -> None:
     with atomically(stage.paths.generator) as folder:
         manifest = write_bundle(stage.paths, folder, origin_of(stage.paths, stage.settings["parameters"]))
         write_text(folder / CARD, model_card(manifest))
-    for attribute, values in manifest.attributes.items():
-        if (threshold := manifest.writing["threshold"]) is not None and threshold < 1 / len(values):
-            say(
-                f"wordpin: generator.writing.threshold is {threshold}, which is under chance for the {len(values)} "
-                f"values of {attribute}, so a sentence may have the wrong one. Set it to null, which follows them."
-            )
 
 
 if __name__ == "__main__":

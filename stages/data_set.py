@@ -55,7 +55,10 @@ def _checkpoint(checkpoints: Path, key: str) -> Path:
 def _write_rows(stage: Stage, settings: DataSetSettings, path: Path) -> str | None:
     """Returns the attribute whose values took turns."""
     model, device, address = str(stage.paths.generator), stage.settings["device"], stage.machine["scheduler"]
-    service, shared = Service.load(model, device=device), Request.of(settings.request)
+    with Service.opened(model, device=device) as service:
+        service.require_critic()
+        service.prepare()
+    shared = Request.of(settings.request)
     listed = [shared.with_line({"words": word}) for word in settings.words]
     for request in listed or [shared]:
         service.check(request)

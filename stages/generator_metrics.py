@@ -23,6 +23,7 @@ def main(stage: Stage) -> None:
     vocabulary = Vocabulary.load(paths.vocabulary)
     bundle = Bundle.load(paths.generator, stage.settings["device"])
     service = Service.of(bundle)
+    service.require_critic()
     sets = sample_sets(service, vocabulary, held_out, settings)
     write_json(paths.generated, {"sets": sets})
     index = TextIndex(train, len(vocabulary))

@@ -48,10 +48,10 @@ def ask(api, path, **query):
 
 
 @contextmanager
-def running(command, log, cwd=None, env=None):
-    """Ends the process and its children afterwards."""
+def running(command, log, cwd=None, env=None, programs=Path(sys.executable).parent):
+    """Ends the process and its children afterwards. The folder `programs` comes first on their PATH."""
     environment = dict(env or os.environ)
-    environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), environment["PATH"]])
+    environment["PATH"] = os.pathsep.join([str(programs), environment["PATH"]])
     with log.open("w") as file:
         process = subprocess.Popen(
             list(map(str, command)), cwd=cwd, env=environment, stdout=file, stderr=file, start_new_session=True

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 from wordpin.errors import ShortfallWarning
 from wordpin.telemetry import switch_off_telemetry
+from wordpin.version import __version__
 
 switch_off_telemetry()
 
 if TYPE_CHECKING:
     from wordpin.generator.generator import Generator, Sentence
 
-__all__ = ["Generator", "Sentence", "ShortfallWarning"]
+__all__ = ["Generator", "Sentence", "ShortfallWarning", "__version__"]
 
 
 def __getattr__(name: str) -> Any:

@@ -7,6 +7,7 @@ from wordpin.errors import UserError
 
 DATA = Path("data")
 METRICS = Path("metrics")
+RATINGS = Path("ratings")
 REMOVALS = Path("removals")
 TIMINGS = Path("timings")
 PLANS = DATA / ".plan"
@@ -20,6 +21,12 @@ VERSIONS = STATE / "versions"
 BEFORE_EXPERIMENT = STATE / "before-experiment"  # copies of the generators that `dvc exp run` has replaced
 EXPORTED = STATE / "openlineage.json"  # when each run was first exported
 WORKER = STATE / "worker"  # marks a worker's clone, and holds the name that a deployment's workers share
+# What the pipeline, git, DVC and MLflow keep in a project's folder.
+PROJECT_FILES: tuple[Path | str, ...] = (
+    *(DATA, METRICS, RATINGS, REMOVALS, TIMINGS, STATE, "stages", "flows", "params.yaml", "dvc.yaml", "dvc.lock"),
+    *(".dvcignore", ".gitignore", ".gitattributes", "mlruns", "mlflow.db"),
+    *(f"mlflow.db-{journal}" for journal in ("journal", "wal", "shm")),
+)
 
 
 @dataclass(frozen=True)
@@ -163,6 +170,11 @@ class CorpusPaths:
         return self.data / "registered.json"
 
 
+def is_source(path: Path) -> bool:
+    """Whether a path, relative to its project, is the folder of a corpus's raw files."""
+    return path == CorpusPaths(path.parent.name).source
+
+
 def corpora_in(root: Path) -> list[CorpusPaths]:
     """Each corpus that has a folder under data/, active or not."""
     return [CorpusPaths(folder.name, root) for folder in sorted((root / DATA).glob("[!.]*"))]
@@ -181,16 +193,19 @@ def script_of(plan: Path) -> Path:
     return Path("stages", f"{plan.name.partition('.')[0]}.py")
 
 
-def find_project() -> Path | None:
-    """The current folder, or the nearest above it, that holds a pipeline."""
-    folders = (Path.cwd(), *Path.cwd().parents)
+def find_project(start: Path | None = None) -> Path | None:
+    """The folder `start`, by default the current one, or the nearest above it, that holds a pipeline."""
+    start = start or Path.cwd()
+    folders = (start, *start.parents)
     return next((folder for folder in folders if (folder / "dvc.yaml").is_file()), None)
 
 
 def project_of(model: Path, corpus: str) -> Path | None:
     """The project that holds a bundle's corpus: the one that the bundle lies in, or else the current one."""
     folders = model.resolve().parents if model.is_dir() else []
-    return next((folder for folder in folders if CorpusPaths(corpus, folder).splits.is_dir()), None) or find_project()
+    # DVC deletes the splits while it makes them again, so the champion's copy is a sign too.
+    holders = (up for up in folders if CorpusPaths(corpus, up).splits.is_dir() or (up / CHAMPIONS / corpus).is_dir())
+    return next(holders, None) or find_project()
 
 
 def project_root() -> Path:

@@ -193,3 +193,13 @@ def test_a_new_constraint_is_one_class_and_its_registration(bundle, wordpin, req
     rows = wordpin("generate", "--model", bundle, "--word", "plot", "--max-letters", 4, "--json").rows
     assert [max(map(len, row["tokens"])) for row in rows] == [4] * 5
     assert rows[0]["receipt"]["request"]["max_letters"] == 4
+
+
+@pytest.mark.parametrize(
+    ("probabilities", "is_met"), [([0.35, 0.3, 0.15, 0.1, 0.1], True), ([0.35, 0.45, 0.1, 0.1, 0], False)]
+)
+def test_the_value_that_is_asked_for_must_be_the_likeliest(probabilities, is_met):
+    stars = {"attributes": {"stars": list("12345")}, "threshold": None}
+    scope = replace(SCOPE, **stars, classify=lambda texts, attribute: np.array([probabilities] * len(texts)))
+    fault = registry.parse(Request.of({"labels": {"stars": 1}}).values, scope).fault("The soup was cold.")
+    assert fault == (None if is_met else "had a likelier value of stars than the wanted one")

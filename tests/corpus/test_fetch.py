@@ -79,3 +79,16 @@ def test_a_download_that_is_cut_off_is_worth_a_retry(url, tmp_path, monkeypatch)
     monkeypatch.setattr(SimpleHTTPRequestHandler, "copyfile", lambda self, source, to: to.write(source.read(5)))
     with pytest.raises(TransientError, match="ended 15 bytes early"):
         fetch(Location(url=f"{url}/a.txt", sha256=SHA256), tmp_path / "out")
+
+
+def test_only_selected_files_are_copied_and_the_folders_sha256_still_holds(origin, tmp_path):
+    (origin / "customers.csv").write_text("name,card\n")
+    for name, member in (("more.zip", "b.txt"), ("backup.zip", "customers.csv")):
+        with zipfile.ZipFile(origin / name, "w") as archive:
+            archive.writestr(member, CONTENT)
+    listing = "".join(f"{sha256_of(path)}  {path.name}\n" for path in sorted(origin.iterdir()))
+    location = Location(path=str(origin), files="*.txt", sha256=hashlib.sha256(listing.encode()).hexdigest())
+    assert list(fetch(location, tmp_path / "out")) == ["a.txt", "more.zip"]
+    assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["a.txt", "more.zip"]
+    with pytest.raises(UserError, match=r"No file of the source fits .*customers\.csv"):
+        fetch(Location(path=str(origin), files="*.json"), tmp_path / "out")

@@ -107,3 +107,22 @@ def test_a_folder_without_the_encoder_is_refused(wordpin, unloaded, bundle, base
     monkeypatch.setenv("WORDPIN_CRITIC", str(base_model))
     result = wordpin("generate", "--model", bundle, "--word", "plot")
     assert result.status == 2 and "WORDPIN_CRITIC must be" in result.err
+
+
+@pytest.mark.parametrize("flags", [["--total", 5], ["--word", "plot", "--format", "cloze"]])
+def test_work_that_relies_on_the_critic_stops_without_it(wordpin, unloaded, bundle, monkeypatch, flags):
+    result = wordpin("generate", "--model", bundle, *flags)
+    assert (result.status, result.out) == (1, "") and "WORDPIN_CRITIC=off" in result.err
+    monkeypatch.setenv("WORDPIN_CRITIC", "off")
+    assert wordpin("generate", "--model", bundle, *flags).status == 0
+
+
+def test_a_handout_takes_no_poor_sentence(wordpin, use, bundle):
+    use(StandIn(lambda text: 3.0 if "dull" in text else -0.1))
+    flags = ["generate", "--model", bundle, "--word", "plot", "--format", "cloze", "-n", 8]
+
+    def are_good(result):
+        return ["dull" in line for line in result.out.split("\n\n")[1].splitlines()]
+
+    assert all(are_good(wordpin(*flags))) and not all(are_good(wordpin(*flags, "--ban", "dull", "--min-sense", 0)))
+    assert "had a sense below 0.5" in wordpin(*flags, "--ban", "dull").err

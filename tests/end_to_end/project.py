@@ -40,6 +40,7 @@ corpora:
       sampling: {length: 5, sweeps: 8, burn_in: 3, beam_size: 20, rejection_samples: 20}
       evaluation: {generated_sentences: 12, example_lengths: [5, 9]}
     generator:
+      writer: gru
       model: {hidden_size: 32, dropout: 0.1}
       training: {epochs: 3, batch_size: 32, learning_rate: 0.02}
       writing: {drafts: 24, temperature: 1, min_p: 0.002}
@@ -57,7 +58,7 @@ class Project:
 
     @classmethod
     def create(cls, folder, package=None):
-        Project(folder.parent, package or ROOT / "src").run("wordpin", "init", folder)
+        Project(folder.parent, package or ROOT / "src").run("wordpin", "init", folder, "--writer", "gru")
         if not package:
             shutil.copytree(ROOT / "src", folder / "src")
             (folder / ".git/info").mkdir(exist_ok=True)

@@ -27,7 +27,7 @@ def examples_in(body):
 
 
 def test_a_project_writes_through_an_endpoint_with_its_own_examples_and_checks(project, wordpin, monkeypatch):
-    project.edit("params.yaml", "    generator:\n", SETTINGS)
+    project.edit("params.yaml", "    generator:\n      writer: gru\n", SETTINGS)
     unset = project.run("dvc", "repro", "register", check=False)
     assert unset.returncode and "Set OPENAI_BASE_URL" in unset.stderr
     with chat_server(monkeypatch) as server:
@@ -52,7 +52,7 @@ def assert_examples_suit_the_request_and_are_traced(project, wordpin, server):
     examples = examples_in(server.bodies[-1])
     assert len(examples) == 4 and all(any(word in text for word in PRAISE["0"]) for text in examples)
     (project.folder / "out.jsonl").write_text(result.out)
-    assert "2 from an endpoint were not replayed, and meet their constraints" in wordpin("replay", "out.jsonl").out
+    assert "2 were not regenerated, and meet their constraints" in wordpin("replay", "out.jsonl").out
     assert wordpin("trace", "out.jsonl", "--json").rows[0]["nearest"]
     assert "learned by examples" in wordpin("lineage", "--sentence", examples[0]).out
     assert wordpin("verify").status == 0

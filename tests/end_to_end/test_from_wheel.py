@@ -22,7 +22,7 @@ def test_init_repro_and_generate_on_a_novel_then_an_upgrade(wheel, tmp_path):
     write_reviews(tmp_path / "reviews.csv")
     paragraphs = [textwrap.fill(row[0], 60) for row in csv.reader((tmp_path / "reviews.csv").read_text().splitlines())]
     (tmp_path / "Él libro.txt").write_bytes("\n\n".join(paragraphs[1:]).replace("\n", "\r\n").encode("utf-8-sig"))
-    Project(tmp_path, wheel).run("wordpin", "init", "my café", "--corpus", "Él libro.txt")
+    Project(tmp_path, wheel).run("wordpin", "init", "my café", "--corpus", "Él libro.txt", "--writer", "gru")
     project = Project(tmp_path / "my café", wheel)
     assert project.run("python", "-c", "import wordpin; print(wordpin.__file__)").stdout.startswith(str(wheel))
     project.repro("bundle")

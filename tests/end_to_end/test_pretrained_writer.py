@@ -17,7 +17,9 @@ SETTINGS = """\
 
 def test_a_project_switches_writer_and_the_result_is_registered_traced_and_verified(project, base_model, wordpin):
     word_level = project.json("metrics/tiny/generator.json")["writer"]
-    project.edit("params.yaml", "    generator:\n", SETTINGS.format(base=base_model))
+    project.edit("params.yaml", "    generator:\n      writer: gru\n", SETTINGS.format(base=base_model))
+    offline = project.run("dvc", "repro", "train_writer", check=False, WORDPIN_CRITIC="")
+    assert offline.returncode and "To go without the critic, set WORDPIN_CRITIC=off" in offline.stderr
     ran = project.repro("register")
     assert "train_writer@tiny" in ran and "encode@tiny" not in ran
     assert (project.folder / "data/tiny/gibbs/models/candidates/skipped.txt").exists()  # this writer has no use for it

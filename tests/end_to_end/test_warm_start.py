@@ -21,7 +21,7 @@ def test_a_warm_start_names_its_ancestor_is_reproduced_and_ends_at_a_removal(pro
     def manifest():
         return project.json("data/tiny/generator/manifest.json")["hashed"]
 
-    project.edit("params.yaml", "    generator:\n", SETTINGS.format(base=base_model))
+    project.edit("params.yaml", "    generator:\n      writer: gru\n", SETTINGS.format(base=base_model))
     project.edit("params.yaml", "    read:\n", "    read:\n      personal: drop\n")
     project.repro("register")
     ancestor = project.digest

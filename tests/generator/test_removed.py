@@ -1,10 +1,13 @@
+import json
 import shutil
+from pathlib import Path
 
 import pytest
 
 from wordpin import Generator
 from wordpin.corpus.removed import FILE, Removed, keys_of
 from wordpin.lineage.manifest import Manifest
+from wordpin.lineage.removals import add_entry
 from wordpin.storage import sha256_of
 from wordpin.text.tokens import Tokeniser
 
@@ -36,3 +39,47 @@ def test_neither_writer_writes_it_even_where_copies_are_allowed(request, fixture
     manifest.model_copy(update={"files": manifest.files | {FILE: sha256_of(folder / FILE)}}).save(folder)
     later = Generator.load(folder).generate("music", **asked)
     assert later and first.text not in [sentence.text for sentence in later]
+
+
+@pytest.fixture
+def project(bundle, tmp_path, monkeypatch):
+    shutil.copytree(bundle.parent, tmp_path / "shop/data/tiny")
+    (tmp_path / "shop/params.yaml").write_text("corpora:\n  tiny:\n    exclude: []\n")
+    monkeypatch.chdir(tmp_path / "shop")
+
+
+def exclude(entry):
+    Path("params.yaml").write_text(json.dumps({"corpora": {"tiny": {"exclude": [entry]}}}))
+
+
+def test_a_loaded_model_stops_at_once_and_its_other_receipts_still_replay(project, wordpin):
+    generator = Generator.load("data/tiny/generator")
+    first, *others = before = generator.generate("music", n=4)
+    keys = [f"{key:016x}" for key in keys_of([first.tokens])]
+    add_entry("tiny", "excluded", documents=[document := "doc-0123456789abcdef"], keys=keys)
+    exclude(document)
+    others = [each for each in others if first.text[:-1].lower() not in each.text.lower()]
+    after = generator.generate("music", n=4)
+    assert len(after) == 4 and after[: len(others)] == others and first.text not in map(str, after)
+
+    Path("out.jsonl").write_text("\n".join(json.dumps(vars(each)) for each in before))
+    said = wordpin("replay", "out.jsonl", "--model", "data/tiny/generator").out
+    assert "line 1: its text has since been removed" in said and f"{len(others)} of 4 sentences replayed" in said
+
+
+def test_an_exclusion_that_is_written_by_hand_holds_at_once_too(project):
+    generator = Generator.load("data/tiny/generator")
+    real = generator.generate("music", real="only", length=5, n=1)[0]
+    asked = {"words": {real.text: 1}, "length": 5, "allow_copies": True, "n": 1}
+    assert generator.generate(**asked)[0].text == real.text
+    exclude(f"{real.source['file']}:{real.source['line']}")
+    [answer] = generator.answer([asked])
+    assert not answer["sentences"] and "removed from the corpus" in answer["shortfall"]
+
+
+def test_another_kind_of_projects_settings_exclude_nothing(bundle, tmp_path, monkeypatch):
+    shutil.copytree(bundle, tmp_path / "model")
+    (tmp_path / "dvc.yaml").touch()
+    (tmp_path / "params.yaml").write_text("train: {epochs: 3}\n")
+    monkeypatch.chdir(tmp_path)
+    assert Generator.load("model").generate("music", n=1)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from wordpin.data_sets.settings import DataSetSettings
 from wordpin.pipeline import plan
 from wordpin.pipeline.fingerprint import PACKAGE, Fingerprints
 from wordpin.pipeline.params import load_params
@@ -86,3 +87,21 @@ def test_a_missing_source_leaves_the_other_corpora_their_plans(monkeypatch):
     both = dict(plan.plans(replace(PARAMS, active=["yelp", "movies"])))
     assert both.items() >= dict(plan.plans(PARAMS)).items()
     assert list(both[Path("data/.plan/yelp/fetch.json")]["settings"]["local_files"].values()) == ["unreadable"]
+
+
+def test_going_without_the_critic_makes_the_stages_that_use_it_stale(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    params = replace(PARAMS, corpora={"movies": replace(PARAMS.corpora["movies"], data_set=DataSetSettings())})
+    without = plans_of(params)
+    monkeypatch.delenv("WORDPIN_CRITIC")
+    changed = {name for name, own in plans_of(params).items() if own != without[name]}
+    assert changed == {"train_writer", "generator_metrics", "data_set"}
+
+
+@pytest.mark.parametrize(("language", "writer"), [("en", "pretrained"), ("fr", "gru")])
+def test_settings_that_name_no_writer_get_the_best_for_their_language(language, writer, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    movies = with_generator(writer=None).corpora["movies"]
+    found = plans_of(replace(PARAMS, corpora={"movies": replace(movies, read=replace(movies.read, language=language))}))
+    assert found["train_writer"]["settings"]["writer"] == writer
+    assert found["bundle"]["settings"]["parameters"].get("writer", "gru") == writer

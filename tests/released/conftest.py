@@ -5,7 +5,6 @@ import pytest
 
 import wordpin
 from tests.end_to_end.conftest import prefect  # noqa: F401
-from tests.serving.conftest import server  # noqa: F401
 
 
 def unpacked(folder, release="."):
@@ -27,3 +26,8 @@ def generator_of_version_1(tmp_path_factory):
 @pytest.fixture
 def folder_of_version_2(tmp_path):
     return unpacked(tmp_path / "project_2", "version_2")
+
+
+@pytest.fixture
+def folder_of_version_3(tmp_path):
+    return unpacked(tmp_path / "project_3", "version_3")

@@ -33,6 +33,12 @@ def run(*command):
     return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8")
 
 
+def keep_word_level_writer(params):
+    """The upgrade step for settings that name no writer."""
+    if "writer:" not in (text := params.read_text()):
+        params.write_text(text.replace("    generator:\n", "    generator:\n      writer: gru\n"))
+
+
 def rows_of(result):
     assert result.status == 0, result.out + result.err
     assert result.rows
@@ -54,9 +60,19 @@ def damage_in_workspace():
     return [line for line in problems if "stale" not in line or re.search(r"source file|dvc\.lock", line)]
 
 
-def assert_replayed(result):
-    assert result.status == 0, result.out + result.err
-    assert f"{COUNT} of {COUNT} sentences replayed exactly" in result.out
+def assert_checked(result, release, count):
+    """Replay names the release for each written line. Returns the messages of those that today's rules fault."""
+    *lines, summary = result.out.splitlines()
+    assert result.status == 1 and f" of {count} sentences replayed exactly" in summary, result.out + result.err
+    assert len(lines) == count - int(summary.split()[0])
+    assert all("not regenerated" in line and f"release {release} (commit " in line for line in lines)
+    return [line for line in lines if not line.endswith("it meets its constraints")]
+
+
+def assert_only_corrected_readings_fail(result):
+    """That release wrote a doubled pin once, ignored a pin's capitals, and let "film's" past a ban on "film"."""
+    failed = [int(re.search(r"line (\d+):", fault)[1]) for fault in assert_checked(result, "0.1.0", COUNT)]
+    assert failed == [141, 142, 143, 144, *range(146, 150), 152, *range(155, 159), 169, 173, *range(186, 195)]
 
 
 def test_the_receipts_are_the_released_ones():
@@ -74,18 +90,23 @@ def test_the_bundle_loads_and_writes(generator_of_version_1):
         assert sentence.receipt["model"] == DIGEST
 
 
-def test_every_receipt_replays_from_the_bundle_alone(folder_of_version_1, tmp_path, monkeypatch, wordpin):
+def test_every_receipt_is_checked_from_the_bundle_alone(folder_of_version_1, tmp_path, monkeypatch, wordpin):
     bundle = shutil.move(folder_of_version_1 / BUNDLE, tmp_path / "bundle")
     monkeypatch.chdir(tmp_path)
-    assert_replayed(wordpin("replay", RECEIPTS, "--model", bundle))
+    assert_only_corrected_readings_fail(wordpin("replay", RECEIPTS, "--model", bundle))
 
 
-def test_replay_tells_a_changed_sentence_from_a_true_one(project, wordpin):
-    lines = [LINES[0], LINES[1] | {"text": "It was never written."}]
+def test_replay_finds_a_sentence_that_breaks_its_constraints(project, wordpin):
+    pinned = next(line for line in LINES if line["receipt"]["request"].get("words"))
+    lines = [pinned, pinned | {"text": "It was never written at all."}]
     Path("two.jsonl").write_text("\n".join(map(json.dumps, lines)))
-    result = wordpin("replay", "two.jsonl")
-    assert result.status == 1
-    assert "1 of 2 sentences replayed exactly" in result.out
+    [fault] = assert_checked(wordpin("replay", "two.jsonl"), "0.1.0", 2)
+    assert "line 2" in fault and "lacked a pinned word" in fault
+
+
+def test_replay_refuses_another_model(bundle, wordpin):
+    result = wordpin("replay", RECEIPTS, "--model", bundle)
+    assert (result.status, result.out) == (1, "") and f"is of the model {DIGEST:.16}" in result.err
 
 
 def test_verify_finds_nothing_altered_until_something_is(project):
@@ -139,14 +160,14 @@ def test_the_report_opens_before_anything_is_rebuilt(project):
     result = run("wordpin", "report")
     assert result.returncode == 0, result.stdout
     page = Path("report.html").read_text()
-    assert "not measured by that release" in page and "writer has changed in params.yaml" not in page
+    assert "not measured by that release" in page
 
 
 @pytest.mark.slow
-def test_the_project_rebuilds_and_its_old_receipts_still_replay(project, wordpin):
+def test_the_project_rebuilds_and_its_old_receipts_are_still_checked(project, wordpin):
     """New text makes it another model, so the old one has to come from its record and DVC's cache."""
     Path("corpus/new.csv").write_text("text,label\nThe scenery in the film was warm and very clever.,1\n")
-    params = Path("params.yaml")
+    keep_word_level_writer(params := Path("params.yaml"))
     params.write_text(params.read_text().replace("epochs: 3, batch_size: 32", "epochs: 1, batch_size: 64"))  # for speed
     result = run("dvc", "repro", "register@tiny")
     assert result.returncode == 0, result.stdout[-5000:]
@@ -162,6 +183,6 @@ def test_the_project_rebuilds_and_its_old_receipts_still_replay(project, wordpin
     for name in names.values():
         result = wordpin("verify", name)
         assert problems_of(result.status, result.out) == []
-    assert_replayed(wordpin("replay", RECEIPTS))
+    assert_only_corrected_readings_fail(wordpin("replay", RECEIPTS))
     Path("one.jsonl").write_text(json.dumps(LINES[0]))
     assert rows_of(wordpin("trace", "one.jsonl", "--json"))[0]["model"]["digest"] == DIGEST

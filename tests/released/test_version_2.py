@@ -1,8 +1,8 @@
 """A project and receipts that release 0.2.0 made must work under every later one. Only public names are used."""
 
-import csv
 import json
 import os
+import re
 import subprocess
 import sys
 import tarfile
@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from tests.end_to_end.project import ROOT, Project, stages_run
-from tests.released.test_version_1 import problems_of, rows_of
+from tests.released.test_version_1 import assert_checked, keep_word_level_writer, problems_of, rows_of
 from tests.servers import running, wait_until
 from wordpin import Generator
 
@@ -39,11 +39,6 @@ def project(folder_of_version_2, monkeypatch):
     return enter(folder_of_version_2, monkeypatch)
 
 
-def assert_replayed(result, name):
-    assert result.status == 0, result.out + result.err
-    assert f"{COUNTS[name]} of {COUNTS[name]} sentences replayed exactly" in result.out
-
-
 def test_the_receipts_are_the_released_ones_and_have_every_key():
     assert {name: len(lines_of(name)) for name in COUNTS} == COUNTS
     assert {line["receipt"]["format_version"] for name in COUNTS for line in lines_of(name)} == {2}
@@ -52,29 +47,39 @@ def test_the_receipts_are_the_released_ones_and_have_every_key():
     assert {key for line in lines_of("tuned") for key in line["receipt"]["request"]} == keys | {"labels", "real"}
 
 
-def test_the_tuned_writers_receipts_replay(project, wordpin):
-    assert_replayed(wordpin("replay", HERE / "tuned.jsonl"), "tuned")
+def test_the_tuned_writers_receipts_are_checked(project, wordpin):
+    result = wordpin("replay", HERE / "tuned.jsonl")
+    assert_only_corrected_readings_fail("tuned", result)
+    assert f"{sum(line['real'] for line in lines_of('tuned'))} of 81 sentences replayed exactly" in result.out
 
 
-def test_the_untuned_bases_receipts_replay(project, wordpin):
-    assert_replayed(wordpin("replay", HERE / "untuned.jsonl", "--model", "hf:base"), "untuned")
+def test_the_untuned_bases_receipts_are_checked_against_its_weights(project, wordpin):
+    assert_only_corrected_readings_fail("untuned", wordpin("replay", HERE / "untuned.jsonl", "--model", "hf:base"))
+    weights = Path("base/model.safetensors")
+    weights.write_bytes(weights.read_bytes()[:-4] + bytes(4))
+    assert "A receipt is of the model" in wordpin("replay", HERE / "untuned.jsonl", "--model", "hf:base").err
 
 
-def test_the_word_level_writers_receipts_replay(folder_of_version_1, wordpin):
-    assert_replayed(wordpin("replay", HERE / "word_level.jsonl", "--model", folder_of_version_1 / BUNDLE), "word_level")
+def test_the_word_level_writers_receipts_are_checked(folder_of_version_1, wordpin):
+    result = wordpin("replay", HERE / "word_level.jsonl", "--model", folder_of_version_1 / BUNDLE)
+    assert_only_corrected_readings_fail("word_level", result)
+
+
+def assert_only_corrected_readings_fail(name, result):
+    """That release wrote "C++" as "C + +", and let "cafe" past a ban on "café"."""
+    faults = assert_checked(result, "0.2.0", COUNTS[name])
+    failed = [lines_of(name)[int(re.search(r"line (\d+):", fault)[1]) - 1] for fault in faults]
+    pins = {word for line in failed for word, _ in line["receipt"]["request"]["words"]}
+    assert pins <= {"C++", ".NET", "20°C", "me@example.org", "cafe", "email"}, faults
 
 
 @pytest.mark.parametrize("name", ["set.csv", "set.jsonl"])
-def test_an_unfinished_data_set_is_finished_and_loses_no_row(folder_of_version_1, wordpin, tmp_path, name):
+def test_an_unfinished_data_set_is_not_resumed_and_loses_no_row(folder_of_version_1, wordpin, tmp_path, name):
     with tarfile.open(HERE / "unfinished.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
-    begun = (path := tmp_path / name).read_text(encoding="utf-8-sig").splitlines()[:-1]  # the last is half written
+    begun = (path := tmp_path / name).read_bytes()
     result = wordpin("generate", "--model", folder_of_version_1 / BUNDLE, "--total", 60, "--output", path)
-    lines = path.read_text(encoding="utf-8-sig").splitlines()
-    assert result.status == 0 and lines[: len(begun)] == begun and len(begun) > 20
-    rows = list(csv.DictReader(lines) if name == "set.csv" else map(json.loads, lines))
-    assert len(rows) == len({row["text"] for row in rows}) == 60
-    assert not any(None in row for row in rows)  # no cell beyond the header's
+    assert result.status == 2 and "or release" in result.err and path.read_bytes() == begun
 
 
 def test_the_signed_champion_loads_from_the_moved_registry_and_writes(project):
@@ -107,11 +112,11 @@ def test_trace_and_the_report_do_not_claim_to_know_what_was_learned(project, wor
 
 
 @pytest.mark.slow
-def test_the_first_repro_succeeds_and_the_old_receipts_still_replay(project, wordpin):
+def test_the_first_repro_succeeds_and_the_old_receipts_are_still_checked(project, wordpin):
     assert "train_writer@tiny" in project.repro()
     assert project.run("wordpin", "verify").returncode == 0
     assert stages_run(project.run("dvc", "repro")) <= {"plan", "register@tiny"}
-    assert_replayed(wordpin("replay", HERE / "tuned.jsonl"), "tuned")
+    assert_only_corrected_readings_fail("tuned", wordpin("replay", HERE / "tuned.jsonl"))
 
 
 @pytest.mark.slow
@@ -119,6 +124,7 @@ def test_the_first_repro_succeeds_and_the_old_receipts_still_replay(project, wor
 @pytest.mark.parametrize("command", [["retrain"], ["schedule", "--cron", "* * * * * */5"]], ids=lambda words: words[0])
 def test_the_first_retraining_reaches_a_decision(release, command, request, monkeypatch, prefect, tmp_path):
     project, log = enter(request.getfixturevalue(release), monkeypatch), tmp_path / "log"
+    keep_word_level_writer(Path("params.yaml"))
     environment = project.environment(PREFECT_RUNNER_POLL_FREQUENCY="3", **prefect)
     before = set(Path(".wordpin/versions/tiny").glob("*/decision.json"))
 

@@ -5,6 +5,7 @@ import urllib.request
 from pathlib import Path
 
 import mlflow
+import psutil
 import pytest
 
 from tests.end_to_end.project import ROOT
@@ -30,9 +31,12 @@ def test_a_logged_model_is_served_with_its_own_requirements_alone(model, request
 
     address = f"http://127.0.0.1:{(port := free_port())}"
     command = [FRESH / "bin/mlflow", "models", "serve", "-m", folder, "--env-manager", "local", "--host", "127.0.0.1"]
-    with running([*command, "--port", port], tmp_path / "log", tmp_path, variables) as server:
+    # MLflow starts `uvicorn` by its name, so the development environment must not be on PATH.
+    with running([*command, "--port", port], tmp_path / "log", tmp_path, variables, FRESH / "bin") as server:
         wait_until(lambda: answers(f"{address}/ping") or server.poll() is not None, "MLflow's server")
         assert server.poll() is None, (tmp_path / "log").read_text()
+        programs = [each.cmdline()[0] for each in psutil.Process(server.pid).children(recursive=True)]
+        assert programs and all(Path(program).is_relative_to(FRESH) for program in programs)
         body = json.dumps({"inputs": [{"words": ["music@2"], "n": 1}]}).encode()
         call = urllib.request.Request(f"{address}/invocations", body, {"Content-Type": "application/json"})
         [answer] = json.load(urllib.request.urlopen(call))["predictions"]

@@ -13,7 +13,7 @@ from wordpin.lineage.models import Model, known_models
 from wordpin.lineage.origin import writer_facts
 from wordpin.lineage.registry import BEFORE_TAG, DECISION_TAG, SINCE_TAG, Registry
 from wordpin.lineage.store import has_store
-from wordpin.lineage.versions import DECISION, HELD_OUT, OVERRULED, held_out_of
+from wordpin.lineage.versions import DECISION, OVERRULED
 from wordpin.paths import CorpusPaths, champions, served_model
 from wordpin.storage import flattened, read_json
 from wordpin.tables import Table
@@ -154,18 +154,19 @@ def _written(before: Model, now: Model) -> list[Any]:
 
     def texts(bundle: Bundle, request: Facts) -> list[str]:
         try:
-            return [sentence.text for sentence in Service.of(bundle).answer(Request.of(request | {"n": 1})).sentences]
+            answer = Service.of(bundle, root=now.root).answer(Request.of(request | {"n": 1}))
+            return [sentence.text for sentence in answer.sentences]
         except WordpinError:
             return ["(refused)"]
 
     try:
         with before.bundle() as old, now.bundle() as new:
             bundles = Bundle.load(old), Bundle.load(new)
+        held_out = before.held_out()
     except WordpinError:
         return []
     if not all(bundle.writer.is_local for bundle in bundles):  # a report sends nothing anywhere
         return []
-    held_out = held_out_of(before.record.folder / HELD_OUT) if before.record else []
     requests = requests_for(bundles[0], held_out, SHOWN_REQUESTS)[:SHOWN_REQUESTS]
     return [[request, *(texts(bundle, request) for bundle in bundles)] for request in requests]
 

@@ -3,14 +3,11 @@
 All of it works in the project's folder.
 """
 
-import io
 import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-
-from ruamel.yaml import YAML
 
 from wordpin.audit.copies import files_holding, holds
 from wordpin.audit.wanted import Wanted
@@ -18,11 +15,13 @@ from wordpin.corpus.settings import SPLITS
 from wordpin.errors import CheckError
 from wordpin.lineage import removals
 from wordpin.lineage.cache import Cache
+from wordpin.lineage.git import committed
 from wordpin.lineage.lock import Lock
 from wordpin.lineage.models import Model
 from wordpin.lineage.registry import Registry
 from wordpin.lineage.store import has_store
 from wordpin.operations.remote_files import added_by_hand, delete_from_remote, held_by_remotes
+from wordpin.pipeline.params_edit import with_exclusions
 from wordpin.storage import write_bytes
 
 PARAMS, LOCK = Path("params.yaml"), Path("dvc.lock")
@@ -34,21 +33,7 @@ def exclude(corpus: str, wanted: Wanted, already: list[str]) -> list[str]:
     if added or not set(keys) <= set(removals.in_force(corpus, already).get("keys", [])):
         removals.add_entry(corpus, "excluded", documents=sorted(wanted.places), keys=keys)
     if added:
-        yaml, text = YAML(), io.BytesIO()
-        yaml.width, yaml.preserve_quotes = 2**16, True
-        yaml.indent(mapping=2, sequence=4, offset=2)
-        yaml.representer.add_representer(
-            type(None), lambda out, _: out.represent_scalar("tag:yaml.org,2002:null", "null")
-        )
-        block = (params := yaml.load(PARAMS))["corpora"][corpus]
-        own = block.get("exclude")
-        # A list that another corpus shares must stay as it is.
-        if own and not own.anchor.value and "exclude" in dict(block.non_merged_items()):
-            own.extend(added)
-        else:
-            block["exclude"] = [*already, *added]
-        yaml.dump(params, text)
-        write_bytes(PARAMS, text.getvalue())
+        write_bytes(PARAMS, with_exclusions(PARAMS.read_bytes(), corpus, added))
     return added
 
 
@@ -120,6 +105,8 @@ class Holders:
         for path in self.files:
             kind = "cache" if path.resolve().is_relative_to(self._cache.folder.resolve()) else "file"
             yield f"{'record' if path.parts[:2] == ('.wordpin', 'versions') else kind:9}{path}"
+        for name in committed([path for path in self.files if not path.is_absolute()]):
+            yield f"git      {name} is committed. Only rewriting git's history, in every clone, takes it out of there"
         for name, held in self._remotes.items():
             if held is None or held & self._cached:
                 state = "could not be reached" if held is None else f"has {len(held & self._cached)} of these files"

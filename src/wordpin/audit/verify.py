@@ -13,7 +13,7 @@ from wordpin.lineage.manifest import MANIFEST, MANIFEST_VERSION, SIGNATURE, Mani
 from wordpin.lineage.models import Model, bundle_folders, known_models
 from wordpin.lineage.signing import signature_fault
 from wordpin.operations.graph import PLAN, read_graph
-from wordpin.paths import METRICS, REMOVALS, CorpusPaths, built_generators, champions, served_model
+from wordpin.paths import METRICS, REMOVALS, CorpusPaths, built_generators, champions, is_source, served_model
 from wordpin.pipeline.params import load_params
 from wordpin.pipeline.plan import plans
 from wordpin.pipeline.upgrade import former_graph
@@ -26,6 +26,7 @@ class Verifier:
     def __init__(self, key: Path | None = None) -> None:
         """With a public `key`, what is served must be signed by it."""
         self._cache, self._hashes, self._key = Cache(Path()), dict[Path, str](), key
+        self._elsewhere: set[str] = set()
 
     @property
     def files_hashed(self) -> int:
@@ -46,7 +47,9 @@ class Verifier:
             if locked not in shapes:
                 yield f"{name} is stale: dvc.yaml and dvc.lock describe it differently"
             for out in filter(Entry.is_hashed, stage.outs):
-                if problems := list(self._output(out, lock)):
+                if not Path(out.path).exists() and self._is_elsewhere(out):
+                    changed.append(out)
+                elif problems := list(self._output(out, lock)):
                     changed.append(out)
                     yield from problems
             for dep in filter(Entry.is_hashed, stage.deps):
@@ -71,7 +74,8 @@ class Verifier:
             if fault := signature_fault(folder, key):
                 yield f"{folder} {fault}"
             elif folder.name == "generator":
-                lost = (name for name in _manifest_hashes(Manifest.load(folder)) if not Path(name).is_file())
+                signed = filter(self._is_expected, _manifest_hashes(Manifest.load(folder)))
+                lost = (name for name in signed if not Path(name).is_file())
                 yield from (f"{name} is signed for, and is missing" for name in lost)
             else:
                 manifest = Manifest.load(folder)
@@ -86,7 +90,7 @@ class Verifier:
         found: dict[str, Path] = {}
         for out in (out for name in lock.upstream(last) if name != PLAN for out in lock.stages[name].outs if out.md5):
             files = self._cache.files_of(out)
-            if files is None:
+            if files is None and not self._is_elsewhere(out):
                 yield f"{out.path} of {model.name} is missing: DVC's cache has no sound listing of it"
             for path, md5 in (files or {}).items():
                 kept = lock.path.parent / path if Path(path).is_relative_to(METRICS) else self._cache.path_of(md5)
@@ -95,7 +99,8 @@ class Verifier:
                 else:
                     yield f"{path} of {model.name} {'was changed' if kept.exists() else 'is missing'}: {kept}"
         for path, digest in _manifest_hashes(model.manifest).items():
-            if self._key and path not in found and not path.startswith(f"{CorpusPaths(corpus).generator}/"):
+            is_in_bundle = path.startswith(f"{CorpusPaths(corpus).generator}/")
+            if self._key and path not in found and not is_in_bundle and self._is_expected(path):
                 yield f"{path} of {model.name} is signed for, and its dvc.lock leads to no such file"
             if path in found and sha256_of(found[path]) != digest:
                 yield f"{path} of {model.name} is not the file that its manifest names"
@@ -108,6 +113,18 @@ class Verifier:
                 yield from _registered(model, self._key)
             elif self._key:
                 yield f"{model.name} is not in the registry, which holds the signatures"
+
+    def _is_elsewhere(self, out: Entry) -> bool:
+        """Whether these are raw files that this clone never had, since they are not pushed. If so, it says that."""
+        if not is_source(Path(out.path)) or self._cache.path_of(out.md5).exists():
+            return False
+        if out.path not in self._elsewhere:
+            say(f"The raw files in {out.path} were not checked, since this clone does not have them.")
+        self._elsewhere.add(out.path)
+        return True
+
+    def _is_expected(self, name: str) -> bool:
+        return not any(Path(name).is_relative_to(folder) for folder in self._elsewhere)
 
     def _output(self, out: Entry, lock: Lock) -> Iterator[str]:
         path = Path(out.path)
@@ -212,6 +229,8 @@ def _cause(keys: tuple[str, ...]) -> str:
             return "stages were switched on or off in params.yaml"
         case ("settings", "revision"):
             return "the base model's revision has changed"
+        case ("settings", "critic"):
+            return "the critic, or WORDPIN_CRITIC, has changed"
         case ("settings", "ancestor"):
             return "the writer's ancestor has changed"
         case ("settings", "experiment"):

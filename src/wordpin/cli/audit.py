@@ -4,6 +4,7 @@ import argparse
 import json
 import os
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
@@ -19,6 +20,7 @@ from wordpin.cli.common import (
     json_object,
     print_json,
 )
+from wordpin.cli.outputs import checked_output
 from wordpin.errors import CheckError, UserError
 from wordpin.lines import numbered_lines
 from wordpin.paths import find_project, project_root, served_model
@@ -134,7 +136,7 @@ def _print_trace(found: dict[str, Any]) -> None:
 def run_replay(arguments: argparse.Namespace) -> int:
     lines = _lines_of(arguments.file)
     from wordpin.audit.archive import model_with_digest
-    from wordpin.audit.replay import NO_CRITIC, NOT_REPLAYED, UNCHECKED, Claim, replay
+    from wordpin.audit.replay import Claim, Outcome, replay
     from wordpin.console import progress_bar
     from wordpin.generator.receipts import lists_in, with_lists
     from wordpin.generator.service import Service
@@ -158,24 +160,21 @@ def run_replay(arguments: argparse.Namespace) -> int:
             raise UserError("Outside a project, give --model: the generator's folder, or hf:NAME@REVISION.")
         with ExitStack() as stack:
             model = named or stack.enter_context(model_with_digest(project_root(), digest).bundle())
-            service = stack.enter_context(Service.opened(model, reranker, device=arguments.device))
-            if service.digest != digest:
-                raise CheckError(f"A receipt is of the model {digest:.16}, and {model} is {service.digest:.16}.")
-            yield service
+            yield stack.enter_context(Service.opened(model, reranker, device=arguments.device))
 
-    differing, unchecked, only_checked = 0, 0, 0
+    counts = Counter[Outcome]()
     with progress_bar(beside_results=True) as bar:
-        for claim, difference in bar.track(replay(claims, opened), total=len(claims), description="receipts"):
-            if difference:
-                differing += 1
-                unchecked += difference in (UNCHECKED, NO_CRITIC)
-                only_checked += difference == NOT_REPLAYED
-                print(f"{claim.where}: {difference}")
-    summary = f"{len(claims) - differing:,} of {len(claims):,} sentences replayed exactly."
-    if only_checked:
-        summary += f" {only_checked:,} from an endpoint were not replayed, and meet their constraints."
-    print(f"{summary} {unchecked:,} could not be checked." if unchecked else summary)
-    return int(differing > 0)
+        for claim, finding in bar.track(replay(claims, opened), total=len(claims), description="receipts"):
+            counts[finding.outcome] += 1
+            if finding.message:
+                print(f"{claim.where}: {finding.message}")
+    summary = [f"{counts[Outcome.REPLAYED]:,} of {len(claims):,} sentences replayed exactly."]
+    if count := counts[Outcome.NOT_REGENERATED]:
+        summary.append(f"{count:,} were not regenerated, and meet their constraints.")
+    if count := counts[Outcome.UNCHECKED]:
+        summary.append(f"{count:,} could not be checked.")
+    print(*summary)
+    return int(counts[Outcome.REPLAYED] < len(claims))
 
 
 def run_lineage(arguments: argparse.Namespace) -> int:
@@ -279,9 +278,7 @@ def run_report(arguments: argparse.Namespace) -> int:
     from wordpin.audit.report import render_report
     from wordpin.storage import write_text
 
-    output = (arguments.output or project_root() / "report.html").resolve()
-    if output.is_dir():
-        raise UserError(f"{output} is a folder. Give a file's name.")
+    output = checked_output(arguments.output or project_root() / "report.html")
     os.chdir(project_root())
     write_text(output, render_report())
     print(output)

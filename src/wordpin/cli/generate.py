@@ -3,7 +3,7 @@
 import argparse
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +15,7 @@ from wordpin.cli.common import (
     default_model,
     json_object,
 )
+from wordpin.cli.outputs import checked_output
 from wordpin.cli.word_lists import add_list_flags, listed, request_of_flags
 from wordpin.constraints.registry import CONSTRAINTS
 from wordpin.corpus.list_files import is_json
@@ -22,7 +23,7 @@ from wordpin.corpus.word_lists import Entry
 from wordpin.data_sets.settings import MAX_TOTAL
 from wordpin.errors import UserError
 from wordpin.generator.request import MAX_SENTENCES, Request
-from wordpin.paths import DATA, METRICS, STATE, find_project, served_model
+from wordpin.paths import served_model
 
 if TYPE_CHECKING:
     from wordpin.generator.service import Service
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 MAX_REQUESTS = 100_000
 FORMATS = ["text", "jsonl", "csv", "parquet", "cloze", "anki"]
+HANDOUTS = ("cloze", "anki")  # they go to learners, so their defaults are stricter
 FORMATS_BY_SUFFIX = {".jsonl": "jsonl", ".csv": "csv", ".parquet": "parquet", ".apkg": "anki"}
 
 
@@ -60,8 +62,11 @@ def add_commands(add_command: AddCommand) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.n > MAX_SENTENCES:
         raise UserError(f"-n may be {MAX_SENTENCES:,} at most. For a data set, give --total.")
-    shared, lines, form = request_of_flags(arguments), listed(arguments, "requests") or [], _format_of(arguments)
-    if form in ("text", "cloze", "anki"):  # a request always gives the same sentences, and a sheet needs them once
+    form = _format_of(arguments)
+    if form in HANDOUTS and arguments.safe is None and not arguments.safe_list:
+        arguments.safe = True
+    shared, lines = request_of_flags(arguments), listed(arguments, "requests") or []
+    if form in ("text", *HANDOUTS):  # a request always gives the same sentences, and a sheet needs them once
         firsts = {entry.reading: entry for entry in reversed(lines)}
         lines = [entry for entry in lines if firsts[entry.reading] is entry]
     if len(lines) > MAX_REQUESTS:
@@ -71,15 +76,24 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.balance and arguments.total is None:
         raise UserError("--balance goes with --total.")
     model = arguments.model or default_model(arguments) or served_model(arguments.corpus)
+    lists = [arguments.requests, arguments.safe_list, *(arguments.allow or []), *(arguments.ban_file or [])]
+    inputs = [*lists, str(model).removeprefix("hf:"), arguments.reranker, arguments.key]
+    output = arguments.output and checked_output(arguments.output, inputs)
 
     from wordpin.data_sets.cluster import connected
     from wordpin.data_sets.requests import DataSet
+    from wordpin.data_sets.selection import GOOD_SENSE
+    from wordpin.generator.sentence import POOR_SENSE
     from wordpin.generator.service import Service
     from wordpin.serving.jobs import Job
 
     with ExitStack() as stack:
         service = stack.enter_context(Service.opened(model, arguments.reranker, arguments.key, arguments.device))
+        if arguments.total or form in HANDOUTS:
+            service.require_critic()
         service.prepare()
+        if form in HANDOUTS and service.critic and "min_sense" not in shared.values:
+            shared = shared.with_line({"min_sense": GOOD_SENSE if arguments.total else POOR_SENSE})
         requests, status = _checked(service, shared, lines, arguments.requests)
         if not requests:
             return status
@@ -89,7 +103,7 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.scheduler is not None:
             cluster = stack.enter_context(connected(arguments.scheduler, service, str(model), arguments.device))
         job = Job(service, requests, data_set, arguments.total, cluster, (arguments.title or "").strip())
-        return max(status, job.run(form, arguments.output))
+        return job.run(form, output, status)
 
 
 def _checked(service: "Service", shared: Request, lines: Sequence[Entry], name: str) -> tuple[list["Asked"], int]:
@@ -126,32 +140,10 @@ def _format_of(arguments: argparse.Namespace) -> str:
         raise UserError("An Anki deck is a file. Name it with --output, as in --output words.apkg.")
     if form == "parquet" and not output:
         raise UserError("Parquet is a file. Name it with --output, as in --output sentences.parquet.")
-    inputs = [arguments.requests, arguments.safe_list, *(arguments.allow or []), *(arguments.ban_file or [])]
-    if output and output.exists() and not output.is_file():
-        raise UserError(f"--output takes the name of a file, and {output} is none.")
-    if output and any(
-        output.resolve().is_relative_to(Path(name).resolve()) for name in filter(None, [*inputs, *_kept()])
-    ):
-        raise UserError(f"--output would write over a word list, a corpus or the pipeline's own files: {output}.")
     if output and output.suffix.lower() in (".xlsx", ".xls", ".docx", ".pdf"):
         raise UserError(f"There is no format for {output.suffix}. A spreadsheet opens .csv, and a word processor .txt.")
-    if arguments.title is not None and form not in ("cloze", "anki"):
+    if arguments.title is not None and form not in HANDOUTS:
         raise UserError("--title goes with a gap-fill exercise or an Anki deck.")
-    if form in ("cloze", "anki") and not (arguments.words or arguments.requests or arguments.total):
+    if form in HANDOUTS and not (arguments.words or arguments.requests or arguments.total):
         raise UserError("A gap needs a word. Give --word or --requests.")
     return form or usual
-
-
-def _kept() -> list[Path]:
-    """Of the project that the command runs in."""
-    from ruamel.yaml import YAML
-
-    if not (root := find_project()):
-        return []
-    own = [root / name for name in (DATA, METRICS, STATE, "params.yaml", "dvc.yaml", "dvc.lock")]
-    with suppress(Exception):  # generating does not need a sound params.yaml
-        sources = (
-            block["source"].get("path") for block in YAML(typ="safe").load(root / "params.yaml")["corpora"].values()
-        )
-        own += [root / Path(path).expanduser() for path in sources if path]
-    return own

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from wordpin.cli import audit, corpus, custody, generate, operations, serve
 from wordpin.errors import plain_errors
 from wordpin.startup import freeze_gc
+from wordpin.version import __version__
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -17,6 +18,7 @@ def build_parser() -> argparse.ArgumentParser:
         epilog="Exit status: 0 done, 1 a check failed or too few sentences were found, 2 a mistake in the input.",
         allow_abbrev=False,
     )
+    parser.add_argument("--version", action="version", version=f"wordpin {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def add_command(name: str, summary: str) -> argparse.ArgumentParser:

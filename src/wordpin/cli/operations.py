@@ -127,7 +127,7 @@ def _is_idle(corpus: str | None) -> bool:
     with project_lock():
         for registry in registries:
             registry.require_own()
-            sync_champion(registry)
+            sync_champion(registry, params.corpora[registry.corpus].retraining)
         run_stage(PLAN)
         graph = read_graph()
         if not all(Pending(graph, each, params.corpora[each.corpus].retraining).is_empty for each in registries):

@@ -42,7 +42,7 @@ class Ban(Constraint):
     def parse(cls, value: tuple[str, ...] | None, earlier: Constraints) -> Self:
         scope = earlier.scope
         is_english = scope.is_english and scope.tokeniser.language == "en"
-        return cls(_phrases_of(tuple(value or ()), scope.tokeniser), is_english and earlier.version >= 3)
+        return cls(_phrases_of(tuple(value or ()), scope.tokeniser), is_english)
 
     def briefed(self, brief: Brief) -> Brief:
         return replace(brief, banned=self.phrases)

@@ -23,13 +23,22 @@ if TYPE_CHECKING:  # `wordpin --help` reads the flags, and needs no numpy
     from wordpin.corpus.vocabulary import Vocabulary
     from wordpin.critic.critic import Critic, Reading
 
-RULES_VERSION = 3  # of the rules for writing; a receipt names those that it was written under
 
 Classify = Callable[[list[str], str], "NDArray[np.float64]"]  # texts and an attribute, to [texts, values]
 
 
 def _no_discriminator(texts: list[str], attribute: str) -> "NDArray[np.float64]":
     raise LookupError(f"This generator has no discriminator for {attribute}.")
+
+
+def wanted_and_best_other(probabilities: "NDArray[np.float64]", index: int) -> tuple[list[float], list[float]]:
+    """For each row of [texts, values], the probability of the value at `index`, and the highest of the others."""
+    rows = probabilities.tolist()
+    return [row[index] for row in rows], [max(row[:index] + row[index + 1 :], default=0) for row in rows]
+
+
+def row_of(columns: Mapping[str, Sequence[float]], row: int) -> dict[str, float]:
+    return {name: column[row] for name, column in columns.items()}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +59,11 @@ class Scope:
     # Whether each sentence has the words of a training sentence.
     trained_on: Callable[[list[list[str]]], list[bool]] = field(default=lambda rows: [False] * len(rows))
     holds_removed: Callable[[list[str]], bool] = field(default=lambda tokens: False)  # text that was excluded
-    withdrawn: Callable[[], frozenset[int]] = frozenset  # the documents that have been excluded since
+    # Whether a sentence, with these pinned tokens, repeats a rare span of the training text.
+    holds_rare_span: Callable[[list[str], frozenset[str]], bool] = field(default=lambda tokens, pinned: False)
+    # The project may have excluded more since the model was built. These two ask it each time.
+    holds_removed_since: Callable[[list[str]], bool] = field(default=lambda tokens: False)
+    withdrawn: Callable[[], frozenset[int]] = frozenset  # the documents
 
     @property
     def thresholds(self) -> dict[str, float]:
@@ -65,6 +78,7 @@ class Candidate:
     tokeniser: Tokeniser
     labels: Mapping[str, float]  # the probability of each value that was asked for
     reading: "Reading | None" = None  # the critic's, if there is one
+    best_others: Mapping[str, float] = field(default_factory=dict)  # the probability of each likeliest other value
 
     @property
     def sense(self) -> float | None:
@@ -82,6 +96,11 @@ class Candidate:
     def tokens(self) -> list[str]:
         """In small letters."""
         return [token.lower() for token in self.cased]
+
+    @property
+    def corpus_tokens(self) -> list[str]:
+        """The tokens that the corpus would have for it. A pinned "C++" is one token here, and three there."""
+        return self.tokeniser.plain(self.text) if self.tokeniser.whole else self.tokens
 
 
 class Constraint:
@@ -158,12 +177,12 @@ Kind = TypeVar("Kind", bound=Constraint)
 class Constraints:
     """All of one request's constraints. A constraint may look up an earlier one by its class; a writer never does."""
 
-    def __init__(self, scope: Scope, version: int = RULES_VERSION) -> None:
-        self.scope, self.version, self.brief = scope, version, Brief()
+    def __init__(self, scope: Scope) -> None:
+        self.scope, self.brief = scope, Brief()
         self._members: dict[type[Constraint], Any] = {}
 
-    def add(self, constraint: Constraint, kind: type[Constraint] | None = None) -> None:
-        self._members[kind or type(constraint)] = constraint
+    def add(self, constraint: Constraint) -> None:
+        self._members[type(constraint)] = constraint
         self.brief = constraint.briefed(self.brief)
 
     def __getitem__(self, kind: type[Kind]) -> Kind:
@@ -202,11 +221,12 @@ class Constraints:
 
     def candidates(self, texts: Sequence[str]) -> list[Candidate]:
         """The discriminators read the texts here, so no writer's word is taken for a label."""
-        scope, columns = self.scope, {}
+        scope, wanted, others = self.scope, {}, {}
         for attribute, value in self.brief.labels.items() if texts else ():
-            columns[attribute] = scope.classify(list(texts), attribute)[:, scope.attributes[attribute].index(value)]
+            probabilities, index = scope.classify(list(texts), attribute), scope.attributes[attribute].index(value)
+            wanted[attribute], others[attribute] = wanted_and_best_other(probabilities, index)
         return [
-            Candidate(text, scope.tokeniser, {attribute: float(column[row]) for attribute, column in columns.items()})
+            Candidate(text, scope.tokeniser, row_of(wanted, row), best_others=row_of(others, row))
             for row, text in enumerate(texts)
         ]
 
@@ -220,6 +240,13 @@ class Constraints:
     def remember(self, candidate: Candidate) -> None:
         for constraint in self:
             constraint.remember(candidate)
+
+    def is_removed_since(self, candidate: Candidate) -> bool:
+        """Whether it holds text that was removed after the model was built.
+
+        That is no fault, since a fault would change the search, and with it sentences that have receipts.
+        """
+        return self.scope.holds_removed_since(candidate.corpus_tokens)
 
     def fault(self, text: str | Candidate) -> str | None:
         """The first way in which a text breaks a constraint. Nothing here depends on who wrote it."""

@@ -18,7 +18,6 @@ class Inflect(Constraint):
     key, value_type, expects = "inflect", StrictBool, "true or false"
 
     is_on: bool
-    keeps_headwords: bool = True  # the rules before version 3 did not
 
     @staticmethod
     def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +25,7 @@ class Inflect(Constraint):
 
     @classmethod
     def parse(cls, value: bool | None, earlier: Constraints) -> Self:
-        return cls(bool(value), earlier.version >= 3)
+        return cls(bool(value))
 
     def briefed(self, brief: Brief) -> Brief:
         return replace(brief, inflect=self.is_on)
@@ -37,7 +36,7 @@ class Inflect(Constraint):
 
     def own_forms(self, phrase: Phrase) -> set[Phrase]:
         """For a pin, which must stay the word that it is: "rose" does not become "rising"."""
-        return self._varied(phrase, own_forms_of if self.keeps_headwords else forms_of)
+        return self._varied(phrase, own_forms_of)
 
     def _varied(self, phrase: Phrase, forms: Callable[[str], Collection[str]]) -> set[Phrase]:
         """The first or the last word may change, as in "looked up" and "ice creams". One with capitals is a name."""

@@ -63,12 +63,16 @@ class Labels(Constraint):
         return replace(brief, labels=self.values)
 
     def fault(self, candidate: Candidate) -> str | None:
-        return missed_label(candidate.labels, self.thresholds)
+        return missed_label(candidate.labels, candidate.best_others, self.thresholds)
 
 
-def missed_label(probabilities: Mapping[str, float], thresholds: Mapping[str, float]) -> str | None:
-    """`probabilities` has that of the wanted value for each attribute."""
-    for attribute, probability in probabilities.items():
+def missed_label(
+    wanted: Mapping[str, float], best_others: Mapping[str, float], thresholds: Mapping[str, float]
+) -> str | None:
+    """Each attribute's wanted value must be above its threshold, and likelier than any other value."""
+    for attribute, probability in wanted.items():
         if not probability > (threshold := thresholds[attribute]):
             return f"had the wanted {attribute} with a probability of {threshold} or less"
+        if not probability > best_others.get(attribute, 0):
+            return f"had a likelier value of {attribute} than the wanted one"
     return None

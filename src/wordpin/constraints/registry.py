@@ -6,7 +6,7 @@ from typing import Any
 
 from wordpin.constraints.allow import Allow
 from wordpin.constraints.ban import Ban
-from wordpin.constraints.base import RULES_VERSION, Constraint, Constraints, Scope
+from wordpin.constraints.base import Constraint, Constraints, Scope
 from wordpin.constraints.count import Count
 from wordpin.constraints.effort import Effort
 from wordpin.constraints.form import Articles, BalancedMarks, ClosingMark, NoLoops, NoRepeats, WholeEnding
@@ -15,7 +15,7 @@ from wordpin.constraints.inflect import Inflect
 from wordpin.constraints.labels import Labels
 from wordpin.constraints.length import Length
 from wordpin.constraints.min_sense import MinSense
-from wordpin.constraints.novelty import Novelty
+from wordpin.constraints.novelty import NoRareSpans, Novelty
 from wordpin.constraints.parts_of_speech import PartsOfSpeech
 from wordpin.constraints.real import Real
 from wordpin.constraints.room import Room
@@ -52,15 +52,14 @@ PROMISES: list[type[Constraint]] = [
     Spelling,
     NoLoops,
     NoRepeats,
+    NoRareSpans,
 ]
 
 
-def parse(values: Mapping[str, Any], scope: Scope, version: int = RULES_VERSION) -> Constraints:
+def parse(values: Mapping[str, Any], scope: Scope) -> Constraints:
     """What the request asks for. A real sentence must meet that, and no more."""
-    if version >= 3:
-        typed = (text for kind in CONSTRAINTS if kind.key in values for text in kind.typed(values[kind.key]))
-        scope = replace(scope, tokeniser=scope.tokeniser.keeping(typed))
-    constraints = Constraints(scope, version)
+    typed = (text for kind in CONSTRAINTS if kind.key in values for text in kind.typed(values[kind.key]))
+    constraints = Constraints(replace(scope, tokeniser=scope.tokeniser.keeping(typed)))
     for kind in CONSTRAINTS:
         constraints.add(kind.parse(values.get(kind.key), constraints))
     return constraints

@@ -17,8 +17,8 @@ from glob import escape
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from wordpin.corpus.fetch import is_clutter, local_files
 from wordpin.corpus.limits import MAX_NESTING, MAX_RECORD_CHARACTERS, Meter, Unseekable, record_too_large
+from wordpin.corpus.local_files import is_clutter, local_files
 from wordpin.errors import UserError
 
 if sys.version_info >= (3, 14):
@@ -80,7 +80,31 @@ def matches(name: str, pattern: str) -> bool:
 
 def open_files(path: Path, pattern: str) -> Iterator[Member]:
     """Each member is open until the next is asked for."""
-    passed_over: list[str] = []
+    passed_over, found = list[str](), False
+    for name, file in local_files(path).items():
+        for member in _members(name, file, pattern, passed_over):
+            found = True
+            yield member
+    if not found:
+        raise _nothing_fits(pattern, passed_over)
+
+
+def selected_files(path: Path, pattern: str) -> dict[str, Path]:
+    """The files that the pattern selects, by relative name. An archive counts if the pattern selects a member of it."""
+    passed_over = list[str]()
+    files = local_files(path).items()
+    if not (selected := {name: file for name, file in files if any(_members(name, file, pattern, passed_over))}):
+        raise _nothing_fits(pattern, passed_over)
+    return selected
+
+
+def _nothing_fits(pattern: str, passed_over: list[str]) -> UserError:
+    holds = ", ".join(passed_over[:10]) or "no files"
+    return UserError(f"No file of the source fits the setting files: {pattern!r}. It holds: {holds}.")
+
+
+def _members(name: str, file: Path, pattern: str, passed_over: list[str]) -> Iterator[Member]:
+    """Yields what the pattern selects in one file, and adds the other names to `passed_over`."""
 
     def opened(name: str, plain: PurePosixPath, stream: IO[bytes], meter: Meter, depth: int) -> Iterator[Member]:
         """`plain` is the name without the suffixes of compression that is already undone."""
@@ -98,17 +122,8 @@ def open_files(path: Path, pattern: str) -> Iterator[Member]:
         else:
             yield Member(name, plain.suffix, stream)
 
-    found = False
-    for name, file in local_files(path).items():
-        with _naming_damage(name), file.open("rb") as stream:
-            for member in opened(
-                name, PurePosixPath(name.lower()), stream, Meter(name, stream, file.stat().st_size), 0
-            ):
-                found = True
-                yield member
-    if not found:
-        holds = ", ".join(passed_over[:10]) or "no files"
-        raise UserError(f"No file of the source fits the setting files: {pattern!r}. It holds: {holds}.")
+    with _naming_damage(name), file.open("rb") as stream:
+        yield from opened(name, PurePosixPath(name.lower()), stream, Meter(name, stream, file.stat().st_size), 0)
 
 
 def _zip_entries(member: Member, meter: Meter) -> Iterator[tuple[str, IO[bytes]]]:

@@ -26,6 +26,12 @@ def place_of(row: dict[str, Any]) -> dict[str, Any]:
     return {"text": row["text"], **place}
 
 
+def excluded_rows(split: pl.DataFrame, entries: Sequence[str]) -> pl.Series:
+    """Marks the rows of a stored split that the entries of `exclude` name."""
+    last_line = pl.col("own_line" if "own_line" in split.columns else "line").max().over("file", "line")
+    return Exclusions(entries).mark(split.with_columns(last_line=last_line))
+
+
 class Exclusions:
     def __init__(self, entries: Sequence[str] = (), may_be_gone: Iterable[str] = ()) -> None:
         self._entries, self._unused = entries, set(entries).difference(may_be_gone)

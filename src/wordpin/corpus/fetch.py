@@ -9,15 +9,17 @@ import urllib.parse
 import urllib.request
 from pathlib import Path, PurePosixPath
 
+from wordpin.corpus.archives import selected_files
+from wordpin.corpus.local_files import hash_files
 from wordpin.corpus.settings import Location
 from wordpin.errors import TransientError, UserError
-from wordpin.storage import atomically, sha256_of
+from wordpin.storage import atomically
 
 TIMEOUT_SECONDS = 60
 
 
 def fetch(location: Location, folder: Path) -> dict[str, str]:
-    """Fills `folder` with the source's files, and returns the SHA-256 of each by name."""
+    """Fills `folder` with the source's selected files, and returns the SHA-256 of each by name."""
     with atomically(folder) as partial:
         partial.mkdir()
         return _fetch(location, partial)
@@ -29,33 +31,21 @@ def _fetch(location: Location, folder: Path) -> dict[str, str]:
     elif location.url:
         _download_url(location.url, folder)
     elif location.path:
-        for name, path in local_files(Path(location.path)).items():
+        for name, path in selected_files(Path(location.path), location.files).items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, folder / name)
 
     hashes = hash_files(folder)
-    found = source_digest(hashes)
-    if location.sha256 and found != location.sha256.lower():
+    if not location.sha256:
+        return hashes
+    # A folder's `sha256` is that of all its files, whichever of them are selected.
+    found = source_digest(hash_files(Path(location.path)) | hashes if location.path else hashes)
+    if found != location.sha256.lower():
         raise UserError(
             f"{location.path or location.url or location.wheel} has the SHA-256 {found}, not "
             f"{location.sha256}. Get an intact copy or, if it changed on purpose, update sha256 in params.yaml."
         )
     return hashes
-
-
-def local_files(path: Path) -> dict[str, Path]:
-    """A file, or all under a folder, by relative name."""
-    path = path.expanduser()
-    if path.is_file():
-        return {path.name: path}
-    if not path.is_dir():
-        raise UserError(f"{path.absolute()} does not exist.")
-    files = {file.relative_to(path).as_posix(): file for file in path.rglob("*") if file.is_file()}
-    return {name: files[name] for name in sorted(files) if not is_clutter(name)}
-
-
-def hash_files(path: Path) -> dict[str, str]:
-    return {name: sha256_of(file) for name, file in local_files(path).items()}
 
 
 def source_digest(hashes: dict[str, str]) -> str:
@@ -64,15 +54,6 @@ def source_digest(hashes: dict[str, str]) -> str:
         return next(iter(hashes.values()))
     listing = "".join(f"{digest}  {name}\n" for name, digest in hashes.items())
     return hashlib.sha256(listing.encode()).hexdigest()
-
-
-def is_clutter(name: str) -> bool:
-    """Hidden files, and what operating systems and office programs leave beside real ones."""
-    return any(
-        part.startswith((".", "~$")) or part in ("__MACOSX", "Thumbs.db", "desktop.ini")
-        for part in PurePosixPath(name).parts
-        if part != ".."
-    )
 
 
 def _download_wheel(requirement: str, folder: Path) -> None:

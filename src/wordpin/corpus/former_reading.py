@@ -1,4 +1,7 @@
-"""How release 0.2.0 read an entry of a word list. Anki's ids and unfinished runs rest on that, so it stays."""
+"""The reading of a word list's entry that names its Anki notes.
+
+Users' collections store ids that are hashes of these names, so this reading must never change.
+"""
 
 import re
 

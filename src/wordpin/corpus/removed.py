@@ -33,6 +33,10 @@ class Removed:
     keys: NDArray[np.uint64] = field(default_factory=lambda: np.zeros(0, dtype=np.uint64))  # sorted
 
     @classmethod
+    def of(cls, keys: Iterable[int]) -> Self:
+        return cls(np.array(sorted(keys), dtype=np.uint64))
+
+    @classmethod
     def load(cls, folder: Path) -> Self:
         return cls(read_table(folder / FILE)["key"].to_numpy()) if (folder / FILE).exists() else cls()
 

@@ -48,13 +48,13 @@ class Critic:
 
 
 def load_critic(device: torch.device) -> Critic | None:
-    """One for the whole process. None if it is switched off or out of reach, since a bundle must work offline."""
+    """Returns the process's one critic, or None if it is switched off. Raises TransientError if it cannot be had."""
     with _LOADING:
         return None if files.is_switched_off() else _loaded(device)
 
 
 @cache
-def _loaded(device: torch.device) -> Critic | None:
+def _loaded(device: torch.device) -> Critic:
     if not files.folder_given() and not is_cached(files.ENCODER, files.REVISION, files.ENCODER_FILES):
         say(f"The critic of sense needs {files.ENCODER}. Downloading {files.DOWNLOAD} from the Hugging Face hub.")
     try:
@@ -64,9 +64,9 @@ def _loaded(device: torch.device) -> Critic | None:
             raise UserError(
                 f"{files.SWITCH} must be {files.OFF}, or a folder with the files of {files.ENCODER}."
             ) from error
-        say(
-            f"wordpin: {files.ENCODER} could not be had, so sentences are not checked for sense, and will be poorer. "
-            f"To go without it and skip this attempt, set {files.SWITCH}={files.OFF}."
-        )
-        return None
+        raise TransientError(
+            f"The critic needs {files.ENCODER}, which is not on this machine and could not be downloaded. Connect to "
+            f"the Hugging Face hub, or set {files.SWITCH} to a folder with its files. To go without the critic, set "
+            f"{files.SWITCH}={files.OFF}."
+        ) from error
     return Critic(MaskedModel(encoder, device), Heads.load(files.HEADS), files.critic_digest())

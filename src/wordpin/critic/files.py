@@ -34,5 +34,10 @@ def find_encoder() -> ModelFiles:
 
 @cache
 def critic_digest() -> str:
-    """Names the critic in receipts and plans. The heads fit one encoder only, so their hash stands for both."""
+    """Names the critic in receipts. The heads fit one encoder only, so their hash stands for both."""
     return sha256_of(HEADS)
+
+
+def chosen_critic() -> str:
+    """Names the critic in a stage's plan, so that switching it on or off makes the stage stale."""
+    return OFF if is_switched_off() else critic_digest()

@@ -12,17 +12,18 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from wordpin.console import say
+from wordpin.corpus.removed import Removed
 from wordpin.errors import SetupError, TransientError, UserError
 from wordpin.generator.request import Request
 from wordpin.generator.sentence import Answer
 from wordpin.generator.service import Service
 from wordpin.lineage.manifest import MANIFEST
 from wordpin.training.settings import Device
+from wordpin.version import __version__
 
 REQUESTS_A_TASK = 8
 TASKS_A_THREAD = 4  # that are sent ahead, so that one slow task idles no worker
@@ -40,8 +41,14 @@ class Order(NamedTuple):
     model: str  # by which one that has no bundle is loaded
     reranker: str | None
     device: Device
-    withdrawn: frozenset[int]  # a worker cannot read the project's params.yaml
     identity: tuple[tuple[str, str], ...]
+
+
+class LeftOut(NamedTuple):
+    """What the project has excluded since the model was built. Workers cannot read params.yaml."""
+
+    documents: frozenset[int]
+    text: Removed
 
 
 class Cluster:
@@ -61,10 +68,15 @@ class Cluster:
                 if any("real" in request.values for request in own):  # only this process has the corpus
                     tasks.append(partial(self._service.answers, own))
                 else:
-                    tasks.append(self._client.submit(_answer, self._order, self._files, own, pure=False).result)
+                    task = self._client.submit(_answer, self._order, self._files, self._left_out(), own, pure=False)
+                    tasks.append(task.result)
             if not tasks:
                 return
             yield from tasks.popleft()()
+
+    def _left_out(self) -> LeftOut:
+        service = self._service
+        return LeftOut(frozenset() if service.writer.is_local else service.withdrawn(), service.removed_since())
 
 
 @contextmanager
@@ -82,8 +94,7 @@ def connected(address: str, service: Service, model: str, device: Device) -> Ite
         raise TransientError(f"The scheduler at {address} does not answer. Start it with `dask scheduler`.") from error
     names = [MANIFEST, *service.manifest.files] if service.manifest else []
     files = {name: (service.folder / name).read_bytes() for name in names} if service.folder else {}
-    withdrawn = frozenset() if service.writer.is_local else service.withdrawn()
-    order = Order(model, service.reranker_facts.get("reranker"), device, withdrawn, _identity_of(service))
+    order = Order(model, service.reranker_facts.get("reranker"), device, _identity_of(service))
     with client:
         if not client.nthreads():
             say(f"Waiting for a worker. Start one with `dask worker {address}`.")
@@ -101,20 +112,22 @@ def connected(address: str, service: Service, model: str, device: Device) -> Ite
 
 def _identity_of(service: Service) -> tuple[tuple[str, str], ...]:
     return (
-        ("release of wordpin", version("wordpin")),
+        ("release of wordpin", __version__),
         ("model", service.digest),
         ("critic", service.critic.digest if service.critic else "none"),
         ("reranker", str(service.reranker_facts.get("reranker_sha256"))),
     )
 
 
-def _answer(order: Order, files: Files, requests: list[Request]) -> list[Answer]:
+def _answer(order: Order, files: Files, left_out: LeftOut, requests: list[Request]) -> list[Answer]:
     """On a worker. Its threads share one model, and so one batch."""
     with _loading:
         if order not in _loaded:
             _loaded.clear()
             _loaded[order] = _load(order, files)
         service = _loaded[order]
+        service.withdrawn = lambda: left_out.documents  # type: ignore[method-assign]
+        service.removed_since = lambda: left_out.text  # type: ignore[method-assign]
     return list(service.answers(requests))
 
 
@@ -124,7 +137,7 @@ def _load(order: Order, files: Files) -> Service:
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_bytes(content)
         service = Service.load(folder if files else order.model, order.reranker, device=order.device)
-    service.root, service.withdrawn = None, lambda: order.withdrawn  # type: ignore[method-assign]
+    service.root = None
     for (what, wanted), (_, own) in zip(order.identity, _identity_of(service), strict=True):
         if own != wanted:
             raise SetupError(f"A worker's {what} is {own:.16}, and this command's is {wanted:.16}. Make them the same.")

@@ -122,8 +122,6 @@ def _is_doubtful(sentence: Sentence) -> bool:
 
 def _keys_of(sentence: Sentence) -> list[str]:
     """Two sentences share a key if they differ only in their order, or in one word that is added or replaced."""
-    words = list(filter(is_word, sentence.tokens))
-    bag = sorted(words)
+    bag = sorted(filter(is_word, sentence.tokens))
     shortened = [[*bag[:at], *bag[at + 1 :]] for at in range(len(bag))] if len(bag) >= FEWEST_WORDS else []
-    # The first is the key by which release 0.2.0 knew a sentence.
-    return [" ".join(words), *(f"~{' '.join(each)}" for each in (bag, *shortened))]
+    return [" ".join(each) for each in (bag, *shortened)]

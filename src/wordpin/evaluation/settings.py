@@ -81,5 +81,6 @@ class Gate(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class Retraining(Settings):
+    push_source: bool = False  # send the raw files to DVC's remote too, with any personal data that they have
     studies: bool = True  # also rerun the papers' studies
     gate: Gate = field(default_factory=Gate)

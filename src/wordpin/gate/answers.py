@@ -20,6 +20,7 @@ class Side:
     def __init__(self, model: Bundle, earlier: Sequence[Decision]) -> None:
         # With the project, so that the champion sends no text that is being removed.
         self._service = Service.of(model, root=find_project())
+        self._service.require_critic()
         critic, writer = self._service.critic, model.writer
         facts = [model.manifest.digest, this_platform(writer.device_name), critic and critic.digest]
         self.key = digest_of(facts) if writer.is_local else None  # all that decides an answer, but for its request

@@ -91,7 +91,8 @@ def data_change(champion: Bundle, held_out: list[list[str]], paths: CorpusPaths)
         "words_lost": len(before.word_counts.keys() - now.word_counts.keys()),
     }
     # A writer that learns from a sample of fixed size is no worse for a cut export, so the gate would not see one.
-    is_removal = any(withdrawal_since(paths.root, champion.manifest))
+    since = withdrawal_since(paths.root, champion.manifest)
+    is_removal = since.excluded or (any(since) and read_json(paths.split_counts).get("personal", {}).get("kinds"))
     lost = 0.0 if is_removal else max(1 - len(train) / max(counts["sentences_before"], 1), 0.0)
     drifts = {
         "size_drift": Drift(lost, lambda each: 0),

@@ -11,7 +11,7 @@ from wordpin.gate import held_out, writing
 from wordpin.gate.answers import ANSWERED_BY, Decision
 from wordpin.gate.requests import requests_for
 from wordpin.generator.bundle import Bundle
-from wordpin.generator.withdrawn import withdrawal_in
+from wordpin.generator.withdrawn import withdrawal_of
 
 REQUESTS, FEW_REQUESTS = 60, 30  # with the second, two pretrained writers take under three minutes on two cores
 LUCK = 0.01  # what another seed alone can gain on held-out text, which an interval over sentences does not cover
@@ -95,7 +95,7 @@ def _no_gain(score: dict[str, float], gate: Gate) -> str:
 
 def _is_removal(champion: Bundle, challenger: Bundle) -> bool:
     """`exclude` has grown, or more personal data is left out, and the text has changed with that."""
-    old, new = (withdrawal_in(each.manifest.parameters) for each in (champion, challenger))
+    old, new = (withdrawal_of(each.manifest) for each in (champion, challenger))
     before, now = ((each.manifest.splits, each.manifest.files.get(REMOVED)) for each in (champion, challenger))
     added, checks = new.beyond(old), challenger.manifest.checks
     has_any = any(check.name == "personal_data" and not check.found.endswith(NONE_FOUND) for check in checks)

@@ -1,15 +1,18 @@
 """A generator's folder: all that it needs to write, and none of its training text."""
 
 import shutil
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 from pyarrow import ArrowInvalid
 from safetensors import SafetensorError
 
 from wordpin.constraints.base import Scope
 from wordpin.corpus.encoded import Sentences
+from wordpin.corpus.rare import RareSpans, rare_words
 from wordpin.corpus.removed import Removed
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import UserError
@@ -25,6 +28,7 @@ from wordpin.writers.base import Stored, Writer
 from wordpin.writers.learned import LEARNED, load_learned
 from wordpin.writers.registry import FIRST_WRITER, writer_named
 from wordpin.writers.rules import SearchRules
+from wordpin.writers.texts import split_rows
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,7 @@ def _stored(folder: Path, manifest: Manifest, device: Device) -> Stored:
         is_english=is_english(vocabulary.ids),
         end_marks=tuple(vocabulary.decode(manifest.end_marks)),
         holds_removed=Removed.load(folder).is_in,
+        holds_rare_span=RareSpans.load(folder, vocabulary).is_in,
     )
     return Stored(
         folder=folder,
@@ -84,6 +89,7 @@ def write_bundle(paths: CorpusPaths, folder: Path, origin: Origin, rules: Search
     shutil.copyfile(paths.vocabulary, folder / "vocabulary.parquet")
     Removed.save(folder, set(Removed.load(paths.splits).keys.tolist()))
     base = kind.function("pack")(paths, folder, train, origin.parameters)
+    _save_rare_spans(paths, folder, vocabulary, kind.knows_only_vocabulary)
     files = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
     manifest = Manifest(
         **dict(origin),
@@ -103,6 +109,16 @@ def write_bundle(paths: CorpusPaths, folder: Path, origin: Origin, rules: Search
     )
     manifest.save(folder)
     return manifest
+
+
+def _save_rare_spans(paths: CorpusPaths, folder: Path, vocabulary: Vocabulary, knows_only_vocabulary: bool) -> None:
+    """A hash confirms a guess, so the bundle gets only those of the spans that its writer may have learned."""
+    parts = [rows for part, rows in load_learned(folder / LEARNED).items() if part != "discriminators"]
+    cased = split_rows(paths, "train", "cased", len(parts[0])).filter(np.any(parts, axis=0))
+    sentences: Iterable[list[str]] = (text.lower().split(" ") for text in cased.to_pylist())
+    if knows_only_vocabulary:
+        sentences = (vocabulary.decode(vocabulary.encode(tokens)) for tokens in sentences)
+    RareSpans.save(folder, sentences, rare_words(paths.split("train")), vocabulary)
 
 
 def label_counts(sentences: Sentences, attributes: dict[str, list[str]]) -> dict[str, dict[str, int]]:

@@ -3,7 +3,7 @@
 import itertools
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,8 +14,9 @@ from wordpin.calls import stop_if_over
 from wordpin.constraints.base import Candidate, Constraints
 from wordpin.corpus.cleanness import blemishes, names_in
 from wordpin.corpus.encoded import LABEL_PREFIX
-from wordpin.corpus.exclusion import Exclusions, place_of
+from wordpin.corpus.exclusion import excluded_rows, place_of
 from wordpin.corpus.personal import personal_kinds
+from wordpin.corpus.removed import keys_of
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import CheckError, UserError
 from wordpin.generator.merits import merit, telling
@@ -54,10 +55,9 @@ class RealSentences:
             self._vocabulary = Vocabulary.load(model.file("vocabulary/vocabulary.parquet", "vocabulary.parquet"))
             splits = [model.file(name) for name in manifest.splits if name.startswith("splits/")]
         except (CheckError, OSError) as error:
-            raise UserError(f"Real sentences need the model's corpus. {error}") from error
+            raise UserError(f"Real sentences and exclusions need the model's corpus. {error}") from error
         table = pl.concat(pl.read_parquet(path, glob=False) for path in splits)
-        last_line = pl.col("own_line" if "own_line" in table.columns else "line").max().over("file", "line")
-        self._whole = table.with_columns(last_line=last_line, spaced=" " + pl.col("cased").str.to_lowercase() + " ")
+        self._whole = table.with_columns(spaced=" " + pl.col("cased").str.to_lowercase() + " ")
         self._kept: tuple[Withdrawal, pl.DataFrame] = Withdrawal(), self._whole
 
     def find(self, constraints: Constraints, rules: SearchRules, poor_too: bool) -> Iterator[Found]:
@@ -88,6 +88,10 @@ class RealSentences:
     def withdrawn(self) -> frozenset[int]:
         return frozenset(self._whole["document"].filter(~self._whole["id"].is_in(self._not_excluded()["id"].implode())))
 
+    def keys_of_excluded(self, entries: Sequence[str]) -> set[int]:
+        """Returns the hashes of the sentences in the documents that these entries of `exclude` name."""
+        return keys_of(self._whole["cased"].filter(excluded_rows(self._whole, entries)).str.split(" ").to_list())
+
     def _candidates(self, constraints: Constraints) -> pl.DataFrame:
         rows, spaced = self._not_excluded(), pl.col("spaced")
         tokeniser = constraints.scope.tokeniser
@@ -116,7 +120,7 @@ class RealSentences:
                 stop_if_over()
                 text, source = self._found(row)
                 [candidate] = constraints.candidates([text])
-                if not constraints.fault(candidate):
+                if not constraints.fault(candidate) and not constraints.is_removed_since(candidate):
                     yield Found(candidate, source), cost
 
     def _ranked(self, batch: pl.DataFrame, constraints: Constraints) -> list[tuple[dict[str, Any], float]]:
@@ -158,7 +162,7 @@ class RealSentences:
     def _not_excluded(self) -> pl.DataFrame:
         """By params.yaml as it is now, so that a removal holds before the model is retrained."""
         if (since := withdrawal_since(self._root, self._manifest)) != self._kept[0]:
-            rows = self._whole.filter(~Exclusions(since.excluded).mark(self._whole))
+            rows = self._whole.filter(~excluded_rows(self._whole, since.excluded))
             if since.personal:  # whole documents, since Source and an endpoint's examples go by those
                 kinds = rows["personal"] if "personal" in rows.columns else personal_kinds(rows["text"])
                 rows = rows.filter(~pl.col("document").is_in(rows["document"].filter(kinds.is_not_null()).implode()))

@@ -9,13 +9,15 @@ from typing import Any
 import numpy as np
 import torch
 
-from wordpin.constraints.base import RULES_VERSION
 from wordpin.errors import UserError
 from wordpin.generator.request import Request
 from wordpin.hub.files import ModelFiles
 from wordpin.lineage.manifest import digest_of
+from wordpin.version import __version__
 from wordpin.writers.base import Writer
 
+# A receipt's format version also names the rules for writing. Raise it whenever a seed may give other sentences.
+RULES_VERSION = 4
 LONG_LIST = 50  # words
 Row = dict[str, Any]  # a sentence as plain data
 
@@ -24,7 +26,7 @@ Row = dict[str, Any]  # a sentence as plain data
 def this_platform(gpu: str) -> dict[str, str]:
     """What can change the rounding, and with it now and then a sentence."""
     return {
-        "wordpin": version("wordpin"),
+        "wordpin": __version__,
         "torch": str(torch.__version__),
         "numpy": np.__version__,
         "machine": f"{platform.system()} {platform.machine()} {torch.backends.cpu.get_cpu_capability()}",

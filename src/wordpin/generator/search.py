@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordpin.constraints.base import Candidate, Constraints
+from wordpin.constraints.novelty import REMOVED
 from wordpin.generator.gibbs import GibbsSampler
 from wordpin.generator.merits import merit, telling
 from wordpin.text.tokens import Phrase, phrases
@@ -36,6 +37,7 @@ class Search:
         self._most_kept, critic = writer.max_kept_per_round, constraints.scope.critic
         self._drafting, self._taken = writer.draft(constraints, seed), list[Entrant]()
         self._gibbs = GibbsSampler(critic.masked, constraints, writer.rules, seed) if critic else None
+        self._withheld = 0
         self.found: list[tuple[int, Entrant]] = []  # each with its index in the request's sequence
 
     def steps(self, wanted: int, known: Collection[list[str]] = ()) -> Steps[None]:
@@ -47,7 +49,7 @@ class Search:
                 entrants = yield from self._criticised(entrants, self._gibbs)
             rounds += 1
             self._keep(entrants, wanted, known)
-            if len(self.found) == wanted or rounds >= self._rules.spare_rounds + len(self._taken):
+            if len(self.found) == wanted or rounds >= self._rules.spare_rounds + len(self._taken) - self._withheld:
                 return
             yield None
 
@@ -108,7 +110,11 @@ class Search:
             if fault := self.constraints.fault(entrant.candidate):
                 self._drafting.tally.faults[fault] += 1
                 continue
-            if entrant.candidate.tokens not in known:
+            if self.constraints.is_removed_since(entrant.candidate):
+                # It keeps its index, so that the receipts of later sentences still replay.
+                self._drafting.tally.faults[REMOVED] += 1
+                self._withheld += 1
+            elif entrant.candidate.tokens not in known:
                 self.found.append((len(self._taken), entrant))
             self._taken.append(entrant)
             self.constraints.remember(entrant.candidate)

@@ -15,17 +15,19 @@ from typing import TYPE_CHECKING, Any, Self
 import torch
 
 from wordpin.calls import Call, OutOfTimeError, current_call, stop_if_over
+from wordpin.console import say
 from wordpin.constraints import registry
 from wordpin.constraints.base import Constraints, Scope
+from wordpin.corpus.removed import Removed
 from wordpin.critic.critic import Critic, load_critic
-from wordpin.errors import SetupError, UserError
+from wordpin.errors import SetupError, TransientError, UserError
 from wordpin.generator.bundle import Bundle
 from wordpin.generator.loop import Job, SearchLoop
 from wordpin.generator.receipts import ListsOnce, receipt_of
 from wordpin.generator.request import Request
 from wordpin.generator.search import Search
 from wordpin.generator.sentence import Answer, Sentence, sentence_of
-from wordpin.generator.withdrawn import Withdrawal, withdrawal_since
+from wordpin.generator.withdrawn import Stated, Withdrawal, stated_in, withdrawal_of, withdrawal_since
 from wordpin.hub.files import find_model
 from wordpin.hub.judges import CausalModel
 from wordpin.lineage.manifest import Manifest, digest_of
@@ -71,6 +73,7 @@ class Service:
         """`root` is the project that holds the model's corpus, if one is at hand."""
         self.writer, self.digest, self.manifest, self.root = writer, digest, manifest, root
         self.folder: Path | None = None  # of its bundle, while it is open
+        self._removed: tuple[Stated | None, Removed] = None, Removed()
         self.loop = SearchLoop(writer.runtime, writer.batch_size)
         self.reranker = CausalModel(find_model(reranker)) if reranker else None
         self.reranker_facts: dict[str, Any] = {}
@@ -87,7 +90,7 @@ class Service:
     def prepare(self) -> None:
         if not self.writer.is_local:
             self.writer.check(registry.parse({}, self.writer.scope))  # it needs its address
-        _ = self.critic
+        _ = self.critic, self.removed_since()
 
     @classmethod
     @contextmanager
@@ -132,13 +135,43 @@ class Service:
 
     @cached_property
     def critic(self) -> Critic | None:
-        """Loaded when it is first needed, so that `replay` can put None here for a receipt that names none."""
+        """It is loaded when it is first needed, so that `replay` can put None here for a receipt that names none.
+
+        A bundle writes offline too. So single sentences go on without a critic that cannot be had, and have no `sense`.
+        """
+        try:
+            return self._load_critic()
+        except TransientError as error:
+            say(f"wordpin: Sentences are not checked for sense, and will be poorer. {error}")
+            return None
+
+    def require_critic(self) -> None:
+        """For work that relies on the critic, such as a data set. It stops unless the user chose to go without."""
+        self.critic = self._load_critic()
+
+    def _load_critic(self) -> Critic | None:
         device = self.writer.runtime.device if self.writer.runtime else torch.device("cpu")  # the one in the receipt
         return load_critic(device) if self.writer.scope.is_english else None
 
     @property
     def scope(self) -> Scope:
-        return replace(self.writer.scope, critic=self.critic, withdrawn=self.withdrawn)
+        return replace(
+            self.writer.scope,
+            critic=self.critic,
+            withdrawn=self.withdrawn,
+            holds_removed_since=lambda tokens: self.removed_since().is_in(tokens),
+        )
+
+    def removed_since(self) -> Removed:
+        """The text that its project has excluded since the model was built."""
+        if not self.root or not self.manifest:
+            return Removed()
+        if (stated := stated_in(self.root, self.manifest.corpus)) is not self._removed[0]:
+            added = stated.withdrawal.beyond(withdrawal_of(self.manifest)).excluded
+            by_hand = [entry for entry in added if entry not in stated.forgotten]
+            keys = stated.keys | (self.corpus.keys_of_excluded(by_hand) if by_hand else set())
+            self._removed = stated, Removed.of(keys)
+        return self._removed[1]
 
     def withdrawn(self) -> frozenset[int]:
         """The documents that its project has excluded since the model was built."""

@@ -18,6 +18,12 @@ def has_commit(commit: str) -> bool:
     return _git("cat-file", "-t", "--end-of-options", commit) == "commit"
 
 
+def committed(paths: list[Path]) -> list[str]:
+    """Those of the paths, relative to the current folder, that git tracks."""
+    tracked = set(_git("ls-files", "-z").split("\0"))
+    return [path.as_posix() for path in paths if path.as_posix() in tracked]
+
+
 def git_user() -> str:
     return _git("config", "user.name") or getpass.getuser()
 

@@ -21,7 +21,8 @@ MANIFEST, CARD, SIGNATURE = "manifest.json", "README.md", "model.sig"  # the fil
 MANIFEST_VERSION = (
     3  # 2 added `rules`, `writer`, `base` and `tokens_version`; 3 `learned`, `ancestors`, a base's licence
 )
-OPTIONAL_PARTS = {"base", "removed.parquet"}  # of a bundle, which change its sentences if they are there
+# These parts of a bundle change its sentences if they are there.
+OPTIONAL_PARTS = {"base", "removed.parquet", "rare_spans.parquet"}
 
 
 class _Part(BaseModel):

@@ -15,7 +15,7 @@ from wordpin.errors import CheckError
 from wordpin.lineage.cache import Cache
 from wordpin.lineage.lock import Lock
 from wordpin.lineage.manifest import MANIFEST, Manifest
-from wordpin.lineage.versions import Record, local_records
+from wordpin.lineage.versions import HELD_OUT, Record, held_out_of, local_records
 from wordpin.paths import CorpusPaths, built_generators, champions
 from wordpin.storage import sha256_of
 from wordpin.writers.learned import LEARNED, load_learned
@@ -53,6 +53,11 @@ class Model:
     def learned(self) -> dict[str, NDArray[np.bool_]] | None:
         """For each part of the writer, the rows of the encoded train split that it was trained on, if recorded."""
         return load_learned(self.file(f"generator/{LEARNED}")) if LEARNED in self.manifest.files else None
+
+    def held_out(self) -> list[list[str]]:
+        """The gate's sample of its dev sentences. Only the clone that built it has that in the record."""
+        sample = self.record and self.record.folder / HELD_OUT
+        return held_out_of(sample if sample and sample.exists() else self.file("splits/dev.parquet"))
 
     def _copies(self, path: str) -> Iterator[Path]:
         yield self.root / path

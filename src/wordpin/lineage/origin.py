@@ -10,10 +10,10 @@ from wordpin.lineage.manifest import Build, DataCheck, Manifest, Origin, Source
 from wordpin.paths import CorpusPaths
 from wordpin.storage import read_json, sha256_of
 from wordpin.tables import Table, page
+from wordpin.version import __version__
 from wordpin.writers.registry import writer_named
 
 LIBRARIES = (
-    "wordpin",
     "torch",
     "numpy",
     "polars",
@@ -29,7 +29,8 @@ LIBRARIES = (
 def origin_of(paths: CorpusPaths, parameters: dict[str, Any]) -> Origin:
     splits = [path_of(name) for path_of in (paths.split, paths.encoded) for name in SPLITS]
     checks = read_json(paths.checks)["checks"]
-    libraries = {"python": platform.python_version(), **{name: version(name) for name in LIBRARIES}}
+    libraries = {"python": platform.python_version(), "wordpin": __version__}
+    libraries |= {name: version(name) for name in LIBRARIES}
     return Origin(
         sources=Source(**read_json(paths.source_record)),
         word_vectors=Source(**read_json(paths.glove_record)),

@@ -20,7 +20,7 @@ from wordpin.lineage.manifest import SIGNATURE, Manifest
 from wordpin.lineage.ownership import knows_any, shares_history
 from wordpin.lineage.store import has_store, mlflow_errors, open_client, server_uri, store_in_use
 from wordpin.lineage.tracking import COMMIT_TAG, tracked_run
-from wordpin.lineage.versions import Record, local_records
+from wordpin.lineage.versions import HELD_OUT, Record, local_records
 from wordpin.paths import CHAMPIONS
 from wordpin.storage import flattened, sha256_of
 
@@ -142,8 +142,10 @@ class Registry:
         return self.aliased()
 
     def mirror(self, version: Version, record: Record) -> None:
-        with mlflow_errors():
-            self.client.log_artifacts(version.run_id, str(record.folder), RECORD)
+        """Sends the record to MLflow, without its sample of the corpus."""
+        with mlflow_errors(), tempfile.TemporaryDirectory() as folder:
+            shutil.copytree(record.folder, folder, ignore=shutil.ignore_patterns(HELD_OUT), dirs_exist_ok=True)
+            self.client.log_artifacts(version.run_id, folder, RECORD)
         self.tag(version, {RECORD: "stored"})
 
     @staticmethod

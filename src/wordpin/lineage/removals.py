@@ -1,5 +1,6 @@
 """The record of what `wordpin forget` did. It belongs in git, and holds ids and hashes, never the text."""
 
+from collections.abc import Collection
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -9,24 +10,25 @@ from wordpin.paths import REMOVALS
 from wordpin.storage import read_json, write_json
 
 
-def _path(corpus: str) -> Path:
-    return REMOVALS / f"{corpus}.json"
+def record_path(corpus: str, root: Path = Path()) -> Path:
+    return root / REMOVALS / f"{corpus}.json"
 
 
-def entries_of(corpus: str) -> list[dict[str, Any]]:
-    return read_json(_path(corpus))["entries"] if _path(corpus).exists() else []
+def entries_of(corpus: str, root: Path = Path()) -> list[dict[str, Any]]:
+    path = record_path(corpus, root)
+    return read_json(path)["entries"] if path.exists() else []
 
 
 def add_entry(corpus: str, action: str, **facts: Any) -> Path:
     entry = {"action": action, "by": git_user(), "at": datetime.now(UTC).isoformat(timespec="seconds"), **facts}
-    write_json(_path(corpus), {"entries": [*entries_of(corpus), entry]})
-    return _path(corpus)
+    write_json(record_path(corpus), {"entries": [*entries_of(corpus), entry]})
+    return record_path(corpus)
 
 
-def in_force(corpus: str, exclude: list[str]) -> dict[str, list[str]]:
+def in_force(corpus: str, exclude: Collection[str], root: Path = Path()) -> dict[str, list[str]]:
     """The documents and keys of removals that `exclude` still lists. They outlive the text in the source."""
     listed = set(exclude)
-    entries = [e for e in entries_of(corpus) if e["action"] == "excluded" and listed.intersection(e["documents"])]
+    entries = [e for e in entries_of(corpus, root) if e["action"] == "excluded" and listed.intersection(e["documents"])]
     return {
         key: sorted({value for entry in entries for value in entry[key]}) for key in ("documents", "keys") if entries
     }

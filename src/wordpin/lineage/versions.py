@@ -1,6 +1,7 @@
 """The record that is kept of each registered version, in the project and, as a mirror, with its MLflow run.
 
-It holds the version's manifest, `dvc.lock`, `params.yaml` and metrics, and a sample of its held-out sentences.
+It holds the version's manifest, `dvc.lock`, `params.yaml` and metrics. The project's own copy also has a sample of its
+held-out sentences, which is never sent to MLflow.
 Reading it needs neither MLflow nor torch.
 """
 
@@ -54,7 +55,8 @@ class Record:
     def changed_files(self) -> list[Path]:
         hashes = read_json(self.folder / HASHES)["sha256"] if (self.folder / HASHES).exists() else {HASHES: None}
         found = _hashes(self.folder)
-        return [self.folder / name for name in hashes | found if hashes.get(name, "") != found.get(name, "absent")]
+        names = [name for name in hashes | found if name != HELD_OUT or (name in hashes and name in found)]
+        return [self.folder / name for name in names if hashes.get(name, "") != found.get(name, "absent")]
 
     def write(self, decision: dict[str, Any] | None = None) -> None:
         """Copies the record's files from the workspace."""
@@ -86,6 +88,8 @@ class Record:
             if self.folder.exists() and (other := self.manifest.digest) != digest:
                 with atomically(self.folder.with_name(f"former-{other[:16]}")) as former:
                     shutil.copytree(self.folder, former)
+            elif (self.folder / HELD_OUT).exists() and not (partial / HELD_OUT).exists():
+                shutil.copyfile(self.folder / HELD_OUT, partial / HELD_OUT)
 
 
 def held_out_of(path: Path) -> list[list[str]]:

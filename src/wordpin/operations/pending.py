@@ -43,12 +43,12 @@ class Pending:
         return version is not None and is_decided(version, self._gate)
 
 
-def sync_champion(registry: Registry) -> Version | None:
+def sync_champion(registry: Registry, settings: Retraining) -> Version | None:
     """Serves the registry's champion, and pushes a version that was built without retraining. Returns the champion."""
     with project_lock("champion"):
         if champion := registry.champion():
             serve_locally(registry, champion)
-    push_versions(registry)
+    push_versions(registry, with_source=settings.push_source)
     return champion
 
 

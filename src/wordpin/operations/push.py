@@ -17,11 +17,15 @@ from wordpin.paths import CorpusPaths
 PUSHED_TAG, UNPUSHED_TAG = "pushed_to", "not_pushed"
 
 
-def push_versions(registry: Registry) -> None:
-    """Those that this project made or fetched, and that the remote's present address does not have yet."""
+def push_versions(registry: Registry, *, with_source: bool) -> None:
+    """Pushes those that this project made or fetched, and that the remote's present address does not have yet.
+
+    The raw files go only `with_source`, since they have all the text that was dropped or excluded.
+    """
     if not (url := default_remote()):
         return
     place = hashlib.sha256(url.encode()).hexdigest()[:16]  # a URL may hold a password
+    place += "" if with_source else " without the source"
     locks = {record.manifest.digest: record.folder / LOCK for record in local_records(Path())}
     if ((built := CorpusPaths(registry.corpus).generator) / MANIFEST).exists():
         locks[Manifest.load(built).digest] = LOCK
@@ -29,21 +33,21 @@ def push_versions(registry: Registry) -> None:
         if version.tags.get(PUSHED_TAG) == place or not (lock := locks.get(version.tags.get(DIGEST_TAG))):
             continue
         if lock == LOCK:
-            dvc("push", *locked_stages())
-        if not (missing := _push(Lock.load(lock), registry.corpus)):
+            dvc("push", *(name for name in locked_stages() if not name.startswith("fetch@")))
+        if not (missing := _push(Lock.load(lock), registry.corpus, with_source)):
             registry.tag(version, {PUSHED_TAG: place})
         elif version.tags.get(UNPUSHED_TAG) != (problem := f"{missing[0]} is in neither DVC's cache nor its remote"):
             say(f"{registry.corpus}: version {version.version} cannot be restored, since {problem}.")
             registry.tag(version, {UNPUSHED_TAG: problem})
 
 
-def _push(lock: Lock, corpus: str) -> list[str]:
+def _push(lock: Lock, corpus: str, with_source: bool) -> list[str]:
     """Returns the paths that the remote still lacks. `dvc push` passes over those, and ends well."""
     from dvc.repo import Repo
     from dvc_data.hashfile.hash_info import HashInfo
 
     cache, paths = Cache(Path()), dict[str, str]()
-    for out in needed_outputs(lock, corpus):
+    for out in needed_outputs(lock, corpus, with_source=with_source):
         paths |= {md5: path for path, md5 in (cache.files_of(out) or {}).items()} | {out.md5: out.path}
     try:
         with Repo() as repo:

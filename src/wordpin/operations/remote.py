@@ -2,18 +2,20 @@
 
 import shutil
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
-from ruamel.yaml import YAML
-
 from wordpin.console import say
-from wordpin.errors import UserError
+from wordpin.errors import CheckError, UserError
 from wordpin.lineage.cache import Cache
 from wordpin.lineage.lock import Entry, Lock
+from wordpin.lineage.models import Model
 from wordpin.lineage.versions import Record, local_records
 from wordpin.operations.graph import PLAN, default_remote, dvc, read_graph
-from wordpin.paths import METRICS, PLANS
+from wordpin.operations.remote_files import fetch_from_remote
+from wordpin.paths import METRICS, PLANS, CorpusPaths, is_source
 from wordpin.pipeline.params import load_params
+from wordpin.pipeline.params_edit import with_removals_of
 from wordpin.pipeline.plan import write_plans
 from wordpin.storage import md5_of, write_bytes
 
@@ -21,16 +23,15 @@ LOCK, PARAMS = Path("dvc.lock"), Path("params.yaml")
 
 
 def restore(record: Record) -> None:
-    """Makes the project's parameters, data and models those of a version, or changes nothing."""
+    """Makes the project's parameters, data and models those of a version, or changes nothing. Removals stay."""
     if changed := record.changed_files():
         raise UserError(f"{changed[0]} was changed. Delete {record.folder}, to fetch it again from MLflow.")
     before = {path: path.read_bytes() if path.exists() else None for path in (LOCK, PARAMS)}
-    is_stored = before[PARAMS] in [(other.folder / PARAMS).read_bytes() for other in local_records(Path())]
-    if not is_stored and subprocess.run(["git", "status", "--porcelain", "--", PARAMS], capture_output=True).stdout:
-        raise UserError("params.yaml has changes that git does not have. Commit or discard them first.")
-    excluded = _exclusions(record.corpus)
+    present = _checked_params()
+    stored = (record.folder / PARAMS).read_bytes()
+    restored = with_removals_of(present, stored) if present else stored
     try:
-        write_bytes(PARAMS, (record.folder / PARAMS).read_bytes())
+        write_bytes(PARAMS, restored)
         if missing := _fetch(record):
             raise UserError(f"{missing[0]} of {record.uri} is in neither DVC's cache nor its remote.")
     except BaseException:
@@ -39,8 +40,34 @@ def restore(record: Record) -> None:
         raise
     _check_out(record)
     say(f"Restored {record.uri}.")
-    if lost := excluded - _exclusions(record.corpus):
-        say(f"Its params.yaml does not exclude {', '.join(sorted(lost))}. Add that again before you retrain.")
+    if restored != stored:
+        say("params.yaml still leaves out the text that has been removed since, so `dvc repro` will train without it.")
+
+
+def _checked_params() -> bytes | None:
+    """Returns the present params.yaml, unless it has changes that restoring would lose."""
+    if not PARAMS.exists():
+        return None
+    present = PARAMS.read_bytes()
+    stored = ((record.folder / PARAMS).read_bytes() for record in local_records(Path()))
+    is_changed = subprocess.run(["git", "status", "--porcelain", "--", PARAMS], capture_output=True).stdout
+    if is_changed and not any(with_removals_of(present, each) == present for each in stored):
+        raise UserError("params.yaml has changes that git does not have. Commit or discard them first.")
+    return present
+
+
+def fetched_held_out(record: Record) -> list[list[str]]:
+    """A version's dev sentences, for the gate. A clone that did not build it fetches them from DVC's remote."""
+    model, splits = Model(Path(), record.manifest, record), CorpusPaths(record.corpus).splits
+    with suppress(CheckError):
+        return model.held_out()
+    if not default_remote():
+        raise UserError(
+            f"The gate needs the dev sentences of {record.uri}, which another clone built. Give the clones a DVC "
+            "remote that they share, and run `wordpin retrain` in that one."
+        )
+    fetch_from_remote(next(out for out in needed_outputs(model.lock, record.corpus) if Path(out.path) == splits))
+    return model.held_out()
 
 
 def start_from(records: list[Record]) -> None:
@@ -62,10 +89,11 @@ def start_from(records: list[Record]) -> None:
     _check_out(nearest)
 
 
-def needed_outputs(lock: Lock, corpus: str) -> list[Entry]:
+def needed_outputs(lock: Lock, corpus: str, *, with_source: bool = False) -> list[Entry]:
     """Of `bundle` and its upstream stages: what DVC must hold for a version to be restored."""
     outs = (out for name in lock.upstream([f"bundle@{corpus}"]) if name != PLAN for out in lock.stages[name].outs)
-    return [out for out in outs if out.md5 and not Path(out.path).is_relative_to(METRICS)]
+    cached = [out for out in outs if out.md5 and not Path(out.path).is_relative_to(METRICS)]
+    return [out for out in cached if with_source or not is_source(Path(out.path))]
 
 
 def _fetch(record: Record) -> list[str]:
@@ -88,7 +116,3 @@ def locked_stages() -> list[str]:
     """The stages to name in DVC's commands, so that they leave the user's other tracked files alone."""
     locked = Lock.load(LOCK).stages
     return [name for name in read_graph() if name in locked]
-
-
-def _exclusions(corpus: str) -> set[str]:
-    return set(YAML(typ="safe").load(PARAMS)["corpora"].get(corpus, {}).get("exclude", []))

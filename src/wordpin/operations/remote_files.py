@@ -45,3 +45,16 @@ def delete_from_remote(name: str, md5s: set[str]) -> None:
             get_index(remote).clear()  # or DVC would go on believing that the remote has them
     except Exception as error:
         raise TransientError(f"Files cannot be deleted from DVC's remote {name}: {error!s:.300}") from error
+
+
+def fetch_from_remote(out: Entry) -> None:
+    """Copies one output, with all its files, from the default remote into DVC's cache."""
+    from dvc.repo import Repo
+    from dvc_data.hashfile.hash_info import HashInfo
+
+    try:
+        with Repo() as repo:
+            remote = repo.cloud.get_remote_odb()
+            repo.cloud.transfer(remote, repo.cache.local, [HashInfo("md5", out.md5)], shallow=False)
+    except Exception as error:
+        raise TransientError(f"{out.path} cannot be fetched from DVC's remote: {error!s:.300}") from error

@@ -21,14 +21,14 @@ from wordpin.lineage.ancestor import name_ancestor, named_ancestor
 from wordpin.lineage.lock import Lock
 from wordpin.lineage.registry import DECISION_TAG, DIGEST_TAG, JUDGED_TAG, Registry, Version, judged_against
 from wordpin.lineage.signing import KEY_VARIABLE, Signer
-from wordpin.lineage.versions import DECISION, HELD_OUT, Record, held_out_of, local_records
+from wordpin.lineage.versions import DECISION, Record, held_out_of, local_records
 from wordpin.operations.champion import choose_version, make_champion, serve_locally
 from wordpin.operations.graph import PLAN, read_graph, run_stage
 from wordpin.operations.lock import project_lock
 from wordpin.operations.pending import Pending, corpora_of, is_decided, nothing_new, sync_champion
 from wordpin.operations.pipeline import TASK_RUNNER, attach_metrics, run_stages
 from wordpin.operations.push import push_versions
-from wordpin.operations.remote import start_from
+from wordpin.operations.remote import fetched_held_out, start_from
 from wordpin.operations.signatures import sign_local_copies, sign_version
 from wordpin.paths import CHAMPIONS, WORKER, CorpusPaths
 from wordpin.pipeline.params import Params, load_params
@@ -67,12 +67,14 @@ def _retrain(params: Params, registry: Registry, from_champion: bool) -> str:
     if not from_champion:  # a worker's clone has nothing to show for it, so `schedule` has asked already
         registry.require_own()
     name, corpus = registry.corpus, params.corpora[registry.corpus]
-    settings, reigning = corpus.retraining, sync_champion(registry)
+    settings, reigning = corpus.retraining, sync_champion(registry, corpus.retraining)
     if reigning and from_champion:
         run_stage(PLAN)
         latest = list(filter(registry.has_record, registry.versions()))[-1:]
         start_from(list(map(registry.record_of, [reigning, *latest])))
     run_stage(PLAN)
+    if from_champion:  # the remote may lack the raw files, and every later stage would look stale without them
+        run_stage(f"fetch@{name}")
     graph, paths = read_graph(), CorpusPaths(name)
     pending = Pending(graph, registry, settings)
     if not pending.is_empty:
@@ -88,7 +90,7 @@ def _retrain(params: Params, registry: Registry, from_champion: bool) -> str:
         if key := os.environ.get(KEY_VARIABLE):
             sign_version(signer := Signer(key), registry, version)
             sign_local_copies(signer, version.tags[DIGEST_TAG], Path())
-        push_versions(registry)
+        push_versions(registry, with_source=settings.push_source)
         if not reigning or not is_decided(version, settings.gate):
             with project_lock("champion"):
                 decision = _decide(registry, version, settings.gate, params.device)
@@ -110,7 +112,7 @@ def _choose_ancestor(champion: Record, paths: CorpusPaths, exclude: list[str]) -
 
 def _checked_changes(record: Record, paths: CorpusPaths, gate: Gate) -> dict[str, Any]:
     champion = Bundle.load(CHAMPIONS / paths.name, "cpu")
-    change = data_change(champion, held_out_of(record.folder / HELD_OUT), paths)
+    change = data_change(champion, fetched_held_out(record), paths)
     say(f"{paths.name}: against the champion's data, {change.summary(gate)}")
     if phrases := new_phrases(paths, champion.writer.scope.trained_on):
         say("\n  ".join(["Newly frequent phrases, which stop nothing:", *map(str, phrases)]))
@@ -126,7 +128,7 @@ def _decide(registry: Registry, version: Version, gate: Gate, device: Device) ->
         return {DECISION_TAG: "promoted", "reason": version.tags.get("reason", "there was no champion")}
     paths = CorpusPaths(registry.corpus)
     champion, challenger = Bundle.load(serve_locally(registry, reigning), device), Bundle.load(paths.generator, device)
-    old, new = map(held_out_of, (registry.record_of(reigning).folder / HELD_OUT, paths.split("dev")))
+    old, new = fetched_held_out(registry.record_of(reigning)), held_out_of(paths.split("dev"))
     records = [record for record in local_records(Path()) if record.corpus == registry.corpus]
     verdict = judge(champion, challenger, old, new, gate, [record.decision for record in records])
     outcome = {DECISION_TAG: "promoted" if verdict.is_promoted else "rejected", "reason": verdict.reason}

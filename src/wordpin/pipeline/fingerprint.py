@@ -20,7 +20,7 @@ PACKAGE = Path(__file__).resolve().parents[1]
 # These report on a stage, and cannot change what it writes.
 IGNORED = {
     *(f"wordpin.{name}" for name in ("console", "errors", "events", "proxy", "startup", "telemetry", "calls")),
-    *(f"wordpin.{name}" for name in ("lineage.store", "lineage.tracking", "pipeline.shared_checkpoints")),
+    *(f"wordpin.{name}" for name in ("lineage.store", "lineage.tracking", "pipeline.shared_checkpoints", "version")),
     *(f"wordpin.pipeline.{name}" for name in ("launch", "upgrade")),
 }
 # Every stage uses this module's class, so each of its methods counts only where its name is used.

@@ -1,7 +1,9 @@
-"""Makes a project's folder. It checks everything first, and only ever creates files."""
+"""Makes a project's folder. It checks everything first, and overwrites nothing."""
 
 import io
 import json
+import os
+import re
 import subprocess
 from dataclasses import asdict
 from pathlib import Path
@@ -53,8 +55,24 @@ def create_project(
             with (folder / name).open("xb") as file:
                 file.write(content)
         except FileExistsError:
-            say(f"Kept your {name}. Add to it what {TEMPLATE / name} has.")
+            if name != ".gitignore":
+                say(f"Kept your {name}. Add to it what {TEMPLATE / name} has.")
+    _keep_out_of_git(folder, corpus)
     remember_origin(folder, files)
+
+
+def _keep_out_of_git(folder: Path, corpus: Path | None) -> None:
+    """Adds the rules that .gitignore lacks. `wordpin forget` cannot reach text that has been committed."""
+    rules = [line for line in (TEMPLATE / ".gitignore").read_text().splitlines() if line and not line.startswith("#")]
+    place, project = corpus and corpus.expanduser().resolve(), folder.resolve()
+    if place and place.is_relative_to(project):
+        name = place.relative_to(project).as_posix()
+        rules.append("/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", name))
+        say(f"{name} is in .gitignore, since `wordpin forget` cannot take text out of git's history.")
+    present = (folder / ".gitignore").read_bytes()
+    if missing := [rule for rule in map(os.fsencode, rules) if rule not in present.splitlines()]:
+        with (folder / ".gitignore").open("ab") as file:
+            file.write(b"\n".join([b"", *missing, b""]))
 
 
 def _available_writer(wanted: str | None, survey: Survey | None = None, language: str = "en") -> str:
@@ -69,8 +87,11 @@ def _available_writer(wanted: str | None, survey: Survey | None = None, language
     try:
         find_model(DEFAULT_BASE)
     except WordpinError as error:
-        say(f"{error}\nSo this project gets the word-level writer. generator.writer in params.yaml changes that.")
-        return "gru"
+        raise UserError(
+            f"Nothing was written, since {DEFAULT_BASE_NAME} is not on this machine and could not be downloaded. Run "
+            "this again where the Hugging Face hub can be reached, or give --writer pretrained to fetch it later. "
+            "--writer gru needs no download, but few of its sentences make sense."
+        ) from error
     return "pretrained"
 
 

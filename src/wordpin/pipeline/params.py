@@ -94,6 +94,11 @@ class Corpus(Settings):
     data_set: DataSetSettings | None = None
     retraining: Retraining = field(default_factory=Retraining)
 
+    @property
+    def writer(self) -> str:
+        """The writer that the settings name or, if they name none, the best one for the corpus's language."""
+        return self.generator.writer or ("pretrained" if self.read.language == "en" else "gru")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Machine(Settings):

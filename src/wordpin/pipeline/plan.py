@@ -8,30 +8,30 @@ is not wanted lists only the outputs that `launch` fills with placeholders.
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
 
 from wordpin.console import signs_of_life
-from wordpin.corpus.fetch import hash_files
+from wordpin.corpus.archives import selected_files
+from wordpin.corpus.local_files import hash_files
 from wordpin.corpus.settings import Location
-from wordpin.critic.files import critic_digest
+from wordpin.critic.files import chosen_critic
 from wordpin.errors import UserError, plain_errors
 from wordpin.lineage.ancestor import named_ancestor
 from wordpin.lineage.removals import in_force
 from wordpin.models.settings import LANGUAGE_MODELS, VARIANTS
-from wordpin.paths import MACHINE, CorpusPaths, script_of
+from wordpin.paths import MACHINE, RATINGS, CorpusPaths, script_of
 from wordpin.pipeline.experiments import is_experiment, keep_served
 from wordpin.pipeline.fingerprint import Fingerprints
 from wordpin.pipeline.params import Corpus, Params, load_params
 from wordpin.pipeline.template import follow_upgrade
-from wordpin.storage import write_json
+from wordpin.storage import sha256_of, write_json
 from wordpin.training.settings import Device
 from wordpin.writers.registry import WRITERS, Job
 
-RATINGS = Path("ratings")
 STUDY_STEPS = {"train_coupled", "sample_coupled", "coupled_metrics", "ratings", "sample_gibbs", "gibbs_metrics"}
 WRITER_JOBS: dict[str, list[Job]] = {
     "train_writer": ["train"],
@@ -83,12 +83,12 @@ def is_wanted(corpus: Corpus, script: str, model: str | None) -> bool:
         return True
     if script == "train_language":
         starts_discriminators = model == "candidates" and corpus.gibbs.discriminators.start_from_candidates
-        return starts_discriminators or model in WRITERS[corpus.generator.writer].gibbs_models
+        return starts_discriminators or model in WRITERS[corpus.writer].gibbs_models
     return script not in STUDY_STEPS
 
 
 def _writer_code(corpus: Corpus, script: str) -> list[str]:
-    return [WRITERS[corpus.generator.writer].code[job] for job in WRITER_JOBS.get(script, [])]
+    return [WRITERS[corpus.writer].code[job] for job in WRITER_JOBS.get(script, [])]
 
 
 def _outputs(stage: dict[str, Any], corpus: str, model: str | None) -> list[str]:
@@ -148,16 +148,18 @@ def _gibbs_steps(corpus: Corpus, device: Device) -> Iterator[Step]:
 
 def _generator_steps(name: str, corpus: Corpus, device: Device) -> Iterator[Step]:
     generator = corpus.generator
-    recipe = WRITERS[generator.writer].recipe(generator, CorpusPaths(name).writer)
+    recipe = WRITERS[corpus.writer].recipe(generator, CorpusPaths(name).writer)
     if "base" in recipe and (folder := Path(recipe["base"]).expanduser()).is_dir():
         recipe["local_files"] = hash_files(folder)
+    if corpus.writer == "pretrained" and not generator.writer:
+        recipe["expects_english"] = True
     if "warm_start" in recipe:
         recipe["ancestor"] = recipe["warm_start"] and named_ancestor(CorpusPaths(name), corpus.exclude)
-    yield "train_writer", None, {"writer": generator.writer, **recipe, "device": device}
+    yield "train_writer", None, {"writer": corpus.writer, **recipe, "device": device}
     yield "bundle", None, {"parameters": _behind_generator(corpus)}
-    yield "generator_metrics", None, {"evaluation": generator.evaluation, "critic": critic_digest(), "device": device}
+    yield "generator_metrics", None, {"evaluation": generator.evaluation, "critic": chosen_critic(), "device": device}
     yield "judge", None, {"judges": generator.judges}
-    yield "data_set", None, {"data_set": corpus.data_set, "critic": critic_digest(), "device": device}
+    yield "data_set", None, {"data_set": corpus.data_set, "critic": chosen_critic(), "device": device}
     yield "register", None, {"experiment": True} if is_experiment() else {}
 
 
@@ -165,9 +167,10 @@ def _behind_generator(corpus: Corpus) -> dict[str, Any]:
     """The settings that shaped the bundle, for its manifest."""
     data = ("source", "exclude", "read", "sentences", "split", "vocabulary", "checks")
     shared = {**{key: getattr(corpus, key) for key in data}, "discriminators": corpus.gibbs.discriminators}
-    kind = WRITERS[corpus.generator.writer]
+    kind = WRITERS[corpus.writer]
     gibbs = {component: corpus.gibbs.recipe_of(component) for component in kind.gibbs_models}
-    return shared | gibbs | {key: getattr(corpus.generator, key) for key in kind.settings}
+    generator = replace(corpus.generator, writer=corpus.writer)
+    return shared | gibbs | {key: getattr(generator, key) for key in kind.settings}
 
 
 def _local_hashes(location: Location | None) -> dict[str, str]:
@@ -175,6 +178,6 @@ def _local_hashes(location: Location | None) -> dict[str, str]:
     if not location or not location.path or location.sha256:
         return {}
     try:
-        return hash_files(Path(location.path))
+        return {name: sha256_of(file) for name, file in selected_files(Path(location.path), location.files).items()}
     except (UserError, OSError):  # `fetch` will say so, and fail for this corpus alone
         return {location.path: "unreadable"}

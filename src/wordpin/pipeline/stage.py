@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 from pydantic import TypeAdapter
 
 from wordpin.console import signs_of_life
-from wordpin.errors import plain_errors
+from wordpin.critic.files import SWITCH, chosen_critic
+from wordpin.errors import UserError, plain_errors
 from wordpin.events import emit
 from wordpin.paths import MACHINE, CorpusPaths
 from wordpin.pipeline.launch import prepare
@@ -43,6 +44,8 @@ def run(main: Callable[[Stage], None]) -> None:
         if not prepare(plan := Path(sys.argv[1])):  # the graph of release 0.1.0 starts a script directly
             return
         stage = Stage(plan)
+        if "critic" in stage.settings and stage.settings["critic"] != chosen_critic():
+            raise UserError(f"{SWITCH} has changed since this stage was planned. Run `dvc repro plan` first.")
         if torch := sys.modules.get("torch"):  # the data stages do not import it
             torch.set_num_threads(min(stage.machine["threads"], torch.get_num_threads()))
         started = time.perf_counter()

@@ -5,14 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
+from wordpin.console import say
+from wordpin.corpus.rare import rare_words
 from wordpin.critic.critic import load_critic
 from wordpin.critic.files import HEADS
+from wordpin.errors import UserError
 from wordpin.hub.files import find_model
 from wordpin.models.discriminator import Discriminator
 from wordpin.pipeline.train import Trainer
 from wordpin.sampling.components import load_discriminators
 from wordpin.storage import atomically
 from wordpin.text.forms import is_english
+from wordpin.text.tokens import lowered
 from wordpin.training.checkpoint import History
 from wordpin.training.discriminator import evident_labels
 from wordpin.training.loop import rows_seen
@@ -37,6 +41,13 @@ def tune_pretrained(trainer: Trainer) -> None:
     from wordpin.writers.pretrained.tuning import Pool, pool_size, prepare, warm_pool
 
     stage, paths, labelled = trainer.stage, trainer.stage.paths, trainer.stage.settings["label_sentences"]
+    has_english = is_english(trainer.vocabulary.ids)
+    if stage.settings.get("expects_english") and not has_english:
+        raise UserError(
+            "The corpus does not look English, and params.yaml names no writer. Set read.language, which gives it the "
+            "word-level writer, or set generator.writer."
+        )
+    critic = load_critic(trainer.device) if has_english else None
     base = find_model(stage.settings["base"], stage.settings["revision"])
     trainer.inputs |= {f"base_{number}": base.folder / name for number, name in enumerate(base.sha256)}
     recipe = {"base": base.sha256, "labels": trainer.attributes, "format": asdict(TUNED)}
@@ -53,7 +64,6 @@ def tune_pretrained(trainer: Trainer) -> None:
     pool = Pool(rows, train, evident_labels(train, _discriminators(trainer)).labels)
     dev = trainer.all_dev.head(pool_size(settings.dev_sentences, labelled // 3))
     model = stage.read("model", AdapterModel)
-    critic = load_critic(trainer.device) if is_english(trainer.vocabulary.ids) else None
     tuning = prepare(paths, base, model, settings, trainer.attributes, pool, dev, trainer.device, critic, warm)
     if critic:
         trainer.inputs["critic"] = HEADS
@@ -67,7 +77,7 @@ def tune_pretrained(trainer: Trainer) -> None:
 
 
 def choose_examples(trainer: Trainer) -> None:
-    """For an endpoint: the plainest sentences, with the labels that they show."""
+    """For an endpoint: the plainest sentences that have no rare word, with the labels that they show."""
     from wordpin.writers.endpoint.examples import Examples
     from wordpin.writers.pretrained.examples import first_rows
     from wordpin.writers.texts import Texts, shown_labels, split_rows
@@ -76,8 +86,13 @@ def choose_examples(trainer: Trainer) -> None:
     pool = trainer.all_train.head(wanted and wanted * EXAMPLES_POOL)
     labels = shown_labels(pool, evident_labels(pool, _discriminators(trainer)).labels, trainer.attributes)
     texts = Texts.load(paths, "train", labels, np.arange(len(pool)))
-    texts = texts.plainest_first(vocabulary, bool(pool.end_marks(vocabulary)))
-    texts = texts.take(first_rows(texts.labels, len(texts.tokens), wanted))
+    rare = rare_words(paths.split("train"))
+    texts = texts.take(np.flatnonzero([rare.isdisjoint(lowered(tokens)) for tokens in texts.tokens]))
+    if texts.tokens:
+        texts = texts.plainest_first(vocabulary, bool(pool.end_marks(vocabulary)))
+        texts = texts.take(first_rows(texts.labels, len(texts.tokens), wanted))
+    else:
+        say("Every sentence has a word that few documents have, so the endpoint will be shown none of the corpus.")
     with atomically(paths.writer) as folder:
         Examples.save(folder, texts, split_rows(paths, "train", "document", len(pool)).take(texts.rows))
 

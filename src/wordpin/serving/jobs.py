@@ -1,31 +1,28 @@
 """One run of `wordpin generate`: its requests are answered together, and written out in their order."""
 
-import csv
 import itertools
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from wordpin.console import progress_bar, say
-from wordpin.corpus.former_reading import former_pin
 from wordpin.corpus.word_lists import Entry
 from wordpin.data_sets.cluster import Cluster
 from wordpin.data_sets.requests import DataSet
 from wordpin.data_sets.selection import Selection
 from wordpin.data_sets.table import Columns, Row, model_of, write_parquet
-from wordpin.errors import UserError
-from wordpin.generator.receipts import ListsOnce
+from wordpin.generator.receipts import RULES_VERSION, ListsOnce
 from wordpin.generator.request import Request
 from wordpin.generator.service import Service
 from wordpin.lineage.manifest import digest_of
 from wordpin.serving import rivals
 from wordpin.serving.exercise import Group
 from wordpin.serving.exports import byte_order_mark, lines_of, whole_file
-from wordpin.serving.output import Output, opened
+from wordpin.serving.output import Output, destination, opened
 from wordpin.storage import write_bytes
 
 PATIENCE = 50  # turns in a row that add nothing to a data set
@@ -39,15 +36,6 @@ class Asked(NamedTuple):
     request: Request
     where: str = ""  # its place in a list, for messages
     entry: Entry | None = None  # if it is a line of a word list
-
-    def formerly(self) -> Request:
-        """As release 0.2.0 read it, which knew no parts of speech and little notation."""
-        values = {key: value for key, value in self.request.values.items() if key not in ("pos", "gaps")}
-        if self.entry:
-            with suppress(UserError):  # it refused such a line
-                own = Request.of({"words": former_pin(self.entry.typed)}).values["words"]
-                values["words"] = values["words"][: -len(self.entry.reading.pins)] + own
-        return replace(self.request, values=values)
 
     def group(self, rows: list[Row]) -> Group:
         words = [text for text, _ in self.request.values.get("words", ())]
@@ -67,26 +55,25 @@ class Job:
     cluster: Cluster | None = None
     title: str = ""
 
-    def run(self, form: str, path: Path | None) -> int:
-        """Returns the exit status."""
+    def run(self, form: str, path: Path | None, status: int = 0) -> int:
+        """Returns the exit status, which is at least `status`."""
         if form in WHOLE_FILES:
-            return self._write_whole(form, path)
-        job, former = (self._digest(form), self._digest(form, as_formerly=True)) if path else ("", "")
-        spool = path.with_name(f"{path.name}.rows") if path and form == "parquet" else None
-        with opened(path, job, former, spool) as output:
-            columns = self._columns(path if form == "csv" and output.requests else None)
+            return self._write_whole(form, path, status)
+        columns = Columns(self._attributes, of_data_set=bool(self.data_set))
+        with opened(path, self._digest(form) if path else "", is_converted=form == "parquet") as output:
             lines = lines_of(form, columns, ListsOnce(output.is_new))
             assert lines
             if not output.requests:
                 output.write((byte_order_mark(form) if path else "") + lines.opening)
             for group in self._groups(output):
                 output.finish_request(lines.of_group(group), len(group.rows))
-            if path and spool:
-                output.save()
-                write_parquet(path, spool, columns)
-        if spool:
-            spool.unlink()
-        return output.status
+            status = max(status, output.status)
+            output.save()
+            if path and output.spool and form == "parquet":
+                write_parquet(destination(path, is_whole=not status), output.spool, columns)
+            elif path and output.spool:
+                output.spool.replace(destination(path, is_whole=not status))
+        return status
 
     @property
     def _attributes(self) -> list[str]:
@@ -96,20 +83,18 @@ class Job:
     def _answerer(self) -> Service | Cluster:
         return self.cluster or self.service
 
-    def _columns(self, begun: Path | None) -> Columns:
-        """A CSV file that release 0.2.0 began keeps the columns of its header."""
-        columns, released = (Columns(self._attributes, of_data_set) for of_data_set in (bool(self.data_set), False))
-        if not begun:
-            return columns
-        with begun.open(encoding="utf-8-sig", newline="") as file:
-            return columns if len(next(csv.reader(file))) == len(columns.types) else released
-
-    def _write_whole(self, form: str, path: Path | None) -> int:
+    def _write_whole(self, form: str, path: Path | None, status: int) -> int:
+        # Anki knows an untitled deck by this name. On standard output it has no file, so its words name it.
+        name = path.stem if path else f"wordpin-{digest_of([each.request.heading for each in self.requests]):.8}"
         with opened(None, "") as output:
             groups = self._collected(output, chooses=form == "cloze")
-            content = whole_file(form, groups, self._attributes, self.title, path.stem if path else "wordpin")
-        write_bytes(path, content) if path else sys.stdout.buffer.write(content)
-        return output.status
+            content = whole_file(form, groups, self._attributes, self.title, name)
+        status = max(status, output.status)
+        if path:
+            write_bytes(destination(path, is_whole=not status), content)
+        else:
+            sys.stdout.buffer.write(content)
+        return status
 
     def _collected(self, output: Output, chooses: bool) -> Iterator[Group]:
         for group in self._groups(output, chooses):
@@ -148,8 +133,6 @@ class Job:
     def _of_data_set(self, data_set: DataSet, output: Output) -> Iterator[Group]:
         """A group for each turn."""
         total, idle, selection = self.total or 0, 0, Selection(data_set, output.counts, output.is_new)
-        if not selection.turns:  # release 0.2.0 counted only requests, of which a turn has one for each value
-            output.counts["turns"] = output.requests // max(len(data_set.values), 1)
         while output.sentences < total:
             # Requests are read ahead of their answers, so the turns are needed twice.
             wanted = (total - output.sentences) * (SENTENCES_A_ROW if self.cluster else 1)
@@ -181,16 +164,9 @@ class Job:
             if (missing := missing - sum(request.n for request in turn)) <= 0:
                 return
 
-    def _digest(self, form: str, as_formerly: bool = False) -> str:
-        requests = (each.formerly() if as_formerly else each.request for each in self.requests)
-        asked = [digest_of([request.values, request.n, request.seed]) for request in requests]
-        return digest_of(
-            [
-                self.service.digest,
-                self.service.reranker_facts,
-                form,
-                self.total,
-                self.data_set and self.data_set.attribute,
-                asked,
-            ]
-        )
+    def _digest(self, form: str) -> str:
+        """Hashes all that decides the lines, so that a run carries on only as it began."""
+        service, attribute = self.service, self.data_set and self.data_set.attribute
+        judges = [service.critic and service.critic.digest, service.reranker_facts]
+        asked = [digest_of([request.values, request.n, request.seed]) for request, *_ in self.requests]
+        return digest_of([RULES_VERSION, service.digest, judges, form, self.total, attribute, asked])

@@ -1,6 +1,11 @@
-"""Where a run's lines go. A record beside a file lets the same command carry on after an interruption."""
+"""Where a run's lines go.
+
+A record beside the file lets the same command carry on after an interruption. A file that is there already stays until
+its replacement is whole: the new lines go to a *spool* beside it meanwhile.
+"""
 
 import hashlib
+import itertools
 import json
 import os
 import sqlite3
@@ -16,6 +21,7 @@ from wordpin.errors import UserError
 from wordpin.storage import FORMAT_VERSION
 
 SAVED_EVERY_SECONDS = 1
+SPOOLED = " to a spool"
 TABLES = """
     create table if not exists progress (version, job, size, requests, sentences, status);
     create table if not exists seen (key integer primary key);
@@ -24,7 +30,10 @@ TABLES = """
 
 
 class Output:
-    def __init__(self, record: sqlite3.Connection, file: IO[bytes] | None, job: str, counts: list[int]) -> None:
+    def __init__(
+        self, record: sqlite3.Connection, file: IO[bytes] | None, job: str, counts: list[int], spool: Path | None = None
+    ) -> None:
+        self.spool = spool  # where the lines go, if not to the output itself
         self._record, self._file, self._job, self._saved = record, file, job, time.monotonic()
         self.requests, self.sentences, self.status = counts
         stored = record.execute("select counts from selection").fetchone()
@@ -64,12 +73,26 @@ class Output:
         self._saved = time.monotonic()
 
 
-@contextmanager
-def opened(path: Path | None, job: str, former: str = "", lines: Path | None = None) -> Iterator[Output]:
-    """Standard output if there is no path.
+def destination(path: Path, *, is_whole: bool) -> Path:
+    """Where a finished result goes. One that lacks sentences does not replace an earlier file."""
+    if is_whole or not _size_of(path):
+        return path
+    names = (f"{path.stem}.incomplete{f'-{number}' * (number > 1)}{path.suffix}" for number in itertools.count(1))
+    other = next(each for each in map(path.with_name, names) if not each.exists())
+    say(f"wordpin: The new result lacks sentences, so {path.name} was left as it is. The result is in {other}.")
+    return other
 
-    `job` is a digest of all that decides the lines, and `former` the one that an earlier release gave the same command.
-    `lines` is where they go in place of `path`, if the caller makes that from them at the end.
+
+def _size_of(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
+
+
+@contextmanager
+def opened(path: Path | None, job: str, *, is_converted: bool = False) -> Iterator[Output]:
+    """Opens a run's output, which is standard output if there is no path.
+
+    `job` is a digest of all that decides the lines. `is_converted` says that the file has another format than the
+    lines, which then always go to a spool. The caller makes the file from the spool before the block ends.
     """
     progress = path.with_name(f"{path.name}.progress") if path else None
     with ExitStack() as stack:
@@ -84,18 +107,23 @@ def opened(path: Path | None, job: str, former: str = "", lines: Path | None = N
         if not path:
             yield Output(record, None, job, [0, 0, 0])
             return
+        spool = path.with_name(f"{path.name}.rows")
+        # The record says where the lines went, so a run that carries on can never add them to the earlier file.
+        is_spooled = row[1].endswith(SPOOLED) if row else is_converted or _size_of(path) > 0
+        lines, job = (spool, job + SPOOLED) if is_spooled else (path, job)
         version, earlier, size, *counts = row or (FORMAT_VERSION, job, 0, 0, 0, 0)
-        lines, is_same = lines or path, version == FORMAT_VERSION and earlier in (job, former)
-        if not is_same or size > (lines.stat().st_size if lines.exists() else 0):
+        if (version, earlier) != (FORMAT_VERSION, job) or size > _size_of(lines):
             raise UserError(
-                f"{path} was begun with another request or model, or has been changed since. Run that command again to "
-                f"finish it, or delete {progress} to start afresh."
+                f"{path} was begun with another request, model, critic or release, or has been changed since. Run that "
+                f"command again as it was to finish it, or delete {progress} to start afresh."
             )
         file = stack.enter_context(lines.open("ab"))
         file.truncate(size)
         file.seek(size)
         if size:
             say(f"Carrying on after {counts[1]:,} sentences.")
-        yield Output(record, file, job, counts)
-    if progress:
-        progress.unlink()
+        yield Output(record, file, job, counts, spool if is_spooled else None)
+    assert progress
+    progress.unlink()
+    if is_spooled:
+        spool.unlink(missing_ok=True)

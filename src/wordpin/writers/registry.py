@@ -29,6 +29,7 @@ class WriterKind:
     gibbs_models: tuple[str, ...]  # the language models of the Gibbs study that its bundle holds
     recipe: Callable[["WriterSettings", Path], dict[str, Any]]  # what decides its training, given its folder
     code: dict[Job, str]
+    knows_only_vocabulary: bool = False  # it was shown every other word as <unk>
     prefix: str | None = None  # of a --model that needs no bundle, which "standalone" loads
 
     def function(self, job: Job) -> Any:
@@ -40,12 +41,12 @@ def _word_level_recipe(settings: "WriterSettings", trained: Path) -> dict[str, A
 
 
 def _pretrained_recipe(settings: "WriterSettings", trained: Path) -> dict[str, Any]:
-    from wordpin.critic.files import critic_digest  # `wordpin --help` needs no numpy
+    from wordpin.critic.files import chosen_critic  # `wordpin --help` needs no numpy
 
     own = settings.pretrained
     recipe = {"model": own.model, "training": own.training, "label_sentences": own.label_sentences}
     recipe["warm_start"] = own.warm_start
-    return recipe | {"critic": critic_digest()} | base_facts(settings.base, trained)
+    return recipe | {"critic": chosen_critic()} | base_facts(settings.base, trained)
 
 
 def _endpoint_recipe(settings: "WriterSettings", trained: Path) -> dict[str, Any]:
@@ -66,6 +67,7 @@ WRITERS = {
             "pack": "wordpin.writers.gru.files:pack",
             "load": "wordpin.writers.gru.files:load",
         },
+        knows_only_vocabulary=True,
     ),
     "pretrained": WriterKind(
         description="a pretrained model with adapters. It knows other text too, which wordpin trace cannot see",
@@ -98,14 +100,14 @@ WRITERS = {
         prefix=PREFIX,
     ),
 }
-FIRST_WRITER = "gru"  # settings and bundles that name no writer have this one
+FIRST_WRITER = "gru"  # a bundle that names no writer has this one
 
 
 @dataclass(frozen=True, kw_only=True)
 class WriterSettings(Settings):
     """The writers' keys under `generator` in params.yaml."""
 
-    writer: Literal[*WRITERS] = FIRST_WRITER  # type: ignore[valid-type]
+    writer: Literal[*WRITERS] | None = None  # type: ignore[valid-type]  # None follows the corpus's language
     base: str = bounded(DEFAULT_BASE, pattern=r"\S")
     pretrained: PretrainedSettings = field(default_factory=PretrainedSettings)
     endpoint: EndpointSettings = field(default_factory=EndpointSettings)

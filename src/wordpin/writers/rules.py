@@ -5,7 +5,6 @@ A bundle that lacks one gets its default: never change one. Pass `write_bundle` 
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 from wordpin.constraints.brief import EffortLevel
 
@@ -120,44 +119,3 @@ class EndpointRules(SearchRules):
     preamble_tokens: int = 30
     least_thinking: int = 512  # further tokens, once a round has been cut off before any sentence
     most_thinking: int = 8192
-
-
-# Receipts of version 2 replay by these, and the digest of a model that is used as it is holds them.
-PRETRAINED_RULES_V2: dict[str, Any] = {
-    "spare_rounds": 4,
-    "spare_tokens": 4,
-    "reranked": 4,
-    "reranker_weight": 3.0,
-    "shared_pair": 0.3,
-    "same_place": 0.05,
-    "memory": 20,
-    "top_words": 40,
-    "top_endings": 4,
-    "pin_pull": 3.0,
-    "more_drafts": 0.5,
-    "most_drafts": 4.0,
-    "free_range": 3,
-    "usual_length": 8,
-    "strain_limit": 3.0,
-    "strain_weight": 0.12,
-    "ending_weight": 0.12,
-    "piece_cost": 0.07,
-    "rarity_credit": 0.6,
-    "repeated_word": 0.7,
-    "echoed_pin": 0.7,
-    "stem_letters": 4,
-    "label_weight": 2.0,
-    "function_words": 40,
-    "fewest_share": 0.5,
-}
-OPENING_V2 = """Each line has words, and then one natural, complete sentence that uses all of them.
-
- ladder: My uncle climbed the ladder to fix the leaking roof.
- quiet, library: Please be quiet, because people are studying in the library.
- refuse*: She refused to pay for a meal that she had not ordered.
- storm, boats, harbour: During the storm, all the fishing boats stayed in the harbour.
- honest: It is hard to be honest when the truth will hurt someone.
- throw, child, ball*: A child throws a red ball across the garden.
- suddenly, after: After an hour of waiting, the train suddenly began to move.
- knowledge: Our guide had a deep knowledge of the local birds.
-"""

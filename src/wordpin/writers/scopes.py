@@ -20,7 +20,6 @@ from wordpin.text.tokens import Tokeniser
 from wordpin.writers.base import Stored
 
 COUNTS = "corpus.safetensors"
-# The digest of `hf:NAME` is made of these, and released receipts and unfinished runs hold it. So they never change.
 LENGTH_LIMITS, USUAL_LENGTHS = (1, 100), (7, 16)
 TOKENISER: dict[str, Any] = {"split_contractions": False, "language": "en", "version": 2}
 
@@ -36,6 +35,13 @@ def scope_without_corpus(spare_tokens: int) -> Scope:
         vocabulary=Vocabulary([], [], []),
         end_marks=END_MARKS,
     )
+
+
+def scope_facts(scope: Scope) -> list[Any]:
+    """The values in a scope without a corpus that decide sentences, for a model's digest."""
+    tokeniser = scope.tokeniser
+    tokens = [tokeniser.split_contractions, tokeniser.language, tokeniser.version]
+    return [*tokens, scope.length_limits, scope.usual_lengths, scope.end_marks]
 
 
 def save_counts(paths: CorpusPaths, folder: Path, train: Sentences) -> None:

@@ -12,6 +12,8 @@ import pyarrow as pa
 
 from wordpin.constraints.base import Constraints
 from wordpin.corpus.encoded import LABEL_PREFIX, NO_LABEL, Ints
+from wordpin.corpus.rare import is_seldom_counted
+from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.storage import read_table, write_table
 from wordpin.text.detokenise import detokenise
 from wordpin.text.marks import is_word
@@ -35,12 +37,20 @@ class Examples:
     @staticmethod
     def save(folder: Path, texts: Texts, documents: pa.ChunkedArray) -> None:
         labels = {LABEL_PREFIX + name: column for name, column in texts.labels.items()}
-        columns = {"cased": list(map(" ".join, texts.tokens)), "row": texts.rows, "document": documents}
+        columns = {
+            "cased": pa.array(map(" ".join, texts.tokens), pa.string()),
+            "row": texts.rows,
+            "document": documents,
+        }
         write_table(folder / FILE, pa.table(columns | labels))
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
-        columns = read_table(folder / FILE).to_pydict()
+    def load(cls, folder: Path, vocabulary: Vocabulary) -> Self:
+        """A sentence with a rare word may hold a secret. It is never sent, even if the bundle has it."""
+        table = read_table(folder / FILE)
+        tokens = (text.lower().split(" ") for text in table["cased"].to_pylist())
+        is_plain = [not any(is_seldom_counted(token, vocabulary) for token in own) for own in tokens]
+        columns = table.filter(pa.array(is_plain, pa.bool_())).to_pydict()
         labels = {
             name.removeprefix(LABEL_PREFIX): np.array(column)
             for name, column in columns.items()

@@ -1,6 +1,6 @@
 """The endpoint writer's part of a bundle: examples, discriminators and counts. And `openai:NAME`, which needs none."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -16,11 +16,12 @@ from wordpin.training.settings import Device
 from wordpin.writers.base import CorpusProfile, Stored, copy_model
 from wordpin.writers.endpoint.client import Endpoint
 from wordpin.writers.endpoint.examples import FILE, Examples
+from wordpin.writers.endpoint.prompts import PLAIN_EXAMPLES, SYSTEM
 from wordpin.writers.endpoint.settings import PREFIX, EndpointSettings
 from wordpin.writers.endpoint.writer import EndpointWriter
 from wordpin.writers.learned import LEARNED, discriminators_rows, save_learned
 from wordpin.writers.rules import EndpointRules
-from wordpin.writers.scopes import load_counts, save_counts, scope_without_corpus
+from wordpin.writers.scopes import load_counts, save_counts, scope_facts, scope_without_corpus
 
 
 def pack(paths: CorpusPaths, folder: Path, train: Sentences, parameters: dict[str, Any]) -> None:
@@ -39,7 +40,7 @@ def load(stored: Stored) -> EndpointWriter:
         endpoint=Endpoint(settings.model and settings.model.removeprefix(PREFIX)),
         scope=replace(scope, classify=partial(classify, discriminators, scope.vocabulary, scope.tokeniser)),
         profile=CorpusProfile.of(scope.vocabulary, length_counts),
-        examples=Examples.load(stored.folder / "writer"),
+        examples=Examples.load(stored.folder / "writer", scope.vocabulary),
         settings=settings,
         rules=EndpointRules(**stored.rules),
     )
@@ -59,4 +60,5 @@ def load_standalone(name: str, device: Device) -> tuple[EndpointWriter, list[Any
         settings=EndpointSettings(model=name),
         rules=rules,
     )
-    return writer, [PREFIX, name]
+    prompt = [SYSTEM, PLAIN_EXAMPLES]
+    return writer, [PREFIX, name, prompt, scope_facts(scope), asdict(writer.settings), asdict(rules)]

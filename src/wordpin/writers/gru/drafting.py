@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+from wordpin.constraints.base import row_of, wanted_and_best_other
 from wordpin.constraints.labels import missed_label
 from wordpin.constraints.novelty import COPIED
 from wordpin.corpus.encoded import Sentences
@@ -54,7 +55,7 @@ class _Scored(NamedTuple):
     layout: list[int]
     row: int  # among its round's drafts
     score: float
-    labels: dict[str, float]
+    label_fault: str | None
 
 
 class GruDrafting:
@@ -70,7 +71,7 @@ class GruDrafting:
             if any(len(phrase) > 1 for phrase in constraints.banned):
                 limit += " without forming a banned phrase"
             raise UserError(f"The words do not fit together in a sentence of {limit}.")
-        self._mends_articles = constraints.source.version > 1 and constraints.source.scope.is_english
+        self._mends_articles = constraints.source.scope.is_english
         self._typed = {o[0]: typed[0] for pin in constraints.source.brief.pins for o, typed in pin.capitals.items()}
         self._seen: set[tuple[int, ...]] = set()
         self.tally = Tally(Counter())
@@ -87,10 +88,6 @@ class GruDrafting:
 
     def round(self) -> Steps[list[Draft]]:
         yield from ()  # it asks nothing of a runtime
-        return [draft for draft, _ in self.labelled_drafts()]
-
-    def labelled_drafts(self) -> list[tuple[Draft, dict[str, float]]]:
-        """One round's, each with the probabilities of its labels."""
         settings, rules = self._parts.settings, self._parts.rules
         count = rules.at_effort(settings.drafts, self._constraints.source.brief.effort)
         layouts = self._layouts.draw(count, self._random)
@@ -104,7 +101,7 @@ class GruDrafting:
             starts, layouts = sentences.take(rows), layouts.take(rows)
             steered = polish(self._parts.gibbs, starts, layouts, self._constraints, sweeps, rules, self._random)
             valid += filter(self._has_labels, self._scored(steered, layouts))
-        return [(self._in_words(draft), draft.labels) for draft in valid]
+        return list(map(self._in_words, valid))
 
     def _in_words(self, draft: _Scored) -> Draft:
         vocabulary = self._parts.vocabulary
@@ -138,13 +135,15 @@ class GruDrafting:
         if not len(rows):
             return []
         sentences, layouts = sentences.take(rows), layouts.take(rows)
-        labels = {
-            attribute: np.exp(parts.gibbs.discriminators[attribute].log_probs_of(sentences)[:, value])
-            for attribute, value in self._constraints.labels.items()
-        }
+        wanted, others = {}, {}
+        for attribute, value in self._constraints.labels.items():
+            probabilities = np.exp(parts.gibbs.discriminators[attribute].log_probs_of(sentences))
+            wanted[attribute], others[attribute] = wanted_and_best_other(probabilities, value)
+        labels = {attribute: np.array(column) for attribute, column in wanted.items()}
         scores = quality(parts.network, parts.statistics, parts.counts, sentences, labels, parts.rules)
+        thresholds = self._constraints.source.scope.thresholds
         return [
-            _Scored(words, layout, row, scores[at], {name: float(values[at]) for name, values in labels.items()})
+            _Scored(words, layout, row, scores[at], missed_label(row_of(wanted, at), row_of(others, at), thresholds))
             for at, (words, layout, row) in enumerate(zip(sentences, layouts, rows.tolist(), strict=True))
         ]
 
@@ -184,9 +183,9 @@ class GruDrafting:
         return ""
 
     def _has_labels(self, draft: _Scored) -> bool:
-        if fault := missed_label(draft.labels, self._constraints.source.scope.thresholds):
-            self.tally.faults[fault] += 1
-        return not fault
+        if draft.label_fault:
+            self.tally.faults[draft.label_fault] += 1
+        return not draft.label_fault
 
 
 def _loops(words: list[int], layout: list[int]) -> bool:

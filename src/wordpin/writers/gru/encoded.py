@@ -50,7 +50,7 @@ def encode(constraints: Constraints, vocabulary: Vocabulary, ends_in_marks: bool
     pins = [_pin(pin, sum(n for at, n in pinned_marks if at and at < (pin.position or 0)), vocabulary) for pin in asked]
     has_end = any(pin.options[0][-1] in marks.END_MARKS for pin in asked)
     extra = sum(n for _, n in pinned_marks) + (ends_in_marks and not count.counts_marks and not has_end)
-    permitted = vocabulary.is_word & ~(vocabulary.is_address & (constraints.version > 1))
+    permitted = vocabulary.is_word & ~vocabulary.is_address
     inner = marks.INNER_MARKS if count.counts_marks else ()
     permitted[vocabulary.known([*inner, *marks.partners(brief.pinned_tokens)])] = True
     if mask := constraints.mask:

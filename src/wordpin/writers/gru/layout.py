@@ -25,11 +25,12 @@ class Layouts:
         """Where the pins leave room, the last token is kept for one of `end_marks`."""
         self._pins = sorted(constraints.pins, key=lambda pin: (pin.position is None, -min(map(len, pin.options))))
         self._statistics, self._end_marks, self._holds_banned = statistics, end_marks, constraints.holds_banned
-        self._steps, self._pins_may_coincide = rules.layout_steps, constraints.source.version == 1
+        self._steps = rules.layout_steps
         pinned = {word for pin in self._pins for option in pin.options for word in option}
         self._leanings = {(side, word): statistics.leaning(side, word, rules) for word in pinned for side in (0, 1)}
         lengths = range(constraints.shortest, constraints.longest + 1)
-        for ends_in_mark, pins_close in _ways_to_end(bool(end_marks), constraints.source.version):
+        # Best first: whether the last token is a closing mark, and whether a pinned one must be that token.
+        for ends_in_mark, pins_close in ((bool(end_marks), True), (bool(end_marks), False), (False, False)):
             self.ends_in_mark, self._pins_close = ends_in_mark, pins_close
             self._examples = {n: cells for n in lengths if (cells := self._search(n))}
             if self._examples:
@@ -87,17 +88,9 @@ class Layouts:
             else:
                 starts = range(max(last_start, 0) if ends_sentence else 0, last_start + 1)
             for start in starts:
-                is_own = self._pins_may_coincide or (start, option) not in taken
+                is_own = (start, option) not in taken
                 if is_own and all(cell in (FREE, word) for cell, word in zip(cells[start:], option, strict=False)):
                     yield start, option
-
-
-def _ways_to_end(has_marks: bool, version: int) -> Iterator[tuple[bool, bool]]:
-    """Best first: whether the last token is a closing mark, and whether a pinned one must be that token."""
-    yield has_marks, True
-    if version >= 3:
-        yield has_marks, False
-    yield False, False
 
 
 def _with(cells: Cells, start: int, option: Phrase) -> Cells:

@@ -40,7 +40,7 @@ def base_of(stored: Stored) -> ModelFiles:
 def load(stored: Stored) -> PretrainedWriter:
     folder, (scope, length_counts) = stored.folder / "writer", load_counts(stored)
     format = InputFormat(**read_json(folder / "model.json").get("format", {}))
-    tuned = Tuned(folder, format, Adapters.load(folder), Probes.load(folder), length_counts)
+    tuned = Tuned(format, Adapters.load(folder), Probes.load(folder), length_counts)
     settings, rules = PretrainedWriting(**stored.parameters["pretrained"]["writing"]), PretrainedRules(**stored.rules)
     device = device_named(stored.device)
     return PretrainedWriter(base_of(stored), tuned, scope, stored.writing.kept, settings, rules, device)

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -32,7 +31,6 @@ from wordpin.writers.rules import PretrainedRules
 class Tuned:
     """What tuning has added to a base model. By default, nothing."""
 
-    folder: Path | None = None
     format: InputFormat = UNTUNED
     adapters: Adapters = field(default_factory=Adapters)
     probes: Probes = field(default_factory=lambda: Probes({}))
@@ -53,7 +51,7 @@ class PretrainedWriter:
         rules: PretrainedRules,
         device: torch.device,
     ) -> None:
-        self.base, self.rules, self.folder, self._probes = base, rules, tuned.folder, tuned.probes
+        self.base, self.rules, self._probes = base, rules, tuned.probes
         self.runtime, subwords = load_runtime(base, tuned.adapters, device), Subwords(base)
         self.max_kept_per_round, self.batch_size = max_kept_per_round, self.runtime.batch_size
         self.device_name = torch.cuda.get_device_name(device) if device.type == "cuda" else "none"
