@@ -1,7 +1,6 @@
 """The HTTP server: POST /v1/generate, its OpenAPI page, its metrics, and the page for people."""
 
 from collections.abc import Awaitable, Callable
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from fastapi_offline import FastAPIOffline
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.exceptions import HTTPException
 
+from wordpin import __version__
 from wordpin.errors import SetupError, UserError, WordpinError
 from wordpin.serving.admission import BusyError
 from wordpin.serving.calls import Calls
@@ -34,7 +34,7 @@ STATUSES: dict[int | str, str] = {
 
 def create_app(served: Served, calls: Calls, token: str | None) -> FastAPI:
     summary = "Sentences that obey hard constraints."
-    app = FastAPIOffline(redoc_url=None, title="wordpin", summary=summary, version=version("wordpin"))
+    app = FastAPIOffline(redoc_url=None, title="wordpin", summary=summary, version=__version__)
     app.middleware("http")(Guard(token))
     _word_errors_alike(app)
 
