@@ -7,16 +7,21 @@ import urllib.request
 from contextlib import contextmanager
 
 import pytest
+from anki.collection import Collection, ImportAnkiPackageRequest
 
 from tests.servers import running, wait_until
 
+TOKEN = "sixteen-characters-or-more"
+
 
 class Server:
-    def __init__(self, address, folder):
-        self.address, self.folder = address, folder
+    def __init__(self, address, folder, token):
+        self.address, self.folder, self.token = address, folder, token
 
     def call(self, path, body=None, **headers):
-        """The status and the JSON."""
+        """The status and the JSON. The server's token is sent, unless `Authorization` is given."""
+        if self.token:
+            headers.setdefault("Authorization", f"Bearer {self.token}")
         content = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
         request = urllib.request.Request(self.address + path, content, {"Content-Type": "application/json", **headers})
         try:
@@ -41,7 +46,7 @@ def serving(bundle, folder, *flags, command=("wordpin",), **variables):
     with running([*command, "serve", "--port", 0, *flags], log, folder, os.environ | variables) as process:
         wait_until(lambda: "Serving" in log.read_text() or process.poll() is not None, "the server")
         assert process.poll() is None, log.read_text()
-        yield Server(re.search(r"http://[\d.:]+", log.read_text())[0], folder)
+        yield Server(re.search(r"http://[\d.:]+", log.read_text())[0], folder, variables.get("WORDPIN_TOKEN"))
     assert "Traceback" not in log.read_text()
 
 
@@ -49,3 +54,31 @@ def serving(bundle, folder, *flags, command=("wordpin",), **variables):
 def server(bundle, tmp_path_factory):
     with serving(bundle, tmp_path_factory.mktemp("served")) as server:
         yield server
+
+
+@pytest.fixture(scope="session")
+def private_server(bundle, tmp_path_factory):
+    """It has a token, and does not share its corpus."""
+    with serving(bundle, tmp_path_factory.mktemp("private"), WORDPIN_TOKEN=TOKEN) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def sharing_server(bundle, tmp_path_factory):
+    with serving(bundle, tmp_path_factory.mktemp("sharing"), "--share-corpus", WORDPIN_TOKEN=TOKEN) as server:
+        yield server
+
+
+@pytest.fixture
+def import_deck(tmp_path):
+    """Imports a deck's file into one collection, and returns the id of every note by its deck and its front."""
+    collection = Collection(str(tmp_path / "collection.anki2"))
+
+    def notes(path):
+        collection.db.execute("update notes set mod = mod - 100")  # Anki updates a note only from a newer one
+        collection.import_anki_package(ImportAnkiPackageRequest(package_path=str(path)))
+        cards = map(collection.get_card, collection.find_cards(""))
+        return {(collection.decks.name(card.did), card.note()["Gap"]): card.note().guid for card in cards}
+
+    yield notes
+    collection.close()

@@ -10,15 +10,13 @@ import jsonschema
 import pytest
 
 from tests.servers import wait_until
-from tests.serving.conftest import serving
-from wordpin import Generator
+from tests.serving.conftest import TOKEN, serving
+from wordpin import Generator, __version__
 from wordpin.cli.serve import listening_on
 from wordpin.generator.service import Service
 from wordpin.lineage.manifest import Manifest
 from wordpin.serving.served import Served
 from wordpin.storage import atomically
-
-TOKEN = "sixteen-characters-or-more"
 
 
 def test_a_call_gives_what_python_gives(server, generator):
@@ -52,11 +50,9 @@ def test_an_address_beyond_loopback_needs_a_token(wordpin, bundle):
 def test_a_token_a_time_limit_and_a_full_queue(bundle, tmp_path):
     slow = {"requests": [{"n": 1000, "length": [15, 20]}] * 2}
     with serving(bundle, tmp_path, "--time-limit", 1.5, "--queue", 1, WORDPIN_TOKEN=TOKEN) as server:
-        assert server.generate()[0] == server.call("/v1/generate", slow, Authorization="Bearer wrong")[0] == 401
+        assert [server.call("/v1/generate", slow, Authorization=each)[0] for each in ("", "Bearer wrong")] == [401, 401]
         with ThreadPoolExecutor() as pool:
-            replies = dict(
-                pool.map(lambda _: server.call("/v1/generate", slow, Authorization=f"Bearer {TOKEN}"), range(3))
-            )
+            replies = dict(pool.map(lambda _: server.call("/v1/generate", slow), range(3)))
     assert replies.keys() == {200, 429}
     first, second = replies[200]["results"]
     assert first["sentences"] and "time limit" in second["shortfall"] and "Loosen" not in second["shortfall"]
@@ -81,6 +77,7 @@ def test_work_stops_when_its_client_hangs_up_and_a_busy_server_says_when_to_retu
 
 def test_the_schema_has_types_and_only_the_statuses_that_are_sent(server):
     schema = server.call("/openapi.json")[1]
+    assert schema["info"]["version"] == __version__
     assert "422" not in schema["paths"]["/v1/generate"]["post"]["responses"]
     request = schema["components"]["schemas"]["Call"]["properties"]["requests"]["items"]
     validator = jsonschema.Draft202012Validator(request)

@@ -20,6 +20,7 @@ def add_commands(add_command: AddCommand) -> None:
     add_device_option(parser)
     add = parser.add_argument
     add("--host", default="127.0.0.1", metavar="H", help="any but loopback needs WORDPIN_TOKEN (%(default)s)")
+    add("--share-corpus", action="store_true", help="with a token, still allow real, allow_copies and Source")
     add("--port", type=int, default=8000, metavar="P", help="0 takes a free one (%(default)s)")
     add("--time-limit", type=float, default=30, metavar="SECONDS", help="of a call, with its waiting (%(default)s)")
     add("--queue", type=int, default=32, metavar="N", help="calls at a time; more get status 429 (%(default)s)")
@@ -34,7 +35,7 @@ def listening_on(host: str, port: int) -> socket.socket:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from wordpin.serving.guard import is_loopback
+    from wordpin.serving.guard import Guard, is_loopback
 
     host, token = arguments.host, os.environ.get("WORDPIN_TOKEN") or None
     if not (0 < arguments.time_limit <= 86_400 and 0 < arguments.queue <= 1000 and 0 <= arguments.port < 2**16):
@@ -65,7 +66,7 @@ def run(arguments: argparse.Namespace) -> int:
         )
         calls = Calls(served, Admission(arguments.queue, arguments.time_limit, lambda: served.service.loop.batch_size))
         calls.warm_up()
-        app = create_app(served, calls, token)
+        app = create_app(served, calls, Guard(token, arguments.share_corpus))
         threading.Thread(target=served.watch, daemon=True).start()
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         say(f"Serving {served.service.digest:.16} at {address}, and its API at {address}/docs. Ctrl-C stops it.")

@@ -26,16 +26,17 @@ PAGE = Path(__file__).with_name("page")
 GENERATE = "/v1/generate"
 STATUSES: dict[int | str, str] = {
     400: "A request is refused",
+    403: "A request has `real` or `allow_copies`, and the server has a token but was started without --share-corpus",
     429: "The server could not answer in time, or its queue is full. Retry-After says when to try again",
     503: "The time ran out while others were served, or the model could not be used",
     "4XX": "The token, the content type or the size is wrong",  # in place of FastAPI's 422, which is never sent
 }
 
 
-def create_app(served: Served, calls: Calls, token: str | None) -> FastAPI:
+def create_app(served: Served, calls: Calls, guard: Guard) -> FastAPI:
     summary = "Sentences that obey hard constraints."
     app = FastAPIOffline(redoc_url=None, title="wordpin", summary=summary, version=__version__)
-    app.middleware("http")(Guard(token))
+    app.middleware("http")(guard)
     _word_errors_alike(app)
 
     @app.middleware("http")
@@ -53,10 +54,11 @@ def create_app(served: Served, calls: Calls, token: str | None) -> FastAPI:
         GENERATE,
         response_model=Reply,
         responses={status: {"model": Refusal, "description": text} for status, text in STATUSES.items()},
-        dependencies=[Depends(HTTPBearer(auto_error=False))] if token else [],
+        dependencies=[Depends(HTTPBearer(auto_error=False))] if guard.token else [],
     )
     async def generate(call: Call, http: Request) -> Response:
         """At the time limit, each request gets the sentences that it has so far, and a shortfall."""
+        guard.check_requests(call.requests)
         return await calls.answer(call.requests, http)
 
     @app.head("/healthz", include_in_schema=False)
@@ -74,7 +76,7 @@ def create_app(served: Served, calls: Calls, token: str | None) -> FastAPI:
     async def page() -> Response:
         return FileResponse(PAGE / "index.html")
 
-    app.include_router(page_routes(served), prefix="/page", include_in_schema=False)
+    app.include_router(page_routes(served, guard), prefix="/page", include_in_schema=False)
     app.mount("/static", StaticFiles(directory=PAGE))
     return app
 

@@ -1,15 +1,17 @@
-"""What a call must pass before the server reads it: its Host, its token and its size."""
+"""What a call must pass before the server works on it: its Host, its token, its size and its right to the corpus."""
 
 import ipaddress
 import json
 import re
 import secrets
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
-from fastapi import Request, Response
+from fastapi import HTTPException, Request, Response
 
 MAX_BODY_BYTES = 16 * 2**20
+CORPUS_KEYS = ("real", "allow_copies")  # A request with one of these keys can get the corpus's own sentences.
 HOST = re.compile(r"(?:\[([0-9a-fA-F:.]+)\]|([\w.-]+))(?::\d+)?")
 POLICY = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'; form-action 'none'"
 SWAGGER_POLICY = f"{POLICY}; script-src 'self' 'unsafe-inline'; style-src 'self' 'unsafe-inline'"
@@ -30,6 +32,22 @@ def refusal(status: int, message: str, **headers: str) -> Response:
 @dataclass(frozen=True)
 class Guard:
     token: str | None
+    has_share_flag: bool = False
+
+    @property
+    def shares_corpus(self) -> bool:
+        """A server without a token answers only on loopback, so its callers are on the machine that has the corpus."""
+        return self.has_share_flag or not self.token
+
+    def require_sharing(self, what: str) -> None:
+        """Refuses something that gives corpus text, unless this server shares its corpus."""
+        if not self.shares_corpus:
+            raise HTTPException(403, f"{what} gives corpus text, so it needs `wordpin serve --share-corpus`")
+
+    def check_requests(self, requests: Iterable[Mapping[str, Any]]) -> None:
+        for request in requests:
+            for key in filter(request.get, CORPUS_KEYS):
+                self.require_sharing(f"The request key `{key}`")
 
     async def __call__(self, request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
         response = self._refusal(request) or await call_next(request)

@@ -21,6 +21,7 @@ from wordpin.generator.request import Request
 from wordpin.generator.sentence import Sentence
 from wordpin.serving.exercise import NAME_AND_DATE, Group, exercise_of
 from wordpin.serving.exports import whole_file
+from wordpin.serving.guard import Guard
 from wordpin.serving.rivals import SPARE, clearest_first
 from wordpin.serving.served import Served
 
@@ -83,7 +84,7 @@ class Traced(BaseModel):
     safe: bool = False
 
 
-def page_routes(served: Served) -> APIRouter:
+def page_routes(served: Served, guard: Guard) -> APIRouter:
     router = APIRouter()
 
     @lru_cache(1)
@@ -99,7 +100,8 @@ def page_routes(served: Served) -> APIRouter:
         return {
             "corpus": name,
             "attributes": scope.attributes,
-            "has_real": bool(service.root),
+            "has_real": guard.shares_corpus and bool(service.root),
+            "shares_corpus": guard.shares_corpus,
             "lengths": [max(tokens - 1, 1) for tokens in scope.usual_lengths],  # in words, without the full stop
             "spare": SPARE if service.critic else 0,
         }
@@ -136,6 +138,7 @@ def page_routes(served: Served) -> APIRouter:
 
     @router.post("/trace")
     def trace(sentence: Traced) -> dict[str, Any]:
+        guard.require_sharing("Source")
         nearest = tracer_of(sentence.model).trace(sentence.tokens)["nearest"]
         shown = [near for near in nearest if served.service.corpus.may_show(near["document"])]
         return {"nearest": safe_ones(shown, served.service.writer.scope) if sentence.safe else shown}

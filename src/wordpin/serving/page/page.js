@@ -1,10 +1,10 @@
 // The form, and what the page's buttons do.
-import { ask, byId, element, reporting, Unavailable } from "./common.js";
+import { byId, element, reporting, Unavailable } from "./common.js";
 import { entriesOf, setTyped, showLists } from "./lists.js";
 import { download, layOut } from "./paper.js";
 import { draw } from "./sheet.js";
 import { change, changeWords, itemNamed, onChange, setTop, sheet, step } from "./store.js";
-import { fillAll, model, settings } from "./writing.js";
+import { facts, fillAll, refreshFacts, settings } from "./writing.js";
 
 const MOST_WORDS = 200, SETTLED = 400, PAUSE = 2000;
 const form = byId("form"), fields = form.elements;
@@ -60,6 +60,7 @@ function show() {
     const stored = sheet.form[field.name];
     if (stored !== undefined && field[valueKey(field)] !== stored) field[valueKey(field)] = stored;
   }
+  byId("real-field").hidden = !facts.has_real;
   showLists();
   draw();
   if (isReady) fillAll(draw);
@@ -68,13 +69,11 @@ function show() {
 }
 
 async function start() {
-  const facts = await ask("page/model", {}).catch((error) => {
+  await refreshFacts().catch((error) => {
     if (error instanceof Unavailable) setTimeout(reporting(start), PAUSE);
     throw error;
   });
-  model.spare = facts.spare;
   byId("corpus").textContent = facts.corpus ? `, in the style of the corpus “${facts.corpus}”` : "";
-  byId("real-field").hidden = !facts.has_real;
   byId("labels").replaceChildren(...Object.entries(facts.attributes).map(([name, values]) =>
     element("label", {}, name, element("select", { name: `label:${name}` },
       element("option", { value: "" }, "any"), ...values.map((value) => element("option", { value }, value))))));

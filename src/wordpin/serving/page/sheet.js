@@ -1,7 +1,7 @@
 // The sentences on the page: each word's own, with what can be done to them.
 import { ask, button, byId, element } from "./common.js";
 import { changeWords, sheet } from "./store.js";
-import { progress, redo } from "./writing.js";
+import { facts, progress, redo } from "./writing.js";
 
 // The text, cut so that every second part is pinned. The server counts characters, not UTF-16 units.
 function parts({ text, pins = [] }) {
@@ -69,6 +69,7 @@ function row({ heading }, [number, sentence]) {
       if (!shown.hidden) shown.textContent = await origin(sentence);
     },
   };
+  if (!facts.shares_corpus) delete actions.Source;
   const tag = sentence.edited ? "edited" : sentence.real && "real";
   const made = element("li", {},
     element("span", { className: "sentence" }, ...marked, tag && element("span", { className: "tag" }, tag)),
@@ -102,7 +103,7 @@ const drawn = new Map(); // by heading: its section, and the item that it shows
 
 // Only a word that has changed is drawn again, and none in which the teacher is typing.
 function current(item) {
-  const old = drawn.get(item.heading), content = JSON.stringify(item);
+  const old = drawn.get(item.heading), content = JSON.stringify([item, facts.shares_corpus]);
   if (old && (old.content === content || old.made.querySelector(".editor"))) return old.made;
   const made = section(item), focused = old ? [...old.made.querySelectorAll("button")].indexOf(document.activeElement) : -1;
   old?.made.replaceWith(made);

@@ -4,8 +4,14 @@ import { entriesOf } from "./lists.js";
 import { change, changeWords, itemNamed, sheet } from "./store.js";
 
 const PAUSE = 2000, fields = byId("form").elements;
-export const model = { spare: 0 };
 export const progress = { holdUp: "" };
+
+// What the server last said about itself and its model. It is empty until the server has answered.
+export const facts = {};
+
+export async function refreshFacts() {
+  Object.assign(facts, await ask("page/model", {}));
+}
 
 export async function settings() {
   if (![fields.n, fields.shortest, fields.longest].every((field) => field.checkValidity())) {
@@ -21,7 +27,7 @@ export async function settings() {
     allow,
     inflect: fields.inflect.checked,
     safe: fields.safe.checked,
-    real: fields.real.checked && !byId("real-field").hidden ? "first" : null,
+    real: fields.real.checked ? "first" : null,
   };
 }
 
@@ -35,7 +41,9 @@ function takeLists(sentences) {
 
 // A request always gives the same list, so new sentences are those not yet seen. Those whose gap is clearest come first.
 async function newSentences(item, count, shared) {
-  const request = { ...shared, ...item.request, n: item.seen.length + count + model.spare };
+  await refreshFacts(); // The server may have been restarted with other flags, or may have a new champion.
+  const request = { ...shared, ...item.request, n: item.seen.length + count + facts.spare };
+  if (!facts.has_real) request.real = null;
   const [result] = (await ask("v1/generate", { requests: [request] })).results;
   const lists = takeLists(result.sentences), fresh = result.sentences.filter(({ text }) => !item.seen.includes(text)).slice(0, 100);
   const rivals = sheet.items.filter(({ heading }) => heading !== item.heading).map((other) => other.request.words[0]);
