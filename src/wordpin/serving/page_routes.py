@@ -18,7 +18,7 @@ from wordpin.corpus.word_lists import Choice, Entry, WordList
 from wordpin.errors import UserError
 from wordpin.generator.receipts import with_lists
 from wordpin.generator.request import Request
-from wordpin.generator.sentence import Sentence
+from wordpin.generator.sentence import POOR_SENSE, Sentence
 from wordpin.serving.exercise import NAME_AND_DATE, Group, exercise_of
 from wordpin.serving.exports import whole_file
 from wordpin.serving.guard import Guard
@@ -104,6 +104,7 @@ def page_routes(served: Served, guard: Guard) -> APIRouter:
             "shares_corpus": guard.shares_corpus,
             "lengths": [max(tokens - 1, 1) for tokens in scope.usual_lengths],  # in words, without the full stop
             "spare": SPARE if service.critic else 0,
+            "min_sense": POOR_SENSE if service.critic else None,
         }
 
     @router.post("/words")

@@ -42,7 +42,7 @@ function takeLists(sentences) {
 // A request always gives the same list, so new sentences are those not yet seen. Those whose gap is clearest come first.
 async function newSentences(item, count, shared) {
   await refreshFacts(); // The server may have been restarted with other flags, or may have a new champion.
-  const request = { ...shared, ...item.request, n: item.seen.length + count + facts.spare };
+  const request = { ...shared, ...item.request, min_sense: facts.min_sense, n: item.seen.length + count + facts.spare };
   if (!facts.has_real) request.real = null;
   const [result] = (await ask("v1/generate", { requests: [request] })).results;
   const lists = takeLists(result.sentences), fresh = result.sentences.filter(({ text }) => !item.seen.includes(text)).slice(0, 100);
@@ -50,10 +50,9 @@ async function newSentences(item, count, shared) {
   const { order } = await ask("page/clearest", { sentences: fresh, rivals });
   const sentences = order.slice(0, count).map((at) => fresh[at]);
   const advice = result.shortfall?.includes("time limit") ? "The server ran out of time; try again." : "Try other lengths, or allow more words.";
-  const none = `No ${item.seen.length || sentences.length ? "further " : ""}sentence was found. ${advice}`;
-  const warnings = (result.warnings ?? []).filter((warning) => !warning.includes("effort"));
-  if (sentences.some(({ sense }) => sense !== null && sense < 0.5)) warnings.push("Read these with care: not all may make sense.");
-  return { sentences, lists, problem: [...warnings, sentences.length < count && none].filter(Boolean).join(" ") };
+  const wanted = request.min_sense ? "sentence that makes sense" : "sentence";
+  const none = `No ${item.seen.length || sentences.length ? "further " : ""}${wanted} was found. ${advice}`;
+  return { sentences, lists, problem: [...(result.warnings ?? []), sentences.length < count && none].filter(Boolean).join(" ") };
 }
 
 function keep(item, { sentences, lists, problem }) {
