@@ -1,13 +1,13 @@
 """The exercise, and decks as Anki's own library imports them."""
 
-import genanki
 import pytest
-from anki.collection import Collection, ImportAnkiPackageRequest
 
 from wordpin.serving.exercise import Group, exercise_of
 from wordpin.serving.exports import whole_file
 
 SOURCE = {"file": "a/b.csv", "line": 3, "credit": "The authors", "licence": "CC0"}
+# Users' collections hold such ids, so they must never change.
+MONEY_ID, RIVERS_ID = "M&Zo6=X0T`", "C@Lmq.n^hz"
 
 
 def row(text, written, word=None, **more):
@@ -43,28 +43,42 @@ def test_a_typed_phrase_has_its_parts_in_their_order():
 
 
 @pytest.fixture
-def imported(tmp_path, monkeypatch):
-    """Imports a deck, and returns every note by its deck and its front."""
-    collection, clock = Collection(str(tmp_path / "collection.anki2")), iter(range(1_800_000_000, 1_900_000_000, 100))
-    monkeypatch.setattr(genanki.package, "time", type("Clock", (), {"time": clock.__next__}))  # a later deck is newer
+def imported(tmp_path, import_deck):
+    def notes(groups, title, untitled="wordpin"):
+        (path := tmp_path / "deck.apkg").write_bytes(whole_file("anki", groups, [], title, untitled))
+        return import_deck(path)
 
-    def notes(groups, title):
-        (path := tmp_path / "deck.apkg").write_bytes(whole_file("anki", groups, [], title))
-        collection.import_anki_package(ImportAnkiPackageRequest(package_path=str(path)))
-        cards = map(collection.get_card, collection.find_cards(""))
-        return {(collection.decks.name(card.did), card.note()["Gap"]): card.note().guid for card in cards}
-
-    yield notes
-    collection.close()
+    return notes
 
 
-def test_titled_decks_keep_apart_and_an_untitled_one_keeps_its_ids(imported):
-    untitled = imported([Group("bank", [row("A bank lends.", "bank")])], "")
-    assert untitled == {("wordpin", "A ________ lends."): genanki.guid_for("wordpin", "bank", 1)}
-    imported([Group("bank", [row("The bank was shut.", "bank")])], "Money")
-    notes = imported([Group("bank", [row("We sat on the bank.", "bank")], hint="<rive>")], "Rivers")
-    later = {("Money", "The ________ was shut."), ("Rivers", "We sat on the ________.<p><small>&lt;rive&gt;</small>")}
-    assert notes.keys() == {*untitled, *later}
+def bank(text, **more):
+    return [Group("bank", [row(text, "bank")], **more)]
+
+
+def test_titled_decks_keep_apart_and_keep_their_ids_whatever_their_files_are_called(imported):
+    imported(bank("A bank lends."), "Money", "week1")
+    imported(bank("The bank was shut."), "Money", "week2")
+    assert imported(bank("We sat on the bank.", hint="<rive>"), "Rivers", "week2") == {
+        ("Money", "The ________ was shut."): MONEY_ID,
+        ("Rivers", "We sat on the ________.<p><small>&lt;rive&gt;</small>"): RIVERS_ID,
+    }
+
+
+def test_untitled_decks_keep_apart_by_their_files_and_each_updates_its_own_cards(imported):
+    imported(bank("A bank lends."), "", "week1")
+    before = imported(bank("We sat on the bank."), "", "week2")
+    assert before.keys() == {("week1", "A ________ lends."), ("week2", "We sat on the ________.")}
+    after = imported(bank("The bank was shut."), "", "week1")
+    assert after.pop(("week1", "The ________ was shut.")) == before.pop(("week1", "A ________ lends."))
+    assert after == before
+
+
+def test_the_command_line_names_an_untitled_deck_after_its_file(wordpin, bundle, import_deck, tmp_path):
+    for seed, name in enumerate(["week1", "week2", "week1"]):
+        path = tmp_path / f"{name}.apkg"
+        wordpin("generate", "--model", bundle, "--word", "music", "-n", 1, "--seed", seed, "--output", path)
+        notes = import_deck(path)
+    assert sorted(deck for deck, _ in notes) == ["week1", "week2"]
 
 
 def test_a_drop_shifts_no_card_and_a_redo_updates_its_own(imported):

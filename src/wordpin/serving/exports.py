@@ -45,10 +45,10 @@ def lines_of(form: str, columns: Columns, lists: ListsOnce) -> Lines | None:
 def whole_file(
     form: str, groups: Iterable[Group], attributes: Sequence[str], title: str, untitled: str = "wordpin"
 ) -> bytes:
-    """`untitled` names a deck that has no title."""
+    """An Anki deck is known by its title, or else by `untitled`, which is the name of its file."""
     if lines := lines_of(form, Columns(attributes, of_data_set=False), ListsOnce()):
         return "".join([byte_order_mark(form), lines.opening, *map(lines.of_group, groups)]).encode()
-    return _deck(groups, title, untitled) if form == "anki" else str(exercise_of(groups, title)).encode()
+    return _deck(groups, title or untitled) if form == "anki" else str(exercise_of(groups, title)).encode()
 
 
 def byte_order_mark(form: str) -> str:
@@ -84,7 +84,7 @@ def _csv(rows: Iterable[Iterable[Any]]) -> str:
     return text.getvalue()
 
 
-def _deck(groups: Iterable[Group], title: str, untitled: str) -> bytes:
+def _deck(groups: Iterable[Group], deck_name: str) -> bytes:
     import genanki
 
     def escaped(text: str) -> str:
@@ -94,10 +94,7 @@ def _deck(groups: Iterable[Group], title: str, untitled: str) -> bytes:
     card = {"name": "Gap", "qfmt": "{{Gap}}", "afmt": "{{Sentence}}<hr id=answer>{{Word}}<p><small>{{Source}}</small>"}
     fields = [{"name": name} for name in ("Gap", "Sentence", "Word", "Source")]
     model = genanki.Model(ANKI_MODEL, "wordpin", fields, [card], ".card { font-size: 22px; text-align: center }")
-    deck, counts = (
-        genanki.Deck(2**30 + zlib.crc32((title or untitled).encode()) % 2**30, title or untitled),
-        Counter[str](),
-    )
+    deck, counts = genanki.Deck(2**30 + zlib.crc32(deck_name.encode()) % 2**30, deck_name), Counter[str]()
     for group, row in ((own, row) for own in groups for row in own.rows):
         parts, name = list(map(escaped, parts_of(row, group.words))), group.name or group.heading
         marked = "".join(f"<b>{part}</b>" if at % 2 else part for at, part in enumerate(parts))
@@ -105,7 +102,8 @@ def _deck(groups: Iterable[Group], title: str, untitled: str) -> bytes:
         front = GAP.join(parts[::2]) + (f"<p><small>{escaped(group.hint)}</small>" if group.hint else "")
         counts[name] += 1
         # The id leaves out the sentence, so a deck that is made again updates its notes and keeps their history.
-        guid = genanki.guid_for("wordpin", name, row.get("number") or counts[name], *filter(None, [title]))
+        # Users' collections hold these ids, so their parts and the order of those must not change.
+        guid = genanki.guid_for("wordpin", name, row.get("number") or counts[name], deck_name)
         if len(parts) > 1:
             deck.add_note(
                 genanki.Note(model, [front, marked, escaped(group.heading), escaped(_origin(row))], guid=guid)
