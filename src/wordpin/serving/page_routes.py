@@ -66,6 +66,7 @@ class Word(BaseModel):
 class Sheet(BaseModel):
     format: Literal["text", "jsonl", "csv", "cloze", "anki"] = "cloze"
     title: Short = ""
+    name: Short = "wordpin"  # The deck of a sheet that has no title is known by this name.
     items: list[Word]
     lists: dict[str, list[str]]
 
@@ -134,7 +135,7 @@ def page_routes(served: Served, guard: Guard) -> APIRouter:
         groups = sheet.groups()
         attributes = list(dict.fromkeys(name for group in groups for row in group.rows for name in row["asked_labels"]))
         with _as_given():
-            content = whole_file(sheet.format, groups, attributes, sheet.title)
+            content = whole_file(sheet.format, groups, attributes, sheet.title, sheet.name)
         return Response(content, media_type="application/octet-stream")
 
     @router.post("/trace")

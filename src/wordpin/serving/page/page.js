@@ -31,7 +31,7 @@ function add({ heading, name, hint, request }) {
 function clear() {
   changeWords("New sheet", sheet.items.map(({ heading }) => heading), () => {
     Object.assign(sheet, { items: [], removed: [] });
-    setTop({ typed: "", title: "", uploaded: null });
+    setTop({ typed: "", title: "", uploaded: null, name: null });
   }, true);
 }
 
@@ -61,6 +61,7 @@ function show() {
     if (stored !== undefined && field[valueKey(field)] !== stored) field[valueKey(field)] = stored;
   }
   byId("real-field").hidden = !facts.has_real;
+  byId("results").classList.toggle("shares-corpus", Boolean(facts.shares_corpus));
   showLists();
   draw();
   if (isReady) fillAll(draw);

@@ -1,6 +1,6 @@
 // What leaves the page: the printed exercise, and downloads. The server lays out both, so that they agree.
 import { ask, byId, element, post } from "./common.js";
-import { sheet } from "./store.js";
+import { sheet, sheetName } from "./store.js";
 
 const ENDINGS = { text: "txt", cloze: "txt", csv: "csv", anki: "apkg", jsonl: "jsonl" };
 
@@ -10,9 +10,9 @@ function content() {
 }
 
 export async function download() {
-  const format = byId("format").value, own = content();
-  const blob = await (await post("page/export", { ...own, format })).blob();
-  element("a", { href: URL.createObjectURL(blob), download: `${own.title || "sentences"}.${ENDINGS[format]}` }).click();
+  const format = byId("format").value, own = content(), name = own.title || sheetName();
+  const blob = await (await post("page/export", { ...own, name, format })).blob();
+  element("a", { href: URL.createObjectURL(blob), download: `${name}.${ENDINGS[format]}` }).click();
 }
 
 let laidOut, latest = 0;

@@ -1,7 +1,7 @@
 // The sentences on the page: each word's own, with what can be done to them.
 import { ask, button, byId, element } from "./common.js";
 import { changeWords, sheet } from "./store.js";
-import { facts, progress, redo } from "./writing.js";
+import { progress, redo } from "./writing.js";
 
 // The text, cut so that every second part is pinned. The server counts characters, not UTF-16 units.
 function parts({ text, pins = [] }) {
@@ -69,11 +69,12 @@ function row({ heading }, [number, sentence]) {
       if (!shown.hidden) shown.textContent = await origin(sentence);
     },
   };
-  if (!facts.shares_corpus) delete actions.Source;
+  const buttons = Object.fromEntries(Object.entries(actions).map(([name, action]) => [name, button(name, action, sentence.text)]));
+  buttons.Source.className = "source"; // The style sheet hides it unless the server shares its corpus.
   const tag = sentence.edited ? "edited" : sentence.real && "real";
   const made = element("li", {},
     element("span", { className: "sentence" }, ...marked, tag && element("span", { className: "tag" }, tag)),
-    element("span", { className: "actions" }, ...Object.entries(actions).map(([name, action]) => button(name, action, sentence.text))),
+    element("span", { className: "actions" }, ...Object.values(buttons)),
     shown);
   return made;
 }
@@ -103,7 +104,7 @@ const drawn = new Map(); // by heading: its section, and the item that it shows
 
 // Only a word that has changed is drawn again, and none in which the teacher is typing.
 function current(item) {
-  const old = drawn.get(item.heading), content = JSON.stringify([item, facts.shares_corpus]);
+  const old = drawn.get(item.heading), content = JSON.stringify(item);
   if (old && (old.content === content || old.made.querySelector(".editor"))) return old.made;
   const made = section(item), focused = old ? [...old.made.querySelectorAll("button")].indexOf(document.activeElement) : -1;
   old?.made.replaceWith(made);
@@ -122,7 +123,7 @@ export function draw() {
   const waiting = left ? `, ${left} ${left > 1 ? "words" : "word"} to go. ${progress.holdUp}` : "";
   byId("status").textContent = sheet.items.length ? `${count} ${count === 1 ? "sentence" : "sentences"}${waiting}` : "Sentences will appear here.";
   byId("print").disabled = byId("download").disabled = !count;
-  byId("clear").disabled = !sheet.items.length;
+  byId("clear").disabled = !sheet.items.length && !sheet.name;
   byId("again").hidden = !sheet.undone.length;
   byId("undo").disabled = !sheet.undos.length;
   byId("undo").textContent = ["Undo", sheet.undos.at(-1)?.what].filter(Boolean).join(": ");

@@ -73,11 +73,23 @@ export function change(action) {
 
 export const itemNamed = (heading) => sheet.items.find((item) => item.heading === heading);
 
-// These words as they are now, or null for one that the sheet lacks. With `whole`, also the lists and the title.
+function newName() {
+  const date = new Date().toLocaleDateString("sv"); // Swedish dates have the form YYYY-MM-DD.
+  const [random] = crypto.getRandomValues(new Uint32Array(1));
+  return `sentences-${date}-${random.toString(16).padStart(8, "0")}`;
+}
+
+// The name of the sheet's files and its Anki deck while it has no title. It is made when first needed, and then kept.
+export function sheetName() {
+  change((own) => (own.name ??= newName()));
+  return sheet.name;
+}
+
+// These words as they are now, or null for one that the sheet lacks. With `whole`, also the lists, the title and the name.
 function snapshot(what, headings, whole) {
   const words = headings.map((heading) => [heading, sheet.items.indexOf(itemNamed(heading)), itemNamed(heading) ?? null]);
-  const { form: { words: typed = "", title = "" }, sources: { uploaded = null } } = sheet;
-  return structuredClone({ what, words, top: whole && { typed, title, uploaded } });
+  const { form: { words: typed = "", title = "" }, sources: { uploaded = null }, name } = sheet;
+  return structuredClone({ what, words, top: whole && { typed, title, uploaded, name } });
 }
 
 // For a change that the teacher made, and may want back.
@@ -89,7 +101,8 @@ export function changeWords(what, headings, action, whole = false) {
   });
 }
 
-export function setTop({ typed, title, uploaded }) {
+export function setTop({ typed, title, uploaded, name }) {
+  sheet.name = name;
   Object.assign(sheet.form, { words: typed, title });
   Object.assign(sheet.sources, { typed: null, uploaded });
 }
