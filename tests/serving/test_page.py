@@ -1,23 +1,42 @@
 """The page, in a real browser."""
 
 import json
+import os
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.helpers import NOUNS, PRAISE
+from tests.serving.conftest import serving
 from wordpin.serving.page_routes import safe_ones
 from wordpin.writers.scopes import scope_without_corpus
 
 MARKUP = "<img src onerror>"  # with a "=", a list would be read as a table
+# What the page stored before sheets had names, word for word: a sheet with real, written and edited sentences, a level
+# list, a removed word, and undos that reach back to an earlier sheet. Do not make it again with a later page.
+STORED_SHEET = Path(__file__).with_name("stored_sheet.json").read_text(encoding="utf-8").strip()
 expect.set_options(timeout=60_000)
 
 
+@pytest.fixture(scope="module")
+def critic_server(bundle, tmp_path_factory):
+    command = sys.executable, "-m", "tests.serving.with_critic"
+    paths = os.pathsep.join([str(Path(__file__).parents[2]), os.environ["PYTHONPATH"]])
+    with serving(bundle, tmp_path_factory.mktemp("critic"), command=command, PYTHONPATH=paths) as server:
+        yield server
+
+
+def served_by(name):
+    return pytest.mark.parametrize("page", [name], indirect=True)
+
+
 @pytest.fixture
-def page(server):
+def page(request):
+    server = request.getfixturevalue(getattr(request, "param", "server"))
     if not (path := next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)):
         pytest.skip("no Chromium on PATH")
     with sync_playwright() as playwright:
@@ -27,6 +46,8 @@ def page(server):
         page, addresses, errors = browser.new_context(viewport={"width": 375, "height": 700}).new_page(), [], []
         page.on("request", lambda request: addresses.append(request.url))
         page.on("pageerror", errors.append)
+        if server.token:
+            page.add_init_script(f"sessionStorage.token = {server.token!r}")
         page.goto(server.address)
         yield page
         browser.close()
@@ -173,11 +194,15 @@ def test_an_edited_sentence_is_marked_has_no_receipt_and_gets_its_gap(page):
     assert [("receipt" in row, "edited" in row) for row in rows] == [(False, True), *[(True, False)] * 2, (False, True)]
 
 
-def downloaded(page, form):
+def download_of(page, form):
     page.get_by_label("Format to download").select_option(form)
     with page.expect_download() as download:
         press(page, "Download")
-    return Path(download.value.path()).read_text()
+    return download.value
+
+
+def downloaded(page, form):
+    return Path(download_of(page, form).path()).read_text()
 
 
 def test_the_printed_page_is_the_downloaded_one(page):
@@ -241,6 +266,7 @@ def test_it_shows_how_lines_were_read_and_keeps_translations(page, tmp_path):
     expect(page.locator("#results h2")).to_have_text(["musicmusique", "plotintrigue"])
 
 
+@pytest.mark.parametrize("page", ["server", "private_server"], indirect=True)
 def test_a_sheet_of_the_former_page_opens_whole(page, server):
     sentences = server.generate(words="music", n=2)[1]["results"][0]["sentences"]
     items = [
@@ -249,7 +275,7 @@ def test_a_sheet_of_the_former_page_opens_whole(page, server):
     ]
     level = {"name": "easy.csv", "words": [*NOUNS, *PRAISE["1"], "the", "was"]}
     former = {
-        "form": {"words": "music", "shortest": "3"},
+        "form": {"words": "music", "shortest": "3", "real": True},
         "lists": {},
         "items": items,
         "level": level,
@@ -260,6 +286,125 @@ def test_a_sheet_of_the_former_page_opens_whole(page, server):
     expect(page.get_by_role("status")).to_have_text("3 sentences")
     assert texts(page)[:2] == items[0]["seen"]
     expect(page.get_by_text(f"easy.csv: {len(level['words'])} words")).to_be_visible()
+    name = download_of(page, "anki").suggested_filename
+    reload(page)
+    assert download_of(page, "anki").suggested_filename == name
+
+
+def reload(page):
+    """Also waits for the server's answer, which adds fields to the form and so moves the buttons below it."""
+    page.reload()
+    expect(page.get_by_label("sentiment")).to_be_visible()
+
+
+def open_stored_sheet(page):
+    page.evaluate("state => localStorage['wordpin-2'] = state", STORED_SHEET)
+    reload(page)
+    expect(page.get_by_text("easy.txt: 52 words")).to_be_visible()
+
+
+def test_a_stored_sheet_opens_whole_and_gains_only_a_name(page):
+    open_stored_sheet(page)
+    stored = json.loads(STORED_SHEET)
+    sentences = [sentence["text"] for item in stored["items"] for _, sentence in item["sentences"]]
+    expect(page.locator(".sentence")).to_contain_text(sentences)
+    expect(page.get_by_role("status")).to_have_text("6 sentences")
+    expect(page.get_by_label("Words, one on each line")).to_have_value("music\nplot\ncast")
+    expect(page.get_by_label("Real sentences first")).to_be_checked()
+    name = download_of(page, "anki").suggested_filename.removesuffix(".apkg")
+    assert json.loads(page.evaluate("localStorage['wordpin-2']")) == stored | {"name": name}
+
+    for what in ("Remove word", "Edit", "Redo", "New sheet"):
+        press(page, f"Undo: {what}")
+    expect(page.get_by_label("Words, one on each line")).to_have_value("hero")
+    assert download_of(page, "anki").suggested_filename != f"{name}.apkg"
+    press(page, "Take back the undo")
+    assert download_of(page, "anki").suggested_filename == f"{name}.apkg"
+
+
+def test_each_untitled_sheet_has_its_own_deck_which_a_later_download_updates(page, import_deck):
+    def deck_with(text):
+        press(page, "Edit: ")
+        page.get_by_label("Your sentence for music").fill(text)
+        page.keyboard.press("Enter")
+        download = download_of(page, "anki")
+        return download.suggested_filename.removesuffix(".apkg"), set(import_deck(download.path()))
+
+    page.get_by_label("Sentences", exact=True).first.fill("1")
+    write(page, "music", "1 sentence")
+    first, _ = deck_with("First music.")
+    press(page, "New sheet")
+    write(page, "music", "1 sentence")
+    second, cards = deck_with("Second music.")
+    assert first != second and cards == {(first, "First ________."), (second, "Second ________.")}
+    reload(page)
+    assert deck_with("Later music.") == (second, {(first, "First ________."), (second, "Later ________.")})
+    for what in ("Edit", "Edit", "New sheet"):
+        press(page, f"Undo: {what}")
+    assert deck_with("Older music.") == (first, {(first, "Older ________."), (second, "Later ________.")})
+    page.get_by_label("Title").fill("Week 3")
+    assert deck_with("Titled music.")[0] == "Week 3"
+
+
+def test_a_sheet_whose_words_were_all_removed_can_still_be_left_for_a_new_one(page):
+    write(page, "music", "3 sentences")
+    name = download_of(page, "anki").suggested_filename
+    press(page, "Remove word")
+    press(page, "New sheet")
+    write(page, "music", "3 sentences")
+    assert download_of(page, "anki").suggested_filename != name
+
+
+def expect_no_corpus(page):
+    expect(page.get_by_label("Real sentences first")).to_be_hidden()
+    expect(page.get_by_role("button", name="Source")).to_have_count(0)
+
+
+@served_by("private_server")
+def test_a_stored_sheet_that_asks_for_real_sentences_works_where_the_corpus_is_not_shared(page):
+    open_stored_sheet(page)
+    expect_no_corpus(page)
+    with page.expect_request("**/v1/generate") as sent:
+        press(page, "Another")
+    expect(page.get_by_role("status")).to_have_text("7 sentences")
+    assert sent.value.post_data_json["requests"][0]["real"] is None
+    assert downloaded(page, "text").count("[real: ") == 4  # those that it had already
+
+
+@served_by("private_server")
+def test_an_open_page_follows_a_server_that_has_stopped_sharing(page):
+    def as_if_sharing(route):
+        route.fulfill(json=route.fetch().json() | {"has_real": True, "shares_corpus": True})
+
+    page.route("**/page/model", as_if_sharing)
+    open_stored_sheet(page)
+    expect(page.get_by_role("button", name="Source")).to_have_count(6)
+    page.unroute("**/page/model")
+    before = texts(page)
+    press(page, "Redo")
+    expect(page.locator(".sentence").first).not_to_have_text(before[0])
+    expect_no_corpus(page)
+
+
+@served_by("sharing_server")
+def test_a_server_with_a_token_and_the_flag_offers_real_sentences_and_source(page):
+    write(page, "music", "3 sentences")
+    expect(page.locator(".tag", has_text="real")).to_have_count(3)
+    expect(page.get_by_role("button", name="Source")).to_have_count(3)
+
+
+@served_by("critic_server")
+def test_no_poor_sentence_is_taken_and_a_word_that_gets_none_says_so(page):
+    with page.expect_request("**/v1/generate") as sent:
+        write(page, "music\nplot", re.compile(r"\d sentences$"))
+    music, plot = page.locator("#results section").all()
+    expect(plot.locator(".problem")).to_contain_text("No sentence that makes sense was found.")
+    expect(plot.locator(".sentence")).to_have_count(0)
+    assert sent.value.post_data_json["requests"][0]["min_sense"] == 0.5
+    before = texts(page)
+    press(page, "Redo")
+    expect(music.locator(".sentence").first).not_to_have_text(before[0])
+    assert [json.loads(line)["sense"] > 0.5 for line in downloaded(page, "jsonl").splitlines()] == [True] * 3
 
 
 def test_source_can_hide_neighbours_that_are_not_safe():
