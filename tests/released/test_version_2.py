@@ -120,7 +120,7 @@ def test_the_first_repro_succeeds_and_the_old_receipts_are_still_checked(project
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("release", ["folder_of_version_1", "folder_of_version_2"])
+@pytest.mark.parametrize("release", ["folder_of_version_1", "folder_of_version_2", "folder_of_version_3"])
 @pytest.mark.parametrize("command", [["retrain"], ["schedule", "--cron", "* * * * * */5"]], ids=lambda words: words[0])
 def test_the_first_retraining_reaches_a_decision(release, command, request, monkeypatch, prefect, tmp_path):
     project, log = enter(request.getfixturevalue(release), monkeypatch), tmp_path / "log"
