@@ -1,6 +1,7 @@
 """Keeps out obscene, violent and hateful words in all their forms, unless they are pinned."""
 
 import argparse
+import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -11,6 +12,7 @@ from pydantic import BeforeValidator
 from wordpin.calls import stop_if_over
 from wordpin.constraints.ban import Ban
 from wordpin.constraints.base import Candidate, Constraint, Constraints
+from wordpin.constraints.disguises import Disguises, derived_from
 from wordpin.constraints.inflect import Inflect
 from wordpin.constraints.values import KEPT_LISTS, Texts
 from wordpin.text.tokens import Phrase, Tokeniser
@@ -37,41 +39,70 @@ class Safe(Constraint):
     json_type = bool | list[str]
 
     ban: Ban
+    disguises: Disguises | None = None  # the rules before version 3 knew none
+    spared: frozenset[str] = frozenset()  # the pins' tokens, which are written whatever they hide
 
     @staticmethod
     def add_flags(parser: argparse.ArgumentParser) -> None:
-        meaning = f"keep out the obscene, violent and hateful words of {UNSAFE}".replace("%", "%%")
-        parser.add_argument("--safe", action="store_true", help=meaning)
+        meaning = (
+            f"keep out the obscene, violent and hateful words of {UNSAFE}; "
+            "gap-fill exercises and Anki decks are safe unless --no-safe is given"
+        )
+        parser.add_argument("--safe", action=argparse.BooleanOptionalAction, help=meaning.replace("%", "%%"))
 
     @classmethod
     def parse(cls, value: tuple[str, ...] | None, earlier: Constraints) -> Self:
-        whole = _ban_of(tuple(value or ()), earlier.scope.tokeniser.plain, earlier[Ban].is_loose)
-        pinned = [option for pin in earlier.brief.pins for option in pin.options if whole.is_broken_by(option)]
-        if not pinned:
-            return cls(whole)
-        alone = {form: Ban(frozenset([form]), whole.is_loose) for form in whole.phrases}
-        kept = frozenset(form for form, ban in alone.items() if not any(map(ban.is_broken_by, pinned)))
-        return cls(Ban(kept, whole.is_loose))
+        is_current = earlier.version >= 3
+        whole, disguises = _parsed(tuple(value or ()), earlier.scope.tokeniser.plain, earlier[Ban].is_loose)
+        options = [option for pin in earlier.brief.pins for option in pin.options]
+        spared = frozenset(token for option in options for token in option if whole.phrases and len(token) > 1)
+        return cls(_without(whole, options), disguises if is_current and whole.phrases else None, spared)
 
     @property
     def masks(self) -> bool:
         return self.ban.masks
 
     def permits(self, token: str) -> bool:
-        return self.ban.permits(token)
+        return self.ban.permits(token) and not self._is_disguised(token)
 
     def may_follow(self, before: Phrase, token: str) -> bool:
         return self.ban.may_follow(before, token)
 
     def fault(self, candidate: Candidate) -> str | None:
-        return "held a word that is not safe" if self.ban.phrases and self.ban.is_broken_by(candidate.tokens) else None
+        if not self.ban.phrases:
+            return None
+        is_unsafe = self.ban.is_broken_by(candidate.tokens) or any(map(self._is_disguised, candidate.tokens))
+        return "held a word that is not safe" if is_unsafe or self._has_masked_word(candidate.text) else None
+
+    def _is_disguised(self, token: str) -> bool:
+        return self.disguises is not None and self.disguises.hides_one(token) and token not in self.spared
+
+    def _has_masked_word(self, text: str) -> bool:
+        """A mask cuts a word into several tokens, unless the word is pinned. So this reads the text."""
+        if self.disguises is None:
+            return False
+        for token in filter(self.disguises.masks_one, self.spared):
+            text = re.sub(rf"(?i)(?<!\w){re.escape(token)}(?!\w)", ",", text)
+        return self.disguises.masks_one(text)
+
+
+def _without(ban: Ban, pinned: list[Phrase]) -> Ban:
+    """Without the forms that the pins need."""
+    if not (pinned := list(filter(ban.is_broken_by, pinned))):
+        return ban
+    needed = {form for form in ban.phrases if any(map(Ban(frozenset([form]), ban.is_loose).is_broken_by, pinned))}
+    return Ban(ban.phrases - needed, ban.is_loose)
 
 
 @lru_cache(KEPT_LISTS)
-def _ban_of(entries: tuple[str, ...], tokeniser: Tokeniser, is_loose: bool) -> Ban:
-    forms: set[Phrase] = set()
+def _parsed(entries: tuple[str, ...], tokeniser: Tokeniser, is_loose: bool) -> tuple[Ban, Disguises]:
+    """A ban is loose in English under the current rules, and only then are words derived."""
+    forms, derived = set[Phrase](), set[str]()
     for text in (text for entry in entries for text in entry.split("|")):
         stop_if_over()
         if tokens := tokeniser(text):
             forms |= Inflect(True).forms(tuple(tokens))
-    return Ban(frozenset(forms), is_loose)
+        if is_loose and len(tokens) == 1 and len(tokens[0]) > 2 and tokens[0].isalpha():
+            derived |= {tokens[0], *derived_from(tokens[0])}
+    words = {form[0] for form in forms if len(form) == 1}
+    return Ban(frozenset(forms | {(word,) for word in derived}), is_loose), Disguises(words | derived, derived)
