@@ -1,9 +1,11 @@
+import argparse
 import io
 import zipfile
 
 import openpyxl
 import pytest
 
+from wordpin.cli.word_lists import add_list_flags, listed
 from wordpin.corpus.word_lists import Choice, WordList
 from wordpin.errors import UserError
 
@@ -11,10 +13,14 @@ WORDS = ["plum", "ice cream", "colour|color"]
 LEVELS = "headword,pos,CEFR\nplum,noun,A1\ndread,verb,B2\nice cream,noun,a2\ncolour/color,noun,A2\n"
 
 
-def workbook(*rows):
+def workbook(*rows, **other_sheets):
     book = openpyxl.Workbook()
     for row in rows:
         book.active.append(row)
+    for title, own in other_sheets.items():
+        sheet = book.create_sheet(title)
+        for row in own:
+            sheet.append(row)
     book.save(buffer := io.BytesIO())
     return buffer.getvalue()
 
@@ -232,6 +238,131 @@ def test_a_dictionarys_notation(line, reading):
     assert readings(line) == [reading]
 
 
+@pytest.mark.parametrize(
+    ("line", "reading"),
+    [
+        ("mobile phone/cellphone", "mobile phone / cellphone"),
+        ("rubbish bin/trash can", "rubbish bin / trash can"),
+        ("turn on/off", "turn on / turn off"),
+        ("take/have a shower", "take a shower / have a shower"),
+        ("next to/beside", "next to / beside"),
+        ("in front of/behind", "in front of / behind"),
+        ("slow down/speed up", "slow down / speed up"),
+        ("make a decision/decide", "make a decision / decide"),
+        ("have a rest/a break", "have a rest / have a break"),
+        ("by bus/on foot", "by bus / on foot"),
+        ("to give up/to quit", "give up / quit (verb)"),
+        ("colo(u)r film", "color film / colour film"),
+        ("a/an apple", "an apple"),
+        ("check-in desk/check-in", "check-in desk / check-in"),
+        ("driver's license/driving licence", "driver's license / driving licence"),
+        ("hip hop/hip-hop/hiphop", "hip hop / hip-hop / hiphop"),
+        ("onto/on to", "onto / on to"),
+        ("living room|lounge", "living room / lounge"),
+    ],
+)
+def test_a_slash_whose_meaning_is_clear(line, reading):
+    assert readings(line) == [reading]
+
+
+@pytest.mark.parametrize(
+    ("line", "whole", "shared"),
+    [
+        ("living room/lounge", "living room|lounge", "living room|living lounge"),
+        ("lounge/living room", "lounge|living room", "lounge room|living room"),
+        ("petrol station/garage", "petrol station|garage", "petrol station|petrol garage"),
+        ("birthday party/cake", "birthday party|cake", "birthday party|birthday cake"),
+        ("a big/small house", "a big|small house", "a big house|a small house"),
+    ],
+)
+def test_a_slash_with_two_readings_is_not_pinned_and_both_are_banned(line, whole, shared):
+    found = WordList.of("list", f"plum\n{line}\npear".encode())
+    plum, unclear, pear = found.listings(Choice("--requests"), for_pins=True)[""].entries
+    assert [plum.request["words"], pear.request["words"]] == [["plum"], ["pear"]]
+    with pytest.raises(UserError) as refusal:
+        _ = unclear.request
+    assert f"write {whole!r}" in str(refusal.value) and f"write {shared!r}" in str(refusal.value)
+    assert [entry.request["words"] for entry in listing(f"{whole}\n{shared}", for_pins=True).entries] == [
+        [whole],
+        [shared],
+    ]
+    assert found.listing(Choice("--requests"), for_pins=True) == ([plum, pear], [(2, f"{line} ({refusal.value})")])
+    assert set(words(line)[0].split("|")) == {*whole.split("|"), *shared.split("|")}
+
+
+@pytest.mark.parametrize("line", ["put sth off/postpone", "postpone/put sth off", "make up one's mind/decide"])
+def test_notation_beside_a_slash_makes_up_no_phrase(line):
+    entries, [(_, reason)] = listing(line, for_pins=True)
+    assert not entries and "two ways" in reason
+
+
+def test_a_ban_takes_every_phrase_around_gaps():
+    lines = "take care of sb/look after sb\nask sb for/about sth\nput sth off/postpone"
+    assert words(lines) == ["take care of|look after", "ask for|ask about", "put off|postpone"]
+
+
+def test_every_sheet_counts_with_its_own_header_and_columns():
+    assert words(workbook(["Words"], ["plum"], Empty=[], Unused=[["Word"]], More=[["beer"], ["wine"]])) == [
+        "plum",
+        "beer",
+        "wine",
+    ]
+    first, second = [["word", "CEFR"], ["plum", "A1"]], [["My list"], ["CEFR", "Word"], ["A2", "fig"], ["B1", "dread"]]
+    assert words(workbook(*first, More=second), "word", "CEFR=A1,A2") == ["plum", "fig"]
+    assert words(workbook(["beer"], More=second, Last=[["word"], ["gin"]]), "word") == ["beer", "fig", "dread", "gin"]
+    assert words(workbook(["plum", "prune"], More=[["fig", "figue"]]), "1") == ["plum", "fig"]
+
+
+@pytest.mark.parametrize(
+    ("second", "arguments", "message"),
+    [
+        ([["term", "why"], ["gin", "drink"]], ["word"], "sheet 'More': there is no column 'word'"),
+        ([["CEFR", "word"], ["A1", "fig"]], ["1"], "sheet 'More' has the columns 1 'CEFR', 2 'word', and the sheet"),
+        ([["French", "English"], ["figue", "fig"]], ["1"], "Pick columns by their names"),
+        ([["fig"]], ["word", "CEFR=A1"], "sheet 'More' has one column, so --allow-where cannot"),
+        ([["word", "CEFR"], ["fig", "A2"]], ["word", "CEFR=B1"], "no row has 'b1' for CEFR. It has: a1, a2"),
+        ([["fig"]], [], "sheet 'Sheet' is a table"),
+    ],
+)
+def test_sheets_that_disagree_are_refused_by_name(second, arguments, message):
+    with pytest.raises(UserError, match=message):
+        words(workbook(["word", "CEFR"], ["plum", "A1"], More=second), *arguments)
+
+
+@pytest.mark.parametrize(
+    ("name", "flag"), [("ban", "--ban-file"), ("safe", "--safe-list"), ("allow", "--allow"), ("requests", "--requests")]
+)
+def test_each_flag_reads_every_sheet_and_names_it(name, flag, tmp_path, capsys):
+    (path := tmp_path / "list.xlsx").write_bytes(workbook(["plum"], More=[["Words"], ["beer"]]))
+    add_list_flags(parser := argparse.ArgumentParser())
+    parser.add_argument("--allow", action="append")
+    entries = listed(parser.parse_args([flag, str(path)]), name)
+    assert [(each.text, each.place) for each in entries] == [
+        ("plum", "sheet 'Sheet', line 1"),
+        ("beer", "sheet 'More', line 2"),
+    ]
+    assert "sheet 'More', line 1: 'Words' is left out." in " ".join(capsys.readouterr().err.split())
+
+
+def test_words_with_only_spaces_between_them_are_not_pinned_as_a_phrase():
+    line = "ladder basket kitchen window pencil"
+    entries, [(_, reason)] = listing(line, for_pins=True)
+    assert not entries and "Put commas between words" in reason
+    assert words(line) == [line.replace(" ", "|")]
+    assert readings("many hands make light work") == ["many hands make light work"]
+
+
+def test_an_example_under_its_entry_is_left_out():
+    found = listing("to lend (v)\n• She lent me her bike.\nplum\nHow do you do?", for_pins=True)
+    assert [entry.text for entry in found.entries] == ["lend", "plum", "How do you do?"]
+    assert found.left_out == [(2, "• She lent me her bike.")]
+
+
+@pytest.mark.parametrize("content", ["", workbook()], ids=["text", "workbook"])
+def test_an_empty_file_has_no_entries(content):
+    assert listing(content) == ([], [])
+
+
 def test_capitals_are_dropped_only_where_they_mean_nothing():
     assert readings("Borrow\nAlthough\nMonday\nNew York\nTV") == ["borrow", "although", "Monday", "New York", "TV"]
     assert readings("Fridge\nSeven\nWake\nDon't worry\nPut Sth off") == [
@@ -259,6 +390,8 @@ def test_capitals_are_dropped_only_where_they_mean_nothing():
         ("```\nplum\n-----\nfig\n***", None, ["plum", "fig"], [(1, "```"), (3, "-----"), (5, "***")]),
         ("big - grand, gros\nweary: las; fatigué", "1", ["big", "weary"], []),
         ("apple 苹果\npear–poire\nfig -> figue", "1", ["apple", "pear", "fig"], []),
+        ("ladder [ˈlædə] n.梯子\nlend vt. 借给；提供\nplum (n) слива", "1", ["ladder", "lend", "plum"], []),
+        ("healthy /ˈhel.θi/", None, ["healthy"], []),
         ("apple，苹果\npear，梨", "1", ["apple", "pear"], []),
         ('"He said &quot;hi, you&quot; and left",hi\n"a pear",pear', "2", ["hi", "pear"], []),
         ("apple,a fruit, often red\npear,a fruit", "1", ["apple", "pear"], []),

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from wordpin.console import say
 from wordpin.constraints.registry import CONSTRAINTS
-from wordpin.corpus.word_lists import Choice, Entry, WordList
+from wordpin.corpus.word_lists import Choice, Entry, Listing, WordList, place_of
 from wordpin.errors import UserError
 from wordpin.generator.request import Request
 from wordpin.lines import content_of
 
-FILE_FLAGS = {"requests": "requests", "allow": "allow", "ban": "ban_file"}  # by the start of their column's flag
+# The flags that take files, by the start of the flag that picks their column.
+FILE_FLAGS = {"requests": "requests", "allow": "allow", "ban": "ban_file", "safe": "safe_list"}
 FILE_NAME = re.compile(r"(?i).+\.(?:txt|csv|tsv|xlsx?|lst|json|jsonl)")
 SHOWN_LINES = 10  # of a list to allow or ban
 
@@ -45,6 +46,8 @@ def listed(arguments: argparse.Namespace, name: str) -> list[Entry] | None:
 def request_of_flags(arguments: argparse.Namespace) -> Request:
     if [arguments.requests, arguments.safe_list, *(arguments.allow or []), *(arguments.ban_file or [])].count("-") > 1:
         raise UserError("Only one list can come from standard input.")
+    if arguments.safe is False and arguments.safe_list:
+        raise UserError("--no-safe turns off the check that --safe-list gives a list for. Give only one of the two.")
     for flag, values, remedy in (("--ban", arguments.ban, "--ban-file"), ("--word", arguments.words, "--requests")):
         for value in values or []:
             if FILE_NAME.fullmatch(value.strip()) or ("/" in value and len(value) < 200 and Path(value).is_file()):
@@ -56,23 +59,38 @@ def request_of_flags(arguments: argparse.Namespace) -> Request:
         given["allow"] = list(dict.fromkeys(word for entry in allowed for word in entry.text.split()))
     if banned := listed(arguments, "ban"):
         given["ban"] = [*given.get("ban", []), *(entry.text for entry in banned)]
-    if name := arguments.safe_list:
-        given["safe"] = [entry.text for entry in _some(WordList.of(name, content_of(name)), Choice("--ban"))]
+    if unsafe := listed(arguments, "safe"):
+        given["safe"] = [entry.text for entry in unsafe]
+    given.setdefault("safe", False)  # an unfinished run is recognised by its request, which has always had this key
     return Request.of({**given, "n": arguments.n, "seed": arguments.seed})
 
 
 def _some(words: WordList, choice: Choice) -> list[Entry]:
     """It says what was left out, and how each line was read that is more than a plain word."""
     for_pins = choice.flag == "--requests"
-    entries, left_out = words.listing(choice, for_pins)
-    if not entries:
+    listings = words.listings(choice, for_pins)
+    if not any(listing.entries for listing in listings.values()):
         raise UserError(f"{words.name} has no words.")
-    notes = [(line, f"{text!r:.80} is left out.") for line, text in left_out]
-    shared = Counter(entry.line for entry in entries)
-    changed = (each for each in entries if each.reading.pins != (each.typed,) or (for_pins and shared[each.line] > 1))
-    notes += [(each.line, f"{each.typed!r} is read as: {each.reading}") for each in changed]
-    for line, note in sorted(notes) if for_pins else notes[:SHOWN_LINES]:
-        say(f"{words.name}, line {line}: {note}")
+    if len(listings) > 1:
+        counts = ", ".join(f"{len(listing.entries):,} from {title!r}" for title, listing in listings.items())
+        say(f"{words.name}: every sheet is read. Its entries are {counts}.")
+    notes = [
+        f"{place_of(title, line)}: {note}"
+        for title, listing in listings.items()
+        for line, note in _notes(listing, for_pins)
+    ]
+    for note in notes if for_pins else notes[:SHOWN_LINES]:
+        say(f"{words.name}, {note}")
     if not for_pins and len(notes) > SHOWN_LINES:
         say(f"{words.name}: and so for {len(notes) - SHOWN_LINES:,} more lines.")
-    return entries
+    return [entry for listing in listings.values() for entry in listing.entries]
+
+
+def _notes(listing: Listing, for_pins: bool) -> list[tuple[int, str]]:
+    """An entry that can be read in two ways has no note, since its request is refused with the reason."""
+    notes = [(line, f"{text!r:.80} is left out.") for line, text in listing.left_out]
+    shared = Counter(entry.line for entry in listing.entries)
+    for each in listing.entries:
+        if not each.reading.doubt and (each.reading.pins != (each.typed,) or (for_pins and shared[each.line] > 1)):
+            notes.append((each.line, f"{each.typed!r} is read as: {each.reading}"))
+    return sorted(notes) if for_pins else notes

@@ -8,7 +8,6 @@ import zipfile
 from collections import Counter
 from contextlib import suppress
 
-from wordpin.console import say
 from wordpin.corpus.list_markup import markdown_headers, markdown_rows, unformatted, without_html
 from wordpin.corpus.notation import BRACKETED, PICTURES
 from wordpin.corpus.workbooks import sheets_of
@@ -25,8 +24,10 @@ MARKER = re.compile(
     rf"|{PICTURE}|[•⁃‣▪◦●·☐☑➢➤►✓\uf0a7\uf0b7]\s*(?:{PICTURE})?|[*+-] \[[ xX]\] |[*+–—-]{BEFORE_WORD}"
 )
 OTHER_SCRIPT = r"[\u0370-\u1dff\u3040-\ud7ff]"  # Greek to Korean
+EAST_ASIAN = r"[\u3040-\ud7ff]"  # these follow "n." without a space
 GLOSS_MARK = re.compile(
-    rf"\s+[-–—=→>•·]+\s+|\s*[=：\t]\s*|(?<=\w)(?::\s+|-\s+|[–—](?=\w))|(?<=[a-z])[\s，]+(?={OTHER_SCRIPT})"
+    rf"\s+[-–—=→>•·]+\s+|\s*[=：\t]\s*|(?<=\w)(?::\s+|-\s+|[–—](?=\w))"
+    rf"|(?:(?<=[a-z)\]])|(?<=[a-z]\.))[\s，]+(?={OTHER_SCRIPT})|(?<=[a-z]\.)(?={EAST_ASIAN})"
 )
 GLOSS = re.compile(rf"{GLOSS_MARK.pattern}|(?<=[^\d.)\s])\s{{2,}}(?![(\[/\s.…])")
 KINDLE_RULE = "=========="  # follows each highlight
@@ -51,11 +52,19 @@ OTHER_KINDS = {
 Rows = list[tuple[int, list[str]]]  # those that are not blank, each with its line
 
 
-def rows_of(name: str, content: bytes, wants_column: bool) -> Rows:
-    """Where a column is wanted, lines that could be a table or a list are a table."""
+def rows_by_sheet(name: str, content: bytes, wants_column: bool) -> dict[str, Rows]:
+    """The rows of each sheet that has any. Where there is only one, as in a text file, its title is empty.
+
+    Where a column is wanted, lines that could be a table or a list are a table.
+    """
     _refuse_other_kinds(name, content)
-    if content.startswith(b"PK\x03\x04"):
-        return _workbook_rows(name, content)
+    if not content.startswith(b"PK\x03\x04"):
+        return {"": _file_rows(name, content, wants_column)}
+    sheets = _workbook_rows(name, content)
+    return sheets if len(sheets) > 1 else {"": next(iter(sheets.values()), [])}
+
+
+def _file_rows(name: str, content: bytes, wants_column: bool) -> Rows:
     if max(content.count(b"\n"), content.count(b"\r")) > 2 * MAX_ROWS:  # every other line may be blank
         raise _too_long(name)
     if len(lines := decoded_lines(name, content)) > MAX_ROWS:
@@ -168,17 +177,14 @@ def _lone_cell(line: str) -> str:
     return word[1:-1] if len(word) > 2 and word[0] == word[-1] == '"' else word
 
 
-def _workbook_rows(name: str, content: bytes) -> Rows:
-    """Of the first sheet that has any."""
-    sheets = list(sheets_of(name, io.BytesIO(content)))
-    for title, rows in sheets:
+def _workbook_rows(name: str, content: bytes) -> dict[str, Rows]:
+    sheets, room = {}, MAX_ROWS
+    for title, rows in sheets_of(name, io.BytesIO(content)):
         cells = [
-            ["" if cell is None else str(cell).strip() for cell in row] for row in itertools.islice(rows, MAX_ROWS + 1)
+            ["" if cell is None else str(cell).strip() for cell in row] for row in itertools.islice(rows, room + 1)
         ]
-        if len(cells) > MAX_ROWS:
+        if (room := room - len(cells)) < 0:
             raise _too_long(name)
         if any(map(any, cells)):
-            if len(sheets) > 1:
-                say(f"{name}: only the sheet {title!r} is read.")
-            return list(enumerate(cells, start=1))
-    return []
+            sheets[title] = list(enumerate(cells, start=1))
+    return sheets

@@ -13,8 +13,10 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from wordpin.text.capitals import FUNCTION_WORDS, is_common
-from wordpin.text.forms import article_before, forms_by_part, is_in_dictionary, parts_of
+from wordpin.corpus.slashes import PARTICLES as PARTICLES
+from wordpin.corpus.slashes import SLASH, Between, between_in, readings_of, with_shared_words
+from wordpin.text.capitals import is_common
+from wordpin.text.forms import forms_by_part, is_in_dictionary, lemmas_of, parts_of
 
 PARTS = {  # as notes spell them. A pin cannot ask for those that have None
     **dict.fromkeys(["n", "noun"], "noun"),
@@ -39,7 +41,6 @@ HOMOGRAPH = re.compile(r"^([a-z]{2,})[12¹²³]$")  # "lie²"
 GRAMMAR_WORD = re.compile(rf"{'|'.join(PARTS)}|and|or|[abc][12]|[cuti]|pl|plural|phr|phrasal|(?:un)?countable")
 OPTIONAL_LETTERS = re.compile(r"\b(\w+)\((\w{1,2}(?=\)\w)|s|es|me|ue|st|al|e)\)(\w*)")  # "colo(u)r", "toward(s)"
 POSITION = re.compile(r"\s*@\s*\d+$")
-SLASH = re.compile(r"(?<=[^\W\d]|[.']) ?/ ?(?=[^\W\d])")
 
 SHORT_SLOT = r"(?:sb|sthg?|smb|smth|swh|s\.b|s\.th|s[./][ot])\.?"
 LONG_SLOT = "somebody|someone|something"
@@ -58,14 +59,13 @@ SLOTS = (
 GAP = re.compile(rf"(?i)\s*(\.{{2,}}|…|(?:{SLOTS})(?: (?:{SLOTS}))*)\s*")
 SLOT_WIDTH, DOTS_WIDTH = 3, 8  # words, at most. Dots may stand for a whole clause
 ADDED_TO = re.compile(r"\+ ?to(?: ?\+ ?|[ -])(?=inf|verb)")  # "want + to-infinitive"
-ARTICLES = ("a", "an", "the")
 OWNERS, SELVES = "my/your/his/her/our/their", "myself/yourself/himself/herself/ourselves/themselves"
+INFINITIVE_MARK = re.compile(r"^to |(?<=[/|])to (?=\w)|(?<=/ )to (?=\w)")
 KEEP_THEIR_TO = re.compile(
     r"to (?:be (?:honest|fair|sure)|(?:begin|start) with|sum up|date|tell the truth|say the least|put it mildly)\b"
 )
-PARTICLES = frozenset({*FUNCTION_WORDS.split(), "up", "down", "out", "away", "back", "myself", "yourself"})
+FEWEST_UNJOINED = 5  # so many headwords in a row, with no small word among them, are seldom a phrase
 RARE_FORMS = ("lay", "lain", "gotten", "borne", "learnt", "dreamt", "burnt", "spelt", "smelt", "spoilt")
-MOST_CHOICES = 20
 
 
 class Reading(NamedTuple):
@@ -73,6 +73,7 @@ class Reading(NamedTuple):
     pins: tuple[str, ...]  # the parts between its gaps, each with its choices between |
     gaps: tuple[int, ...] = ()  # the width of that before each pin, and after the last; empty if it has none
     part_of_speech: str | None = None
+    doubt: str = ""  # if it can be read in two ways, a message that gives both. Then it must not be pinned
 
     def __str__(self) -> str:
         marks = ["…" if width else "" for width in self.gaps or (0, 0)]
@@ -98,10 +99,9 @@ def reading_of(text: str, part: str | None = None, cased: Callable[[str], str] =
     position = found[0] if (found := POSITION.search(text)) else ""
     text = re.sub(rf"(?i)\b{SHORT_SLOT}(?!\w)", lambda slot: slot[0].lower(), text.removesuffix(position))
     text = _first_phrase("/".join(map(cased, _undecorated(text).split("/"))))
-    verb = re.match(r"to ([a-z]+)\b", text)
-    if verb and _is_infinitive(text, verb[1]):
-        text, part = text.removeprefix("to "), "verb"
-    cut = GAP.split(re.sub(r"(?<=\w )oneself\b", SELVES, OWNER.sub(OWNERS, text)))
+    if _is_infinitive(text):
+        text, part = INFINITIVE_MARK.sub("", text), "verb"
+    cut = GAP.split(plain := OWNER.sub("one's", text))
     pieces, gaps = list[str](), [0]
     for piece, mark in itertools.zip_longest(cut[::2], cut[1::2]):
         if re.search(r"\w", piece):
@@ -111,28 +111,24 @@ def reading_of(text: str, part: str | None = None, cased: Callable[[str], str] =
             gaps[-1] = max(gaps[-1], DOTS_WIDTH if mark[0] in ".…" else SLOT_WIDTH)
     if not pieces:
         return Reading(text, (text + position,))
-    first, *others = ("|".join(choices_in(piece)) for piece in pieces)
-    heading = first.replace("|", "/") if cut == [text] else text
+    if doubt := _doubt_about(plain, has_gaps=any(gaps), has_inner_gap=len(pieces) > 1):
+        return Reading(text, (text + position,), doubt=doubt)
+    first, *others = map(_choices_in, pieces)
+    heading = first.replace("|", "/") if cut == [text] and _with_owners(text) == [text] else text
     return Reading(heading, (first + position, *others), tuple(gaps) if any(gaps) else (), part)
 
 
 def listed_reading(text: str) -> Reading:
-    """Of an entry to allow or to ban. There "to die", "tell someone off" and "bull****" are just those words."""
-    if re.search(rf"(?i)\b{SHORT_SLOT}(?!\w)|\.\.|…", text):
-        return reading_of(text)
-    return Reading(text, ("|".join(choices_in(text)),))
+    """Of an entry to allow or to ban, which takes every reading of a slash.
 
-
-def choices_in(text: str) -> list[str]:
-    """ "turn on/off" is two phrases, and so is "bank card/credit card"."""
-    segments = SLASH.split(text)
-    if len(segments) == 1 or _are_whole(segments):
-        return segments
-    if len(segments) == 2 and (shared := _shared_start(*(segment.split(" ") for segment in segments))) is not None:
-        return [segments[0], " ".join([*shared, segments[1]])]
-    ways = itertools.product(*(SLASH.split(word) for word in SLASH.sub("/", text).split(" ")))
-    typed, *others = itertools.islice(ways, MOST_CHOICES + 1)
-    return [" ".join(typed), *map(_with_its_articles, others)]
+    There "to die", "tell someone off" and "bull****" are just those words, and a gap means nothing.
+    """
+    if _are_unjoined(text):
+        return Reading(text, ("|".join(text.split()),))
+    if not re.search(rf"(?i)\b{SHORT_SLOT}(?!\w)|\.\.|…", text):
+        return Reading(text, ("|".join(_every_choice(text)) if SLASH.search(text) else text,))
+    plain = _without_gaps(OWNER.sub("one's", INFINITIVE_MARK.sub("", text) if _is_infinitive(text) else text))
+    return Reading(text, ("|".join(own for choice in _every_choice(plain) for own in _with_owners(choice)),))
 
 
 def are_forms_of_a_verb(words: list[str]) -> bool:
@@ -145,12 +141,51 @@ def are_forms_of_a_verb(words: list[str]) -> bool:
     return bool(forms) and all(is_known or other in RARE_FORMS for is_known, other in zip(known, others, strict=True))
 
 
-def _with_its_articles(words: tuple[str, ...]) -> str:
-    """Of "make a mistake/error", the second choice is "make an error"."""
-    return " ".join(
-        article_before(after) if word in ("a", "an") and is_common(after) else word
-        for word, after in itertools.pairwise([*words, ""])
-    )
+def _every_choice(text: str) -> list[str]:
+    readings = (reading for option in text.split("|") for reading in readings_of(option, trusts_grammar=False))
+    return list(dict.fromkeys(itertools.chain.from_iterable(readings)))
+
+
+def _with_owners(phrase: str) -> list[str]:
+    """The phrase with each word that "one's" or "oneself" stands for."""
+    varied = re.sub(r"(?<=\w )oneself\b", SELVES, OWNER.sub(OWNERS, phrase))
+    return [phrase] if varied == phrase else with_shared_words(varied)
+
+
+def _without_gaps(text: str) -> str:
+    pieces = [piece.strip(" ,") for piece in GAP.split(text)[::2]]
+    return " ".join(filter(None, pieces)).strip("/ ") if any(re.search(r"\w", piece) for piece in pieces) else text
+
+
+def _choices_in(text: str) -> str:
+    """The choices of an entry that is not in doubt, with bars between them."""
+    choices = (choice for option in text.split("|") for choice in readings_of(option)[-1])
+    return "|".join(own for choice in choices for own in _with_owners(choice))
+
+
+def _doubt_about(text: str, has_gaps: bool, has_inner_gap: bool) -> str:
+    """A message that gives both readings of an entry, or nothing if its meaning is clear."""
+    if _are_unjoined(text):
+        return f"{text!r} may be several words or one phrase. Put commas between words, or give a phrase with --word."
+    start = f"The slash in {text!r} can be read in two ways."
+    for option in (_without_gaps(text) if has_gaps else text).split("|"):
+        # A request has one order of its parts, so "put sth off/postpone" cannot be one.
+        if has_inner_gap and SLASH.search(option) and between_in(option) is not Between.WORDS:
+            cut = enumerate(GAP.split(text))  # every second one is a gap
+            shared = " ".join(part if at % 2 else "|".join(with_shared_words(part)) for at, part in cut if part)
+            return (
+                f"{start} If it stands between whole phrases, put each on a line of its own. "
+                f"If it stands between the words next to it, write {shared!r}."
+            )
+        if len(readings := readings_of(option)) > 1:
+            return " ".join([start, *(f"For {' or '.join(own)}, write {'|'.join(own)!r}." for own in readings)])
+    return ""
+
+
+def _are_unjoined(text: str) -> bool:
+    """Whether it looks like the words of a list with only spaces between them."""
+    words = text.lower().split()
+    return len(words) >= FEWEST_UNJOINED and all(word not in PARTICLES and word in lemmas_of(word) for word in words)
 
 
 def _first_phrase(text: str) -> str:
@@ -163,31 +198,13 @@ def _first_phrase(text: str) -> str:
     return text
 
 
-def _is_infinitive(text: str, verb: str) -> bool:
+def _is_infinitive(text: str) -> bool:
     """Not "to school", whose word is seldom a verb, or a set phrase such as "to be honest"."""
+    if not (found := re.match(r"to ([a-z]+)\b", text)):
+        return False
+    verb = found[1]
     is_verb = verb in forms_by_part(verb).get("verb", ()) or (text == f"to {verb}" and is_in_dictionary(f"{verb}ing"))
     return is_verb and not KEEP_THEIR_TO.match(text) and verb not in ("school", "bed", "hospital", "church", "town")
-
-
-def _shared_start(before: list[str], after: list[str]) -> list[str] | None:
-    """In "make a mistake/an error", the second choice goes back to the word that matches its first."""
-    if len(after) < 2 or after[0] not in PARTICLES or before[-1] in PARTICLES:
-        return None
-    alike = [at for at, word in enumerate(before) if word in PARTICLES and (word in ARTICLES) == (after[0] in ARTICLES)]
-    return before[: alike[-1]] if alike else None
-
-
-def _are_whole(segments: list[str]) -> bool:
-    """Whether each side of a slash is a phrase of its own, and not just the word next to it."""
-    for before, after in itertools.pairwise(segment.lower().split(" ") for segment in segments):
-        left, right = before[-1], after[0]
-        joined = ["".join(words).replace("-", "") for words in (before, after)]
-        repeats = any(a[:4] == b[:4] for a, b in itertools.product(before, after) if (a, b) != (left, right))
-        is_respelt = joined[0] == joined[1] or (len(after) == 1 and len(left) > 3 and right.endswith(left))
-        repeats |= len(before) == len(after) == 2 and len(left) > 3 and right.startswith(left)  # "car park/parking lot"
-        if repeats or is_respelt or (len(after) == 1 and (left in PARTICLES) > (right in PARTICLES) and before[1:]):
-            return True
-    return False
 
 
 def _undecorated(text: str) -> str:
