@@ -263,3 +263,15 @@ def test_an_edited_real_sentence_keeps_its_credit():
     source = {"file": "a.txt", "line": 3, "credit": "The Tatoeba Project", "licence": None}
     row = {"text": "The music was loud.", "real": False, "edited": True, "pins": [], "source": source}
     assert "[edited from: a.txt:3; The Tatoeba Project]" in exports._plain(exports.Group("music", [row]))
+
+
+@pytest.mark.parametrize("form", ["cloze", "anki", "csv"])
+def test_a_handout_is_safe_unless_the_user_says_otherwise(generate, monkeypatch, tmp_path, form):
+    monkeypatch.setattr("wordpin.constraints.safe._usual_list", lambda: ["was", "is"])
+
+    def has_listed_word(*flags):
+        assert generate("--word", "music", "--format", form, "--output", "out", *flags).status == 0
+        text = str(notes_of("out", tmp_path)) if form == "anki" else Path("out").read_text()
+        return " was " in text or " is " in text
+
+    assert has_listed_word("--no-safe") and has_listed_word() == (form == "csv")

@@ -117,7 +117,7 @@ def _checked(service: "Service", shared: Request, lines: Sequence[Entry], name: 
         say(f"wordpin: {warning}")
     requests, status = [] if lines else [Asked(shared)], 0
     for entry in lines:
-        where, is_plain = f"{name}, line {entry.line}: ", not is_json(entry.typed)
+        where, is_plain = f"{name}, {entry.place}: ", not is_json(entry.typed)
         try:
             request = shared.with_line(entry.request if is_plain else json_object(entry.typed))
             request = request.with_parts(parts)

@@ -61,7 +61,6 @@ def request_of_flags(arguments: argparse.Namespace) -> Request:
         given["ban"] = [*given.get("ban", []), *(entry.text for entry in banned)]
     if unsafe := listed(arguments, "safe"):
         given["safe"] = [entry.text for entry in unsafe]
-    given.setdefault("safe", False)  # an unfinished run is recognised by its request, which has always had this key
     return Request.of({**given, "n": arguments.n, "seed": arguments.seed})
 
 

@@ -39,8 +39,8 @@ class Safe(Constraint):
     json_type = bool | list[str]
 
     ban: Ban
-    disguises: Disguises | None = None  # the rules before version 3 knew none
-    spared: frozenset[str] = frozenset()  # the pins' tokens, which are written whatever they hide
+    disguises: Disguises
+    spared: frozenset[str]  # the pins' tokens, which are written whatever they hide
 
     @staticmethod
     def add_flags(parser: argparse.ArgumentParser) -> None:
@@ -52,11 +52,10 @@ class Safe(Constraint):
 
     @classmethod
     def parse(cls, value: tuple[str, ...] | None, earlier: Constraints) -> Self:
-        is_current = earlier.version >= 3
         whole, disguises = _parsed(tuple(value or ()), earlier.scope.tokeniser.plain, earlier[Ban].is_loose)
         options = [option for pin in earlier.brief.pins for option in pin.options]
         spared = frozenset(token for option in options for token in option if whole.phrases and len(token) > 1)
-        return cls(_without(whole, options), disguises if is_current and whole.phrases else None, spared)
+        return cls(_without(whole, options), disguises, spared)
 
     @property
     def masks(self) -> bool:
@@ -75,12 +74,10 @@ class Safe(Constraint):
         return "held a word that is not safe" if is_unsafe or self._has_masked_word(candidate.text) else None
 
     def _is_disguised(self, token: str) -> bool:
-        return self.disguises is not None and self.disguises.hides_one(token) and token not in self.spared
+        return self.masks and self.disguises.hides_one(token) and token not in self.spared
 
     def _has_masked_word(self, text: str) -> bool:
         """A mask cuts a word into several tokens, unless the word is pinned. So this reads the text."""
-        if self.disguises is None:
-            return False
         for token in filter(self.disguises.masks_one, self.spared):
             text = re.sub(rf"(?i)(?<!\w){re.escape(token)}(?!\w)", ",", text)
         return self.disguises.masks_one(text)
@@ -96,7 +93,7 @@ def _without(ban: Ban, pinned: list[Phrase]) -> Ban:
 
 @lru_cache(KEPT_LISTS)
 def _parsed(entries: tuple[str, ...], tokeniser: Tokeniser, is_loose: bool) -> tuple[Ban, Disguises]:
-    """A ban is loose in English under the current rules, and only then are words derived."""
+    """A ban is loose only in English, and only then are words derived."""
     forms, derived = set[Phrase](), set[str]()
     for text in (text for entry in entries for text in entry.split("|")):
         stop_if_over()

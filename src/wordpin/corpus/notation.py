@@ -13,8 +13,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from wordpin.corpus.slashes import PARTICLES as PARTICLES
-from wordpin.corpus.slashes import SLASH, Between, between_in, readings_of, with_shared_words
+from wordpin.corpus.slashes import PARTICLES, SLASH, Between, between_in, readings_of, with_shared_words
 from wordpin.text.capitals import is_common
 from wordpin.text.forms import forms_by_part, is_in_dictionary, lemmas_of, parts_of
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from wordpin.constraints.inflect import Inflect
-from wordpin.corpus.notation import PARTICLES, POSITION
+from wordpin.corpus.notation import POSITION
+from wordpin.corpus.slashes import PARTICLES
 from wordpin.data_sets.table import Row
 
 GAP = "________"

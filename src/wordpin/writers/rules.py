@@ -1,6 +1,6 @@
 """The numbers that decide sentences, besides the user's settings. A bundle stores them, so its digest covers them.
 
-A bundle that lacks one gets its default: never change one. Pass `write_bundle` other rules instead.
+A bundle that lacks one gets its default, so a change of a default needs a new version of the rules.
 """
 
 import math
