@@ -25,7 +25,16 @@ def main(stage: Stage) -> None:
 
         names = NameRecogniser(find_model(read.personal_names), NAMES / stage.corpus)
     counts = write_sentences(
-        documents, labels, settings, stage.paths.sentences, exclusions, read.language, keys, read.personal, names
+        documents,
+        labels,
+        settings,
+        stage.paths.sentences,
+        exclusions,
+        read.language,
+        keys,
+        read.personal,
+        names,
+        read.region,
     )
     exclusions.require_unmoved(stage.paths.metric("excluded_lines.json"))
     write_json(stage.paths.sentence_counts, counts | {"skipped": {"records": bad.records, "lines": bad.lines}})

@@ -4,7 +4,6 @@ import argparse
 import re
 import shlex
 import sys
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
 
@@ -23,6 +22,7 @@ READING_FLAGS = (
     "document",
     "skip_bad_records",
     "language",
+    "region",
     "personal",
     "personal_names",
 )
@@ -56,6 +56,7 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--label-column", metavar="C", action="append", default=[], help="one for each attribute")
     add("--label-from-folder", metavar="ATTR", help="each file's folder names its value, as pos/ and neg/ do")
     add("--language", metavar="CODE", type=_language, help="such as fr or hi; it decides where sentences end (en)")
+    add("--region", metavar="CODE", type=str.upper, help="the country of phone numbers, such as MX (by the language)")
     add("--encoding", metavar="E", help="(utf-8)")
     add("--files", metavar="GLOB", help="which files of a folder or archive to read (all)")
     add("--format", choices=get_args(Format), help="(by each file's ending)")
@@ -65,7 +66,7 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
         help="in plain text (paragraph if it is wrapped, else line)",
     )
     add("--skip-bad-records", action="store_true", help="count them, and do not stop")
-    add("--personal", choices=get_args(Personal), help="sentences with personal data (init: drop; preview: keep)")
+    add("--personal", choices=get_args(Personal), help="sentences with personal data (drop)")
     add("--personal-names", nargs="?", const=NAME_RECOGNISER, metavar="MODEL", help="count people's names as personal")
 
 
@@ -94,7 +95,6 @@ def _read_settings(arguments: argparse.Namespace, has_path: bool) -> ReadSetting
 
 def run_init(arguments: argparse.Namespace) -> int:
     read = _read_settings(arguments, arguments.corpus is not None)
-    read = replace(read, personal=arguments.personal or "drop")
     from wordpin.pipeline.new_project import create_project
 
     pattern = arguments.files or "*"

@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import unquote
 
-import phonenumbers
 import polars as pl
 from email_validator import EmailNotValidError, validate_email
-from phonenumbers import Leniency, PhoneMetadata, PhoneNumberMatcher
 from stdnum import iban, luhn
 from stdnum.us import ssn
+
+from wordpin.corpus.phones import has_phone
+from wordpin.corpus.references import without_distant, without_labelled
 
 NameFinder = Callable[[list[str]], list[bool]]  # whether each sentence names a person
 SHOWN_PLACES, NONE_FOUND = 20, "none"
@@ -22,96 +24,97 @@ OUTCOMES = {
 }
 
 # Few sentences have an @ or so many digits, and only those are given to the libraries.
-SIGNS = r"@|\d(?:[ ./()–-]{0,4}\d){5}"
-DASH = re.compile(r"(?<=[\d)]) ?(?:--|–) ?(?=\d)")  # as cleaning leaves one
+AT_SIGN = "@|%(?:25)?40"
+DIGITS = r"\d(?:[ ./()–-]{0,4}\d){5}"
+DASH = r"([\d)]) ?(?:--|–) ?(\d)"  # as cleaning leaves one
 YEAR = r"(?:19|20)\d\d"
-DATE = re.compile(
-    rf"(?<![\d.-])(?<!code )(?:{YEAR}([./-])[01]?\d\1[0-3]?\d|[0-3]?\d([./-])[0-3]?\d\2(?:{YEAR}|\d\d)|{YEAR}-{YEAR})"
-    r"(?![./-]?\d)"
-)
-MAIL = re.compile(r"[\w%+-]{1,64}@[\w-]+(?:\.[\w-]*[^\W_])+")
-DIGIT_GROUPS = re.compile(r"(?<![\d$€£])(?<!\d[.,])\d+(?:[ -]\d+|\.\d{4})*")
+DAY = rf"(?:{YEAR}[./-][01]?\d[./-][0-3]?\d|[0-3]?\d(?:\.[0-3]?\d\.|/[0-3]?\d/|-[0-3]?\d-)(?:{YEAR}|\d\d))"
+# A date, a span of dates or of years, or a date with its time.
+DATE = re.compile(rf"(?<![\d.-])(?<!code )(?:{DAY}(?:-{DAY}|[ -]\d\d?:\d\d)?|{YEAR}-{YEAR})(?![./-]?\d)")
+MAIL = re.compile(r"[\w%+-]{1,64}@(?:(?:[\w-]+\.)+[^\W\d_]{2,}|localhost\b)")
+LONG_NUMBER = re.compile(r"(?<![\d$€£])(?<!\d[.,])(?=(?:\d[ .-]?){13})\d+(?:[ -]\d+|\.\d{4})*")
 CARD = re.compile(r"[2-6]\d{12,18}")  # a book's or a product's number starts otherwise
+CARD_GROUPS = re.compile(r"\d{4,}(?:[ .-]\d{3,})*")
+PAYING = re.compile(r"(?i)\b(?:card|visa|mastercard|amex|maestro|credit|debit|charg|pay|paid|exp\b|expir|cv[cv])")
+IBAN_START = r"(?i:\b[A-Z]{2}\d\d(?:[ -]?[A-Z\d]){11})"
 IBAN = re.compile(r"(?i)(?=\b([A-Z]{2}\d\d(?:[ -]?[A-Z\d]){11,30}))")
-SOCIAL_SECURITY = re.compile(r"(?<![\d-])\d{3}-\d\d-\d{4}(?![\d-])")
+SOCIAL_SECURITY = re.compile(
+    r"(?<![\d-])\d{3}-\d\d-\d{4}(?![\d-])|(?<![\d$€£+-])(?<!\d[ .,])\d{3}([ .])\d\d\1\d{4}(?![\d-]|[ .,]\d{3})"
+)
 # A domestic account's number has no common checksum, so it is known by the word before it.
 ACCOUNT = re.compile(
     r"(?i)\b(?:account|acct?|a/c|routing|sort code|ssn|social security)\b(?:\W{1,4}(?:number|no|nr|id|is|was)\b){0,2}"
     r"\W{0,4}(?<![$€£])(?!\d{1,3} 000\b)[A-Z]{0,2}\d(?:[ -]?\d){5}"
 )
-CALLING = re.compile(
-    r"(?i)\b(?:call|cell|contact|dial|fax|mobile|number|(?:tele)?phone|reach|ring|tel|text)(?:e?d|s|ing)?\b"
-)
-AMERICAN = re.compile(r"(?<![\d$€£])(?<!\d[.,])[2-9]\d\d(?:\) ?|[ ./-])\d{3}[ ./-]\d{4}(?!\d)")
-LOCAL = re.compile(r"[2-9]\d\d[-. ](?!\d\d[03]0)\d{4}")  # a round end is that of a range, or of opening hours
-TRUNK = re.compile(r"(?<!\d)(?<!\d[.,:/-])0[1-9](?:[ ./()-]{0,2}\d){7,}")
-ABROAD = re.compile(r"(?<![\d.,:/-])00(?=[1-9])")  # dialled in place of a +
 
 
 def _has_mail(text: str) -> bool:
     def is_address(candidate: str) -> bool:
         try:
-            return bool(validate_email(candidate, check_deliverability=False, test_environment=True))
+            # The library refuses internal domains such as corp.local, so it is shown a public ending.
+            return bool(validate_email(f"{candidate}.com", check_deliverability=False))
         except EmailNotValidError:
             return False
 
-    return any(map(is_address, MAIL.findall(text)))
+    decoded = unquote(unquote(text))  # a link inside a link is encoded twice
+    return "@" in decoded and any(map(is_address, MAIL.findall(decoded)))
+
+
+def _has_iban(text: str) -> bool:
+    # An IBAN's length depends on its country, and words may follow it.
+    ibans = (found[:end] for found in IBAN.findall(text) for end in range(15, len(found) + 1))
+    return any(iban.is_valid(each, check_country=False) for each in ibans)
+
+
+def _has_account(text: str) -> bool:
+    numbers = (re.sub(r"\D", "", found[0]) for found in SOCIAL_SECURITY.finditer(text))
+    return bool(ACCOUNT.search(text)) or any(map(ssn.is_valid, numbers))
 
 
 def _has_card(text: str) -> bool:
-    """Its date of expiry or another number may stand beside it."""
-    for groups in (re.split("[ .-]", run) for run in DIGIT_GROUPS.findall(text)):
-        for start in range(len(groups)):
-            for own in (groups[start:end] for end in range(start + 1, start + 6)):
-                if min(map(len, own)) >= 3 and CARD.fullmatch(number := "".join(own)) and luhn.is_valid(number):
+    """One long number in ten passes the checksum, so a part of one counts only in a sentence about paying."""
+    for run in LONG_NUMBER.findall(text):
+        is_paying = bool(PAYING.search(text))
+        parts = re.split("[ .-]" if is_paying else " ", run)
+        for start in range(len(parts)):
+            if not is_paying and start and len(parts[start - 1]) == len(parts[start]) == 4:
+                continue
+            for end in range(start + 1, min(start + 5, len(parts)) + 1):  # its date of expiry may follow it
+                written = " ".join(parts[start:end])
+                number = re.sub(r"\D", "", written)
+                if CARD_GROUPS.fullmatch(written) and CARD.fullmatch(number) and luhn.is_valid(number):
                     return True
     return False
 
 
-def _has_account(text: str) -> bool:
-    # An IBAN's length depends on its country, and words may follow it.
-    ibans = (found[:end] for found in IBAN.findall(text) for end in range(15, len(found) + 1))
-    return (
-        bool(ACCOUNT.search(text))
-        or any(iban.is_valid(each, check_country=False) for each in ibans)
-        or any(map(ssn.is_valid, SOCIAL_SECURITY.findall(text)))
-    )
+def _kind(text: str, unlabelled: str, language: str, region: str | None) -> str | None:
+    """A label hides no address and no IBAN. Phones come last, since a part of another number may look like one."""
+    if _has_mail(text):
+        return "mail"
+    if _has_iban(text):
+        return "account"
+    rest = DATE.sub("then", without_distant(unlabelled))
+    if not re.search(DIGITS, rest):
+        return None
+    if _has_account(rest):
+        return "account"
+    if _has_card(rest):
+        return "card"
+    return "phone" if has_phone(rest, language, region) else None
 
 
-def _has_phone(text: str) -> bool:
-    """In international form, North American, or with the 0 that most other countries dial first."""
-    if AMERICAN.search(text):
-        return True
-    for match in PhoneNumberMatcher(ABROAD.sub("+", text), "US", Leniency.POSSIBLE):
-        written = match.raw_string
-        ends_in_four = written[-4:].isdigit()  # which a list of sizes, or a large sum, does not
-        if written.startswith("+") or (ends_in_four and phonenumbers.is_valid_number(match.number)):
-            return True
-        if CALLING.search(text) and (LOCAL.fullmatch(written) or (written.isdigit() and len(written) == 10)):
-            return True
-    if "ISBN" in text or not TRUNK.search(text):
-        return False
-    matches = (match for region in _regions_that_dial_0() for match in PhoneNumberMatcher(text, region))
-    return any(TRUNK.search(match.raw_string) for match in matches)
+def personal_kinds(texts: pl.Series, language: str = "en", region: str | None = None) -> pl.Series:
+    """For each text, the first kind of personal data that it holds, or null.
 
-
-def _regions_that_dial_0() -> Iterator[str]:
-    for region in sorted(phonenumbers.SUPPORTED_REGIONS):
-        if (facts := PhoneMetadata.metadata_for_region(region)) and facts.national_prefix == "0":
-            yield region
-
-
-# Those with a checksum come first, since a part of their digits may be a phone number.
-KINDS = {"mail": _has_mail, "account": _has_account, "card": _has_card, "phone": _has_phone}
-
-
-def personal_kinds(texts: pl.Series) -> pl.Series:
-    """For each text, the first kind of personal data that it holds, or null."""
-    kinds = pl.Series("personal", [None] * len(texts), pl.String)
-    rows = texts.str.contains(SIGNS).arg_true()
-    undated = (DATE.sub("then", DASH.sub("-", text)) for text in texts.gather(rows))
-    found = [next((kind for kind, has in KINDS.items() if has(text)), None) for text in undated]
-    return kinds.scatter(rows, pl.Series(found, dtype=pl.String))
+    National phone numbers are those of `region`, or else of the countries that speak `language`.
+    """
+    rows = texts.str.contains(f"{AT_SIGN}|{DIGITS}").arg_true()
+    whole = texts.gather(rows).str.replace_all(DASH, "${1}-${2}")
+    unlabelled = without_labelled(whole)
+    is_open = unlabelled.str.contains(DIGITS) | whole.str.contains(f"{AT_SIGN}|{IBAN_START}")
+    pairs = zip(whole.filter(is_open), unlabelled.filter(is_open), strict=True)
+    found = pl.Series([_kind(text, rest, language, region) for text, rest in pairs], dtype=pl.String)
+    return pl.Series("personal", [None] * len(texts), pl.String).scatter(rows.filter(is_open), found)
 
 
 @dataclass

@@ -63,9 +63,15 @@ def sentence_table(
     return table.select(*columns, "dropped")
 
 
-def screened(table: pl.DataFrame, rule: Personal, names: NameFinder | None = None) -> pl.DataFrame:
+def screened(
+    table: pl.DataFrame,
+    rule: Personal,
+    names: NameFinder | None = None,
+    language: str = "en",
+    region: str | None = None,
+) -> pl.DataFrame:
     """Adds the kind of personal data in each sentence, and drops by the rule."""
-    kinds = personal_kinds(table["text"])
+    kinds = personal_kinds(table["text"], language, region)
     if names:
         rows = (kinds.is_null() & table["dropped"].ne_missing("excluded")).arg_true()
         has_name = pl.Series(names(table["text"].gather(rows).to_list()), dtype=pl.Boolean)
@@ -106,13 +112,15 @@ def write_sentences(
     exclusions: Exclusions | None = None,
     language: str = "en",
     removed: Iterable[int] = (),
-    personal: Personal = "keep",
+    personal: Personal = "drop",
     names: NameFinder | None = None,
+    region: str | None = None,
 ) -> dict[str, Any]:
     """Writes the sentences that are kept, and beside them the keys of `removed` and excluded text. Returns counts."""
 
     def read(batch: list[Document]) -> tuple[int, pl.DataFrame]:
-        return len(batch), screened(sentence_table(batch, attributes, settings, exclusions, language), personal, names)
+        table = sentence_table(batch, attributes, settings, exclusions, language)
+        return len(batch), screened(table, personal, names, language, region)
 
     schema = screened(sentence_table([], attributes, settings), personal).drop("dropped").to_arrow().schema
     findings = Findings()

@@ -49,11 +49,12 @@ class ReadSettings(Settings):
     format: Format | None = None
     encoding: str = "utf-8"
     language: str = "en"
+    region: str | None = None  # the country whose national phone numbers are personal data
     header: bool = True
     text_column: Column = "text"
     document: Literal["auto", "paragraph", "line", "file"] = "auto"
     skip_bad_records: bool = False
-    personal: Personal = "keep"
+    personal: Personal = "drop"
     personal_names: str | None = bounded(None, pattern=r"\S")  # a model that recognises them
     labels: dict[str, LabelSettings] = field(default_factory=dict)
     split_files: dict[Split, str] = field(default_factory=dict)
@@ -68,6 +69,13 @@ class ReadSettings(Settings):
             raise ValueError(
                 f"language must be a code of two small letters, such as en, fr or hi, not {self.language!r}"
             )
+        if self.region is not None:
+            from phonenumbers import SUPPORTED_REGIONS
+
+            if self.region not in SUPPORTED_REGIONS:
+                raise ValueError(
+                    f"region must be a country's code of two capitals, such as GB, IN or MX, not {self.region!r}"
+                )
         if self.split_files and self.split_column:
             raise ValueError("give split_files or split_column, not both")
 

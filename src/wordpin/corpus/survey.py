@@ -48,7 +48,8 @@ class Survey:
             if enough is not None and self.kept + self.dropped.total() >= enough:
                 return
             table = sentence_table(batch, list(self.labels), self._settings, self._exclusions, self._read.language)
-            self.findings.add(table := screened(table, self._read.personal, self._names))
+            table = screened(table, self._read.personal, self._names, self._read.language, self._read.region)
+            self.findings.add(table)
             reasons = [reason or self._repeats(key) for key, reason in table.select("id", "dropped").iter_rows()]
             table = table.with_columns(lower_tokens(), dropped=pl.Series(reasons, dtype=pl.String))
             kept = table.filter(pl.col("dropped").is_null())
