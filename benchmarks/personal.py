@@ -46,7 +46,12 @@ NATIONAL: dict[str, tuple[str, str | None]] = {
 # The second set of frames is for reporting. Do not adjust the rules to it without writing a new one.
 BESIDE_ORDER = {
     "development": ["About order 0412345678, try {} soon.", "My order number is 88123456 and mine is {} now."],
-    "report": [],
+    "report": [
+        "Order #55120934 is late, so get me on {} tonight.",
+        "I left {} with them along with invoice no. 0098123344.",
+        "The tracking number is 9400111899223100000012, and they have {} on file.",
+        "For order 112-4839201-5573920 please use {} instead.",
+    ],
 }
 REFERENCE_FRAMES = {
     "development": [
@@ -58,10 +63,39 @@ REFERENCE_FRAMES = {
         "Invoice {} is wrong.",
         "{} is my reference number.",
     ],
-    "report": [],
+    "report": [
+        "Order #{} arrived cold.",
+        "Could you look into order number {} for me?",
+        "I phoned twice and quoted reference {} each time.",
+        "The unit with serial number {} overheats.",
+        "Model X200, S/N: {}, bought in May.",
+        "Your tracking no. is {}, the mail said.",
+        "They billed me twice on invoice #{}.",
+        "The confirmation number in the email was {}.",
+        "Please cancel my order {} and text me.",
+        "Booking reference: {}, two nights.",
+        "Support opened ticket {} last week.",
+        "The number on my receipt is {}.",
+    ],
 }
-DRAW_FRAMES = {"development": ["The winning numbers were {}.", "I played {} in the lottery."], "report": []}
-RANGE_FRAMES = {"development": ["Call ahead, since it is {} dollars."], "report": []}
+DRAW_FRAMES = {
+    "development": ["The winning numbers were {}.", "I played {} in the lottery."],
+    "report": [
+        "Saturday's draw was {}.",
+        "My ticket had {} and I won nothing.",
+        "Lotto results: {}.",
+        "I always pick the numbers {}.",
+    ],
+}
+RANGE_FRAMES = {
+    "development": ["Call ahead, since it is {} dollars."],
+    "report": [
+        "When I called they quoted {} dollars.",
+        "Call for a room, which runs {} a night.",
+        "We reached a deal at {} euros.",
+        "Phones there go for {}.",
+    ],
+}
 UNLABELLED_FRAMES = ["I am still waiting for {} to come.", "It says {} on the side."]
 # Each # is a digit, and each % a digit other than 0.
 SHAPES = [

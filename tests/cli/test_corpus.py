@@ -106,3 +106,13 @@ def test_an_upgrade_renews_the_files_that_the_user_has_not_edited(wordpin, revie
     upgraded["dvc.yaml"] += b"# newer\n"
     template.follow_upgrade(project)
     assert (project / "dvc.yaml").read_bytes() == upgraded["dvc.yaml"]
+
+
+def test_a_region_decides_which_phones_are_dropped_and_init_records_it(wordpin, reviews):
+    (path := reviews.with_name("a.txt")).write_text("The soup was good.\nThe owner is on 8123 4567 today.\n")
+    assert len(wordpin("preview", path, "--json").rows) == 2
+    assert len(wordpin("preview", path, "--json", "--region", "sg").rows) == 1
+    assert "such as GB, IN or MX, not 'UK'" in wordpin("preview", path, "--region", "uk").err
+    assert wordpin("init", "new", "--corpus", reviews, "--region", "no", "--writer", "gru").status == 0
+    read = load_params(reviews.parent / "new/params.yaml").corpora["my_reviews"].read
+    assert (read.region, read.personal) == ("NO", "drop")

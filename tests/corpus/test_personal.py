@@ -41,6 +41,30 @@ PERSONAL = {
     "Pay gb82west12345698765432 now.": "account",
     "My account number is 12345678.": "account",
     "It says 536-90-4399 there.": "account",
+    "It says 536 90 4399 there.": "account",
+    "Write to name@corp.local or not.": "mail",
+    "Write to name@hq.internal or root@localhost.": "mail",
+    "See mailto:jo%40example.org now.": "mail",
+    "See https://example.org/leave?email=a%40b.com&id=7 now.": "mail",
+    "See https://example.org/?next=%2Fleave%3Femail%3Da%2540b.com now.": "mail",
+    "Try 5062345678, in Canada.": "phone",
+    "It is 011 44 20 7946 0958.": "phone",
+    "Try 020 7946 0958 (2 lines).": "phone",
+    "Try 0551 23 45 67/0551 23 45 68.": "phone",
+    "My number is 555-0142.": "phone",
+    "Call me on 6123 4567.": "phone",
+    "Call 555-0142 times vary.": "phone",
+    "Order 12345678 020 7946 0958 is it.": "phone",
+    "My order number is 0412345678, so try 415-555-2671.": "phone",
+    "The order number is lost and mine is 4155552671.": "phone",
+    "Call to place your order: 020 7946 0958.": "phone",
+    "Their reservation number is 415-555-2671.": "phone",
+    "Booking: 020 7946 0958.": "phone",
+    "I lost the receipt. 415-555-2671 is the shop.": "phone",
+    "Order #0412345678 went on 4111 1111 1111 1111.": "card",
+    "In 2019 4111-1111-1111-1111 worked.": "card",
+    "It was 3782 822463 10005 -- 24 hours ago.": "card",
+    "Use reference DE89 3704 0044 0532 0130 00 for it.": "account",
 }
 HARMLESS = [
     "It cost $1,250,000.00 in all.",
@@ -65,7 +89,30 @@ HARMLESS = [
     "Sizes 6 7 8 9 10 11 12 are sold.",
     "It cost 4.155.552.671 rupiah.",
     "Yum 1000000000 times.",
+    "Call ahead, as it is 250-1250 dollars.",
+    "Call for a room at 250-1275 a night.",
+    "The winning numbers were 04 11 23 35 41.",
+    "It was 04 11 23 35 41 49.",
+    "I am waiting for 402-4111111-1111114 and 9400 4111 1111 1111 1111 00.",
+    "I am waiting for AB-0412345678 and #4155552671.",
+    "Order numbers 0412345678, 0412345679 and 4155552671 came.",
+    "My order (0412345678) is late.",
+    "It was 08/10/2011 -- 08:57 pm.",
+    "It ran 01/02/2019-05/02/2019.",
+    "It sold 61234567 copies.",
+    "We had lunch@noon and tea@4.30pm.",
 ]
+REFERENCE_FRAMES = [
+    "My order number is {} and it is late.",
+    "I called about order #{}.",
+    "Serial no. {} broke.",
+    "S/N: {}",
+    "Invoice {} is wrong.",
+    "The tracking number they gave me was {}.",
+    "{} is my reference number.",
+]
+# Without a label, each of these is a valid phone, card or social security number.
+REFERENCES = ["4155552671", "0412345678", "020 7946 0958", "415-555-2671", "4111 1111 1111 1111", "536-90-4399"]
 TEXT = "The soup was good.\nCall (504) 555-0142 today.\nThe bread was stale.\nMail jo@example.org for more.\n"
 VALUES = ("555", "0142", "jo@")
 
@@ -73,6 +120,34 @@ VALUES = ("555", "0142", "jo@")
 def test_each_kind_is_found_and_prices_dates_and_times_stay():
     texts = [*PERSONAL, *HARMLESS]
     assert dict(zip(texts, personal_kinds(pl.Series(texts)), strict=True)) == PERSONAL | dict.fromkeys(HARMLESS)
+
+
+def test_a_label_makes_a_number_harmless():
+    assert personal_kinds(pl.Series([f"Try {number}." for number in REFERENCES])).null_count() == 0
+    texts = pl.Series([frame.format(number) for frame in REFERENCE_FRAMES for number in REFERENCES])
+    assert texts.filter(personal_kinds(texts).is_not_null()).to_list() == []
+
+
+@pytest.mark.parametrize(
+    ("language", "region", "phone", "harmless"),
+    [
+        ("es", None, "Es el 612 34 56 78.", "Número de pedido: 612345678."),
+        ("es", "MX", "Es el 55 1234 5678.", "Es el 612 34 56 78."),
+        ("it", None, "È il 312 345 6789.", "Costa 312.345.678 lire."),
+        ("pt", None, "É o 912 345 678.", "A encomenda 912345678 chegou."),
+        ("pt", None, "É o (11) 96123-4567.", "São 912 345 678 reais."),
+        ("da", None, "Det er 32 12 34 56.", "Åbent 20.00-22.00 i dag."),
+        ("no", None, "Det er 406 12 345.", "Det koster 40 600 000."),
+        ("pl", None, "To 512 345 678.", "Numer zamówienia: 512345678."),
+        ("hi", None, "यह ९८७६५ ४३२१० है", "ऑर्डर 9876543210 आया"),
+        ("ru", None, "Это 8 (912) 345-67-89.", "Заказ № 9123456789 пришёл."),
+        ("zh", None, "我的是131 2345 6789。", "订单号：13123456789"),
+        ("en", "SG", "It is 8123 4567.", "Order 81234567 came."),
+        ("de", None, "Es ist 030 12345678.", "Es sind 8912345678."),
+    ],
+)
+def test_national_numbers_go_by_the_language_or_the_region(language, region, phone, harmless):
+    assert personal_kinds(pl.Series([phone, harmless]), language, region).to_list() == ["phone", None]
 
 
 @pytest.fixture
@@ -97,9 +172,10 @@ def test_the_rule_decides_and_the_check_gives_places_without_values(source, rule
 
 
 def test_preview_counts_it_and_withholds_what_would_be_left_out(source, wordpin):
-    kept = wordpin("preview", source, "--json")
+    assert [row["own_line"] for row in wordpin("preview", source, "--json").rows] == [1, 3]
+    kept = wordpin("preview", source, "--json", "--personal", "keep")
     assert len(kept.rows) == 4 and "2 sentences (phone 1, mail 1), at a.txt:2" in kept.err and "is kept" in kept.err
-    for flags in (["--personal", "drop", "--dropped"], ["--personal-data"]):
+    for flags in (["--dropped"], ["--personal-data"], ["--personal", "keep", "--personal-data"]):
         result = wordpin("preview", source, "--json", *flags)
         assert [(row["own_line"], row["personal"]) for row in result.rows] == [(2, "phone"), (4, "mail")]
         assert not any(value in result.out + result.err for value in VALUES)

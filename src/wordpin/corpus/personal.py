@@ -27,6 +27,7 @@ OUTCOMES = {
 AT_SIGN = "@|%(?:25)?40"
 DIGITS = r"\d(?:[ ./()–-]{0,4}\d){5}"
 DASH = r"([\d)]) ?(?:--|–) ?(\d)"  # as cleaning leaves one
+OTHER_DIGITS = {chr(code): str(int(chr(code))) for code in range(0x80, 0x10000) if chr(code).isdecimal()}
 YEAR = r"(?:19|20)\d\d"
 DAY = rf"(?:{YEAR}[./-][01]?\d[./-][0-3]?\d|[0-3]?\d(?:\.[0-3]?\d\.|/[0-3]?\d/|-[0-3]?\d-)(?:{YEAR}|\d\d))"
 # A date, a span of dates or of years, or a date with its time.
@@ -34,7 +35,7 @@ DATE = re.compile(rf"(?<![\d.-])(?<!code )(?:{DAY}(?:-{DAY}|[ -]\d\d?:\d\d)?|{YE
 MAIL = re.compile(r"[\w%+-]{1,64}@(?:(?:[\w-]+\.)+[^\W\d_]{2,}|localhost\b)")
 LONG_NUMBER = re.compile(r"(?<![\d$€£])(?<!\d[.,])(?=(?:\d[ .-]?){13})\d+(?:[ -]\d+|\.\d{4})*")
 CARD = re.compile(r"[2-6]\d{12,18}")  # a book's or a product's number starts otherwise
-CARD_GROUPS = re.compile(r"\d{4,}(?:[ .-]\d{3,})*")
+CARD_GROUPS = re.compile(r"\d+|(?:\d\d){2,}(?: \d{3,})+")  # the first group has 4, 6 or 8 digits
 PAYING = re.compile(r"(?i)\b(?:card|visa|mastercard|amex|maestro|credit|debit|charg|pay|paid|exp\b|expir|cv[cv])")
 IBAN_START = r"(?i:\b[A-Z]{2}\d\d(?:[ -]?[A-Z\d]){11})"
 IBAN = re.compile(r"(?i)(?=\b([A-Z]{2}\d\d(?:[ -]?[A-Z\d]){11,30}))")
@@ -72,17 +73,18 @@ def _has_account(text: str) -> bool:
 
 
 def _has_card(text: str) -> bool:
-    """One long number in ten passes the checksum, so a part of one counts only in a sentence about paying."""
+    """One number in ten passes the checksum, so a card starts amid groups of four only in a sentence about paying."""
     for run in LONG_NUMBER.findall(text):
         is_paying = bool(PAYING.search(text))
-        parts = re.split("[ .-]" if is_paying else " ", run)
+        parts = re.split("[ .-]", run)
         for start in range(len(parts)):
-            if not is_paying and start and len(parts[start - 1]) == len(parts[start]) == 4:
+            is_amid = start and len(parts[start - 1]) == len(parts[start]) == 4
+            if is_amid and not is_paying and not re.fullmatch(YEAR, parts[start - 1]):
                 continue
             for end in range(start + 1, min(start + 5, len(parts)) + 1):  # its date of expiry may follow it
                 written = " ".join(parts[start:end])
-                number = re.sub(r"\D", "", written)
-                if CARD_GROUPS.fullmatch(written) and CARD.fullmatch(number) and luhn.is_valid(number):
+                number = written.replace(" ", "")
+                if CARD.fullmatch(number) and CARD_GROUPS.fullmatch(written) and luhn.is_valid(number):
                     return True
     return False
 
@@ -109,7 +111,7 @@ def personal_kinds(texts: pl.Series, language: str = "en", region: str | None = 
     National phone numbers are those of `region`, or else of the countries that speak `language`.
     """
     rows = texts.str.contains(f"{AT_SIGN}|{DIGITS}").arg_true()
-    whole = texts.gather(rows).str.replace_all(DASH, "${1}-${2}")
+    whole = texts.gather(rows).str.replace_many(OTHER_DIGITS).str.replace_all(DASH, "${1}-${2}")
     unlabelled = without_labelled(whole)
     is_open = unlabelled.str.contains(DIGITS) | whole.str.contains(f"{AT_SIGN}|{IBAN_START}")
     pairs = zip(whole.filter(is_open), unlabelled.filter(is_open), strict=True)

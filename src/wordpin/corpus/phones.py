@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import phonenumbers
@@ -20,25 +21,28 @@ CALLING = re.compile(rf"(?i){CALLING_WORD}|\bnumbers?\b")
 INTRODUCED = re.compile(
     rf"(?i){CALLING_WORD}(?: (?:me|us|him|her|them|number|no))?(?: (?:at|on|is|al?|para|på|pod|по))?[ .:：是]{{0,3}}$"
 )
+CURRENCY = any_of(r"dollars? bucks usd euros? eur pounds gbp yen yuan rupees? rupiah pesos reais kr kroner zł руб\w*")
 UNIT = any_of("""
-    dollars? bucks usd euros? eur pounds gbp yen yuan rupees? rupiah pesos reais kr kroner zł złotych руб\\w*
     cents points miles km feet metres meters sq kg lbs grams calories kcal times people guests units
+    (?:a|per)~(?:night|week|month|year|person|head)
 """)
-AFTER_AMOUNT = re.compile(rf"(?i) ?(?:[$€£₹₽%元](?! ?\d)|{UNIT}\b|(?:a|per) (?:night|week|month|year|person|head)\b)")
+AFTER_AMOUNT = re.compile(rf"(?i) ?(?:(?P<currency>[$€£₹₽元](?! ?\d)|{CURRENCY}\b)|{UNIT}\b)")
 BEFORE_AMOUNT = re.compile(r"(?i)(?:[$€£₹¥]|\b(?:costs?|costing|priced? (?:is|was|at)|prices (?:are|were)|rs\.?)) ?$")
 BEFORE_CODE = re.compile(r"(?:[A-Z]{2}-?|#)$")
 
-NUMBER = re.compile(r"(?<!\d)(?<!\d[.,:])\(?\d+(?:(?:[ ./-]| ?\) ?-?| ?\(| / )\d+)*")
+NUMBER = re.compile(r"(?<!\d)(?<!\d[.,:])\(?\d+(?:(?:[ ./-]| ?\) ?[./-]?| ?\(| / )\d+)*")
 PART = re.compile(r"[^ /]+")  # digits that hyphens or dots join are never taken apart
+EQUAL_GROUPS = re.compile("|".join(rf"\d{{{length}}} \d{{{length}}}" for length in range(1, 5)))
 NO_DIGIT = re.compile(r"\D")
 AMERICAN = re.compile(
-    r"(?:(?<![\d$€£])(?<!\d[.,-])(?:(?:00)?1[.-]?)?|(?<=\())[2-9]\d\d(?:\) ?|[ ./-])\d{3}[ ./-]\d{4}(?!\d|-\d{4})"
+    r"(?:(?<![\d$€£])(?<!\d[.,-])(?:(?:00)?1[.-]?)?|(?<=\())[2-9]\d\d(?:\)[ ./-]?|[ ./-])\d{3}[ ./-]\d{4}(?!\d|-\d{4})"
 )
 LOCAL = re.compile(r"[2-9]\d\d[-. ](?!\d\d[03]0)\d{4}")  # a round end is that of a range, or of opening hours
 ABROAD = re.compile(r"(?:00|011)(?=[1-9])")  # dialled in place of a +
-# A round or dotted sum, a decimal, prices or times side by side, a list of sizes, opening hours, and a date.
+SUM = re.compile(r"[1-9]\d{0,2}(?:(?:[ .]?\d{3})*[ .]000|(?:\.\d{3})+)")  # round, or with dots for thousands
+# A round number, a decimal, prices or times side by side, a list of sizes, opening hours, and a date.
 FIGURE = re.compile(
-    r"\d{1,3}(?:[ .]?\d{3})*[ .]?000|\d{1,3}(?:\.\d{3})+|\d+\.\d+|\d+\.\d\d?[ -].*|(?:.* )?\d \d .*"
+    r"\d+0000|\d+\.\d+|\d+\.\d\d?[ -].*|(?:.* )?\d \d .*"
     r"|[0-2]\d[03]0-[0-2]\d[03]0|(?:19|20)\d\d[01]\d[0-3]\d"
 )
 PAIRS = re.compile(r"\d\d?(?:[ -]\d\d?){3,}")
@@ -46,6 +50,8 @@ LOTTERY = re.compile(
     r"(?i)\b(?:lott?(?:o|er\w+)|powerball|\w*millions|jackpot|keno|bingo|raffle|dr[ae]wn?|winning|lucky|numbers)\b"
 )
 SHORTEST, LONGEST = 7, 13  # digits of a national number, with what is dialled before it
+MOST_PARTS = 8
+NORTH_AMERICA = phonenumbers.region_codes_for_country_code(1)
 NUMBER_TYPES = "fixed_line mobile toll_free premium_rate shared_cost personal_number voip pager uan voicemail"
 
 
@@ -83,13 +89,15 @@ def has_phone(text: str, language: str, region: str | None) -> bool:
             continue
         before = text[max(number.start() - 40, 0) : number.start()]
         is_introduced = is_calling and bool(INTRODUCED.search(before))
-        if BEFORE_AMOUNT.search(before) or (not is_calling and BEFORE_CODE.search(before)):
+        if BEFORE_AMOUNT.search(before) or (number[0].isdigit() and not is_calling and BEFORE_CODE.search(before)):
             continue
-        if not is_introduced and _is_draw(number[0], text):
+        if not is_introduced and (SUM.fullmatch(number[0]) or _is_draw(number[0], text)):
             continue
         for start, end in _readings(number, is_calling):
-            is_amount = AFTER_AMOUNT.match(text, end)
-            if not is_amount and _is_phone(text[start:end], regions_of(language, region), is_calling, is_introduced):
+            unit = AFTER_AMOUNT.match(text, end)
+            if unit and text[start] not in "0(" and (unit["currency"] or not is_introduced):
+                continue
+            if _is_phone(text[start:end], regions_of(language, region), is_calling, is_introduced):
                 return True
     return False
 
@@ -106,23 +114,18 @@ def _is_draw(written: str, text: str) -> bool:
 
 
 def _readings(number: re.Match[str], is_calling: bool) -> Iterator[tuple[int, int]]:
-    """The spans that may be a phone, since another number can stand directly beside one."""
-    parts = [part.span() for part in PART.finditer(number.string, *number.span())]
-    for first, (start, _) in enumerate(parts):
-        for last, (_, end) in enumerate(parts[first : first + 8], first):
-            if end - start < SHORTEST:
-                continue
-            starts_apart = first == 0 or _are_apart(parts[first - 1], parts[first], first == 1, is_calling)
-            ends_apart = last == len(parts) - 1 or _are_apart(
-                parts[last + 1], parts[last], last == len(parts) - 2, is_calling
-            )
-            if (starts_apart and ends_apart) or (first == last and end - start > SHORTEST + 1):
-                yield start, end
+    """The spans that may be a phone, since another number can stand directly beside one.
 
-
-def _are_apart(outer: tuple[int, int], inner: tuple[int, int], is_outermost: bool, is_calling: bool) -> bool:
-    """Whether a part may be left out of a phone: a count at its edge, or any part in a sentence about calling."""
-    return is_calling or (is_outermost and outer[1] - outer[0] <= 2 < inner[1] - inner[0])
+    Short groups of equal length belong together, as in a tracking number, unless the sentence is about calling.
+    """
+    parts = list(PART.finditer(number.string, *number.span()))
+    pairs = (number.string[left.start() : right.end()] for left, right in pairwise(parts))
+    inner = (is_calling or not EQUAL_GROUPS.fullmatch(pair) for pair in pairs)
+    is_gap = [True, *inner, True]  # before each part, and after the last
+    for first, start in enumerate(parts):
+        for after, end in enumerate(parts[first : first + MOST_PARTS], first + 1):
+            if is_gap[first] and is_gap[after] and end.end() - start.start() >= SHORTEST:
+                yield start.start(), end.end()
 
 
 def _is_phone(written: str, regions: Regions, is_calling: bool, is_introduced: bool) -> bool:
@@ -135,13 +138,14 @@ def _is_phone(written: str, regions: Regions, is_calling: bool, is_introduced: b
         return True
     if digits[0] == "0" and digits[1] != "0" and len(digits) >= 9:
         return _is_in_plan(digits, (*regions.home, *_regions_that_dial_0()))
-    if written[-4:].isdigit() and _is_in_plan(digits, ["US"]):  # a list of sizes or a large sum ends otherwise
+    ends_in_four = written[-4:].isdigit()  # which a list of sizes, or a large sum, does not
+    if ends_in_four and len(digits.removeprefix("1")) == 10 and _is_in_plan(digits, NORTH_AMERICA):
         return True
     if is_introduced and len(digits) > SHORTEST and _is_in_plan(digits, (*regions.home, *regions.others)):
         return True
     if FIGURE.fullmatch(written) or (len(digits) == SHORTEST and not is_introduced):
         return False
-    return _is_in_plan(digits, (region for region in regions.home if region != "US"))
+    return _is_in_plan(digits, (region for region in regions.home if region not in NORTH_AMERICA))
 
 
 def _is_foreign(digits: str, is_likely: bool) -> bool:
