@@ -171,6 +171,11 @@ def test_the_rule_decides_and_the_check_gives_places_without_values(source, rule
     assert not any(value in json.dumps([counts, results]) for value in VALUES)
 
 
+def test_a_label_reaches_past_its_abbreviation_but_not_into_another_document(source, wordpin):
+    source.write_text("Your tracking no. is 0412345678, it said.\nI lost the order no.\n0412345678 is the shop.\n")
+    assert [row["own_line"] for row in wordpin("preview", source, "--json", "--personal-data").rows] == [3]
+
+
 def test_preview_counts_it_and_withholds_what_would_be_left_out(source, wordpin):
     assert [row["own_line"] for row in wordpin("preview", source, "--json").rows] == [1, 3]
     kept = wordpin("preview", source, "--json", "--personal", "keep")

@@ -17,19 +17,18 @@ def any_of(words: str) -> str:
 # These label a number by themselves, as in "invoice 0412345678".
 LABEL = any_of(r"""
     order invoice serial s/n sn p/n po ref\.? reference tracking receipt confirmation parcel package shipment
-    transaction isbn(?:-1[03])? imei ean upc sku barcode rma awb waybill voucher coupon
+    transaction isbn(?:-1[03])? imei ean upc sku barcode rma awb waybill voucher coupon ticket claim item
     pedido factura fatura referencia referência encomenda seguimiento rastreio ordine fattura commande facture
     bestellung rechnung auftrag ordre bestilling faktura zamówieni[aeu] faktury przesyłki заказ[ау]? серийный ऑर्डर
     (?:bestell|rechnungs|serien?|sendungs|auftrags|ordre|order|faktura|sporings|referen[cs]e|referanse)(?:nummer|nr)
 """)
 # These need a word such as "number", since "Booking: 020 7946 0958" gives a phone.
 THING = any_of("""
-    booking reservation ticket case claim item product part model lot batch purchase return refund payment transfer
+    booking reservation case product part model lot batch purchase return refund payment transfer
     shipping consignment job quote catalog(?:ue)? patent permit registration lottery raffle winning
 """)
-NUMBER_WORD = any_of(
-    r"numbers? (?:num|nos?|nr|nbr|ref)\.? id code reference n[º°] № # n[uú]mero num[eé]ro nummer numer номер"
-)
+SHORTENED = any_of("num nos? nr nbr ref")
+NUMBER_WORD = any_of(rf"numbers? {SHORTENED}\.? id code reference n[º°] № # n[uú]mero num[eé]ro nummer numer номер")
 OF_KIND = rf"{NUMBER_WORD} (?:de |di )?(?:s[eé]rie|seryjny|suivi|reserva)"
 CHINESE = "(?:订单|訂單|序列|快递单|运单|发票|单)(?:编?号码?|編?號)?[是为:： ]{0,2}"
 NAMED = rf"(?:(?:{LABEL}|{THING})(?:[ -]?| (?:has|with) (?:the )?){NUMBER_WORD}|{OF_KIND})"
@@ -55,6 +54,14 @@ DISTANT = re.compile(
     rf"(?i)\b(?:{NAMED}|serial){BETWEEN}(?: {VERB}:?|:) #?{CODE}"
     rf"|(?<![\w+()./-])(?<![\d)] ){CODE} ?(?:is|was|as) (?:my|the|our|your) (?:{NAMED}|serial|reference)(?!\w)"
 )
+
+
+def with_cut_labels(texts: pl.Series, documents: pl.Series) -> pl.Series:
+    """Gives a sentence the label that ends the one before it, since "tracking no." can be taken for an end."""
+    before = texts.shift(1)
+    rows = (before.str.contains(rf"(?i)(?:^| ){SHORTENED}\.$") & (documents == documents.shift(1))).arg_true()
+    labels = before.gather(rows).str.extract(rf"(?i)\b((?:{LABEL}|{THING}) {SHORTENED}\.|ref\.)$").fill_null("")
+    return texts.clone().scatter(rows, labels + " " + texts.gather(rows))
 
 
 def without_labelled(texts: pl.Series) -> pl.Series:

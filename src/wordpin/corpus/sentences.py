@@ -18,6 +18,7 @@ from wordpin.corpus.hashing import hash_texts
 from wordpin.corpus.personal import Findings, NameFinder, personal_kinds
 from wordpin.corpus.places import lines_before
 from wordpin.corpus.readers import Document
+from wordpin.corpus.references import with_cut_labels
 from wordpin.corpus.removed import Removed, keys_of
 from wordpin.corpus.settings import Personal, SentenceSettings
 from wordpin.corpus.splitting import FIRST_MARKER, LISTED_LINE, split_sentences, with_lists_apart
@@ -71,7 +72,7 @@ def screened(
     region: str | None = None,
 ) -> pl.DataFrame:
     """Adds the kind of personal data in each sentence, and drops by the rule."""
-    kinds = personal_kinds(table["text"], language, region)
+    kinds = personal_kinds(with_cut_labels(table["text"], table["document"]), language, region)
     if names:
         rows = (kinds.is_null() & table["dropped"].ne_missing("excluded")).arg_true()
         has_name = pl.Series(names(table["text"].gather(rows).to_list()), dtype=pl.Boolean)
