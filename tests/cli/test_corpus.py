@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 from tests.helpers import write_reviews
@@ -30,7 +32,7 @@ def test_preview_shows_sentences_and_accounts_for_the_rest(wordpin, tmp_path):
 
 
 def test_init_copies_this_pipeline_and_writes_settings_that_load(wordpin, reviews, monkeypatch):
-    assert wordpin("init", "new", "--corpus", reviews, "--label-column", "Label").status == 0
+    assert wordpin("init", "new", "--corpus", reviews, "--label-column", "Label", "--writer", "gru").status == 0
     for name in ("dvc.yaml", "stages/plan.py", "flows/pipeline.py", ".dvc/config"):
         assert (reviews.parent / "new" / name).read_bytes() == (template.TEMPLATE / name).read_bytes()
     params = load_params(reviews.parent / "new/params.yaml")
@@ -43,27 +45,41 @@ def test_init_copies_this_pipeline_and_writes_settings_that_load(wordpin, review
 @pytest.mark.parametrize("own_corpus", [False, True])
 @pytest.mark.parametrize("studies", [False, True])
 def test_init_can_leave_out_the_studies(wordpin, reviews, own_corpus, studies):
-    assert wordpin("init", "new", *["--corpus", reviews] * own_corpus, *["--no-studies"] * (not studies)).status == 0
+    flags = [*["--corpus", reviews] * own_corpus, *["--no-studies"] * (not studies)]
+    assert wordpin("init", "new", "--writer", "gru", *flags).status == 0
     params = load_params(reviews.parent / "new/params.yaml")
     assert params.corpora[params.active[0]].studies is studies
 
 
-def test_init_picks_the_pretrained_writer_unless_its_base_cannot_be_had(wordpin, reviews, base_model, monkeypatch):
+def test_init_picks_the_pretrained_writer_and_stops_without_its_base(wordpin, reviews, base_model, monkeypatch):
     def writer_of(name, *flags):
-        result, params = wordpin("init", name, *flags), load_params(reviews.parent / name / "params.yaml")
-        return params.corpora[params.active[0]].generator.writer, "gets the word-level writer" in result.err
+        assert wordpin("init", name, *flags).status == 0
+        params = load_params(reviews.parent / name / "params.yaml")
+        return params.corpora[params.active[0]].generator.writer
 
-    assert writer_of("a") == writer_of("b", "--corpus", reviews) == ("gru", True)
-    assert writer_of("c", "--writer", "pretrained") == ("pretrained", False)
+    for flags in ([], ["--corpus", reviews]):
+        result = wordpin("init", "offline", *flags)
+        assert result.status == 2 and "--writer gru" in result.err and not (reviews.parent / "offline").exists()
+    assert writer_of("chosen", "--writer", "pretrained") == "pretrained"
+    assert writer_of("french", "--corpus", reviews, "--language", "fr") == "gru"
     monkeypatch.setattr("wordpin.pipeline.new_project.DEFAULT_BASE", str(base_model))
-    assert writer_of("d", "--corpus", reviews) == ("pretrained", False)
+    assert writer_of("online", "--corpus", reviews) == "pretrained"
+
+
+def test_git_ignores_a_corpus_inside_the_project(wordpin, reviews):
+    corpus = reviews.rename(reviews.with_name("[2026] all*reviews.csv"))
+    (corpus.parent / "notes.txt").touch()
+    assert wordpin("init", ".", "--corpus", corpus, "--writer", "gru").status == 0
+    added = subprocess.check_output(["git", "add", "--all", "--dry-run"], text=True)
+    assert "notes.txt" in added and "params.yaml" in added and "reviews.csv" not in added
 
 
 def test_init_overwrites_nothing(wordpin, reviews):
-    (reviews.parent / ".gitignore").write_text("mine\n")
-    assert "Kept your .gitignore" in wordpin("init", ".").err
+    (reviews.parent / ".gitignore").write_text("mine")
+    assert "Kept your .gitignore" in wordpin("init", ".", "--writer", "gru").err
     before = files_under(reviews.parent)
-    assert before[reviews.parent / ".gitignore"] == b"mine\n"
+    rules = before[reviews.parent / ".gitignore"].splitlines()
+    assert rules[0] == b"mine" and b"/.wordpin/" in rules
     assert wordpin("init", ".", "--corpus", reviews).status == wordpin("init", reviews).status == 2
     assert files_under(reviews.parent) == before
 
@@ -93,7 +109,7 @@ def test_a_bad_corpus_gets_one_message_and_no_project(wordpin, reviews, content,
 
 
 def test_an_upgrade_renews_the_files_that_the_user_has_not_edited(wordpin, reviews, monkeypatch, capsys):
-    wordpin("init", "new")
+    wordpin("init", "new", "--writer", "gru")
     project, released = reviews.parent / "new", template.pipeline_files()
     (project / "stages/split.py").write_text("# mine\n")
     upgraded = released | {f"stages/{name}.py": b"# newer\n" for name in ("split", "fetch", "added")}

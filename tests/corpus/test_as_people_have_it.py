@@ -160,7 +160,8 @@ def test_labels_from_folders(wordpin, preview, tmp_path):
     }
     result = preview("a.tar", tarred(files), "--label-from-folder", "mood")
     assert {(row["tokens"][-2], row["labels"]["mood"]) for row in result.rows} == {("fine", "pos"), ("grim", "neg")}
-    made = wordpin("init", tmp_path / "new", "--corpus", tmp_path / "a.tar", "--label-from-folder", "mood")
+    flags = ["--label-from-folder", "mood", "--writer", "gru"]
+    made = wordpin("init", tmp_path / "new", "--corpus", tmp_path / "a.tar", *flags)
     assert "survive vocabulary.min_count" in made.err and "git commit" in made.err
     assert load_params(tmp_path / "new/params.yaml").corpora["a"].read.labels["mood"].from_folder
     assert "is in no folder" in preview("a.txt", TEXTS[2], "--label-from-folder", "mood").err

@@ -11,6 +11,7 @@ from tests.helpers import write_reviews
 @pytest.mark.slow
 def test_each_kind_of_user_gets_their_result(wheel, tmp_path):
     walks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/walks.md").read_text(), re.S)
+    walks[0] = walks[0].replace("--no-studies", "--no-studies --writer gru")  # the tests download no model
     (tmp_path / "reviews").mkdir()
     write_reviews(tmp_path / "reviews/first.csv", count=550)
     write_reviews(tmp_path / "more.csv", count=900, seed=1)

@@ -24,7 +24,7 @@ def test_its_documents_are_neither_shown_nor_sent_before_retraining(bundle, tmp_
     data = shutil.copytree(bundle.parent, tmp_path / "data/tiny")
     (data / "reviews.csv").write_text(f'text,label\n"{HARMLESS}",1\n"{PERSONAL}",0\n')
     documents, split = read_documents(data / "reviews.csv", "*", ReadSettings()), data / "splits/train.parquet"
-    write_sentences(documents, [], SentenceSettings(), split)
+    write_sentences(documents, [], SentenceSettings(), split, personal="keep")
     table = pl.read_parquet(split)
     table.drop([] if has_findings else ["personal"]).write_parquet(split)
     harmless, personal = table["document"].unique(maintain_order=True)

@@ -33,7 +33,7 @@ def add_commands(add_command: AddCommand) -> None:
     init.add_argument("folder", type=Path, metavar="DIR")
     init.add_argument("--corpus", type=Path, metavar="PATH", help="a file, folder or archive; by default movie reviews")
     _add_reading_options(init)
-    init.add_argument("--writer", choices=list(WRITERS), help="(pretrained, if its base model can be fetched)")
+    init.add_argument("--writer", choices=list(WRITERS), help="(pretrained for English, and else gru)")
     init.add_argument("--no-studies", action="store_true", help="build only the generator, not the papers' experiments")
     init.set_defaults(run=run_init)
 

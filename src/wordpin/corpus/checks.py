@@ -27,7 +27,7 @@ class Expected:
     sentences: SentenceSettings
     split: SplitSettings | None  # None where the corpus brings its own splits
     label_values: dict[str, list[str]]  # empty for an attribute whose values are not declared
-    personal: Personal = "keep"
+    personal: Personal = "drop"
     findings: Findings = field(default_factory=Findings)  # in the source, before any was dropped
 
 

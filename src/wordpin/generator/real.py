@@ -164,7 +164,8 @@ class RealSentences:
         if (since := withdrawal_since(self._root, self._manifest)) != self._kept[0]:
             rows = self._whole.filter(~excluded_rows(self._whole, since.excluded))
             if since.personal:  # whole documents, since Source and an endpoint's examples go by those
-                kinds = rows["personal"] if "personal" in rows.columns else personal_kinds(rows["text"])
+                language = self._manifest.tokeniser.language
+                kinds = rows["personal"] if "personal" in rows.columns else personal_kinds(rows["text"], language)
                 rows = rows.filter(~pl.col("document").is_in(rows["document"].filter(kinds.is_not_null()).implode()))
             self._kept = since, rows
         return self._kept[1]

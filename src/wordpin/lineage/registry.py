@@ -35,7 +35,7 @@ RECENT = 20  # versions whose commits are looked for
 # All that a generator imports. wordpin itself is copied into the model: anyone could take its name on a package index.
 SERVING_LIBRARIES = "mlflow torch numpy pyarrow safetensors pydantic regex rich lemminflect pyspellchecker"
 SERVING_LIBRARIES += " transformers tokenizers huggingface-hub httpx2 ruamel.yaml polars openai"
-SERVING_LIBRARIES += " email-validator phonenumberslite python-stdnum"
+SERVING_LIBRARIES += " babel email-validator phonenumberslite python-stdnum"
 if sys.version_info < (3, 14):
     SERVING_LIBRARIES += " backports.zstd"
 

@@ -55,8 +55,8 @@ def create_project(
             with (folder / name).open("xb") as file:
                 file.write(content)
         except FileExistsError:
-            if name != ".gitignore":
-                say(f"Kept your {name}. Add to it what {TEMPLATE / name} has.")
+            advice = "It gains the rules that it lacks" if name == ".gitignore" else f"Add what {TEMPLATE / name} has"
+            say(f"Kept your {name}. {advice}.")
     _keep_out_of_git(folder, corpus)
     remember_origin(folder, files)
 
