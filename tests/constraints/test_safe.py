@@ -39,8 +39,8 @@ HARMLESS = (
 )
 
 
-def is_stopped(text, version=3, **request):
-    constraints = registry.parse(Request.of({"safe": True} | request).values, SCOPE, version)
+def is_stopped(text, **request):
+    constraints = registry.parse(Request.of({"safe": True} | request).values, SCOPE)
     return bool(constraints[Safe].fault(Candidate(text, constraints.scope.tokeniser, {})))
 
 
@@ -79,10 +79,6 @@ def test_only_the_pinned_word_is_spared(word):
     assert is_stopped(f"We saw {word} and killers there.", words=word)
 
 
-def test_an_earlier_receipt_replays_by_its_own_rules():
-    assert not is_stopped("The sh*t and the killings.", version=2, safe=["shit", "kill"])
-
-
 def arguments_of(*flags):
     parser = argparse.ArgumentParser()
     generate.add_commands(lambda name, meaning: parser)
@@ -92,7 +88,7 @@ def arguments_of(*flags):
 def test_the_flag_has_three_states():
     given = [arguments_of(*flags) for flags in ([], ["--safe"], ["--no-safe"])]
     assert [arguments.safe for arguments in given] == [None, True, False]
-    assert [bool(request_of_flags(arguments).values["safe"]) for arguments in given] == [False, True, False]
+    assert [bool(request_of_flags(arguments).values.get("safe")) for arguments in given] == [False, True, False]
     with pytest.raises(UserError, match=r"--no-safe .* --safe-list"):
         request_of_flags(arguments_of("--no-safe", "--safe-list", "mine.txt"))
 

@@ -25,7 +25,7 @@ def test_two_workers_of_which_one_is_killed_give_the_bytes_of_one_process(wordpi
         assert (tmp_path / "spread.jsonl").read_bytes() == (tmp_path / "alone.jsonl").read_bytes()
         assert logs[1].read_text().count("wordpin: Loaded") == 1
 
-        monkeypatch.setattr(cluster, "version", lambda name: "9.9")
+        monkeypatch.setattr(cluster, "__version__", "9.9")
         refused = wordpin(*flags, tmp_path / "other.jsonl", "--scheduler", address)
         assert refused.status == 2 and "A worker's release of wordpin" in refused.err
 
