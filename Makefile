@@ -28,14 +28,14 @@ test: $(INSTALLED)
 
 # The tests that build every stage of a project, and those of the real critic, whose encoder this downloads.
 test-pipeline: $(INSTALLED)
-	WORDPIN_TEST_ENCODER="$$($(VENV)/bin/python -c 'from wordpin.critic.files import find_encoder; print(find_encoder().folder)')" \
+	WORDPIN_TEST_ENCODER="$$($(VENV)/bin/python -c 'from wordpin.inference.critic.files import find_encoder; print(find_encoder().folder)')" \
 		$(PYTEST) -m slow --ignore tests/services
 
 # Two workers against PostgreSQL and an S3 server, and the endpoint writer against llama.cpp, all from conda-forge.
 # And MLflow's server, in an environment of its own.
 test-services: $(INSTALLED) .services/bin/llama-server .services/serving/requirements.txt
 	$(INSTALL) ".[dev,services]"
-	WORDPIN_TEST_CHAT_MODEL="$$($(VENV)/bin/python -c 'from wordpin.hub.files import find_model; print(find_model("$(CHAT_MODEL)").folder)')" \
+	WORDPIN_TEST_CHAT_MODEL="$$($(VENV)/bin/python -c 'from wordpin.inference.hub.files import find_model; print(find_model("$(CHAT_MODEL)").folder)')" \
 		$(VENV)/bin/pytest -m slow tests/services
 
 .services/bin/llama-server:
@@ -44,9 +44,9 @@ test-services: $(INSTALLED) .services/bin/llama-server .services/serving/require
 		postgresql seaweedfs "llama.cpp>=9222=cpu*"
 
 # Only what a logged model says that it needs.
-.services/serving/requirements.txt: $(INSTALLED) src/wordpin/lineage/registry.py | .services/bin/llama-server
+.services/serving/requirements.txt: $(INSTALLED) src/wordpin/pipeline/tracking/registry.py | .services/bin/llama-server
 	$(VENV)/bin/uv venv --quiet --clear --python $(VENV)/bin/python $(@D)
-	$(VENV)/bin/python -c 'from wordpin.lineage.registry import serving_requirements as r; print(*r(), sep="\n")' > $@.new
+	$(VENV)/bin/python -c 'from wordpin.pipeline.tracking.registry import serving_requirements as r; print(*r(), sep="\n")' > $@.new
 	$(UV_INSTALL) --python $(@D)/bin/python --requirements $@.new
 	mv $@.new $@
 

@@ -16,10 +16,10 @@ import psutil
 from distributed import Client, LocalCluster
 
 from wordpin.data_sets.cluster import Cluster, connected
+from wordpin.data_sets.jobs import Asked, Job
 from wordpin.data_sets.requests import DataSet
-from wordpin.generator.request import Request
-from wordpin.generator.service import Service
-from wordpin.serving.jobs import Asked, Job
+from wordpin.generation.request import Request
+from wordpin.generation.service import Service
 
 
 def main() -> None:

@@ -21,26 +21,26 @@ import polars as pl
 import torch
 from plain_coupled import MAX_TOKENS, UNITS, PlainCoupled, PlainStepper
 
-from wordpin.corpus.counting import build_vocabulary
-from wordpin.corpus.encode import encode
 from wordpin.corpus.encoded import Sentences
-from wordpin.corpus.fetch import fetch
-from wordpin.corpus.readers import read_documents
-from wordpin.corpus.sentences import write_sentences
+from wordpin.corpus.prepare.counting import build_vocabulary
+from wordpin.corpus.prepare.encode import encode
+from wordpin.corpus.prepare.sentences import write_sentences
+from wordpin.corpus.prepare.split import write_splits
+from wordpin.corpus.readers.documents import read_documents
+from wordpin.corpus.readers.fetch import fetch
 from wordpin.corpus.settings import ReadSettings, SentenceSettings, SplitSettings, VocabularySettings
-from wordpin.corpus.split import write_splits
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.models.settings import ModelSettings
+from wordpin.models.training.devices import choose_device, product_type
+from wordpin.models.training.loop import batches
+from wordpin.models.training.pivots import fixed_pivots, training_pivots
+from wordpin.models.training.settings import TrainingSettings
+from wordpin.models.training.setup import new_model
+from wordpin.models.training.stepper import Stepper, rate_factor
 from wordpin.pipeline.params import load_params
 from wordpin.storage import write_table
 from wordpin.studies.coupled.network import CoupledRNN
 from wordpin.studies.coupled.objective import CoupledObjective, predicted_tokens
-from wordpin.training.devices import choose_device, product_type
-from wordpin.training.loop import batches
-from wordpin.training.pivots import fixed_pivots, training_pivots
-from wordpin.training.settings import TrainingSettings
-from wordpin.training.setup import new_model
-from wordpin.training.stepper import Stepper, rate_factor
 
 TARGET, DEV_SENTENCES, GROWTH = 125, 5000, 1.15
 RECIPES: dict[str, dict[str, Any]] = {

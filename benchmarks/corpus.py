@@ -24,13 +24,13 @@ from pathlib import Path
 import polars as pl
 import pyarrow as pa
 
-from wordpin.corpus.counting import build_vocabulary
-from wordpin.corpus.encode import encode
-from wordpin.corpus.fetch import fetch
-from wordpin.corpus.readers import read_documents
-from wordpin.corpus.sentences import write_sentences
+from wordpin.corpus.prepare.counting import build_vocabulary
+from wordpin.corpus.prepare.encode import encode
+from wordpin.corpus.prepare.sentences import write_sentences
+from wordpin.corpus.prepare.split import write_splits
+from wordpin.corpus.readers.documents import read_documents
+from wordpin.corpus.readers.fetch import fetch
 from wordpin.corpus.settings import SPLITS, ReadSettings, SentenceSettings, SplitSettings, VocabularySettings
-from wordpin.corpus.split import write_splits
 from wordpin.pipeline.params import load_params
 from wordpin.storage import write_table
 

@@ -19,13 +19,13 @@ from unittest.mock import patch
 
 from sense_tasks import TASKS, Tasks
 
-from wordpin.constraints import registry
-from wordpin.constraints.base import Constraints
-from wordpin.generator.request import Request
-from wordpin.generator.service import Service
+from wordpin.generation.constraints import registry
+from wordpin.generation.constraints.base import Constraints
+from wordpin.generation.request import Request
+from wordpin.generation.service import Service
+from wordpin.generation.writers.endpoint import writer
+from wordpin.generation.writers.endpoint.replies import sentences_in
 from wordpin.text.detokenise import detokenise
-from wordpin.writers.endpoint import writer
-from wordpin.writers.endpoint.replies import sentences_in
 
 UNSTEERED = 10  # requests
 
@@ -80,7 +80,7 @@ def main() -> None:
 def draft_unsteered(service: Service, requests: list[Request]) -> None:
     with patch.object(writer, "grammar_of", lambda constraints, pins: None):
         for request in requests:
-            steps = service.writer.draft(registry.parse_for_writing(request.values, service.scope), 0).round()
+            steps = service.writer.draft(registry.parse_for_writing(request.values, service.info), 0).round()
             for step in steps:
                 assert isinstance(step, Future)
                 step.result()

@@ -24,10 +24,10 @@ from sklearn.metrics import roc_auc_score
 from torch import Tensor
 from torch.nn import functional as F
 
-from wordpin.critic.critic import load_critic
-from wordpin.critic.files import HEADS, find_encoder
-from wordpin.critic.heads import TAGS, Heads
-from wordpin.critic.masked import MaskedModel, tokens_in
+from wordpin.inference.critic.critic import load_critic
+from wordpin.inference.critic.files import HEADS, find_encoder
+from wordpin.inference.critic.heads import TAGS, Heads
+from wordpin.inference.critic.masked import MaskedModel, tokens_in
 from wordpin.paths import CorpusPaths
 from wordpin.storage import read_table
 from wordpin.text.detokenise import detokenise

@@ -21,11 +21,11 @@ import numpy as np
 from gate_changes import GOOD, HARMFUL, Change
 from projects import DATA, MODELS, PATHS, Review, build, draw_reviews, empty_project, promote, run_stages, write_project
 
+from wordpin.evaluation.gate.answers import SAMPLES, Decision
+from wordpin.evaluation.gate.drift import data_change
+from wordpin.evaluation.gate.verdict import judge
 from wordpin.evaluation.settings import Gate
-from wordpin.gate.answers import SAMPLES, Decision
-from wordpin.gate.drift import data_change
-from wordpin.gate.verdict import judge
-from wordpin.generator.bundle import Bundle
+from wordpin.generation.bundle import Bundle
 from wordpin.lineage.versions import held_out_of
 
 

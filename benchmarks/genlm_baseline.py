@@ -7,9 +7,9 @@ from collections.abc import Callable
 import torch
 from genlm.control import AWRS, Potential, PromptedLLM
 
+from wordpin.generation.writers.pretrained.prompts import UNTUNED
+from wordpin.generation.writers.pretrained.settings import DEFAULT_BASE_NAME
 from wordpin.text.tokens import Tokeniser
-from wordpin.writers.pretrained.prompts import UNTUNED
-from wordpin.writers.pretrained.settings import DEFAULT_BASE_NAME
 
 PARTICLES = 16
 

@@ -22,13 +22,13 @@ from wordpin.errors import plain_errors
 from wordpin.models.discriminator import Discriminator
 from wordpin.models.gru import GRU
 from wordpin.models.language import CandidateGenerator, LanguageModel
+from wordpin.models.sampling.components import GibbsModels
+from wordpin.models.sampling.settings import USUAL_THRESHOLD, SamplingSettings
 from wordpin.models.settings import ModelSettings
-from wordpin.sampling.components import GibbsModels
-from wordpin.sampling.settings import USUAL_THRESHOLD, SamplingSettings
+from wordpin.models.training.devices import choose_device
+from wordpin.models.training.setup import new_model
 from wordpin.studies.gibbs.components import Components
 from wordpin.studies.gibbs.sampler import gibbs
-from wordpin.training.devices import choose_device
-from wordpin.training.setup import new_model
 
 WORDS, UNITS, SENTENCES = 3700, 200, 80
 SETTINGS = SamplingSettings(restarts=0)

@@ -17,7 +17,7 @@ from train import OUR_BATCH, baseline_step, our_step, tokens_per_second, zipf_se
 
 from wordpin.errors import plain_errors
 from wordpin.models.settings import VARIANTS
-from wordpin.training.devices import choose_device
+from wordpin.models.training.devices import choose_device
 
 SECONDS, CPU_BATCH = 15, 4  # for each variant on a GPU; on a CPU, one step of so many sentences
 

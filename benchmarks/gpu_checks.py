@@ -14,11 +14,20 @@ from torch import Tensor, nn
 from train import zipf_sentences
 
 from wordpin.corpus.encoded import Sentences
+from wordpin.generation.writers.gru.network import WriterNetwork
+from wordpin.generation.writers.gru.objective import WriterObjective
 from wordpin.models import pruning
 from wordpin.models.discriminator import Discriminator
 from wordpin.models.language import CandidateGenerator, LanguageModel
+from wordpin.models.sampling.settings import SamplingSettings
 from wordpin.models.settings import VARIANTS, ModelSettings
-from wordpin.sampling.settings import SamplingSettings
+from wordpin.models.training.checkpoint import Checkpoint, DevCheck
+from wordpin.models.training.devices import keep_on
+from wordpin.models.training.discriminator import DiscriminatorObjective, LabelledDocuments
+from wordpin.models.training.language import LanguageObjective
+from wordpin.models.training.loop import fit
+from wordpin.models.training.settings import TrainingSettings
+from wordpin.models.training.stepper import Objective
 from wordpin.studies.coupled.decoding import decode
 from wordpin.studies.coupled.network import CoupledRNN
 from wordpin.studies.coupled.objective import CoupledObjective
@@ -26,15 +35,6 @@ from wordpin.studies.gibbs.beam import beam_search
 from wordpin.studies.gibbs.components import Components
 from wordpin.studies.gibbs.rejection import rejection
 from wordpin.studies.gibbs.sampler import gibbs
-from wordpin.training.checkpoint import Check, Checkpoint
-from wordpin.training.devices import keep_on
-from wordpin.training.discriminator import DiscriminatorObjective, LabelledDocuments
-from wordpin.training.language import LanguageObjective
-from wordpin.training.loop import fit
-from wordpin.training.settings import TrainingSettings
-from wordpin.training.stepper import Objective
-from wordpin.writers.gru.network import WriterNetwork
-from wordpin.writers.gru.objective import WriterObjective
 
 CPU, WORDS, ROWS, LONGEST = torch.device("cpu"), 1800, np.arange(8), 50
 ATTRIBUTES, LABELS = {"mood": 2}, {"mood": ROWS % 2}
@@ -140,12 +140,12 @@ def check_sampler(name: str, device: torch.device) -> None:
 def check_resume(device: torch.device) -> None:
     settings = TrainingSettings(epochs=2, batch_size=2, checks_per_epoch=1)
 
-    def weights(on_check: Callable[[Check], None], checkpoint: Checkpoint | None) -> list[Tensor]:
+    def weights(on_check: Callable[[DevCheck], None], checkpoint: Checkpoint | None) -> list[Tensor]:
         objective = word_objective("pos_weighted", device, dropout=0.1)
         fit(objective, settings, "resume", on_check, checkpoint)
         return list(objective.model.parameters())
 
-    def stop(check: Check) -> None:
+    def stop(check: DevCheck) -> None:
         raise InterruptedError
 
     with tempfile.TemporaryDirectory() as folder, gpu_code():

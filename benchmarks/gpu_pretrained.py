@@ -12,17 +12,17 @@ from gpu_checks import CPU, LABELS, ROWS, check_gradient, jittered, require
 
 from wordpin import Generator
 from wordpin.corpus.vocabulary import Vocabulary
-from wordpin.hub.files import find_model
-from wordpin.runtime.adapters import Adapters
-from wordpin.runtime.loading import load_runtime
-from wordpin.runtime.tree import ROOT, Tree
-from wordpin.writers.pretrained.examples import ExampleMaker
-from wordpin.writers.pretrained.network import AdapterNetwork
-from wordpin.writers.pretrained.objective import AdapterObjective
-from wordpin.writers.pretrained.prompts import TUNED, UNTUNED
-from wordpin.writers.pretrained.settings import AdapterModel
-from wordpin.writers.pretrained.subwords import Subwords
-from wordpin.writers.texts import Texts
+from wordpin.generation.writers.pretrained.examples import ExampleMaker
+from wordpin.generation.writers.pretrained.network import AdapterNetwork
+from wordpin.generation.writers.pretrained.objective import AdapterObjective
+from wordpin.generation.writers.pretrained.prompts import TUNED, UNTUNED
+from wordpin.generation.writers.pretrained.settings import AdapterModel
+from wordpin.generation.writers.pretrained.subwords import Subwords
+from wordpin.generation.writers.texts import Texts
+from wordpin.inference.hub.files import find_model
+from wordpin.inference.runtime.adapters import Adapters
+from wordpin.inference.runtime.loading import load_runtime
+from wordpin.inference.runtime.tree import ROOT, Tree
 
 SMALL = {
     "hidden_size": 48,

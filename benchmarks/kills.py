@@ -25,10 +25,10 @@ from pathlib import Path
 
 from wordpin import Generator
 from wordpin.lineage.manifest import Manifest
-from wordpin.lineage.registry import Registry
-from wordpin.operations.champion import choose_version, make_champion
-from wordpin.operations.server import prefect_server
 from wordpin.paths import CHAMPIONS, served_model
+from wordpin.pipeline.flows.champion import choose_version, make_champion
+from wordpin.pipeline.flows.server import prefect_server
+from wordpin.pipeline.tracking.registry import Registry
 
 RETRAIN = [sys.executable, "-c", "from wordpin.cli.main import main; raise SystemExit(main(['retrain']))"]
 FULL_DISK_EVERY = 10

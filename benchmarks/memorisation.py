@@ -23,10 +23,10 @@ from typing import Any, NamedTuple
 import polars as pl
 from projects import PATHS, Review, build, draw_reviews, empty_project, promote
 
-from wordpin.generator.bundle import Bundle
-from wordpin.generator.request import Request
-from wordpin.generator.service import Service
-from wordpin.writers.learned import LEARNED, load_learned
+from wordpin.generation.bundle import Bundle
+from wordpin.generation.request import Request
+from wordpin.generation.service import Service
+from wordpin.lineage.learned import LEARNED, load_learned
 
 WRITERS = ["endpoint", "gru", "pretrained"]
 TIMES, RARE_TIMES, SENTENCES = (0, 1, 5, 30), (1, 5), 5

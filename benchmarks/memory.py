@@ -18,9 +18,9 @@ from train import OUR_BATCH, WORDS, our_step, zipf_sentences
 
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.mapped import mapped
+from wordpin.models.training.loop import batches
+from wordpin.models.training.settings import TrainingSettings
 from wordpin.storage import write_table
-from wordpin.training.loop import batches
-from wordpin.training.settings import TrainingSettings
 
 SENTENCES, STEPS = 1_200_000, 10
 

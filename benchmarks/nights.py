@@ -25,9 +25,9 @@ from projects import STARS, Review, draw_reviews
 from ruamel.yaml import YAML
 
 from wordpin import Generator
+from wordpin.evaluation.gate.held_out import plainest_first
 from wordpin.evaluation.intervals import bootstrap_ratio, figures, wilson
-from wordpin.gate.held_out import plainest_first
-from wordpin.generator.bundle import Bundle
+from wordpin.generation.bundle import Bundle
 from wordpin.lineage.versions import held_out_of
 from wordpin.paths import CHAMPIONS, CorpusPaths
 from wordpin.storage import read_json

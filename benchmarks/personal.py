@@ -22,12 +22,12 @@ import polars as pl
 from faker import Faker
 from projects import draw_reviews
 
-from wordpin.corpus.personal import NameFinder
-from wordpin.corpus.readers import Document
-from wordpin.corpus.sentences import screened, sentence_table
+from wordpin.corpus.prepare.personal import NameFinder
+from wordpin.corpus.prepare.sentences import screened, sentence_table
+from wordpin.corpus.readers.documents import Document
 from wordpin.corpus.settings import NAME_RECOGNISER, SentenceSettings
-from wordpin.hub.files import find_model
-from wordpin.hub.names import NameRecogniser
+from wordpin.inference.hub.files import find_model
+from wordpin.inference.hub.names import NameRecogniser
 
 EACH = 300
 FRAMES = {

@@ -10,7 +10,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_sequence
 from wordpin.corpus.encoded import Ints, Sentences
 from wordpin.corpus.vocabulary import EOS, SOS
 from wordpin.models.embedding import sinusoids
-from wordpin.training.devices import mixed_precision
+from wordpin.models.training.devices import mixed_precision
 
 UNITS, MAX_TOKENS = 300, 50
 

@@ -10,13 +10,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from wordpin.generator.bundle import Bundle
-from wordpin.lineage.ancestor import name_ancestor
+from wordpin.generation.bundle import Bundle
 from wordpin.lineage.manifest import Manifest
 from wordpin.paths import CHAMPIONS, CorpusPaths, script_of
 from wordpin.pipeline.params import load_params
 from wordpin.pipeline.plan import write_plans
-from wordpin.pipeline.template import pipeline_files
+from wordpin.pipeline.project.template import pipeline_files
+from wordpin.pipeline.training.ancestor import name_ancestor
 
 Review = dict[str, Any]  # `text` and `stars`
 PATHS = CorpusPaths("reviews")

@@ -17,8 +17,8 @@ from pathlib import Path
 import pysbd
 import sentencex
 
-from wordpin.corpus.readers import Document
-from wordpin.corpus.sentences import sentence_table
+from wordpin.corpus.prepare.sentences import sentence_table
+from wordpin.corpus.readers.documents import Document
 from wordpin.corpus.settings import SentenceSettings
 
 Splitter = Callable[[list[str], str], list[list[str]]]

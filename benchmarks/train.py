@@ -19,12 +19,12 @@ from wordpin.corpus.encoded import Ints, Sentences
 from wordpin.corpus.vocabulary import RESERVED
 from wordpin.errors import plain_errors
 from wordpin.models.settings import ModelSettings
+from wordpin.models.training.devices import choose_device, keep_on, mixed_precision
+from wordpin.models.training.pivots import training_pivots
+from wordpin.models.training.settings import TrainingSettings
+from wordpin.models.training.stepper import Stepper
 from wordpin.studies.coupled.network import CoupledRNN
 from wordpin.studies.coupled.objective import CoupledObjective
-from wordpin.training.devices import choose_device, keep_on, mixed_precision
-from wordpin.training.pivots import training_pivots
-from wordpin.training.settings import TrainingSettings
-from wordpin.training.stepper import Stepper
 
 WORDS, MEAN_TOKENS, PAPER_BATCH = 27_080, 14.5, 32
 OUR_MODEL, OUR_BATCH = ModelSettings(hidden_size=UNITS, head_words=250, widest_band=500), 256  # paper.yaml's for Yelp

@@ -2,7 +2,7 @@
 
 import sys
 
-from wordpin.cli.operations import run_pipeline
+from wordpin.cli.retraining import run_pipeline
 
 if __name__ == "__main__":
     sys.exit(run_pipeline(sys.argv[1:]))

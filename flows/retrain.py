@@ -1,5 +1,5 @@
 """Where schedules and workers enter. `wordpin retrain` runs the same flow once."""
 
-from wordpin.operations.retrain import retrain
+from wordpin.pipeline.flows.retrain import retrain
 
 __all__ = ["retrain"]

@@ -1,8 +1,8 @@
 """Packs the served model, and all else that it needs, into one folder with a manifest."""
 
-from wordpin.generator.bundle import write_bundle
+from wordpin.generation.bundle import write_bundle
+from wordpin.generation.origin import model_card, origin_of
 from wordpin.lineage.manifest import CARD
-from wordpin.lineage.origin import model_card, origin_of
 from wordpin.pipeline.stage import Stage, run
 from wordpin.storage import atomically, write_text
 

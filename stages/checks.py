@@ -3,8 +3,8 @@
 import polars as pl
 
 from wordpin.console import say
-from wordpin.corpus.checks import Expected, require_passed, run_checks
-from wordpin.corpus.personal import OUTCOMES, Findings
+from wordpin.corpus.prepare.checks import Expected, require_passed, run_checks
+from wordpin.corpus.prepare.personal import OUTCOMES, Findings
 from wordpin.corpus.settings import SPLITS, CheckSettings, SentenceSettings, SplitSettings
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.pipeline.stage import Stage, run

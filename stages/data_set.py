@@ -8,19 +8,19 @@ import pyarrow.parquet as pq
 
 from wordpin.data_sets.card import FIGURES, ROWS, card, summary
 from wordpin.data_sets.cluster import connected
+from wordpin.data_sets.jobs import Asked, Job
 from wordpin.data_sets.measuring import measure
 from wordpin.data_sets.requests import DataSet
 from wordpin.data_sets.settings import DataSetSettings
 from wordpin.errors import CheckError
-from wordpin.generator.request import Request
-from wordpin.generator.service import Service
-from wordpin.hub.files import find_model
-from wordpin.hub.judges import Embedding
+from wordpin.generation.request import Request
+from wordpin.generation.service import Service
+from wordpin.inference.hub.files import find_model
+from wordpin.inference.hub.judges import SentenceEmbedder
 from wordpin.lineage.manifest import CARD, MANIFEST, Manifest, digest_of
-from wordpin.lineage.tracking import tracked_run
 from wordpin.paths import CHECKPOINTS
 from wordpin.pipeline.stage import Stage, run
-from wordpin.serving.jobs import Asked, Job
+from wordpin.pipeline.tracking.runs import tracked_run
 from wordpin.storage import atomically, sha256_of, write_json, write_plain_json, write_text
 
 
@@ -28,7 +28,7 @@ def main(stage: Stage) -> None:
     settings, paths = stage.read("data_set", DataSetSettings), stage.paths
     manifest, checkpoints = Manifest.load(paths.generator), CHECKPOINTS / stage.corpus / "data_set"
     # First, so that a model which cannot be had costs no rows.
-    embedding = Embedding(find_model(settings.embedding)) if settings.embedding and manifest.attributes else None
+    embedding = SentenceEmbedder(find_model(settings.embedding)) if settings.embedding and manifest.attributes else None
     parameters = stage.settings | {"generator": manifest.digest}
     with tracked_run(stage.corpus, "data_set", parameters, {"generator": paths.generator / MANIFEST}) as tracked:
         rows = _checkpoint(checkpoints, digest_of([sha256_of(stage.plan), manifest.digest])) / ROWS

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from wordpin.corpus.encode import attributes_of, encode
+from wordpin.corpus.prepare.encode import attributes_of, encode
 from wordpin.corpus.settings import SPLITS
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.pipeline.stage import Stage, run

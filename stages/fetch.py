@@ -1,6 +1,6 @@
 """Fetches a corpus's raw files."""
 
-from wordpin.corpus.fetch import fetch
+from wordpin.corpus.readers.fetch import fetch
 from wordpin.corpus.settings import Location
 from wordpin.pipeline.stage import Stage, run
 from wordpin.storage import write_json

@@ -9,12 +9,12 @@ from wordpin.evaluation.generator_samples import sample_sets
 from wordpin.evaluation.label_judge import label_accuracy
 from wordpin.evaluation.settings import GeneratorEvaluation
 from wordpin.evaluation.summary import generator_summary, held_out_mark
-from wordpin.generator.bundle import Bundle
-from wordpin.generator.service import Service
+from wordpin.generation.bundle import Bundle
+from wordpin.generation.service import Service
+from wordpin.generation.writers.registry import WRITERS
 from wordpin.pipeline.stage import Stage, run
 from wordpin.storage import read_table, write_json, write_plain_json, write_text
 from wordpin.text.detokenise import detokenise
-from wordpin.writers.registry import WRITERS
 
 
 def main(stage: Stage) -> None:

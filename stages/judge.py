@@ -3,8 +3,8 @@
 from wordpin.errors import UserError
 from wordpin.evaluation.generator_metrics import agreement, median_perplexity
 from wordpin.evaluation.settings import Judges
-from wordpin.hub.files import find_model
-from wordpin.hub.judges import CausalModel, Classifier
+from wordpin.inference.hub.files import find_model
+from wordpin.inference.hub.judges import CausalModel, Classifier
 from wordpin.pipeline.stage import Stage, run
 from wordpin.storage import read_json, write_plain_json
 

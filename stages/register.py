@@ -3,10 +3,10 @@
 import json
 
 from wordpin.console import say
-from wordpin.lineage.registry import Registry
-from wordpin.lineage.versions import Record
+from wordpin.lineage.versions import VersionRecord
 from wordpin.pipeline.experiments import serve_latest_build
 from wordpin.pipeline.stage import Stage, run
+from wordpin.pipeline.tracking.registry import Registry
 from wordpin.storage import write_json
 
 
@@ -17,7 +17,7 @@ def main(stage: Stage) -> None:
         return
     registry = Registry(stage.corpus)
     version = registry.register(stage.paths.generator)
-    record = Record(stage.corpus, str(version.version))
+    record = VersionRecord(stage.corpus, str(version.version))
     if not registry.has_record(version):
         record.write()
         registry.log_metrics(version, json.loads(stage.paths.metric("summary.json").read_bytes()))

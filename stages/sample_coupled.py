@@ -3,12 +3,12 @@
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.settings import SPLITS
 from wordpin.corpus.vocabulary import Vocabulary
-from wordpin.evaluation.settings import CoupledEvaluation
+from wordpin.models.training.devices import choose_device
 from wordpin.pipeline.stage import Stage, run
 from wordpin.storage import read_table, write_table
 from wordpin.studies.coupled.network import CoupledRNN
 from wordpin.studies.coupled.samples import generate_samples, score_splits
-from wordpin.training.devices import choose_device
+from wordpin.studies.settings import CoupledEvaluation
 
 
 def main(stage: Stage) -> None:

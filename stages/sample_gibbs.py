@@ -1,14 +1,14 @@
 """Scores the Gibbs paper's components on test, and runs its samplers."""
 
 from wordpin.corpus.encoded import Sentences
-from wordpin.evaluation.settings import GibbsEvaluation
+from wordpin.models.sampling.settings import SamplingSettings
+from wordpin.models.training.devices import choose_device
 from wordpin.pipeline.stage import Stage, run
-from wordpin.sampling.settings import SamplingSettings
 from wordpin.storage import read_json, write_json
 from wordpin.studies.gibbs.component_metrics import component_metrics
 from wordpin.studies.gibbs.components import Components
 from wordpin.studies.gibbs.samples import Study
-from wordpin.training.devices import choose_device
+from wordpin.studies.settings import GibbsEvaluation
 
 
 def main(stage: Stage) -> None:

@@ -1,12 +1,12 @@
 """Reads the raw files into tokenised sentences."""
 
 from wordpin.console import say
-from wordpin.corpus.exclusion import Exclusions
-from wordpin.corpus.readers import read_documents
-from wordpin.corpus.records import BadRecords
-from wordpin.corpus.sentences import write_sentences
+from wordpin.corpus.prepare.exclusion import Exclusions
+from wordpin.corpus.prepare.sentences import write_sentences
+from wordpin.corpus.readers.documents import read_documents
+from wordpin.corpus.readers.records import BadRecords
 from wordpin.corpus.settings import ReadSettings, SentenceSettings
-from wordpin.hub.files import find_model
+from wordpin.inference.hub.files import find_model
 from wordpin.paths import NAMES
 from wordpin.pipeline.stage import Stage, run
 from wordpin.storage import write_json
@@ -21,7 +21,7 @@ def main(stage: Stage) -> None:
     keys, labels = (int(key, 16) for key in forgotten.get("keys", ())), list(read.labels)
     names = None
     if read.personal_names:
-        from wordpin.hub.names import NameRecogniser  # it needs torch
+        from wordpin.inference.hub.names import NameRecogniser  # it needs torch
 
         names = NameRecogniser(find_model(read.personal_names), NAMES / stage.corpus)
     counts = write_sentences(

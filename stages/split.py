@@ -1,7 +1,7 @@
 """Deduplicates, samples, and splits into train, dev and test."""
 
+from wordpin.corpus.prepare.split import write_splits
 from wordpin.corpus.settings import SplitSettings
-from wordpin.corpus.split import write_splits
 from wordpin.pipeline.stage import Stage, run
 from wordpin.storage import read_json, write_json
 

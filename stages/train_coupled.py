@@ -3,12 +3,12 @@
 import itertools
 from pathlib import Path
 
-from wordpin.pipeline.train import Trainer, run_training
+from wordpin.models.training.checkpoint import History
+from wordpin.models.training.loop import batches
+from wordpin.pipeline.training.trainer import Trainer, run_training
 from wordpin.storage import write_table
 from wordpin.studies.coupled.network import CoupledRNN
 from wordpin.studies.coupled.objective import CoupledObjective
-from wordpin.training.checkpoint import History
-from wordpin.training.loop import batches
 
 
 def main(trainer: Trainer) -> None:

@@ -2,9 +2,9 @@
 
 from wordpin.models.discriminator import Discriminator
 from wordpin.models.language import CandidateGenerator
-from wordpin.pipeline.train import Trainer, run_training
+from wordpin.models.training.discriminator import DiscriminatorObjective, LabelledDocuments
+from wordpin.pipeline.training.trainer import Trainer, run_training
 from wordpin.storage import write_json
-from wordpin.training.discriminator import DiscriminatorObjective, LabelledDocuments
 
 
 def main(trainer: Trainer) -> None:

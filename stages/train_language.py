@@ -1,8 +1,8 @@
 """Trains the pure LM, the conditional LM or the candidate generator."""
 
 from wordpin.models.language import CandidateGenerator, LanguageModel
-from wordpin.pipeline.train import Trainer, run_training
-from wordpin.training.language import LanguageObjective
+from wordpin.models.training.language import LanguageObjective
+from wordpin.pipeline.training.trainer import Trainer, run_training
 
 
 def main(trainer: Trainer) -> None:

@@ -1,11 +1,17 @@
 """Trains the writer that is served."""
 
-from wordpin.pipeline.train import Trainer, run_training
-from wordpin.writers.registry import WRITERS
+from wordpin.pipeline.training.trainer import Trainer, run_training
 
 
 def main(trainer: Trainer) -> None:
-    WRITERS[trainer.stage.settings["writer"]].function("train")(trainer)
+    match trainer.stage.settings["writer"]:
+        case "pretrained":
+            from wordpin.pipeline.training.pretrained import tune_pretrained as train
+        case "gru":
+            from wordpin.pipeline.training.gru import train_word_level as train
+        case _:
+            from wordpin.pipeline.training.endpoint import choose_examples as train
+    train(trainer)
 
 
 if __name__ == "__main__":

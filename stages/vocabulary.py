@@ -3,8 +3,8 @@
 import polars as pl
 from safetensors.numpy import save
 
-from wordpin.corpus.counting import build_vocabulary
-from wordpin.corpus.glove import read_glove
+from wordpin.corpus.prepare.counting import build_vocabulary
+from wordpin.corpus.readers.glove import read_glove
 from wordpin.corpus.settings import VocabularySettings
 from wordpin.pipeline.stage import Stage, run
 from wordpin.storage import write_bytes, write_json

@@ -8,29 +8,29 @@ import polars as pl
 import torch
 
 from tests.helpers import SEED, write_reviews
-from wordpin.corpus.counting import build_vocabulary
-from wordpin.corpus.encode import attributes_of, encode
 from wordpin.corpus.encoded import Sentences
-from wordpin.corpus.readers import read_documents
-from wordpin.corpus.sentences import write_sentences
+from wordpin.corpus.prepare.counting import build_vocabulary
+from wordpin.corpus.prepare.encode import attributes_of, encode
+from wordpin.corpus.prepare.sentences import write_sentences
+from wordpin.corpus.readers.documents import read_documents
 from wordpin.corpus.settings import LabelSettings, ReadSettings, SentenceSettings
-from wordpin.generator.bundle import write_bundle
-from wordpin.hub.files import find_model
+from wordpin.generation.bundle import write_bundle
+from wordpin.generation.writers.gru.network import WriterNetwork
+from wordpin.generation.writers.gru.objective import WriterObjective
+from wordpin.generation.writers.pretrained.settings import AdapterTraining, PretrainedSettings, PretrainedWriting
+from wordpin.inference.hub.files import find_model
 from wordpin.lineage.manifest import Build, Manifest, Origin, Source
 from wordpin.models.discriminator import Discriminator
 from wordpin.models.language import CandidateGenerator, LanguageModel
+from wordpin.models.sampling.settings import WritingSettings
 from wordpin.models.settings import ModelSettings
+from wordpin.models.training.discriminator import DiscriminatorObjective, LabelledDocuments, evident_labels
+from wordpin.models.training.language import LanguageObjective
+from wordpin.models.training.loop import fit, rows_seen
+from wordpin.models.training.settings import TrainingSettings
+from wordpin.models.training.setup import new_model
 from wordpin.paths import CorpusPaths
-from wordpin.sampling.settings import WritingSettings
 from wordpin.storage import sha256_of, write_json, write_table
-from wordpin.training.discriminator import DiscriminatorObjective, LabelledDocuments, evident_labels
-from wordpin.training.language import LanguageObjective
-from wordpin.training.loop import fit, rows_seen
-from wordpin.training.settings import TrainingSettings
-from wordpin.training.setup import new_model
-from wordpin.writers.gru.network import WriterNetwork
-from wordpin.writers.gru.objective import WriterObjective
-from wordpin.writers.pretrained.settings import AdapterTraining, PretrainedSettings, PretrainedWriting
 
 SENTIMENT = {"sentiment": LabelSettings(column="label", values={"negative": [0], "positive": [1]})}
 TRAINING = TrainingSettings(epochs=4, batch_size=32, learning_rate=0.02, checks_per_epoch=1, seed=SEED)
@@ -58,7 +58,7 @@ def build_base(folder):
 
 def build_pretrained_bundle(gru_bundle, base, folder, **pretrained):
     """From the data beside a word-level bundle."""
-    from wordpin.writers.pretrained.tuning import Pool, prepare
+    from wordpin.generation.writers.pretrained.tuning import Pool, prepare
 
     paths = CorpusPaths("tiny", folder)
     shutil.copytree(gru_bundle.parent, paths.data, ignore=shutil.ignore_patterns("writer", "generator"))

@@ -11,10 +11,10 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from wordpin.corpus.encoded import Sentences
-from wordpin.corpus.readers import Document
-from wordpin.corpus.sentences import sentence_table
+from wordpin.corpus.prepare.cleaning import lower_tokens
+from wordpin.corpus.prepare.sentences import sentence_table
+from wordpin.corpus.readers.documents import Document
 from wordpin.corpus.settings import SentenceSettings
-from wordpin.corpus.text import lower_tokens
 from wordpin.corpus.vocabulary import EOS, RESERVED, SOS, Vocabulary
 from wordpin.models.discriminator import Discriminator
 from wordpin.models.language import CandidateGenerator, LanguageModel

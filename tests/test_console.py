@@ -9,6 +9,6 @@ def test_quiet_work_says_how_far_it_has_got(monkeypatch):
     with console.progress_bar() as bar:
         for step in bar.track(range(4), description="adding"):
             if step == 3:
-                with console.signs_of_life("sums", 0.05):
+                with console.heartbeat("sums", 0.05):
                     assert has_spoken.wait(30)
     assert said[0].startswith("sums: at work for ") and said[0].endswith("; adding 75%")

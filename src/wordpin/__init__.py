@@ -12,7 +12,7 @@ from wordpin.version import __version__
 switch_off_telemetry()
 
 if TYPE_CHECKING:
-    from wordpin.generator.generator import Generator, Sentence
+    from wordpin.generator import Generator, Sentence
 
 __all__ = ["Generator", "Sentence", "ShortfallWarning", "__version__"]
 
@@ -21,6 +21,6 @@ def __getattr__(name: str) -> Any:
     """Imports torch only for those who need it."""
     if name not in __all__:
         raise AttributeError(f"module 'wordpin' has no attribute {name!r}")
-    from wordpin.generator import generator
+    from wordpin import generator
 
     return getattr(generator, name)

@@ -25,7 +25,7 @@ def say(message: str) -> None:
 
 
 @contextmanager
-def signs_of_life(name: str, quiet_seconds: float = QUIET_SECONDS) -> Iterator[None]:
+def heartbeat(name: str, quiet_seconds: float = QUIET_SECONDS) -> Iterator[None]:
     """Whenever nothing has been said for so long, says that the work goes on, and how far its bar has got."""
     is_over, started = threading.Event(), time.monotonic()
 

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from wordpin.audit.copies import files_holding
-from wordpin.audit.wanted import find_wanted
+from wordpin.audit.removal_targets import find_target
 from wordpin.corpus.settings import Location
 from wordpin.errors import UserError
 from wordpin.pipeline.params import Corpus
@@ -19,7 +19,7 @@ LINES = [OWN, "The soup was cold. I would not go back.", "Call the café.", OWN]
 def find(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("a.txt").write_text("\n".join(LINES))
-    return lambda target: find_wanted(target, "a", Corpus(source=Location(path="a.txt")), [])
+    return lambda target: find_target(target, "a", Corpus(source=Location(path="a.txt")), [])
 
 
 @pytest.mark.parametrize(

@@ -12,13 +12,14 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
-from tests.constraints.test_checks import SCOPE
+from tests.generation.constraints.test_checks import INFO
 from tests.helpers import NOUNS, PRAISE
-from wordpin.constraints import registry
+from wordpin.data_sets import formats, output
 from wordpin.data_sets.table import Columns
-from wordpin.generator.request import Request
-from wordpin.generator.service import Service
-from wordpin.serving import exports, output
+from wordpin.generation.constraints import registry
+from wordpin.generation.request import Request
+from wordpin.generation.service import Service
+from wordpin.worksheets.exercise import GAP
 
 EASY = [
     *NOUNS,
@@ -79,9 +80,9 @@ def test_safe_keeps_out_every_form_but_not_what_is_pinned(generate, generator):
 
 
 def test_an_address_is_written_only_if_pinned():
-    assert "address" in registry.parse({}, SCOPE).fault("We saw it at www.example.org last night.")
+    assert "address" in registry.parse({}, INFO).fault("We saw it at www.example.org last night.")
     pinned = Request.of({"words": "www.example.org"}).values
-    assert not registry.parse(pinned, SCOPE).fault("We saw it at www.example.org last night.")
+    assert not registry.parse(pinned, INFO).fault("We saw it at www.example.org last night.")
 
 
 def test_real_sentences_come_first_with_their_place_and_the_writer_fills_the_rest(generate, wordpin):
@@ -140,8 +141,7 @@ def test_text_has_headings_and_the_key_fills_the_gaps(generate):
     assert generate(*flags, "--format", "text").out == f"music\n  {a}\n  {b}\n\nplot/script\n  {c}\n  {d}\n\n"
     _, tasks, key = (part.splitlines() for part in generate(*flags, "--format", "cloze").out.split("\n\n"))
     filled = (
-        task[3:].replace(exports.GAP, "{}").format(*line[3:].split(", "))
-        for task, line in zip(tasks, key[1:], strict=True)
+        task[3:].replace(GAP, "{}").format(*line[3:].split(", ")) for task, line in zip(tasks, key[1:], strict=True)
     )
     assert sorted(filled) == sorted([a, b, c, d]) and not any("music" in task for task in tasks)
 
@@ -155,11 +155,11 @@ def test_a_word_that_is_listed_twice_is_on_the_sheet_once(generate, form):
 
 def hostile(text):
     row = {"text": text, "pins": [{"word": "x", "start": 1, "end": 2}], "asked_labels": {"text": "@x"}, "real": False}
-    return [exports.Group(text, [row])]
+    return [formats.Group(text, [row])]
 
 
 def test_no_cell_is_a_formula():
-    content = exports.whole_file("csv", hostile("=1+2;=3"), ["text"], "").decode("utf-8-sig")
+    content = formats.whole_file("csv", hostile("=1+2;=3"), ["text"], "").decode("utf-8-sig")
     header, row = csv.reader(io.StringIO(content))
     assert (header[:3], row[:3]) == (["words", "text", "label_text"], ["'=1+2;=3", "'=1+2;=3", "'@x"])
 
@@ -178,7 +178,7 @@ def test_a_deck_keeps_its_ids_and_its_text_stays_text(generate, tmp_path):
         decks.append(notes_of("words.apkg", tmp_path))
     assert len(decks[0]) == 10 and decks[0].keys() == decks[1].keys() and decks[0] != decks[1]
     [fields] = notes_of(
-        io.BytesIO(exports.whole_file("anki", hostile("a <img> [sound:x]"), [], "a")), tmp_path
+        io.BytesIO(formats.whole_file("anki", hostile("a <img> [sound:x]"), [], "a")), tmp_path
     ).values()
     assert "&lt;img&gt; &#91;sound" in fields and "<img" not in fields
 
@@ -187,7 +187,7 @@ def test_a_deck_keeps_its_ids_and_its_text_stays_text(generate, tmp_path):
 def test_a_data_set_carries_on_to_the_same_bytes(generate, monkeypatch, name):
     flags = ["--total", 70, "--safe"]
     assert generate(*flags, "--output", f"whole-{name}").status == 0
-    finish = output.Output.finish_request
+    finish = output.ResumableOutput.finish_request
 
     def interrupted(self, text, sentences):
         if self.requests == 6:
@@ -197,7 +197,7 @@ def test_a_data_set_carries_on_to_the_same_bytes(generate, monkeypatch, name):
 
     with monkeypatch.context() as patch:
         patch.setattr(output, "SAVED_EVERY_SECONDS", 0)
-        patch.setattr(output.Output, "finish_request", interrupted)
+        patch.setattr(output.ResumableOutput, "finish_request", interrupted)
         assert generate(*flags, "--output", name).status == 130
     assert "begun with another request" in generate("--total", 71, "--output", name).err
     assert "Carrying on after" in generate(*flags, "--output", name).err
@@ -254,7 +254,7 @@ def test_an_output_never_replaces_the_corpus(generate):
 
 
 def test_a_data_set_that_runs_dry_stops_and_says_so(generate, monkeypatch):
-    monkeypatch.setattr("wordpin.serving.jobs.PATIENCE", 3)
+    monkeypatch.setattr("wordpin.data_sets.jobs.PATIENCE", 3)
     result = generate("--total", 5000, "--requests", "words.txt", "--real", "only", "--length", 5)
     assert result.status == 1 and "no new one" in result.err and result.out
 
@@ -262,12 +262,12 @@ def test_a_data_set_that_runs_dry_stops_and_says_so(generate, monkeypatch):
 def test_an_edited_real_sentence_keeps_its_credit():
     source = {"file": "a.txt", "line": 3, "credit": "The Tatoeba Project", "licence": None}
     row = {"text": "The music was loud.", "real": False, "edited": True, "pins": [], "source": source}
-    assert "[edited from: a.txt:3; The Tatoeba Project]" in exports._plain(exports.Group("music", [row]))
+    assert "[edited from: a.txt:3; The Tatoeba Project]" in formats._plain(formats.Group("music", [row]))
 
 
 @pytest.mark.parametrize("form", ["cloze", "anki", "csv"])
 def test_a_handout_is_safe_unless_the_user_says_otherwise(generate, monkeypatch, tmp_path, form):
-    monkeypatch.setattr("wordpin.constraints.safe._usual_list", lambda: ["was", "is"])
+    monkeypatch.setattr("wordpin.generation.constraints.safe._usual_list", lambda: ["was", "is"])
 
     def has_listed_word(*flags):
         assert generate("--word", "music", "--format", form, "--output", "out", *flags).status == 0

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from wordpin.writers.pretrained.settings import DEFAULT_REVISION
+from wordpin.generation.writers.pretrained.settings import DEFAULT_REVISION
 
 
 @pytest.fixture

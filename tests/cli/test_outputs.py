@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.critic.stand_in import StandIn
+from tests.inference.critic.stand_in import StandIn
+from wordpin.data_sets import output
 from wordpin.errors import TransientError
-from wordpin.serving import output
 
 PARAMS = "corpora: {tiny: {source: {path: corpus}, vocabulary: {glove: {path: vectors.txt}}}}"
 KEPT = [
@@ -54,7 +54,7 @@ def test_a_finished_file_stays_until_its_replacement_is_whole(project, wordpin, 
     Path("words.txt").write_text("music\nplot\ncast\n")
     flags = ["generate", "--requests", "words.txt", "-n", 2, "--output", name]
     assert wordpin(*flags, "--seed", 1).status == 0
-    finished, finish = Path(name).read_bytes(), output.Output.finish_request
+    finished, finish = Path(name).read_bytes(), output.ResumableOutput.finish_request
 
     def failing(self, text, sentences):
         if self.requests == 2:
@@ -63,7 +63,7 @@ def test_a_finished_file_stays_until_its_replacement_is_whole(project, wordpin, 
 
     with monkeypatch.context() as patch:
         patch.setattr(output, "SAVED_EVERY_SECONDS", 0)
-        patch.setattr(output.Output, "finish_request", failing)
+        patch.setattr(output.ResumableOutput, "finish_request", failing)
         assert wordpin(*flags).status == 1 and Path(name).read_bytes() == finished
     assert wordpin(*flags).status == 0 and Path(name).read_bytes() != finished
     assert [path.name for path in Path().glob("out.*")] == [name]
@@ -83,7 +83,7 @@ def test_a_result_that_lacks_sentences_goes_beside_the_finished_file(project, wo
 
 
 def test_a_data_set_is_not_resumed_with_another_critic(project, wordpin, monkeypatch):
-    finish, flags = output.Output.finish_request, ["generate", "--total", 30, "--output", "set.csv"]
+    finish, flags = output.ResumableOutput.finish_request, ["generate", "--total", 30, "--output", "set.csv"]
 
     def interrupted(self, text, sentences):
         if self.requests == 3:
@@ -91,9 +91,9 @@ def test_a_data_set_is_not_resumed_with_another_critic(project, wordpin, monkeyp
         finish(self, text, sentences)
 
     with monkeypatch.context() as patch:
-        patch.setattr("wordpin.generator.service.load_critic", lambda device: StandIn())
+        patch.setattr("wordpin.generation.service.load_critic", lambda device: StandIn())
         patch.setattr(output, "SAVED_EVERY_SECONDS", 0)
-        patch.setattr(output.Output, "finish_request", interrupted)
+        patch.setattr(output.ResumableOutput, "finish_request", interrupted)
         assert wordpin(*flags).status == 130
     begun, result = Path("set.csv").read_bytes(), wordpin(*flags)
     assert result.status == 2 and "critic" in result.err and Path("set.csv").read_bytes() == begun

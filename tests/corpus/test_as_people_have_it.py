@@ -10,8 +10,8 @@ import polars as pl
 import pytest
 
 from tests.corpus.test_saved_files import tarred
-from wordpin.corpus import json_records
-from wordpin.corpus.archives import zstd
+from wordpin.corpus.readers import json_records
+from wordpin.corpus.readers.archives import zstd
 from wordpin.pipeline.params import load_params
 
 TEXTS = ['"Late" is what the ferry was.', "We ate plums, pears and figs.", "Nobody had a map."]
@@ -145,7 +145,7 @@ def test_a_missing_key_shows_the_paths_and_a_cut_array_is_refused(preview):
 
 
 def test_the_limit_is_on_an_arrays_record_and_not_on_its_line(preview, monkeypatch):
-    monkeypatch.setattr("wordpin.corpus.archives.MAX_RECORD_CHARACTERS", 300)
+    monkeypatch.setattr("wordpin.corpus.readers.archives.MAX_RECORD_CHARACTERS", 300)
     monkeypatch.setattr(json_records, "MAX_RECORD_CHARACTERS", 300)
     monkeypatch.setattr(json_records, "PIECE", 50)
     assert len(texts(preview("a.json", json.dumps([{"text": f"It is day {n} now."} for n in range(99)])))) == 99

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 from tests.helpers import table_of, vocabulary_of
-from wordpin.corpus.checks import Expected, require_passed, run_checks
+from wordpin.corpus.prepare.checks import Expected, require_passed, run_checks
 from wordpin.corpus.settings import CheckSettings, SentenceSettings, SplitSettings
 from wordpin.errors import CheckError
 

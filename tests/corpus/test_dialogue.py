@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from wordpin.corpus import json_records
+from wordpin.corpus.readers import json_records
 
 SPOKEN = ["Is it far?", "I don't know the way."]
 TIMES = "00:00:01,000 --> 00:00:02,000"

@@ -7,8 +7,8 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
-from wordpin.corpus.fetch import fetch
-from wordpin.corpus.readers import read_documents
+from wordpin.corpus.readers.documents import read_documents
+from wordpin.corpus.readers.fetch import fetch
 from wordpin.corpus.settings import Location, ReadSettings
 from wordpin.errors import TransientError, UserError
 from wordpin.storage import sha256_of

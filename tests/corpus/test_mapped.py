@@ -7,8 +7,8 @@ import pytest
 from tests.helpers import random_sentences
 from wordpin.corpus import mapped
 from wordpin.corpus.encoded import Sentences
+from wordpin.models.training import pivots
 from wordpin.storage import write_table
-from wordpin.training import pivots
 
 
 @pytest.mark.parametrize(("words", "dtype"), [(256, np.uint8), (257, np.uint16), (65537, np.uint32)])

@@ -6,14 +6,14 @@ import tokenizers
 import torch
 import transformers
 
-from wordpin.corpus.checks import Expected, run_checks
-from wordpin.corpus.counting import build_vocabulary
-from wordpin.corpus.personal import Findings, personal_kinds
-from wordpin.corpus.readers import read_documents
-from wordpin.corpus.sentences import write_sentences
+from wordpin.corpus.prepare.checks import Expected, run_checks
+from wordpin.corpus.prepare.counting import build_vocabulary
+from wordpin.corpus.prepare.personal import Findings, personal_kinds
+from wordpin.corpus.prepare.sentences import write_sentences
+from wordpin.corpus.readers.documents import read_documents
 from wordpin.corpus.settings import SPLITS, CheckSettings, ReadSettings, SentenceSettings
-from wordpin.hub.files import find_model
-from wordpin.hub.names import NameRecogniser
+from wordpin.inference.hub.files import find_model
+from wordpin.inference.hub.names import NameRecogniser
 
 PERSONAL = {
     "Call (504) 555-0142 today.": "phone",

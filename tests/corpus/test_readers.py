@@ -7,7 +7,7 @@ import tarfile
 import polars as pl
 import pytest
 
-from wordpin.corpus.readers import read_documents
+from wordpin.corpus.readers.documents import read_documents
 from wordpin.corpus.settings import LabelSettings, ReadSettings
 from wordpin.errors import UserError
 

@@ -12,12 +12,13 @@ import openpyxl
 import pyarrow as pa
 import pytest
 
-from wordpin.corpus import archives, prose, readers, tables
-from wordpin.corpus.exclusion import Exclusions
-from wordpin.corpus.readers import read_documents
-from wordpin.corpus.sentences import write_sentences
+from wordpin.corpus.prepare.exclusion import Exclusions
+from wordpin.corpus.prepare.sentences import write_sentences
+from wordpin.corpus.prepare.survey import Survey
+from wordpin.corpus.readers import archives, prose, tables
+from wordpin.corpus.readers import documents as readers
+from wordpin.corpus.readers.documents import read_documents
 from wordpin.corpus.settings import LabelSettings, ReadSettings, SentenceSettings
-from wordpin.corpus.survey import Survey
 from wordpin.errors import UserError
 
 STARS = {"stars": LabelSettings(column="stars")}

@@ -2,12 +2,12 @@ import numpy as np
 import polars as pl
 import pytest
 
-from wordpin.corpus import sentences as sentences_module
 from wordpin.corpus.hashing import hash_texts, uniform_from
-from wordpin.corpus.readers import Document
-from wordpin.corpus.sentences import write_sentences
+from wordpin.corpus.prepare import sentences as sentences_module
+from wordpin.corpus.prepare.sentences import write_sentences
+from wordpin.corpus.prepare.split import write_splits
+from wordpin.corpus.readers.documents import Document
 from wordpin.corpus.settings import SPLITS, SentenceSettings, SplitSettings
-from wordpin.corpus.split import write_splits
 from wordpin.errors import UserError
 
 

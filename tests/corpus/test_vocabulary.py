@@ -2,10 +2,10 @@ import polars as pl
 import pytest
 
 from tests.helpers import table_of, vocabulary_of
-from wordpin.corpus.counting import build_vocabulary
-from wordpin.corpus.encode import encode
 from wordpin.corpus.encoded import NO_LABEL, Sentences
-from wordpin.corpus.glove import read_glove
+from wordpin.corpus.prepare.counting import build_vocabulary
+from wordpin.corpus.prepare.encode import encode
+from wordpin.corpus.readers.glove import read_glove
 from wordpin.corpus.vocabulary import RESERVED, UNK
 from wordpin.errors import UserError
 from wordpin.storage import write_table

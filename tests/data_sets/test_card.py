@@ -7,8 +7,8 @@ import numpy as np
 from wordpin.data_sets import figures
 from wordpin.data_sets.figures import Labelled
 from wordpin.data_sets.usefulness import usefulness
-from wordpin.hub.files import find_model
-from wordpin.hub.judges import Embedding
+from wordpin.inference.hub.files import find_model
+from wordpin.inference.hub.judges import SentenceEmbedder
 
 VALUES = ["bad", "good"]
 
@@ -42,7 +42,7 @@ def test_right_labels_are_a_gain_and_wrong_ones_a_loss():
 
 
 def test_an_embedding_does_not_depend_on_the_other_texts(base_model):
-    embedding = Embedding(find_model(str(base_model)))
+    embedding = SentenceEmbedder(find_model(str(base_model)))
     embedding._tokenizer.pad_token = "<s>"
     texts = ["The music was lovely and very warm too.", "Dull.", "The cast was cheap."]
     alone = np.concatenate([embedding.of([text]) for text in texts])

@@ -3,14 +3,14 @@ from pathlib import Path
 from tests.data_sets.workers import dask_cluster
 from tests.servers import free_port
 from wordpin.data_sets import cluster
-from wordpin.serving.output import Output
+from wordpin.data_sets.output import ResumableOutput
 
 
 def test_two_workers_of_which_one_is_killed_give_the_bytes_of_one_process(wordpin, bundle, tmp_path, monkeypatch):
     monkeypatch.chdir(bundle.parent)
     flags = ["generate", "--model", "generator", "--total", 120, "-n", 2, "--output"]
     assert wordpin(*flags, tmp_path / "alone.jsonl").status == 0
-    finish, logs = Output.finish_request, [tmp_path / f"worker{at}.log" for at in range(2)]
+    finish, logs = ResumableOutput.finish_request, [tmp_path / f"worker{at}.log" for at in range(2)]
     monkeypatch.setattr(cluster, "REQUESTS_A_TASK", 2)
     with dask_cluster(tmp_path, 2) as (address, workers):
 
@@ -19,7 +19,7 @@ def test_two_workers_of_which_one_is_killed_give_the_bytes_of_one_process(wordpi
                 workers[0].kill()
             finish(self, text, sentences)
 
-        monkeypatch.setattr(Output, "finish_request", killing)
+        monkeypatch.setattr(ResumableOutput, "finish_request", killing)
         assert wordpin(*flags, tmp_path / "spread.jsonl", "--scheduler", address).status == 0
         assert workers[0].poll() is not None
         assert (tmp_path / "spread.jsonl").read_bytes() == (tmp_path / "alone.jsonl").read_bytes()

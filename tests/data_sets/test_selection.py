@@ -8,8 +8,8 @@ import pytest
 
 from wordpin.data_sets.negation import is_negated
 from wordpin.data_sets.selection import Selection
-from wordpin.generator.request import Request
-from wordpin.generator.sentence import Answer, Sentence
+from wordpin.generation.request import Request
+from wordpin.generation.sentence import Answer, Sentence
 
 VALUES = ["bad", "good"]
 

@@ -13,7 +13,7 @@ import sys
 import time
 from pathlib import Path
 
-import wordpin.pipeline.train
+import wordpin.pipeline.training.trainer
 
 WAYS = [*["SIGKILL"] * 20, "SIGINT", "full disk"]
 
@@ -25,8 +25,8 @@ def main():
         before = saved_at()
         if not (child := os.fork()):
             if way == "full disk":  # it fills up after MLflow's database has been opened
-                fit = wordpin.pipeline.train.fit
-                wordpin.pipeline.train.fit = lambda *arguments, fit=fit: limit_file_size() or fit(*arguments)
+                fit = wordpin.pipeline.training.trainer.fit
+                wordpin.pipeline.training.trainer.fit = lambda *arguments, fit=fit: limit_file_size() or fit(*arguments)
             runpy.run_path(sys.argv[0], run_name="__main__")
             return
         if way != "full disk":

@@ -12,7 +12,7 @@ from openlineage.client.event_v2 import Job, Run, RunEvent
 
 from tests.end_to_end.project import PLANTED
 from tests.helpers import NOUNS
-from wordpin.lineage.cache import Cache
+from wordpin.lineage.cache import DvcCache
 from wordpin.storage import md5_of, sha256_of
 
 
@@ -56,8 +56,8 @@ def test_verify_names_what_is_missing_added_or_stale(project, wordpin, finished)
     assert "source file reviews.csv was changed" in verdict("corpus/reviews.csv", flip_a_byte)
     assert "vocabulary.min_count has changed in params.yaml" in verdict("params.yaml", replace("count: 2", "count: 3"))
     assert "code of stages/split.py has" in verdict("stages/split.py", replace("def ", "print()\ndef "))
-    assert "code of wordpin.corpus.split has" in verdict(
-        "src/wordpin/corpus/split.py", replace("def ", "print()\ndef ")
+    assert "code of wordpin.corpus.prepare.split has" in verdict(
+        "src/wordpin/corpus/prepare/split.py", replace("def ", "print()\ndef ")
     )
     assert "metrics/tiny/gibbs.json was changed: it does not match dvc.lock" in verdict("dvc.lock", in_lock)
     assert "data/.plan/tiny/split.json was changed" in verdict("data/.plan/tiny/split.json", flip_a_byte)
@@ -65,7 +65,7 @@ def test_verify_names_what_is_missing_added_or_stale(project, wordpin, finished)
 
 def test_a_version_is_verified_in_the_cache_and_the_registry_without_the_workspace(project, wordpin):
     names = ["source/reviews.csv", "splits/test.parquet", "writer/weights.safetensors"]
-    cached = [Cache(Path()).path_of(md5_of(Path("data/tiny", name))) for name in names]
+    cached = [DvcCache(Path()).path_of(md5_of(Path("data/tiny", name))) for name in names]
     shutil.rmtree("data")
     assert wordpin("verify", "models:/tiny@champion").status == 0
     [registered] = Path("mlruns").rglob("habits.safetensors")

@@ -13,10 +13,10 @@ from tests.servers import mlflow_server
 from wordpin import Generator
 from wordpin.evaluation.settings import Retraining
 from wordpin.lineage.manifest import Manifest
-from wordpin.lineage.registry import Registry
-from wordpin.operations.pending import sync_champion
-from wordpin.operations.remote import fetched_held_out
+from wordpin.pipeline.flows.pending import sync_champion
+from wordpin.pipeline.flows.restore import fetched_held_out
 from wordpin.pipeline.params import load_params
+from wordpin.pipeline.tracking.registry import Registry
 from wordpin.storage import sha256_of
 
 SECRET = "The hero was lovely and the villain was dull."

@@ -3,8 +3,8 @@
 import shutil
 
 from tests.end_to_end.project import served
-from wordpin.lineage.registry import Registry
-from wordpin.operations.push import push_versions
+from wordpin.pipeline.flows.push import push_versions
+from wordpin.pipeline.tracking.registry import Registry
 
 
 def test_an_experiment_is_neither_registered_nor_served_until_it_is_kept_also_with_a_linked_cache(project, wordpin):

@@ -5,9 +5,9 @@ import re
 
 import polars as pl
 
-from tests.endpoint.chat_server import KEY, REPORTED, chat_server, reply
+from tests.generation.writers.endpoint.chat_server import KEY, REPORTED, chat_server, reply
 from tests.helpers import NOUNS, PRAISE
-from wordpin.generator.bundle import Bundle
+from wordpin.generation.bundle import Bundle
 
 SETTINGS = "    studies: false\n    generator:\n      writer: endpoint\n      endpoint: {sentences: 400}\n"
 
@@ -71,8 +71,8 @@ def assert_a_copy_is_refused_and_a_forgotten_text_is_not_sent(project, wordpin, 
 
 
 def assert_the_gate_judges_it_by_its_writing(project, server):
+    from wordpin.evaluation.gate.verdict import judge
     from wordpin.evaluation.settings import Gate
-    from wordpin.gate.verdict import judge
     from wordpin.lineage.versions import held_out_of
 
     folder, gate = project.folder / "data/tiny", Gate(requests=6, max_variety_loss=1)

@@ -32,7 +32,7 @@ def test_init_repro_and_generate_on_a_novel_then_an_upgrade(wheel, tmp_path):
     project.package = Path(shutil.copytree(wheel, tmp_path / "newer"))
     with (project.package / "wordpin/template/stages/encode.py").open("a") as file:
         file.write("print('newer')\n")
-    with (project.package / "wordpin/corpus/counting.py").open("a") as file:
+    with (project.package / "wordpin/corpus/prepare/counting.py").open("a") as file:
         file.write("print('newer')\n")
     assert project.repro("bundle") == {"plan", "vocabulary@el_libro", "encode@el_libro"}
 

@@ -13,7 +13,7 @@ from safetensors.torch import load_file
 
 from tests.servers import running, wait_until
 from wordpin.errors import UserError
-from wordpin.operations.graph import run_stage
+from wordpin.pipeline.flows.dvc import run_stage
 
 WEIGHTS = "data/tiny/writer/weights.safetensors"
 

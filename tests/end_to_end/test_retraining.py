@@ -4,7 +4,7 @@ import shutil
 from tests.end_to_end.project import PLANTED, Project, served
 from tests.helpers import write_reviews
 from tests.servers import answers, ask, mlflow_server, running, wait_until
-from wordpin.lineage.registry import Registry
+from wordpin.pipeline.tracking.registry import Registry
 
 EVERY_FIVE_SECONDS = "* * * * * */5"
 

@@ -1,7 +1,7 @@
 import json
 
 from tests.helpers import write_reviews
-from wordpin.lineage.registry import Registry
+from wordpin.pipeline.tracking.registry import Registry
 
 SETTINGS = """\
     studies: false

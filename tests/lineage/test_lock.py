@@ -1,4 +1,4 @@
-from wordpin.lineage.cache import Cache
+from wordpin.lineage.cache import DvcCache
 from wordpin.lineage.lock import Lock
 
 LOCK = """\
@@ -14,4 +14,4 @@ def test_an_entry_without_an_md5_is_no_damage(tmp_path):
     (tmp_path / "dvc.lock").write_text(LOCK)
     lock = Lock.load(tmp_path / "dvc.lock")
     assert [entry.is_hashed() for entry in (*lock.stages["own"].deps, *lock.stages["own"].outs)] == [False, True]
-    assert Cache(tmp_path).broken_links(lock, ["own"]) == []
+    assert DvcCache(tmp_path).broken_links(lock, ["own"]) == []

@@ -1,6 +1,6 @@
 from ruamel.yaml import YAML
 
-from wordpin.pipeline.params_edit import with_exclusions, with_removals_of
+from wordpin.pipeline.project.params_edit import with_exclusions, with_removals_of
 
 EARLIER = b"""\
 # Mine.

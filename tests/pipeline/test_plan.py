@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 from wordpin.data_sets.settings import DataSetSettings
+from wordpin.generation.writers.pretrained.settings import DEFAULT_BASE, DEFAULT_BASE_NAME, DEFAULT_REVISION, base_facts
 from wordpin.pipeline import plan
 from wordpin.pipeline.fingerprint import PACKAGE, Fingerprints
 from wordpin.pipeline.params import load_params
 from wordpin.storage import write_json, write_text
-from wordpin.writers.pretrained.settings import DEFAULT_BASE, DEFAULT_BASE_NAME, DEFAULT_REVISION, base_facts
 
 ROOT = Path(__file__).parents[2]
 PARAMS = load_params(ROOT / "params.yaml")
@@ -38,7 +38,7 @@ def test_only_a_change_to_code_that_a_stage_uses_changes_its_plan(tmp_path, monk
         return {name.partition(".")[0] for name, content in plans_of(PARAMS).items() if content != before[name]}
 
     assert append("# A comment.\ndef unused(): ...\n", *tmp_path.rglob("*.py")) == set()
-    assert append("print()\n", package / "errors.py", package / "lineage/store.py") == set()
+    assert append("print()\n", package / "errors.py", package / "pipeline/tracking/store.py") == set()
     assert append("print()\n", package / "studies/coupled/decoding.py") == {"sample_coupled"}
     assert append("print()\n", tmp_path / "stages/split.py") == {"sample_coupled", "split"}
     assert {"train_language", "train_coupled"} < append("print()\n", package / "models/gru.py")
@@ -48,9 +48,9 @@ def test_only_a_change_to_code_that_a_stage_uses_changes_its_plan(tmp_path, monk
 def test_a_plan_hashes_the_chosen_writers_network_and_not_the_others(writer, other, monkeypatch):
     monkeypatch.chdir(ROOT)
     found = plans_of(with_generator(writer=writer))
-    assert f"wordpin.writers.{writer}.network" in found["train_writer"]["code"]
-    assert f"wordpin.writers.{writer}.drafting" in found["generator_metrics"]["code"]
-    assert not [name for name, own in found.items() if f"wordpin.writers.{other}.network" in own["code"]]
+    assert f"wordpin.generation.writers.{writer}.network" in found["train_writer"]["code"]
+    assert f"wordpin.generation.writers.{writer}.drafting" in found["generator_metrics"]["code"]
+    assert not [name for name, own in found.items() if f"wordpin.generation.writers.{other}.network" in own["code"]]
 
 
 def test_a_base_models_revision_is_in_the_plan_and_follows_the_cache(tmp_path, monkeypatch):

@@ -1,6 +1,6 @@
 import subprocess
 
-from wordpin.pipeline.template import follow_upgrade, pipeline_files, remember_origin
+from wordpin.pipeline.project.template import follow_upgrade, pipeline_files, remember_origin
 
 
 def test_an_old_project_stops_rewriting_line_ends_and_keeps_its_own_rules(tmp_path, capsys):

@@ -7,7 +7,8 @@ from tests.end_to_end.project import ROOT, Project
 SCRIPT = """\
 import sys
 from pathlib import Path
-from wordpin.pipeline import template, upgrade
+from wordpin.pipeline.project import template
+from wordpin.pipeline import upgrade
 
 if sys.argv[1] == "plan":
     template.TEMPLATE = Path("../release")
@@ -39,7 +40,7 @@ def project(tmp_path):
     project = Project(tmp_path / "project", ROOT / "src")
     (project.folder / "run.py").write_text(SCRIPT)
     project.run("dvc", "init", "--no-scm")
-    remember = "from pathlib import Path; from wordpin.pipeline.template import remember_origin as r\n"
+    remember = "from pathlib import Path; from wordpin.pipeline.project.template import remember_origin as r\n"
     project.run("python", "-c", remember + "r(Path(), {'dvc.yaml': Path('dvc.yaml').read_bytes()})")
     project.repro()
     return project

@@ -8,13 +8,13 @@ import torch
 
 from tests.bundles import build_data
 from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.generation.writers.pretrained.settings import WarmStart
+from wordpin.generation.writers.pretrained.warm import blended, risen_words, warm_parts
+from wordpin.generation.writers.texts import Texts
 from wordpin.lineage.manifest import Manifest
 from wordpin.paths import CHAMPIONS, CorpusPaths
-from wordpin.pipeline.warm_start import ancestor_of, save_descent
+from wordpin.pipeline.training.warm_start import ancestor_of, save_descent
 from wordpin.storage import write_json, write_table
-from wordpin.writers.pretrained.settings import WarmStart
-from wordpin.writers.pretrained.warm import blended, risen_words, warm_parts
-from wordpin.writers.texts import Texts
 
 PATHS, RECIPE = CorpusPaths("tiny"), {"model": {"rank": 16}}
 NEW = [f"The zither was {'zither ' * count}{word}.,1" for count in range(8) for word in ("warm", "dull", "odd")]

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.end_to_end.project import stages_run
-from tests.endpoint.chat_server import chat_server
+from tests.generation.writers.endpoint.chat_server import chat_server
 from tests.released.test_version_1 import assert_checked, problems_of, rows_of
 from tests.released.test_version_2 import FORGOTTEN, enter
 from wordpin import Generator

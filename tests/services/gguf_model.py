@@ -9,7 +9,7 @@ import sys
 import gguf
 from safetensors import safe_open
 
-from wordpin.hub.files import find_model
+from wordpin.inference.hub.files import find_model
 
 
 def convert(name, path):

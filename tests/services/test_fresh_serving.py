@@ -10,8 +10,8 @@ import pytest
 
 from tests.end_to_end.project import ROOT
 from tests.servers import answers, free_port, running, wait_until
-from wordpin.lineage.registry import Registry
-from wordpin.lineage.store import store_in_use
+from wordpin.pipeline.tracking.registry import Registry
+from wordpin.pipeline.tracking.store import store_in_use
 
 FRESH = ROOT / ".services/serving"  # `make test-services` gives it the logged model's requirements, and nothing else
 

@@ -10,7 +10,7 @@ from tests.servers import answers, free_port, running, wait_until
 from tests.services.conftest import PROGRAMS
 from tests.services.gguf_model import convert
 from wordpin import Generator
-from wordpin.writers.endpoint import writer
+from wordpin.generation.writers.endpoint import writer
 
 pytestmark = pytest.mark.slow
 KEY = "sk-test-0123456789"
@@ -42,7 +42,7 @@ def test_the_grammar_holds_the_model_to_its_pins_and_every_sentence_keeps_its_pr
 
     def watched(text, is_cut_off, constraints):
         if not is_cut_off:
-            replies.append((text.lower(), [pin.text for pin in constraints.brief.pins]))
+            replies.append((text.lower(), [pin.text for pin in constraints.plan.pins]))
         return sentences_in(text, is_cut_off, constraints)
 
     monkeypatch.setattr(writer, "sentences_in", watched)

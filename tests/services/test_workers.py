@@ -9,7 +9,7 @@ import pytest
 from tests.end_to_end.project import ROOT, Project, served
 from tests.helpers import write_reviews
 from tests.servers import ask, running, wait_until
-from wordpin.lineage.registry import Registry
+from wordpin.pipeline.tracking.registry import Registry
 
 EVERY_TEN_SECONDS = "* * * * * */10"
 

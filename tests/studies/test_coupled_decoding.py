@@ -8,12 +8,12 @@ from tests.helpers import coupled_model, random_sentences
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import EOS, SOS, UNK
 from wordpin.models.settings import VARIANTS
+from wordpin.models.training.loop import fit
+from wordpin.models.training.pivots import pivot_words
+from wordpin.models.training.settings import TrainingSettings
 from wordpin.studies.coupled import decoding
 from wordpin.studies.coupled.decoding import decode
 from wordpin.studies.coupled.objective import CoupledObjective, sentence_nll
-from wordpin.training.loop import fit
-from wordpin.training.pivots import pivot_words
-from wordpin.training.settings import TrainingSettings
 
 WORDS, POSITIONS = np.arange(3, 23), np.arange(20) % 5 + 1
 

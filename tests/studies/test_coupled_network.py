@@ -8,8 +8,8 @@ from tests.helpers import coupled_model, random_sentences
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import EOS, SOS
 from wordpin.models.settings import VARIANTS
+from wordpin.models.training.pivots import fixed_pivots
 from wordpin.studies.coupled.network import CoupledRNN
-from wordpin.training.pivots import fixed_pivots
 
 
 def reference_nll(model, words, pivot):

@@ -7,8 +7,8 @@ import torch
 from tests.helpers import gibbs_components, plain_log_p, states_after
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import SOS, UNK
-from wordpin.sampling.settings import SamplingSettings
-from wordpin.sampling.sweep import WordGRU
+from wordpin.models.sampling.settings import SamplingSettings
+from wordpin.models.sampling.sweep import WordGRU
 from wordpin.studies.gibbs.beam import beam_search
 from wordpin.studies.gibbs.rejection import rejection, sample_top_words
 

@@ -1,11 +1,11 @@
 import pytest
 
 from tests.helpers import table_of
-from wordpin.corpus.counting import build_vocabulary
 from wordpin.corpus.encoded import Sentences
+from wordpin.corpus.prepare.counting import build_vocabulary
+from wordpin.generation.writers.gru.names import find_names, with_names
 from wordpin.text.detokenise import detokenise, typeset
 from wordpin.text.tokens import Tokeniser
-from wordpin.writers.gru.names import find_names, with_names
 
 TEXTS = [
     "I didn't like the ending.",

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wordpin.corpus.text import cased_tokens, clean
+from wordpin.corpus.prepare.cleaning import cased_tokens, clean
 from wordpin.text.repairs import BREAK, repaired
 from wordpin.text.rules import plain_characters
 from wordpin.text.tokens import Tokeniser

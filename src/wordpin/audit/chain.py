@@ -6,13 +6,13 @@ from typing import Any
 
 import polars as pl
 
-from wordpin.corpus.archives import matches
-from wordpin.corpus.exclusion import place_of
-from wordpin.corpus.readers import Document
-from wordpin.corpus.sentences import sentence_table
+from wordpin.corpus.prepare.exclusion import place_of
+from wordpin.corpus.prepare.sentences import sentence_table
+from wordpin.corpus.readers.archives import matches
+from wordpin.corpus.readers.documents import Document
 from wordpin.corpus.settings import SPLITS, SentenceSettings
 from wordpin.errors import CheckError, UserError
-from wordpin.lineage.cache import Cache
+from wordpin.lineage.cache import DvcCache
 from wordpin.lineage.lock import Lock
 from wordpin.lineage.models import Model
 from wordpin.storage import sha256_of
@@ -20,7 +20,7 @@ from wordpin.storage import sha256_of
 Node = dict[str, Any]
 
 
-def chain_of(lock: Lock, cache: Cache, path: str, sources: dict[str, Any]) -> Node:
+def chain_of(lock: Lock, cache: DvcCache, path: str, sources: dict[str, Any]) -> Node:
     """The stages behind `path`, latest first. `sources` has each corpus's raw files."""
     if not (makers := lock.makers(path)):
         raise UserError(f"No stage in {lock.path.name} wrote {path}. Give a path under data/ or metrics/.")

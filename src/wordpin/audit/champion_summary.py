@@ -6,18 +6,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from wordpin.audit.archive import bundle_of
 from wordpin.errors import WordpinError
 from wordpin.evaluation.summary import generator_summary
+from wordpin.generation.origin import writer_facts
+from wordpin.generation.writers.registry import WRITERS
 from wordpin.lineage.manifest import SIGNATURE, Manifest
 from wordpin.lineage.models import Model, known_models
-from wordpin.lineage.origin import writer_facts
-from wordpin.lineage.registry import BEFORE_TAG, DECISION_TAG, SINCE_TAG, Registry
-from wordpin.lineage.store import has_store
 from wordpin.lineage.versions import DECISION, OVERRULED
 from wordpin.paths import CorpusPaths, champions, served_model
+from wordpin.pipeline.tracking.registry import BEFORE_TAG, DECISION_TAG, SINCE_TAG, Registry
+from wordpin.pipeline.tracking.store import has_store
 from wordpin.storage import flattened, read_json
 from wordpin.tables import Table
-from wordpin.writers.registry import WRITERS
 
 SHOWN_REQUESTS, SHOWN_FILES = 6, 20
 Facts = dict[str, Any]
@@ -147,10 +148,10 @@ def _judged(before: Model, now: Model) -> tuple[Facts, list[Any]] | None:
 
 
 def _written(before: Model, now: Model) -> list[Any]:
-    from wordpin.gate.requests import requests_for  # it needs torch
-    from wordpin.generator.bundle import Bundle
-    from wordpin.generator.request import Request
-    from wordpin.generator.service import Service
+    from wordpin.evaluation.gate.requests import requests_for  # it needs torch
+    from wordpin.generation.bundle import Bundle
+    from wordpin.generation.request import Request
+    from wordpin.generation.service import Service
 
     def texts(bundle: Bundle, request: Facts) -> list[str]:
         try:
@@ -160,7 +161,7 @@ def _written(before: Model, now: Model) -> list[Any]:
             return ["(refused)"]
 
     try:
-        with before.bundle() as old, now.bundle() as new:
+        with bundle_of(before) as old, bundle_of(now) as new:
             bundles = Bundle.load(old), Bundle.load(new)
         held_out = before.held_out()
     except WordpinError:

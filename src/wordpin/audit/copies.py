@@ -8,8 +8,8 @@ from pathlib import Path
 
 import polars as pl
 
-from wordpin.audit.wanted import Wanted, spaced
-from wordpin.corpus.archives import DAMAGE, DAMAGED_PACKING, DECOMPRESSORS, SIGNATURES
+from wordpin.audit.removal_targets import RemovalTarget, spaced
+from wordpin.corpus.readers.archives import DAMAGE, DAMAGED_PACKING, DECOMPRESSORS, SIGNATURES
 from wordpin.storage import md5_of
 
 UNREAD = ("file", "split")  # columns of the splits
@@ -18,7 +18,7 @@ JSON_ESCAPE = re.compile(r"\\(?:[nrt]|u([0-9a-fA-F]{4}))")
 CHUNK, OVERLAP = 2**24, 2**13  # bytes
 
 
-def files_holding(wanted: Wanted, folders: list[Path]) -> list[Path]:
+def files_holding(wanted: RemovalTarget, folders: list[Path]) -> list[Path]:
     sizes = {path.stat().st_size for path in wanted.raw_files.values()}
     return [
         path
@@ -35,7 +35,7 @@ def _files_under(folder: Path) -> Iterator[Path]:
         yield from (path for name in names if (path := Path(parent, name)).is_file())
 
 
-def holds(path: Path, wanted: Wanted) -> bool:
+def holds(path: Path, wanted: RemovalTarget) -> bool:
     """In DVC's cache a file has no name, so its first bytes tell its kind."""
     phrases = sorted(wanted.phrases)
     with path.open("rb") as file, suppress(*DAMAGE, *DAMAGED_PACKING):
@@ -55,7 +55,7 @@ def _unescaped(escape: re.Match[str]) -> str:
     return chr(code) if (code := int(escape[1] or "20", 16)) < 0xD800 else " "
 
 
-def _table_holds(path: Path, wanted: Wanted) -> bool:
+def _table_holds(path: Path, wanted: RemovalTarget) -> bool:
     ids = pl.Series([int(name.removeprefix("doc-"), 16) for name in wanted.places], dtype=pl.UInt64)
     try:
         schema = (table := pl.scan_parquet(path, glob=False)).collect_schema()

@@ -10,24 +10,24 @@ from functools import cached_property
 from pathlib import Path
 
 from wordpin.audit.copies import files_holding, holds
-from wordpin.audit.wanted import Wanted
+from wordpin.audit.removal_targets import RemovalTarget
 from wordpin.corpus.settings import SPLITS
 from wordpin.errors import CheckError
 from wordpin.lineage import removals
-from wordpin.lineage.cache import Cache
+from wordpin.lineage.cache import DvcCache
 from wordpin.lineage.git import committed
 from wordpin.lineage.lock import Lock
 from wordpin.lineage.models import Model
-from wordpin.lineage.registry import Registry
-from wordpin.lineage.store import has_store
-from wordpin.operations.remote_files import added_by_hand, delete_from_remote, held_by_remotes
-from wordpin.pipeline.params_edit import with_exclusions
+from wordpin.pipeline.flows.remote_files import added_by_hand, delete_from_remote, held_by_remotes
+from wordpin.pipeline.project.params_edit import with_exclusions
+from wordpin.pipeline.tracking.registry import Registry
+from wordpin.pipeline.tracking.store import has_store
 from wordpin.storage import write_bytes
 
 PARAMS, LOCK = Path("params.yaml"), Path("dvc.lock")
 
 
-def exclude(corpus: str, wanted: Wanted, already: list[str]) -> list[str]:
+def exclude(corpus: str, wanted: RemovalTarget, already: list[str]) -> list[str]:
     """Adds the documents to `exclude`, and keeps the file's comments. Returns those that are new."""
     added, keys = sorted(wanted.places.keys() - set(already)), [f"{key:016x}" for key in sorted(wanted.keys)]
     if added or not set(keys) <= set(removals.in_force(corpus, already).get("keys", [])):
@@ -42,13 +42,13 @@ class Holders:
     """Where the text still is."""
 
     corpus: str
-    wanted: Wanted
+    wanted: RemovalTarget
     models: list[Model]  # of every corpus, since they share DVC's cache
     in_use: set[str]  # the digests of the models that are served, or last built
 
     @cached_property
-    def _cache(self) -> Cache:
-        return Cache(Path())
+    def _cache(self) -> DvcCache:
+        return DvcCache(Path())
 
     @cached_property
     def splits(self) -> dict[str, list[str] | None]:

@@ -13,16 +13,16 @@ from enum import Enum, auto
 from typing import Any, NamedTuple, Self
 
 from wordpin.console import say
-from wordpin.constraints import registry
-from wordpin.constraints.base import Candidate, Constraints
 from wordpin.errors import CheckError, UserError
-from wordpin.generator.receipts import RULES_VERSION, this_platform
-from wordpin.generator.request import MAX_SENTENCES, Request
-from wordpin.generator.sentence import Sentence, sentence_of
-from wordpin.generator.service import Service
+from wordpin.generation.constraints import registry
+from wordpin.generation.constraints.base import Candidate, Constraints
+from wordpin.generation.receipts import RULES_VERSION, this_platform
+from wordpin.generation.request import MAX_SENTENCES, Request
+from wordpin.generation.sentence import Sentence, sentence_of
+from wordpin.generation.service import Service
+from wordpin.generation.writers.endpoint.files import load_standalone
+from wordpin.generation.writers.endpoint.settings import PREFIX
 from wordpin.lineage.manifest import digest_of
-from wordpin.writers.endpoint.files import load_standalone
-from wordpin.writers.endpoint.settings import PREFIX
 
 RELEASES = {1: "0.1.0 (commit a3eef04)", 2: "0.2.0 (commit b68365a)", 3: "0.3.0 (commit b0828d4)"}  # by receipt version
 COMPARED = ("text", "tokens", "labels", "pins", "asked_labels", "real", "source")
@@ -173,7 +173,7 @@ def _difference(claim: Claim, sentence: Sentence | None, service: Service) -> st
     if claim.line["receipt"].get("reranker_sha256", weights) != weights:
         return "its reranker had other weights than the one that is given"
     if not sentence:
-        is_removed = service.removed_since().is_in(service.scope.tokeniser(str(claim.line.get("text"))))
+        is_removed = service.removed_since().is_in(service.info.tokeniser(str(claim.line.get("text"))))
         return "its text has since been removed from the corpus" if is_removed else "the model gives no such sentence"
     for key in COMPARED:
         if claim.line.get(key) != getattr(sentence, key):
@@ -217,17 +217,17 @@ def _of_real_sentence(claim: Claim, service: Service) -> Finding:
 def _checked(claim: Claim, service: Service) -> tuple[Candidate, Constraints]:
     """Reads a line's text as the final check does. Raises CheckError if it does not meet its request."""
     values, text = claim.request.values, claim.line.get("text")
-    if not isinstance(text, str) or not service.scope.tokeniser(text):
+    if not isinstance(text, str) or not service.info.tokeniser(text):
         raise CheckError("it has no text")
     if claim.line.get("real") and not values.get("real"):
         raise CheckError("it is marked as real, and its receipt is a written sentence's")
     try:
         if values.get("real"):
-            constraints = registry.parse(values | {"allow_copies": True}, service.scope)
+            constraints = registry.parse(values | {"allow_copies": True}, service.info)
         elif claim.is_of_other_rules:  # today's promises about form were not made for it
-            constraints = registry.parse(values, service.scope)
+            constraints = registry.parse(values, service.info)
         else:
-            constraints = registry.parse_for_writing(values, service.scope)
+            constraints = registry.parse_for_writing(values, service.info)
     except UserError as error:
         raise CheckError(f"the model refuses its request: {error}") from error
     [candidate] = constraints.criticised(constraints.candidates([text]))

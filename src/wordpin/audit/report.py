@@ -13,11 +13,12 @@ from wordpin.audit import diagram
 from wordpin.audit.champion_summary import champion_summary, version_summary
 from wordpin.audit.charts import Points, chart
 from wordpin.audit.verify import Verifier
-from wordpin.corpus.personal import SHOWN_PLACES, Findings
+from wordpin.corpus.prepare.personal import SHOWN_PLACES, Findings
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import UserError
 from wordpin.evaluation.generator_page import figure_tables
-from wordpin.lineage.cache import Cache
+from wordpin.generation.writers.registry import WRITERS
+from wordpin.lineage.cache import DvcCache
 from wordpin.lineage.lock import Lock
 from wordpin.lineage.manifest import Manifest
 from wordpin.paths import CorpusPaths
@@ -29,7 +30,6 @@ from wordpin.studies.coupled.ratings import CATEGORIES, RATED_VARIANTS
 from wordpin.studies.coupled.tables import coupled_tables
 from wordpin.studies.gibbs.tables import gibbs_tables
 from wordpin.tables import Metrics, MetricTables, Table, with_interval
-from wordpin.writers.registry import WRITERS
 
 SHOWN_WORDS, SHOWN_SENTENCES = 6, 2
 CORPUS_NAMES = {"books": "BookCorpus", "yelp": "Yelp", "sst2": "SST-2", "products": "product reviews"}
@@ -67,7 +67,7 @@ def _section(corpus: str, lock: Lock) -> dict[str, Any]:
         is_there = stage in lock.stages and all(
             Path(e.path).exists() for e in lock.stages[stage].deps + lock.stages[stage].outs
         )
-        return is_there and not Cache(Path()).broken_links(lock, lock.upstream([stage]))
+        return is_there and not DvcCache(Path()).broken_links(lock, lock.upstream([stage]))
 
     studies = {"coupled_metrics": _coupled, "gibbs_metrics": _gibbs}
     funnel = _figures(paths.metric("data.json"))

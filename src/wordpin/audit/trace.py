@@ -5,10 +5,10 @@ from typing import Any
 import polars as pl
 
 from wordpin.corpus.encoded import Sentences
-from wordpin.corpus.exclusion import excluded_rows, place_of
+from wordpin.corpus.prepare.exclusion import excluded_rows, place_of
 from wordpin.corpus.spans import TextIndex
 from wordpin.corpus.vocabulary import Vocabulary
-from wordpin.generator.withdrawn import withdrawal_since
+from wordpin.generation.exclusions import withdrawal_since
 from wordpin.lineage.models import Model
 
 NEAREST = 3

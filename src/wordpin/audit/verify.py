@@ -7,13 +7,13 @@ from typing import Any
 
 from wordpin.console import say
 from wordpin.errors import TransientError, UserError
-from wordpin.lineage.cache import Cache, folder_md5
-from wordpin.lineage.lock import Entry, Lock
+from wordpin.lineage.cache import DvcCache, folder_md5
+from wordpin.lineage.lock import Lock, LockedFile
 from wordpin.lineage.manifest import MANIFEST, MANIFEST_VERSION, SIGNATURE, Manifest
 from wordpin.lineage.models import Model, bundle_folders, known_models
 from wordpin.lineage.signing import signature_fault
-from wordpin.operations.graph import PLAN, read_graph
 from wordpin.paths import METRICS, REMOVALS, CorpusPaths, built_generators, champions, is_source, served_model
+from wordpin.pipeline.flows.dvc import PLAN, read_graph
 from wordpin.pipeline.params import load_params
 from wordpin.pipeline.plan import plans
 from wordpin.pipeline.upgrade import former_graph
@@ -25,7 +25,7 @@ class Verifier:
 
     def __init__(self, key: Path | None = None) -> None:
         """With a public `key`, what is served must be signed by it."""
-        self._cache, self._hashes, self._key = Cache(Path()), dict[Path, str](), key
+        self._cache, self._hashes, self._key = DvcCache(Path()), dict[Path, str](), key
         self._elsewhere: set[str] = set()
 
     @property
@@ -33,7 +33,7 @@ class Verifier:
         return len(self._hashes)
 
     def workspace(self) -> Iterator[str]:
-        lock, graph, changed = Lock.load(Path("dvc.lock")), read_graph(), list[Entry]()
+        lock, graph, changed = Lock.load(Path("dvc.lock")), read_graph(), list[LockedFile]()
         former = former_graph()
         for name, node in graph.items():
             stage = lock.stages.get(name)
@@ -46,13 +46,13 @@ class Verifier:
                 shapes.append((former[name]["command"], set(former[name]["deps"]), set(former[name]["outs"])))
             if locked not in shapes:
                 yield f"{name} is stale: dvc.yaml and dvc.lock describe it differently"
-            for out in filter(Entry.is_hashed, stage.outs):
+            for out in filter(LockedFile.is_hashed, stage.outs):
                 if not Path(out.path).exists() and self._is_elsewhere(out):
                     changed.append(out)
                 elif problems := list(self._output(out, lock)):
                     changed.append(out)
                     yield from problems
-            for dep in filter(Entry.is_hashed, stage.deps):
+            for dep in filter(LockedFile.is_hashed, stage.deps):
                 if not any(out.overlaps(dep.path) for out in changed) and self._md5(Path(dep.path)) != dep.md5:
                     yield f"{name} is stale: {dep.path} is not what dvc.lock says it read"
         yield from _stale_plans()
@@ -114,7 +114,7 @@ class Verifier:
             elif self._key:
                 yield f"{model.name} is not in the registry, which holds the signatures"
 
-    def _is_elsewhere(self, out: Entry) -> bool:
+    def _is_elsewhere(self, out: LockedFile) -> bool:
         """Whether these are raw files that this clone never had, since they are not pushed. If so, it says that."""
         if not is_source(Path(out.path)) or self._cache.path_of(out.md5).exists():
             return False
@@ -126,7 +126,7 @@ class Verifier:
     def _is_expected(self, name: str) -> bool:
         return not any(Path(name).is_relative_to(folder) for folder in self._elsewhere)
 
-    def _output(self, out: Entry, lock: Lock) -> Iterator[str]:
+    def _output(self, out: LockedFile, lock: Lock) -> Iterator[str]:
         path = Path(out.path)
         if self._md5(path) == out.md5:
             if out.size not in (None, sum(file.stat().st_size for file in _files_at(path))):
@@ -174,7 +174,7 @@ def _bundle(folder: Path) -> Iterator[str]:
 
 
 def _registered(model: Model, key: Path | None) -> Iterator[str]:
-    from wordpin.lineage.registry import download_bundle
+    from wordpin.pipeline.tracking.registry import download_bundle
 
     with tempfile.TemporaryDirectory() as temporary:
         try:

@@ -135,11 +135,12 @@ def _print_trace(found: dict[str, Any]) -> None:
 
 def run_replay(arguments: argparse.Namespace) -> int:
     lines = _lines_of(arguments.file)
-    from wordpin.audit.archive import model_with_digest
+    from wordpin.audit.archive import bundle_of, model_with_digest
     from wordpin.audit.replay import Claim, Outcome, replay
     from wordpin.console import progress_bar
-    from wordpin.generator.receipts import lists_in, with_lists
-    from wordpin.generator.service import Service
+    from wordpin.generation.receipts import lists_in, with_lists
+    from wordpin.generation.service import Service
+    from wordpin.loading import opened_service
 
     claims, lists, rows = [], dict[str, list[str]](), []
     for number, line in lines:
@@ -159,8 +160,8 @@ def run_replay(arguments: argparse.Namespace) -> int:
         if not named and not find_project():
             raise UserError("Outside a project, give --model: the generator's folder, or hf:NAME@REVISION.")
         with ExitStack() as stack:
-            model = named or stack.enter_context(model_with_digest(project_root(), digest).bundle())
-            yield stack.enter_context(Service.opened(model, reranker, device=arguments.device))
+            model = named or stack.enter_context(bundle_of(model_with_digest(project_root(), digest)))
+            yield stack.enter_context(opened_service(model, reranker, device=arguments.device))
 
     counts = Counter[Outcome]()
     with progress_bar(beside_results=True) as bar:
@@ -182,7 +183,7 @@ def run_lineage(arguments: argparse.Namespace) -> int:
         return _list_uses(arguments)
     from wordpin.audit.archive import model_named
     from wordpin.audit.chain import chain_of, tree_lines
-    from wordpin.lineage.cache import Cache
+    from wordpin.lineage.cache import DvcCache
     from wordpin.lineage.lock import Lock
     from wordpin.paths import CHAMPIONS, CorpusPaths, corpora_in
     from wordpin.storage import read_json
@@ -197,12 +198,15 @@ def run_lineage(arguments: argparse.Namespace) -> int:
         model = model_named(root, target)
         corpus, manifest = model.manifest.corpus, model.manifest
         chain = chain_of(
-            model.lock, Cache(root), CorpusPaths(corpus).generator.as_posix(), {corpus: manifest.sources.model_dump()}
+            model.lock,
+            DvcCache(root),
+            CorpusPaths(corpus).generator.as_posix(),
+            {corpus: manifest.sources.model_dump()},
         )
         chain |= {"artifact": model.name, "digest": manifest.digest, "build": manifest.build.model_dump()}
     else:
         sources = {each.name: read_json(each.source_record) for each in corpora_in(root) if each.source_record.exists()}
-        chain = chain_of(Lock.load(root / "dvc.lock"), Cache(root), path.as_posix(), sources)
+        chain = chain_of(Lock.load(root / "dvc.lock"), DvcCache(root), path.as_posix(), sources)
     if arguments.openlineage:
         from wordpin.audit.open_lineage import events_of
 

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from wordpin.errors import UserError
+from wordpin.generation.writers.pretrained.settings import DEFAULT_BASE, DEFAULT_BASE_NAME, DEFAULT_BASE_SIZE
 from wordpin.paths import has_generator
-from wordpin.writers.pretrained.settings import DEFAULT_BASE, DEFAULT_BASE_NAME, DEFAULT_BASE_SIZE
 
 AddCommand = Callable[[str, str], argparse.ArgumentParser]
 

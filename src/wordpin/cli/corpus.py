@@ -10,9 +10,9 @@ from typing import Any, get_args
 from wordpin.cli.common import AddCommand, print_json
 from wordpin.corpus.settings import NAME_RECOGNISER, Format, LabelSettings, Personal, ReadSettings, SentenceSettings
 from wordpin.errors import UserError
+from wordpin.generation.writers.registry import WRITERS
 from wordpin.paths import CorpusPaths, project_root
 from wordpin.text.spelling import fold, plain_name
-from wordpin.writers.registry import WRITERS
 
 PREVIEWED_SENTENCES = 20_000
 READING_FLAGS = (
@@ -95,7 +95,7 @@ def _read_settings(arguments: argparse.Namespace, has_path: bool) -> ReadSetting
 
 def run_init(arguments: argparse.Namespace) -> int:
     read = _read_settings(arguments, arguments.corpus is not None)
-    from wordpin.pipeline.new_project import create_project
+    from wordpin.pipeline.project.create import create_project
 
     pattern = arguments.files or "*"
     create_project(
@@ -112,7 +112,7 @@ def run_preview(arguments: argparse.Namespace) -> int:
         raise UserError("-n must be 0 or more.")
     read = _read_settings(arguments, arguments.path is not None)
     from wordpin.corpus.encoded import LABEL_PREFIX
-    from wordpin.corpus.survey import Survey
+    from wordpin.corpus.prepare.survey import Survey
 
     path, pattern, sentences, exclude = arguments.path, arguments.files or "*", SentenceSettings(), []
     if not path:
@@ -136,8 +136,8 @@ def run_preview(arguments: argparse.Namespace) -> int:
 def _name_finder(read: ReadSettings) -> Any:
     if not read.personal_names:
         return None
-    from wordpin.hub.files import find_model
-    from wordpin.hub.names import NameRecogniser
+    from wordpin.inference.hub.files import find_model
+    from wordpin.inference.hub.names import NameRecogniser
 
     return NameRecogniser(find_model(read.personal_names))
 

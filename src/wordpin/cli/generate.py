@@ -17,17 +17,17 @@ from wordpin.cli.common import (
 )
 from wordpin.cli.outputs import checked_output
 from wordpin.cli.word_lists import add_list_flags, listed, request_of_flags
-from wordpin.constraints.registry import CONSTRAINTS
-from wordpin.corpus.list_files import is_json
-from wordpin.corpus.word_lists import Entry
 from wordpin.data_sets.settings import MAX_TOTAL
 from wordpin.errors import UserError
-from wordpin.generator.request import MAX_SENTENCES, Request
+from wordpin.generation.constraints.registry import CONSTRAINTS
+from wordpin.generation.request import MAX_SENTENCES, Request
 from wordpin.paths import served_model
+from wordpin.worksheets.list_files import is_json
+from wordpin.worksheets.word_lists import Entry
 
 if TYPE_CHECKING:
-    from wordpin.generator.service import Service
-    from wordpin.serving.jobs import Asked
+    from wordpin.data_sets.jobs import Asked
+    from wordpin.generation.service import Service
 
 MAX_REQUESTS = 100_000
 FORMATS = ["text", "jsonl", "csv", "parquet", "cloze", "anki"]
@@ -81,14 +81,14 @@ def run(arguments: argparse.Namespace) -> int:
     output = arguments.output and checked_output(arguments.output, inputs)
 
     from wordpin.data_sets.cluster import connected
+    from wordpin.data_sets.jobs import Job
     from wordpin.data_sets.requests import DataSet
     from wordpin.data_sets.selection import GOOD_SENSE
-    from wordpin.generator.sentence import POOR_SENSE
-    from wordpin.generator.service import Service
-    from wordpin.serving.jobs import Job
+    from wordpin.generation.sentence import POOR_SENSE
+    from wordpin.loading import opened_service
 
     with ExitStack() as stack:
-        service = stack.enter_context(Service.opened(model, arguments.reranker, arguments.key, arguments.device))
+        service = stack.enter_context(opened_service(model, arguments.reranker, arguments.key, arguments.device))
         if arguments.total or form in HANDOUTS:
             service.require_critic()
         service.prepare()
@@ -109,7 +109,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _checked(service: "Service", shared: Request, lines: Sequence[Entry], name: str) -> tuple[list["Asked"], int]:
     """The requests that can be met, each with its place in the list, and the exit status so far."""
     from wordpin.console import say
-    from wordpin.serving.jobs import Asked
+    from wordpin.data_sets.jobs import Asked
 
     # With a list, --pos may name words that only its lines pin.
     parts = shared.values.pop("pos", {}) if lines else {}

@@ -5,7 +5,9 @@ import io
 import sys
 from collections.abc import Sequence
 
-from wordpin.cli import audit, corpus, custody, generate, operations, serve
+from wordpin.cli import audit, corpus, generate, serve
+from wordpin.cli import forget as custody
+from wordpin.cli import retraining as operations
 from wordpin.errors import plain_errors
 from wordpin.startup import freeze_gc
 from wordpin.version import __version__

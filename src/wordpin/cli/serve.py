@@ -35,7 +35,7 @@ def listening_on(host: str, port: int) -> socket.socket:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from wordpin.serving.guard import Guard, is_loopback
+    from wordpin.server.guard import Guard, is_loopback
 
     host, token = arguments.host, os.environ.get("WORDPIN_TOKEN") or None
     if not (0 < arguments.time_limit <= 86_400 and 0 < arguments.queue <= 1000 and 0 <= arguments.port < 2**16):
@@ -52,17 +52,17 @@ def run(arguments: argparse.Namespace) -> int:
     import uvicorn
 
     from wordpin.console import say
-    from wordpin.generator.service import Service
-    from wordpin.serving.admission import Admission
-    from wordpin.serving.app import create_app
-    from wordpin.serving.calls import Calls
-    from wordpin.serving.served import Served
+    from wordpin.loading import load_service
+    from wordpin.server.admission import Admission
+    from wordpin.server.app import create_app
+    from wordpin.server.calls import Calls
+    from wordpin.server.served import Served
 
     with listener:
         model = arguments.model or default_model(arguments)
         served = Served(
             lambda: str(model or served_model(arguments.corpus)),
-            partial(Service.load, key=arguments.key, device=arguments.device),
+            partial(load_service, key=arguments.key, device=arguments.device),
         )
         calls = Calls(served, Admission(arguments.queue, arguments.time_limit, lambda: served.service.loop.batch_size))
         calls.warm_up()

@@ -6,11 +6,11 @@ from collections import Counter
 from pathlib import Path
 
 from wordpin.console import say
-from wordpin.constraints.registry import CONSTRAINTS
-from wordpin.corpus.word_lists import Choice, Entry, Listing, WordList, place_of
 from wordpin.errors import UserError
-from wordpin.generator.request import Request
+from wordpin.generation.constraints.registry import CONSTRAINTS
+from wordpin.generation.request import Request
 from wordpin.lines import content_of
+from wordpin.worksheets.word_lists import Choice, Entry, Listing, WordList, place_of
 
 # The flags that take files, by the start of the flag that picks their column.
 FILE_FLAGS = {"requests": "requests", "allow": "allow", "ban": "ban_file", "safe": "safe_list"}

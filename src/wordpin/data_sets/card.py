@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+from wordpin.generation.origin import writer_facts
 from wordpin.lineage.manifest import Manifest
-from wordpin.lineage.origin import writer_facts
 from wordpin.tables import Table, page, with_interval
 
 ROWS, FIGURES = "train.parquet", "figures.json"

@@ -18,11 +18,11 @@ from typing import Any, NamedTuple
 from wordpin.console import say
 from wordpin.corpus.removed import Removed
 from wordpin.errors import SetupError, TransientError, UserError
-from wordpin.generator.request import Request
-from wordpin.generator.sentence import Answer
-from wordpin.generator.service import Service
+from wordpin.generation.request import Request
+from wordpin.generation.sentence import Answer
+from wordpin.generation.service import Service
 from wordpin.lineage.manifest import MANIFEST
-from wordpin.training.settings import Device
+from wordpin.models.training.settings import Device
 from wordpin.version import __version__
 
 REQUESTS_A_TASK = 8

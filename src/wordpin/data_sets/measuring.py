@@ -15,7 +15,7 @@ from wordpin.data_sets import figures
 from wordpin.data_sets.figures import Labelled
 from wordpin.data_sets.table import rows_in
 from wordpin.data_sets.usefulness import usefulness
-from wordpin.hub.judges import Embedding
+from wordpin.inference.hub.judges import SentenceEmbedder
 from wordpin.lineage.manifest import Manifest
 from wordpin.paths import CorpusPaths
 from wordpin.text.forms import is_english
@@ -24,7 +24,7 @@ MOST_READ = 100_000  # rows, and real sentences beside them
 
 
 def measure(
-    path: Path, paths: CorpusPaths, attribute: str | None, real_sizes: list[int], embedding: Embedding | None
+    path: Path, paths: CorpusPaths, attribute: str | None, real_sizes: list[int], embedding: SentenceEmbedder | None
 ) -> dict[str, Any]:
     manifest, vocabulary = Manifest.load(paths.generator), Vocabulary.load(paths.vocabulary)
     written, pinned, models = list[Labelled](), list[str](), Counter[str]()

@@ -13,8 +13,8 @@ import numpy as np
 from wordpin.corpus.vocabulary import content_words
 from wordpin.data_sets.negation import NEGATIONS, is_negated
 from wordpin.errors import UserError
-from wordpin.generator.request import MAX_SENTENCES, Request
-from wordpin.generator.service import Service
+from wordpin.generation.request import MAX_SENTENCES, Request
+from wordpin.generation.service import Service
 from wordpin.text.spelling import fold
 
 FLATTENING = 0.75  # of the words' frequencies, so that rare words come up too
@@ -26,20 +26,20 @@ USUAL_EFFORT = "quick"
 class DataSet:
     def __init__(self, service: Service, shared: Request, listed: Sequence[Request], balance: str | None) -> None:
         """The words are those of `listed` in turn or, if there are none, the corpus's."""
-        self._scope, self._shared, self.listed = service.writer.scope, shared, listed
-        constraints, attributes = service.constraints_of(shared), self._scope.attributes
-        free = {fold(name): name for name in attributes if name not in constraints.brief.labels}
+        self._info, self._shared, self.listed = service.writer.info, shared, listed
+        constraints, attributes = service.constraints_of(shared), self._info.attributes
+        free = {fold(name): name for name in attributes if name not in constraints.plan.labels}
         if balance and fold(balance) not in free:
             raise UserError(
                 f"--balance takes an attribute that --label leaves open: {', '.join(free.values()) or 'none'}."
             )
         self.attribute = free[fold(balance)] if balance else None
-        if not balance and not constraints.brief.labels:
+        if not balance and not constraints.plan.labels:
             self.attribute = next(iter(free.values()), None)
         self.values = attributes[self.attribute] if self.attribute else []
         counts = service.writer.profile.word_counts
         words = filter(constraints.mask, content_words(counts))
-        self._words = [word for word in words if not (self._scope.is_english and is_negated([word]))]
+        self._words = [word for word in words if not (self._info.is_english and is_negated([word]))]
         self._weights = np.array(list(itertools.accumulate(counts[word] ** FLATTENING for word in self._words)))
         if not listed and not self._words:
             raise UserError("This model has no words of its own to pin. Give a list of them with --requests.")
@@ -71,5 +71,5 @@ class DataSet:
 
     def _can_do_without_negation(self, request: Request) -> bool:
         typed = [request.values.get("starts_with", ""), *(text for text, _ in request.values.get("words", ()))]
-        is_asked_for = is_negated(self._scope.tokeniser(re.sub("[|-]", " ", " ".join(typed))))  # also "no-brainer"
-        return self._scope.is_english and not is_asked_for and "real" not in request.values
+        is_asked_for = is_negated(self._info.tokeniser(re.sub("[|-]", " ", " ".join(typed))))  # also "no-brainer"
+        return self._info.is_english and not is_asked_for and "real" not in request.values

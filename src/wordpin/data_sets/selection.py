@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 
 from wordpin.data_sets.negation import is_negated
 from wordpin.data_sets.requests import DataSet
-from wordpin.generator.request import Request
-from wordpin.generator.sentence import Answer, Sentence
+from wordpin.generation.request import Request
+from wordpin.generation.sentence import Answer, Sentence
 from wordpin.text.marks import is_word
 
 GOOD_SENSE = 0.9  # is always enough. A request may have a floor of its own

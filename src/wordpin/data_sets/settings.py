@@ -19,7 +19,7 @@ class DataSetSettings(Settings):
     real_sentences: list[int] = field(default_factory=lambda: [200, 2000, 10_000])  # that it is trained on
 
     def __post_init__(self) -> None:
-        from wordpin.generator.request import Request
+        from wordpin.generation.request import Request
 
         if "real" in Request.of(self.request).values:  # which refuses a wrong key or value before any stage runs
             raise ValueError("request may not have real, since real sentences would come from the test split too")

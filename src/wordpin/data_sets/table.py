@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from wordpin.errors import UserError
+from wordpin.generation.sentence import Row, source_credit, source_place
+from wordpin.generation.writers.endpoint.settings import PREFIX
 from wordpin.storage import PARQUET_METADATA, atomically, read_batches
-from wordpin.writers.endpoint.settings import PREFIX
 
-Row = dict[str, Any]  # a `Sentence` as plain data
 BATCH = 10_000  # rows
 FIRST_COLUMNS = ("words", "text", "real", "place", "credit")
 WHOLE_ROW = "wordpin_json"  # a Parquet file's last column: the line of `--json`, for `trace` and `replay`
@@ -38,15 +38,6 @@ class Columns:
         if self._of_data_set:
             cells += [*map(row["labels"].get, self._attributes), row["sense"], model_of(row)]
         return cells
-
-
-def source_place(row: Row) -> str | None:
-    return f"{row['source']['file']}:{row['source']['line']}" if row.get("source") else None
-
-
-def source_credit(row: Row) -> str | None:
-    source = row.get("source")
-    return ", ".join(filter(None, (source["credit"], source["licence"]))) if source else None
 
 
 def model_of(row: Row) -> str | None:

@@ -14,7 +14,7 @@ from sklearn.utils.class_weight import compute_sample_weight
 
 from wordpin.data_sets.figures import Labelled
 from wordpin.evaluation.intervals import RESAMPLES, figures
-from wordpin.hub.judges import Embedding
+from wordpin.inference.hub.judges import SentenceEmbedder
 
 MOST_TESTED, MOST_ADDED = 4000, 10_000
 STRENGTHS, FOLDS = (0.1, 0.3, 1, 3, 10, 30), 4  # the values of logistic regression's C that are tried
@@ -27,7 +27,7 @@ def usefulness(
     real: Sequence[Labelled],
     test: Sequence[Labelled],
     sizes: Sequence[int],
-    embedding: Embedding | None,
+    embedding: SentenceEmbedder | None,
 ) -> Iterator[dict[str, Any]]:
     """For each number of real sentences. They are taken from the start of `real`."""
     sizes = sorted({min(size, len(real)) for size in sizes})

@@ -11,7 +11,7 @@ from wordpin.corpus.spans import TextIndex
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.evaluation.diversity import copied, distinct_share
 from wordpin.evaluation.intervals import RESAMPLES, bootstrap_ratio, figures, wilson
-from wordpin.writers.base import Writer
+from wordpin.generation.writers.base import Writer
 
 LONG_SPAN = 7  # tokens
 QUALITY_SENTENCES = 300

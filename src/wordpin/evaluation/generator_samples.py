@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from wordpin.constraints.base import Candidate
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import UNK, Vocabulary, content_words
 from wordpin.evaluation.settings import GeneratorEvaluation
-from wordpin.generator.request import Request
-from wordpin.generator.service import Service
+from wordpin.generation.constraints.base import Candidate
+from wordpin.generation.request import Request
+from wordpin.generation.service import Service
 from wordpin.text.detokenise import detokenise
 
 Sample = dict[str, Any]  # word, labels, tokens, text, constraints_met, and sense if there is a critic
@@ -46,7 +46,7 @@ def sample_sets(
 
     def sample(word: str, labels: dict[str, str], tokens: list[str], text: str, found: dict[str, float]) -> Sample:
         constraints = service.constraints_of(request_for(word, labels))
-        is_met = not constraints.fault(Candidate(text, constraints.scope.tokeniser, found))
+        is_met = not constraints.fault(Candidate(text, constraints.info.tokeniser, found))
         return {"word": word, "labels": labels, "tokens": tokens, "text": text, "constraints_met": is_met}
 
     # These sentences go into git and the report, so no obscene or violent word is chosen for them.
@@ -58,7 +58,7 @@ def sample_sets(
             text = detokenise([vocabulary.written[index] for index in ids])
             sets["real"].append(sample(word, {}, vocabulary.decode(ids), text, {}))
     choices: dict[str, list[dict[str, str]]] = {"generated": [{}]}
-    for attribute, values in service.writer.scope.attributes.items():
+    for attribute, values in service.writer.info.attributes.items():
         choices[f"generated_{attribute}"] = [{attribute: value} for value in values]
     for name, in_turn in choices.items():
         asked = list(zip(words, itertools.cycle(in_turn), strict=False))

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from wordpin.lineage.lock import Entry, Lock
+from wordpin.lineage.lock import Lock, LockedFile
 from wordpin.paths import PLANS
 from wordpin.storage import md5_of
 
@@ -18,7 +18,7 @@ def folder_md5(files: Mapping[str, str | None]) -> str:
     return hashlib.md5(listing.encode(), usedforsecurity=False).hexdigest() + ".dir"
 
 
-class Cache:
+class DvcCache:
     def __init__(self, root: Path) -> None:
         self._root = root
 
@@ -36,7 +36,7 @@ class Cache:
     def path_of(self, md5: str) -> Path:
         return Path(self._store.oid_to_path(md5))
 
-    def files_of(self, entry: Entry) -> dict[str, str] | None:
+    def files_of(self, entry: LockedFile) -> dict[str, str] | None:
         """Each file's path and MD5; None if a folder's listing is missing or was changed."""
         if not entry.md5.endswith(".dir"):
             return {entry.path: entry.md5}
@@ -45,7 +45,7 @@ class Cache:
             return None
         return {f"{entry.path}/{file['relpath']}": file["md5"] for file in json.loads(listing.read_bytes())}
 
-    def holds(self, entry: Entry) -> bool:
+    def holds(self, entry: LockedFile) -> bool:
         files = self.files_of(entry)
         return files is not None and all(self.path_of(md5).is_file() for md5 in files.values())
 
@@ -54,11 +54,11 @@ class Cache:
         return [
             f"{name} read an earlier {dep.path}"
             for name in stages
-            for dep in filter(Entry.is_hashed, lock.stages[name].deps)
+            for dep in filter(LockedFile.is_hashed, lock.stages[name].deps)
             if not Path(dep.path).is_relative_to(PLANS) and self._as_written(lock, dep) not in (None, dep.md5)
         ]
 
-    def _as_written(self, lock: Lock, dep: Entry) -> str | None:
+    def _as_written(self, lock: Lock, dep: LockedFile) -> str | None:
         files: dict[str, str] = {}
         for out in (
             out for maker in lock.makers(dep.path) for out in lock.stages[maker].outs if out.overlaps(dep.path)

@@ -10,7 +10,7 @@ from ruamel.yaml.error import YAMLError
 from wordpin.errors import CheckError, UserError
 
 
-class Entry(NamedTuple):
+class LockedFile(NamedTuple):
     path: str
     md5: str  # a folder's ends in ".dir", and names the listing of its files
     size: int | None
@@ -25,8 +25,8 @@ class Entry(NamedTuple):
 
 class LockedStage(NamedTuple):
     command: str
-    deps: list[Entry]
-    outs: list[Entry]
+    deps: list[LockedFile]
+    outs: list[LockedFile]
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Lock:
                 name: LockedStage(
                     stage["cmd"],
                     *(
-                        [Entry(e["path"], str(e.get("md5", "")), e.get("size")) for e in stage.get(k, [])]
+                        [LockedFile(e["path"], str(e.get("md5", "")), e.get("size")) for e in stage.get(k, [])]
                         for k in ("deps", "outs")
                     ),
                 )

@@ -15,12 +15,12 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from wordpin.errors import UserError
 from wordpin.storage import read_versioned_json, sha256_of, write_json
 from wordpin.text.tokens import Tokeniser
-from wordpin.writers.registry import FIRST_WRITER
 
 MANIFEST, CARD, SIGNATURE = "manifest.json", "README.md", "model.sig"  # the files of a bundle that it has no hash of
 MANIFEST_VERSION = (
     3  # 2 added `rules`, `writer`, `base` and `tokens_version`; 3 `learned`, `ancestors`, a base's licence
 )
+FIRST_WRITER = "gru"  # a bundle that names no writer has this one
 # These parts of a bundle change its sentences if they are there.
 OPTIONAL_PARTS = {"base", "removed.parquet", "rare_spans.parquet"}
 

@@ -1,8 +1,6 @@
 """A project's models, and the data behind each in the workspace or in DVC's cache."""
 
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.util import find_spec
@@ -12,13 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordpin.errors import CheckError
-from wordpin.lineage.cache import Cache
+from wordpin.lineage.cache import DvcCache
+from wordpin.lineage.learned import LEARNED, load_learned
 from wordpin.lineage.lock import Lock
 from wordpin.lineage.manifest import MANIFEST, Manifest
-from wordpin.lineage.versions import HELD_OUT, Record, held_out_of, local_records
+from wordpin.lineage.versions import HELD_OUT, VersionRecord, held_out_of, local_records
 from wordpin.paths import CorpusPaths, built_generators, champions
 from wordpin.storage import sha256_of
-from wordpin.writers.learned import LEARNED, load_learned
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,7 @@ class Model:
 
     root: Path
     manifest: Manifest
-    record: Record | None  # None for one that was never registered
+    record: VersionRecord | None  # None for one that was never registered
 
     @property
     def name(self) -> str:
@@ -38,8 +36,8 @@ class Model:
         return Lock.load((self.record.folder if self.record else self.root) / "dvc.lock")
 
     @cached_property
-    def _cache(self) -> Cache:
-        return Cache(self.root)
+    def _cache(self) -> DvcCache:
+        return DvcCache(self.root)
 
     def file(self, name: str, in_bundle: str | None = None) -> Path:
         """A file of its corpus's folder, such as splits/train.parquet, as it was for this model."""
@@ -67,24 +65,6 @@ class Model:
         for out in outs:
             if PurePosixPath(path).is_relative_to(out.path) and (md5 := (self._cache.files_of(out) or {}).get(path)):
                 yield self._cache.path_of(md5)
-
-    @contextmanager
-    def bundle(self) -> Iterator[Path]:
-        for folder in bundle_folders(self.root):
-            if Manifest.load(folder).digest == self.manifest.digest:
-                yield folder
-                return
-        with tempfile.TemporaryDirectory() as temporary:
-            try:
-                for name in self.manifest.files:
-                    (Path(temporary) / name).parent.mkdir(parents=True, exist_ok=True)
-                    (Path(temporary) / name).write_bytes(self.file(f"generator/{name}").read_bytes())
-                self.manifest.save(folder := Path(temporary))
-            except CheckError:
-                from wordpin.lineage.registry import download_bundle
-
-                folder = download_bundle(self.name, Path(temporary) / "download")
-            yield folder
 
 
 def bundle_folders(root: Path) -> list[Path]:

@@ -22,7 +22,7 @@ DECISION, OVERRULED, HASHES = "decision.json", "overruled.json", "sha256.json"
 
 
 @dataclass(frozen=True)
-class Record:
+class VersionRecord:
     corpus: str
     name: str  # the version's number; "former-" and a digest for a version of a registry that was replaced
     root: Path = Path()
@@ -97,10 +97,10 @@ def held_out_of(path: Path) -> list[list[str]]:
     return [cased.split(" ") for cased in read_table(path, ["cased"])["cased"][:HELD_OUT_SENTENCES].to_pylist()]
 
 
-def local_records(root: Path) -> list[Record]:
+def local_records(root: Path) -> list[VersionRecord]:
     """Numbered ones first, oldest first."""
     folders = sorted((root / VERSIONS).glob("*/[!.]*"), key=lambda f: (f.parent.name, len(f.name), f.name))
-    return [Record(folder.parent.name, folder.name, root) for folder in folders]
+    return [VersionRecord(folder.parent.name, folder.name, root) for folder in folders]
 
 
 def _hashes(folder: Path) -> dict[str, str]:

@@ -18,7 +18,7 @@ def sinusoids(count: int, size: int) -> Tensor:
 
 
 class Embedding(nn.Module):
-    """Stored at the scale that suits an output layer, and read at that of the position signal."""
+    """BundleContents at the scale that suits an output layer, and read at that of the position signal."""
 
     def __init__(self, vocabulary_size: int, size: int) -> None:
         super().__init__()

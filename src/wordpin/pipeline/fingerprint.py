@@ -4,12 +4,12 @@ That is each top-level function, class and constant that the script reaches by n
 functions, and each statement that runs for its effect when a module is imported. Code is hashed as a syntax tree,
 without docstrings, annotations that have no effect, or the text of messages.
 
-Code that is found only at run time, as by `importlib` or `__subclasses__`, is not seen unless the caller names it.
+Code that is found only at run time, as by `importlib` or `__subclasses__`, is not seen.
 """
 
 import ast
 import hashlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
@@ -20,8 +20,9 @@ PACKAGE = Path(__file__).resolve().parents[1]
 # These report on a stage, and cannot change what it writes.
 IGNORED = {
     *(f"wordpin.{name}" for name in ("console", "errors", "events", "proxy", "startup", "telemetry", "calls")),
-    *(f"wordpin.{name}" for name in ("lineage.store", "lineage.tracking", "pipeline.shared_checkpoints", "version")),
+    *(f"wordpin.pipeline.{name}" for name in ("tracking.store", "tracking.runs", "training.shared_checkpoints")),
     *(f"wordpin.pipeline.{name}" for name in ("launch", "upgrade")),
+    "wordpin.version",
 }
 # Every stage uses this module's class, so each of its methods counts only where its name is used.
 BY_METHOD = "wordpin.paths"
@@ -37,29 +38,28 @@ class Fingerprints:
         self._package = package
         self._modules: dict[str, _Module | None] = dict.fromkeys(IGNORED)
 
-    def of(self, script: Path, named: Iterable[str] = ()) -> dict[str, str]:
-        """A SHA-256 for the script by its path, and for the part that it uses of each module, by name.
+    def of(self, script: Path, left_out: frozenset[str] = frozenset()) -> dict[str, str]:
+        """Returns a SHA-256 for the script, by its path, and for the part that it uses of each module, by its name.
 
-        `named` is code that the script finds at run time, each as "module:name".
+        The modules and packages in `left_out` are not followed.
         """
         start = script.as_posix()
         if start not in self._modules:
             self._modules[start] = _Module(start, script)
         hashes: dict[str, Any] = {}
-        roots = {(start, EFFECTS), *((module, name) for module, _, name in (each.partition(":") for each in named))}
-        for (name, _), code in sorted(self._reached_from(roots).items()):
+        for (name, _), code in sorted(self._reached_from((start, EFFECTS), left_out).items()):
             if code.text:
                 hashes.setdefault(name, hashlib.sha256()).update(code.text.encode())
         return {name: digest.hexdigest() for name, digest in hashes.items()}
 
-    def _reached_from(self, roots: set[Definition]) -> dict[Definition, "_Code"]:
+    def _reached_from(self, root: Definition, left_out: frozenset[str]) -> dict[Definition, "_Code"]:
         reached: dict[Definition, _Code] = {}
-        waiting, seen = roots, set[Definition]()
+        waiting, seen = {root}, set[Definition]()
         while waiting:
             seen |= waiting
             found: set[Definition] = set()
             for name, member in waiting:
-                if not (module := self._module(name)):
+                if any(f"{name}.".startswith(f"{each}.") for each in left_out) or not (module := self._module(name)):
                     continue
                 found |= {(name, EFFECTS), (name.rpartition(".")[0], EFFECTS)}
                 if code := module.definitions.get(member):

@@ -21,12 +21,13 @@ from wordpin.corpus.settings import (
 )
 from wordpin.data_sets.settings import DataSetSettings
 from wordpin.errors import UserError
-from wordpin.evaluation.settings import CoupledEvaluation, GeneratorEvaluation, GibbsEvaluation, Judges, Retraining
+from wordpin.evaluation.settings import GeneratorEvaluation, Judges, Retraining
+from wordpin.generation.writers.registry import WriterSettings
+from wordpin.models.sampling.settings import SamplingSettings
 from wordpin.models.settings import LANGUAGE_MODELS, VARIANTS, DiscriminatorModel, ModelSettings
-from wordpin.sampling.settings import SamplingSettings
+from wordpin.models.training.settings import Device, DiscriminatorTraining, TrainingSettings
 from wordpin.settings import Settings, bounded
-from wordpin.training.settings import Device, DiscriminatorTraining, TrainingSettings
-from wordpin.writers.registry import WriterSettings
+from wordpin.studies.settings import CoupledEvaluation, GibbsEvaluation
 
 T = TypeVar("T")
 Overrides = dict[str, dict[str, Any]]  # for each of the models that share a recipe, what it does differently

@@ -14,39 +14,32 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from wordpin.console import signs_of_life
-from wordpin.corpus.archives import selected_files
-from wordpin.corpus.local_files import hash_files
+from wordpin.console import heartbeat
+from wordpin.corpus.readers.archives import selected_files
+from wordpin.corpus.readers.local_files import hash_files
 from wordpin.corpus.settings import Location
-from wordpin.critic.files import chosen_critic
 from wordpin.errors import UserError, plain_errors
-from wordpin.lineage.ancestor import named_ancestor
+from wordpin.generation.writers.registry import WRITERS
+from wordpin.inference.critic.files import chosen_critic
 from wordpin.lineage.removals import in_force
 from wordpin.models.settings import LANGUAGE_MODELS, VARIANTS
+from wordpin.models.training.settings import Device
 from wordpin.paths import MACHINE, RATINGS, CorpusPaths, script_of
 from wordpin.pipeline.experiments import is_experiment, keep_served
 from wordpin.pipeline.fingerprint import Fingerprints
 from wordpin.pipeline.params import Corpus, Params, load_params
-from wordpin.pipeline.template import follow_upgrade
+from wordpin.pipeline.project.template import follow_upgrade
+from wordpin.pipeline.training.ancestor import named_ancestor
 from wordpin.storage import sha256_of, write_json
-from wordpin.training.settings import Device
-from wordpin.writers.registry import WRITERS, Job
 
 STUDY_STEPS = {"train_coupled", "sample_coupled", "coupled_metrics", "ratings", "sample_gibbs", "gibbs_metrics"}
-WRITER_JOBS: dict[str, list[Job]] = {
-    "train_writer": ["train"],
-    "bundle": ["rules", "pack"],
-    "generator_metrics": ["load"],
-    "data_set": ["load"],
-}
-
 # The script, the model it is for where it serves several, and its settings.
 Step = tuple[str, str | None, dict[str, Any]]
 
 
 def main() -> None:
     """Projects made by every release call this, before their scripts are renewed. It must keep its name."""
-    with plain_errors(), signs_of_life("plan"):
+    with plain_errors(), heartbeat("plan"):
         follow_upgrade(Path())
         write_plans(params := load_params(Path("params.yaml")))
         for corpus in params.active if is_experiment() else ():
@@ -68,7 +61,7 @@ def plans(params: Params) -> Iterator[tuple[Path, dict[str, Any]]]:
             plan: dict[str, Any] = {"corpus": name, "model": model, "settings": {}, "code": {}}
             if is_wanted(corpus, script, model):
                 plan["settings"] = json.loads(json.dumps(settings, default=asdict))
-                plan["code"] = fingerprints.of(script_of(path), _writer_code(corpus, script))
+                plan["code"] = fingerprints.of(script_of(path), _other_writers(corpus))
             else:
                 stages = stages or YAML(typ="safe").load(Path("dvc.yaml"))["stages"]
                 plan["placeholders"] = _outputs(stages.get(script, {}), name, model)
@@ -87,8 +80,10 @@ def is_wanted(corpus: Corpus, script: str, model: str | None) -> bool:
     return script not in STUDY_STEPS
 
 
-def _writer_code(corpus: Corpus, script: str) -> list[str]:
-    return [WRITERS[corpus.writer].code[job] for job in WRITER_JOBS.get(script, [])]
+def _other_writers(corpus: Corpus) -> frozenset[str]:
+    """The modules of the writers that a corpus does not use. A change to them reruns none of its stages."""
+    packages = ("wordpin.generation.writers", "wordpin.pipeline.training")
+    return frozenset(f"{package}.{name}" for package in packages for name in WRITERS if name != corpus.writer)
 
 
 def _outputs(stage: dict[str, Any], corpus: str, model: str | None) -> list[str]:

@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
-from wordpin.console import signs_of_life
-from wordpin.critic.files import SWITCH, chosen_critic
+from wordpin.console import heartbeat
 from wordpin.errors import UserError, plain_errors
 from wordpin.events import emit
+from wordpin.inference.critic.files import SWITCH, chosen_critic
 from wordpin.paths import MACHINE, CorpusPaths
 from wordpin.pipeline.launch import prepare
 from wordpin.startup import freeze_gc
@@ -49,7 +49,7 @@ def run(main: Callable[[Stage], None]) -> None:
         if torch := sys.modules.get("torch"):  # the data stages do not import it
             torch.set_num_threads(min(stage.machine["threads"], torch.get_num_threads()))
         started = time.perf_counter()
-        with signs_of_life(f"{plan.stem}@{stage.corpus}"):
+        with heartbeat(f"{plan.stem}@{stage.corpus}"):
             main(stage)
         if stage.is_leader:
             seconds = time.perf_counter() - started

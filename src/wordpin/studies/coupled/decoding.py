@@ -8,7 +8,7 @@ from wordpin.corpus.encoded import Ints, Sentences
 from wordpin.corpus.vocabulary import EOS, SOS, UNK
 from wordpin.models.packing import to_device
 from wordpin.models.pruning import prunes
-from wordpin.sampling.choice import choose
+from wordpin.models.sampling.choice import choose
 from wordpin.studies.coupled.network import CoupledRNN
 
 BATCH = 256

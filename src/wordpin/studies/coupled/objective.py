@@ -12,8 +12,8 @@ from torch import Tensor
 
 from wordpin.corpus.encoded import Ints, Sentences
 from wordpin.models.scoring import in_batches
+from wordpin.models.training.pivots import fixed_pivots, pivot_words, training_pivots
 from wordpin.studies.coupled.network import CoupledRNN
-from wordpin.training.pivots import fixed_pivots, pivot_words, training_pivots
 
 LOWEST_TEMPERATURE = 0.1
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordpin.corpus.encoded import Ints, Sentences
-from wordpin.training.pivots import fixed_pivots, pivot_chances, pivot_words
+from wordpin.models.training.pivots import fixed_pivots, pivot_chances, pivot_words
 
 PRIOR_WEIGHTS = (0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
 

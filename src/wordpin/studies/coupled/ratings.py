@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from wordpin.corpus.archives import open_files
 from wordpin.corpus.hashing import hash_texts
-from wordpin.corpus.records import BadRecords
-from wordpin.corpus.tables import csv_rows
+from wordpin.corpus.readers.archives import open_files
+from wordpin.corpus.readers.records import BadRecords
+from wordpin.corpus.readers.tables import csv_rows
 from wordpin.errors import UserError
 from wordpin.tables import Table
 

@@ -6,11 +6,11 @@ import pyarrow as pa
 from wordpin.console import say
 from wordpin.corpus.encoded import Ints, Sentences
 from wordpin.corpus.vocabulary import RESERVED, Vocabulary
-from wordpin.evaluation.settings import CoupledEvaluation
+from wordpin.models.training.pivots import fixed_pivots, pivot_words
 from wordpin.studies.coupled.decoding import decode
 from wordpin.studies.coupled.network import CoupledRNN
 from wordpin.studies.coupled.objective import predicted_tokens, sentence_nll
-from wordpin.training.pivots import fixed_pivots, pivot_words
+from wordpin.studies.settings import CoupledEvaluation
 
 RANDOM_POSITIONS = 20
 EXAMPLES_FOR_A_PAIR = 4

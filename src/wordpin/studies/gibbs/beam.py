@@ -9,18 +9,18 @@ import torch
 from wordpin.corpus.vocabulary import EOS, RESERVED, SOS
 from wordpin.models.language import LanguageModel
 from wordpin.models.pruning import prunes
-from wordpin.sampling.components import Labels
-from wordpin.studies.gibbs.components import Outcome
+from wordpin.models.sampling.components import Labels
+from wordpin.studies.gibbs.components import SamplerResult
 
 
 def beam_search(
     model: LanguageModel, labels: Labels, count: int, beam_size: int, max_tokens: int, min_tokens: int = 1
-) -> Outcome:
+) -> SamplerResult:
     """The search has no randomness, so requests with the same labels get its best, second best and so on."""
     groups: dict[tuple[int, ...], list[int]] = {}
     for request in range(count):
         groups.setdefault(tuple(int(values[request]) for values in labels.values()), []).append(request)
-    outcome = Outcome([None] * count)
+    outcome = SamplerResult([None] * count)
     for values, requests in groups.items():
         label = dict(zip(labels, values, strict=True))
         found, calls = _search(model, label, len(requests), beam_size, min_tokens, max_tokens)

@@ -7,8 +7,8 @@ from wordpin.evaluation.intervals import bootstrap_ratio, figures, wilson
 from wordpin.models.discriminator import Discriminator
 from wordpin.models.language import CandidateGenerator, LanguageModel
 from wordpin.models.scoring import outputs_of
+from wordpin.models.training.discriminator import LabelledDocuments
 from wordpin.studies.gibbs.components import Components
-from wordpin.training.discriminator import LabelledDocuments
 
 CALIBRATION_BINS = 10
 

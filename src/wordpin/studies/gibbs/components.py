@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from wordpin.corpus.encoded import Ints, Sentences
 from wordpin.models.language import CandidateGenerator, LanguageModel
-from wordpin.sampling.components import Floats, GibbsModels, Labels, load_discriminators
+from wordpin.models.sampling.components import Floats, GibbsModels, Labels, load_discriminators
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ def labels_at(labels: Labels, rows: Ints) -> Labels:
 
 
 @dataclass
-class Outcome:
+class SamplerResult:
     sentences: list[list[int] | None]  # one for each request; None where nothing passed the threshold
     model_calls: int = 0  # GRU steps, each of one network on one token
     # Of all that was sampled on the way, [requests, samples], for the methods that sample.

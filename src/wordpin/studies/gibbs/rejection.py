@@ -9,20 +9,20 @@ from wordpin.corpus.vocabulary import EOS, RESERVED, SOS
 from wordpin.models.language import LanguageModel
 from wordpin.models.packing import to_device
 from wordpin.models.pruning import prunes
-from wordpin.sampling.choice import choose
-from wordpin.sampling.components import Floats, Labels
-from wordpin.sampling.settings import SamplingSettings
-from wordpin.sampling.sweep import WordGRU
-from wordpin.studies.gibbs.components import Components, Outcome, labels_at
+from wordpin.models.sampling.choice import choose
+from wordpin.models.sampling.components import Floats, Labels
+from wordpin.models.sampling.settings import SamplingSettings
+from wordpin.models.sampling.sweep import WordGRU
+from wordpin.studies.gibbs.components import Components, SamplerResult, labels_at
 
 
 @torch.inference_mode()
 def rejection(
     components: Components, labels: Labels, count: int, settings: SamplingSettings, max_tokens: int
-) -> Outcome:
+) -> SamplerResult:
     lm, samples = components.lm, settings.rejection_samples
     gru, generator = WordGRU(lm, lm.gru), np.random.default_rng(settings.seed)
-    outcome = Outcome([None] * count, 0, np.zeros((count, samples), dtype=bool), np.zeros((count, samples)))
+    outcome = SamplerResult([None] * count, 0, np.zeros((count, samples), dtype=bool), np.zeros((count, samples)))
     for request in range(count):
         for attempt in range(1 + settings.restarts):
             draws = to_device(generator.random((samples, max_tokens + 1), dtype=np.float32), lm.device)

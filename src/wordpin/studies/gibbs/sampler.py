@@ -6,10 +6,10 @@ import torch
 from wordpin.corpus.encoded import Ints, Sentences
 from wordpin.corpus.vocabulary import RESERVED, UNK
 from wordpin.models.packing import to_device
-from wordpin.sampling.components import GibbsModels, Labels
-from wordpin.sampling.gibbs import Chains
-from wordpin.sampling.settings import SamplingSettings
-from wordpin.studies.gibbs.components import Outcome, labels_at
+from wordpin.models.sampling.components import GibbsModels, Labels
+from wordpin.models.sampling.gibbs import Chains
+from wordpin.models.sampling.settings import SamplingSettings
+from wordpin.studies.gibbs.components import SamplerResult, labels_at
 
 # On a GPU, each chain scores every word of the vocabulary for each of its options' tokens.
 CHAINS_AT_ONCE = 128
@@ -24,13 +24,13 @@ def seed_segments(train: Sentences, count: int, length: int, generator: np.rando
 @torch.inference_mode()
 def gibbs(
     components: GibbsModels, train: Sentences, labels: Labels, count: int, settings: SamplingSettings, *, exact: bool
-) -> Outcome:
+) -> SamplerResult:
     """For each request, its chain's most probable valid sentence after burn-in.
 
     A chain with none starts again from another seed. The samples reported are those of first attempts.
     """
     chains, generator = Chains(components, settings, exact=exact), np.random.default_rng(settings.seed)
-    outcome, waiting = Outcome([None] * count), np.arange(count)
+    outcome, waiting = SamplerResult([None] * count), np.arange(count)
     for attempt in range(1 + settings.restarts):
         seeds = seed_segments(train, len(waiting), settings.length, generator)
         # Drawn for all chains at once, so that none depends on its chunk.

@@ -13,13 +13,13 @@ import numpy as np
 from wordpin.console import say
 from wordpin.corpus.encoded import NO_LABEL, Ints, Sentences
 from wordpin.evaluation.intervals import bootstrap_ratio, figures
-from wordpin.evaluation.settings import GibbsEvaluation
-from wordpin.sampling.components import Labels
-from wordpin.sampling.settings import SamplingSettings
+from wordpin.models.sampling.components import Labels
+from wordpin.models.sampling.settings import SamplingSettings
 from wordpin.studies.gibbs.beam import beam_search
-from wordpin.studies.gibbs.components import Components, Outcome, labels_at
+from wordpin.studies.gibbs.components import Components, SamplerResult, labels_at
 from wordpin.studies.gibbs.rejection import rejection
 from wordpin.studies.gibbs.sampler import gibbs
+from wordpin.studies.settings import GibbsEvaluation
 
 HISTOGRAM_EDGES = np.linspace(-8, 0, 41)
 EXAMPLE_COMBINATIONS = 8
@@ -58,7 +58,7 @@ class Study:
         count, settings = self.evaluation.generated_sentences, self.sampling
         labels = label_requests(self.attributes, count)
         beam = partial(beam_search, self.components.conditional_lm, labels, count, settings.beam_size)
-        methods: dict[str, Callable[[], Outcome]] = {
+        methods: dict[str, Callable[[], SamplerResult]] = {
             "gibbs": lambda: gibbs(self.components, self.train, labels, count, settings, exact=False),
             "gibbs_exact": lambda: gibbs(self.components, self.train, labels, count, settings, exact=True),
             "beam": lambda: beam(self.max_tokens),
@@ -85,9 +85,9 @@ class Study:
             examples += _labelled(gibbs(self.components, self.train, labels, count, settings, exact=False), labels)
         return examples
 
-    def _random(self, labels: Labels, count: int) -> Outcome:
+    def _random(self, labels: Labels, count: int) -> SamplerResult:
         """The paper's RANDOM: real sentences with the labels for BLEU, and with any labels for the valid ratio."""
-        generator, outcome = np.random.default_rng(self.sampling.seed), Outcome([None] * count)
+        generator, outcome = np.random.default_rng(self.sampling.seed), SamplerResult([None] * count)
         for request in range(count):
             rows = rows_with_labels(self.train, {attribute: values[request] for attribute, values in labels.items()})
             if len(rows):
@@ -98,7 +98,7 @@ class Study:
         outcome.valid = confidence.reshape(count, each) > self.components.threshold(self.sampling)
         return outcome
 
-    def _statistics(self, method: str, outcome: Outcome, labels: Labels) -> dict[str, Any]:
+    def _statistics(self, method: str, outcome: SamplerResult, labels: Labels) -> dict[str, Any]:
         valid, likelihoods, plots = outcome.valid, outcome.log_likelihood_per_word, {}
         if method.startswith("gibbs"):
             plots["valid_by_sweep"] = valid.reshape(len(valid), self.sampling.sweeps, -1).mean((0, 2)).tolist()
@@ -125,7 +125,7 @@ class Study:
         return {"metrics": metrics, **plots}
 
 
-def _labelled(outcome: Outcome, labels: Labels) -> list[dict[str, Any]]:
+def _labelled(outcome: SamplerResult, labels: Labels) -> list[dict[str, Any]]:
     return [
         {"tokens": sentence, "labels": {attribute: int(values[request]) for attribute, values in labels.items()}}
         for request, sentence in enumerate(outcome.sentences)

@@ -1,0 +1,1 @@
+"""Turns documents into checked splits: sentences, tokens, screening, sampling and encoding."""

@@ -1,0 +1,1 @@
+"""Fetches a source, and reads its files into documents."""

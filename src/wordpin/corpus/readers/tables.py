@@ -1,0 +1,144 @@
+"""Rows of CSV and Parquet files. Column names match whatever their case or outer spaces."""
+
+import csv
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import IO, Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from wordpin.console import say
+from wordpin.corpus.readers.limits import MAX_RECORD_CHARACTERS
+from wordpin.corpus.readers.records import (
+    HEADER_SEARCH_LINES,
+    BadRecords,
+    RawRecord,
+    Row,
+    header_score,
+    numbered,
+    places_of,
+    record_rows,
+    repeats_header,
+)
+from wordpin.errors import UserError
+from wordpin.text.spelling import fold
+
+DELIMITERS = ",;\t|"
+SAMPLED_LINES = 200
+REGULAR = 0.9  # of a table's rows have the usual number of cells
+NUMBER_AND_TEXT = re.compile(r'\d+,(?:[^\W\d]| ?")')
+QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
+
+
+def delimiter_of(top: list[str], fewest_rows: int = 1, usual: str = "\t") -> str | None:
+    """What parts these lines into cells, if anything does."""
+    lines = [line[:100_000].lstrip("\t") for line in top if line.strip()]
+    quotings: list[Any] = [csv.QUOTE_NONE, csv.QUOTE_MINIMAL]
+    for delimiter, quoting in itertools.product(dict.fromkeys(f"\t{usual}|;,"), quotings):
+        rows = list(csv.reader(lines, delimiter=delimiter, quoting=quoting))
+        sizes = Counter(min(len(row), 2) if delimiter == "\t" else len(row) for row in rows)  # prose has no tabs at all
+        cells, count = sizes.most_common(1)[0] if rows else (0, 0)
+        # Prose has a space after its commas.
+        is_tight = delimiter in "\t|" or sum(row[-1].startswith(" ") for row in rows if row) < len(rows) / 2
+        if cells > 1 and count >= max(REGULAR * len(rows), fewest_rows, min(len(lines), 2)) and is_tight:
+            return delimiter
+    numbered_rows = sum(bool(NUMBER_AND_TEXT.match(line)) for line in lines[1:])
+    return "," if numbered_rows >= max(REGULAR * (len(lines) - 1), fewest_rows, 2) else None
+
+
+def csv_rows(
+    name: str,
+    lines: Iterator[str],
+    columns: Sequence[str],
+    bad: BadRecords,
+    *,
+    quoted: bool | None = True,
+    has_header: bool = True,
+) -> Iterator[Row]:
+    """With `quoted` None, quotes are text if each line is a row of tabs, unless they enclose a whole cell."""
+    csv.field_size_limit(MAX_RECORD_CHARACTERS)
+    top = list(itertools.islice(lines, SAMPLED_LINES))
+    if not any(line.strip() for line in top):
+        return
+    tabs = {line.count("\t") for line in top if line.strip()}
+    is_loose = quoted is None and len(tabs) == 1 and tabs != {0}
+    quoting = csv.QUOTE_NONE if is_loose or quoted is False else csv.QUOTE_MINIMAL
+    dialect: dict[str, Any] = {"skipinitialspace": True, "quoting": quoting}
+    usual = "\t" if ".tsv" in name.lower() or is_loose else ","
+    if has_header:
+        header_end, header, delimiter = _find_header(top, columns, dialect, usual)
+    else:
+        header_end, delimiter = 0, delimiter_of(top, usual=usual) or usual
+        header = next(filter(any, csv.reader(top, delimiter=delimiter, **dialect)), [""])
+    header = list(map(_unquoted, header)) if is_loose else header
+    places = places_of(name, header, columns, has_header)
+    if has_header and columns[0].isdecimal() and columns[0] not in header:
+        say(f"{name}: its first row is taken for a header ({numbered(header)}). If it is data, give --no-header.")
+    reader = csv.reader(itertools.chain(top[header_end:], lines), delimiter=delimiter, strict=True, **dialect)
+    needed = max(*places, *(place for place, cell in enumerate(header) if cell.strip()), 0) + 1
+    unquoted = "; if quotes in this file are just text, set read.format (--format) to unquoted_csv"
+    while True:
+        before, problem = reader.line_num, ""
+        try:
+            cells = next(reader, None)
+        except csv.Error as error:
+            cells, problem = [], f"the record is cut off, wrongly quoted or too long ({error}){unquoted}"
+        if cells is None:
+            return
+        line, cells = header_end + before + 1, list(map(_unquoted, cells)) if is_loose else cells
+        if any(map(str.strip, cells)) and not (has_header and repeats_header(f"{name}, line {line}", cells, header)):
+            if len(cells) < needed or any(cell.strip() for cell in cells[len(header) :]):
+                problem = (
+                    f"{len(cells)} cells under a {'header' if has_header else 'first row'} of {len(header)}. "
+                    f"The record is cut off, or a cell that holds {delimiter!r} lacks its quotes"
+                )
+            elif delimiter == "\t" and any(cell.count("\t") >= cell.count("\n") * (needed - 1) > 0 for cell in cells):
+                problem = f"a quoted cell holds what look like whole rows{unquoted}"
+            else:
+                above = sum(cell.count("\n") for cell in cells[: places[0]])
+                yield Row(line, [cells[place] for place in places], line + above)
+        if problem:
+            bad.found(name, line, problem, reader.line_num - before)
+
+
+def parquet_rows(name: str, stream: IO[bytes], columns: Sequence[str]) -> Iterator[Row]:
+    try:
+        file = pq.ParquetFile(stream)
+        header = file.schema_arrow.names
+        tops = [column if fold(column) in map(fold, header) else column.partition(".")[0] for column in columns]
+        chosen = [header[place] for place in places_of(name, header, tops)]
+        paths = [top + column[len(typed) :] for top, typed, column in zip(chosen, tops, columns, strict=True)]
+        batches = file.iter_batches(1024, columns=sorted(set(chosen)))
+        records = itertools.chain.from_iterable(batch.to_pylist() for batch in batches)
+        yield from record_rows(name, itertools.starmap(RawRecord, enumerate(records, start=1)), paths)
+    except (pa.ArrowException, OSError) as error:
+        raise UserError(f"{name} is not a readable Parquet file ({error}).") from error
+
+
+def _unquoted(cell: str) -> str:
+    return whole[1].replace('""', '"') if (whole := QUOTED_CELL.fullmatch(cell)) else cell
+
+
+def _find_header(
+    top: list[str], columns: Sequence[str], dialect: dict[str, Any], usual: str
+) -> tuple[int, list[str], str]:
+    """The line that it ends on, its cells and its delimiter: the sniffer's, unless another finds more columns."""
+    candidates, regular = [], delimiter_of(top)
+    for start, line in enumerate(top[:HEADER_SEARCH_LINES]):
+        for delimiter in (regular or _sniffed(line, usual), *DELIMITERS) if line.strip() else ():
+            reader = csv.reader((text[:100_000] for text in top[start:]), delimiter=delimiter, **dialect)
+            cells = next(reader)
+            candidates.append((start + reader.line_num, cells, delimiter))
+    return max(candidates, key=lambda candidate: header_score(candidate[1], columns), default=(0, [""], usual))
+
+
+def _sniffed(line: str, usual: str) -> str:
+    try:
+        # The sniffer takes quadratic time, and a header is short.
+        sniffed = csv.Sniffer().sniff(line[:2000], DELIMITERS).delimiter
+    except csv.Error:
+        return usual  # a single column
+    return sniffed if sniffed in DELIMITERS else usual

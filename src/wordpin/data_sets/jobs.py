@@ -1,0 +1,173 @@
+"""One run of `wordpin generate`: its requests are answered together, and written out in their order."""
+
+import itertools
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from wordpin.console import progress_bar, say
+from wordpin.data_sets.cluster import Cluster
+from wordpin.data_sets.formats import byte_order_mark, lines_of, whole_file
+from wordpin.data_sets.output import ResumableOutput, destination, opened
+from wordpin.data_sets.requests import DataSet
+from wordpin.data_sets.selection import Selection
+from wordpin.data_sets.table import Columns, model_of, write_parquet
+from wordpin.generation.receipts import RULES_VERSION, ListsOnce
+from wordpin.generation.request import Request
+from wordpin.generation.sentence import Row
+from wordpin.generation.service import Service
+from wordpin.lineage.manifest import digest_of
+from wordpin.storage import write_bytes
+from wordpin.worksheets import distractors
+from wordpin.worksheets.exercise import WordGroup
+from wordpin.worksheets.word_lists import Entry
+
+PATIENCE = 50  # turns in a row that add nothing to a data set
+UNFIT = "The sentences were repeats, or too doubtful in their sense or their labels."
+SENTENCES_A_ROW = 5  # about. Workers are asked for so many at once, or they would idle towards the end
+WHOLE_FILES = ("cloze", "anki")
+LOGGED_EVERY_SECONDS = 60
+
+
+class Asked(NamedTuple):
+    request: Request
+    where: str = ""  # its place in a list, for messages
+    entry: Entry | None = None  # if it is a line of a word list
+
+    def group(self, rows: list[Row]) -> WordGroup:
+        words = [text for text, _ in self.request.values.get("words", ())]
+        if not self.entry:
+            return WordGroup(self.request.heading, rows, words)
+        of_flags = [word.replace("|", "/") for word in words[: -len(self.entry.reading.pins)]]
+        heading, name = (", ".join([*of_flags, own]) for own in (self.entry.reading.heading, self.entry.name))
+        return WordGroup(heading, rows, words, self.entry.hint, name)
+
+
+@dataclass(frozen=True)
+class Job:
+    service: Service
+    requests: list[Asked]
+    data_set: DataSet | None
+    total: int | None  # of a data set's sentences
+    cluster: Cluster | None = None
+    title: str = ""
+
+    def run(self, form: str, path: Path | None, status: int = 0) -> int:
+        """Returns the exit status, which is at least `status`."""
+        if form in WHOLE_FILES:
+            return self._write_whole(form, path, status)
+        columns = Columns(self._attributes, of_data_set=bool(self.data_set))
+        with opened(path, self._digest(form) if path else "", is_converted=form == "parquet") as output:
+            lines = lines_of(form, columns, ListsOnce(output.is_new))
+            assert lines
+            if not output.requests:
+                output.write((byte_order_mark(form) if path else "") + lines.opening)
+            for group in self._groups(output):
+                output.finish_request(lines.of_group(group), len(group.rows))
+            status = max(status, output.status)
+            output.save()
+            if path and output.spool and form == "parquet":
+                write_parquet(destination(path, is_whole=not status), output.spool, columns)
+            elif path and output.spool:
+                output.spool.replace(destination(path, is_whole=not status))
+        return status
+
+    @property
+    def _attributes(self) -> list[str]:
+        return list(self.service.writer.info.attributes)
+
+    @property
+    def _answerer(self) -> Service | Cluster:
+        return self.cluster or self.service
+
+    def _write_whole(self, form: str, path: Path | None, status: int) -> int:
+        # Anki knows an untitled deck by this name. On standard output it has no file, so its words name it.
+        name = path.stem if path else f"wordpin-{digest_of([each.request.heading for each in self.requests]):.8}"
+        with opened(None, "") as output:
+            groups = self._collected(output, chooses=form == "cloze")
+            content = whole_file(form, groups, self._attributes, self.title, name)
+        status = max(status, output.status)
+        if path:
+            write_bytes(destination(path, is_whole=not status), content)
+        else:
+            sys.stdout.buffer.write(content)
+        return status
+
+    def _collected(self, output: ResumableOutput, chooses: bool) -> Iterator[WordGroup]:
+        for group in self._groups(output, chooses):
+            output.finish_request("", len(group.rows))
+            yield group
+
+    def _groups(self, output: ResumableOutput, chooses: bool = False) -> Iterator[WordGroup]:
+        size, logged = self.total or len(self.requests), time.monotonic()
+        with progress_bar(shown=size > 1, beside_results=True) as bar:
+            task = bar.add_task(unit := "sentences" if self.total else "requests", total=size)
+            groups = self._of_data_set(self.data_set, output) if self.data_set else self._of_requests(output, chooses)
+            for group in groups:
+                yield group
+                bar.update(task, completed=(done := output.sentences if self.total else output.requests))
+                if bar.disable and time.monotonic() - logged > LOGGED_EVERY_SECONDS:
+                    say(f"{done:,} of {size:,} {unit}")
+                    logged = time.monotonic()
+
+    def _of_requests(self, output: ResumableOutput, chooses: bool) -> Iterator[WordGroup]:
+        """With `chooses`, more sentences are written, and those whose gap has one answer are kept."""
+        left, critic = self.requests[output.requests :], self.service.critic
+        pins = {each.group([]).words[0] for each in left if each.request.values.get("words")} if chooses else set()
+        spare = distractors.SPARE if critic and len(pins) > 1 else 0
+        answers = self._answerer.answers(replace(each.request, n=each.request.n + spare) for each in left)
+        for asked, answer in zip(left, answers, strict=True):
+            rows, others = list(map(vars, answer.sentences)), sorted(pins.difference(asked.group([]).words))
+            kept = distractors.clearest_first(rows, others, critic)[: asked.request.n]
+            if warning := answer._replace(sentences=[answer.sentences[at] for at in kept]).warning:
+                say(f"wordpin: {asked.where}{warning}")
+            if answer.shortfall and len(kept) < asked.request.n:
+                shortfall = answer.shortfall.replace(f" of {asked.request.n + spare} ", f" of {asked.request.n} ", 1)
+                say(f"wordpin: {asked.where}{shortfall}")
+                output.status = max(output.status, answer.refusal.exit_status if answer.refusal else 1)
+            yield asked.group([rows[at] for at in kept])
+
+    def _of_data_set(self, data_set: DataSet, output: ResumableOutput) -> Iterator[WordGroup]:
+        """A group for each turn."""
+        total, idle, selection = self.total or 0, 0, Selection(data_set, output.counts, output.is_new)
+        while output.sentences < total:
+            # Requests are read ahead of their answers, so the turns are needed twice.
+            wanted = (total - output.sentences) * (SENTENCES_A_ROW if self.cluster else 1)
+            turns, asked = itertools.tee(self._enough(data_set, selection.turns, wanted))
+            with closing(self._answerer.answers(itertools.chain.from_iterable(asked))) as answers:
+                for turn in turns:
+                    own = list(itertools.islice(answers, len(turn)))
+                    rows = list(map(vars, selection.rows(turn, own, total - output.sentences)))
+                    yield WordGroup(turn[0].heading, [row | {"model": model_of(row)} for row in rows])
+                    if output.sentences >= total:
+                        break
+                    idle = 0 if rows else idle + 1
+                    cause = next(filter(None, (answer.shortfall for answer in own)), UNFIT)
+                    if not rows and selection.turns <= len(data_set.listed):
+                        say(f"wordpin: No row for {turn[0].heading!r} so far. {cause}")
+                    if idle >= PATIENCE:
+                        found = f"Found {output.sentences:,} sentences, and then no new one for {idle} words."
+                        say(f"wordpin: {found} {cause}")
+                        output.status = 1
+                        return
+        for warning in selection.warnings():
+            say(f"wordpin: {warning}")
+
+    @staticmethod
+    def _enough(data_set: DataSet, first: int, missing: int) -> Iterator[list[Request]]:
+        """The next turns, as many as ask for so many sentences."""
+        for turn in map(data_set.turn, itertools.count(first)):
+            yield turn
+            if (missing := missing - sum(request.n for request in turn)) <= 0:
+                return
+
+    def _digest(self, form: str) -> str:
+        """Hashes all that decides the lines, so that a run carries on only as it began."""
+        service, attribute = self.service, self.data_set and self.data_set.attribute
+        judges = [service.critic and service.critic.digest, service.reranker_facts]
+        asked = [digest_of([request.values, request.n, request.seed]) for request, *_ in self.requests]
+        return digest_of([RULES_VERSION, service.digest, judges, form, self.total, attribute, asked])

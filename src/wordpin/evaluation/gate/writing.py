@@ -1,0 +1,175 @@
+"""Reads what two models write for the same requests, through the search that users get.
+
+No judge has seen the new data: they are the constraints' own check, counts, the champion, and an untuned base model.
+"""
+
+import itertools
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.stats import t as student
+
+from wordpin.evaluation.diversity import distinct_share
+from wordpin.evaluation.gate.answers import Decision, Side
+from wordpin.evaluation.intervals import RESAMPLES
+from wordpin.generation.bundle import Bundle
+from wordpin.generation.constraints import registry
+from wordpin.generation.request import Request
+from wordpin.text.detokenise import detokenise
+from wordpin.text.tokens import phrases
+
+STOCK_TOKENS, STOCK_REQUESTS = 4, 3  # a phrase this long, in the answers to so many requests
+RISK = 0.05  # that any look's interval of a figure misses its true value
+MOST_LOOKS, FEWEST_A_LOOK = 3, 20  # fewer requests are too few to resample
+MEANS = ("fluency", "variety")  # the other figures are shares of requests or sentences
+READ_FOR_FLUENCY, REAL_SCORED = 2, 40  # sentences of each answer, and real ones
+
+Floats = NDArray[np.float64]
+Requests = list[dict[str, Any]]
+Cost = Callable[[list[str]], Floats]  # of each text, whatever its length; higher is less fluent
+
+
+class Written(NamedTuple):
+    request: int
+    text: str
+    tokens: list[str]
+
+
+class WritingCounts(NamedTuple):
+    """A figure is the sum of `hits` over the sum of `tries`, and higher is better. Each has a row for each request."""
+
+    hits: Floats
+    tries: Floats
+
+    def figure(self, rows: Any = slice(None)) -> Any:
+        return self.hits[rows].sum(-1) / np.maximum(self.tries[rows].sum(-1), 1e-9)
+
+
+class Look(NamedTuple):
+    """At the requests that have been answered so far."""
+
+    scores: dict[str, Any]  # each figure for both models, with the challenger's relative loss
+    samples: list[dict[str, Any]]  # each request, with both models' sentences
+    answered_by: dict[str, str | None]
+
+
+def looks(
+    champion: Bundle,
+    challenger: Bundle,
+    requests: Requests,
+    held_out: list[list[str]],
+    earlier: Sequence[Decision] = (),
+) -> Iterator[Look]:
+    """Each look has more requests. The caller may stop at any, since the intervals hold for all looks together.
+
+    That is Bonferroni's bound: each of the looks that are planned gets an equal part of the 5%.
+    """
+    sides = {"champion": Side(champion, earlier), "challenger": Side(challenger, earlier)}
+    cost, planned = _fluency_judge(champion, challenger), min(max(len(requests) // FEWEST_A_LOOK, 1), MOST_LOOKS)
+    for look in range(1, planned + 1):
+        asked = requests[: len(requests) * look // planned]
+        answers = {name: side.answers(asked, name) for name, side in sides.items()}
+        old, new = (_tallies(_met(own, asked, champion), champion, cost, asked) for own in answers.values())
+        measured = [name for name in old if old[name].hits.any()]
+        scores = {name: _change(old[name], new[name], RISK / planned, name not in MEANS) for name in measured}
+        real = list(map(detokenise, held_out[: sum(request["n"] for request in asked)]))
+        if cost and "fluency" in scores:
+            scores["fluency"]["real"] = round(float(1 / cost(real[:REAL_SCORED]).mean()), 4)
+        if "variety" in scores:
+            scores["variety"]["real"] = round(distinct_share(list(map(champion.writer.info.tokeniser, real)), 2), 4)
+        samples = [
+            {"request": request, **{name: own[at] for name, own in answers.items()}} for at, request in enumerate(asked)
+        ]
+        yield Look(scores, samples, {name: side.key for name, side in sides.items()})
+
+
+def _met(answers: list[list[str]], requests: Requests, champion: Bundle) -> list[Written]:
+    """The sentences that meet their request as the champion reads it."""
+    info, written = champion.writer.info, []
+    for at, (request, texts) in enumerate(zip(requests, answers, strict=True)):
+        if texts and "length" in request:  # where none was asked for, each model has its own default
+            constraints = registry.parse(Request.of(request | {"labels": None, "allow_copies": True}).values, info)
+            texts = [text for text in texts if not constraints.fault(text)]
+        written += [Written(at, text, info.tokeniser(text)) for text in texts]
+    return written
+
+
+def _fluency_judge(champion: Bundle, challenger: Bundle) -> Cost | None:
+    """A base model favours neither side. Without one the champion judges, and it leans to its own sentences."""
+    tuned = [model.writer for model in (champion, challenger) if model.writer.base]
+    if not tuned and champion.writer.scored_at_most == 0:
+        return None
+    bits, known = tuned[0].reference_bits if tuned else champion.writer.bits, dict[str, float]()
+
+    def cost(texts: list[str]) -> Floats:
+        """A later look has the sentences of the earlier ones."""
+        if unknown := sorted(set(texts) - known.keys()):
+            known.update(zip(unknown, bits(unknown), strict=True))
+        return np.array([known[text] / (len(text) + 1) for text in texts])
+
+    return cost
+
+
+def _tallies(
+    written: list[Written], champion: Bundle, cost: Cost | None, requests: Requests
+) -> dict[str, WritingCounts]:
+    def summed(values: Any) -> Floats:
+        return np.bincount([each.request for each in written], values, len(requests)).astype(np.float64)
+
+    pairs = Counter(pair for each in written for pair in phrases(each.tokens, 2))
+    uses = Counter(p for _, p in {(each.request, p) for each in written for p in phrases(each.tokens, STOCK_TOKENS)})
+    is_fresh = [all(uses[p] < STOCK_REQUESTS for p in phrases(each.tokens, STOCK_TOKENS)) for each in written]
+    sentences, asked = summed(None), np.array([float(request["n"]) for request in requests])
+    tallies = {
+        "met": WritingCounts(sentences, asked),
+        "complete": WritingCounts(1.0 * (sentences == asked), np.ones_like(asked)),
+        **({"fluency": _fluency(written, cost, len(requests))} if cost else {}),
+        "variety": WritingCounts(
+            summed([sum(1 / pairs[pair] for pair in phrases(each.tokens, 2)) for each in written]),
+            summed([len(each.tokens) - 1 for each in written]),
+        ),
+        "freshness": WritingCounts(summed(is_fresh), sentences),
+    }
+    for attribute, values in champion.manifest.attributes.items():
+        wanted = [requests[each.request].get("labels", {}).get(attribute) for each in written]
+        rows, agrees = [row for row, value in enumerate(wanted) if value], np.zeros(len(written))
+        if rows:
+            found = champion.writer.info.classify([written[row].text for row in rows], attribute)
+            agrees[rows] = found[range(len(rows)), [values.index(wanted[row]) for row in rows]] > 1 / len(values)
+        tallies[f"label_{attribute}"] = WritingCounts(summed(agrees), summed(list(map(bool, wanted))))
+    return tallies
+
+
+def _fluency(written: list[Written], cost: Cost, requests: int) -> WritingCounts:
+    answers = itertools.groupby(written, lambda each: each.request)
+    read = [each for _, own in answers for each in itertools.islice(own, READ_FOR_FLUENCY)]
+    owners = np.array([each.request for each in read], dtype=np.int64)
+    costs = cost([each.text for each in read])
+    return WritingCounts(
+        np.bincount(owners, minlength=requests).astype(float), np.bincount(owners, costs, requests).astype(float)
+    )
+
+
+def _change(old: WritingCounts, new: WritingCounts, risk: float, is_share: bool) -> dict[str, float]:
+    """Student's interval. Its standard error comes from resampling requests, the same ones for both models.
+
+    A share that is perfect on a few requests may yet fail on the next, so its error has room for one that is lost.
+    """
+    own = np.flatnonzero(old.tries + new.tries)
+    rows = own[np.random.default_rng(0).integers(len(own), size=(RESAMPLES, len(own)))]
+    spare = max(len(own) - 1, 1)
+    variance = (
+        np.var((old.figure(rows) - new.figure(rows)) / old.figure()) * len(own) / spare + is_share / len(own) ** 2
+    )
+    loss, half = 1 - new.figure() / old.figure(), student.ppf(1 - risk / 2, spare) * np.sqrt(variance)
+    found = {
+        "champion": old.figure(),
+        "challenger": new.figure(),
+        "loss": loss,
+        "loss_low": loss - half,
+        "loss_high": loss + half,
+    }
+    return {name: round(float(value), 4) for name, value in found.items()}

@@ -1,0 +1,130 @@
+"""A generator's folder: all that it needs to write, and none of its training text."""
+
+import shutil
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from pyarrow import ArrowInvalid
+from safetensors import SafetensorError
+
+from wordpin.corpus.encoded import Sentences
+from wordpin.corpus.rare import RareSpans, rare_words
+from wordpin.corpus.removed import Removed
+from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.errors import UserError
+from wordpin.generation.constraints.base import ModelInfo
+from wordpin.generation.writers.base import BundleContents, Writer
+from wordpin.generation.writers.bundling import load_writer, pack_writer
+from wordpin.generation.writers.registry import writer_named
+from wordpin.generation.writers.rules import SearchRules
+from wordpin.generation.writers.texts import split_rows
+from wordpin.lineage.descent import ancestors_in
+from wordpin.lineage.learned import LEARNED, load_learned
+from wordpin.lineage.manifest import FIRST_WRITER, Base, Manifest, Origin
+from wordpin.models.sampling.settings import WritingSettings
+from wordpin.models.training.settings import Device
+from wordpin.paths import CorpusPaths
+from wordpin.storage import read_json, sha256_of
+from wordpin.text.forms import is_english
+from wordpin.text.rules import TOKENS_VERSION
+
+
+@dataclass(frozen=True)
+class Bundle:
+    manifest: Manifest
+    writer: Writer
+
+    @classmethod
+    def load(cls, folder: Path, device: Device = "auto") -> Self:
+        manifest = Manifest.load(folder)
+        if changed := manifest.changed_files(folder):
+            if changed[0].relative_to(folder).as_posix() not in manifest.files:
+                raise UserError(f"{changed[0]} was added: the bundle's manifest does not list it. Remove it.")
+            raise UserError(f"{changed[0]} is missing or was changed. Restore it, or run `dvc repro`.")
+        writer_named(manifest.writer)  # it refuses a writer of a later release
+        try:
+            return cls(manifest, load_writer(manifest.writer, _stored(folder, manifest, device)))
+        except (SafetensorError, ArrowInvalid) as error:  # the manifest was changed with the file
+            raise UserError(f"A file in {folder} is damaged ({error}). Restore it, or run `dvc repro`.") from error
+
+
+def _stored(folder: Path, manifest: Manifest, device: Device) -> BundleContents:
+    settings = WritingSettings(**manifest.writing)
+    vocabulary = Vocabulary.load(folder / "vocabulary.parquet")
+    rules = manifest.rules if manifest.format_version >= 3 else {}
+    info = ModelInfo(
+        tokeniser=manifest.tokeniser,
+        attributes=manifest.attributes,
+        threshold=settings.threshold,
+        length_limits=manifest.lengths,
+        usual_lengths=(settings.shortest, settings.longest),
+        spare_tokens=rules.get("spare_tokens", SearchRules.spare_tokens),
+        vocabulary=vocabulary,
+        is_english=is_english(vocabulary.ids),
+        end_marks=tuple(vocabulary.decode(manifest.end_marks)),
+        holds_removed=Removed.load(folder).is_in,
+        holds_rare_span=RareSpans.load(folder, vocabulary).is_in,
+    )
+    return BundleContents(
+        folder=folder,
+        files=manifest.files,
+        info=info,
+        end_marks=manifest.end_marks,
+        writing=settings,
+        parameters=manifest.parameters,
+        rules=rules,
+        base=dict(manifest.base or {}),
+        device=device,
+    )
+
+
+def write_bundle(paths: CorpusPaths, folder: Path, origin: Origin, rules: SearchRules | None = None) -> Manifest:
+    """Without `rules`, it gets its writer's usual ones."""
+    train, vocabulary = Sentences.load(paths.encoded("train")), Vocabulary.load(paths.vocabulary)
+    attributes, limits = read_json(paths.attributes)["attributes"], origin.parameters["sentences"]
+    writer = origin.parameters.get("writer", FIRST_WRITER)
+    kind = writer_named(writer)
+    folder.mkdir()
+    shutil.copyfile(paths.vocabulary, folder / "vocabulary.parquet")
+    Removed.save(folder, set(Removed.load(paths.splits).keys.tolist()))
+    base = pack_writer(writer, paths, folder, train, origin.parameters)
+    _save_rare_spans(paths, folder, vocabulary, kind.knows_only_vocabulary)
+    files = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    manifest = Manifest(
+        **dict(origin),
+        corpus=paths.name,
+        attributes=attributes,
+        label_counts=label_counts(train, attributes),
+        lengths=(limits["min_tokens"], limits["max_tokens"]),
+        end_marks=train.end_marks(vocabulary),
+        writing=origin.parameters["writing"],
+        rules=asdict(rules or kind.rules),
+        writer=writer,
+        base=Base(**base) if base else None,
+        learned={part: int(rows.sum()) for part, rows in load_learned(folder / LEARNED).items()},
+        ancestors=ancestors_in(folder / "writer"),
+        tokens_version=TOKENS_VERSION,
+        files={name: sha256_of(folder / name) for name in files},
+    )
+    manifest.save(folder)
+    return manifest
+
+
+def _save_rare_spans(paths: CorpusPaths, folder: Path, vocabulary: Vocabulary, knows_only_vocabulary: bool) -> None:
+    """A hash confirms a guess, so the bundle gets only those of the spans that its writer may have learned."""
+    parts = [rows for part, rows in load_learned(folder / LEARNED).items() if part != "discriminators"]
+    cased = split_rows(paths, "train", "cased", len(parts[0])).filter(np.any(parts, axis=0))
+    sentences: Iterable[list[str]] = (text.lower().split(" ") for text in cased.to_pylist())
+    if knows_only_vocabulary:
+        sentences = (vocabulary.decode(vocabulary.encode(tokens)) for tokens in sentences)
+    RareSpans.save(folder, sentences, rare_words(paths.split("train")), vocabulary)
+
+
+def label_counts(sentences: Sentences, attributes: dict[str, list[str]]) -> dict[str, dict[str, int]]:
+    return {
+        attribute: {value: int((sentences.labels[attribute] == index).sum()) for index, value in enumerate(values)}
+        for attribute, values in attributes.items()
+    }

@@ -1,0 +1,48 @@
+"""Lets a pinned or allowed word stand in any of its forms: "run" as runs, ran or running. English only."""
+
+import argparse
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from typing import Self
+
+from pydantic import StrictBool
+
+from wordpin.generation.constraints.base import Constraint, Constraints
+from wordpin.generation.constraints.decoding_plan import DecodingPlan
+from wordpin.text.forms import forms_of, own_forms_of
+from wordpin.text.tokens import Phrase
+
+
+@dataclass(frozen=True)
+class Inflect(Constraint):
+    key, value_type, expects = "inflect", StrictBool, "true or false"
+
+    is_on: bool
+
+    @staticmethod
+    def add_flags(parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("--inflect", action="store_true", help="pinned and allowed words may take any form")
+
+    @classmethod
+    def parse(cls, value: bool | None, earlier: Constraints) -> Self:
+        return cls(bool(value))
+
+    def planned(self, plan: DecodingPlan) -> DecodingPlan:
+        return replace(plan, inflect=self.is_on)
+
+    def forms(self, phrase: Phrase) -> set[Phrase]:
+        """Of every word that it may be a form of. A list that allows "left" may mean "leave"."""
+        return self._varied(phrase, forms_of)
+
+    def own_forms(self, phrase: Phrase) -> set[Phrase]:
+        """For a pin, which must stay the word that it is: "rose" does not become "rising"."""
+        return self._varied(phrase, own_forms_of)
+
+    def _varied(self, phrase: Phrase, forms: Callable[[str], Collection[str]]) -> set[Phrase]:
+        """The first or the last word may change, as in "looked up" and "ice creams". One with capitals is a name."""
+        found = {phrase}
+        if self.is_on and phrase[0].islower():
+            found |= {(form, *phrase[1:]) for form in forms(phrase[0])}
+        if self.is_on and phrase[-1].islower():
+            found |= {(*phrase[:-1], form) for form in forms(phrase[-1])}
+        return found

@@ -1,0 +1,78 @@
+"""Labels, such as a sentiment. The generator's own discriminator must see each in the sentence."""
+
+import argparse
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator
+
+from wordpin.errors import UserError
+from wordpin.generation.constraints.base import Candidate, Constraint, Constraints
+from wordpin.generation.constraints.decoding_plan import DecodingPlan
+from wordpin.generation.constraints.values import Text
+from wordpin.text.spelling import fold
+
+
+@dataclass(frozen=True)
+class Labels(Constraint):
+    key, expects = "labels", "a mapping from each attribute to a value"
+    value_type = dict[Text, Annotated[Text, BeforeValidator(lambda v: str(v) if isinstance(v, int) else v)]]
+    json_type = dict[str, str | int]
+
+    values: dict[str, str]
+    thresholds: Mapping[str, float]
+
+    @staticmethod
+    def add_flags(parser: argparse.ArgumentParser) -> None:
+        meaning = "such as sentiment=positive"
+        parser.add_argument("--label", dest="labels", metavar="ATTR=VALUE", action="append", help=meaning)
+
+    @staticmethod
+    def from_flag(value: list[str]) -> dict[str, str]:
+        labels: dict[str, str] = {}
+        for label in value:
+            attribute, equals, wanted = label.partition("=")
+            if not equals:
+                raise UserError(f"--label takes ATTR=VALUE, such as sentiment=positive, not {label!r}.")
+            if labels.setdefault(attribute, wanted) != wanted:
+                raise UserError(f"{attribute} is given two values.")
+        return labels
+
+    @staticmethod
+    def merged(from_flags: dict[str, str], from_line: dict[str, str]) -> dict[str, str]:
+        return from_flags | from_line
+
+    @classmethod
+    def parse(cls, value: dict[str, str] | None, earlier: Constraints) -> Self:
+        attributes = earlier.info.attributes
+        names = {fold(name): name for name in attributes}
+        labels: dict[str, str] = {}
+        for given, wanted in (value or {}).items():
+            if fold(given) not in names:
+                has = f"It has: {', '.join(attributes)}." if attributes else "Its corpus has no labels."
+                raise UserError(f"This model has no attribute {given!r}. {has}")
+            known = attributes[name := names[fold(given)]]
+            if fold(wanted) not in known:
+                raise UserError(f"{wanted!r} is not a value of {name}. Its values: {', '.join(known)}.")
+            if labels.setdefault(name, fold(wanted)) != fold(wanted):
+                raise UserError(f"{name} is given two values.")
+        return cls(dict(sorted(labels.items())), earlier.info.thresholds)
+
+    def planned(self, plan: DecodingPlan) -> DecodingPlan:
+        return replace(plan, labels=self.values)
+
+    def fault(self, candidate: Candidate) -> str | None:
+        return missed_label(candidate.labels, candidate.best_others, self.thresholds)
+
+
+def missed_label(
+    wanted: Mapping[str, float], best_others: Mapping[str, float], thresholds: Mapping[str, float]
+) -> str | None:
+    """Each attribute's wanted value must be above its threshold, and likelier than any other value."""
+    for attribute, probability in wanted.items():
+        if not probability > (threshold := thresholds[attribute]):
+            return f"had the wanted {attribute} with a probability of {threshold} or less"
+        if not probability > best_others.get(attribute, 0):
+            return f"had a likelier value of {attribute} than the wanted one"
+    return None

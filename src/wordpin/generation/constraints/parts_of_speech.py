@@ -1,0 +1,116 @@
+"""A pinned word's part of speech: one that the request asks for, or one that makes a form belong to its word.
+
+"Left" is a form of "leave" only as a verb. The critic tags the sentence, so without it drafts are only steered.
+"""
+
+import argparse
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+from wordpin.errors import UserError
+from wordpin.generation.constraints.base import Candidate, Constraint, Constraints
+from wordpin.generation.constraints.decoding_plan import DecodingPlan, Pin
+from wordpin.generation.constraints.values import Text
+from wordpin.generation.constraints.words import Words
+from wordpin.text.forms import PARTS_OF_SPEECH, forms_by_part, parts_of
+from wordpin.text.tokens import Phrase, lowered
+
+NAMES = "noun, verb, adjective or adverb"
+# Words that the prompt may put before a pin, to show how it is meant.
+CUES = {"noun": ("the", "a", "his"), "verb": ("to", "will", "they"), "adjective": ("is", "a", "very"), "adverb": ()}
+DETERMINERS = frozenset({"a", "an", "the", "my", "your", "his", "its", "our", "their", "every"})
+BEFORE_VERBS = frozenset({"i", "we", "they", "he", "she", "would", "could", "should", "don't", "didn't", "can't"})
+NEVER_AFTER = {"noun": BEFORE_VERBS, "adjective": BEFORE_VERBS, "verb": DETERMINERS, "adverb": DETERMINERS}
+
+
+@dataclass(frozen=True)
+class PartsOfSpeech(Constraint):
+    key, value_type = "pos", dict[Text, Literal[*PARTS_OF_SPEECH]]  # type: ignore[valid-type]
+    expects = f"a mapping from pinned words to {NAMES}"
+
+    words: Words
+    asked: dict[str, str]  # by the text of its pin
+    never_after: dict[str, frozenset[str]]  # for each form of those pins, the words that rule its part out
+
+    @staticmethod
+    def add_flags(parser: argparse.ArgumentParser) -> None:
+        parser.add_argument("--pos", metavar="WORD=PART", action="append", help=f"a pinned word is a {NAMES}")
+
+    @staticmethod
+    def from_flag(value: list[str]) -> dict[str, str]:
+        parts: dict[str, str] = {}
+        for entry in value:
+            word, _, part = (text.strip() for text in entry.rpartition("="))
+            if not word or part.lower() not in PARTS_OF_SPEECH:
+                raise UserError(f"--pos takes a word and {NAMES}, such as book=verb, not {entry!r}.")
+            if parts.setdefault(word, part.lower()) != part.lower():
+                raise UserError(f"{word!r} is given two parts of speech.")
+        return parts
+
+    @staticmethod
+    def merged(from_flags: dict[str, str], from_line: dict[str, str]) -> dict[str, str]:
+        return from_flags | from_line
+
+    @classmethod
+    def parse(cls, value: Mapping[str, str] | None, earlier: Constraints) -> Self:
+        words, asked = earlier[Words], dict[str, str]()
+        for word, part in (value or {}).items():
+            named = [pin.text for pin in words.pins if word.lower() in names_of(pin.text)]
+            if not named:
+                raise UserError(f"{word!r} is given a part of speech, but it is not pinned.")
+            if any(asked.setdefault(text, part) != part for text in named):
+                raise UserError(f"{named[0]!r} is given two parts of speech.")
+        forms = ((form, asked[pin.text]) for pin in words.pins if pin.text in asked for (form,) in _single(pin))
+        return cls(words, asked, {form: NEVER_AFTER[part] for form, part in forms if parts_of(form) != {part}})
+
+    def planned(self, plan: DecodingPlan) -> DecodingPlan:
+        pins = (_as_part(pin, self.asked[pin.text]) if pin.text in self.asked else pin for pin in plan.pins)
+        return replace(plan, pins=tuple(pins))
+
+    def may_follow(self, before: Phrase, token: str) -> bool:
+        return not (self.never_after and before and before[-1].lower() in self.never_after.get(token, ()))
+
+    def fault(self, candidate: Candidate) -> str | None:
+        for pin, (start, end) in self.words.spans(candidate) if candidate.reading else ():
+            written = candidate.text[start:end].lower()
+            parts, known = self._permitted(pin, written), parts_of(written)
+            # The dictionary is surer than the tagger, where it allows nothing else.
+            if not parts or (known and known <= parts):
+                continue
+            # Either end may be a phrase's head: "back up", "special effects".
+            tags = {candidate.part_of_speech(start), candidate.part_of_speech(start + written.rfind(" ") + 1)}
+            # Some lists call "my" an adjective.
+            is_function_word = tags == {"other"} and known.isdisjoint(parts)
+            if tags.isdisjoint(parts) and not is_function_word:
+                return "had a pinned word as another part of speech"
+        return None
+
+    def _permitted(self, pin: Pin, written: str) -> set[str]:
+        """Empty if any will do."""
+        if pin.text in self.asked:
+            return {self.asked[pin.text]}
+        typed = [option[0] for option in map(lowered, pin.asked) if len(option) == 1]
+        if written in typed:
+            return set()
+        return {part for word in typed for part, forms in forms_by_part(word).items() if written in forms}
+
+
+def names_of(pin: str) -> list[str]:
+    """By which a request may give it a part of speech: its whole text, or one of its alternatives."""
+    return [pin.lower(), *pin.lower().split("|")]
+
+
+def _single(pin: Pin) -> list[Phrase]:
+    return [option for option in pin.options if len(option) == 1]
+
+
+def _as_part(pin: Pin, part: str) -> Pin:
+    """Without the forms that it has only as another part, and with cues for the prompt."""
+    typed = set(map(lowered, pin.asked))
+    words = [option for option in pin.asked if len(option) == 1]
+    forms = {(form,) for (word,) in words for form in forms_by_part(word.lower()).get(part, ())}
+    options = tuple(option for option in pin.options if len(option) > 1 or option in typed | forms)
+    unclear = [word for (word,) in words if parts_of(word.lower()) != {part}]
+    cued = tuple((cue, word) for word in unclear for cue in CUES[part])
+    return replace(pin, options=options, cued=cued, part_of_speech=part)

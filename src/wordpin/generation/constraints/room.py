@@ -1,0 +1,50 @@
+"""Refuses pins that cannot all stand in one written sentence, before any draft is spent on them."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Self
+
+from wordpin.errors import UserError
+from wordpin.generation.constraints.ban import Ban
+from wordpin.generation.constraints.base import Constraint, Constraints
+from wordpin.generation.constraints.decoding_plan import DecodingPlan, fit_in
+from wordpin.text.tokens import Phrase
+
+MOST_WAYS = 1000  # of choosing among alternatives that are tried; past that, a request is left to the search
+
+
+@dataclass(frozen=True)
+class Room(Constraint):
+    @classmethod
+    def parse(cls, value: None, earlier: Constraints) -> Self:
+        plan = earlier.plan
+        refusal = f"The words do not fit together in a sentence of at most {plan.longest} {plan.unit.name}"
+        if not _may_overlap(plan) and not fit_in(plan.pins, plan.longest):
+            raise UserError(f"{refusal}.")
+        # Where only words count, a comma can part two neighbours.
+        if plan.unit.counts_marks and _must_break(plan, earlier[Ban]):
+            raise UserError(f"{refusal} without forming a banned phrase.")
+        return cls()
+
+
+def _may_overlap(plan: DecodingPlan) -> bool:
+    """As "the plot" and "plot was" can. Two pins never share one occurrence, so "very" twice needs two places."""
+    phrases = {pin.options for pin in plan.pins}
+    holders = Counter(token for options in phrases for token in {token for option in options for token in option})
+    return max(holders.values(), default=0) > 1
+
+
+def _must_break(plan: DecodingPlan, ban: Ban) -> bool:
+    """Whether the pins with positions spell a banned phrase, whichever alternatives are chosen."""
+    rows: set[Phrase] = {()}  # the start of a sentence, with an empty token where no pin stands
+    for pin in sorted((pin for pin in plan.pins if pin.position), key=lambda pin: pin.cells[0]):
+        start = pin.cells[0] - 1
+        longer = (
+            (*row[:start], *[""] * (start - len(row)), *option, *row[start + len(option) :])
+            for row in rows
+            for option in pin.options
+        )
+        rows = {row for row in longer if not ban.is_broken_by(row)}
+        if len(rows) > MOST_WAYS:
+            return False
+    return not rows

@@ -1,0 +1,91 @@
+"""Gathers where a generator came from, for its manifest, and renders the manifest as a model card."""
+
+import platform
+from importlib.metadata import version
+from typing import Any
+
+from wordpin.corpus.settings import SPLITS
+from wordpin.generation.writers.registry import writer_named
+from wordpin.lineage.git import git_state
+from wordpin.lineage.manifest import Build, DataCheck, Manifest, Origin, Source
+from wordpin.paths import CorpusPaths
+from wordpin.storage import read_json, sha256_of
+from wordpin.tables import Table, page
+from wordpin.version import __version__
+
+LIBRARIES = (
+    "torch",
+    "numpy",
+    "polars",
+    "pyarrow",
+    "safetensors",
+    "transformers",
+    "peft",
+    "great-expectations",
+    "dvc",
+)
+
+
+def origin_of(paths: CorpusPaths, parameters: dict[str, Any]) -> Origin:
+    splits = [path_of(name) for path_of in (paths.split, paths.encoded) for name in SPLITS]
+    checks = read_json(paths.checks)["checks"]
+    libraries = {"python": platform.python_version(), "wordpin": __version__}
+    libraries |= {name: version(name) for name in LIBRARIES}
+    return Origin(
+        sources=Source(**read_json(paths.source_record)),
+        word_vectors=Source(**read_json(paths.glove_record)),
+        splits={path.relative_to(paths.data).as_posix(): sha256_of(path) for path in splits},
+        sentences=read_json(paths.split_counts)["splits"],
+        checks=[DataCheck(**{key: check[key] for key in DataCheck.model_fields}) for check in checks],
+        parameters=parameters,
+        build=Build(**git_state(), libraries=libraries),
+    )
+
+
+def writer_facts(manifest: Manifest) -> dict[str, str]:
+    """For the model card and the report."""
+    facts = {"Writer": writer_named(manifest.writer).description}
+    if base := manifest.base:
+        facts["Base model"] = f"{base.name} at revision {base.revision}" if base.revision else f"the folder {base.name}"
+        facts["Licence of the base model"] = base.licence or "not recorded; see its model card"
+    if manifest.ancestors:
+        facts["Ancestors, latest first"] = ", ".join(digest[:12] for digest in manifest.ancestors)
+    learned = ", ".join(f"{part} {count:,}" for part, count in manifest.learned.items())
+    return facts | {
+        "Sentences learned from": learned or "not recorded by the release that built it; it may be a part of train",
+        "Sentences in the splits": ", ".join(f"{name} {count:,}" for name, count in manifest.sentences.items()),
+    }
+
+
+def model_card(manifest: Manifest) -> str:
+    build, sources = manifest.build, manifest.sources
+    commit = f"{build.commit}{', with uncommitted changes' if build.modified else ''}" if build.commit else "none"
+    summary = {
+        "Digest": manifest.digest,
+        **writer_facts(manifest),
+        "Lengths": "{} to {} tokens".format(*manifest.lengths),
+        **{f"Label {attribute}": ", ".join(values) for attribute, values in manifest.attributes.items()},
+        "Licence of the text": sources.licence or "not stated",
+        "Credit": sources.credit or "not stated",
+        "Commit": commit,
+        "Libraries": ", ".join(f"{name} {number}" for name, number in build.libraries.items()),
+    }
+    hashes = {
+        **{f"source/{name}": digest for name, digest in sources.sha256.items()},
+        **{f"base model/{name}": digest for name, digest in (manifest.base.sha256 if manifest.base else {}).items()},
+        **manifest.splits,
+        **manifest.files,
+    }
+    checks = [[check.name, check.rule, check.found, check.passed] for check in manifest.checks]
+    heading = (
+        f"Sentence generator for {manifest.corpus}\n\n"
+        "It writes example sentences with given words, positions, length and labels: `wordpin generate --model "
+        "FOLDER`. It is a small model. Its sentences can be ungrammatical, untrue or offensive, and can repeat "
+        "phrases and names from its training text. manifest.json has every setting."
+    )
+    tables = [
+        Table("Summary", ["", ""], list(summary.items())),
+        Table("Data checks", ["check", "expected", "found", "passed"], checks),
+        Table("Files", ["file", "SHA-256"], list(hashes.items())),
+    ]
+    return page(heading, tables)

@@ -1,0 +1,90 @@
+"""A request as a person or a program gives it. This checks its shape; each constraint checks its own meaning."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Annotated, Any, Self
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from wordpin.errors import UserError
+from wordpin.generation.constraints.parts_of_speech import names_of
+from wordpin.generation.constraints.registry import CONSTRAINTS
+from wordpin.generation.constraints.values import Whole
+
+MAX_SENTENCES = 1000
+OWN_KEYS: dict[str, tuple[Any, str]] = {
+    "n": (Annotated[Whole, Field(ge=1, le=MAX_SENTENCES)], f"a whole number from 1 to {MAX_SENTENCES:,}"),
+    "seed": (Annotated[Whole, Field(ge=0, lt=2**63)], "a whole number from 0 to 2^63 - 1"),
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    values: dict[str, Any] = field(default_factory=dict)  # of the constraints that are set, by key
+    n: int = 5
+    seed: int = 0
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any]) -> Self:
+        """A key whose value is None counts as left out."""
+        if not isinstance(given, Mapping):
+            raise UserError(f"A request maps keys such as words and length to values. It is not {given!r:.40}.")
+        keys = [*(kind.key for kind in CONSTRAINTS), *OWN_KEYS]
+        for key in given:
+            if key not in keys:
+                raise UserError(f"A request has no key {key!r}. Its keys are {', '.join(keys)}.")
+        values = {key: _validated(key, given[key]) for key in keys if given.get(key) is not None}
+        own = {key: values.pop(key) for key in OWN_KEYS if key in values}
+        return cls(values, **own)
+
+    def with_line(self, line: Mapping[str, Any]) -> Self:
+        """This request of the flags, joined with a line of a requests file."""
+        own = self.of(line)
+        both = {
+            k.key: _validated(k.key, k.merged(self.values[k.key], own.values[k.key]))
+            for k in CONSTRAINTS
+            if k.key in self.values and k.key in own.values
+        }
+        # A long list of the flags is shared, not copied.
+        values = self.values | own.values | both
+        counts = {key: getattr(self if line.get(key) is None else own, key) for key in OWN_KEYS}
+        return type(self)({k.key: values[k.key] for k in CONSTRAINTS if k.key in values}, **counts)
+
+    def with_parts(self, parts: Mapping[str, str]) -> Self:
+        """With the parts of speech of those words that it pins, unless it has its own for them."""
+        pinned = {name for text, _ in self.values.get("words", ()) for name in names_of(text)}
+        own = {word: part for word, part in parts.items() if word.lower() in pinned}
+        return self.with_line({"pos": own | self.values.get("pos", {})}) if own else self
+
+    @property
+    def heading(self) -> str:
+        return ", ".join(text.replace("|", "/") for text, _ in self.values.get("words", ()))
+
+    @property
+    def constraints_as_json(self) -> dict[str, Any]:
+        """Those that are set, in a form that `of` reads back."""
+        return {key: _plain(value) for key, value in self.values.items() if value}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [item if type(item) is str else _plain(item) for item in value]
+    return dict(value) if isinstance(value, dict) else value
+
+
+@cache
+def _reader(key: str) -> tuple[TypeAdapter[Any], str]:
+    value_type, expects = ({kind.key: (kind.value_type, kind.expects) for kind in CONSTRAINTS} | OWN_KEYS)[key]
+    return TypeAdapter(value_type), expects
+
+
+def _validated(key: str, value: Any) -> Any:
+    adapter, expects = _reader(key)
+    try:
+        return adapter.validate_python(value)
+    except ValidationError as error:
+        problem = error.errors()[0]
+    if isinstance(cause := problem.get("ctx", {}).get("error"), UserError):
+        raise cause
+    raise UserError(f"{key} must be {expects}, not {problem['input']!r:.40}.")

@@ -1,0 +1,137 @@
+"""Finds sentences for one request, in rounds: the writer drafts, the critic ranks, and the best that obey are kept.
+
+A round never depends on how many sentences are wanted or on other requests, so asking for more only continues the
+same sequence.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordpin.generation.constraints.base import Candidate, Constraints
+from wordpin.generation.constraints.novelty import REMOVED
+from wordpin.generation.gibbs import GibbsSampler
+from wordpin.generation.ranking import merit, telling
+from wordpin.generation.writers.base import Draft, Steps, Writer
+from wordpin.text.tokens import Phrase, phrases
+
+Reranker = Callable[[list[str]], NDArray[np.float64]]  # each text's mean log-probability of a token
+
+
+class ScoredCandidate(NamedTuple):
+    candidate: Candidate
+    score: float  # without the merit of its sense and labels, which the Gibbs sampler may change
+    draft: Draft  # that it comes from
+
+    @property
+    def pairs(self) -> set[Phrase]:
+        return set(phrases(["", *self.candidate.tokens], 2))
+
+
+class Search:
+    def __init__(self, writer: Writer, constraints: Constraints, seed: int, reranker: Reranker | None) -> None:
+        self.constraints, self._rules, self._reranker = constraints, writer.rules, reranker
+        self._most_kept, critic = writer.max_kept_per_round, constraints.info.critic
+        self._drafting, self._taken = writer.draft(constraints, seed), list[ScoredCandidate]()
+        self._gibbs = GibbsSampler(critic.masked, constraints, writer.rules, seed) if critic else None
+        self._withheld = 0
+        self.found: list[tuple[int, ScoredCandidate]] = []  # each with its index in the request's sequence
+
+    def steps(self, wanted: int, known: Collection[list[str]] = ()) -> Steps[None]:
+        """Until so many are found whose tokens are not `known`, or rounds stop finding any."""
+        rounds = 0
+        while True:
+            entrants = self._entrants((yield from self._drafting.round()))
+            if self._gibbs:
+                entrants = yield from self._criticised(entrants, self._gibbs)
+            rounds += 1
+            self._keep(entrants, wanted, known)
+            if len(self.found) == wanted or rounds >= self._rules.spare_rounds + len(self._taken) - self._withheld:
+                return
+            yield None
+
+    @property
+    def outcome(self) -> str:
+        """What became of the drafts, which explains a shortfall."""
+        tally = self._drafting.tally
+        causes = "; ".join(f"{count:,} {fault}" for fault, count in tally.faults.most_common())
+        return f"Of {tally.drafted:,} drafts, {causes}."
+
+    def _entrants(self, drafts: list[Draft]) -> list[ScoredCandidate]:
+        candidates = self.constraints.candidates([self.constraints.printed(draft.text) for draft in drafts])
+        entrants = [ScoredCandidate(each, draft.score, draft) for draft, each in zip(drafts, candidates, strict=True)]
+        if not self._reranker or not entrants:
+            return entrants
+        best = self._best_of(entrants, self._rules.reranked * self._most_kept)
+        return _credited(best, self._rules.reranker_weight * self._reranker([each.candidate.text for each in best]))
+
+    def _criticised(self, entrants: list[ScoredCandidate], gibbs: GibbsSampler) -> Steps[list[ScoredCandidate]]:
+        """The critic costs about as much as a draft, so each of its steps takes only the best of the one before."""
+        rules, effort = self._rules, self.constraints.plan.effort
+        if effort == "quick":  # nothing will be mended
+            entrants = self._sound(entrants)
+        best = self._best_of(entrants, rules.at_effort(rules.criticised, effort))
+        read = self.constraints.criticised([each.candidate for each in best])
+        if effort == "quick":
+            return [each._replace(candidate=candidate) for each, candidate in zip(best, read, strict=True)]
+        mended = yield from gibbs.mended(read)
+        # The writer's score was for the draft as it stood.
+        usual = max((each.score for each in best), default=0) - rules.gibbs_cost
+        best = [
+            ScoredCandidate(after, each.score if after is before else max(each.score, usual), each.draft)
+            for each, before, after in zip(best, read, mended, strict=True)
+        ]
+        best = self._best_of(best, rules.at_effort(rules.told, effort))
+        return _credited(best, rules.telling_weight * telling([each.candidate for each in best], self.constraints))
+
+    def _sound(self, entrants: list[ScoredCandidate]) -> list[ScoredCandidate]:
+        faults = [self.constraints.fault(each.candidate) for each in entrants]
+        self._drafting.tally.faults.update(filter(None, faults))
+        return [each for each, fault in zip(entrants, faults, strict=True) if not fault]
+
+    def _best_of(self, entrants: list[ScoredCandidate], count: int) -> list[ScoredCandidate]:
+        """Never fewer than a round may keep. Those with a fault come last, since they may still be mended."""
+        faults = [self.constraints.fault(each.candidate) for each in entrants]
+        order = sorted(range(len(entrants)), key=lambda at: (bool(faults[at]), -self._rank(entrants[at])))
+        count = max(count, self._most_kept)
+        self._drafting.tally.faults.update(filter(None, (faults[at] for at in order[count:])))
+        return [entrants[at] for at in order[:count]]
+
+    def _rank(self, entrant: ScoredCandidate) -> float:
+        return entrant.score + merit(entrant.candidate, self._rules)
+
+    def _keep(self, waiting: list[ScoredCandidate], wanted: int, known: Collection[list[str]]) -> None:
+        enough = len(self._taken) + self._most_kept
+        while waiting and len(self._taken) < enough and len(self.found) < wanted:
+            entrant = waiting.pop(self._next(waiting))
+            if fault := self.constraints.fault(entrant.candidate):
+                self._drafting.tally.faults[fault] += 1
+                continue
+            if self.constraints.is_removed_since(entrant.candidate):
+                # It keeps its index, so that the receipts of later sentences still replay.
+                self._drafting.tally.faults[REMOVED] += 1
+                self._withheld += 1
+            elif entrant.candidate.tokens not in known:
+                self.found.append((len(self._taken), entrant))
+            self._taken.append(entrant)
+            self.constraints.remember(entrant.candidate)
+
+    def _next(self, waiting: list[ScoredCandidate]) -> int:
+        """For variety, drafts that echo recent sentences are marked down."""
+        rules, recent = self._rules, self._taken[-self._rules.memory :]
+        pairs = {pair for each in recent for pair in each.pairs}
+        pins = Counter(each.draft.first_pin for each in recent[-self._most_kept :])
+        scores = [
+            self._rank(each)
+            - rules.shared_pair * len(pairs & each.pairs)
+            - rules.same_place * pins[each.draft.first_pin]
+            for each in waiting
+        ]
+        return scores.index(max(scores))
+
+
+def _credited(entrants: list[ScoredCandidate], credits: Iterable[float]) -> list[ScoredCandidate]:
+    return [each._replace(score=each.score + credit) for each, credit in zip(entrants, credits, strict=True)]

@@ -1,0 +1,301 @@
+"""A loaded generator that answers requests: request, constraints, drafts, check, rank, receipt."""
+
+import itertools
+import os
+import re
+import tempfile
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+import torch
+
+from wordpin.calls import Call, OutOfTimeError, current_call, stop_if_over
+from wordpin.console import say
+from wordpin.corpus.removed import Removed
+from wordpin.errors import SetupError, TransientError, UserError
+from wordpin.generation.bundle import Bundle
+from wordpin.generation.constraints import registry
+from wordpin.generation.constraints.base import Constraints, ModelInfo
+from wordpin.generation.exclusions import Stated, Withdrawal, stated_in, withdrawal_of, withdrawal_since
+from wordpin.generation.loop import SearchLoop, SearchTask
+from wordpin.generation.receipts import ListsOnce, receipt_of
+from wordpin.generation.request import Request
+from wordpin.generation.search import Search
+from wordpin.generation.sentence import Answer, Sentence, sentence_of
+from wordpin.generation.writers.base import Writer, misspelt_words
+from wordpin.generation.writers.bundling import load_without_bundle
+from wordpin.generation.writers.registry import is_standalone
+from wordpin.inference.critic.critic import Critic, load_critic
+from wordpin.inference.hub.files import find_model
+from wordpin.inference.hub.judges import CausalModel
+from wordpin.lineage.manifest import Manifest, digest_of
+from wordpin.lineage.signing import verified_copy
+from wordpin.models.training.settings import Device
+from wordpin.paths import project_of
+
+if TYPE_CHECKING:
+    from wordpin.generation.real import RealSentences
+
+MAX_SENTENCES_A_CALL = 2000
+LOOKAHEAD = 4  # batches of requests that are begun beyond the one whose answer is due
+QUICK_WEIGHT = 0.5  # a request with few drafts takes less of a batch
+OUT_OF_TIME = "The time limit was reached."
+UNTAGGED = "Parts of speech are not checked. That needs the critic, which is for English, and must be switched on."
+
+
+@dataclass
+class _Begun:
+    """A request on its way."""
+
+    request: Request
+    real: list[Sentence] = field(default_factory=list)
+    search: Search | None = None
+    job: SearchTask | None = None
+    error: UserError | OutOfTimeError | None = None
+
+
+class Service:
+    """The inside of `Generator`, for wordpin's own commands and stages."""
+
+    def __init__(
+        self,
+        writer: Writer,
+        digest: str,
+        reranker: str | None = None,
+        manifest: Manifest | None = None,
+        root: Path | None = None,
+    ) -> None:
+        """`root` is the project that holds the model's corpus, if one is at hand."""
+        self.writer, self.digest, self.manifest, self.root = writer, digest, manifest, root
+        self.folder: Path | None = None  # of its bundle, while it is open
+        self._removed: tuple[Stated | None, Removed] = None, Removed()
+        self.loop = SearchLoop(writer.runtime, writer.batch_size)
+        self.reranker = CausalModel(find_model(reranker)) if reranker else None
+        self.reranker_facts: dict[str, Any] = {}
+        if self.reranker:
+            self.reranker_facts = {"reranker": reranker, "reranker_sha256": self.reranker.files.weights}
+
+    @classmethod
+    def load(cls, *arguments: Any, **options: Any) -> Self:
+        """As `opened`, and ready to write."""
+        with cls.opened(*arguments, **options) as service:
+            service.prepare()
+            return service
+
+    def prepare(self) -> None:
+        if not self.writer.is_local:
+            self.writer.check(registry.parse({}, self.writer.info))  # it needs its address
+        _ = self.critic, self.removed_since()
+
+    @classmethod
+    @contextmanager
+    def opened(
+        cls,
+        model: str | os.PathLike[str],
+        reranker: str | None = None,
+        key: str | os.PathLike[str] | None = None,
+        device: Device = "auto",
+        name: str | None = None,
+    ) -> Iterator[Self]:
+        """Opens a bundle's folder, hf:NAME or openai:NAME. Messages call it `name`, if that is given.
+
+        With a `key`, a verified copy of the bundle is loaded, which stays on disk until the block ends.
+        """
+        if is_standalone(str(model)):
+            if key is not None:
+                raise UserError(f"{model} has no signature of wordpin's, so it is refused under a key.")
+            writer, facts = load_without_bundle(str(model), device)
+            yield cls(writer, digest_of(facts), reranker)
+            return
+        with tempfile.TemporaryDirectory() as temporary:
+            folder = Path(model).expanduser()
+            if key is not None:
+                folder = verified_copy(folder, key, Path(temporary, "copy"), name or str(model))
+            bundle = Bundle.load(folder, device)
+            service = cls.of(bundle, reranker, project_of(Path(model).expanduser(), bundle.manifest.corpus))
+            service.folder = folder
+            yield service
+
+    @classmethod
+    def of(cls, bundle: Bundle, reranker: str | None = None, root: Path | None = None) -> Self:
+        return cls(bundle.writer, bundle.manifest.digest, reranker, bundle.manifest, root)
+
+    @cached_property
+    def corpus(self) -> "RealSentences":
+        if not self.manifest or not self.root:
+            raise UserError("Real sentences come from the model's corpus, so work in the project that built it.")
+        from wordpin.generation.real import RealSentences  # polars takes a moment to import
+
+        return RealSentences(self.root, self.manifest)
+
+    @cached_property
+    def critic(self) -> Critic | None:
+        """It is loaded when it is first needed, so that `replay` can put None here for a receipt that names none.
+
+        A bundle writes offline too. So single sentences go on without a critic that cannot be had, and have no `sense`.
+        """
+        try:
+            return self._load_critic()
+        except TransientError as error:
+            say(f"wordpin: Sentences are not checked for sense, and will be poorer. {error}")
+            return None
+
+    def require_critic(self) -> None:
+        """For work that relies on the critic, such as a data set. It stops unless the user chose to go without."""
+        self.critic = self._load_critic()
+
+    def _load_critic(self) -> Critic | None:
+        device = self.writer.runtime.device if self.writer.runtime else torch.device("cpu")  # the one in the receipt
+        return load_critic(device) if self.writer.info.is_english else None
+
+    @property
+    def info(self) -> ModelInfo:
+        return replace(
+            self.writer.info,
+            critic=self.critic,
+            withdrawn=self.withdrawn,
+            holds_removed_since=lambda tokens: self.removed_since().is_in(tokens),
+        )
+
+    def removed_since(self) -> Removed:
+        """The text that its project has excluded since the model was built."""
+        if not self.root or not self.manifest:
+            return Removed()
+        if (stated := stated_in(self.root, self.manifest.corpus)) is not self._removed[0]:
+            added = stated.withdrawal.beyond(withdrawal_of(self.manifest)).excluded
+            by_hand = [entry for entry in added if entry not in stated.forgotten]
+            keys = stated.keys | (self.corpus.keys_of_excluded(by_hand) if by_hand else set())
+            self._removed = stated, Removed.of(keys)
+        return self._removed[1]
+
+    def withdrawn(self) -> frozenset[int]:
+        """The documents that its project has excluded since the model was built."""
+        since = withdrawal_since(self.root, self.manifest) if self.root and self.manifest else Withdrawal()
+        ids = [re.fullmatch("doc-([0-9a-f]{16})", entry) for entry in since.excluded]  # as `forget` writes them
+        if all(ids) and not since.personal:
+            return frozenset(int(found[1], 16) for found in ids if found)
+        return self.corpus.withdrawn()
+
+    def constraints_of(self, request: Request) -> Constraints:
+        return registry.parse(request.values, self.info)
+
+    def check(self, request: Request) -> list[str]:
+        """Refuses a request that cannot be met. Returns warnings."""
+        real = request.values.get("real")
+        if real:
+            _ = self.corpus  # it may refuse
+        warnings = [UNTAGGED] if request.values.get("pos") and not self.critic else []
+        warnings += misspelt_words(self.constraints_of(request))
+        if real == "only":
+            return warnings
+        try:
+            return warnings + self.writer.check(registry.parse_for_writing(request.values, self.info))
+        except UserError:
+            if not (real and any(self._real(request))):
+                raise
+            return warnings
+
+    def answer(self, request: Request) -> Answer:
+        [answer] = self.answers([request])
+        if answer.refusal:
+            raise answer.refusal
+        return answer
+
+    def answers(self, requests: Iterable[Request]) -> Generator[Answer, None, None]:
+        """In the requests' order. Later ones are written beside the one that is due, which makes a list fast."""
+        call, begun = current_call() or Call(), deque[_Begun]()
+        upcoming = (self._begin(request, call) for request in requests)
+        try:
+            while True:
+                begun.extend(itertools.islice(upcoming, LOOKAHEAD * self.loop.batch_size - len(begun)))
+                if not begun:
+                    return
+                answer = self._finish(begun[0])
+                begun.popleft()
+                yield answer
+        finally:
+            for job in (each.job for each in begun if each.job):
+                self.loop.cancel(job)
+
+    def results(self, requests: list[Request]) -> list[dict[str, Any]]:
+        """One call of a server, as plain data."""
+        notes, lists, results = list(map(self._warnings, requests)), ListsOnce(), list[dict[str, Any]]()
+        with closing(self.answers(requests)) as answers:
+            for warnings, answer in zip(notes, answers, strict=True):
+                if answer.refusal:
+                    raise answer.refusal
+                results.append({"sentences": lists.rows(map(vars, answer.sentences)), "shortfall": answer.shortfall})
+                if answer.warning:
+                    warnings.append(answer.warning)
+                if warnings:
+                    results[-1]["warnings"] = warnings
+        return results
+
+    def _warnings(self, request: Request) -> list[str]:
+        try:
+            stop_if_over()
+            return self.check(request)
+        except OutOfTimeError:  # its answer will say so
+            return []
+
+    def _begin(self, request: Request, call: Call) -> _Begun:
+        begun, real = _Begun(request), request.values.get("real")
+        try:
+            stop_if_over()
+            for sentence in itertools.islice(self._real(request), request.n) if real else ():
+                begun.real.append(sentence)
+            if (wanted := request.n - len(begun.real)) and real != "only":
+                constraints = registry.parse_for_writing(request.values, self.info)
+                reranker = self.reranker.fluency if self.reranker else None
+                begun.search = Search(self.writer, constraints, request.seed, reranker)
+                steps = begun.search.steps(wanted, [each.tokens for each in begun.real])
+                begun.job = self.loop.submit(steps, call, QUICK_WEIGHT if constraints.plan.effort == "quick" else 1)
+        except (UserError, OutOfTimeError) as error:
+            begun.error = error
+        return begun
+
+    def _finish(self, begun: _Begun) -> Answer:
+        request, search, sentences, error = begun.request, begun.search, begun.real, begun.error
+        if search and begun.job:
+            try:
+                self.loop.wait(begun.job)
+            except SetupError:
+                raise
+            except (UserError, OutOfTimeError) as raised:
+                error = raised
+            # What the writer writes, and its receipts, are the same as without `real`.
+            own = replace(request, values={key: value for key, value in request.values.items() if key != "real"})
+            for index, entrant in search.found:
+                receipt = self._receipt(own, index) | (entrant.draft.facts or {})
+                sentences.append(sentence_of(entrant.candidate, search.constraints, receipt))
+        if len(sentences) == request.n:
+            return Answer(sentences, None)
+        if isinstance(error, UserError) and not sentences:
+            return Answer([], str(error), error)
+        found = f"Found {len(sentences)} of {request.n} sentences."
+        if isinstance(error, OutOfTimeError):
+            return Answer(sentences, f"{found} {OUT_OF_TIME}")
+        cause = error or (search.outcome if search else "The corpus has no more.")
+        return Answer(sentences, f"{found} {cause} Loosen the request{', or ask for fewer' if sentences else ''}.")
+
+    def _real(self, request: Request) -> Iterator[Sentence]:
+        constraints = registry.parse(request.values | {"allow_copies": True}, self.info)
+        found = self.corpus.find(constraints, self.writer.rules, poor_too=request.values["real"] == "only")
+        for index, (candidate, source) in enumerate(found):
+            yield replace(sentence_of(candidate, constraints, self._receipt(request, index)), real=True, source=source)
+
+    def _receipt(self, request: Request, index: int) -> dict[str, Any]:
+        critic = {"critic": self.critic.digest} if self.critic else {}
+        return receipt_of(self.digest, self.writer, request, index, self.reranker_facts | critic)
+
+
+def requests_of_call(given: Iterable[Mapping[str, Any]]) -> list[Request]:
+    requests = list(map(Request.of, given))
+    if sum(request.n for request in requests) > MAX_SENTENCES_A_CALL:
+        raise UserError(f"One call may ask for {MAX_SENTENCES_A_CALL:,} sentences at most.")
+    return requests

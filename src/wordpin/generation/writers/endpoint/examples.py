@@ -1,0 +1,92 @@
+"""The corpus's sentences that an endpoint may be shown, and the retrieval of a few for one request."""
+
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+
+from wordpin.corpus.encoded import LABEL_PREFIX, NO_LABEL, Ints
+from wordpin.corpus.rare import is_seldom_counted
+from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.generation.constraints.base import Constraints
+from wordpin.generation.writers.endpoint.prompts import PromptExample
+from wordpin.generation.writers.texts import Texts
+from wordpin.storage import read_table, write_table
+from wordpin.text.detokenise import detokenise
+from wordpin.text.marks import is_word
+
+FILE = "examples.parquet"
+LABEL_CREDIT, LENGTH_CREDIT = 20.0, 2.0  # beside a pinned word's, which is the log of its rarity
+MOST_TRIED = 2000  # sentences, where a mask passes over most
+
+
+class Examples:
+    def __init__(self, tokens: list[list[str]], labels: dict[str, Ints], documents: list[int]) -> None:
+        self._tokens, self._labels, self._documents = tokens, labels, documents
+        self._lengths = np.array(list(map(len, tokens)))
+        self._rows_with: dict[str, list[int]] = defaultdict(list)
+        for row, own in enumerate(tokens):
+            for word in set(map(str.lower, own)):
+                self._rows_with[word].append(row)
+
+    @staticmethod
+    def save(folder: Path, texts: Texts, documents: pa.ChunkedArray) -> None:
+        labels = {LABEL_PREFIX + name: column for name, column in texts.labels.items()}
+        columns = {
+            "cased": pa.array(map(" ".join, texts.tokens), pa.string()),
+            "row": texts.rows,
+            "document": documents,
+        }
+        write_table(folder / FILE, pa.table(columns | labels))
+
+    @classmethod
+    def load(cls, folder: Path, vocabulary: Vocabulary) -> Self:
+        """A sentence with a rare word may hold a secret. It is never sent, even if the bundle has it."""
+        table = read_table(folder / FILE)
+        tokens = (text.lower().split(" ") for text in table["cased"].to_pylist())
+        is_plain = [not any(is_seldom_counted(token, vocabulary) for token in own) for own in tokens]
+        columns = table.filter(pa.array(is_plain, pa.bool_())).to_pydict()
+        labels = {
+            name.removeprefix(LABEL_PREFIX): np.array(column)
+            for name, column in columns.items()
+            if name.startswith(LABEL_PREFIX)
+        }
+        return cls([text.split(" ") for text in columns["cased"]], labels, columns["document"])
+
+    def retrieved(self, constraints: Constraints, count: int, random: np.random.Generator) -> list[PromptExample]:
+        """The nearest comes last, beside the request."""
+        rows = list(itertools.islice(self._permitted(self._ranked(constraints, random), constraints), count))
+        return [self._example(row, constraints) for row in reversed(rows)]
+
+    def _ranked(self, constraints: Constraints, random: np.random.Generator) -> list[int]:
+        """By the request's labels, then its words and its length. Noise gives each round other examples."""
+        plan, scores = constraints.plan, random.gumbel(size=len(self._tokens))
+        for attribute, value in plan.labels.items():
+            scores += LABEL_CREDIT * (self._labels[attribute] == constraints.info.attributes[attribute].index(value))
+        for word in sorted(plan.pinned_tokens & self._rows_with.keys()):
+            scores[self._rows_with[word]] += math.log(len(scores) / len(self._rows_with[word]))
+        scores += LENGTH_CREDIT * ((plan.shortest <= self._lengths) & (self._lengths <= plan.longest))
+        return np.argsort(-scores)[:MOST_TRIED].tolist()
+
+    def _permitted(self, rows: list[int], constraints: Constraints) -> Iterator[int]:
+        """A model echoes its examples, so none has a word that the request rules out, unless a list rules out most."""
+        permits = constraints.mask if constraints.mask and not constraints.plan.allowed else bool
+        withdrawn = constraints.info.withdrawn()
+        for row in rows:
+            own = (token for token in map(str.lower, self._tokens[row]) if token not in constraints.plan.pinned_tokens)
+            if all(map(permits, own)) and self._documents[row] not in withdrawn:
+                yield row
+
+    def _example(self, row: int, constraints: Constraints) -> PromptExample:
+        """As the answer to a request for its rarest other words. For the same words, a model would repeat it."""
+        plan, info, tokens = constraints.plan, constraints.info, self._tokens[row]
+        others = dict.fromkeys(word for word in map(str.lower, tokens) if word not in plan.pinned_tokens)
+        words = sorted(filter(is_word, others), key=lambda word: len(self._rows_with[word]))[: len(plan.pins)]
+        shown = {name: self._labels[name][row] for name in plan.labels}
+        labels = {name: info.attributes[name][value] for name, value in shown.items() if value != NO_LABEL}
+        return PromptExample(detokenise(tokens), words, labels)

@@ -1,0 +1,64 @@
+"""The endpoint writer's part of a bundle: examples, discriminators and counts. And `openai:NAME`, which needs none."""
+
+from dataclasses import asdict, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wordpin.corpus.encoded import Sentences
+from wordpin.errors import UserError
+from wordpin.generation.writers.base import BundleContents, CorpusProfile, copy_model
+from wordpin.generation.writers.endpoint.client import Endpoint
+from wordpin.generation.writers.endpoint.examples import FILE, Examples
+from wordpin.generation.writers.endpoint.prompts import PLAIN_EXAMPLES, SYSTEM
+from wordpin.generation.writers.endpoint.settings import PREFIX, EndpointSettings
+from wordpin.generation.writers.endpoint.writer import EndpointWriter
+from wordpin.generation.writers.model_info import info_facts, info_without_corpus, load_counts, save_counts
+from wordpin.generation.writers.rules import EndpointRules
+from wordpin.lineage.learned import LEARNED, discriminators_rows, save_learned
+from wordpin.models.sampling.components import classify, load_discriminators
+from wordpin.models.training.settings import Device
+from wordpin.paths import CorpusPaths
+from wordpin.storage import read_table
+
+
+def pack(paths: CorpusPaths, folder: Path, train: Sentences, parameters: dict[str, Any]) -> None:
+    copy_model(paths.writer, folder / "writer")
+    copy_model(paths.gibbs_model("discriminators"), folder / "discriminators")
+    save_counts(paths, folder, train)
+    rows = {"examples": read_table(paths.writer / FILE, ["row"])["row"].to_numpy()}
+    save_learned(folder / LEARNED, rows | discriminators_rows(train, parameters), len(train))
+
+
+def load(stored: BundleContents) -> EndpointWriter:
+    info, length_counts = load_counts(stored)
+    settings = EndpointSettings(**stored.parameters["endpoint"])
+    discriminators = load_discriminators(stored.folder / "discriminators")
+    return EndpointWriter(
+        endpoint=Endpoint(settings.model and settings.model.removeprefix(PREFIX)),
+        info=replace(info, classify=partial(classify, discriminators, info.vocabulary, info.tokeniser)),
+        profile=CorpusProfile.of(info.vocabulary, length_counts),
+        examples=Examples.load(stored.folder / "writer", info.vocabulary),
+        settings=settings,
+        rules=EndpointRules(**stored.rules),
+    )
+
+
+def load_standalone(name: str, device: Device) -> tuple[EndpointWriter, list[Any]]:
+    """Its writer, and the facts that its digest is made of."""
+    if not name.strip():
+        raise UserError(f"Name the endpoint's model, as in {PREFIX}llama3.2.")
+    rules = EndpointRules()
+    info = info_without_corpus(rules.spare_tokens)
+    writer = EndpointWriter(
+        endpoint=Endpoint(name),
+        info=info,
+        profile=CorpusProfile.of(info.vocabulary, np.zeros(0, dtype=np.int64)),
+        examples=None,
+        settings=EndpointSettings(model=name),
+        rules=rules,
+    )
+    prompt = [SYSTEM, PLAIN_EXAMPLES]
+    return writer, [PREFIX, name, prompt, info_facts(info), asdict(writer.settings), asdict(rules)]

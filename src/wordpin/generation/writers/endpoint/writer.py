@@ -1,0 +1,114 @@
+"""The endpoint writer. Its model may be careless, or not steered at all: the generator checks every draft."""
+
+import hashlib
+import json
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import fmean
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordpin.generation.constraints.base import Constraints, ModelInfo
+from wordpin.generation.writers.base import CorpusProfile, Draft, DraftCounts, Steps, unknown_words
+from wordpin.generation.writers.endpoint.client import Completion, Endpoint, address
+from wordpin.generation.writers.endpoint.examples import Examples
+from wordpin.generation.writers.endpoint.grammar import grammar_of
+from wordpin.generation.writers.endpoint.prompts import messages_for
+from wordpin.generation.writers.endpoint.replies import has_stray_symbol, sentences_in
+from wordpin.generation.writers.endpoint.settings import EndpointSettings
+from wordpin.generation.writers.rules import EndpointRules
+from wordpin.text.detokenise import detokenise
+from wordpin.text.tokens import lowered
+
+
+@dataclass(kw_only=True)
+class EndpointWriter:
+    endpoint: Endpoint
+    info: ModelInfo
+    profile: CorpusProfile
+    examples: Examples | None
+    settings: EndpointSettings
+    rules: EndpointRules
+    thinking_tokens: int = 0  # that an answer may take besides its sentence. It grows for a model that needs them
+    is_local: ClassVar[bool] = False
+    scored_at_most: ClassVar[int | None] = 0
+    base: ClassVar[None] = None
+    runtime: ClassVar[None] = None
+    device_name: ClassVar[str] = "none"
+
+    @property
+    def max_kept_per_round(self) -> int:
+        return math.ceil(self.rules.kept_share * self.settings.drafts)
+
+    @property
+    def batch_size(self) -> int:
+        return self.endpoint.concurrency
+
+    def check(self, constraints: Constraints) -> list[str]:
+        address()
+        return unknown_words(constraints)
+
+    def draft(self, constraints: Constraints, seed: int) -> "EndpointDrafting":
+        return EndpointDrafting(self, constraints, seed)
+
+    def bits(self, texts: list[str]) -> NDArray[np.float64]:
+        raise LookupError("A chat endpoint does not say how likely a text is.")
+
+    reference_bits = bits
+
+
+class EndpointDrafting:
+    def __init__(self, writer: EndpointWriter, constraints: Constraints, seed: int) -> None:
+        self._writer, self._constraints, self._random = writer, constraints, np.random.default_rng(seed)
+        self.tally = DraftCounts(Counter())
+
+    def round(self) -> Steps[list[Draft]]:
+        writer, constraints, plan = self._writer, self._constraints, self._constraints.plan
+        rules, settings, thinking_tokens = writer.rules, writer.settings, writer.thinking_tokens
+        shuffled = (plan.pins[at] for at in self._random.permutation(len(plan.pins)))
+        pins = sorted(shuffled, key=lambda pin: pin.position or math.inf)
+        examples = writer.examples.retrieved(constraints, settings.examples, self._random) if writer.examples else []
+        messages, count = messages_for(constraints, pins, examples), rules.at_effort(settings.drafts, plan.effort)
+        max_tokens = rules.tokens_a_word * plan.longest + rules.preamble_tokens + thinking_tokens
+        asked = writer.endpoint.complete(
+            messages, count, settings.temperature, max_tokens, grammar_of(constraints, pins)
+        )
+        try:
+            yield asked
+        finally:
+            asked.cancel()  # if the request was given up meanwhile
+        completions, digest = asked.result(), hashlib.sha256(json.dumps(messages).encode()).hexdigest()
+        if missing := count - len(completions):
+            self._wasted("were empty", missing)
+        drafts = [draft for completion in completions for draft in self._drafts_in(completion, digest)]
+        if not drafts and any(completion.is_cut_off for completion in completions):
+            writer.thinking_tokens = min(max(4 * thinking_tokens, rules.least_thinking), rules.most_thinking)
+        distinct = list({draft.text: draft for draft in drafts}.values())
+        self.tally.drafted += len(distinct)
+        if repeats := len(drafts) - len(distinct):
+            self._wasted("came out the same as another", repeats)
+        return distinct
+
+    def _drafts_in(self, completion: Completion, prompt_digest: str) -> Iterator[Draft]:
+        sentences = sentences_in(completion.text, completion.is_cut_off, self._constraints)
+        if not sentences:
+            self._wasted("were cut off" if completion.is_cut_off else "were empty, or held no sentence")
+        facts = {"name": self._writer.endpoint.name, "model": completion.model, "prompt_sha256": prompt_digest}
+        for tokens in sentences:
+            if has_stray_symbol(tokens, self._constraints):
+                self._wasted("held markup or a stray symbol")
+            else:
+                yield Draft(detokenise(tokens), lowered(tokens), self._score(completion), None, {"endpoint": facts})
+
+    def _score(self, completion: Completion) -> float:
+        """A token that the grammar has forced in is very unlikely, and marks a sentence that is bent to fit."""
+        log_probs = [max(each, -self._writer.rules.most_surprise) for each in completion.log_probs] or [0.0]
+        return fmean(log_probs) + self._writer.rules.surprise_weight * min(log_probs)
+
+    def _wasted(self, cause: str, count: int = 1) -> None:
+        self.tally.drafted += count
+        self.tally.faults[cause] += count

@@ -1,0 +1,67 @@
+"""The word-level writer's part of a bundle."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from wordpin.corpus.encoded import Ints, Sentences
+from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.generation.writers.base import BundleContents, copy_model
+from wordpin.generation.writers.gru.drafting import GruParts
+from wordpin.generation.writers.gru.names import find_names
+from wordpin.generation.writers.gru.network import WriterNetwork
+from wordpin.generation.writers.gru.statistics import CorpusStatistics
+from wordpin.generation.writers.gru.writer import GruWriter
+from wordpin.generation.writers.rules import GruRules
+from wordpin.lineage.learned import LEARNED, discriminators_rows, save_learned
+from wordpin.models.language import CandidateGenerator, LanguageModel
+from wordpin.models.sampling.components import GibbsModels, load_discriminators
+from wordpin.paths import CorpusPaths
+from wordpin.storage import read_json, read_table, write_json
+
+STATISTICS = "habits.safetensors"
+
+
+def pack(paths: CorpusPaths, folder: Path, train: Sentences, parameters: dict[str, Any]) -> None:
+    copy_model(paths.writer, folder / "writer")
+    for name in ("lm", "candidates", "discriminators"):
+        copy_model(paths.gibbs_model(name), folder / name)
+    vocabulary = Vocabulary.load(paths.vocabulary)
+    CorpusStatistics.of(train, vocabulary.is_word, parameters["sentences"]["max_tokens"]).save(folder / STATISTICS)
+    cased = read_table(paths.split("train"), ["cased"])["cased"].to_pylist()
+    write_json(folder / "names.json", {"names": find_names(cased, train, vocabulary)})
+    save_learned(folder / LEARNED, _learned(train, parameters), len(train))
+
+
+def _learned(train: Sentences, parameters: dict[str, Any]) -> dict[str, Ints]:
+    """Each network is trained on the start of the split."""
+
+    def limit(recipe: dict[str, Any]) -> int | None:
+        return recipe.get("training", {}).get("sentences")
+
+    rows = {"writer": np.arange(len(train))[: limit(parameters)]}
+    for name in ("lm", "candidates"):
+        rows[name] = np.arange(len(train))[: limit(parameters.get(name, {}))]
+    return rows | discriminators_rows(train, parameters)
+
+
+def load(stored: BundleContents) -> GruWriter:
+    """It always writes on the CPU."""
+    folder = stored.folder
+    gibbs = GibbsModels(
+        LanguageModel.load(folder / "lm"),
+        CandidateGenerator.load(folder / "candidates"),
+        load_discriminators(folder / "discriminators"),
+    )
+    parts = GruParts(
+        WriterNetwork.load(folder / "writer"),
+        gibbs,
+        stored.info.vocabulary,
+        CorpusStatistics.load(folder / STATISTICS),
+        read_json(folder / "names.json")["names"],
+        stored.end_marks,
+        stored.writing,
+        GruRules(**stored.rules),
+    )
+    return GruWriter(parts, stored.info)

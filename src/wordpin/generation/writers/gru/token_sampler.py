@@ -1,0 +1,48 @@
+"""Draws a word from an adaptive softmax in two steps: from the head and then, if that names a cluster, within it.
+
+Most draws never open a cluster, which saves nine tenths of the arithmetic. It also suits sentences: a temperature
+over the whole vocabulary starves the many rare words, and the text turns bland. Here a cluster keeps its share as
+one entry of the head, and only its choice among its own words is sharpened.
+"""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn import functional as F
+
+from wordpin.models.output import Output
+from wordpin.models.sampling.choice import choose
+from wordpin.models.sampling.settings import WritingSettings
+
+
+class TokenSampler:
+    def __init__(self, output: Output, permitted: NDArray[np.bool_], counts: Tensor, settings: WritingSettings) -> None:
+        self._output, self._settings = output, settings
+        self._weights, self._biases = output.clusters()
+        shut = torch.from_numpy(permitted).to(counts.dtype).log()
+        head, *self._shut_in_clusters = shut.split(output.sizes)
+        # A cluster with few permitted words is entered as much less often as those words are rare.
+        open_shares = [
+            (c * s.exp()).sum() / c.sum() for c, s in zip(*(t.split(output.sizes) for t in (counts, shut)), strict=True)
+        ]
+        self._shut_in_head = torch.cat([head, torch.stack(open_shares)[1:].log()])
+
+    def pick(self, states: Tensor, draws: Tensor) -> Tensor:
+        """[rows, state], uniform [rows, 2] -> [rows]"""
+        states, output, settings = self._output.project(states), self._output, self._settings
+        logits = output.head(states, self._weights[0], self._biases[0]) + self._shut_in_head
+        words = self._choose(logits, settings.temperature, draws[:, :1])
+        clusters = (words - output.sizes[0] + 1).clamp(min=0)
+        for cluster in set(clusters.tolist()) - {0}:
+            rows = (clusters == cluster).nonzero()[:, 0]
+            logits = F.linear(
+                states[rows], self._weights[cluster], self._biases[cluster] + self._shut_in_clusters[cluster - 1]
+            )
+            words[rows] = self._choose(logits, settings.rare_temperature, draws[rows, 1:]) + output.first_words[cluster]
+        return words
+
+    def _choose(self, logits: Tensor, temperature: float, draws: Tensor) -> Tensor:
+        logits -= logits.amax(1, keepdim=True)
+        floor = np.log(self._settings.min_p) if self._settings.min_p else -np.inf
+        return choose(F.threshold(logits, floor, -np.inf).div_(temperature), draws)[:, 0]

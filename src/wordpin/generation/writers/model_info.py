@@ -1,0 +1,71 @@
+"""The scopes of writers that spell words out, and so are not held to a corpus's vocabulary."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file, save
+
+from wordpin.corpus.encoded import Ints, Sentences
+from wordpin.corpus.hashing import among, hash_texts
+from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.generation.constraints.base import ModelInfo
+from wordpin.generation.writers.base import BundleContents
+from wordpin.paths import CorpusPaths
+from wordpin.storage import read_table
+from wordpin.text.marks import END_MARKS, is_word
+from wordpin.text.tokens import Tokeniser
+
+COUNTS = "corpus.safetensors"
+LENGTH_LIMITS, USUAL_LENGTHS = (1, 100), (7, 16)
+TOKENISER: dict[str, Any] = {"split_contractions": False, "language": "en", "version": 2}
+
+
+def info_without_corpus(spare_tokens: int) -> ModelInfo:
+    return ModelInfo(
+        tokeniser=Tokeniser(**TOKENISER),
+        attributes={},
+        threshold=0,
+        length_limits=LENGTH_LIMITS,
+        usual_lengths=USUAL_LENGTHS,
+        spare_tokens=spare_tokens,
+        vocabulary=Vocabulary([], [], []),
+        end_marks=END_MARKS,
+    )
+
+
+def info_facts(info: ModelInfo) -> list[Any]:
+    """The values in a info without a corpus that decide sentences, for a model's digest."""
+    tokeniser = info.tokeniser
+    tokens = [tokeniser.split_contractions, tokeniser.language, tokeniser.version]
+    return [*tokens, info.length_limits, info.usual_lengths, info.end_marks]
+
+
+def save_counts(paths: CorpusPaths, folder: Path, train: Sentences) -> None:
+    """Into a bundle: how many training sentences have each length, and a hash of each."""
+    cased = read_table(paths.split("train"), ["cased"])["cased"].to_pylist()
+    keys = np.unique(_keys_of([text.lower().split(" ") for text in cased]))
+    (folder / COUNTS).write_bytes(save({"lengths": np.bincount(train.lengths), "sentence_keys": keys}))
+
+
+def load_counts(stored: BundleContents) -> tuple[ModelInfo, Ints]:
+    """The bundle's info with its check of novelty, and the counts of lengths."""
+    info = replace(
+        stored.info,
+        trained_on=novelty_check(stored.folder),
+        end_marks=END_MARKS if stored.end_marks else (),  # it knows them all, whichever the corpus has
+    )
+    return info, load_file(stored.folder / COUNTS)["lengths"]
+
+
+def novelty_check(bundle: Path) -> Callable[[list[list[str]]], list[bool]]:
+    """Whether each sentence, as tokens in small letters, is in the bundle's train split."""
+    keys = load_file(bundle / COUNTS)["sentence_keys"]
+    return lambda sentences: among(_keys_of(sentences), keys).tolist()
+
+
+def _keys_of(sentences: list[list[str]]) -> NDArray[np.uint64]:
+    return hash_texts(" ".join(filter(is_word, tokens)) for tokens in sentences)

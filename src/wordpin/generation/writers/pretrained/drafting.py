@@ -1,0 +1,215 @@
+"""One round of the pretrained writer: sequential Monte Carlo over drafts that obey the constraints at every step.
+
+A mask can force any word into any place, so each particle keeps count of its *strain*: minus the log of the
+probability that the masks allow, summed over its steps. That is minus its log weight. A word forced in where it does
+not fit, or a sentence cut short, is a great strain. Strained particles are given up early, and the least strained are
+copied in their place.
+"""
+
+import bisect
+import hashlib
+import itertools
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from wordpin.generation.constraints.base import Constraints
+from wordpin.generation.constraints.decoding_plan import Pin
+from wordpin.generation.writers.base import Draft, DraftCounts, Steps
+from wordpin.generation.writers.pretrained.moves import Choices, Masks, Move, State, TokenMasker
+from wordpin.generation.writers.pretrained.prompts import InputFormat
+from wordpin.generation.writers.pretrained.ranking import score_of
+from wordpin.generation.writers.pretrained.settings import PretrainedWriting
+from wordpin.generation.writers.rules import PretrainedRules
+from wordpin.inference.runtime.base import Next, Query
+from wordpin.inference.runtime.tree import NO_SIGNALS, Signals, Tree
+from wordpin.text.detokenise import detokenise
+from wordpin.text.tokens import lowered
+
+
+@dataclass(frozen=True)
+class PretrainedParts:
+    masks: Masks
+    format: InputFormat
+    opened: Tree  # with the opening computed
+    has_signals: bool  # it was tuned
+    max_kept_per_round: int
+    settings: PretrainedWriting
+    rules: PretrainedRules
+
+
+@dataclass(slots=True, eq=False)
+class Particles:
+    """Those that have written the same tokens, and so share one node."""
+
+    state: State
+    node: int  # after a move, the node that its token will hang under
+    aims: list[int]  # for each particle, the length that it is told, in tokens
+    log_probs: tuple[float, ...] = ()
+    strain: float = 0.0
+    token: int = 0  # of the last move
+    score: float | None = None  # once it has been needed
+
+
+class PretrainedDrafting:
+    def __init__(self, parts: PretrainedParts, constraints: Constraints, seed: int) -> None:
+        self._parts, self._rules, self._plan, self._info = parts, parts.rules, constraints.plan, constraints.info
+        self.speller = TokenMasker(constraints, parts.masks, parts.rules, parts.settings.min_p)
+        self._guide = self.speller.guide
+        self._pins = [self._guide.pins[at] for at in self._guide.start().pending]
+        # Mix the request into the seed, so that two requests with one seed draw independently.
+        asked = repr(([(pin.options, pin.position) for pin in self._pins], self._plan.labels))
+        self._random = np.random.default_rng([seed, *hashlib.sha256(asked.encode()).digest()[:16]])
+        hard = sum(bool(pin.position) for pin in self._pins) + (self._plan.allowed is not None)
+        factor = 1 + self._rules.more_drafts * (max(len(self._pins) - 1, 0) + 2 * hard)
+        usual = round(parts.settings.drafts * min(factor, self._rules.most_drafts))
+        self._drafts = self._rules.at_effort(usual, self._plan.effort)
+        self._temperature = parts.settings.temperature
+        if len(self._pins) > 1:
+            self._temperature *= self._rules.cooling
+        elif self._plan.effort == "quick":
+            self._temperature *= self._rules.quick_cooling
+        self.tally = DraftCounts(Counter())
+
+    def round(self) -> Steps[list[Draft]]:
+        tree, finished = self._parts.opened.branch(), list[Particles]()
+        live, spent = self._starts(tree), 0
+        self.tally.drafted += self._drafts
+        while live:
+            nodes = list(dict.fromkeys(each.node for each in live))
+            answers = yield Query(tree, nodes, self.speller.groups, self.speller.listed)
+            following = dict(zip(nodes, answers, strict=True))
+            moved = [child for each in live for child in self._moved(each, following[each.node])]
+            finished += [each for each in moved if each.state.is_done]
+            going = [each for each in moved if not each.state.is_done]
+            behind = self._far_behind(going, finished)
+            spent += sum(len(each.aims) for each in moved if each.state.is_done or each in behind)
+            going = self._resampled([each for each in going if each not in behind], finished, spent)
+            live = self._grown(tree, going)
+        if (lost := self._drafts - len(finished)) > 0:
+            self.tally.faults["were given up as unnatural, or came out the same as another"] += lost
+        return list(map(self._draft_of, finished))
+
+    def _draft_of(self, particles: Particles) -> Draft:
+        words = particles.state.words
+        score = self._score(particles) + self._rules.ending_weight * particles.log_probs[-1]
+        return Draft(detokenise(words.tokens), lowered(words.tokens), score, words.first_pin)
+
+    def _score(self, particles: Particles) -> float:
+        if particles.score is None:
+            tokens, vocabulary = lowered(self.speller.words_of(particles.state).tokens), self._info.vocabulary
+            particles.score = score_of(
+                tokens, particles.log_probs, particles.strain, self._pins, vocabulary, self._rules
+            )
+        return particles.score
+
+    def _far_behind(self, going: list[Particles], finished: list[Particles]) -> list[Particles]:
+        """Those that would hardly be kept, however they ended. A label can overturn a score, so with one none is."""
+        if self._plan.labels or not going or len(going[0].log_probs) < self._rules.pruned_from:
+            return []
+        # One that puts off a pin has yet to pay for it, so it sets no standard.
+        leaders = sorted(
+            (self._score(each) for each in (*going, *finished) if not each.state.words.pending), reverse=True
+        )
+        if len(leaders) < self._parts.max_kept_per_round:
+            return []
+        standard = leaders[self._parts.max_kept_per_round - 1] - self._rules.pruning_margin
+        return [each for each in going if self._score(each) < standard]
+
+    def _starts(self, tree: Tree) -> list[Particles]:
+        """Each particle is shown one of a pin's alternatives and one order of the pins, and is told one length."""
+        plan, usual_case, aims = self._plan, self._info.vocabulary.usual_case, defaultdict(list)
+        needed = min(max(plan.shortest, max(plan.pinned_cells, default=0) + 1), plan.longest)
+        uncounted_mark = bool(self._info.end_marks) - self._guide.end_size
+        for order in itertools.islice(itertools.cycle(self._orders()), self._drafts):
+            ways = (pin.cued or pin.asked for pin in order)
+            shown = tuple(own[self._random.integers(len(own))] for own in ways if own)
+            aims[shown].append(int(self._random.integers(needed, plan.longest + 1)) + uncounted_mark)
+        opening, starts = len(tree) - 1, []
+        labels = [*plan.labels.values()] * self._rules.label_repeats
+        for shown, own in aims.items():
+            words = [detokenise(list(map(usual_case, option)), inside=True) for option in shown]
+            prompt = self._parts.format.prompt(words, labels, plan.inflect)
+            *body, last = self._parts.masks.subwords.encode([prompt])[0]
+            starts.append(Particles(State(self._guide.start()), tree.add(opening, body), own, token=last))
+        return self._grown(tree, starts)
+
+    def _orders(self) -> list[list[Pin]]:
+        """The model writes pins in the order of its prompt, and few orders make a sentence. So it gets several."""
+        placed = [pin for pin in self._pins if pin.position]
+        free = self._pins[len(placed) :]
+        if self._plan.in_order:
+            return [list(self._plan.pins)]
+        count = min(self._rules.at_effort(self._rules.orders, self._plan.effort), math.factorial(len(free)))
+        orders: dict[tuple[int, ...], None] = {}
+        while len(orders) < count:
+            orders[tuple(self._random.permutation(len(free)).tolist())] = None
+        return [[*placed, *(free[at] for at in order)] for order in orders]
+
+    def _moved(self, particles: Particles, following: Next) -> Iterator[Particles]:
+        """After one more token; nothing at a dead end."""
+        choices = self.speller.choices(particles.state, following)
+        strain = particles.strain - choices.log_permitted
+        for move, aims in self._drawn(choices, particles.aims).items() if choices.moves else ():
+            state = self.speller.after(particles.state, choices, move)
+            yield Particles(state, particles.node, aims, (*particles.log_probs, move.log_prob), strain, move.token)
+
+    def _drawn(self, choices: Choices, aims: list[int]) -> dict[Move, list[int]]:
+        """A move for each particle."""
+        settings, pull = self._parts.settings, self._rules.pin_pull * choices.urgency
+        logits = [move.log_prob + pull if move.kind == "pin" else move.log_prob for move in choices.moves]
+        best = max(logits)
+        odds = (math.exp(logit - best) for logit in logits)
+        weights = (each ** (1 / self._temperature) if each >= settings.min_p else 0 for each in odds)
+        totals, drawn = list(itertools.accumulate(weights)), defaultdict(list)
+        for aim in aims:
+            drawn[choices.moves[bisect.bisect_left(totals, (1 - self._random.random()) * totals[-1])]].append(aim)
+        return drawn
+
+    def _resampled(self, going: list[Particles], finished: list[Particles], spent: int) -> list[Particles]:
+        """A draft is measured only against those that are as far on: one that puts off a pin has yet to pay for it.
+
+        `spent` particles have finished or were pruned, and are not replaced.
+        """
+        least: dict[tuple[int, int], float] = {}
+        for each in sorted((*finished, *going), key=lambda each: each.state.remaining):
+            least[each.state.remaining] = min([each.strain, *least.values()])
+
+        def excess(particles: Particles) -> float:
+            return particles.strain - least[particles.state.remaining]
+
+        going = [each for each in going if excess(each) < self._rules.strain_limit]
+        left = spent + sum(len(each.aims) for each in going)
+        missing = math.ceil(self._rules.resample_threshold * self._drafts) - left
+        if going and missing > 0:
+            single = [(each, aim) for each in going for aim in each.aims]
+            weights = np.exp([-excess(each) for each, _ in single])
+            for at in self._random.choice(len(single), missing, p=weights / weights.sum()):
+                single[at][0].aims.append(single[at][1])
+        return going
+
+    def _grown(self, tree: Tree, going: list[Particles]) -> list[Particles]:
+        """Hangs each one's token in the tree. Particles that are told different lengths need different nodes."""
+        live, nodes = [], dict[tuple[int, int, Signals], int]()
+        for particles in going:
+            for signals, aims in self._by_signals(particles).items():
+                if (key := (particles.node, particles.token, signals)) not in nodes:
+                    nodes[key] = tree.add(particles.node, [particles.token], [signals])
+                live.append(replace(particles, node=nodes[key], aims=aims))
+        return live
+
+    def _by_signals(self, particles: Particles) -> dict[Signals, list[int]]:
+        if not self._parts.has_signals:
+            return {NO_SIGNALS: particles.aims}
+        plan, words = self._plan, self.speller.words_of(particles.state)
+        # Told its length, a model will stop in mid-phrase to meet it. So it is told only where it must be.
+        is_roomy = plan.longest - plan.shortest >= self._rules.free_range
+        is_free = is_roomy and plan.shortest - words.size <= self._rules.usual_length
+        to_pin, unwritten, found = self._guide.gap(words), len(words.pending), defaultdict(list)
+        for aim in particles.aims:
+            to_end = None if is_free else max(aim - words.size, 1 + unwritten)
+            found[self._parts.format.signals(to_pin, to_end, unwritten)].append(aim)
+        return found

@@ -1,0 +1,46 @@
+"""The pretrained writer's part of a bundle."""
+
+from pathlib import Path
+from typing import Any
+
+from wordpin.corpus.encoded import Sentences
+from wordpin.generation.writers.base import BundleContents, copy_model
+from wordpin.generation.writers.model_info import load_counts, save_counts
+from wordpin.generation.writers.pretrained.discriminators import Probes
+from wordpin.generation.writers.pretrained.prompts import InputFormat
+from wordpin.generation.writers.pretrained.settings import PretrainedWriting
+from wordpin.generation.writers.pretrained.writer import PretrainedWriter, Tuned
+from wordpin.generation.writers.rules import PretrainedRules
+from wordpin.inference.hub.files import ModelFiles, same_model
+from wordpin.inference.runtime.adapters import Adapters
+from wordpin.models.training.devices import device_named
+from wordpin.paths import CorpusPaths
+from wordpin.storage import read_json
+
+EMBEDDED_BASE = "base"
+
+
+def pack(paths: CorpusPaths, folder: Path, train: Sentences, parameters: dict[str, Any]) -> dict[str, Any]:
+    """Returns the record of its base model."""
+    copy_model(paths.writer, folder / "writer")
+    save_counts(paths, folder, train)
+    base = read_json(paths.writer / "model.json")["base"]
+    if parameters["pretrained"]["embed_base"]:
+        same_model(base["name"], base["revision"], base["sha256"]).copy_to(folder / EMBEDDED_BASE)
+    return base
+
+
+def base_of(stored: BundleContents) -> ModelFiles:
+    name, revision, sha256 = (stored.base[key] for key in ("name", "revision", "sha256"))
+    if all(stored.files.get(f"{EMBEDDED_BASE}/{file}") == digest for file, digest in sha256.items()):
+        return ModelFiles(name, revision, sha256, stored.folder / EMBEDDED_BASE)
+    return same_model(name, revision, sha256)
+
+
+def load(stored: BundleContents) -> PretrainedWriter:
+    folder, (info, length_counts) = stored.folder / "writer", load_counts(stored)
+    format = InputFormat(**read_json(folder / "model.json").get("format", {}))
+    tuned = Tuned(format, Adapters.load(folder), Probes.load(folder), length_counts)
+    settings, rules = PretrainedWriting(**stored.parameters["pretrained"]["writing"]), PretrainedRules(**stored.rules)
+    device = device_named(stored.device)
+    return PretrainedWriter(base_of(stored), tuned, info, stored.writing.kept, settings, rules, device)

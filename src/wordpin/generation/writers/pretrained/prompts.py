@@ -1,0 +1,63 @@
+"""How a request is put to the model: its words, its labels and a colon, after which the sentence follows."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from wordpin.inference.runtime.tree import Signals
+
+
+@dataclass(frozen=True, kw_only=True)
+class InputFormat:
+    """What adapters were trained to read, so it is stored with them.
+
+    Adapters of release 0.2.0 store none, and get these defaults: never change one.
+    """
+
+    opening: str = "Example sentences\n"  # short, since a prompt's token costs as much as a sentence's
+    separator: str = ","
+    labels: str = " ({})"
+    inflect_mark: str = "*"  # says that the words may change their form
+    end: str = ":"
+    joins_line_end: bool = False  # to the closing mark, where the tokenizer has one token for both
+    far: int = 12  # to the position signals, greater distances all look the same
+    read_at: float = 2 / 3  # of the layers: there the states say most about a sentence's meaning
+
+    def prompt(self, words: Sequence[str], labels: Iterable[str], inflect: bool) -> str:
+        """The words are in the order in which they are to come, but those with positions are first."""
+        text = self.separator.join(f" {word}" for word in words)
+        if wanted := ", ".join(label.replace("_", " ") for label in labels):
+            text += self.labels.format(wanted)
+        if inflect:
+            text += self.inflect_mark
+        return text + self.end
+
+    @property
+    def signal_rows(self) -> int:
+        return self.far + 2
+
+    def signals(self, to_pin: int | None, to_end: int | None, unwritten: int) -> Signals:
+        """The tokens before the next pin that has a position, the tokens left, and the pins still to come."""
+        return self._row(to_pin), self._row(to_end), self._row(unwritten)
+
+    def _row(self, count: int | None) -> int:
+        return 0 if count is None else min(max(count, 0), self.far) + 1
+
+
+TUNED = InputFormat(joins_line_end=True)  # for new adapters
+# A model that was not tuned learns the task from examples. They are computed once.
+UNTUNED = InputFormat(
+    joins_line_end=True,
+    opening="""Each line has words, and then one clear, natural sentence that uses all of them in that order.
+
+ ladder: My uncle climbed the ladder to fix the leaking roof.
+ girl, throw, stick, dog*: A girl throws a stick into the lake for her dog.
+ refuse*: She refused to pay for a meal that she had not ordered.
+ storm, boats, harbour: During the storm, all the fishing boats stayed in the harbour.
+ cook, slice, onion, knife, board*: The cook slices an onion with a knife on a wooden board.
+ thirsty: After running in the hot sun, we were thirsty and asked for water.
+ wear, helmet, ride*: The boy wears a helmet when he rides his bicycle.
+ after, train, suddenly: After an hour of waiting, the train suddenly began to move.
+ sit, bench, read, newspaper*: An old man sits on a bench and reads a newspaper.
+ whisper: He had to whisper, because talking is not allowed in the library.
+""",
+)

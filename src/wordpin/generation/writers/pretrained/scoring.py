@@ -1,0 +1,75 @@
+"""Runs whole examples through the network, for training, for scores in bits and for the discriminators."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from wordpin.generation.writers.pretrained.examples import Example
+from wordpin.generation.writers.pretrained.prompts import InputFormat
+from wordpin.generation.writers.pretrained.subwords import Subwords
+from wordpin.inference.runtime.tree import ROOT, Tree
+
+BATCH = 12  # attention grows with the square of a tree's size
+
+
+class Backbone(Protocol):
+    """A runtime, or the network that is being trained."""
+
+    def log_probs(self, tree: Tree, nodes: Sequence[int]) -> Tensor: ...
+
+    def states(self, tree: Tree, depth: float) -> Tensor: ...
+
+
+def opening_tree(subwords: Subwords, format: InputFormat) -> Tree:
+    tree = Tree()
+    tree.add(ROOT, [subwords.start, *subwords.encode([format.opening])[0]])
+    return tree
+
+
+@dataclass(frozen=True)
+class Scorer:
+    network: Backbone
+    opened: Tree  # it holds the opening, which a runtime has computed
+    read_at: float
+
+    def nll(self, examples: Sequence[Example]) -> Tensor:
+        """Of each sentence, its line's end included."""
+        return torch.cat([self._nll(batch) for batch in _batches(examples)])
+
+    @torch.no_grad()
+    def features(self, examples: Sequence[Example]) -> NDArray[np.float32]:
+        """Each sentence's mean state, plus its last, which has seen all of it."""
+        rows = []
+        for batch in _batches(examples):
+            tree, spans = self._grown(batch)
+            first = tree.computed
+            states = self.network.states(tree, self.read_at)
+            for span in spans:
+                own = states[span[1] - first : span[-1] + 1 - first]
+                rows.append(own.mean(0) + own[-1])
+        return torch.stack(rows).cpu().numpy()
+
+    def _nll(self, examples: Sequence[Example]) -> Tensor:
+        tree, spans = self._grown(examples)
+        spans = [span[: len(example.targets)] for span, example in zip(spans, examples, strict=True)]
+        log_probs = self.network.log_probs(tree, [node for span in spans for node in span])
+        targets = torch.tensor([token for example in examples for token in example.targets], device=log_probs.device)
+        picked = log_probs.gather(1, targets[:, None])
+        return -torch.stack([part.sum() for part in picked.split(list(map(len, spans)))])
+
+    def _grown(self, examples: Sequence[Example]) -> tuple[Tree, list[list[int]]]:
+        """For each example, the node of its prompt's last token, and those of its sentence."""
+        tree, spans = self.opened.branch(), []
+        for prompt, tokens, signals, _ in examples:
+            last = tree.add(tree.add(len(self.opened) - 1, prompt[:-1]), [prompt[-1], *tokens], signals)
+            spans.append(tree.ancestor_paths[last][-len(signals) :])
+        return tree, spans
+
+
+def _batches(examples: Sequence[Example]) -> Iterator[Sequence[Example]]:
+    return (examples[first : first + BATCH] for first in range(0, len(examples), BATCH))

@@ -1,0 +1,74 @@
+"""Settings of the pretrained writer, under `generator.pretrained` in params.yaml."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from wordpin.models.training.settings import TrainingSettings
+from wordpin.settings import Settings, bounded
+
+DEFAULT_BASE_NAME, DEFAULT_REVISION = "HuggingFaceTB/SmolLM2-135M", "93efa2f097d58c2a74874c7e644dbc9b0cee75a2"
+DEFAULT_BASE = f"{DEFAULT_BASE_NAME}@{DEFAULT_REVISION}"
+DEFAULT_BASE_SIZE = "270 MB"
+
+
+@dataclass(frozen=True, kw_only=True)
+class AdapterModel(Settings):
+    rank: int = bounded(16, ge=1, le=1024)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AdapterTraining(TrainingSettings):
+    sentences: int | None = bounded(2600, ge=1)  # the best of the training split
+    dev_sentences: int | None = bounded(100, ge=1)
+    epochs: int = bounded(1, ge=1)
+    batch_size: int = bounded(10, ge=1)
+    learning_rate: float = bounded(0.0015, gt=0)
+    embedding_rate_factor: float = bounded(3.0, gt=0)  # of the position signals
+    clip_norm: float = bounded(1.0, gt=0)
+    bfloat16: bool = True  # twice as fast on a processor that has it
+
+
+@dataclass(frozen=True, kw_only=True)
+class WarmStart(Settings):
+    """How the adapters carry on from an ancestor's, in place of starting from the base."""
+
+    sentences: int = bounded(500, ge=1)  # at most
+    new_share: float = bounded(0.7, gt=0, le=1)  # of those. The rest are old text, so that it is not forgotten
+    rate_factor: float = bounded(0.4, gt=0)  # times training.learning_rate
+
+
+@dataclass(frozen=True, kw_only=True)
+class PretrainedWriting(Settings):
+    drafts: int = bounded(30, ge=1, le=256)  # in a round, for a request with one word; harder ones get more
+    temperature: float = bounded(0.8, gt=0)
+    min_p: float = bounded(0.05, ge=0, lt=1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PretrainedSettings(Settings):
+    model: AdapterModel = field(default_factory=AdapterModel)
+    training: AdapterTraining = field(default_factory=AdapterTraining)
+    warm_start: WarmStart | None = None
+    label_sentences: int = bounded(1200, ge=10)  # on which the discriminators are trained
+    writing: PretrainedWriting = field(default_factory=PretrainedWriting)
+    embed_base: bool = False  # copy the base model into the bundle, which then works offline
+
+
+def base_facts(base: str, trained: Path) -> dict[str, str | None]:
+    """The base model with its commit on the hub, so that a plan changes when a name comes to mean other weights.
+
+    `trained` is the folder of the last adapters. A clone that has them need not reach the hub to be verified.
+    """
+    from wordpin.inference.hub.files import cached_revision, fetched_revision  # `wordpin --help` needs neither
+    from wordpin.storage import read_json
+
+    if Path(base).expanduser().is_dir():
+        return {"base": base, "revision": None}
+    revision = cached_revision(base)
+    if not revision and (trained / "model.json").exists():
+        last = read_json(trained / "model.json").get("base", {})
+        revision = last["revision"] if last.get("name") == base else None  # never for a name with a tag
+    if not revision and base == DEFAULT_BASE_NAME:
+        revision = DEFAULT_REVISION
+    # If there is still none, `train_writer` will say why, and fail for this corpus alone.
+    return {"base": base, "revision": revision or fetched_revision(base)}

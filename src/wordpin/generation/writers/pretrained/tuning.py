@@ -1,0 +1,139 @@
+"""Tunes a base model on a corpus: chooses the sentences, and trains the discriminators after the adapters."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from wordpin.console import say
+from wordpin.corpus.encoded import Ints, Sentences
+from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.generation.writers.pretrained.discriminators import Features, Probes, balanced_rows, fit_probe
+from wordpin.generation.writers.pretrained.examples import ExampleMaker
+from wordpin.generation.writers.pretrained.network import AdapterNetwork
+from wordpin.generation.writers.pretrained.objective import AdapterObjective
+from wordpin.generation.writers.pretrained.prompts import TUNED, InputFormat
+from wordpin.generation.writers.pretrained.scoring import Scorer, opening_tree
+from wordpin.generation.writers.pretrained.settings import AdapterModel, WarmStart
+from wordpin.generation.writers.pretrained.subwords import Subwords
+from wordpin.generation.writers.pretrained.warm import Ancestor, blended, risen_words, warm_parts
+from wordpin.generation.writers.selection import by_sense
+from wordpin.generation.writers.texts import Texts, first_rows, shown_labels
+from wordpin.inference.critic.critic import Critic
+from wordpin.inference.hub.files import ModelFiles
+from wordpin.inference.runtime.adapters import Adapters
+from wordpin.inference.runtime.loading import load_runtime
+from wordpin.lineage.learned import LEARNED, save_learned
+from wordpin.models.training.settings import TrainingSettings
+from wordpin.paths import CorpusPaths
+from wordpin.storage import write_json
+
+POOL = 15  # sentences are looked at for each that is chosen
+
+
+class Pool(NamedTuple):
+    """The part of the train split that sentences are chosen from."""
+
+    rows: Ints
+    sentences: Sentences
+    evident: dict[str, Ints]  # the labels that they show
+
+
+def pool_size(wanted: int | None, labelled: int) -> int | None:
+    return wanted and max(wanted, labelled) * POOL
+
+
+def warm_pool(ancestor: Ancestor, warm: WarmStart, labelled: int) -> Ints:
+    """New text is sought in the whole split, since its start holds little of it."""
+    start = np.arange(len(ancestor.is_old))[: pool_size(warm.sentences, labelled)]
+    return np.union1d(start, np.flatnonzero(~ancestor.is_old)[: 2 * POOL * warm.sentences])
+
+
+@dataclass(frozen=True)
+class Tuning:
+    objective: AdapterObjective
+    maker: ExampleMaker
+    attributes: dict[str, list[str]]
+    train: Texts
+    dev: Texts
+    critic: str | None  # the digest of the one that chose the sentences, if one did
+    ancestor: Ancestor | None
+
+    def finish(self, seen: Ints, label_sentences: int, split_size: int, folder: Path) -> None:
+        """Settles a warm start's weights, trains the discriminators, and records which sentences were learned.
+
+        `seen` are the objective's rows that the adapters were trained on.
+        """
+        layers, learned = {}, {"writer": self.objective.train.rows[seen]}
+        if self.ancestor:
+            network = self.objective.model
+            network.load_state_dict(blended(network.state_dict(), self.ancestor.weights))
+            learned["ancestors"] = np.flatnonzero(self.ancestor.is_taught)
+        if self.attributes:
+            # They learn from labels that a sentence shows, and are calibrated on dev's labels as they were given.
+            train = self.train.take(balanced_rows(self.train.labels, label_sentences))
+            dev = self.dev.take(balanced_rows(self.dev.labels, label_sentences // 3))
+            features, dev_features = self._features(train, dev)
+            for name, values in self.attributes.items():
+                layers[name] = fit_probe(features, train.labels[name], dev_features, dev.labels[name], len(values))
+            learned["discriminators"] = train.rows
+        Probes(layers).save(folder)
+        write_json(folder / "selection.json", {"critic": self.critic})
+        save_learned(folder / Path(LEARNED).name, learned, split_size)
+
+    def _features(self, *sets: Texts) -> list[Features]:
+        """By the runtime that will serve them, which is also several times as fast."""
+        network = self.objective.model
+        adapters = Adapters({name: value.cpu() for name, value in network.state_dict().items()})
+        runtime = load_runtime(network.base, adapters, network.device)
+        opened = opening_tree(self.maker.subwords, network.format)
+        with torch.inference_mode():
+            runtime.log_probs(opened, [len(opened) - 1])
+            scorer = Scorer(runtime, opened, network.format.read_at)
+            return [scorer.features(list(map(self.maker.plain, texts.tokens))) for texts in sets]
+
+
+def prepare(
+    paths: CorpusPaths,
+    base: ModelFiles,
+    model: AdapterModel,
+    settings: TrainingSettings,
+    attributes: dict[str, list[str]],
+    pool: Pool,
+    dev_pool: Sentences,
+    device: torch.device,
+    critic: Critic | None = None,
+    warm: tuple[Ancestor, WarmStart] | None = None,
+    format: InputFormat = TUNED,
+) -> Tuning:
+    """`dev_pool` has the first sentences of dev."""
+    vocabulary = Vocabulary.load(paths.vocabulary)
+    torch.manual_seed(settings.seed)
+    network = AdapterNetwork(base, model, format).to(device)
+    shown = shown_labels(pool.sentences, pool.evident, attributes)
+    ends_in_marks = bool(pool.sentences.end_marks(vocabulary))
+    train = Texts.load(paths, "train", shown, pool.rows).plainest_first(vocabulary, ends_in_marks)
+    dev = Texts.load(paths, "dev", dev_pool.labels, np.arange(len(dev_pool))).plainest_first(vocabulary, ends_in_marks)
+    # Their sentences are many of those chosen. Unless a request explains them, they would turn up unasked.
+    risen = risen_words(warm[0].word_counts, vocabulary) if warm else frozenset()
+    if warm:
+        network.load_state_dict(warm[0].weights)
+        parts = warm_parts(train, *warm, risen)
+    else:
+        parts = [(np.arange(len(train.tokens)), settings.sentences or len(train.tokens))]
+    critic = critic if any(count < len(own) for own, count in parts) else None
+    if critic:
+        say(f"The critic is choosing {sum(count for _, count in parts):,} sentences to train on.")
+    chosen = np.concatenate([own[_best(train.take(own), count, critic)] for own, count in parts if count])
+    maker = ExampleMaker(Subwords(base), vocabulary, format, pinned_first=risen)
+    checked = dev.take(np.arange(len(dev.tokens))[: settings.dev_sentences])
+    objective = AdapterObjective(network, maker, attributes, train.take(chosen), checked, settings.seed)
+    chosen_by = critic.digest if critic else None
+    return Tuning(objective, maker, attributes, train, dev, chosen_by, warm[0] if warm else None)
+
+
+def _best(texts: Texts, count: int, critic: Critic | None) -> Ints:
+    order = by_sense(texts.tokens, count, critic) if critic else np.arange(len(texts.tokens))
+    return order[first_rows(texts.take(order).labels, len(order), count)]

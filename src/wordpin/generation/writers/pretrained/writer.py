@@ -1,0 +1,96 @@
+"""The pretrained writer: a runtime and its discriminators, behind the writer's interface."""
+
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from wordpin.corpus.encoded import Ints
+from wordpin.errors import UserError
+from wordpin.generation.constraints.base import Constraints, ModelInfo
+from wordpin.generation.constraints.decoding_plan import room_for
+from wordpin.generation.writers.base import CorpusProfile, unknown_words
+from wordpin.generation.writers.pretrained.discriminators import Probes
+from wordpin.generation.writers.pretrained.drafting import PretrainedDrafting, PretrainedParts
+from wordpin.generation.writers.pretrained.examples import Example, ExampleMaker
+from wordpin.generation.writers.pretrained.moves import Masks
+from wordpin.generation.writers.pretrained.prompts import UNTUNED, InputFormat
+from wordpin.generation.writers.pretrained.scoring import Scorer, opening_tree
+from wordpin.generation.writers.pretrained.settings import PretrainedWriting
+from wordpin.generation.writers.pretrained.subwords import Subwords
+from wordpin.generation.writers.rules import PretrainedRules
+from wordpin.inference.hub.files import ModelFiles
+from wordpin.inference.runtime.adapters import Adapters
+from wordpin.inference.runtime.loading import load_runtime
+
+
+@dataclass(frozen=True)
+class Tuned:
+    """What tuning has added to a base model. By default, nothing."""
+
+    format: InputFormat = UNTUNED
+    adapters: Adapters = field(default_factory=Adapters)
+    probes: Probes = field(default_factory=lambda: Probes({}))
+    length_counts: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.int64))
+
+
+class PretrainedWriter:
+    is_local = True
+    scored_at_most: int | None = 200
+
+    def __init__(
+        self,
+        base: ModelFiles,
+        tuned: Tuned,
+        info: ModelInfo,
+        max_kept_per_round: int,
+        settings: PretrainedWriting,
+        rules: PretrainedRules,
+        device: torch.device,
+    ) -> None:
+        self.base, self.rules, self._probes = base, rules, tuned.probes
+        self.runtime, subwords = load_runtime(base, tuned.adapters, device), Subwords(base)
+        self.max_kept_per_round, self.batch_size = max_kept_per_round, self.runtime.batch_size
+        self.device_name = torch.cuda.get_device_name(device) if device.type == "cuda" else "none"
+        end_marks = tuple(mark for mark in info.end_marks if mark in subwords.marks)
+        self.info = replace(info, classify=self.classify, end_marks=end_marks)
+        self.profile = CorpusProfile.of(info.vocabulary, tuned.length_counts)
+        opened = opening_tree(subwords, tuned.format)
+        with torch.inference_mode():
+            self.runtime.log_probs(opened, [len(opened) - 1])
+        masks, has_signals = Masks(subwords, self.runtime, info.vocabulary), bool(tuned.adapters.weights)
+        self.parts = PretrainedParts(masks, tuned.format, opened, has_signals, max_kept_per_round, settings, rules)
+        self._scorer = Scorer(self.runtime, opened, tuned.format.read_at)
+        self._maker = ExampleMaker(subwords, info.vocabulary, tuned.format)
+
+    def check(self, constraints: Constraints) -> list[str]:
+        speller, plan = self.draft(constraints, 0).speller, constraints.plan
+        if room_for(speller.guide.pins) > plan.longest:
+            raise UserError(f"The words do not fit together in a sentence of at most {plan.longest} {plan.unit.name}.")
+        if constraints.masking and not speller.groups[0].mask.any():
+            raise UserError("No word is left to write with: the model can write none of the allowed words.")
+        return unknown_words(constraints)
+
+    def draft(self, constraints: Constraints, seed: int) -> PretrainedDrafting:
+        return PretrainedDrafting(self.parts, constraints, seed)
+
+    @torch.inference_mode()
+    def bits(self, texts: list[str]) -> NDArray[np.float64]:
+        return self._scorer.nll(self._examples(texts)).double().cpu().numpy() / math.log(2)
+
+    def reference_bits(self, texts: list[str]) -> NDArray[np.float64]:
+        return self._untuned.bits(texts)
+
+    @cached_property
+    def _untuned(self) -> "PretrainedWriter":
+        return PretrainedWriter(self.base, Tuned(), self.info, 1, self.parts.settings, self.rules, self.runtime.device)
+
+    @torch.inference_mode()
+    def classify(self, texts: list[str], attribute: str) -> NDArray[np.float64]:
+        return self._probes.probabilities(attribute, self._scorer.features(self._examples(texts))).astype(np.float64)
+
+    def _examples(self, texts: list[str]) -> list[Example]:
+        return [self._maker.plain(self.info.tokeniser.cased(text)) for text in texts]

@@ -1,0 +1,1 @@
+"""Runs pretrained models: their files, a batched runtime for causal models, and the critic."""

@@ -1,0 +1,105 @@
+"""The encoder on text: its states for each token, and its guesses for words that are hidden."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import torch
+from tokenizers import Encoding, Tokenizer
+from torch import Tensor
+
+from wordpin.calls import stop_if_over
+from wordpin.inference.hub.files import ModelFiles
+from wordpin.inference.runtime.encoder import Encoder
+from wordpin.text.marks import is_word
+from wordpin.text.tokens import Phrase
+
+BATCH = 48  # sentences
+WHOLE_WORD, FIRST_WORD = re.compile(" (?:[a-z]+|I)"), re.compile("[A-Z][a-z]*")
+
+Span = tuple[int, int]  # a slice of a text
+Offers = list[tuple[str, float]]  # words, each with its log-probability
+
+
+class Features(NamedTuple):
+    """Of a batch of texts."""
+
+    places: list[int]  # of the texts, among all that were given
+    encodings: list[Encoding]
+    states: Tensor  # [tokens of the whole batch, size]
+
+
+class MaskedModel:
+    def __init__(self, files: ModelFiles, device: torch.device) -> None:
+        self.encoder, self.tokenizer = Encoder(files, device), Tokenizer.from_file(str(files.folder / "tokenizer.json"))
+        self.tokenizer.enable_truncation(self.encoder.longest_row)
+        [self.mask] = self.tokenizer.encode("<mask>", add_special_tokens=False).ids
+        self.tokenizer.encode_special_tokens = True  # so that a pinned "<mask>" stays text
+
+    def features(self, texts: Sequence[str], layers: list[int]) -> Iterator[Features]:
+        """Each token's states after those layers, side by side."""
+        encodings = list(map(self.tokenizer.encode, texts))
+        for places in _batches([each.ids for each in encodings]):
+            own = [encodings[at] for at in places]
+            states = list(itertools.islice(self.encoder.states([each.ids for each in own]), max(layers)))
+            yield Features(places, own, torch.cat([states[layer - 1] for layer in layers], dim=1))
+
+    def recovery(self, texts: Sequence[str], hidden: Sequence[Span]) -> list[float]:
+        """How well the rest of each text gives its hidden words away: their tokens' mean log-probability."""
+        encodings = list(map(self.tokenizer.encode, texts))
+        columns = [tokens_in(encoding, span) for encoding, span in zip(encodings, hidden, strict=True)]
+        rows = [
+            [self.mask if column in own else token for column, token in enumerate(encoding.ids)]
+            for encoding, own in zip(encodings, columns, strict=True)
+        ]
+        found = [0.0] * len(texts)
+        for batch in _batches(rows):
+            places = [(row, column) for row, at in enumerate(batch) for column in columns[at]]
+            guesses = self.encoder.guesses([rows[at] for at in batch], places).cpu()
+            for (row, column), guess in zip(places, guesses, strict=True):
+                at = batch[row]
+                found[at] += guess[encodings[at].ids[column]].item() / len(columns[at])
+        return found
+
+    def offers(self, sentences: Sequence[Phrase], hidden: Sequence[Sequence[int]], count: int) -> list[Offers]:
+        """With each sentence's words at `hidden` masked, the likeliest words for the first of those places."""
+        rows, places = list[list[int]](), []
+        for tokens, own in zip(sentences, hidden, strict=True):
+            row, columns = self._with_masks(tokens, own)
+            places.append((len(rows), columns[own[0]]))
+            rows.append(row)
+        if max(map(len, rows)) > self.encoder.longest_row:
+            return [[] for _ in rows]
+        best = self.encoder.guesses(rows, places).topk(count)
+        offers = []
+        for own, tokens, log_probs in zip(hidden, best.indices.tolist(), best.values.tolist(), strict=True):
+            form = WHOLE_WORD if own[0] else FIRST_WORD
+            texts = (self.tokenizer.decode([token]) for token in tokens)
+            offers.append([(text.strip(), p) for text, p in zip(texts, log_probs, strict=True) if form.fullmatch(text)])
+        return offers
+
+    def _with_masks(self, tokens: Phrase, hidden: Sequence[int]) -> tuple[list[int], dict[int, int]]:
+        """One mask for each hidden word, and its column."""
+        start, end = self.tokenizer.encode("").ids
+        row, columns = [start], {}
+        for at, token in enumerate(tokens):
+            if at in hidden:
+                columns[at] = len(row)
+                row.append(self.mask)
+            else:
+                text = f" {token}" if at and is_word(token) else token
+                row += self.tokenizer.encode(text, add_special_tokens=False).ids
+        return [*row, end], columns
+
+
+def tokens_in(encoding: Encoding, span: Span) -> list[int]:
+    return [column for column, (start, end) in enumerate(encoding.offsets) if start < span[1] and span[0] < end]
+
+
+def _batches(rows: Sequence[Sequence[int]]) -> Iterator[list[int]]:
+    """The rows' places, by length."""
+    order = sorted(range(len(rows)), key=lambda at: len(rows[at]))
+    for first in range(0, len(order), BATCH):
+        stop_if_over()
+        yield order[first : first + BATCH]

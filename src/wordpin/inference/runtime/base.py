@@ -1,0 +1,114 @@
+"""What a runtime is asked, and what it answers.
+
+A query's answer must not depend on what shares its batch, down to the last bit: one other bit can tip a draw, and
+then a receipt does not replay.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from wordpin.inference.runtime.tree import Tree
+from wordpin.models.packing import to_device
+
+BLOCK = 64  # tokens. The likeliest are sought only in the blocks with the highest maxima
+
+Pass = tuple[Tree, Sequence[int]]  # a tree with new nodes, and those after which the next token is wanted
+
+
+class TokenGroup(NamedTuple):
+    """Tokens of one kind. A whole row of probabilities never leaves the device: only its likeliest, and their total."""
+
+    mask: Tensor  # [vocabulary], 1 for its tokens and 0 for the rest
+    top: int
+
+
+class Query(NamedTuple):
+    tree: Tree
+    nodes: list[int]
+    groups: Sequence[TokenGroup]
+    listed: Tensor  # tokens whose log-probability is wanted in any case
+
+
+class Likeliest(NamedTuple):
+    """Of one group, after one node."""
+
+    tokens: list[int]  # best first
+    log_probs: list[float]  # minus infinity where the group has run out
+    total: float  # the log-probability of the whole group
+
+
+class Next(NamedTuple):
+    """What may follow one node."""
+
+    groups: list[Likeliest]
+    listed: list[float]
+
+
+class Runtime(ABC):
+    device: torch.device
+    vocabulary_size: int
+    batch_size: int  # of queries, past which a step gets no more efficient
+
+    @abstractmethod
+    def logits(self, passes: Sequence[Pass]) -> Iterator[Tensor]:
+        """Computes each tree's new nodes. Yields [nodes, vocabulary] for each pass."""
+
+    @abstractmethod
+    def states(self, tree: Tree, depth: float) -> Tensor:
+        """At each new node, after that share of the layers. The tree cannot be carried on afterwards."""
+
+    def log_probs(self, tree: Tree, nodes: Sequence[int]) -> Tensor:
+        [logits] = self.logits([(tree, nodes)])
+        return logits.log_softmax(1)
+
+    def tensor(self, tokens: Sequence[int]) -> Tensor:
+        return to_device(np.array(tokens, dtype=np.int64), self.device)
+
+    def mask(self, tokens: Sequence[int]) -> Tensor:
+        return torch.zeros(self.vocabulary_size, device=self.device).index_fill_(0, self.tensor(tokens), 1)
+
+    def run(self, queries: Sequence[Query]) -> list[list[Next]]:
+        """One step. The host waits for the device once, however many queries and drafts there are."""
+        passes = [(query.tree, query.nodes) for query in queries]
+        tables = [_summary(logits, query) for logits, query in zip(self.logits(passes), queries, strict=True)]
+        values = torch.cat([table.flatten() for table in tables]).cpu().numpy()
+        parts = np.split(values, np.cumsum([table.numel() for table in tables[:-1]]))
+        return [_read(part.reshape(len(query.nodes), -1), query) for part, query in zip(parts, queries, strict=True)]
+
+
+def _summary(logits: Tensor, query: Query) -> Tensor:
+    """A row for each node: each group's likeliest tokens, their log-probabilities and its total; then the listed."""
+    probabilities, columns = logits.softmax(1), []
+    for mask, top in query.groups:
+        own = probabilities * mask
+        best, tokens = _top(own, top)
+        columns += [tokens.float(), best.log(), own.sum(1, keepdim=True).log()]
+    listed = probabilities.index_select(1, query.listed).clamp(min=torch.finfo(torch.float32).tiny)
+    return torch.cat([*columns, listed.log()], dim=1)
+
+
+def _top(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """As `topk`, which is slow on long rows."""
+    rows, size = values.shape
+    block = math.gcd(size, BLOCK)
+    if block == 1 or size // block <= count:
+        return values.topk(count)
+    blocks = values.view(rows, -1, block)
+    chosen = blocks.amax(2).topk(count).indices
+    best, places = blocks.gather(1, chosen[:, :, None].expand(-1, -1, block)).flatten(1).topk(count)
+    return best, chosen.gather(1, places // block) * block + places % block
+
+
+def _read(table: np.ndarray, query: Query) -> list[Next]:
+    groups, at = [], 0
+    for _, top in query.groups:
+        tokens, log_probs, totals = table[:, at : at + top], table[:, at + top : at + 2 * top], table[:, at + 2 * top]
+        groups.append(map(Likeliest, tokens.astype(np.int64).tolist(), log_probs.tolist(), totals.tolist()))
+        at += 2 * top + 1
+    return [Next(own, listed) for listed, *own in zip(table[:, at:].tolist(), *groups, strict=True)]

@@ -1,0 +1,101 @@
+"""RoBERTa, a masked language model: it reads a whole sentence, and guesses a hidden token from both sides.
+
+It needs no transformers, which is slow to import. Nothing is padded: rows of one length share their attention.
+"""
+
+import itertools
+import json
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from safetensors.torch import load_file
+from torch import Tensor
+from torch.nn import functional as F
+
+from wordpin.inference.hub.files import ModelFiles
+from wordpin.inference.runtime.linear import Linear, linear
+from wordpin.models.packing import to_device
+
+Norm = Callable[[Tensor], Tensor]
+Row = Sequence[int]  # a sentence's tokens
+
+
+class EncoderLayer(NamedTuple):
+    query_key_value: Linear
+    attention_output: Linear
+    attention_norm: Norm
+    up: Linear
+    down: Linear
+    feed_norm: Norm
+
+
+class Encoder:
+    def __init__(self, files: ModelFiles, device: torch.device) -> None:
+        config = json.loads((files.folder / "config.json").read_bytes())
+        weights = load_file(files.folder / "model.safetensors")
+        self.device, self._heads = device, config["num_attention_heads"]
+
+        def joined(*names: str) -> Linear:
+            weight, bias = (torch.cat([weights[f"{name}.{part}"] for name in names]) for part in ("weight", "bias"))
+            return linear(weight, bias, device)
+
+        def norm(name: str) -> Norm:
+            weight, bias = (weights[f"{name}.{part}"].to(device, copy=True) for part in ("weight", "bias"))
+            return lambda states: F.layer_norm(states, weight.shape, weight, bias, config["layer_norm_eps"])
+
+        def layer(number: int) -> EncoderLayer:
+            own = f"roberta.encoder.layer.{number}"
+            return EncoderLayer(
+                joined(*(f"{own}.attention.self.{part}" for part in ("query", "key", "value"))),
+                joined(f"{own}.attention.output.dense"),
+                norm(f"{own}.attention.output.LayerNorm"),
+                joined(f"{own}.intermediate.dense"),
+                joined(f"{own}.output.dense"),
+                norm(f"{own}.output.LayerNorm"),
+            )
+
+        words, positions, kinds = (
+            weights[f"roberta.embeddings.{name}_embeddings.weight"] for name in ("word", "position", "token_type")
+        )
+        with ThreadPoolExecutor(torch.get_num_threads()) as pool:  # packing a weight uses one core
+            output = pool.submit(linear, words, weights["lm_head.bias"].clone(), device)
+            self._layers = list(pool.map(layer, range(config["num_hidden_layers"])))
+            self._output = output.result()
+        self._words = words.to(device, copy=True)
+        self._positions = (positions[config["pad_token_id"] + 1 :] + kinds[0]).to(device)  # they count from there
+        self._embedding_norm = norm("roberta.embeddings.LayerNorm")
+        self._guess, self._guess_norm = joined("lm_head.dense"), norm("lm_head.layer_norm")
+        self.longest_row = len(self._positions)
+
+    def states(self, rows: Sequence[Row]) -> Iterator[Tensor]:
+        """After each layer in turn, [tokens of all rows, size]. It is fastest if the rows are sorted by length."""
+        tokens = self._tensor([token for row in rows for token in row])
+        positions = self._tensor([position for row in rows for position in range(len(row))])
+        states = self._embedding_norm(self._words.index_select(0, tokens) + self._positions.index_select(0, positions))
+        runs = [(len(list(own)), length) for length, own in itertools.groupby(map(len, rows))]
+        for layer in self._layers:
+            mixed = self._attention(layer.query_key_value(states), runs)
+            states = layer.attention_norm(layer.attention_output(mixed).add_(states))
+            states = layer.feed_norm(layer.down(F.gelu(layer.up(states))).add_(states))
+            yield states
+
+    def guesses(self, rows: Sequence[Row], places: Sequence[tuple[int, int]]) -> Tensor:
+        """Log-probabilities for each row and column of `places`, [places, vocabulary]."""
+        starts = list(itertools.accumulate(map(len, rows), initial=0))
+        *_, states = self.states(rows)
+        chosen = states.index_select(0, self._tensor([starts[row] + column for row, column in places]))
+        return self._output(self._guess_norm(F.gelu(self._guess(chosen)))).log_softmax(1)
+
+    def _attention(self, heads: Tensor, runs: list[tuple[int, int]]) -> Tensor:
+        mixed = []
+        for own, (count, length) in zip(heads.split([count * length for count, length in runs]), runs, strict=True):
+            queries, keys, values = own.view(count, length, 3, self._heads, -1).permute(2, 0, 3, 1, 4)
+            own = F.scaled_dot_product_attention(queries, keys, values)
+            mixed.append(own.transpose(1, 2).reshape(count * length, -1))
+        return torch.cat(mixed)
+
+    def _tensor(self, values: list[int]) -> Tensor:
+        return to_device(np.array(values, dtype=np.int64), self.device)

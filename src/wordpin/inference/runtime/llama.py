@@ -1,0 +1,233 @@
+"""The Llama family, with the new nodes of many trees in one batch. It needs no transformers, which is slow to import.
+
+The linear layers see all rows at once, which is what makes a full batch cheap. Attention sees one tree at a time, so
+its shapes, and its rounding, are the same as if that tree were alone.
+"""
+
+import itertools
+import json
+import math
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from safetensors.torch import load_file
+from torch import Tensor
+from torch.nn import functional as F
+
+from wordpin.errors import UserError
+from wordpin.inference.hub.files import ModelFiles
+from wordpin.inference.runtime.adapters import Adapters, signal_vectors
+from wordpin.inference.runtime.base import Pass, Runtime
+from wordpin.inference.runtime.linear import Linear, linear
+from wordpin.inference.runtime.tree import Tree
+from wordpin.models.packing import to_device
+
+FAMILY = {"llama", "mistral", "qwen2", "qwen3"}
+NEEDED = {"hidden_size", "num_attention_heads", "num_hidden_layers", "rms_norm_eps"}
+LONG_WINDOW = 4096  # tokens. No prompt and sentence reach it, so so wide a sliding window changes nothing
+BATCH_SIZES = {"cpu": 12, "cuda": 64, "mps": 32}
+OUTPUT_ROWS = 128  # through the output layer at a time, since each row of logits is as long as the vocabulary
+SPARE_NODES = 256  # that a cache has room for when it grows
+
+
+def llama_config(files: ModelFiles) -> dict[str, Any] | None:
+    """None for a model that this runtime cannot compute exactly."""
+    try:
+        config = dict(json.loads((files.folder / "config.json").read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return None  # transformers will word the error
+    rope = {"rope_theta": config.get("rope_theta", 10_000.0)}
+    rope |= config.get("rope_parameters") or config.get("rope_scaling") or {}
+    window = config.get("sliding_window") if config.get("use_sliding_window", True) else None
+    is_plain = (
+        config.get("model_type") in FAMILY
+        and config.keys() >= NEEDED
+        and config.get("hidden_act", "silu") == "silu"
+        and rope.get("rope_type", rope.get("type", "default")) in ("default", "llama3")
+        and (window or LONG_WINDOW) >= LONG_WINDOW
+        and "quantization_config" not in config
+    )
+    return config | {"rope": rope} if is_plain else None
+
+
+class Layer(NamedTuple):
+    attention_norm: Tensor
+    query_key_value: Linear
+    head_norms: Tensor | None  # Qwen3's, for each head of the queries and keys
+    attention_output: Linear
+    feed_norm: Tensor
+    gate: Linear
+    up: Linear
+    down: Linear
+
+
+@dataclass
+class KeyValueCache:
+    owner: int  # the tree's id, since a branch starts out with its parent's cache
+    keys_values: Tensor  # [layers, 2 * key heads, nodes, head size]
+
+
+class LlamaRuntime(Runtime):
+    def __init__(self, files: ModelFiles, config: dict[str, Any], adapters: Adapters, device: torch.device) -> None:
+        self.device, self.batch_size = device, BATCH_SIZES[device.type]
+        self._heads, self._epsilon = config["num_attention_heads"], config["rms_norm_eps"]
+        self._key_heads = config.get("num_key_value_heads") or self._heads
+        self._head_size = config.get("head_dim") or config["hidden_size"] // self._heads
+        self._frequencies = _frequencies(config["rope"], self._head_size)
+        self._signal_table = adapters.signal_table(device)
+        whole = ["model.safetensors"] if "model.safetensors" in files.weights else None  # as transformers prefers
+        shards = (load_file(files.folder / file) for file in whole or files.weights)
+        weights = {name: tensor for shard in shards for name, tensor in shard.items()}
+        try:
+            self._load(weights, config, adapters)
+        except KeyError as error:
+            raise UserError(f"The model {files.name} cannot be loaded: its weights lack {error}.") from error
+
+    def _load(self, weights: dict[str, Tensor], config: dict[str, Any], adapters: Adapters) -> None:
+        def joined(*layers: str) -> Linear:
+            weight = torch.cat([adapters.merged(layer, weights[f"{layer}.weight"]) for layer in layers])
+            biases = [weights[f"{layer}.bias"] for layer in layers if f"{layer}.bias" in weights]
+            return linear(weight, torch.cat(biases) if biases else None, self.device)
+
+        def norm(name: str) -> Tensor:
+            return weights[f"{name}.weight"].to(self.device, torch.float32, copy=True)
+
+        def layer(number: int) -> Layer:
+            own = f"model.layers.{number}"
+            attention, head_norms = f"{own}.self_attn", None
+            if f"{attention}.q_norm.weight" in weights:
+                queries, keys = norm(f"{attention}.q_norm"), norm(f"{attention}.k_norm")
+                head_norms = torch.stack([queries] * self._heads + [keys] * self._key_heads)
+            return Layer(
+                norm(f"{own}.input_layernorm"),
+                joined(f"{attention}.q_proj", f"{attention}.k_proj", f"{attention}.v_proj"),
+                head_norms,
+                joined(f"{attention}.o_proj"),
+                norm(f"{own}.post_attention_layernorm"),
+                joined(f"{own}.mlp.gate_proj"),
+                joined(f"{own}.mlp.up_proj"),
+                joined(f"{own}.mlp.down_proj"),
+            )
+
+        is_tied = config.get("tie_word_embeddings") and "lm_head.weight" not in weights
+        with ThreadPoolExecutor(torch.get_num_threads()) as pool:  # packing a weight uses one core
+            output = pool.submit(joined, "model.embed_tokens" if is_tied else "lm_head")
+            self._layers = list(pool.map(layer, range(config["num_hidden_layers"])))
+            self._output = output.result()
+        # A copy, so that the file is no longer mapped, and may be replaced.
+        self._embedding = weights["model.embed_tokens.weight"].to(self.device, copy=True)
+        self._norm, self.vocabulary_size = norm("model.norm"), len(self._embedding)
+
+    def logits(self, passes: Sequence[Pass]) -> Iterator[Tensor]:
+        trees, rows, first = [tree for tree, _ in passes], [], 0
+        for tree, nodes in passes:
+            rows += [first + node - tree.computed for node in nodes]
+            first += len(tree) - tree.computed
+        states = self._through(trees, len(self._layers)).index_select(0, self.tensor(rows))
+        states = self._normed(states, self._norm)
+        for sizes in _chunks([len(nodes) for _, nodes in passes], OUTPUT_ROWS):
+            yield from self._output(states[: sum(sizes)]).split(sizes)
+            states = states[sum(sizes) :]
+
+    def states(self, tree: Tree, depth: float) -> Tensor:
+        layers = round(depth * len(self._layers))
+        states = self._through([tree], layers)
+        return self._normed(states, self._norm) if layers == len(self._layers) else states  # as transformers does
+
+    def _through(self, trees: list[Tree], layers: int) -> Tensor:
+        """The states of the trees' new nodes, one after another, [nodes, size]."""
+        states = self._embedded(trees)
+        cosines, sines = self._rotations(trees)
+        attentions = [_TreeAttention(tree, self._cache_for(tree), self._heads // self._key_heads) for tree in trees]
+        sizes, turned = [len(tree) - tree.computed for tree in trees], self._heads + self._key_heads
+        for number, layer in enumerate(self._layers[:layers]):
+            heads = layer.query_key_value(self._normed(states, layer.attention_norm)).unflatten(
+                1, (-1, self._head_size)
+            )
+            placed = heads[:, :turned]  # the queries and keys, which know their positions
+            if layer.head_norms is not None:
+                placed = self._normed(placed, layer.head_norms)
+            torch.add(placed.roll(self._head_size // 2, 2).mul_(sines), placed * cosines, out=heads[:, :turned])
+            mixed = [attend(number, own) for attend, own in zip(attentions, heads.split(sizes), strict=True)]
+            states += layer.attention_output(torch.cat(mixed).flatten(1))
+            normed = self._normed(states, layer.feed_norm)
+            gate = layer.gate(normed)
+            # SiLU, spelt out: torch's own rounds the last few values of each thread's share in another way.
+            states += layer.down(layer.up(normed).mul_(gate).div_(gate.neg_().exp_().add_(1)))
+        for tree in trees:
+            tree.computed = len(tree)
+        return states
+
+    def _embedded(self, trees: list[Tree]) -> Tensor:
+        tokens = self.tensor([token for tree in trees for token in tree.tokens[tree.computed :]])
+        states = self._embedding.index_select(0, tokens).float()
+        if self._signal_table is None:
+            return states
+        signals = np.array([own for tree in trees for own in tree.signals[tree.computed :]])
+        return states + signal_vectors(self._signal_table, to_device(signals, self.device))
+
+    def _rotations(self, trees: list[Tree]) -> tuple[Tensor, Tensor]:
+        """For rotary positions, [nodes, 1, head size]. The sines have the sign that their half of a head needs."""
+        positions = np.array([position for tree in trees for position in tree.new_positions()])
+        angles = positions[:, None, None] * self._frequencies
+        cosines, sines = np.cos(angles).astype(np.float32), np.sin(angles).astype(np.float32)
+        return to_device(np.dstack([cosines, cosines]), self.device), to_device(np.dstack([-sines, sines]), self.device)
+
+    def _normed(self, states: Tensor, weight: Tensor) -> Tensor:
+        return F.rms_norm(states, states.shape[-1:], eps=self._epsilon).mul_(weight)
+
+    def _cache_for(self, tree: Tree) -> Tensor:
+        old: KeyValueCache | None = tree.cache
+        if not old or old.owner != id(tree) or old.keys_values.shape[2] < len(tree):
+            shape = (
+                len(self._layers),
+                2 * self._key_heads,
+                len(tree) + max(SPARE_NODES, len(tree) // 2),
+                self._head_size,
+            )
+            tree.cache = KeyValueCache(id(tree), torch.empty(shape, device=self.device))
+            if old:
+                tree.cache.keys_values[:, :, : tree.computed] = old.keys_values[:, :, : tree.computed]
+        return tree.cache.keys_values
+
+
+class _TreeAttention:
+    """One tree's attention in one step. The query heads that share a key head are treated as more rows of it."""
+
+    def __init__(self, tree: Tree, cache: Tensor, sharing: int) -> None:
+        self._key_heads, self._heads = cache.shape[1] // 2, cache.shape[1] // 2 * sharing
+        self._mask = to_device(np.tile(tree.new_mask(), (sharing, 1)), cache.device)
+        self._new = cache[:, :, tree.computed : len(tree)].transpose(1, 2).unbind()
+        self._keys = cache[:, None, : self._key_heads, : len(tree)].unbind()
+        self._values = cache[:, None, self._key_heads :, : len(tree)].unbind()
+
+    def __call__(self, layer: int, heads: Tensor) -> Tensor:
+        """[nodes, query, key and value heads, head size] -> [nodes, query heads, head size]"""
+        nodes, _, size = heads.shape
+        self._new[layer].copy_(heads[:, self._heads :])
+        queries = heads[:, : self._heads].transpose(0, 1).clone(memory_format=torch.contiguous_format)
+        queries = queries.view(1, self._key_heads, -1, size)
+        mixed = F.scaled_dot_product_attention(queries, self._keys[layer], self._values[layer], self._mask)
+        return mixed.reshape(self._heads, nodes, size).transpose(0, 1)
+
+
+def _frequencies(rope: dict[str, Any], head_size: int) -> np.ndarray:
+    frequencies = rope["rope_theta"] ** (-np.arange(0, head_size, 2) / head_size)
+    if rope.get("rope_type", rope.get("type")) != "llama3":
+        return frequencies
+    # Llama 3 slows its long waves down, and blends that in over the middle ones.
+    turns = rope["original_max_position_embeddings"] * frequencies / math.tau
+    kept = np.clip((turns - rope["low_freq_factor"]) / (rope["high_freq_factor"] - rope["low_freq_factor"]), 0, 1)
+    return frequencies * (kept + (1 - kept) / rope["factor"])
+
+
+def _chunks(sizes: list[int], limit: int) -> Iterator[list[int]]:
+    """Runs of the sizes that add up to about equal parts, each of about `limit` at most."""
+    part = sum(sizes) / math.ceil(sum(sizes) / limit)
+    starts = itertools.accumulate(sizes, initial=0)
+    for _, run in itertools.groupby(zip(starts, sizes, strict=False), key=lambda pair: pair[0] // part):
+        yield [size for _, size in run]

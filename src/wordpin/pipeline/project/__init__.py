@@ -1,0 +1,1 @@
+"""Creates a project's files, and upgrades them."""

@@ -1,0 +1,1 @@
+"""What the training stages share, and how each writer is trained."""

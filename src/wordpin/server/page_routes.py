@@ -1,0 +1,177 @@
+"""What the page asks of the server besides sentences. These routes are not part of the public interface."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Response
+from pydantic import Base64Bytes, BaseModel, Field
+
+from wordpin.audit.archive import model_with_digest
+from wordpin.audit.trace import Tracer
+from wordpin.data_sets.formats import whole_file
+from wordpin.errors import UserError
+from wordpin.generation.constraints import registry
+from wordpin.generation.constraints.base import Candidate, ModelInfo
+from wordpin.generation.constraints.safe import Safe
+from wordpin.generation.receipts import with_lists
+from wordpin.generation.request import Request
+from wordpin.generation.sentence import POOR_SENSE, Sentence
+from wordpin.server.guard import Guard
+from wordpin.server.served import Served
+from wordpin.worksheets.distractors import SPARE, clearest_first
+from wordpin.worksheets.exercise import NAME_AND_DATE, WordGroup, exercise_of
+from wordpin.worksheets.word_lists import Choice, Entry, WordList
+
+FEW_VALUES = 12  # a column with no more can filter the rows, as one of levels does
+NO_FACTS: dict[str, Any] = {"pins": [], "asked_labels": {}, "real": False}  # of an edited sentence
+Short = Annotated[str, Field(max_length=2000)]
+
+
+class Upload(BaseModel):
+    name: Short
+    content: Base64Bytes
+    column: Short | None = None
+    where: list[Short] = []
+    has_header: bool | None = None
+    for_pins: bool = False
+
+
+class Edited(BaseModel):
+    """A sentence as a person has written it. It has no receipt, but a real one keeps its credit."""
+
+    text: Short
+    edited: Literal[True]
+    source: dict[str, Any] | None = None
+
+
+class Word(BaseModel):
+    heading: Short
+    words: list[Short]
+    name: Short = ""
+    hint: Short = ""
+    sentences: list[tuple[int, Edited | Sentence]]  # each with the number that it keeps in Anki
+
+    def group(self, lists: dict[str, list[str]], is_numbered: bool) -> WordGroup:
+        rows = [
+            (NO_FACTS | own.model_dump() if isinstance(own, Edited) else with_lists(vars(own), lists))
+            | ({"number": number} if is_numbered else {})
+            for number, own in self.sentences
+        ]
+        return WordGroup(self.heading, rows, self.words, self.hint, self.name)
+
+
+class PageSheet(BaseModel):
+    format: Literal["text", "jsonl", "csv", "cloze", "anki"] = "cloze"
+    title: Short = ""
+    name: Short = "wordpin"  # The deck of a sheet that has no title is known by this name.
+    items: list[Word]
+    lists: dict[str, list[str]]
+
+    def groups(self) -> list[WordGroup]:
+        return [item.group(self.lists, self.format == "anki") for item in self.items]
+
+
+class Rivals(BaseModel):
+    sentences: list[Sentence] = Field(max_length=100)
+    rivals: list[Short] = Field(max_length=1000)
+
+
+class Traced(BaseModel):
+    model: Short
+    tokens: list[Short] = Field(min_length=1, max_length=200)
+    safe: bool = False
+
+
+def page_routes(served: Served, guard: Guard) -> APIRouter:
+    router = APIRouter()
+
+    @lru_cache(1)
+    def tracer_of(digest: str) -> Tracer:
+        if not (root := served.service.root):
+            raise UserError("The model's corpus is not on this server, so the nearest real sentences are not known.")
+        return Tracer(model_with_digest(root, digest))
+
+    @router.post("/model")
+    def model() -> dict[str, Any]:
+        service = served.service
+        name, info = service.manifest and service.manifest.corpus, service.writer.info
+        return {
+            "corpus": name,
+            "attributes": info.attributes,
+            "has_real": guard.shares_corpus and bool(service.root),
+            "shares_corpus": guard.shares_corpus,
+            "lengths": [max(tokens - 1, 1) for tokens in info.usual_lengths],  # in words, without the full stop
+            "spare": SPARE if service.critic else 0,
+            "min_sense": POOR_SENSE if service.critic else None,
+        }
+
+    @router.post("/words")
+    def words(upload: Upload) -> dict[str, Any]:
+        """A table gives its columns, and its words only once one is chosen."""
+        found = WordList.of(upload.name, upload.content)
+        table = {"columns": _columns(found), "has_header": found.has_header} if found.is_table else {"columns": []}
+        if found.is_table and not upload.column:
+            return table | {"entries": [], "left_out": []}
+        choice = Choice("--allow", upload.column if found.is_table else None, upload.where, upload.has_header)
+        entries, left_out = found.listing(choice, upload.for_pins)
+        listed = list(map(_pinned, entries)) if upload.for_pins else list(dict.fromkeys(each.text for each in entries))
+        return table | {"entries": listed, "left_out": left_out}
+
+    @router.post("/clearest")
+    def clearest(asked: Rivals) -> dict[str, list[int]]:
+        with _as_given():
+            return {"order": clearest_first(list(map(vars, asked.sentences)), asked.rivals, served.service.critic)}
+
+    @router.post("/exercise")
+    def exercise(sheet: PageSheet) -> dict[str, Any]:
+        with _as_given():
+            return exercise_of(sheet.groups(), sheet.title)._asdict() | {"name_and_date": NAME_AND_DATE}
+
+    @router.post("/export")
+    def export(sheet: PageSheet) -> Response:
+        groups = sheet.groups()
+        attributes = list(dict.fromkeys(name for group in groups for row in group.rows for name in row["asked_labels"]))
+        with _as_given():
+            content = whole_file(sheet.format, groups, attributes, sheet.title, sheet.name)
+        return Response(content, media_type="application/octet-stream")
+
+    @router.post("/trace")
+    def trace(sentence: Traced) -> dict[str, Any]:
+        guard.require_sharing("Source")
+        nearest = tracer_of(sentence.model).trace(sentence.tokens)["nearest"]
+        shown = [near for near in nearest if served.service.corpus.may_show(near["document"])]
+        return {"nearest": safe_ones(shown, served.service.writer.info) if sentence.safe else shown}
+
+    return router
+
+
+def safe_ones(sentences: list[dict[str, Any]], info: ModelInfo) -> list[dict[str, Any]]:
+    safe = registry.parse(Request.of({"safe": True}).values, info)[Safe]
+    return [each for each in sentences if not safe.fault(Candidate(each["text"], info.tokeniser, {}))]
+
+
+@contextmanager
+def _as_given() -> Iterator[None]:
+    try:
+        yield
+    except (LookupError, TypeError, UnicodeError) as error:
+        raise UserError("These are not sentences as this server gives them.") from error
+
+
+def _pinned(entry: Entry) -> dict[str, Any]:
+    part = entry.reading.part_of_speech
+    noted = f" ({part})" if part else ""
+    shown = {"heading": entry.reading.heading + noted, "name": entry.name, "reading": str(entry.reading)}
+    return shown | {"line": entry.line, "typed": entry.typed, "hint": entry.hint, "request": entry.request}
+
+
+def _columns(table: WordList) -> list[dict[str, Any]]:
+    header, *rows = (cells for _, cells in table.rows[table.header() :])
+    counts = [Counter(cells[at] for cells in rows if at < len(cells) and cells[at]) for at in range(len(header[:30]))]
+    return [
+        {"name": name, "values": sorted(own) if len(own) <= min(FEW_VALUES, own.total() / 2) else []}
+        for name, own in zip(header, counts, strict=False)
+    ]

@@ -1,0 +1,1 @@
+"""Reads teachers' word lists, and makes gap-fill exercises and Anki decks."""

@@ -1,0 +1,87 @@
+"""A gap-fill exercise. The page prints the very same one that it downloads, so one key marks both."""
+
+import random
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from wordpin.generation.constraints.inflect import Inflect
+from wordpin.generation.sentence import Row
+from wordpin.worksheets.notation import POSITION
+from wordpin.worksheets.slashes import PARTICLES
+
+GAP = "________"
+INSTRUCTION, CHANGE = "Fill each gap with one of these words", ". Some must change their form"
+NAME_AND_DATE = f"Name: {GAP * 3}    Date: {GAP * 2}"
+
+
+class WordGroup(NamedTuple):
+    """One request's sentences."""
+
+    heading: str
+    rows: list[Row]
+    words: Sequence[str] = ()  # its pins, which are sought in a sentence that a person wrote
+    hint: str = ""
+    name: str = ""  # for Anki's ids, if it is not the heading
+
+
+class Exercise(NamedTuple):
+    title: str
+    instruction: str
+    bank: list[str]
+    tasks: list[str]
+    key: list[str]
+    credit: str
+    without_gap: list[str]  # sentences that lack their word, and are left out
+
+    def __str__(self) -> str:
+        tasks, key = ([f"{n}. {line}" for n, line in enumerate(own, start=1)] for own in (self.tasks, self.key))
+        top = [*filter(None, [self.title]), NAME_AND_DATE, f"{self.instruction}:", ", ".join(self.bank)]
+        return "\n".join([*top, "", *tasks, "", "Key", *key, *(["", self.credit] if self.credit else []), ""])
+
+
+def exercise_of(groups: Iterable[WordGroup], title: str) -> Exercise:
+    every = [(group.heading, parts_of(row, group.words), row) for group in groups for row in group.rows]
+    items = [item for item in every if len(item[1]) > 1]
+    random.Random(0).shuffle(items)  # or the order would give the answers away
+    bank = sorted({heading for heading, _, _ in items}, key=lambda word: (word.casefold(), word))
+    is_changed = any(part.casefold() not in heading.casefold() for heading, own, _ in items for part in own[1::2])
+    sources = (row["source"] for *_, row in items if row.get("source"))
+    credits = dict.fromkeys(", ".join(filter(None, (own["credit"], own["licence"]))) or own["file"] for own in sources)
+    return Exercise(
+        title,
+        INSTRUCTION + CHANGE * is_changed,
+        bank,
+        [GAP.join(parts[::2]) for _, parts, _ in items],
+        [", ".join(parts[1::2]) for _, parts, _ in items],
+        f"With real sentences from: {'; '.join(credits)}" if credits else "",
+        [row["text"] for _, parts, row in every if len(parts) == 1],
+    )
+
+
+def parts_of(row: Row, words: Sequence[str] = ()) -> list[str]:
+    """The text, cut so that every second part is a gap. Its word must not be read beside it, in any form."""
+    text, spans = row["text"], {(pin["start"], pin["end"]) for pin in row["pins"]}
+    # Another "to" or "off" gives nothing away.
+    for pin in (pin["word"] for pin in row["pins"] if len(row["pins"]) == 1 or pin["word"] not in PARTICLES):
+        spans |= {found.span() for found in re.finditer(_any_form(pin), text)}
+    if not spans and len(words) == 1:
+        spans = {found.span() for found in re.finditer(_any_form(words[0]), text)}
+    elif not spans and words and (found := re.search(".+?".join(f"({_any_form(pin)})" for pin in words), text)):
+        spans = {found.span(group) for group in range(1, len(words) + 1)}  # a phrase's parts, in their order
+    parts, at = list[str](), 0
+    for start, end in sorted(spans):
+        if start < at:  # phrases may overlap
+            parts[-1] += text[at:end]
+        else:
+            parts += [text[at:start], text[start:end]]
+        at = max(at, end)
+    return [*parts, text[at:]]
+
+
+def _any_form(pin: str) -> str:
+    """As a regular expression."""
+    options = (tuple(option.lower().split()) for option in POSITION.sub("", pin).split("|"))
+    forms = {" ".join(form) for option in options if option for form in Inflect(True).own_forms(option)}
+    spelt = (re.escape(form).replace("'", "['’]") for form in sorted(forms, key=lambda form: (-len(form), form)))
+    return rf"(?i:(?<!\w)(?<!\w['’])(?:{'|'.join(spelt) or '(?!)'})(?!\w|['’]t))"

@@ -1,0 +1,60 @@
+"""The heads that are shipped, on the real encoder. `make test-pipeline` downloads it."""
+
+import os
+
+import pytest
+import torch
+
+from wordpin.inference.critic.critic import load_critic
+from wordpin.worksheets.distractors import clearest_first
+
+FOLDER = os.environ.get("WORDPIN_TEST_ENCODER")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(FOLDER is None, reason="WORDPIN_TEST_ENCODER names no folder")]
+
+
+@pytest.fixture
+def critic(monkeypatch):
+    monkeypatch.setenv("WORDPIN_CRITIC", FOLDER)
+    return load_critic(torch.device("cpu"))
+
+
+def test_it_tells_plain_sense_from_plain_nonsense(critic):
+    usable = ["The waiter brought us a bowl of cold soup.", "She locked the door and went to bed."]
+    broken = ["I didn't order cold waiter.", "The door went to she and locked of bed."]
+    assert [reading.sense > 0.5 for reading in critic.read(usable + broken)] == [True, True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "part"),
+    [
+        ("We should book a table.", "book", "verb"),
+        ("She read the book twice.", "book", "noun"),
+        ("He left the house early.", "left", "verb"),
+        ("It was a boring lesson.", "boring", "adjective"),
+    ],
+)
+def test_it_tags_a_word_by_its_sentence(critic, text, word, part):
+    assert critic.read([text])[0].part_of_speech(text.index(word)) == part
+
+
+def test_a_telling_sentence_gives_its_word_away(critic):
+    texts = ["I keep the milk in the fridge.", "I did not think about the fridge."]
+    telling, bland = critic.masked.recovery(texts, [(text.index("fridge"), len(text) - 1) for text in texts])
+    assert telling > bland + 2
+
+
+def rows_with(word, *texts, real=False):
+    pins = [{"start": text.index(word), "end": text.index(word) + len(word)} for text in texts]
+    return [{"text": text, "pins": [pin], "real": real} for text, pin in zip(texts, pins, strict=True)]
+
+
+def test_the_clearest_gap_depends_on_the_other_words_of_the_sheet(critic):
+    rows = rows_with("dog", "The dog has four legs and a tail.", "The dog was barking all night in the yard.")
+    assert clearest_first(rows, ["cat", "horse"], critic) == [1, 0]
+    assert clearest_first(rows, [], critic) == [0, 1]
+
+
+def test_a_real_sentence_stays_ahead_of_a_clearer_written_one(critic):
+    written = rows_with("dog", "The dog was barking all night in the yard.")
+    real = rows_with("dog", "The dog has four legs and a tail.", real=True)
+    assert clearest_first(written + real, ["cat", "horse"], critic) == [1, 0]
