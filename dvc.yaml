@@ -1,291 +1,397 @@
-# The graph. Corpora come from `active` in params.yaml: adding one never means editing this file.
+# wordpin wrote these stages for params.yaml. After you change which stages it wants, run `wordpin upgrade`.
+# That keeps the stages and the dependencies that you add here.
 #
-# `plan` always runs, in about a second. It checks params.yaml and writes a small file for each other stage,
-# with that stage's settings and the hashes of its code. A stage reruns when its file changes.
-# stages/run.py starts the script of the stage's name, or writes placeholders if params.yaml does not want the stage.
+# `plan` writes each stage's effective settings and a fingerprint of its code, so a comment reruns nothing.
 stages:
   plan:
     cmd: python stages/plan.py
-    always_changed: true
     params:
-      - params.yaml:
+      - params.yaml: null
+    deps:
+      - stages
+      - removals
+      - ratings
+      - src/wordpin
     outs:
-      - data/.plan
-
+      - data/.plan:
+          persist: true
   fetch:
-    matrix:
-      corpus: ${active}
-    cmd: python stages/run.py data/.plan/${item.corpus}/fetch.json
-    deps:
-      - data/.plan/${item.corpus}/fetch.json
-    outs:
-      # The raw files have all that was dropped or excluded, so `dvc push` leaves them here.
-      - data/${item.corpus}/source: {push: false}
-      - data/${item.corpus}/source.json
-
-  fetch_glove:
-    matrix:
-      corpus: ${active}
-    cmd: python stages/run.py data/.plan/${item.corpus}/fetch_glove.json
-    deps:
-      - data/.plan/${item.corpus}/fetch_glove.json
-    outs:
-      - data/${item.corpus}/glove
-
+    foreach:
+      - movies
+    do:
+      cmd: python stages/fetch.py ${item}
+      params:
+        - corpora.${item}.source
+      deps:
+        - data/.plan/${item}/fetch.json
+      outs:
+        - data/${item}/source:
+            push: false
+        - data/${item}/source.json
   sentences:
-    matrix:
-      corpus: ${active}
-    cmd: python stages/run.py data/.plan/${item.corpus}/sentences.json
-    deps:
-      - data/.plan/${item.corpus}/sentences.json
-      - data/${item.corpus}/source
-    outs:
-      - data/${item.corpus}/sentences
-
+    foreach:
+      - movies
+    do:
+      cmd: python stages/sentences.py ${item}
+      params:
+        - corpora.${item}.source.files
+        - corpora.${item}.read
+        - corpora.${item}.sentences
+        - corpora.${item}.exclude
+      deps:
+        - data/.plan/${item}/sentences.json
+        - data/${item}/source
+      outs:
+        - data/${item}/sentences
   split:
-    matrix:
-      corpus: ${active}
-    cmd: python stages/run.py data/.plan/${item.corpus}/split.json
-    deps:
-      - data/.plan/${item.corpus}/split.json
-      - data/${item.corpus}/sentences
-    outs:
-      - data/${item.corpus}/splits
-
+    foreach:
+      - movies
+    do:
+      cmd: python stages/split.py ${item}
+      params:
+        - corpora.${item}.split
+      deps:
+        - data/.plan/${item}/split.json
+        - data/${item}/sentences
+      outs:
+        - data/${item}/splits
   vocabulary:
-    matrix:
-      corpus: ${active}
-    cmd: python stages/run.py data/.plan/${item.corpus}/vocabulary.json
-    deps:
-      - data/.plan/${item.corpus}/vocabulary.json
-      - data/${item.corpus}/splits/train.parquet
-      - data/${item.corpus}/glove
-    outs:
-      - data/${item.corpus}/vocabulary
-
+    foreach:
+      - movies
+    do:
+      cmd: python stages/vocabulary.py ${item}
+      params:
+        - corpora.${item}.vocabulary
+      deps:
+        - data/.plan/${item}/vocabulary.json
+        - data/${item}/splits/train.parquet
+      outs:
+        - data/${item}/vocabulary
   checks:
-    matrix:
-      corpus: ${active}
-    cmd: python stages/run.py data/.plan/${item.corpus}/checks.json
-    deps:
-      - data/.plan/${item.corpus}/checks.json
-      - data/${item.corpus}/splits
-      - data/${item.corpus}/vocabulary/vocabulary.parquet
-    outs:
-      - data/${item.corpus}/checks.json
-
+    foreach:
+      - movies
+    do:
+      cmd: python stages/checks.py ${item}
+      params:
+        - corpora.${item}.sentences
+        - corpora.${item}.split
+        - corpora.${item}.read.labels
+        - corpora.${item}.read.personal
+      deps:
+        - data/.plan/${item}/checks.json
+        - data/${item}/splits
+        - data/${item}/vocabulary/vocabulary.parquet
+      outs:
+        - data/${item}/checks.json
   encode:
-    matrix:
-      corpus: ${active}
-    cmd: python stages/run.py data/.plan/${item.corpus}/encode.json
-    deps:
-      - data/.plan/${item.corpus}/encode.json
-      - data/${item.corpus}/checks.json
-      - data/${item.corpus}/sentences/counts.json
-      - data/${item.corpus}/splits
-      - data/${item.corpus}/vocabulary
-    outs:
-      - data/${item.corpus}/encoded
-      - metrics/${item.corpus}/data.json: {cache: false}
-
-  train_coupled:
-    matrix:
-      corpus: ${active}
-      variant: &variants [sep, asyn, hidden, weighted, pos, pos_hidden, pos_weighted]
-    cmd: python stages/run.py data/.plan/${item.corpus}/train_coupled.${item.variant}.json
-    deps:
-      - data/.plan/${item.corpus}/train_coupled.${item.variant}.json
-      - data/${item.corpus}/encoded
-      - data/${item.corpus}/vocabulary
-    outs:
-      - data/${item.corpus}/coupled/models/${item.variant}
-
-  sample_coupled:
-    matrix:
-      corpus: ${active}
-      variant: *variants
-    cmd: python stages/run.py data/.plan/${item.corpus}/sample_coupled.${item.variant}.json
-    deps:
-      - data/.plan/${item.corpus}/sample_coupled.${item.variant}.json
-      - data/${item.corpus}/encoded
-      - data/${item.corpus}/vocabulary/vocabulary.parquet
-      - data/${item.corpus}/coupled/models/${item.variant}
-    outs:
-      - data/${item.corpus}/coupled/samples/${item.variant}
-
-  coupled_metrics:
-    matrix:
-      corpus: ${active}
-    cmd: python stages/run.py data/.plan/${item.corpus}/coupled_metrics.json
-    deps:
-      - data/.plan/${item.corpus}/coupled_metrics.json
-      - data/${item.corpus}/encoded
-      - data/${item.corpus}/vocabulary/vocabulary.parquet
-      - data/${item.corpus}/coupled/models
-      - data/${item.corpus}/coupled/samples
-    outs:
-      - data/${item.corpus}/coupled/examples.json
-      - metrics/${item.corpus}/coupled.md: {cache: false}
-      - metrics/${item.corpus}/coupled.json: {cache: false}
-    metrics:
-      - metrics/${item.corpus}/coupled_summary.json: {cache: false}
-    plots:
-      - metrics/${item.corpus}/coupled_curves.csv:
-          {cache: false, template: stages/lines.vl.json, x: epoch, y: dev_loss, title: Coupled-RNN on dev}
-
-  ratings:
-    matrix:
-      corpus: ${active}
-    cmd: python stages/run.py data/.plan/${item.corpus}/ratings.json
-    deps:
-      - data/.plan/${item.corpus}/ratings.json
-      - data/${item.corpus}/vocabulary/vocabulary.parquet
-      - data/${item.corpus}/coupled/samples/sep
-      - data/${item.corpus}/coupled/samples/asyn
-      - data/${item.corpus}/coupled/samples/pos_hidden
-    outs:
-      - data/${item.corpus}/ratings
-      - metrics/${item.corpus}/ratings.md: {cache: false}
-      - metrics/${item.corpus}/ratings.json: {cache: false}
-
+    foreach:
+      - movies
+    do:
+      cmd: python stages/encode.py ${item}
+      deps:
+        - data/.plan/${item}/encode.json
+        - data/${item}/checks.json
+        - data/${item}/sentences/counts.json
+        - data/${item}/splits
+        - data/${item}/vocabulary
+      outs:
+        - data/${item}/encoded
+        - metrics/${item}/data.json:
+            cache: false
   train_language:
-    matrix:
-      corpus: ${active}
-      component: [lm, conditional_lm, candidates]
-    cmd: python stages/run.py data/.plan/${item.corpus}/train_language.${item.component}.json
-    deps:
-      - data/.plan/${item.corpus}/train_language.${item.component}.json
-      - data/${item.corpus}/encoded
-      - data/${item.corpus}/vocabulary
-    outs:
-      - data/${item.corpus}/gibbs/models/${item.component}
-
+    foreach:
+      movies-lm:
+        corpus: movies
+        model: lm
+      movies-conditional_lm:
+        corpus: movies
+        model: conditional_lm
+      movies-candidates:
+        corpus: movies
+        model: candidates
+    do:
+      cmd: python stages/train_language.py ${item.corpus} ${item.model}
+      params:
+        - device
+        - corpora.${item.corpus}.gibbs.model
+        - corpora.${item.corpus}.gibbs.training
+      deps:
+        - data/.plan/${item.corpus}/train_language.${item.model}.json
+        - data/${item.corpus}/encoded
+        - data/${item.corpus}/vocabulary
+      outs:
+        - data/${item.corpus}/gibbs/models/${item.model}
   train_discriminators:
-    matrix:
-      corpus: ${active}
-    cmd: python stages/run.py data/.plan/${item.corpus}/train_discriminators.json
-    deps:
-      - data/.plan/${item.corpus}/train_discriminators.json
-      - data/${item.corpus}/encoded
-      - data/${item.corpus}/vocabulary
-      - data/${item.corpus}/gibbs/models/candidates
-    outs:
-      - data/${item.corpus}/gibbs/models/discriminators
-
-  sample_gibbs:
-    matrix:
-      corpus: ${active}
-    cmd: python stages/run.py data/.plan/${item.corpus}/sample_gibbs.json
-    deps:
-      - data/.plan/${item.corpus}/sample_gibbs.json
-      - data/${item.corpus}/encoded
-      - data/${item.corpus}/gibbs/models
-    outs:
-      - data/${item.corpus}/gibbs/samples.json
-
-  gibbs_metrics:
-    matrix:
-      corpus: ${active}
-    cmd: python stages/run.py data/.plan/${item.corpus}/gibbs_metrics.json
-    deps:
-      - data/.plan/${item.corpus}/gibbs_metrics.json
-      - data/${item.corpus}/encoded
-      - data/${item.corpus}/vocabulary/vocabulary.parquet
-      - data/${item.corpus}/gibbs/samples.json
-    outs:
-      - metrics/${item.corpus}/gibbs.md: {cache: false}
-      - metrics/${item.corpus}/gibbs.json: {cache: false}
-      - metrics/${item.corpus}/gibbs_components.json: {cache: false}
-    metrics:
-      - metrics/${item.corpus}/gibbs_summary.json: {cache: false}
-    plots:
-      - metrics/${item.corpus}/gibbs_valid_ratio.csv:
-          {cache: false, template: stages/lines.vl.json, x: sweep, y: valid_ratio, title: Valid ratio by sweep}
-      - metrics/${item.corpus}/gibbs_log_likelihood.csv:
-          {cache: false, template: stages/lines.vl.json, x: log_likelihood_per_word, y: share, title: Sampled sentences}
-
+    foreach:
+      - movies
+    do:
+      cmd: python stages/train_discriminators.py ${item}
+      params:
+        - device
+        - corpora.${item}.gibbs.discriminators
+      deps:
+        - data/.plan/${item}/train_discriminators.json
+        - data/${item}/encoded
+        - data/${item}/vocabulary
+      outs:
+        - data/${item}/gibbs/models/discriminators
   train_writer:
-    matrix:
-      corpus: ${active}
-    cmd: python stages/run.py data/.plan/${item.corpus}/train_writer.json
-    deps:
-      - data/.plan/${item.corpus}/train_writer.json
-      - data/${item.corpus}/splits
-      - data/${item.corpus}/encoded
-      - data/${item.corpus}/vocabulary
-      - data/${item.corpus}/gibbs/models/discriminators
-    outs:
-      - data/${item.corpus}/writer
-
+    foreach:
+      - movies
+    do:
+      cmd: python stages/train_writer.py ${item}
+      params:
+        - device
+        - corpora.${item}.generator.writer
+        - corpora.${item}.generator.base
+        - corpora.${item}.generator.pretrained.warm_start
+      deps:
+        - data/.plan/${item}/train_writer.json
+        - data/${item}/splits
+        - data/${item}/encoded
+        - data/${item}/vocabulary
+        - data/${item}/gibbs/models/discriminators
+      outs:
+        - data/${item}/writer
   bundle:
-    matrix:
-      corpus: ${active}
-    cmd: python stages/run.py data/.plan/${item.corpus}/bundle.json
-    deps:
-      - data/.plan/${item.corpus}/bundle.json
-      - data/${item.corpus}/source.json
-      - data/${item.corpus}/glove
-      - data/${item.corpus}/splits
-      - data/${item.corpus}/checks.json
-      - data/${item.corpus}/encoded
-      - data/${item.corpus}/vocabulary/vocabulary.parquet
-      - data/${item.corpus}/gibbs/models/lm
-      - data/${item.corpus}/gibbs/models/candidates
-      - data/${item.corpus}/gibbs/models/discriminators
-      - data/${item.corpus}/writer
-    outs:
-      - data/${item.corpus}/generator
-
-  data_set:
-    matrix:
-      corpus: ${active}
-    cmd: python stages/run.py data/.plan/${item.corpus}/data_set.json
-    deps:
-      - data/.plan/${item.corpus}/data_set.json
-      - data/${item.corpus}/splits
-      - data/${item.corpus}/vocabulary/vocabulary.parquet
-      - data/${item.corpus}/encoded
-      - data/${item.corpus}/generator
-    outs:
-      - data/${item.corpus}/data_set
-    metrics:
-      - metrics/${item.corpus}/data_set.json: {cache: false}
-
+    foreach:
+      - movies
+    do:
+      cmd: python stages/bundle.py ${item}
+      params:
+        - corpora.${item}.source
+        - corpora.${item}.exclude
+        - corpora.${item}.read
+        - corpora.${item}.sentences
+        - corpora.${item}.split
+        - corpora.${item}.vocabulary
+        - corpora.${item}.generator.writer
+        - corpora.${item}.generator.base
+        - corpora.${item}.generator.pretrained
+      deps:
+        - data/.plan/${item}/bundle.json
+        - data/${item}/source.json
+        - data/${item}/checks.json
+        - data/${item}/splits
+        - data/${item}/encoded
+        - data/${item}/vocabulary/vocabulary.parquet
+        - data/${item}/gibbs/models/discriminators
+        - data/${item}/writer
+      outs:
+        - data/${item}/generator
   generator_metrics:
-    matrix:
-      corpus: ${active}
-    cmd: python stages/run.py data/.plan/${item.corpus}/generator_metrics.json
-    deps:
-      - data/.plan/${item.corpus}/generator_metrics.json
-      - data/${item.corpus}/splits
-      - data/${item.corpus}/vocabulary/vocabulary.parquet
-      - data/${item.corpus}/encoded
-      - data/${item.corpus}/generator
-    outs:
-      - data/${item.corpus}/generated.json
-      - metrics/${item.corpus}/generator.md: {cache: false}
-      - metrics/${item.corpus}/generator.json: {cache: false}
-    metrics:
-      - metrics/${item.corpus}/summary.json: {cache: false}
-
-  judge:
-    matrix:
-      corpus: ${active}
-    cmd: python stages/run.py data/.plan/${item.corpus}/judge.json
-    deps:
-      - data/.plan/${item.corpus}/judge.json
-      - data/${item.corpus}/generated.json
-    metrics:
-      - metrics/${item.corpus}/judges.json: {cache: false}
-
+    foreach:
+      - movies
+    do:
+      cmd: python stages/generator_metrics.py ${item}
+      params:
+        - device
+        - corpora.${item}.generator.evaluation
+      deps:
+        - data/.plan/${item}/generator_metrics.json
+        - data/${item}/splits
+        - data/${item}/encoded
+        - data/${item}/vocabulary/vocabulary.parquet
+        - data/${item}/generator
+      outs:
+        - data/${item}/generated.json
+        - metrics/${item}/generator.md:
+            cache: false
+        - metrics/${item}/generator.json:
+            cache: false
+      metrics:
+        - metrics/${item}/summary.json:
+            cache: false
   register:
-    matrix:
-      corpus: ${active}
-    cmd: python stages/run.py data/.plan/${item.corpus}/register.json
-    deps:
-      - data/.plan/${item.corpus}/register.json
-      - data/${item.corpus}/splits/dev.parquet
-      - data/${item.corpus}/generated.json
-      - data/${item.corpus}/generator
-    outs:
-      - data/${item.corpus}/registered.json
+    foreach:
+      - movies
+    do:
+      cmd: python stages/register.py ${item}
+      deps:
+        - data/.plan/${item}/register.json
+        - data/${item}/splits/dev.parquet
+        - data/${item}/generated.json
+        - data/${item}/generator
+      outs:
+        - data/${item}/registered.json:
+            persist: true
+  train_coupled:
+    foreach:
+      movies-sep:
+        corpus: movies
+        model: sep
+      movies-asyn:
+        corpus: movies
+        model: asyn
+      movies-hidden:
+        corpus: movies
+        model: hidden
+      movies-weighted:
+        corpus: movies
+        model: weighted
+      movies-pos:
+        corpus: movies
+        model: pos
+      movies-pos_hidden:
+        corpus: movies
+        model: pos_hidden
+      movies-pos_weighted:
+        corpus: movies
+        model: pos_weighted
+    do:
+      cmd: python stages/train_coupled.py ${item.corpus} ${item.model}
+      params:
+        - device
+        - corpora.${item.corpus}.sentences.max_tokens
+        - corpora.${item.corpus}.coupled.model
+        - corpora.${item.corpus}.coupled.training
+        - corpora.${item.corpus}.coupled.variants.${item.model}
+      deps:
+        - data/.plan/${item.corpus}/train_coupled.${item.model}.json
+        - data/${item.corpus}/encoded
+        - data/${item.corpus}/vocabulary
+      outs:
+        - data/${item.corpus}/coupled/models/${item.model}
+  sample_coupled:
+    foreach:
+      movies-sep:
+        corpus: movies
+        model: sep
+      movies-asyn:
+        corpus: movies
+        model: asyn
+      movies-hidden:
+        corpus: movies
+        model: hidden
+      movies-weighted:
+        corpus: movies
+        model: weighted
+      movies-pos:
+        corpus: movies
+        model: pos
+      movies-pos_hidden:
+        corpus: movies
+        model: pos_hidden
+      movies-pos_weighted:
+        corpus: movies
+        model: pos_weighted
+    do:
+      cmd: python stages/sample_coupled.py ${item.corpus} ${item.model}
+      params:
+        - device
+        - corpora.${item.corpus}.coupled.evaluation
+      deps:
+        - data/.plan/${item.corpus}/sample_coupled.${item.model}.json
+        - data/${item.corpus}/encoded
+        - data/${item.corpus}/vocabulary/vocabulary.parquet
+        - data/${item.corpus}/coupled/models/${item.model}
+      outs:
+        - data/${item.corpus}/coupled/samples/${item.model}
+  coupled_metrics:
+    foreach:
+      - movies
+    do:
+      cmd: python stages/coupled_metrics.py ${item}
+      params:
+        - corpora.${item}.sentences.max_tokens
+      deps:
+        - data/.plan/${item}/coupled_metrics.json
+        - data/${item}/encoded
+        - data/${item}/vocabulary/vocabulary.parquet
+        - data/${item}/coupled/models
+        - data/${item}/coupled/samples
+      outs:
+        - data/${item}/coupled/examples.json
+        - metrics/${item}/coupled.md:
+            cache: false
+        - metrics/${item}/coupled.json:
+            cache: false
+        - metrics/${item}/coupled_curves.csv:
+            cache: false
+      metrics:
+        - metrics/${item}/coupled_summary.json:
+            cache: false
+  ratings:
+    foreach:
+      - movies
+    do:
+      cmd: python stages/ratings.py ${item}
+      deps:
+        - data/.plan/${item}/ratings.json
+        - data/${item}/vocabulary/vocabulary.parquet
+        - data/${item}/coupled/samples/sep
+        - data/${item}/coupled/samples/asyn
+        - data/${item}/coupled/samples/pos_hidden
+      outs:
+        - data/${item}/ratings
+        - metrics/${item}/ratings.md:
+            cache: false
+        - metrics/${item}/ratings.json:
+            cache: false
+  sample_gibbs:
+    foreach:
+      - movies
+    do:
+      cmd: python stages/sample_gibbs.py ${item}
+      params:
+        - device
+        - corpora.${item}.sentences.max_tokens
+        - corpora.${item}.gibbs.sampling
+        - corpora.${item}.gibbs.evaluation
+      deps:
+        - data/.plan/${item}/sample_gibbs.json
+        - data/${item}/encoded
+        - data/${item}/gibbs/models
+      outs:
+        - data/${item}/gibbs/samples.json
+  gibbs_metrics:
+    foreach:
+      - movies
+    do:
+      cmd: python stages/gibbs_metrics.py ${item}
+      deps:
+        - data/.plan/${item}/gibbs_metrics.json
+        - data/${item}/encoded
+        - data/${item}/vocabulary/vocabulary.parquet
+        - data/${item}/gibbs/samples.json
+      outs:
+        - metrics/${item}/gibbs.md:
+            cache: false
+        - metrics/${item}/gibbs.json:
+            cache: false
+        - metrics/${item}/gibbs_components.json:
+            cache: false
+        - metrics/${item}/gibbs_valid_ratio.csv:
+            cache: false
+        - metrics/${item}/gibbs_log_likelihood.csv:
+            cache: false
+      metrics:
+        - metrics/${item}/gibbs_summary.json:
+            cache: false
+artifacts:
+  movies-generator:
+    path: data/movies/generator
+    type: model
+plots:
+  - data/movies/writer/history.json:
+      x: epoch
+      y:
+        - train_loss
+        - dev_loss
+      y_label: loss
+      title: The writer of movies
+  - metrics/movies/coupled_curves.csv:
+      template: stages/lines.vl.json
+      x: epoch
+      y: dev_loss
+      title: Coupled-RNN on dev
+  - metrics/movies/gibbs_valid_ratio.csv:
+      template: stages/lines.vl.json
+      x: sweep
+      y: valid_ratio
+      title: Valid ratio by sweep
+  - metrics/movies/gibbs_log_likelihood.csv:
+      template: stages/lines.vl.json
+      x: log_likelihood_per_word
+      y: share
+      title: Sampled sentences

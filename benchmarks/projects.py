@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from wordpin.generation.bundle import Bundle
+from wordpin.inference.critic.files import is_switched_off
 from wordpin.lineage.manifest import Manifest
-from wordpin.paths import CHAMPIONS, CorpusPaths, script_of
+from wordpin.paths import CHAMPIONS, CorpusPaths
+from wordpin.pipeline.graph.template import scripts
 from wordpin.pipeline.params import load_params
 from wordpin.pipeline.plan import write_plans
-from wordpin.pipeline.project.template import pipeline_files
-from wordpin.pipeline.training.ancestor import name_ancestor
+from wordpin.pipeline.tracking.ancestor import name_ancestor
 
 Review = dict[str, Any]  # `text` and `stars`
 PATHS = CorpusPaths("reviews")
@@ -50,19 +51,24 @@ def write_project(reviews: list[Review], writer: str, settings: dict[str, Any]) 
         for parent in parents:
             node = node.setdefault(parent, {})
         node[last] = value
-    Path("params.yaml").write_text(json.dumps({"active": [PATHS.name], "corpora": {PATHS.name: corpus}}))
-    Path("reviews.jsonl").write_text("".join(f"{json.dumps(review)}\n" for review in reviews))
+    params = {"active": [PATHS.name], "critic": not is_switched_off(), "corpora": {PATHS.name: corpus}}
+    Path("params.yaml").write_text(json.dumps(params))
+    text, source = "".join(f"{json.dumps(review)}\n" for review in reviews), Path("reviews.jsonl")
+    if not source.exists() or source.read_text() != text:
+        source.write_text(text)
+        Path("fetch.done").unlink(missing_ok=True)
     write_plans(load_params(Path("params.yaml")))
 
 
 def run_stages(names: list[str], is_stale: bool) -> bool:
     """From the first whose plan has changed. Returns whether any ran."""
-    for plan in (PATHS.plans / f"{name}.json" for name in names):
-        done, sys.argv = plan.with_suffix(".done"), ["", str(plan)]
+    for name in (name for name in names if (PATHS.plans / f"{name}.json").exists()):
+        plan, done, (script, *model) = PATHS.plans / f"{name}.json", Path(f"{name}.done"), name.split(".")
+        sys.argv = [f"stages/{script}.py", PATHS.name, *model]
         is_stale = is_stale or not done.exists() or done.read_bytes() != plan.read_bytes()
-        if is_stale and "placeholders" not in json.loads(plan.read_bytes()):
+        if is_stale:
             with contextlib.redirect_stderr(log := io.StringIO()), contextlib.suppress(SystemExit):
-                runpy.run_path(str(script_of(plan)), run_name="__main__")
+                runpy.run_path(sys.argv[0], run_name="__main__")
                 log = io.StringIO()
             if log.getvalue():
                 sys.exit(log.getvalue())
@@ -76,7 +82,7 @@ def draw_reviews(file: Path, count: int, seed: int) -> list[Review]:
 
 
 def empty_project(folder: Path) -> Path:
-    for name, content in pipeline_files().items():
+    for name, content in scripts().items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content)
     return folder

@@ -31,7 +31,7 @@ def main(stage: Stage) -> None:
     embedding = SentenceEmbedder(find_model(settings.embedding)) if settings.embedding and manifest.attributes else None
     parameters = stage.settings | {"generator": manifest.digest}
     with tracked_run(stage.corpus, "data_set", parameters, {"generator": paths.generator / MANIFEST}) as tracked:
-        rows = _checkpoint(checkpoints, digest_of([sha256_of(stage.plan), manifest.digest])) / ROWS
+        rows = _checkpoint(checkpoints, digest_of([stage.digest, manifest.digest])) / ROWS
         attribute = _write_rows(stage, settings, rows)
         figures = measure(rows, paths, attribute, settings.real_sentences, embedding)
         with atomically(paths.data_set) as folder:
@@ -54,7 +54,7 @@ def _checkpoint(checkpoints: Path, key: str) -> Path:
 
 def _write_rows(stage: Stage, settings: DataSetSettings, path: Path) -> str | None:
     """Returns the attribute whose values took turns."""
-    model, device, address = str(stage.paths.generator), stage.settings["device"], stage.machine["scheduler"]
+    model, device, address = str(stage.paths.generator), stage.settings["device"], stage.machine.scheduler
     with Service.opened(model, device=device) as service:
         service.require_critic()
         service.prepare()

@@ -1,4 +1,4 @@
-"""Fetches word vectors, where the corpus asks for them."""
+"""Fetches word vectors."""
 
 from wordpin.corpus.readers.fetch import fetch
 from wordpin.corpus.settings import Location
@@ -7,11 +7,9 @@ from wordpin.storage import write_json
 
 
 def main(stage: Stage) -> None:
-    glove = stage.settings["glove"] or {}
-    hashes = fetch(stage.read("glove", Location), stage.paths.glove) if glove else {}
-    write_json(
-        stage.paths.glove_record, {"sha256": hashes, "licence": glove.get("licence"), "credit": glove.get("credit")}
-    )
+    glove = stage.read("glove", Location)
+    hashes = fetch(glove, stage.paths.glove)
+    write_json(stage.paths.glove_record, {"sha256": hashes, "licence": glove.licence, "credit": glove.credit})
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Has pretrained models judge the generator's sentences. With no judge set, it does nothing."""
+"""Has pretrained models judge the generator's sentences."""
 
 from wordpin.errors import UserError
 from wordpin.evaluation.generator_metrics import agreement, median_perplexity

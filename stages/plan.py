@@ -1,4 +1,4 @@
-"""Checks params.yaml, and writes what each other stage depends on."""
+"""Checks params.yaml, and writes each other stage's effective settings and the fingerprint of its code."""
 
 from wordpin.pipeline.plan import main
 

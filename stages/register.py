@@ -1,18 +1,19 @@
-"""Registers the generator in MLflow, and keeps the record of its version."""
+"""Registers the generator in MLflow, and keeps the record and the data of its version."""
 
 import json
 
 from wordpin.console import say
+from wordpin.lineage.pointers import write_pointer
 from wordpin.lineage.versions import VersionRecord
-from wordpin.pipeline.experiments import serve_latest_build
+from wordpin.pipeline.experiments import is_experiment, serve_latest_build
 from wordpin.pipeline.stage import Stage, run
 from wordpin.pipeline.tracking.registry import Registry
 from wordpin.storage import write_json
 
 
 def main(stage: Stage) -> None:
-    if stage.settings.get("experiment"):
-        say("An experiment is not registered or served. To keep it, run `dvc exp apply` and `dvc repro`.")
+    if is_experiment():
+        say("An experiment is not served. To keep it, apply it and run `dvc repro --force --single-item register`.")
         write_json(stage.paths.registered, {"digest": None})
         return
     registry = Registry(stage.corpus)
@@ -22,7 +23,8 @@ def main(stage: Stage) -> None:
         record.write()
         registry.log_metrics(version, json.loads(stage.paths.metric("summary.json").read_bytes()))
         registry.mirror(version, record)
-    serve_latest_build(stage.paths)
+    write_pointer(registry.record_of(version))
+    serve_latest_build(stage.corpus)
     say(f"Registered as {record.uri}" + ("" if "champion" in version.tags else ", which no gate has judged"))
     # The version's number differs between equal runs, so it stays out of DVC's outputs.
     write_json(stage.paths.registered, {"digest": registry.record_of(version).manifest.digest})

@@ -5,14 +5,15 @@ from pathlib import Path
 
 from wordpin.errors import UserError
 
+PARAMS, GRAPH, LOCK = Path("params.yaml"), Path("dvc.yaml"), Path("dvc.lock")
 DATA = Path("data")
 METRICS = Path("metrics")
 RATINGS = Path("ratings")
 REMOVALS = Path("removals")
+POINTERS = Path("versions")  # they keep each version's data visible to DVC
 TIMINGS = Path("timings")
 PLANS = DATA / ".plan"
-MACHINE = PLANS / "machine.json"
-FORMER_GRAPH = PLANS / "former_graph.json"  # only after the run that has renewed dvc.yaml
+PLAN = "plan"  # the stage that writes them
 STATE = Path(".wordpin")  # what a project keeps outside git and DVC
 CHAMPIONS = STATE / "champions"
 CHECKPOINTS = STATE / "checkpoints"
@@ -23,7 +24,7 @@ EXPORTED = STATE / "openlineage.json"  # when each run was first exported
 WORKER = STATE / "worker"  # marks a worker's clone, and holds the name that a deployment's workers share
 # What the pipeline, git, DVC and MLflow keep in a project's folder.
 PROJECT_FILES: tuple[Path | str, ...] = (
-    *(DATA, METRICS, RATINGS, REMOVALS, TIMINGS, STATE, "stages", "flows", "params.yaml", "dvc.yaml", "dvc.lock"),
+    *(DATA, METRICS, RATINGS, REMOVALS, POINTERS, TIMINGS, STATE, PARAMS, GRAPH, LOCK, "stages", "flows"),
     *(".dvcignore", ".gitignore", ".gitattributes", "mlruns", "mlflow.db"),
     *(f"mlflow.db-{journal}" for journal in ("journal", "wal", "shm")),
 )
@@ -31,7 +32,7 @@ PROJECT_FILES: tuple[Path | str, ...] = (
 
 @dataclass(frozen=True)
 class CorpusPaths:
-    """One corpus's files. dvc.yaml names the same paths."""
+    """One corpus's files."""
 
     name: str
     root: Path = Path()
@@ -186,11 +187,6 @@ def built_generators(root: Path) -> dict[str, Path]:
 
 def champions(root: Path) -> dict[str, Path]:
     return {folder.name: folder for folder in sorted((root / CHAMPIONS).glob("[!.]*"))}
-
-
-def script_of(plan: Path) -> Path:
-    """A plan is named SCRIPT.json, or SCRIPT.MODEL.json where one script serves several models."""
-    return Path("stages", f"{plan.name.partition('.')[0]}.py")
 
 
 def find_project(start: Path | None = None) -> Path | None:

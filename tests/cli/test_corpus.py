@@ -3,8 +3,8 @@ import subprocess
 import pytest
 
 from tests.helpers import write_reviews
+from wordpin.pipeline.graph import template
 from wordpin.pipeline.params import load_params
-from wordpin.pipeline.project import template
 
 
 @pytest.fixture

@@ -19,6 +19,7 @@ def finished(tmp_path_factory):
         if not folder.exists():
             project = Project.create(folder)
             project.repro()
+            assert all(path.startswith(("dvc.lock", "metrics/", "versions/")) for path in project.changes())
             project.commit()
     return Project(folder)
 

@@ -16,6 +16,7 @@ PLANTED = "The villain was <script>document.title='run'</script> and warm."
 PARAMS = """\
 active: [tiny]
 device: cpu
+critic: false
 machine: {cores: 2, retries: 1, retry_seconds: 0}
 corpora:
   tiny:
@@ -52,27 +53,30 @@ corpora:
 
 
 class Project:
-    def __init__(self, folder, package=None):
-        """It runs the wordpin in `package`, by default its own copy of the source, which a test may edit."""
-        self.folder, self.package = folder, package or folder / "src"
+    def __init__(self, folder, package=ROOT / "src"):
+        """It runs the wordpin that is in the folder `package`."""
+        self.folder, self.package = folder, package
 
     @classmethod
-    def create(cls, folder, package=None):
-        Project(folder.parent, package or ROOT / "src").run("wordpin", "init", folder, "--writer", "gru")
-        if not package:
-            shutil.copytree(ROOT / "src", folder / "src")
-            (folder / ".git/info").mkdir(exist_ok=True)
-            (folder / ".git/info/exclude").write_text("/src/\n")
+    def create(cls, folder, package=ROOT / "src"):
+        Project(folder.parent, package).run("wordpin", "init", folder, "--writer", "gru")
         (folder / "params.yaml").write_text(PARAMS)
         (folder / "corpus").mkdir()
         write_reviews(folder / "corpus/reviews.csv", seed=2 * SEED)  # tests add text of seed 1
         (folder / "corpus/planted.csv").write_text(f"text,label\nThe plot was dull.,0\n{PLANTED},1\n")
         project = cls(folder, package)
+        project.upgrade()
         project.commit()
         return project
 
     def copy(self, folder):
         return Project(shutil.copytree(self.folder, folder, ignore=shutil.ignore_patterns("site")))
+
+    def take_own_source(self):
+        """Gives it a copy of wordpin's source to edit, as in a checkout."""
+        self.package = shutil.copytree(ROOT / "src", self.folder / "src", ignore=shutil.ignore_patterns("__pycache__"))
+        self.upgrade()
+        assert self.repro() == {"plan"}
 
     def environment(self, **variables):
         environment = os.environ | variables
@@ -98,6 +102,17 @@ class Project:
 
     def repro(self, *targets):
         return stages_run(self.run("dvc", "repro", *targets))
+
+    def upgrade(self):
+        return self.run("wordpin", "upgrade").stdout
+
+    def stale(self):
+        """Returns the stages that `dvc status` names."""
+        return set(json.loads(self.run("dvc", "status", "--json").stdout))
+
+    def changes(self):
+        """Returns the paths that `git status` names."""
+        return {line[3:] for line in self.run("git", "status", "--porcelain", "-uall").stdout.splitlines()}
 
     def edit(self, name, old, new):
         text = (self.folder / name).read_text()

@@ -40,10 +40,10 @@ def test_verify_names_every_artifact_in_which_a_byte_was_flipped(project, wordpi
 def test_verify_names_what_is_missing_added_or_stale(project, wordpin, finished):
     def verdict(name, change):
         change(Path(name))
-        result = project.run("wordpin", "verify", check=False) if name.startswith("src") else wordpin("verify")
+        result = wordpin("verify")
         shutil.copy(finished.folder / name, name) if (finished.folder / name).exists() else Path(name).unlink()
-        assert (result.returncode if name.startswith("src") else result.status) == 1
-        return result.stdout if name.startswith("src") else result.out
+        assert result.status == 1
+        return result.out
 
     def replace(old, new):
         return lambda path: project.edit(path, old, new)
@@ -56,11 +56,12 @@ def test_verify_names_what_is_missing_added_or_stale(project, wordpin, finished)
     assert "source file reviews.csv was changed" in verdict("corpus/reviews.csv", flip_a_byte)
     assert "vocabulary.min_count has changed in params.yaml" in verdict("params.yaml", replace("count: 2", "count: 3"))
     assert "code of stages/split.py has" in verdict("stages/split.py", replace("def ", "print()\ndef "))
-    assert "code of wordpin.corpus.prepare.split has" in verdict(
-        "src/wordpin/corpus/prepare/split.py", replace("def ", "print()\ndef ")
-    )
     assert "metrics/tiny/gibbs.json was changed: it does not match dvc.lock" in verdict("dvc.lock", in_lock)
     assert "data/.plan/tiny/split.json was changed" in verdict("data/.plan/tiny/split.json", flip_a_byte)
+
+    project.take_own_source()
+    project.edit("src/wordpin/corpus/prepare/split.py", "def ", "print()\ndef ")
+    assert "code of wordpin.corpus.prepare.split has" in project.run("wordpin", "verify", check=False).stdout
 
 
 def test_a_version_is_verified_in_the_cache_and_the_registry_without_the_workspace(project, wordpin):
@@ -163,7 +164,9 @@ def test_lineage_runs_from_a_metric_or_a_version_to_the_raw_bytes(project, wordp
         assert event["schemaURL"].endswith("/RunEvent") and event["eventType"] in ("START", "COMPLETE")
         facets = [dataset["facets"]["version"] for dataset in event["inputs"] + event["outputs"]]
         assert facets and event["producer"] and all(facet["_producer"] and facet["_schemaURL"] for facet in facets)
-        assert event["job"]["name"] == "plan" or written & {dataset["name"] for dataset in event["inputs"]}
+        assert event["job"]["name"] in ("plan", "fetch@tiny") or written & {
+            dataset["name"] for dataset in event["inputs"]
+        }
         written |= {dataset["name"] for dataset in event["outputs"]}
     assert str(project.folder.resolve() / "data/tiny/generator") in written
 

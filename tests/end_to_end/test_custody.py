@@ -97,7 +97,7 @@ def test_raw_text_stays_in_its_project_and_a_clone_does_without_it(project, word
     Path("corpus/late.csv").write_text(f"text,label\nCall me on {phone} today.,1\n{SECRET},1\n")
     project.run("dvc", "remote", "add", "--default", "shared", str(remote))
     project.run("git", "rm", "-r", "--cached", "--quiet", "corpus")
-    Path(".git/info/exclude").write_text("/src/\n/corpus/\n")
+    Path(".git/info/exclude").write_text("/corpus/\n")
     project.run("wordpin", "retrain", check=False, **prefect)
     project.run("dvc", "push")
     project.commit()

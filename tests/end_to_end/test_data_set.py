@@ -13,8 +13,9 @@ SETTINGS = "    data_set: {total: 40, request: {length: 6-14, seed: 3}, embeddin
 def test_the_stage_is_off_until_asked_for_and_its_rows_are_versioned_tracked_and_audited(project, wordpin, tmp_path):
     import datasets
 
-    assert [path.name for path in (project.folder / "data/tiny/data_set").iterdir()] == ["skipped.txt"]
+    assert not (project.folder / "data/tiny/data_set").exists()
     project.edit("params.yaml", "    retraining:\n", f"{SETTINGS}    retraining:\n")
+    project.upgrade()
     assert project.repro() == {"plan", "data_set@tiny"}
 
     opened = datasets.load_dataset("data/tiny/data_set", cache_dir=str(tmp_path / "datasets"))
@@ -41,7 +42,7 @@ def test_the_stage_is_off_until_asked_for_and_its_rows_are_versioned_tracked_and
         assert project.repro() == {"plan"}
         project.run("dvc", "repro", "--force", "--single-item", "data_set@tiny")
     assert "Loaded" in (tmp_path / "worker0.log").read_text()
-    assert {name for name, digest in project.hashes().items() if before[name] != digest} == {"data/.plan/machine.json"}
+    assert project.hashes() == before
 
     (project.folder / ROWS).unlink()
     assert f"{ROWS} is missing" in wordpin("verify").out

@@ -28,6 +28,7 @@ def examples_in(body):
 
 def test_a_project_writes_through_an_endpoint_with_its_own_examples_and_checks(project, wordpin, monkeypatch):
     project.edit("params.yaml", "    generator:\n      writer: gru\n", SETTINGS)
+    project.upgrade()
     unset = project.run("dvc", "repro", "register", check=False)
     assert unset.returncode and "Set OPENAI_BASE_URL" in unset.stderr
     with chat_server(monkeypatch) as server:

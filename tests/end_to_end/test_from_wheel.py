@@ -34,6 +34,7 @@ def test_init_repro_and_generate_on_a_novel_then_an_upgrade(wheel, tmp_path):
         file.write("print('newer')\n")
     with (project.package / "wordpin/corpus/prepare/counting.py").open("a") as file:
         file.write("print('newer')\n")
+    assert "Wrote stages/encode.py" in project.upgrade()
     assert project.repro("bundle") == {"plan", "vocabulary@el_libro", "encode@el_libro"}
 
 

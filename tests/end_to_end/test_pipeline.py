@@ -1,6 +1,5 @@
 import csv
 import json
-import re
 
 from mlflow import MlflowClient
 
@@ -44,41 +43,10 @@ def test_every_sentence_is_accounted_for(finished):
     assert funnel["sentences"] == sum(funnel["dropped"].values()) + sum(funnel["kept"].values())
 
 
-def test_a_second_repro_does_no_work(project):
-    assert project.repro() == {"plan"}
-    assert project.run("git", "status", "--porcelain").stdout == ""
-
-
-def test_editing_code_reruns_the_stages_that_use_it_and_a_comment_reruns_none(project):
-    project.edit("stages/train_writer.py", "def main", "# edited\ndef main")
-    project.edit("src/wordpin/models/gru.py", "import torch", "# edited\nimport torch")
-    project.edit("src/wordpin/studies/coupled/overlap.py", "import numpy", "print()\nimport numpy")
-    assert project.repro() == {"plan", "coupled_metrics@tiny"}
-
-
-def test_the_studies_can_be_switched_off_and_on_without_touching_the_generator(project, wordpin):
-    before = project.hashes()
-    project.edit("params.yaml", "exclude: []", "exclude: []\n    studies: false")
-    assert "stages were switched on or off in params.yaml" in wordpin("verify").out
-    result = project.run("dvc", "repro", PYTHONPROFILEIMPORTTIME="1")
-    skipped = stages_run(result) - {"plan"}
-    assert len(skipped) == 19 and "train_writer@tiny" not in skipped
-    assert "wordpin.pipeline.launch" in result.stderr and not re.search(r"\| +torch$", result.stderr, re.MULTILINE)
-    assert wordpin("verify").status == wordpin("report").status == 0
-    page = (project.folder / "report.html").read_text()
-    assert "none is stale" in page and "train_writer" in page and not re.search("(?i)coupled|sample_gibbs", page)
-    metrics, plots = (project.run("dvc", kind, "show") for kind in ("metrics", "plots"))
-    assert "constraints_met" in metrics.stdout and "pos_hidden" not in metrics.stdout
-    assert metrics.stderr == plots.stderr == ""
-
-    project.edit("params.yaml", "studies: false", "studies: true")
-    assert project.repro() <= {"plan", *skipped}
-    assert project.hashes() == before
-
-
 def test_an_experiment_on_one_variant_reruns_only_what_follows_from_it(project):
     result = project.run("dvc", "exp", "run", "-S", "corpora.tiny.coupled.variants.pos.training.epochs=1")
-    assert stages_run(result) == ONE_VARIANT | {"register@tiny"}  # which says that it registers nothing
+    assert stages_run(result) == ONE_VARIANT
+    assert "corpora.tiny.coupled.variants.pos.training.epochs" in project.run("dvc", "params", "diff").stdout
     changed = json.loads(project.run("dvc", "metrics", "diff", "--json").stdout)["metrics/tiny/coupled_summary.json"]
     assert changed["ppl_test.pos"]["diff"] > 0
     assert changed.keys() == {"ppl_test.pos"}
@@ -88,7 +56,7 @@ def test_dvc_shows_metrics_and_plots(project):
     assert "ppl_test.pos_hidden" in project.run("dvc", "metrics", "show").stdout
     project.run("dvc", "plots", "show")
     page = (project.folder / "dvc_plots/index.html").read_text()
-    assert '"series": "pos_weighted"' in page and '"series": "gibbs_exact"' in page
+    assert "The writer of tiny" in page and '"series": "pos_weighted"' in page and '"series": "gibbs_exact"' in page
 
 
 def test_a_wrong_key_stops_the_run_before_any_work(project):

@@ -18,11 +18,15 @@ SETTINGS = """\
 def test_a_project_switches_writer_and_the_result_is_registered_traced_and_verified(project, base_model, wordpin):
     word_level = project.json("metrics/tiny/generator.json")["writer"]
     project.edit("params.yaml", "    generator:\n      writer: gru\n", SETTINGS.format(base=base_model))
-    offline = project.run("dvc", "repro", "train_writer", check=False, WORDPIN_CRITIC="")
-    assert offline.returncode and "To go without the critic, set WORDPIN_CRITIC=off" in offline.stderr
+    project.edit("params.yaml", "critic: false", "critic: true")
+    project.upgrade()
+    for switch in ("", "off"):  # its encoder cannot be fetched here, and DVC would not see the variable
+        refused = project.run("dvc", "repro", "train_writer", check=False, WORDPIN_CRITIC=switch)
+        assert refused.returncode and "critic: false" in refused.stderr
+    project.edit("params.yaml", "critic: true", "critic: false")
     ran = project.repro("register")
     assert "train_writer@tiny" in ran and "encode@tiny" not in ran
-    assert (project.folder / "data/tiny/gibbs/models/candidates/skipped.txt").exists()  # this writer has no use for it
+    assert "train_language" not in (project.folder / "dvc.yaml").read_text()  # this writer has no use for those models
 
     metrics = project.json("metrics/tiny/generator.json")
     assert metrics["generated"]["constraints_met"] == 1 and "generated_sentiment" in metrics

@@ -23,8 +23,7 @@ def test_a_run_stopped_22_times_ends_with_the_same_weights_and_no_open_run(proje
     assert project.repro() == {"plan"}
     undisturbed = project.hashes()
     (project.folder / WEIGHTS).unlink()
-    stage = ["stages/train_writer.py", "data/.plan/tiny/train_writer.json"]
-    stopped = project.run("python", Path(__file__).with_name("interrupt.py"), *stage)
+    stopped = project.run("python", Path(__file__).with_name("interrupt.py"), "stages/train_writer.py", "tiny")
     assert stopped.stdout.splitlines() == [*["SIGKILL -9"] * 20, "SIGINT 130", "full disk 1"], stopped.stderr
     assert "File too large" in stopped.stderr and not (project.folder / WEIGHTS).exists()
 
@@ -42,8 +41,8 @@ def test_a_run_stopped_22_times_ends_with_the_same_weights_and_no_open_run(proje
 def test_a_stopped_flow_ends_its_stages_and_starts_no_more(project, prefect, tmp_path, send, way):
     names, started = ["one", "two", "three"], tmp_path / "started"
     started.touch()
-    with (project.folder / "dvc.yaml").open("a") as file:
-        file.writelines(f"  {name}: {{cmd: 'echo $$ >> {started}; exec sleep 600'}}\n" for name in names)
+    for name in names:
+        project.edit("dvc.yaml", "stages:\n", f"stages:\n  {name}: {{cmd: 'echo $$ >> {started}; exec sleep 600'}}\n")
     command = ["python", "flows/pipeline.py", *names]
     with running(command, tmp_path / "log", project.folder, project.environment(**prefect)) as flow:
         wait_until(lambda: len(started.read_text().split()) == 2, "a stage on each core")
@@ -56,8 +55,7 @@ def test_a_stopped_flow_ends_its_stages_and_starts_no_more(project, prefect, tmp
 
 def test_a_flow_starts_its_own_server_only_if_a_stage_is_stale(project):
     server = project.folder / ".wordpin/prefect"
-    with (project.folder / "dvc.yaml").open("a") as file:
-        file.write("  note: {cmd: echo > note.txt, outs: [note.txt]}\n")
+    project.edit("dvc.yaml", "stages:\n", "stages:\n  note: {cmd: echo > note.txt, outs: [note.txt]}\n")
     assert "Stages run: 0" in project.run("python", "flows/pipeline.py", "bundle").stderr
     assert not server.exists()
     project.run("python", "flows/pipeline.py")
@@ -86,9 +84,9 @@ def test_two_ranks_under_torchrun_match_one_process_on_one_host_or_two(project, 
     meeting |= {"PET_RDZV_ENDPOINT": f"{tmp_path}/agents", "WORDPIN_RENDEZVOUS": (tmp_path / "ranks").as_uri()}
     meeting |= {"PET_LOCAL_ADDR": "127.0.0.1", "GLOO_SOCKET_IFNAME": "lo", "TORCH_DISABLE_SHARE_RDZV_TCP_STORE": "1"}
     shutil.rmtree(folder)
-    hosts, stage = [project, project.copy(tmp_path / "other")], "data/.plan/tiny/train_coupled.pos.json"
+    hosts = [project, project.copy(tmp_path / "other")]
     with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda host: host.run("python", "stages/run.py", stage, **meeting), hosts))
+        list(pool.map(lambda host: host.run("python", "stages/train_coupled.py", "tiny", "pos", **meeting), hosts))
     for host in hosts:
         torch.testing.assert_close(load_file(host.folder / folder / "weights.safetensors"), two, atol=0, rtol=0)
 

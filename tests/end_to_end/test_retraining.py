@@ -1,5 +1,7 @@
+import json
 import re
 import shutil
+from pathlib import Path
 
 from tests.end_to_end.project import PLANTED, Project, served
 from tests.helpers import write_reviews
@@ -7,6 +9,12 @@ from tests.servers import answers, ask, mlflow_server, running, wait_until
 from wordpin.pipeline.tracking.registry import Registry
 
 EVERY_FIVE_SECONDS = "* * * * * */5"
+
+
+def event(api, name):
+    """Waits until Prefect has an event of that name, and returns its payload."""
+    query = {"filter": {"event": {"name": [name]}}}
+    return wait_until(lambda: ask(api, "events/filter", **query)["events"], name)[0]["payload"]
 
 
 def test_a_schedule_fires_and_shuffled_words_are_rejected(project, wordpin, tmp_path):
@@ -32,6 +40,7 @@ def test_a_schedule_fires_and_shuffled_words_are_rejected(project, wordpin, tmp_
             log.read_text()
         )
         assert runs("CANCELLED")  # those that were due meanwhile
+        assert event(api, "wordpin.version.rejected").items() >= {"version": 2, "champion": 1}.items()
         schedule.kill()
         wait_until(lambda: not answers(f"{api}/health"), "the server to stop", 30)
 
@@ -74,9 +83,11 @@ def test_data_that_fails_its_checks_never_trains_and_only_passing_faults_are_ret
     project.edit("stages/checks.py", "def main", counted.format("checked") + "def main")
     fault = "if Path('fetched').read_text() == 'x': raise ConnectionError\n"
     project.edit("stages/fetch.py", "def main", counted.format("fetched") + fault + "def main")
-    (project.folder / "stages/.origin.json").unlink()
+    assert "fetch@tiny" in project.run("wordpin", "retrain", "--dry-run").stdout and not Path("fetched").exists()
 
-    result = project.run("wordpin", "retrain", check=False, **prefect)
+    result = project.run("wordpin", "retrain", "--json", check=False, **prefect)
+    assert json.loads(result.stdout).items() >= {"corpus": "tiny", "outcome": "failed"}.items()
+    assert "data checks failed" in event(prefect["PREFECT_API_URL"], "wordpin.retraining.failed")["reason"]
     assert result.returncode == 1 and "lower checks.min_sentences" in result.stderr
     assert "Traceback" not in result.stderr and "epoch" not in result.stderr
     assert [(project.folder / name).read_text() for name in ("fetched", "checked")] == ["xx", "x"]
@@ -88,6 +99,11 @@ def test_data_that_fails_its_checks_never_trains_and_only_passing_faults_are_ret
 def test_a_worker_promotes_more_data_and_any_clone_can_fetch_audit_or_roll_it_back(
     project, wordpin, prefect, tmp_path, monkeypatch
 ):
+    """The project lies in a subfolder of its repository."""
+    (repository := tmp_path / "repository").mkdir()
+    shutil.move(".git", repository)
+    project.folder = Path(shutil.move(project.folder, repository / "sentences"))
+    monkeypatch.chdir(project.folder)
     first, receipts = project.digest, tmp_path / "receipts.jsonl"
     receipts.write_text(wordpin("generate", "--json").out)
     project.run("dvc", "remote", "add", "--default", "shared", str(tmp_path / "remote"))
@@ -100,23 +116,25 @@ def test_a_worker_promotes_more_data_and_any_clone_can_fetch_audit_or_roll_it_ba
     Registry("tiny")  # mends the copied database's paths
     with mlflow_server(project.folder / "mlflow.db", tmp_path) as uri:
         monkeypatch.setenv("MLFLOW_TRACKING_URI", uri)
-        flags = ["--cron", "0 0 1 1 *", "--pool", "cpus", "--repository", project.folder.as_uri()]
+        flags = ["--cron", "0 0 1 1 *", "--timezone", "Asia/Tokyo", "--pool", "cpus"]
+        flags += ["--repository", repository.as_uri()]
         project.run("wordpin", "schedule", *flags, **prefect)
         [deployment] = ask(prefect["PREFECT_API_URL"], "deployments/filter")
+        assert deployment["schedules"][0]["schedule"]["timezone"] == "Asia/Tokyo"
         ask(prefect["PREFECT_API_URL"], f"deployments/{deployment['id']}/create_flow_run")
         (tmp_path / "worker").mkdir()
         worker = Project(tmp_path / "worker", project.package)
         log = worker.run("prefect", "worker", "start", "--pool", "cpus", "--run-once", merged=True, **prefect).stdout
         assert re.search(r"version 2 was promoted: it is [\d.]+% better", log), log
-        assert "fetch_glove@tiny: done" not in log  # it started from the champion's results
+        assert event(prefect["PREFECT_API_URL"], "wordpin.version.promoted")["corpus"] == "tiny"
         second = served(wordpin, "--model", "models:/tiny@champion")
 
-        project.run("git", "clone", "--quiet", ".", tmp_path / "third")
-        monkeypatch.chdir(tmp_path / "third")
+        project.run("git", "clone", "--quiet", repository, tmp_path / "third")
+        monkeypatch.chdir(third := tmp_path / "third/sentences")
         assert wordpin("restore").status == 0
         shutil.rmtree("data")
         shutil.rmtree(".dvc/cache")
-        Project(tmp_path / "third", project.package).run("dvc", "pull", "bundle@tiny", "split@tiny")
+        Project(third).run("dvc", "pull", "bundle@tiny", "split@tiny")
         assert served(wordpin) == second != first
 
         monkeypatch.chdir(project.folder)

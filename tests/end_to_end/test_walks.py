@@ -1,4 +1,4 @@
-"""The commands of docs/walks.md, as they stand there."""
+"""The commands of docs/guides/first-steps.md, as they stand there."""
 
 import re
 
@@ -10,7 +10,7 @@ from tests.helpers import write_reviews
 
 @pytest.mark.slow
 def test_each_kind_of_user_gets_their_result(wheel, tmp_path):
-    walks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/walks.md").read_text(), re.S)
+    walks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/guides/first-steps.md").read_text(), re.S)
     walks[0] = walks[0].replace("--no-studies", "--no-studies --writer gru")  # the tests download no model
     (tmp_path / "reviews").mkdir()
     write_reviews(tmp_path / "reviews/first.csv", count=550)

@@ -23,6 +23,7 @@ def test_a_warm_start_names_its_ancestor_is_reproduced_and_ends_at_a_removal(pro
 
     project.edit("params.yaml", "    generator:\n      writer: gru\n", SETTINGS.format(base=base_model))
     project.edit("params.yaml", "    read:\n", "    read:\n      personal: drop\n")
+    project.upgrade()
     project.repro("register")
     ancestor = project.digest
     assert wordpin("promote", "2", "--why", "Another writer").status == 0

@@ -1,7 +1,7 @@
 import pytest
 
 from wordpin.errors import UserError
-from wordpin.pipeline.fingerprint import Fingerprints
+from wordpin.pipeline.graph.fingerprint import Fingerprints
 
 FILES = {
     "script.py": """

@@ -7,7 +7,7 @@ import pytest
 from wordpin.data_sets.settings import DataSetSettings
 from wordpin.generation.writers.pretrained.settings import DEFAULT_BASE, DEFAULT_BASE_NAME, DEFAULT_REVISION, base_facts
 from wordpin.pipeline import plan
-from wordpin.pipeline.fingerprint import PACKAGE, Fingerprints
+from wordpin.pipeline.graph.fingerprint import PACKAGE, Fingerprints
 from wordpin.pipeline.params import load_params
 from wordpin.storage import write_json, write_text
 
@@ -16,7 +16,7 @@ PARAMS = load_params(ROOT / "params.yaml")
 
 
 def plans_of(params):
-    return {path.stem: content for path, content in plan.plans(params)}
+    return {step.name.replace("@movies", "").replace("-", "."): content for step, content in plan.plans(params)}
 
 
 def with_generator(**changes):
@@ -26,7 +26,6 @@ def with_generator(**changes):
 
 def test_only_a_change_to_code_that_a_stage_uses_changes_its_plan(tmp_path, monkeypatch):
     shutil.copytree(ROOT / "stages", tmp_path / "stages")
-    shutil.copy(ROOT / "dvc.yaml", tmp_path)
     package = shutil.copytree(PACKAGE, tmp_path / "wordpin", ignore=shutil.ignore_patterns("__pycache__"))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(plan, "Fingerprints", lambda: Fingerprints(package))
@@ -76,24 +75,18 @@ def test_without_the_studies_the_other_plans_stay_as_they_are(monkeypatch):
     monkeypatch.chdir(ROOT)
     before = plans_of(PARAMS)
     after = plans_of(replace(PARAMS, corpora={"movies": replace(PARAMS.corpora["movies"], studies=False)}))
-    skipped = {name: content["placeholders"] for name, content in after.items() if content != before[name]}
-    assert len(skipped) == 21 and all(skipped.values()) and "train_language.candidates" in skipped
-    assert skipped["train_language.conditional_lm"] == ["data/movies/gibbs/models/conditional_lm"]
-    assert "metrics/movies/coupled_curves.csv" in skipped["coupled_metrics"]
+    assert len(after) == 11 and after.items() < before.items()
 
 
 def test_a_missing_source_leaves_the_other_corpora_their_plans(monkeypatch):
     monkeypatch.chdir(ROOT)
-    both = dict(plan.plans(replace(PARAMS, active=["yelp", "movies"])))
-    assert both.items() >= dict(plan.plans(PARAMS)).items()
-    assert list(both[Path("data/.plan/yelp/fetch.json")]["settings"]["local_files"].values()) == ["unreadable"]
+    assert plans_of(replace(PARAMS, active=["yelp", "movies"])).items() > plans_of(PARAMS).items()
 
 
 def test_going_without_the_critic_makes_the_stages_that_use_it_stale(monkeypatch):
     monkeypatch.chdir(ROOT)
     params = replace(PARAMS, corpora={"movies": replace(PARAMS.corpora["movies"], data_set=DataSetSettings())})
-    without = plans_of(params)
-    monkeypatch.delenv("WORDPIN_CRITIC")
+    without = plans_of(replace(params, critic=False))
     changed = {name for name, own in plans_of(params).items() if own != without[name]}
     assert changed == {"train_writer", "generator_metrics", "data_set"}
 

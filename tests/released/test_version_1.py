@@ -1,14 +1,14 @@
 """A project and receipts that release 0.1.0 made must work under every later one. Only public names are used."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+
+from tests.released.helpers import assert_checked, enter, keep_word_level_writer, problems_of, rows_of
 
 RECEIPTS = Path(__file__).with_name("receipts.jsonl")
 LINES = [json.loads(line) for line in RECEIPTS.read_text(encoding="utf-8").splitlines()]
@@ -20,12 +20,7 @@ TRAINED_ON = {"text": "Even Mr. Smith can see the lovely villain.", "file": "mor
 
 @pytest.fixture
 def project(folder_of_version_1, monkeypatch):
-    """It is the current folder, and a git repository again."""
-    monkeypatch.chdir(folder_of_version_1)
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    monkeypatch.setenv("DVC_SITE_CACHE_DIR", str(folder_of_version_1 / ".dvc/tmp/site"))
-    subprocess.run(["git", "init", "--quiet"], check=True)
-    return folder_of_version_1
+    return enter(folder_of_version_1, monkeypatch)
 
 
 def run(*command):
@@ -33,40 +28,11 @@ def run(*command):
     return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8")
 
 
-def keep_word_level_writer(params):
-    """The upgrade step for settings that name no writer."""
-    if "writer:" not in (text := params.read_text()):
-        params.write_text(text.replace("    generator:\n", "    generator:\n      writer: gru\n"))
-
-
-def rows_of(result):
-    assert result.status == 0, result.out + result.err
-    assert result.rows
-    return result.rows
-
-
-def problems_of(status, output):
-    """What `verify` found."""
-    *problems, summary = output.splitlines() or [""]
-    assert re.match(r"[1-9][\d,]* files hashed", summary), output
-    assert status == bool(problems), output
-    return problems
-
-
 def damage_in_workspace():
     """Later code is not the code that was recorded, so a stage may be stale. The files must not be the cause."""
     result = run("wordpin", "verify")
     problems = problems_of(result.returncode, result.stdout)
     return [line for line in problems if "stale" not in line or re.search(r"source file|dvc\.lock", line)]
-
-
-def assert_checked(result, release, count):
-    """Replay names the release for each written line. Returns the messages of those that today's rules fault."""
-    *lines, summary = result.out.splitlines()
-    assert result.status == 1 and f" of {count} sentences replayed exactly" in summary, result.out + result.err
-    assert len(lines) == count - int(summary.split()[0])
-    assert all("not regenerated" in line and f"release {release} (commit " in line for line in lines)
-    return [line for line in lines if not line.endswith("it meets its constraints")]
 
 
 def assert_only_corrected_readings_fail(result):
@@ -169,12 +135,9 @@ def test_the_project_rebuilds_and_its_old_receipts_are_still_checked(project, wo
     Path("corpus/new.csv").write_text("text,label\nThe scenery in the film was warm and very clever.,1\n")
     keep_word_level_writer(params := Path("params.yaml"))
     params.write_text(params.read_text().replace("epochs: 3, batch_size: 32", "epochs: 1, batch_size: 64"))  # for speed
-    result = run("dvc", "repro", "register@tiny")
-    assert result.returncode == 0, result.stdout[-5000:]
-    assert "Renewed dvc.yaml" in result.stdout
-    again = run("dvc", "repro", "register@tiny")
-    assert again.returncode == 0, again.stdout[-5000:]
-    assert set(re.findall(r"Running stage '(.+?)'", again.stdout)) <= {"plan", "register@tiny"}
+    project.upgrade()
+    assert "register@tiny" in project.repro("register@tiny")
+    assert project.repro("register@tiny") == set()
 
     new = rows_of(wordpin("generate", "--word", "music", "--json"))[0]["receipt"]["model"]
     assert new != DIGEST

@@ -1,37 +1,22 @@
 """A project and receipts that release 0.2.0 made must work under every later one. Only public names are used."""
 
 import json
-import os
 import re
-import subprocess
-import sys
 import tarfile
 from pathlib import Path
 
 import pytest
 
-from tests.end_to_end.project import ROOT, Project, stages_run
-from tests.released.test_version_1 import assert_checked, keep_word_level_writer, problems_of, rows_of
-from tests.servers import running, wait_until
+from tests.released.helpers import FORGOTTEN, assert_checked, enter, problems_of, rows_of
 from wordpin import Generator
 
 HERE = Path(__file__).with_name("version_2")
 COUNTS = {"tuned": 81, "untuned": 61, "word_level": 51}
 BUNDLE, CHAMPION = "data/tiny/generator", "models:/tiny@champion"
-FORGOTTEN = "The cast hid the blue key under the piano."
 
 
 def lines_of(name):
     return [json.loads(line) for line in (HERE / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()]
-
-
-def enter(folder, monkeypatch):
-    """It becomes the current folder, and a git repository again."""
-    monkeypatch.chdir(folder)
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    monkeypatch.setenv("DVC_SITE_CACHE_DIR", str(folder / ".dvc/tmp/site"))
-    subprocess.run(["git", "init", "--quiet"], check=True)
-    return Project(folder, ROOT / "src")
 
 
 @pytest.fixture
@@ -113,29 +98,8 @@ def test_trace_and_the_report_do_not_claim_to_know_what_was_learned(project, wor
 
 @pytest.mark.slow
 def test_the_first_repro_succeeds_and_the_old_receipts_are_still_checked(project, wordpin):
+    project.upgrade()
     assert "train_writer@tiny" in project.repro()
     assert project.run("wordpin", "verify").returncode == 0
-    assert stages_run(project.run("dvc", "repro")) <= {"plan", "register@tiny"}
+    assert project.stale() == set()
     assert_only_corrected_readings_fail("tuned", wordpin("replay", HERE / "tuned.jsonl"))
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("release", ["folder_of_version_1", "folder_of_version_2", "folder_of_version_3"])
-@pytest.mark.parametrize("command", [["retrain"], ["schedule", "--cron", "* * * * * */5"]], ids=lambda words: words[0])
-def test_the_first_retraining_reaches_a_decision(release, command, request, monkeypatch, prefect, tmp_path):
-    project, log = enter(request.getfixturevalue(release), monkeypatch), tmp_path / "log"
-    keep_word_level_writer(Path("params.yaml"))
-    environment = project.environment(PREFECT_RUNNER_POLL_FREQUENCY="3", **prefect)
-    before = set(Path(".wordpin/versions/tiny").glob("*/decision.json"))
-
-    def is_decided():
-        """A project without a registry has no champion, so its first version needs no gate."""
-        said = log.read_text()
-        assert "wordpin: " not in said and "Traceback" not in said, said
-        return "tiny: version" in said or "nothing new" in said
-
-    with running(["wordpin", *command], log, project.folder, environment) as process:
-        wait_until(lambda: process.poll() is not None or is_decided(), "the decision", 600)
-        assert is_decided(), log.read_text()
-    assert "Renewed stages/train_writer.py" in log.read_text()
-    assert set(Path(".wordpin/versions/tiny").glob("*/decision.json")) > before

@@ -6,10 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.end_to_end.project import stages_run
 from tests.generation.writers.endpoint.chat_server import chat_server
-from tests.released.test_version_1 import assert_checked, problems_of, rows_of
-from tests.released.test_version_2 import FORGOTTEN, enter
+from tests.released.helpers import FORGOTTEN, assert_checked, enter, problems_of, rows_of
 from wordpin import Generator
 
 HERE = Path(__file__).with_name("version_3")
@@ -50,6 +48,7 @@ def test_receipts_and_the_data_set_are_checked_and_traced(project, wordpin):
 def test_its_removal_holds_for_the_model_that_learned_the_text(project, wordpin):
     pinned = ["--word", FORGOTTEN, "--length", 10, "--allow-copies", "-n", 1]
     assert "removed from the corpus" in wordpin("generate", "--model", "models:/tiny/1", *pinned).err
+    assert wordpin("upgrade").status == 0
     assert wordpin("rollback", "--to", 1).status == wordpin("restore", 1).status == 0
     for flags in (pinned, [*pinned, "--real", "only"]):
         assert wordpin("generate", *flags)[:2] == (1, "")
@@ -85,7 +84,8 @@ def test_the_rows_of_an_unfinished_run_stay_and_open(project, wordpin):
 
 @pytest.mark.slow
 def test_the_first_repro_succeeds_and_drops_the_personal_data(project, wordpin):
-    assert "train_writer@tiny" in project.repro("register")
+    project.upgrade()
+    assert "train_writer@tiny" in project.repro()
     assert project.json("metrics/tiny/data.json")["dropped"]["personal"] == 1
-    assert stages_run(project.run("dvc", "repro", "register")) <= {"plan", "register@tiny"}
+    assert project.stale() == set()
     assert assert_checked(wordpin("replay", HERE / "tuned.jsonl"), "0.3.0", 20) == []

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 import psutil
 import pytest
 
-from tests.end_to_end.project import ROOT, Project, served
+from tests.end_to_end.project import Project, served
 from tests.helpers import write_reviews
 from tests.servers import ask, running, wait_until
 from wordpin.pipeline.tracking.registry import Registry
@@ -25,9 +25,10 @@ def checkpoints():
 def test_a_worker_is_killed_in_training_and_another_finishes_from_its_checkpoint(
     services, tmp_path, monkeypatch, wordpin
 ):
-    project = Project.create(tmp_path / "project", ROOT / "src")
+    project = Project.create(tmp_path / "project")
     project.edit("params.yaml", "    exclude: []\n", "    exclude: []\n    studies: false\n")
     project.edit("params.yaml", "machine: {", "machine: {checkpoint_seconds: 0.2, ")
+    project.upgrade()
     project.run("dvc", "remote", "add", "--default", "shared", "s3://wordpin/dvc")
     assert "version 1 was promoted" in project.run("wordpin", "retrain").stderr
     write_reviews(project.folder / "corpus/more.csv", count=1500, seed=1)

@@ -18,13 +18,13 @@ from wordpin.lineage.cache import DvcCache
 from wordpin.lineage.git import committed
 from wordpin.lineage.lock import Lock
 from wordpin.lineage.models import Model
+from wordpin.lineage.pointers import pointer_of, remove_pointer, write_pointer
+from wordpin.paths import LOCK, PARAMS
 from wordpin.pipeline.flows.remote_files import added_by_hand, delete_from_remote, held_by_remotes
 from wordpin.pipeline.project.params_edit import with_exclusions
 from wordpin.pipeline.tracking.registry import Registry
 from wordpin.pipeline.tracking.store import has_store
 from wordpin.storage import write_bytes
-
-PARAMS, LOCK = Path("params.yaml"), Path("dvc.lock")
 
 
 def exclude(corpus: str, wanted: RemovalTarget, already: list[str]) -> list[str]:
@@ -137,8 +137,13 @@ class Holders:
                 registry.delete(version)
         for md5 in objects:
             self._cache.path_of(md5).unlink(missing_ok=True)
-        for record in filter(None, (model.record for model in self.versions_to_delete)):
-            shutil.rmtree(record.folder)
+        doomed = [model.record for model in self.versions_to_delete]
+        for record in filter(None, (model.record for model in self.models)):
+            if record in doomed:
+                remove_pointer(record)
+                shutil.rmtree(record.folder)
+            elif pointer_of(record).exists():  # its links would keep a raw file that has left the cache
+                write_pointer(record)
         digests = [model.manifest.digest for model in self.versions_to_delete]
         facts = {"documents": sorted(self.wanted.places), "deleted": deleted, "models": digests, "md5": sorted(objects)}
         return removals.add_entry(self.corpus, "purged", **facts)

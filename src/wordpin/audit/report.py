@@ -22,8 +22,8 @@ from wordpin.lineage.cache import DvcCache
 from wordpin.lineage.lock import Lock
 from wordpin.lineage.manifest import Manifest
 from wordpin.paths import CorpusPaths
-from wordpin.pipeline.launch import is_placeholder
 from wordpin.pipeline.params import load_params
+from wordpin.pipeline.project.placeholders import is_placeholder
 from wordpin.storage import read_json
 from wordpin.studies import published
 from wordpin.studies.coupled.ratings import CATEGORIES, RATED_VARIANTS
@@ -81,7 +81,7 @@ def _section(corpus: str, lock: Lock) -> dict[str, Any]:
         "serves_gibbs_models": bool(WRITERS[manifest.writer].gibbs_models),
         "version": version_summary(manifest),
         "samples": _samples(read_json(paths.generated)["sets"]),
-        "quality": _quality(paths, manifest),
+        "quality": _quality(paths, manifest, lock),
         "diagram": diagram.diagram(lock, corpus),
         "funnel": funnel,
         "flows": flows,
@@ -106,8 +106,9 @@ def _samples(sets: dict[str, list[dict[str, Any]]]) -> list[dict[str, Any]]:
     return shown
 
 
-def _quality(paths: CorpusPaths, manifest: Manifest) -> list[Table]:
+def _quality(paths: CorpusPaths, manifest: Manifest, lock: Lock) -> list[Table]:
     metrics, judged = (_figures(paths.metric(f"{name}.json")) for name in ("generator", "judges"))
+    judged = judged if f"judge@{paths.name}" in lock.stages else {}  # a stage that is no longer wanted leaves its file
     columns = {"median_ppl": "median perplexity", "classifier_agrees": "label agrees"}
     rows = [
         [name, *(with_interval(row, key) for key in columns), metrics.get(name, {}).get("sentences", "")]

@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,27 @@ from wordpin.lineage.lock import Lock, LockedFile
 from wordpin.lineage.manifest import MANIFEST, MANIFEST_VERSION, SIGNATURE, Manifest
 from wordpin.lineage.models import Model, bundle_folders, known_models
 from wordpin.lineage.signing import signature_fault
-from wordpin.paths import METRICS, REMOVALS, CorpusPaths, built_generators, champions, is_source, served_model
-from wordpin.pipeline.flows.dvc import PLAN, read_graph
+from wordpin.paths import (
+    LOCK,
+    METRICS,
+    PARAMS,
+    PLAN,
+    REMOVALS,
+    CorpusPaths,
+    built_generators,
+    champions,
+    is_source,
+    served_model,
+)
+from wordpin.pipeline.flows.dvc import read_graph
+from wordpin.pipeline.graph.dvc_yaml import current_params
+from wordpin.pipeline.graph.template import is_upgraded
 from wordpin.pipeline.params import load_params
 from wordpin.pipeline.plan import plans
-from wordpin.pipeline.upgrade import former_graph
+from wordpin.pipeline.staleness import changed_sources
 from wordpin.storage import md5_of, read_json, read_versioned_json, sha256_of
+
+NOT_HASHED = {SIGNATURE, ".git", "__pycache__"}
 
 
 class Verifier:
@@ -33,18 +49,14 @@ class Verifier:
         return len(self._hashes)
 
     def workspace(self) -> Iterator[str]:
-        lock, graph, changed = Lock.load(Path("dvc.lock")), read_graph(), list[LockedFile]()
-        former = former_graph()
+        lock, graph, changed = Lock.load(LOCK), read_graph(), list[LockedFile]()
         for name, node in graph.items():
             stage = lock.stages.get(name)
             if not stage:
                 yield f"{name} has not been run: dvc.lock does not list it"
                 continue
             locked = stage.command, {dep.path for dep in stage.deps}, {out.path for out in stage.outs}
-            shapes = [(node.command, set(node.deps), set(node.outs))]
-            if name in former:  # the last stage of the run that renewed dvc.yaml is entered as that run knew it
-                shapes.append((former[name]["command"], set(former[name]["deps"]), set(former[name]["outs"])))
-            if locked not in shapes:
+            if locked != (node.command, set(node.deps), set(node.outs)):
                 yield f"{name} is stale: dvc.yaml and dvc.lock describe it differently"
             for out in filter(LockedFile.is_hashed, stage.outs):
                 if not Path(out.path).exists() and self._is_elsewhere(out):
@@ -52,9 +64,13 @@ class Verifier:
                 elif problems := list(self._output(out, lock)):
                     changed.append(out)
                     yield from problems
-            for dep in filter(LockedFile.is_hashed, stage.deps):
+            # The inputs of these two are compared below, where a comment does not count and each file is named.
+            for dep in (
+                filter(LockedFile.is_hashed, stage.deps) if name.partition("@")[0] not in (PLAN, "fetch") else ()
+            ):
                 if not any(out.overlaps(dep.path) for out in changed) and self._md5(Path(dep.path)) != dep.md5:
                     yield f"{name} is stale: {dep.path} is not what dvc.lock says it read"
+        yield from _stale_sources()
         yield from _stale_plans()
         for folder in bundle_folders(Path()):
             if not any(out.overlaps((folder / MANIFEST).as_posix()) for out in changed):
@@ -151,7 +167,9 @@ class Verifier:
 
 
 def _files_at(path: Path) -> list[Path]:
-    return [file for file in (path, *path.rglob("*")) if file.is_file() and file.name != SIGNATURE]
+    """Returns the files that DVC hashes for a path."""
+    files = (file for file in (path, *path.rglob("*")) if file.is_file())
+    return [file for file in files if NOT_HASHED.isdisjoint(file.relative_to(path).parts)]
 
 
 def _manifest_hashes(manifest: Manifest) -> dict[str, str]:
@@ -198,17 +216,26 @@ def _registered(model: Model, key: Path | None) -> Iterator[str]:
             yield f"{model.name} {fault}"
 
 
+def _stale_sources() -> Iterator[str]:
+    with suppress(UserError):  # `_stale_plans` reports a params.yaml that cannot be read
+        params = load_params(PARAMS)
+        for corpus in params.active:
+            if (record := CorpusPaths(corpus).source_record).exists():
+                for name in changed_sources(params.corpora[corpus].source, read_json(record)["sha256"]):
+                    yield f"the source file {name} was changed, added or removed, so fetch of {corpus} is stale"
+
+
 def _stale_plans() -> Iterator[str]:
-    """Plans hold the settings and the hashes of code and local sources, so making them again shows all three."""
+    """Plans hold the settings and the fingerprints of the code, so making them again shows what has changed."""
+    if not is_upgraded():
+        say("Settings and code were not compared, since an earlier release built this project.")
+        return
     causes: dict[str, list[str]] = {}
     try:
-        for path, plan in plans(load_params(Path("params.yaml"))):
-            old = read_json(path) if path.exists() else plan
-            is_switched = ("placeholders" in old) != ("placeholders" in plan)
-            for keys in [("placeholders",)] if is_switched else _differences(old, plan, ()):
-                is_new = keys[0] == "settings" and keys[1] not in (*old["settings"], "experiment")
-                cause = "the stage has a setting that it did not have" if is_new else _cause(keys)
-                causes.setdefault(cause, []).append(f"{path.stem} of {plan['corpus']}")
+        for step, plan in plans(current_params()):
+            path = Path(step.filled(step.plan))
+            for keys in _differences(read_json(path) if path.exists() else plan, plan, ()):
+                causes.setdefault(_cause(keys), []).append(f"{path.stem} of {step.corpus}")
     except UserError as error:
         yield str(error)
     for cause, stages in causes.items():
@@ -225,20 +252,16 @@ def _differences(old: Any, new: Any, keys: tuple[str, ...]) -> Iterator[tuple[st
 
 def _cause(keys: tuple[str, ...]) -> str:
     match keys:
-        case ("placeholders",):
-            return "stages were switched on or off in params.yaml"
         case ("settings", "revision"):
             return "the base model's revision has changed"
         case ("settings", "critic"):
-            return "the critic, or WORDPIN_CRITIC, has changed"
+            return "the critic, or the choice to use it, has changed"
         case ("settings", "ancestor"):
             return "the writer's ancestor has changed"
-        case ("settings", "experiment"):
-            return "the workspace holds an experiment's results"
         case ("settings", "forgotten", _):
             return f"the record in {REMOVALS}/ has changed"
         case ("code", module):
             return f"the code of {module} has changed"
-        case ("settings", "local_files" | "sheets", name):
-            return f"the source file {name} was changed, added or removed"
+        case ("settings", "sheets", name):
+            return f"the rating sheet {name} was changed, added or removed"
     return f"{'.'.join(keys[1:])} has changed in params.yaml"

@@ -8,7 +8,15 @@ from pathlib import Path
 from typing import Any, get_args
 
 from wordpin.cli.common import AddCommand, print_json
-from wordpin.corpus.settings import NAME_RECOGNISER, Format, LabelSettings, Personal, ReadSettings, SentenceSettings
+from wordpin.corpus.settings import (
+    NAME_RECOGNISER,
+    Format,
+    LabelSettings,
+    Location,
+    Personal,
+    ReadSettings,
+    SentenceSettings,
+)
 from wordpin.errors import UserError
 from wordpin.generation.writers.registry import WRITERS
 from wordpin.paths import CorpusPaths, project_root
@@ -33,6 +41,8 @@ def add_commands(add_command: AddCommand) -> None:
     init.add_argument("folder", type=Path, metavar="DIR")
     init.add_argument("--corpus", type=Path, metavar="PATH", help="a file, folder or archive; by default movie reviews")
     _add_reading_options(init)
+    init.add_argument("--licence", metavar="TEXT", help="the corpus's licence, for model cards and real sentences")
+    init.add_argument("--credit", metavar="TEXT", help="whom to credit for the corpus, in the same places")
     init.add_argument("--writer", choices=list(WRITERS), help="(pretrained for English, and else gru)")
     init.add_argument("--no-studies", action="store_true", help="build only the generator, not the papers' experiments")
     init.set_defaults(run=run_init)
@@ -97,10 +107,11 @@ def run_init(arguments: argparse.Namespace) -> int:
     read = _read_settings(arguments, arguments.corpus is not None)
     from wordpin.pipeline.project.create import create_project
 
-    pattern = arguments.files or "*"
-    create_project(
-        arguments.folder.expanduser(), arguments.corpus, pattern, read, not arguments.no_studies, arguments.writer
-    )
+    terms = {"licence": arguments.licence, "credit": arguments.credit}
+    if not arguments.corpus and any(terms.values()):
+        raise UserError("--licence and --credit describe your own corpus. Give that with --corpus.")
+    source = arguments.corpus and Location(path=str(arguments.corpus), files=arguments.files or "*", **terms)
+    create_project(arguments.folder.expanduser(), source, read, not arguments.no_studies, arguments.writer)
     commit = 'git add --all && git commit -m "Start the project"  # so that each model can name its commit'
     steps = [f"cd {shlex.quote(str(arguments.folder))}", commit, "dvc repro", "wordpin generate"]
     print("Next:", *steps, sep="\n  ", file=sys.stderr)

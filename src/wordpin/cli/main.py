@@ -5,9 +5,7 @@ import io
 import sys
 from collections.abc import Sequence
 
-from wordpin.cli import audit, corpus, generate, serve
-from wordpin.cli import forget as custody
-from wordpin.cli import retraining as operations
+from wordpin.cli import audit, corpus, forget, generate, retraining, serve, upgrade
 from wordpin.errors import plain_errors
 from wordpin.startup import freeze_gc
 from wordpin.version import __version__
@@ -27,7 +25,7 @@ def build_parser() -> argparse.ArgumentParser:
         # An abbreviated flag would stop working when a later release adds one like it.
         return commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
 
-    for module in (corpus, generate, serve, operations, audit, custody):
+    for module in (corpus, upgrade, generate, serve, retraining, audit, forget):
         module.add_commands(add_command)
     return parser
 

@@ -8,19 +8,24 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from wordpin.cli.common import AddCommand
-from wordpin.errors import TransientError, UserError, plain_errors
-from wordpin.paths import project_root
+from wordpin.cli.common import AddCommand, print_json
+from wordpin.console import FLOW_QUIET_SECONDS, heartbeat, say
+from wordpin.errors import TransientError, UserError, WordpinError, plain_errors
+from wordpin.paths import LOCK, project_root
+from wordpin.pipeline.flows.results import FAILED, NOTHING_NEW, REJECTED, Result, RetrainingError
 
 LONGEST_REASON = 2000  # it must fit in an MLflow tag
 
 
 def add_commands(add_command: AddCommand) -> None:
     retrain = add_command("retrain", "Rerun what new data has made stale, and promote the result if it is better.")
+    retrain.add_argument("--dry-run", action="store_true", help="list the stale stages, and change nothing")
+    retrain.add_argument("--json", action="store_true", help="print a line of JSON for each corpus")
     retrain.set_defaults(run=run_retrain)
 
     schedule = add_command("schedule", "Retrain on a schedule, until interrupted.")
-    schedule.add_argument("--cron", required=True, metavar="EXPR", help='in UTC, such as "0 3 * * *"')
+    schedule.add_argument("--cron", required=True, metavar="EXPR", help='such as "0 3 * * *"')
+    schedule.add_argument("--timezone", default="UTC", metavar="NAME", help="such as Europe/Paris (%(default)s)")
     schedule.add_argument(
         "--pool", metavar="NAME", help="hand the runs to the workers of this Prefect pool, and return"
     )
@@ -68,7 +73,7 @@ def _prefect(*, lasting: bool = False) -> Iterator[None]:
 
 
 def run_pipeline(targets: list[str]) -> int:
-    """For flows/pipeline.py, in the projects of every release."""
+    """Runs the stale stages for flows/pipeline.py."""
     with plain_errors():
         os.chdir(project_root())
         ran: list[str] = []
@@ -83,7 +88,6 @@ def run_pipeline(targets: list[str]) -> int:
 
 
 def _has_stale_stages(targets: list[str]) -> bool:
-    from wordpin.console import FLOW_QUIET_SECONDS, heartbeat
     from wordpin.pipeline.flows.dvc import planned
     from wordpin.pipeline.flows.lock import project_lock
 
@@ -104,36 +108,69 @@ def _pass_on_key(key: str | None) -> None:
 def run_retrain(arguments: argparse.Namespace) -> int:
     _pass_on_key(arguments.key)
     os.chdir(project_root())
-    from wordpin.console import FLOW_QUIET_SECONDS, heartbeat
+    if arguments.dry_run:
+        return _list_pending(arguments.corpus, arguments.json)
+    results: list[Result] = []
+    try:
+        with heartbeat("retrain", FLOW_QUIET_SECONDS):  # also while Prefect's server starts
+            results = _results_if_idle(arguments.corpus) or _results_of_flow(arguments.corpus)
+    except WordpinError as error:
+        failure = Result(arguments.corpus or "all", FAILED, reason=str(error))
+        results = error.results if isinstance(error, RetrainingError) else [failure]
+        raise
+    finally:
+        for result in results if arguments.json else ():
+            print_json(result._asdict())
+    return int(any(result.outcome == REJECTED for result in results))
 
-    with heartbeat("retrain", FLOW_QUIET_SECONDS):  # also while Prefect's server starts
-        if _is_idle(arguments.corpus):
-            return 0
-        with _prefect():
-            from wordpin.pipeline.flows.retrain import retrain
 
-            return int("rejected" in retrain(arguments.corpus).values())
+def _results_of_flow(corpus: str | None) -> list[Result]:
+    with _prefect():
+        from wordpin.pipeline.flows.retrain import retrain
+
+        return retrain(corpus)
 
 
-def _is_idle(corpus: str | None) -> bool:
-    from wordpin.pipeline.flows.dvc import PLAN, read_graph, run_stage
+def _results_if_idle(corpus: str | None) -> list[Result]:
+    """Ends a run that has nothing to do without starting Prefect. The list is empty if there is work."""
+    from wordpin.pipeline.flows.dvc import read_graph, run_plan
     from wordpin.pipeline.flows.lock import project_lock
     from wordpin.pipeline.flows.pending import Pending, corpora_of, nothing_new, sync_champion
-    from wordpin.pipeline.params import load_params
     from wordpin.pipeline.tracking.registry import Registry
 
-    params = load_params(Path("params.yaml"))
-    registries = list(map(Registry, corpora_of(params, corpus)))
     with project_lock():
+        params, graph = run_plan(), read_graph()
+        settings = {name: params.corpora[name].retraining for name in corpora_of(params, corpus)}
+        registries = list(map(Registry, settings))
         for registry in registries:
             registry.require_own()
-            sync_champion(registry, params.corpora[registry.corpus].retraining)
-        run_stage(PLAN)
-        graph = read_graph()
-        if not all(Pending(graph, each, params.corpora[each.corpus].retraining).is_empty for each in registries):
-            return False
-    print("\n".join(map(nothing_new, registries)), file=sys.stderr)
-    return True
+            sync_champion(registry, settings[registry.corpus])
+        if not all(Pending(graph, name, own).is_empty for name, own in settings.items()):
+            return []
+    return list(map(nothing_new, registries))
+
+
+def _list_pending(corpus: str | None, as_json: bool) -> int:
+    from wordpin.lineage.lock import Lock
+    from wordpin.pipeline.flows.dvc import read_graph
+    from wordpin.pipeline.flows.lock import project_lock
+    from wordpin.pipeline.flows.pending import Pending, corpora_of
+    from wordpin.pipeline.graph.dvc_yaml import current_params
+    from wordpin.pipeline.staleness import with_other_plan
+
+    with project_lock():
+        params, graph = current_params(), read_graph()
+        changed = with_other_plan(params, Lock.load(LOCK)) if LOCK.exists() else ()
+        for name in corpora_of(params, corpus):
+            pending = Pending(graph, name, params.corpora[name].retraining, changed)
+            stages, is_idle = [*pending.data_stages, *pending.model_stages], pending.is_empty
+            if as_json:
+                print_json({"corpus": name, "outcome": NOTHING_NEW if is_idle else "pending", "stages": stages})
+            else:
+                print(
+                    f"{name}: {NOTHING_NEW}." if is_idle else f"{name} would run: {', '.join([*stages, 'the gate'])}."
+                )
+    return 0
 
 
 def run_schedule(arguments: argparse.Namespace) -> int:
@@ -142,11 +179,11 @@ def run_schedule(arguments: argparse.Namespace) -> int:
     _pass_on_key(arguments.key)
     os.chdir(project_root())
     from wordpin.pipeline.flows.pending import corpora_of
-    from wordpin.pipeline.params import load_params
+    from wordpin.pipeline.graph.dvc_yaml import current_params
     from wordpin.pipeline.tracking.registry import Registry
     from wordpin.text.spelling import plain_name
 
-    corpora = corpora_of(load_params(Path("params.yaml")), arguments.corpus)
+    corpora = corpora_of(current_params(), arguments.corpus)
     if bool(arguments.pool) != bool(arguments.repository):
         raise UserError("--pool and --repository go together.")
     for variable in ("PREFECT_API_URL", "MLFLOW_TRACKING_URI") if arguments.pool else ():
@@ -158,15 +195,15 @@ def run_schedule(arguments: argparse.Namespace) -> int:
     with _prefect(lasting=True):
         from wordpin.pipeline.flows import deployments
 
-        cron = deployments.checked_cron(arguments.cron)
+        schedule = deployments.checked_schedule(arguments.cron, arguments.timezone)
         if arguments.pool:
-            deployments.deploy_to_workers(name, cron, arguments.corpus, arguments.repository, arguments.pool)
+            deployments.deploy_to_workers(name, schedule, arguments.corpus, arguments.repository, arguments.pool)
             print(
                 f"Deployed as wordpin-retrain/{name}. Workers run `prefect worker start --pool NAME`.", file=sys.stderr
             )
         else:
-            print(f"Serving wordpin-retrain/{name} at {cron!r}, in UTC. Ctrl-C stops it.", file=sys.stderr, flush=True)
-            deployments.serve_retraining(name, cron, arguments.corpus)
+            say(f"Serving wordpin-retrain/{name} at {schedule.cron!r}, in {schedule.timezone}. Ctrl-C stops it.")
+            deployments.serve_retraining(name, schedule, arguments.corpus)
     return 0
 
 
@@ -181,22 +218,22 @@ def run_promote(arguments: argparse.Namespace) -> int:
     if not 0 < len(why := arguments.why.strip()) <= LONGEST_REASON:
         raise UserError(f"--why needs a reason, of {LONGEST_REASON:,} characters at most.")
     from wordpin.pipeline.flows.champion import promote
-    from wordpin.pipeline.flows.lock import project_lock
+    from wordpin.pipeline.flows.lock import file_lock
     from wordpin.pipeline.tracking.registry import Registry
 
     corpus = _chosen_corpus(arguments.corpus)
-    with project_lock("champion"):
+    with file_lock("champion"):
         promote(Registry(corpus), arguments.version, why)
     return 0
 
 
 def run_rollback(arguments: argparse.Namespace) -> int:
     from wordpin.pipeline.flows.champion import roll_back
-    from wordpin.pipeline.flows.lock import project_lock
+    from wordpin.pipeline.flows.lock import file_lock
     from wordpin.pipeline.tracking.registry import Registry
 
     corpus = _chosen_corpus(arguments.corpus)
-    with project_lock("champion"):
+    with file_lock("champion"):
         roll_back(Registry(corpus), arguments.to)
     return 0
 

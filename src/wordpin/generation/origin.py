@@ -13,6 +13,7 @@ from wordpin.storage import read_json, sha256_of
 from wordpin.tables import Table, page
 from wordpin.version import __version__
 
+NO_SOURCE = Source(sha256={}, licence=None, credit=None)
 LIBRARIES = (
     "torch",
     "numpy",
@@ -33,7 +34,7 @@ def origin_of(paths: CorpusPaths, parameters: dict[str, Any]) -> Origin:
     libraries |= {name: version(name) for name in LIBRARIES}
     return Origin(
         sources=Source(**read_json(paths.source_record)),
-        word_vectors=Source(**read_json(paths.glove_record)),
+        word_vectors=Source(**read_json(paths.glove_record)) if parameters["vocabulary"]["glove"] else NO_SOURCE,
         splits={path.relative_to(paths.data).as_posix(): sha256_of(path) for path in splits},
         sentences=read_json(paths.split_counts)["splits"],
         checks=[DataCheck(**{key: check[key] for key in DataCheck.model_fields}) for check in checks],

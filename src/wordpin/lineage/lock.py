@@ -1,5 +1,6 @@
 """Reads `dvc.lock`, today's or a version's: what each stage read and wrote, by hash."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple, Self
@@ -8,6 +9,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from wordpin.errors import CheckError, UserError
+from wordpin.paths import CorpusPaths
 
 
 class LockedFile(NamedTuple):
@@ -56,6 +58,12 @@ class Lock:
     def makers(self, path: str) -> list[str]:
         """The stages that wrote this path, a folder around it, or something in it."""
         return [name for name, stage in self.stages.items() if any(out.overlaps(path) for out in stage.outs)]
+
+    def version_outputs(self, corpus: str, last: Sequence[str] = ("bundle", "generator_metrics")) -> list[LockedFile]:
+        """Returns the outputs in DVC's cache that these stages of a corpus, and all before them, wrote."""
+        names = self.upstream([name for script in last if (name := f"{script}@{corpus}") in self.stages])
+        outs = (out for name in names for out in self.stages[name].outs if out.md5)
+        return [out for out in outs if PurePosixPath(out.path).is_relative_to(CorpusPaths(corpus).data.as_posix())]
 
     def upstream(self, names: list[str]) -> list[str]:
         """These stages and all upstream of them, earliest first."""

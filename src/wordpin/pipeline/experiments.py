@@ -11,12 +11,13 @@ def is_experiment() -> bool:
     return "DVC_EXP_NAME" in os.environ
 
 
-def keep_served(paths: CorpusPaths) -> None:
-    """`wordpin generate` uses the copy until `register` next runs outside an experiment."""
-    if paths.generator.exists() and not (BEFORE_EXPERIMENT / paths.name).exists():
-        with atomically(BEFORE_EXPERIMENT / paths.name) as partial:
-            shutil.copytree(paths.generator, partial)
+def keep_served_in_experiment(corpus: str) -> None:
+    """Copies the generator before an experiment replaces it. `wordpin generate` uses the copy until `register` runs."""
+    generator, copy = CorpusPaths(corpus).generator, BEFORE_EXPERIMENT / corpus
+    if is_experiment() and generator.exists() and not copy.exists():
+        with atomically(copy) as partial:
+            shutil.copytree(generator, partial)
 
 
-def serve_latest_build(paths: CorpusPaths) -> None:
-    shutil.rmtree(BEFORE_EXPERIMENT / paths.name, ignore_errors=True)
+def serve_latest_build(corpus: str) -> None:
+    shutil.rmtree(BEFORE_EXPERIMENT / corpus, ignore_errors=True)

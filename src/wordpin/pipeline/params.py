@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import os
 import re
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -23,6 +24,7 @@ from wordpin.data_sets.settings import DataSetSettings
 from wordpin.errors import UserError
 from wordpin.evaluation.settings import GeneratorEvaluation, Judges, Retraining
 from wordpin.generation.writers.registry import WriterSettings
+from wordpin.inference.critic.files import OFF, SWITCH, is_switched_off
 from wordpin.models.sampling.settings import SamplingSettings
 from wordpin.models.settings import LANGUAGE_MODELS, VARIANTS, DiscriminatorModel, ModelSettings
 from wordpin.models.training.settings import Device, DiscriminatorTraining, TrainingSettings
@@ -119,8 +121,18 @@ class Params(Settings):
     format_version: Literal[1] = 1
     active: list[str]
     device: Device = "auto"
+    critic: bool = True
     machine: Machine = field(default_factory=Machine)
     corpora: dict[str, Corpus]
+
+    def choose_critic(self, corpus: str) -> None:
+        """Makes this process follow the key `critic`. The variable alone is refused, since DVC cannot see it."""
+        if not self.critic:
+            os.environ[SWITCH] = OFF
+        elif is_switched_off() and self.corpora[corpus].read.language == "en":
+            raise UserError(
+                f"{SWITCH} is {OFF}, which DVC cannot see. To go without a critic, set `critic: false` in params.yaml."
+            )
 
     def choose_corpus(self, name: str | None) -> str:
         if name is None and len(self.active) > 1:
@@ -130,10 +142,11 @@ class Params(Settings):
         return name or self.active[0]
 
 
-def load_params(path: Path) -> Params:
+def load_params(path: Path, text: bytes | None = None) -> Params:
+    """Reads and checks a params.yaml, or the `text` that it is about to have."""
     try:
         # YAML 1.2, as DVC reads it: 1e-3 is a number and `no` is text.
-        content = YAML(typ="safe", pure=True).load(path)
+        content = YAML(typ="safe", pure=True).load(text or path)
     except (OSError, YAMLError) as error:
         raise UserError(f"{path} cannot be read: {error}") from error
     params = _checked(Params, content, "")

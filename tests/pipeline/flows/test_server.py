@@ -7,7 +7,8 @@ from wordpin.proxy import bypass_proxy_on_loopback
 
 OWNER = """
 import subprocess, sys, time
-command = [sys.executable, "-m", "wordpin.pipeline.flows.tethered", sys.executable, "-m", "http.server", "-b", "127.0.0.1"]
+command = [sys.executable, "-m", "wordpin.pipeline.flows.tethered"]
+command += [sys.executable, "-m", "http.server", "-b", "127.0.0.1"]
 server = subprocess.Popen([*command, sys.argv[1]], stdin=subprocess.PIPE, start_new_session=True)
 time.sleep(600)
 """

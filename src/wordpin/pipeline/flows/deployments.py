@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import Any
 from urllib.parse import unquote, urlsplit
 from uuid import UUID
+from zoneinfo import available_timezones
 
 from prefect import flow, serve
 from prefect.blocks.system import Secret
@@ -18,11 +19,13 @@ from prefect.events.actions import ChangeFlowRunState
 from prefect.events.schemas.automations import AutomationCore, EventTrigger, Posture
 from prefect.exceptions import ObjectAlreadyExists
 from prefect.runner.storage import GitRepository
+from prefect.schedules import Cron, Schedule
 from prefect.states import Crashed
 from prefect.workers.process import ProcessWorker
 from pydantic import SecretStr
 
 from wordpin.errors import UserError
+from wordpin.lineage.git import folder_in_repository
 from wordpin.pipeline.flows.lock import project_lock
 
 ENTRYPOINT = "flows/retrain.py:retrain"
@@ -32,17 +35,21 @@ ONE_AT_A_TIME = ConcurrencyLimitConfig(limit=1, collision_strategy=ConcurrencyLi
 HEARTBEATS, SILENT_FOR = {"env": {"PREFECT_FLOWS_HEARTBEAT_FREQUENCY": "30"}}, timedelta(seconds=100)
 
 
-def checked_cron(expression: str) -> str:
+def checked_schedule(cron: str, timezone: str) -> Schedule:
+    if timezone not in available_timezones():
+        raise UserError(f"{timezone!r} is not a time zone. Give a name such as Europe/Paris or UTC.")
     try:
-        return CronSchedule(cron=expression).cron
+        return Cron(CronSchedule(cron=cron).cron, timezone=timezone)
     except ValueError:
-        raise UserError(f'{expression!r} is not a cron expression. "0 3 * * *" is every day at three.') from None
+        raise UserError(f'{cron!r} is not a cron expression. "0 3 * * *" is every day at three.') from None
 
 
-def serve_retraining(name: str, cron: str, corpus: str | None) -> None:
-    """Until interrupted."""
+def serve_retraining(name: str, schedule: Schedule, corpus: str | None) -> None:
+    """Runs the schedule from this folder until it is interrupted."""
     retrain: Any = flow.from_source(".", ENTRYPOINT)
-    deployment = retrain.to_deployment(name, cron=cron, parameters={"corpus": corpus}, concurrency_limit=ONE_AT_A_TIME)
+    deployment = retrain.to_deployment(
+        name, schedule=schedule, parameters={"corpus": corpus}, concurrency_limit=ONE_AT_A_TIME
+    )
     with project_lock():  # so no run is going here, and the slot can only be held by one that was killed
         _free_slot(deployment.apply())
     serve(deployment, print_starting_message=False)
@@ -73,17 +80,18 @@ def _repository(url: str, name: str) -> GitRepository:
     )
 
 
-def deploy_to_workers(name: str, cron: str, corpus: str | None, repository: str, pool: str) -> None:
+def deploy_to_workers(name: str, schedule: Schedule, corpus: str | None, repository: str, pool: str) -> None:
     # Through the client, since `prefect work-pool create` has the server call an outside host.
     with get_client(sync_client=True) as client, suppress(ObjectAlreadyExists):
         template = ProcessWorker.get_default_base_job_template()
         client.create_work_pool(WorkPoolCreate(name=pool, type="process", base_job_template=template))
-    retrain: Any = flow.from_source(_repository(repository, name), ENTRYPOINT)
+    folder = folder_in_repository()
+    retrain: Any = flow.from_source(_repository(repository, name), folder + ENTRYPOINT)
     deployment = retrain.deploy(
         name,
         pool,
-        cron=cron,
-        parameters={"corpus": corpus, "from_champion": True},
+        schedule=schedule,
+        parameters={"corpus": corpus, "from_champion": True, "folder": folder},
         concurrency_limit=ONE_AT_A_TIME,
         print_next_steps=False,
         ignore_warnings=True,

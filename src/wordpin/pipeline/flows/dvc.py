@@ -3,7 +3,7 @@
 import os
 import subprocess
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import NamedTuple
@@ -11,10 +11,12 @@ from typing import NamedTuple
 from wordpin import events
 from wordpin.console import say
 from wordpin.errors import CheckError, TransientError, UserError
-from wordpin.paths import PLANS
+from wordpin.paths import GRAPH, PLAN, PLANS
+from wordpin.pipeline.flows.lock import wait_for_dvc
 from wordpin.pipeline.flows.processes import Processes
+from wordpin.pipeline.graph.dvc_yaml import current_params
+from wordpin.pipeline.params import Params
 
-PLAN = "plan"
 SHOWN_LINES = 12
 
 
@@ -26,12 +28,12 @@ class Node(NamedTuple):
 
     @property
     def plan(self) -> Path | None:
-        """None for `plan` itself, and for a stage that the user has added."""
+        """The file of its plan. `plan` itself has none, nor has a stage that the user added."""
         return next((path for path in map(Path, self.deps) if path.is_relative_to(PLANS)), None)
 
 
 def read_graph() -> dict[str, Node]:
-    """The stages in topological order."""
+    """Returns the stages in topological order."""
     from dvc.exceptions import DvcException
     from dvc.repo import Repo
 
@@ -56,7 +58,7 @@ def read_graph() -> dict[str, Node]:
 
 
 def named(graph: dict[str, Node], target: str) -> list[str]:
-    """As for `dvc repro`, `encode@movies` is one stage, and `encode` is that of every corpus."""
+    """Returns the stages that a target names. `encode@movies` is one stage, and `encode` is that of every corpus."""
     stages = [name for name in graph if target in (name, name.partition("@")[0])]
     if not stages:
         raise UserError(f"There is no stage {target!r}. `dvc stage list` names them.")
@@ -71,12 +73,12 @@ def with_upstream(graph: dict[str, Node], targets: list[str]) -> list[str]:
     return [name for name in graph if name in wanted]
 
 
-def stale_stages(graph: dict[str, Node]) -> list[str]:
-    """The stages that DVC would run now, and all downstream of them. `plan` must have run."""
+def stale_stages(graph: dict[str, Node], further: Iterable[str] = ()) -> list[str]:
+    """Returns the stages that DVC would run now, the `further` ones, and all downstream of them, but not `plan`."""
     from dvc.repo import Repo
 
-    with Repo() as repo:
-        stale = set(repo.status()) - {PLAN}
+    with Repo(_wait_for_lock=True) as repo:
+        stale = {*repo.status(GRAPH.name), *further} - {PLAN}
     for name, node in graph.items():
         if stale.intersection(node.after):
             stale.add(name)
@@ -85,14 +87,21 @@ def stale_stages(graph: dict[str, Node]) -> list[str]:
 
 def planned(targets: Sequence[str]) -> tuple[dict[str, Node], list[str]]:
     """Runs `plan`. Returns the graph, and the stale stages that the targets need, or all stale ones."""
-    run_stage(PLAN)
+    run_plan()
     graph = read_graph()
     wanted = with_upstream(graph, [name for target in targets or graph for name in named(graph, target)])
     return graph, [name for name in stale_stages(graph) if name in wanted]
 
 
+def run_plan() -> Params:
+    """Runs `plan` even if DVC sees no change, since a flow must also notice a new release, base model or ancestor."""
+    params = current_params()
+    _dvc(PLAN, ["repro", "--force", "--single-item", PLAN], {}, Processes())
+    return params
+
+
 def run_stage(name: str, variables: Mapping[str, str] | None = None, processes: Processes | None = None) -> bool:
-    """Whether its script ran. Raises TransientError for a failure that is worth another try."""
+    """Runs a stage if it is stale, and returns whether it was. Raises TransientError if a retry may help."""
     return "started" in _dvc(name, ["repro", "--single-item", name], variables or {}, processes or Processes())
 
 
@@ -101,7 +110,7 @@ def dvc(*arguments: str) -> None:
 
 
 def default_remote() -> str | None:
-    """Its URL."""
+    """Returns the URL of DVC's default remote, if there is one."""
     from dvc.repo import Repo
 
     with Repo() as repo:
@@ -117,12 +126,17 @@ def _dvc(
     command = [sys.executable, "-m", "dvc", "--wait-for-lock", *arguments]
     environment = {**os.environ, "PATH": path, "PYTHONIOENCODING": "utf-8", events.VARIABLE: "1", **variables}
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    texts: dict[str, list[str]] = {}
-    with processes.start(command, env=environment, encoding="utf-8", errors="replace", **pipes) as process:
-        for kind, text in map(events.parse, process.stdout or ()):
-            texts.setdefault(kind, []).append(text)
-            if kind == "message":
-                say(text)
+    while True:
+        wait_for_dvc()
+        texts: dict[str, list[str]] = {}
+        with processes.start(command, env=environment, encoding="utf-8", errors="replace", **pipes) as process:
+            for kind, text in map(events.parse, process.stdout or ()):
+                texts.setdefault(kind, []).append(text)
+                if kind == "message":
+                    say(text)
+        # Another `dvc repro` may have begun a stage in the meantime.
+        if not process.returncode or "started" in texts or not wait_for_dvc():
+            break
     if not process.returncode:
         return texts
     for error in (UserError, CheckError, TransientError):

@@ -1,18 +1,21 @@
 """What retraining has to do for a corpus. It needs no Prefect, so that an idle run ends without a server."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 
+from wordpin.console import say
 from wordpin.errors import UserError
 from wordpin.evaluation.settings import Gate, Retraining
 from wordpin.lineage.manifest import Manifest
 from wordpin.paths import CorpusPaths
 from wordpin.pipeline.flows.champion import serve_locally
 from wordpin.pipeline.flows.dvc import Node, stale_stages, with_upstream
-from wordpin.pipeline.flows.lock import project_lock
+from wordpin.pipeline.flows.lock import file_lock
 from wordpin.pipeline.flows.push import push_versions
+from wordpin.pipeline.flows.results import NOTHING_NEW, Result, number_of
 from wordpin.pipeline.params import Params
 from wordpin.pipeline.tracking.registry import DECISION_TAG, Registry, Version
-from wordpin.storage import read_json
+from wordpin.pipeline.tracking.store import has_store
 
 
 def corpora_of(params: Params, corpus: str | None) -> list[str]:
@@ -22,30 +25,31 @@ def corpora_of(params: Params, corpus: str | None) -> list[str]:
 
 
 class Pending:
-    def __init__(self, graph: dict[str, Node], registry: Registry, settings: Retraining) -> None:
-        self._registry, self._gate, corpus = registry, settings.gate, registry.corpus
+    """The stale stages of one corpus that lead to a decision."""
+
+    def __init__(self, graph: dict[str, Node], corpus: str, settings: Retraining, further: Iterable[str] = ()) -> None:
+        """The `further` stages count as stale, whatever DVC says."""
+        self._corpus, self._gate = corpus, settings.gate
         own = [name for name, node in graph.items() if node.plan and node.plan.parent == CorpusPaths(corpus).plans]
         served = [f"{stage}@{corpus}" for stage in ("register", "generator_metrics", "judge")]
+        # A data set can take days, and must not hold up a decision.
         wanted = set(with_upstream(graph, own if settings.studies else served)) - {f"data_set@{corpus}"}
-        # A data set can take days, and must not hold up a decision. One that is switched off needs only placeholders.
-        if (node := graph.get(f"data_set@{corpus}")) and node.plan and "placeholders" in read_json(node.plan):
-            wanted.add(f"data_set@{corpus}")
-        stale, data = stale_stages(graph), with_upstream(graph, [f"encode@{corpus}"])
+        stale, data = stale_stages(graph, further), with_upstream(graph, [f"encode@{corpus}"])
         self.data_stages = [name for name in data if name in stale]
         self.model_stages = [name for name in stale if name in wanted and name not in data]
 
     @property
     def is_empty(self) -> bool:
-        """Nothing is stale, and the gate has seen the generator."""
+        """Whether nothing is stale, and the gate has judged the generator."""
         if self.data_stages or self.model_stages:
             return False
-        version = _built_version(self._registry)
+        version = _built_version(Registry(self._corpus)) if has_store() else None
         return version is not None and is_decided(version, self._gate)
 
 
 def sync_champion(registry: Registry, settings: Retraining) -> Version | None:
     """Serves the registry's champion, and pushes a version that was built without retraining. Returns the champion."""
-    with project_lock("champion"):
+    with file_lock("champion"):
         if champion := registry.champion():
             serve_locally(registry, champion)
     push_versions(registry, with_source=settings.push_source)
@@ -62,7 +66,8 @@ def _built_version(registry: Registry) -> Version | None:
     return registry.with_digest(Manifest.load(CorpusPaths(registry.corpus).generator).digest)
 
 
-def nothing_new(registry: Registry) -> str:
+def nothing_new(registry: Registry) -> Result:
+    """Says that the champion stays, and why, if the workspace holds another version."""
     built, champion = _built_version(registry), registry.aliased()
     message = f"{registry.corpus}: nothing new, so the champion stays."
     if built and champion and built.version != champion.version:
@@ -71,4 +76,5 @@ def nothing_new(registry: Registry) -> str:
             message += f" the gate rejected it. To overrule: wordpin promote {built.version} --why TEXT"
         else:
             message += f" `wordpin rollback --to {built.version}` would serve that."
-    return message
+    say(message)
+    return Result(registry.corpus, NOTHING_NEW, number_of(built), number_of(champion), message)

@@ -9,9 +9,9 @@ from wordpin.lineage.cache import DvcCache
 from wordpin.lineage.lock import Lock
 from wordpin.lineage.manifest import MANIFEST, Manifest
 from wordpin.lineage.versions import local_records
-from wordpin.paths import CorpusPaths
+from wordpin.paths import LOCK, CorpusPaths
 from wordpin.pipeline.flows.dvc import default_remote, dvc
-from wordpin.pipeline.flows.restore import LOCK, locked_stages, needed_outputs
+from wordpin.pipeline.flows.restore import locked_stages, needed_outputs
 from wordpin.pipeline.tracking.registry import DIGEST_TAG, Registry
 
 PUSHED_TAG, UNPUSHED_TAG = "pushed_to", "not_pushed"

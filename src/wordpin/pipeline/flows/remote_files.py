@@ -1,19 +1,22 @@
 """Single files on DVC's remotes, by their MD5."""
 
+from pathlib import Path
+
 from wordpin.errors import TransientError
 from wordpin.lineage.cache import DvcCache
 from wordpin.lineage.lock import LockedFile
+from wordpin.paths import POINTERS
 
 
 def added_by_hand(cache: DvcCache) -> set[str]:
-    """What the user's own .dvc files name."""
+    """Returns the MD5s that the user's own .dvc files name."""
     from dvc.repo import Repo
 
     with Repo() as repo:
         outs = [
             LockedFile(o.def_path, o.hash_info.value, None)
             for o in repo.index.outs
-            if o.stage.is_data_source and o.hash_info
+            if o.stage.is_data_source and o.hash_info and not Path(o.stage.relpath).is_relative_to(POINTERS)
         ]
     return {md5 for out in outs for md5 in (out.md5, *(cache.files_of(out) or {}).values())}
 

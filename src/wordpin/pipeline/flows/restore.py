@@ -10,28 +10,34 @@ from wordpin.errors import CheckError, UserError
 from wordpin.lineage.cache import DvcCache
 from wordpin.lineage.lock import Lock, LockedFile
 from wordpin.lineage.models import Model
+from wordpin.lineage.pointers import write_pointer
 from wordpin.lineage.versions import VersionRecord, local_records
-from wordpin.paths import METRICS, PLANS, CorpusPaths, is_source
-from wordpin.pipeline.flows.dvc import PLAN, default_remote, dvc, read_graph
+from wordpin.paths import GRAPH, LOCK, METRICS, PARAMS, CorpusPaths, is_source
+from wordpin.pipeline.flows.dvc import default_remote, dvc, read_graph
 from wordpin.pipeline.flows.remote_files import fetch_from_remote
+from wordpin.pipeline.graph.steps import wanted_steps
+from wordpin.pipeline.graph.template import require_upgraded
 from wordpin.pipeline.params import load_params
-from wordpin.pipeline.plan import write_plans
 from wordpin.pipeline.project.params_edit import with_removals_of
-from wordpin.storage import md5_of, write_bytes
-
-LOCK, PARAMS = Path("dvc.lock"), Path("params.yaml")
+from wordpin.pipeline.project.upgrade import Upgrade, follow_params
+from wordpin.pipeline.staleness import changed_sources, with_other_plan
+from wordpin.storage import write_bytes
 
 
 def restore(record: VersionRecord) -> None:
     """Makes the project's parameters, data and models those of a version, or changes nothing. Removals stay."""
+    require_upgraded()
     if changed := record.changed_files():
         raise UserError(f"{changed[0]} was changed. Delete {record.folder}, to fetch it again from MLflow.")
-    before = {path: path.read_bytes() if path.exists() else None for path in (LOCK, PARAMS)}
+    before = {path: path.read_bytes() if path.exists() else None for path in (LOCK, PARAMS, GRAPH)}
     present = _checked_params()
     stored = (record.folder / PARAMS).read_bytes()
     restored = with_removals_of(present, stored) if present else stored
     try:
         write_bytes(PARAMS, restored)
+        write_bytes(LOCK, (record.folder / LOCK).read_bytes())
+        follow_params(upgrade := Upgrade(), load_params(PARAMS), restored)
+        upgrade.apply()
         if missing := _fetch(record):
             raise UserError(f"{missing[0]} of {record.uri} is in neither DVC's cache nor its remote.")
     except BaseException:
@@ -39,6 +45,7 @@ def restore(record: VersionRecord) -> None:
             path.unlink(missing_ok=True) if content is None else write_bytes(path, content)
         raise
     _check_out(record)
+    write_pointer(record)
     say(f"Restored {record.uri}.")
     if restored != stored:
         say("params.yaml still leaves out the text that has been removed since, so `dvc repro` will train without it.")
@@ -57,7 +64,7 @@ def _checked_params() -> bytes | None:
 
 
 def fetched_held_out(record: VersionRecord) -> list[list[str]]:
-    """A version's dev sentences, for the gate. A clone that did not build it fetches them from DVC's remote."""
+    """Returns a version's dev sentences. A clone that did not build it fetches them from DVC's remote."""
     model, splits = Model(Path(), record.manifest, record), CorpusPaths(record.corpus).splits
     with suppress(CheckError):
         return model.held_out()
@@ -76,29 +83,28 @@ def start_from(records: list[VersionRecord]) -> None:
     So text that a rejected version was trained on is not trained on again.
     """
 
-    def changed_plans(record: VersionRecord) -> list[bool]:
-        """Earliest stage first, since all that follow a changed one must run too."""
-        record.restore_ancestor()
-        write_plans(load_params(PARAMS))
-        lock = Lock.load(record.folder / LOCK)
-        deps = (dep for name in lock.upstream([f"bundle@{record.corpus}"]) for dep in lock.stages[name].deps)
-        plans = [(Path(dep.path), dep.md5) for dep in deps if Path(dep.path).is_relative_to(PLANS)]
-        return [not path.is_file() or md5_of(path) != md5 for path, md5 in plans]
+    params = load_params(PARAMS)
 
-    _fetch(nearest := min(records, key=changed_plans))
+    def work_left(record: VersionRecord) -> list[bool]:
+        """Says which stages would run, earliest first, since all that follow a changed one must run too."""
+        record.restore_ancestor()
+        stale = with_other_plan(params, Lock.load(record.folder / LOCK))
+        has_other_text = changed_sources(params.corpora[record.corpus].source, record.manifest.sources.sha256)
+        return [bool(has_other_text), *(step.name in stale for step in wanted_steps(params))]
+
+    nearest = min(records, key=work_left)
+    write_bytes(LOCK, (nearest.folder / LOCK).read_bytes())
+    _fetch(nearest)
     _check_out(nearest)
 
 
 def needed_outputs(lock: Lock, corpus: str, *, with_source: bool = False) -> list[LockedFile]:
-    """Of `bundle` and its upstream stages: what DVC must hold for a version to be restored."""
-    outs = (out for name in lock.upstream([f"bundle@{corpus}"]) if name != PLAN for out in lock.stages[name].outs)
-    cached = [out for out in outs if out.md5 and not Path(out.path).is_relative_to(METRICS)]
-    return [out for out in cached if with_source or not is_source(Path(out.path))]
+    """Returns what DVC must hold for a version to be restored."""
+    return [out for out in lock.version_outputs(corpus, ["bundle"]) if with_source or not is_source(Path(out.path))]
 
 
 def _fetch(record: VersionRecord) -> list[str]:
-    """Returns the needed outputs that are still missing."""
-    write_bytes(LOCK, (record.folder / LOCK).read_bytes())
+    """Fetches what the workspace's lock names. Returns the outputs that the version needs and still lacks."""
     if default_remote():
         dvc("fetch", *locked_stages())
     cache = DvcCache(Path())
@@ -113,6 +119,6 @@ def _check_out(record: VersionRecord) -> None:
 
 
 def locked_stages() -> list[str]:
-    """The stages to name in DVC's commands, so that they leave the user's other tracked files alone."""
+    """Returns the stages to name in DVC's commands, which then leave the user's other files alone."""
     locked = Lock.load(LOCK).stages
     return [name for name in read_graph() if name in locked]

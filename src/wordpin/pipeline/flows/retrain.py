@@ -1,6 +1,7 @@
 """The retraining flow: check new data, rerun what is stale, and promote the result only if it is better."""
 
 import os
+from contextlib import chdir
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -18,21 +19,24 @@ from wordpin.evaluation.gate.verdict import judge
 from wordpin.evaluation.settings import Gate
 from wordpin.generation.bundle import Bundle
 from wordpin.lineage.lock import Lock
+from wordpin.lineage.pointers import write_pointer
 from wordpin.lineage.signing import KEY_VARIABLE, Signer
 from wordpin.lineage.versions import DECISION, VersionRecord, held_out_of, local_records
 from wordpin.models.training.settings import Device
 from wordpin.paths import CHAMPIONS, WORKER, CorpusPaths
 from wordpin.pipeline.flows.champion import choose_version, make_champion, serve_locally
-from wordpin.pipeline.flows.dvc import PLAN, read_graph, run_stage
-from wordpin.pipeline.flows.lock import project_lock
+from wordpin.pipeline.flows.dvc import read_graph, run_plan, run_stage
+from wordpin.pipeline.flows.lock import file_lock, project_lock
 from wordpin.pipeline.flows.pending import Pending, corpora_of, is_decided, nothing_new, sync_champion
 from wordpin.pipeline.flows.pipeline import TASK_RUNNER, attach_metrics, run_stages
 from wordpin.pipeline.flows.push import push_versions
 from wordpin.pipeline.flows.restore import fetched_held_out, start_from
+from wordpin.pipeline.flows.results import FAILED, Result, RetrainingError, announce, number_of
 from wordpin.pipeline.flows.signatures import sign_local_copies, sign_version
-from wordpin.pipeline.params import Params, load_params
+from wordpin.pipeline.graph.dvc_yaml import current_params
+from wordpin.pipeline.params import Params
+from wordpin.pipeline.tracking.ancestor import name_ancestor, named_ancestor
 from wordpin.pipeline.tracking.registry import DECISION_TAG, DIGEST_TAG, JUDGED_TAG, Registry, Version, judged_against
-from wordpin.pipeline.training.ancestor import name_ancestor, named_ancestor
 from wordpin.storage import flattened, sha256_of, write_text
 
 NEW_PHRASES = "new_phrases"  # of a decision
@@ -40,43 +44,50 @@ MEASURED = ("champion_held_out", "all_held_out", "writing", "drift")  # its part
 
 
 @flow(name="wordpin-retrain", task_runner=TASK_RUNNER)
-def retrain(corpus: str | None = None, from_champion: bool = False) -> dict[str, str]:
-    """For each corpus, by default every active one: "promoted", "rejected" or "nothing new".
+def retrain(corpus: str | None = None, from_champion: bool = False, folder: str = "") -> list[Result]:
+    """Retrains a corpus, or else every active one, and returns what became of each.
 
     `from_champion` is for a worker's fresh clone, which first takes the champion's results from the DVC remote.
+    `folder` is where the project lies in that clone.
     """
-    outcomes: dict[str, str] = {}
-    failures: list[WordpinError] = []
-    with project_lock(), heartbeat("retrain", FLOW_QUIET_SECONDS):
-        params = load_params(Path("params.yaml"))
+    results, failures = list[Result](), list[Exception]()
+    with chdir(folder or "."), project_lock(), heartbeat("retrain", FLOW_QUIET_SECONDS):
         if from_champion:
             write_text(WORKER, f"workers-{deployment.id}")
-        for name in corpora_of(params, corpus):
+        try:
+            names = corpora_of(params := current_params(), corpus)
+        except WordpinError as error:
+            announce(Result(corpus or "all", FAILED, reason=str(error)))
+            raise
+        for name in names:
             try:
-                outcomes[name] = _retrain(params, Registry(name), from_champion)
-            except WordpinError as error:  # one corpus's bad data must not hold up the others
+                results.append(_retrain(params, Registry(name), from_champion))
+            except Exception as error:  # one corpus's bad data must not hold up the others
+                results.append(Result(name, FAILED, reason=str(error)))
                 failures.append(error)
+            announce(results[-1])
     for failure in failures[1:]:
         say(f"wordpin: {failure}")
+    if failures and isinstance(failures[0], WordpinError):
+        raise RetrainingError(failures[0], results)
     if failures:
         raise failures[0]
-    return outcomes
+    return results
 
 
-def _retrain(params: Params, registry: Registry, from_champion: bool) -> str:
+def _retrain(params: Params, registry: Registry, from_champion: bool) -> Result:
     if not from_champion:  # a worker's clone has nothing to show for it, so `schedule` has asked already
         registry.require_own()
     name, corpus = registry.corpus, params.corpora[registry.corpus]
     settings, reigning = corpus.retraining, sync_champion(registry, corpus.retraining)
     if reigning and from_champion:
-        run_stage(PLAN)
         latest = list(filter(registry.has_record, registry.versions()))[-1:]
         start_from(list(map(registry.record_of, [reigning, *latest])))
-    run_stage(PLAN)
+    run_plan()
     if from_champion:  # the remote may lack the raw files, and every later stage would look stale without them
         run_stage(f"fetch@{name}")
     graph, paths = read_graph(), CorpusPaths(name)
-    pending = Pending(graph, registry, settings)
+    pending = Pending(graph, name, settings)
     if not pending.is_empty:
         run_stages(graph, pending.data_stages)
         changes = _checked_changes(registry.record_of(reigning), paths, settings.gate) if reigning else {}
@@ -92,22 +103,22 @@ def _retrain(params: Params, registry: Registry, from_champion: bool) -> str:
             sign_local_copies(signer, version.tags[DIGEST_TAG], Path())
         push_versions(registry, with_source=settings.push_source)
         if not reigning or not is_decided(version, settings.gate):
-            with project_lock("champion"):
+            params.choose_critic(name)
+            with file_lock("champion"):
                 decision = _decide(registry, version, settings.gate, params.device)
                 return _apply_decision(decision | changes, registry, version)
-    say(nothing_new(registry))
-    return "nothing new"
+    return nothing_new(registry)
 
 
 def _choose_ancestor(champion: VersionRecord, paths: CorpusPaths, exclude: list[str]) -> None:
-    """The champion, if the text has changed since. For the same text, the champion's own ancestor."""
+    """Names the champion as the ancestor if the text has changed, and otherwise the champion's own ancestor."""
     if any(sha256_of(paths.data / name) != digest for name, digest in champion.manifest.splits.items()):
         name_ancestor(paths, champion.manifest, Lock.load(champion.folder / "dvc.lock"))
     else:
         champion.restore_ancestor()
     if paths.ancestor.exists() and not named_ancestor(paths, exclude):
         say("The writer starts from the base, since `exclude` has grown.")
-    run_stage(PLAN)
+    run_plan()
 
 
 def _checked_changes(record: VersionRecord, paths: CorpusPaths, gate: Gate) -> dict[str, Any]:
@@ -140,9 +151,10 @@ def _decide(registry: Registry, version: Version, gate: Gate, device: Device) ->
     }
 
 
-def _apply_decision(decision: dict[str, Any], registry: Registry, version: Version) -> str:
+def _apply_decision(decision: dict[str, Any], registry: Registry, version: Version) -> Result:
     record, verdict = VersionRecord(registry.corpus, str(version.version)), decision[DECISION_TAG]
     record.write(decision)
+    write_pointer(record)
     registry.mirror(version, record)
     untagged = (DECISION_TAG, SAMPLES, ANSWERED_BY, NEW_PHRASES)
     figures = dict(flattened({key: value for key, value in decision.items() if key not in untagged}))
@@ -159,4 +171,4 @@ def _apply_decision(decision: dict[str, Any], registry: Registry, version: Versi
     say(f"{record.corpus}: version {record.name} was {verdict}: {decision['reason']}.")
     if verdict == "rejected":
         say(f"Its sentences are in {record.folder / DECISION}. To overrule: wordpin promote {record.name} --why TEXT")
-    return verdict
+    return Result(record.corpus, verdict, number_of(version), number_of(registry.aliased()), decision["reason"])

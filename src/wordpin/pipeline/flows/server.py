@@ -13,7 +13,7 @@ from wordpin.console import say
 from wordpin.errors import TransientError
 from wordpin.paths import STATE
 from wordpin.pipeline.flows import tethered
-from wordpin.pipeline.flows.lock import project_lock
+from wordpin.pipeline.flows.lock import file_lock
 from wordpin.proxy import bypass_proxy_on_loopback
 from wordpin.storage import write_text
 
@@ -32,7 +32,7 @@ def prefect_server(*, lasting: bool = False) -> Iterator[None]:
     os.environ["PREFECT_HOME"] = str(HOME.resolve())
     with ExitStack() as stack:
         with ExitStack() as starting:
-            starting.enter_context(project_lock("prefect"))  # two servers must not share one database
+            starting.enter_context(file_lock("prefect"))  # two servers must not share one database
             address = ADDRESS.read_text() if ADDRESS.exists() else None
             if not (address and _answers(address)):
                 if not lasting:

@@ -1,78 +1,105 @@
 """Makes a project's folder. It checks everything first, and overwrites nothing."""
 
-import io
 import json
-import os
 import re
 import subprocess
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
-
-from ruamel.yaml import YAML
 
 from wordpin.console import say
 from wordpin.corpus.prepare.survey import Survey
-from wordpin.corpus.settings import ReadSettings, SentenceSettings
+from wordpin.corpus.settings import Location, ReadSettings, SentenceSettings, SplitSettings
 from wordpin.errors import UserError, WordpinError
 from wordpin.generation.writers.pretrained.settings import DEFAULT_BASE, DEFAULT_BASE_NAME
 from wordpin.inference.hub.files import find_model
-from wordpin.paths import CorpusPaths
+from wordpin.lineage.git import is_in_repository
+from wordpin.paths import GRAPH, PARAMS, CorpusPaths
+from wordpin.pipeline.graph import template, yaml_text
+from wordpin.pipeline.graph.dvc_yaml import updated_graph, watched_folders
+from wordpin.pipeline.graph.template import ORIGIN, SUPPORT_FILES, TEMPLATE
+from wordpin.pipeline.params import load_params
+from wordpin.pipeline.project.params_edit import with_critic_choice
 from wordpin.pipeline.project.sizing import SURVEYED_SENTENCES, require_usable, sized_settings, vocabulary_outlook
-from wordpin.pipeline.project.template import ORIGIN, SUPPORT_FILES, TEMPLATE, pipeline_files, remember_origin
+from wordpin.storage import json_bytes, write_bytes
 from wordpin.text.forms import is_english
 from wordpin.text.spelling import plain_name
 
 HEADER = """\
-# Sized for this corpus by `wordpin init`. Every key and its default: docs/params.md in wordpin's repository.
+# Sized for this corpus by `wordpin init`. wordpin's docs/reference/settings.md has every key and its default.
 # A label's values are its column's cells. To merge them, write for example
 #   sentiment: {column: stars, values: {negative: [1, 2], positive: [4, 5]}, unlabelled: [3]}
 # and look at the result with `wordpin preview`. A threshold of null follows the number of values.
 """
 
 
+README = """\
+# {name}
+
+A wordpin project. It trains a sentence generator on the corpus `{name}`, with the settings in `params.yaml`.
+
+```sh
+dvc repro                       # builds what is stale
+wordpin generate --word WORD    # writes sentences with that word
+dvc metrics show                # prints the generator's figures
+wordpin retrain                 # after new text, serves a new model if it is better
+wordpin upgrade                 # after installing another release, or changing which stages are wanted
+```
+
+Commit `dvc.lock`, `metrics/`, `versions/` and `removals/` after a run. Keep the corpus itself out of git.
+"""
+
+
 def create_project(
-    folder: Path, corpus: Path | None, pattern: str, read: ReadSettings, studies: bool = True, writer: str | None = None
+    folder: Path, source: Location | None, read: ReadSettings, studies: bool, writer: str | None
 ) -> None:
-    files = pipeline_files()
-    names = [*files, "params.yaml", ORIGIN]
-    in_the_way = [name for name in names if (folder / name).exists() or (folder / name).is_symlink()]
+    """Makes a project for a local source or, without one, for the default corpus."""
+    names = [*map(Path, template.scripts()), PARAMS, GRAPH, ORIGIN]
+    in_the_way = [str(name) for name in names if (folder / name).exists() or (folder / name).is_symlink()]
     in_the_way += [str(up) for name in names for up in (folder / name).parents if up.is_file()]
     if in_the_way:
         raise UserError(f"Nothing was written, since {folder} already has: {', '.join(sorted(set(in_the_way))[:5])}.")
-    params = _params(folder, corpus, pattern, read, studies, writer) if corpus else _default_params(studies, writer)
-
+    typed = _params(folder, source, read, studies, writer) if source else _default_params(studies, writer)
+    params = load_params(PARAMS, typed := with_critic_choice(typed))
+    files = template.scripts() | {
+        PARAMS.name: typed,
+        GRAPH.name: updated_graph(folder, params, typed=typed),
+        ORIGIN.as_posix(): json_bytes(template.origin()),
+        "README.md": README.format(name=params.active[0]).encode(),
+        **{f"{watched}/.gitkeep": b"" for watched in watched_folders(params)},
+        **{name: (TEMPLATE / name).read_bytes() for name in SUPPORT_FILES},
+    }
     folder.mkdir(parents=True, exist_ok=True)
-    if not (folder / ".git").exists():
-        try:
-            subprocess.run(["git", "init", "--quiet"], cwd=folder, check=True)
-        except (FileNotFoundError, subprocess.CalledProcessError) as error:
-            raise UserError(f"A project needs git, which failed here: {error}") from error
-    support = {name: (TEMPLATE / name).read_bytes() for name in SUPPORT_FILES}
-    for name, content in {**files, "params.yaml": params, **support}.items():
+    _put_under_git(folder)
+    for name, content in files.items():
         (folder / name).parent.mkdir(exist_ok=True)
         try:
             with (folder / name).open("xb") as file:
                 file.write(content)
         except FileExistsError:
-            advice = "It gains the rules that it lacks" if name == ".gitignore" else f"Add what {TEMPLATE / name} has"
-            say(f"Kept your {name}. {advice}.")
-    _keep_out_of_git(folder, corpus)
-    remember_origin(folder, files)
+            if name in SUPPORT_FILES:
+                advice = (
+                    "It gains the rules that it lacks" if name == ".gitignore" else f"Add what {TEMPLATE / name} has"
+                )
+                say(f"Kept your {name}. {advice}.")
+    _keep_out_of_git(folder, params.corpora[params.active[0]].source)
 
 
-def _keep_out_of_git(folder: Path, corpus: Path | None) -> None:
+def _put_under_git(folder: Path) -> None:
+    """A project in a subfolder of a repository belongs to that repository."""
+    try:
+        if not is_in_repository(folder):
+            subprocess.run(["git", "init", "--quiet"], cwd=folder, check=True)
+    except (FileNotFoundError, subprocess.CalledProcessError) as error:
+        raise UserError(f"A project needs git, which failed here: {error}") from error
+
+
+def _keep_out_of_git(folder: Path, source: Location) -> None:
     """Adds the rules that .gitignore lacks. `wordpin forget` cannot reach text that has been committed."""
-    rules = [line for line in (TEMPLATE / ".gitignore").read_text().splitlines() if line and not line.startswith("#")]
-    place, project = corpus and corpus.expanduser().resolve(), folder.resolve()
-    if place and place.is_relative_to(project):
-        name = place.relative_to(project).as_posix()
-        rules.append("/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", name))
-        say(f"{name} is in .gitignore, since `wordpin forget` cannot take text out of git's history.")
-    present = (folder / ".gitignore").read_bytes()
-    if missing := [rule for rule in map(os.fsencode, rules) if rule not in present.splitlines()]:
-        with (folder / ".gitignore").open("ab") as file:
-            file.write(b"\n".join([b"", *missing, b""]))
+    rules, path = [], folder / ".gitignore"
+    if source.path and not Path(source.path).is_absolute():
+        rules.append("/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", source.path))
+        say(f"{source.path} is in .gitignore, since `wordpin forget` cannot take text out of git's history.")
+    write_bytes(path, template.with_rules(path.read_bytes(), path.name, rules))
 
 
 def _available_writer(wanted: str | None, survey: Survey | None = None, language: str = "en") -> str:
@@ -101,12 +128,12 @@ def _default_params(studies: bool, writer: str | None) -> bytes:
     return text if studies else text.replace(b"studies: true", b"studies: false", 1)
 
 
-def _params(folder: Path, corpus: Path, pattern: str, read: ReadSettings, studies: bool, writer: str | None) -> bytes:
-    corpus, project = corpus.expanduser().resolve(), folder.resolve()
+def _params(folder: Path, source: Location, read: ReadSettings, studies: bool, writer: str | None) -> bytes:
+    corpus, project = Path(source.path or "").expanduser().resolve(), folder.resolve()
     if project.is_relative_to(corpus):
         raise UserError("The project would lie inside its corpus, and be read as text. Choose a folder beside it.")
     survey = Survey(read, SentenceSettings())  # it seeks no names, which is slow
-    for _ in survey.tables(corpus, pattern, SURVEYED_SENTENCES):
+    for _ in survey.tables(corpus, source.files, SURVEYED_SENTENCES):
         pass
     require_usable(survey)
     say(survey.summary())
@@ -120,15 +147,8 @@ def _params(folder: Path, corpus: Path, pattern: str, read: ReadSettings, studie
     kinds = {key: {"column": own.column} if own.column else {"from_folder": True} for key, own in read.labels.items()}
     sized = sized_settings(survey, _available_writer(writer, survey, read.language))
     say(vocabulary_outlook(survey, sized["vocabulary"]["min_count"]))
-    source = {"path": path.as_posix(), "files": pattern}
-    block = {"source": source, "studies": studies, "read": chosen | {"labels": kinds}, **sized}
-    return HEADER.encode() + _as_yaml(
-        {"format_version": 1, "active": [name], "device": "auto", "corpora": {name: block}}
-    )
-
-
-def _as_yaml(content: dict[str, Any]) -> bytes:
-    text, yaml = io.BytesIO(), YAML()
-    yaml.width = 2**16
-    yaml.dump(json.loads(json.dumps(content)), text)  # as separate objects, so that YAML writes no aliases
-    return text.getvalue()
+    given = {key: value for key, value in asdict(source).items() if value} | {"path": path.as_posix()}
+    block = {"source": given, "studies": studies, "exclude": [], "read": chosen | {"labels": kinds}}
+    block |= {"sentences": asdict(SentenceSettings()), "split": asdict(SplitSettings()), **sized}
+    content = {"format_version": 1, "active": [name], "device": "auto", "corpora": {name: block}}
+    return HEADER.encode() + yaml_text.dumped(json.loads(json.dumps(content)))  # as copies, so YAML writes no aliases

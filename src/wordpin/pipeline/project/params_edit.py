@@ -1,30 +1,30 @@
 """Edits the text of params.yaml, and keeps its comments."""
 
-import io
 from typing import Any
 
-from ruamel.yaml import YAML
-
+from wordpin.console import say
 from wordpin.corpus.settings import ReadSettings
+from wordpin.inference.critic.files import OFF, SWITCH, is_switched_off
+from wordpin.pipeline.graph.yaml_text import dumped, editable, plain
 
 
 def with_exclusions(params: bytes, corpus: str, entries: list[str]) -> bytes:
     """Adds entries to a corpus's `exclude`."""
-    content = _yaml().load(params)
-    return _dumped(content) if _exclude(content["corpora"][corpus], entries) else params
+    content = editable(params)
+    return dumped(content) if _exclude(content["corpora"][corpus], entries) else params
 
 
 def with_removals_of(present: bytes, earlier: bytes) -> bytes:
     """Returns the earlier settings, changed so that they leave out all the text that the present ones do."""
-    content, is_changed = _yaml().load(earlier), False
-    for corpus, now in YAML(typ="safe").load(present)["corpora"].items():
+    content, is_changed = editable(earlier), False
+    for corpus, now in plain(present)["corpora"].items():
         if corpus in content["corpora"]:
             block = content["corpora"][corpus]
             is_changed |= _exclude(block, now.get("exclude") or [])
             is_changed |= _screen(block, now.get("read") or {})
         elif now.get("exclude"):  # its models are still in the project
             content["corpora"][corpus], is_changed = now, True
-    return _dumped(content) if is_changed else earlier
+    return dumped(content) if is_changed else earlier
 
 
 def _exclude(block: Any, entries: list[str]) -> bool:
@@ -52,14 +52,11 @@ def _screen(block: Any, wanted: dict[str, Any]) -> bool:
     return True
 
 
-def _yaml() -> YAML:
-    yaml = YAML()
-    yaml.width, yaml.preserve_quotes = 2**16, True
-    yaml.indent(mapping=2, sequence=4, offset=2)
-    yaml.representer.add_representer(type(None), lambda out, _: out.represent_scalar("tag:yaml.org,2002:null", "null"))
-    return yaml
-
-
-def _dumped(content: Any) -> bytes:
-    _yaml().dump(content, text := io.BytesIO())
-    return text.getvalue()
+def with_critic_choice(params: bytes) -> bytes:
+    """Records in the settings that the environment has switched the critic off, unless they say what they want."""
+    content = editable(params)
+    if not is_switched_off() or "critic" in content:
+        return params
+    say(f"{SWITCH} is {OFF}, so params.yaml gets `critic: false`. Delete that line to train with the critic.")
+    content.insert(list(content).index("corpora"), "critic", False)
+    return dumped(content)

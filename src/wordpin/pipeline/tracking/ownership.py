@@ -7,10 +7,8 @@ from wordpin.lineage.git import has_commit
 from wordpin.lineage.lock import Lock
 from wordpin.lineage.manifest import MANIFEST, Manifest
 from wordpin.lineage.versions import local_records
-from wordpin.paths import CHAMPIONS, CorpusPaths
+from wordpin.paths import CHAMPIONS, LOCK, CorpusPaths
 from wordpin.storage import json_bytes
-
-LOCK = Path("dvc.lock")
 
 
 def knows_any(corpus: str, digests: set[str]) -> bool:

@@ -23,7 +23,7 @@ from wordpin.text.forms import is_english
 def tune_pretrained(trainer: Trainer) -> None:
     stage, paths, labelled = trainer.stage, trainer.stage.paths, trainer.stage.settings["label_sentences"]
     has_english = is_english(trainer.vocabulary.ids)
-    if stage.settings.get("expects_english") and not has_english:
+    if stage.settings["expects_english"] and not has_english:
         raise UserError(
             "The corpus does not look English, and params.yaml names no writer. Set read.language, which gives it the "
             "word-level writer, or set generator.writer."

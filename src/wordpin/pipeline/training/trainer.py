@@ -1,6 +1,5 @@
 """The part that all training stages share: load the data, build a model, fit, track and save."""
 
-import hashlib
 import math
 import shutil
 import sys
@@ -13,6 +12,7 @@ from torch import distributed
 
 from wordpin.corpus.mapped import mapped
 from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.lineage.manifest import digest_of
 from wordpin.models.discriminator import Discriminator
 from wordpin.models.sampling.components import load_discriminators
 from wordpin.models.settings import ModelSettings
@@ -45,7 +45,7 @@ class Trainer:
             "vectors": stage.paths.vectors,
         }
         self.inputs = {key: path for key, path in files.items() if path.exists()}  # a stage may add to them
-        self.checkpoints = CHECKPOINTS / stage.corpus / stage.plan.stem
+        self.checkpoints = CHECKPOINTS / stage.corpus / stage.name
         self.shared = SharedCheckpoints.of(self.checkpoints) if WORKER.exists() and not ranks.rank() else None
         self.settings = stage.read("training", TrainingSettings)
         self.vocabulary = Vocabulary.load(files["vocabulary"])
@@ -91,9 +91,8 @@ class Trainer:
         self.stage.timings.setdefault("training", {})[name] = timings | {"check_seconds": history.check_seconds}
 
     def _checkpoint(self, name: str) -> Checkpoint:
-        files = [self.stage.plan, *self.inputs.values()]  # the plan has the settings and the hashes of the code
-        key = hashlib.sha256(repr([name, self.device.type, *map(sha256_of, files)]).encode()).hexdigest()
-        path, seconds = self.checkpoints / f"{key}.safetensors", self.stage.machine["checkpoint_seconds"]
+        key = digest_of([name, self.device.type, self.stage.digest, *map(sha256_of, self.inputs.values())])
+        path, seconds = self.checkpoints / f"{key}.safetensors", self.stage.machine.checkpoint_seconds
         if not self.shared:
             return Checkpoint(path, seconds)
         self.shared.download(path)

@@ -16,7 +16,7 @@ from wordpin.generation.writers.model_info import novelty_check
 from wordpin.generation.writers.pretrained.warm import Ancestor
 from wordpin.lineage.descent import DESCENT
 from wordpin.paths import CorpusPaths
-from wordpin.pipeline.training.ancestor import bundle_with
+from wordpin.pipeline.tracking.ancestor import bundle_with
 from wordpin.storage import read_json, read_table, write_json, write_table
 
 TAUGHT = "taught.parquet"  # in a writer's folder: the id and labels of each sentence that its adapters hold

@@ -16,13 +16,14 @@ from typing import Any
 
 from wordpin.errors import UserError
 
-PACKAGE = Path(__file__).resolve().parents[1]
+PACKAGE = Path(__file__).resolve().parents[2]
 # These report on a stage, and cannot change what it writes.
 IGNORED = {
     *(f"wordpin.{name}" for name in ("console", "errors", "events", "proxy", "startup", "telemetry", "calls")),
     *(f"wordpin.pipeline.{name}" for name in ("tracking.store", "tracking.runs", "training.shared_checkpoints")),
-    *(f"wordpin.pipeline.{name}" for name in ("launch", "upgrade")),
     "wordpin.version",
+    # These choose a stage's settings, which its plan holds by value.
+    *(f"wordpin.pipeline.{name}" for name in ("params", "graph.steps", "graph.template")),
 }
 # Every stage uses this module's class, so each of its methods counts only where its name is used.
 BY_METHOD = "wordpin.paths"
