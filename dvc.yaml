@@ -16,8 +16,7 @@ stages:
       - data/.plan:
           persist: true
   fetch:
-    foreach:
-      - movies
+    foreach: [movies]
     do:
       cmd: python stages/fetch.py ${item}
       params:
@@ -25,12 +24,10 @@ stages:
       deps:
         - data/.plan/${item}/fetch.json
       outs:
-        - data/${item}/source:
-            push: false
+        - data/${item}/source: {push: false}
         - data/${item}/source.json
   sentences:
-    foreach:
-      - movies
+    foreach: [movies]
     do:
       cmd: python stages/sentences.py ${item}
       params:
@@ -44,8 +41,7 @@ stages:
       outs:
         - data/${item}/sentences
   split:
-    foreach:
-      - movies
+    foreach: [movies]
     do:
       cmd: python stages/split.py ${item}
       params:
@@ -56,8 +52,7 @@ stages:
       outs:
         - data/${item}/splits
   vocabulary:
-    foreach:
-      - movies
+    foreach: [movies]
     do:
       cmd: python stages/vocabulary.py ${item}
       params:
@@ -68,8 +63,7 @@ stages:
       outs:
         - data/${item}/vocabulary
   checks:
-    foreach:
-      - movies
+    foreach: [movies]
     do:
       cmd: python stages/checks.py ${item}
       params:
@@ -84,8 +78,7 @@ stages:
       outs:
         - data/${item}/checks.json
   encode:
-    foreach:
-      - movies
+    foreach: [movies]
     do:
       cmd: python stages/encode.py ${item}
       deps:
@@ -96,19 +89,12 @@ stages:
         - data/${item}/vocabulary
       outs:
         - data/${item}/encoded
-        - metrics/${item}/data.json:
-            cache: false
+        - metrics/${item}/data.json: {cache: false}
   train_language:
     foreach:
-      movies-lm:
-        corpus: movies
-        model: lm
-      movies-conditional_lm:
-        corpus: movies
-        model: conditional_lm
-      movies-candidates:
-        corpus: movies
-        model: candidates
+      movies-lm: {corpus: movies, model: lm}
+      movies-conditional_lm: {corpus: movies, model: conditional_lm}
+      movies-candidates: {corpus: movies, model: candidates}
     do:
       cmd: python stages/train_language.py ${item.corpus} ${item.model}
       params:
@@ -122,8 +108,7 @@ stages:
       outs:
         - data/${item.corpus}/gibbs/models/${item.model}
   train_discriminators:
-    foreach:
-      - movies
+    foreach: [movies]
     do:
       cmd: python stages/train_discriminators.py ${item}
       params:
@@ -136,13 +121,13 @@ stages:
       outs:
         - data/${item}/gibbs/models/discriminators
   train_writer:
-    foreach:
-      - movies
+    foreach: [movies]
     do:
       cmd: python stages/train_writer.py ${item}
       params:
         - device
         - corpora.${item}.generator.writer
+        - critic
         - corpora.${item}.generator.base
         - corpora.${item}.generator.pretrained.warm_start
       deps:
@@ -154,8 +139,7 @@ stages:
       outs:
         - data/${item}/writer
   bundle:
-    foreach:
-      - movies
+    foreach: [movies]
     do:
       cmd: python stages/bundle.py ${item}
       params:
@@ -180,12 +164,12 @@ stages:
       outs:
         - data/${item}/generator
   generator_metrics:
-    foreach:
-      - movies
+    foreach: [movies]
     do:
       cmd: python stages/generator_metrics.py ${item}
       params:
         - device
+        - critic
         - corpora.${item}.generator.evaluation
       deps:
         - data/.plan/${item}/generator_metrics.json
@@ -195,16 +179,12 @@ stages:
         - data/${item}/generator
       outs:
         - data/${item}/generated.json
-        - metrics/${item}/generator.md:
-            cache: false
-        - metrics/${item}/generator.json:
-            cache: false
+        - metrics/${item}/generator.md: {cache: false}
+        - metrics/${item}/generator.json: {cache: false}
       metrics:
-        - metrics/${item}/summary.json:
-            cache: false
+        - metrics/${item}/summary.json: {cache: false}
   register:
-    foreach:
-      - movies
+    foreach: [movies]
     do:
       cmd: python stages/register.py ${item}
       deps:
@@ -213,31 +193,16 @@ stages:
         - data/${item}/generated.json
         - data/${item}/generator
       outs:
-        - data/${item}/registered.json:
-            persist: true
+        - data/${item}/registered.json: {persist: true}
   train_coupled:
     foreach:
-      movies-sep:
-        corpus: movies
-        model: sep
-      movies-asyn:
-        corpus: movies
-        model: asyn
-      movies-hidden:
-        corpus: movies
-        model: hidden
-      movies-weighted:
-        corpus: movies
-        model: weighted
-      movies-pos:
-        corpus: movies
-        model: pos
-      movies-pos_hidden:
-        corpus: movies
-        model: pos_hidden
-      movies-pos_weighted:
-        corpus: movies
-        model: pos_weighted
+      movies-sep: {corpus: movies, model: sep}
+      movies-asyn: {corpus: movies, model: asyn}
+      movies-hidden: {corpus: movies, model: hidden}
+      movies-weighted: {corpus: movies, model: weighted}
+      movies-pos: {corpus: movies, model: pos}
+      movies-pos_hidden: {corpus: movies, model: pos_hidden}
+      movies-pos_weighted: {corpus: movies, model: pos_weighted}
     do:
       cmd: python stages/train_coupled.py ${item.corpus} ${item.model}
       params:
@@ -254,27 +219,13 @@ stages:
         - data/${item.corpus}/coupled/models/${item.model}
   sample_coupled:
     foreach:
-      movies-sep:
-        corpus: movies
-        model: sep
-      movies-asyn:
-        corpus: movies
-        model: asyn
-      movies-hidden:
-        corpus: movies
-        model: hidden
-      movies-weighted:
-        corpus: movies
-        model: weighted
-      movies-pos:
-        corpus: movies
-        model: pos
-      movies-pos_hidden:
-        corpus: movies
-        model: pos_hidden
-      movies-pos_weighted:
-        corpus: movies
-        model: pos_weighted
+      movies-sep: {corpus: movies, model: sep}
+      movies-asyn: {corpus: movies, model: asyn}
+      movies-hidden: {corpus: movies, model: hidden}
+      movies-weighted: {corpus: movies, model: weighted}
+      movies-pos: {corpus: movies, model: pos}
+      movies-pos_hidden: {corpus: movies, model: pos_hidden}
+      movies-pos_weighted: {corpus: movies, model: pos_weighted}
     do:
       cmd: python stages/sample_coupled.py ${item.corpus} ${item.model}
       params:
@@ -288,8 +239,7 @@ stages:
       outs:
         - data/${item.corpus}/coupled/samples/${item.model}
   coupled_metrics:
-    foreach:
-      - movies
+    foreach: [movies]
     do:
       cmd: python stages/coupled_metrics.py ${item}
       params:
@@ -302,18 +252,13 @@ stages:
         - data/${item}/coupled/samples
       outs:
         - data/${item}/coupled/examples.json
-        - metrics/${item}/coupled.md:
-            cache: false
-        - metrics/${item}/coupled.json:
-            cache: false
-        - metrics/${item}/coupled_curves.csv:
-            cache: false
+        - metrics/${item}/coupled.md: {cache: false}
+        - metrics/${item}/coupled.json: {cache: false}
+        - metrics/${item}/coupled_curves.csv: {cache: false}
       metrics:
-        - metrics/${item}/coupled_summary.json:
-            cache: false
+        - metrics/${item}/coupled_summary.json: {cache: false}
   ratings:
-    foreach:
-      - movies
+    foreach: [movies]
     do:
       cmd: python stages/ratings.py ${item}
       deps:
@@ -324,13 +269,10 @@ stages:
         - data/${item}/coupled/samples/pos_hidden
       outs:
         - data/${item}/ratings
-        - metrics/${item}/ratings.md:
-            cache: false
-        - metrics/${item}/ratings.json:
-            cache: false
+        - metrics/${item}/ratings.md: {cache: false}
+        - metrics/${item}/ratings.json: {cache: false}
   sample_gibbs:
-    foreach:
-      - movies
+    foreach: [movies]
     do:
       cmd: python stages/sample_gibbs.py ${item}
       params:
@@ -345,8 +287,7 @@ stages:
       outs:
         - data/${item}/gibbs/samples.json
   gibbs_metrics:
-    foreach:
-      - movies
+    foreach: [movies]
     do:
       cmd: python stages/gibbs_metrics.py ${item}
       deps:
@@ -355,19 +296,13 @@ stages:
         - data/${item}/vocabulary/vocabulary.parquet
         - data/${item}/gibbs/samples.json
       outs:
-        - metrics/${item}/gibbs.md:
-            cache: false
-        - metrics/${item}/gibbs.json:
-            cache: false
-        - metrics/${item}/gibbs_components.json:
-            cache: false
-        - metrics/${item}/gibbs_valid_ratio.csv:
-            cache: false
-        - metrics/${item}/gibbs_log_likelihood.csv:
-            cache: false
+        - metrics/${item}/gibbs.md: {cache: false}
+        - metrics/${item}/gibbs.json: {cache: false}
+        - metrics/${item}/gibbs_components.json: {cache: false}
+        - metrics/${item}/gibbs_valid_ratio.csv: {cache: false}
+        - metrics/${item}/gibbs_log_likelihood.csv: {cache: false}
       metrics:
-        - metrics/${item}/gibbs_summary.json:
-            cache: false
+        - metrics/${item}/gibbs_summary.json: {cache: false}
 artifacts:
   movies-generator:
     path: data/movies/generator

@@ -2,6 +2,7 @@
 format_version: 1
 active: [movies]
 device: auto  # auto, cpu, cuda or mps
+critic: true  # false goes without the model that judges which sentences make sense
 
 corpora:
   # The default: sized to run in minutes on two cores.

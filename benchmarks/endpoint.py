@@ -1,4 +1,4 @@
-"""How often an endpoint's drafts obey, with the grammar and without, for one of the tasks in docs/sense.md.
+"""How often an endpoint's drafts obey, with the grammar and without, for one of the tasks in docs/benchmarks.md.
 
 Run it in a project, with OPENAI_BASE_URL set. The sentences go to a file for sense.py. A draft obeys if it passes every
 check that a sentence must. The baseline is one round for the first ten requests, without the grammar.

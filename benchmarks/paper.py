@@ -1,4 +1,4 @@
-"""Prints the tables of docs/paper-scale.md, from the runs of paper.yaml in this folder."""
+"""Prints the tables of docs/papers/coupled-rnn.md, from the runs of paper.yaml in this folder."""
 
 import sys
 from collections.abc import Mapping

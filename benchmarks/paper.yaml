@@ -1,4 +1,4 @@
-# The runs of docs/paper-scale.md, which has the command. It takes the place of params.yaml.
+# The runs of docs/papers/coupled-rnn.md, which has the command. It takes the place of params.yaml.
 format_version: 1
 active: [books, yelp]
 machine: {threads: 1}  # two stages side by side do more than one with two threads

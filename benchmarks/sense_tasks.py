@@ -1,4 +1,4 @@
-"""Prints one system's sentences for one of the tasks in docs/sense.md, as JSON Lines for sense.py.
+"""Prints one system's sentences for one of the tasks in docs/benchmarks.md, as JSON Lines for sense.py.
 
 Run it in a project. Dev and test share no word, so tune with `--split dev`.
 

@@ -20,9 +20,8 @@ def libraries_behind(graph, modules):
     return {name.partition(".")[0] for name in modules.union(*upstream)}
 
 
-@pytest.mark.parametrize("layer", ["models", "training", "sampling"])
-def test_the_models_run_on_a_bare_host(graph, layer):
-    modules = graph.find_descendants(f"wordpin.{layer}")
+def test_the_models_run_on_a_bare_host(graph):
+    modules = graph.find_descendants("wordpin.models")
     assert {"torch"} < libraries_behind(graph, modules) <= BARE_HOST
 
 

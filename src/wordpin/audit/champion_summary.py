@@ -26,7 +26,7 @@ FIGURES_NOTE = (
     "Quality is the characters of held-out text that the model encodes in one byte, and higher is better. The others "
     "are shares of written sentences, or of their word pairs. Where the held-out text differs, they cannot be compared."
 )
-GATE_NOTE = "Higher is better for each, and the earlier model is the reference. docs/operations.md defines them."
+GATE_NOTE = "Higher is better for each, and the earlier model is the reference. The retraining guide defines them."
 
 
 def champion_summary(corpus: str) -> Facts:

@@ -18,6 +18,7 @@ from wordpin.paths import DATA, GRAPH, METRICS, PARAMS, PLAN, PLANS, RATINGS, RE
 from wordpin.pipeline.graph import yaml_text
 from wordpin.pipeline.graph.steps import CORPUS, MODEL, TOP_LEVEL_KEYS, Step, wanted_steps
 from wordpin.pipeline.graph.template import PACKAGE, require_upgraded, script_names
+from wordpin.pipeline.graph.yaml_text import on_one_line
 from wordpin.pipeline.params import Params, load_params
 
 HEADER = b"""\
@@ -119,7 +120,7 @@ def _for_each(steps: list[Step], typed: dict[str, Any]) -> Definition:
 
     def output(path: Path) -> Any:
         options = _options_of(path)
-        return {templated(path): options} if options else templated(path)
+        return {templated(path): on_one_line(options)} if options else templated(path)
 
     shared_keys = (key for key in first.keys if all(key in step.keys for step in steps))
     keys = (key if key in TOP_LEVEL_KEYS else f"corpora.{CORPUS}.{key}" for key in shared_keys)
@@ -131,7 +132,8 @@ def _for_each(steps: list[Step], typed: dict[str, Any]) -> Definition:
         "outs": list(map(output, first.outs)),
         "metrics": list(map(output, first.metrics)),
     }
-    return {"foreach": list(items) if is_list else items, "do": {key: value for key, value in body.items() if value}}
+    listed = on_one_line(list(items)) if is_list else {item: on_one_line(own) for item, own in items.items()}
+    return {"foreach": listed, "do": {key: value for key, value in body.items() if value}}
 
 
 def _options_of(output: Path) -> dict[str, bool]:

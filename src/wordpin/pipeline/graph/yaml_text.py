@@ -4,6 +4,7 @@ import io
 from typing import Any
 
 from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
 
 from wordpin.errors import UserError
@@ -26,6 +27,13 @@ def dumped(content: Any, *, is_lock: bool = False) -> bytes:
         yaml.indent(mapping=2, sequence=2, offset=0)
     yaml.dump(content, text := io.BytesIO())
     return text.getvalue()
+
+
+def on_one_line(content: list[Any] | dict[str, Any]) -> Any:
+    """Marks a list or a mapping to be written in brackets."""
+    marked = CommentedSeq(content) if isinstance(content, list) else CommentedMap(content)
+    marked.fa.set_flow_style()
+    return marked
 
 
 def _loaded(yaml: YAML, text: bytes) -> Any:

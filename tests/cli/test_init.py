@@ -1,9 +1,10 @@
 import subprocess
+from pathlib import Path
 
 import pytest
 
 from tests.helpers import write_reviews
-from wordpin.pipeline.graph import template
+from wordpin.pipeline.graph import template, yaml_text
 from wordpin.pipeline.params import load_params
 
 
@@ -18,22 +19,9 @@ def files_under(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def test_preview_shows_sentences_and_accounts_for_the_rest(wordpin, tmp_path):
-    (path := tmp_path / "a.csv").write_text('Body;Star Rating\n"I didn’t go. Hi. It rained!";5\nIt rained!;\n')
-    flags = ["--text-column", "body", "--label-column", "star rating"]
-    result = wordpin("preview", path, *flags, "--json", "-n", "0")
-    assert [(row["text"], row["tokens"], row["labels"]) for row in result.rows] == [
-        ("I didn't go.", ["i", "didn't", "go", "."], {"star_rating": "5"}),
-        ("It rained!", ["it", "rained", "!"], {"star_rating": "5"}),
-    ]
-    assert "2 documents, 2 usable sentences" in result.err and "too_short (1), duplicate (1)" in result.err
-    assert "a.csv:3  duplicate\n  It rained!" in wordpin("preview", path, *flags, "--dropped").out
-    assert len(wordpin("preview", path, *flags, "--json", "-n", "1").rows) == 1
-
-
 def test_init_copies_this_pipeline_and_writes_settings_that_load(wordpin, reviews, monkeypatch):
     assert wordpin("init", "new", "--corpus", reviews, "--label-column", "Label", "--writer", "gru").status == 0
-    for name in ("dvc.yaml", "stages/plan.py", "flows/pipeline.py", ".dvc/config"):
+    for name in ("stages/plan.py", "flows/pipeline.py", ".dvc/config"):
         assert (reviews.parent / "new" / name).read_bytes() == (template.TEMPLATE / name).read_bytes()
     params = load_params(reviews.parent / "new/params.yaml")
     assert params.active == ["my_reviews"] and params.corpora["my_reviews"].generator.model.hidden_size == 48
@@ -108,20 +96,26 @@ def test_a_bad_corpus_gets_one_message_and_no_project(wordpin, reviews, content,
     assert not (reviews.parent / "new").exists()
 
 
-def test_an_upgrade_renews_the_files_that_the_user_has_not_edited(wordpin, reviews, monkeypatch, capsys):
-    wordpin("init", "new", "--writer", "gru")
-    project, released = reviews.parent / "new", template.pipeline_files()
-    (project / "stages/split.py").write_text("# mine\n")
-    upgraded = released | {f"stages/{name}.py": b"# newer\n" for name in ("split", "fetch", "added")}
-    monkeypatch.setattr(template, "pipeline_files", lambda: upgraded)
-    template.follow_upgrade(project)
-    found = [(project / f"stages/{name}.py").read_text() for name in ("split", "fetch", "added")]
-    assert found == ["# mine\n", "# newer\n", "# newer\n"]
-    assert "stages/split.py has your edits" in capsys.readouterr().err
+def test_init_in_a_subfolder_joins_the_repository_and_records_the_licence(wordpin, reviews):
+    subprocess.run(["git", "init", "--quiet"], check=True)
+    flags = ["--corpus", reviews, "--writer", "gru", "--licence", "CC BY 4.0", "--credit", "Ours: #1 {shop}"]
+    assert wordpin("init", "models/new", *flags).status == 0
+    project = reviews.parent / "models/new"
+    added = subprocess.check_output(["git", "add", "--all", "--dry-run"], text=True)
+    assert "models/new/dvc.yaml" in added and not (project / ".git").exists()
+    source = load_params(project / "params.yaml").corpora["my_reviews"].source
+    assert (source.licence, source.credit) == ("CC BY 4.0", "Ours: #1 {shop}")
+    assert "dvc repro" in (project / "README.md").read_text()
 
-    upgraded["dvc.yaml"] += b"# newer\n"
-    template.follow_upgrade(project)
-    assert (project / "dvc.yaml").read_bytes() == upgraded["dvc.yaml"]
+
+def test_a_new_project_needs_no_upgrade_and_declares_its_bundle(wordpin, reviews, monkeypatch):
+    wordpin("init", "new", "--corpus", reviews, "--writer", "gru", "--no-studies")
+    monkeypatch.chdir("new")
+    assert "The project is up to date" in wordpin("upgrade").out
+    graph = yaml_text.plain(Path("dvc.yaml").read_bytes())
+    assert graph["artifacts"] == {"my-reviews-generator": {"path": "data/my_reviews/generator", "type": "model"}}
+    assert "corpora.${item}.vocabulary" in graph["stages"]["vocabulary"]["do"]["params"]
+    assert not [name for name in graph["stages"] if "coupled" in name or "gibbs" in name]
 
 
 def test_a_region_decides_which_phones_are_dropped_and_init_records_it(wordpin, reviews):
