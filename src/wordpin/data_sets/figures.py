@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 from wordpin.corpus.spans import TextIndex
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.data_sets.negation import is_negated
-from wordpin.evaluation.diversity import distinct_share
-from wordpin.evaluation.generator_metrics import LONG_SPAN
+from wordpin.evaluation.diversity import LONG_SPAN, copied_span_lengths, distinct_share
 from wordpin.text.marks import is_word
 
 TELLING_TOKENS = 8  # for each value
@@ -39,12 +38,12 @@ def balance(sentences: Sequence[Labelled], values: Sequence[str]) -> dict[str, d
 def variety(sentences: Sequence[Labelled], index: TextIndex, vocabulary: Vocabulary) -> dict[str, float]:
     """Give both sides as many sentences, since a larger set repeats itself more."""
     tokens = [each.tokens for each in sentences]
-    spans = [span.length if (span := index.longest_span(vocabulary.encode(own))) else 0 for own in tokens]
+    spans = copied_span_lengths(map(vocabulary.encode, tokens), index)
     return {
         "sentences": len(tokens),
         "length": round(fmean(map(len, tokens)), 1),
         **{f"distinct_{size}": round(distinct_share(tokens, size), 4) for size in (1, 2)},
-        "long_copied_spans": round(fmean(span >= LONG_SPAN for span in spans), 4),
+        "long_copied_spans": round(fmean(spans >= LONG_SPAN), 4),
     }
 
 

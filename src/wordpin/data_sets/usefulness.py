@@ -6,20 +6,18 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.model_selection import StratifiedKFold
 from sklearn.utils.class_weight import compute_sample_weight
 
+from wordpin.corpus.encoded import Ints
 from wordpin.data_sets.figures import Labelled
-from wordpin.evaluation.intervals import RESAMPLES, figures
+from wordpin.evaluation.classifiers import logistic_regression, tfidf
+from wordpin.evaluation.intervals import bootstrap_ratio, figures
 from wordpin.inference.hub.judges import SentenceEmbedder
 
 MOST_TESTED, MOST_ADDED = 4000, 10_000
 STRENGTHS, FOLDS = (0.1, 0.3, 1, 3, 10, 30), 4  # the values of logistic regression's C that are tried
-
-Rows = NDArray[np.int64]
 
 
 def usefulness(
@@ -34,15 +32,20 @@ def usefulness(
     parts = real[: max(sizes, default=0)], written[:MOST_ADDED], test[:MOST_TESTED]
     if not all(parts):
         return
-    texts, labels = [each.text for part in parts for each in part], np.array([e.value for part in parts for e in part])
-    own, added, tested = np.split(np.arange(len(texts)), np.cumsum(list(map(len, parts[:2]))))
-    features = embedding.of(texts) if embedding else _counted(texts, len(own) + len(added))
+    sentences = [each for part in parts for each in part]
+    labels = np.array([each.value for each in sentences])
+    real_rows, added, tested = np.split(np.arange(len(sentences)), np.cumsum(list(map(len, parts[:2]))))
+    if embedding:
+        features = embedding.of([each.text for each in sentences])
+    else:
+        tokens = [each.tokens for each in sentences]
+        features = tfidf().fit(tokens[: -len(tested)]).transform(tokens)
     for size in sizes:
         counts = Counter(labels[:size])
         if len(counts) < 2 or min(counts.values()) < FOLDS:
             continue
         without, with_it = (
-            _trained(features, labels, own[:size], rows).predict(features[tested]) == labels[tested]
+            _trained(features, labels, real_rows[:size], rows).predict(features[tested]) == labels[tested]
             for rows in (added[:0], added)
         )
         weights = compute_sample_weight("balanced", labels[tested])
@@ -52,21 +55,17 @@ def usefulness(
             "tested": len(tested),
             "without": round(float(np.average(without, weights=weights)), 4),
             "with": round(float(np.average(with_it, weights=weights)), 4),
-            **figures("gain", _gain(1.0 * with_it - without, weights)),
+            # The interval is paired: both classifiers are scored on the same resampled test sentences.
+            **figures("gain", bootstrap_ratio((1.0 * with_it - without) * weights, weights)),
         }
 
 
-def _counted(texts: list[str], trained: int) -> Any:
-    vectoriser = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, token_pattern=r"[\w']+")
-    return vectoriser.fit(texts[:trained]).transform(texts)
-
-
-def _trained(features: Any, labels: NDArray[Any], real: Rows, added: Rows) -> Any:
+def _trained(features: Any, labels: NDArray[Any], real: Ints, added: Ints) -> Any:
     """Its strength is chosen by cross-validation on the real sentences alone, since written ones are easier."""
 
-    def fitted(strength: float, rows: Rows) -> Any:
+    def fitted(strength: float, rows: Ints) -> Any:
         rows = np.concatenate([rows, added])
-        return LogisticRegression(C=strength, class_weight="balanced", max_iter=1000).fit(features[rows], labels[rows])
+        return logistic_regression(strength).fit(features[rows], labels[rows])
 
     def loss(strength: float) -> float:
         total = 0.0
@@ -79,10 +78,3 @@ def _trained(features: Any, labels: NDArray[Any], real: Rows, added: Rows) -> An
         return total
 
     return fitted(min(STRENGTHS, key=loss), real)
-
-
-def _gain(differences: NDArray[np.float64], weights: NDArray[np.float64]) -> tuple[float, ...]:
-    """The interval resamples test sentences, the same ones for both classifiers."""
-    rows = np.random.default_rng(0).integers(len(weights), size=(RESAMPLES, len(weights)))
-    draws = np.average(differences[rows], axis=1, weights=weights[rows])
-    return float(np.average(differences, weights=weights)), *np.percentile(draws, [2.5, 97.5])

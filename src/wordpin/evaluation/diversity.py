@@ -2,13 +2,16 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordpin.corpus.encoded import Sentences
+from wordpin.corpus.encoded import Ints, Sentences
+from wordpin.corpus.spans import TextIndex
 from wordpin.text.tokens import phrases
+
+LONG_SPAN = 7  # a copied span of this many tokens counts as long
 
 Sentence = Sequence[Hashable]
 
@@ -28,6 +31,11 @@ def self_bleu(sentences: Sequence[Sentence]) -> NDArray[np.float64]:
             matches = sum(holders[ngram, nth] > 1 for ngram, count in own.items() for nth in range(count))
             precisions[row, size - 1] = matches / max(own.total(), 1)
     return np.array([math.prod(row) ** 0.25 for row in precisions])
+
+
+def copied_span_lengths(sentences: Iterable[list[int]], index: TextIndex) -> Ints:
+    """Returns, for each sentence, the length of its longest run of tokens that also occurs in the indexed text."""
+    return np.array([span.length if (span := index.longest_span(words)) else 0 for words in sentences])
 
 
 def copied(generated: Sentences, train: Sentences) -> NDArray[np.bool_]:

@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.spans import TextIndex
 from wordpin.corpus.vocabulary import Vocabulary
-from wordpin.evaluation.diversity import copied, distinct_share
-from wordpin.evaluation.intervals import RESAMPLES, bootstrap_ratio, figures, wilson
+from wordpin.evaluation.diversity import LONG_SPAN, copied, copied_span_lengths, distinct_share
+from wordpin.evaluation.intervals import bootstrap, bootstrap_ratio, figures, wilson
 from wordpin.generation.writers.base import Writer
 
-LONG_SPAN = 7  # tokens
 QUALITY_SENTENCES = 300
 Samples = list[dict[str, Any]]
 
@@ -23,7 +22,7 @@ def set_metrics(samples: Samples, index: TextIndex, vocabulary: Vocabulary) -> d
         return {"sentences": 0}
     tokens = [sample["tokens"] for sample in samples]
     sentences = Sentences.of(list(map(vocabulary.encode, tokens)))
-    spans = np.array([span.length if (span := index.longest_span(words)) else 0 for words in sentences])
+    spans = copied_span_lengths(sentences, index)
     means: dict[str, Any] = {
         "constraints_met": [sample["constraints_met"] for sample in samples],
         "copied": copied(sentences, index.train),
@@ -58,10 +57,9 @@ def median_perplexity(samples: Samples, fluency: Callable[[list[str]], NDArray[n
     """The interval resamples words, since a word's sentences are alike."""
     perplexities = np.exp(-fluency([sample["text"] for sample in samples]))
     words = np.array([sample["word"] for sample in samples])
-    groups, generator = [perplexities[words == word] for word in np.unique(words)], np.random.default_rng(0)
-    draws = generator.integers(len(groups), size=(RESAMPLES, len(groups)))
-    medians = [np.median(np.concatenate([groups[group] for group in draw])) for draw in draws]
-    return figures("median_ppl", (np.median(perplexities), *np.percentile(medians, [2.5, 97.5])), digits=1)
+    groups = [perplexities[words == word] for word in np.unique(words)]
+    median = bootstrap(lambda rows: float(np.median(np.concatenate([groups[row] for row in rows]))), len(groups))
+    return figures("median_ppl", median, digits=1)
 
 
 def agreement(samples: Samples, attribute: str, classify: Callable[[list[str]], list[str]]) -> dict[str, float]:

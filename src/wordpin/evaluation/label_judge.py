@@ -1,13 +1,12 @@
 """Whether written sentences have the label that was asked for, by a classifier that had no part in the writing."""
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import recall_score
 from sklearn.pipeline import make_pipeline
 
 from wordpin.corpus.encoded import NO_LABEL, Sentences
 from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.evaluation.classifiers import logistic_regression, tfidf
 from wordpin.evaluation.generator_metrics import Samples
 
 TRAINED_ON, TESTED_ON = 50_000, 5000  # sentences
@@ -28,8 +27,7 @@ def label_accuracy(
     learned, real = labelled(train, TRAINED_ON), labelled(held_out, TESTED_ON)
     if not samples or not real[0] or len(set(learned[1])) < 2:
         return {}
-    counter = TfidfVectorizer(tokenizer=list, lowercase=False, token_pattern=None, ngram_range=(1, 2), min_df=2)
-    judge = make_pipeline(counter, LogisticRegression(class_weight="balanced", max_iter=1000)).fit(*learned)
+    judge = make_pipeline(tfidf(min_sentences=2), logistic_regression()).fit(*learned)
     asked = [values.index(sample["labels"][attribute]) for sample in samples]
     return {
         "label_accuracy": accuracy([sample["tokens"] for sample in samples], asked),

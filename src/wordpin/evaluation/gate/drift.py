@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordpin.corpus.encoded import Sentences
+from wordpin.corpus.encoded import LABEL_PREFIX, Sentences
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.evaluation.settings import Gate
 from wordpin.generation.bundle import Bundle, label_counts
@@ -74,10 +74,8 @@ def _shown(row: dict[str, Any]) -> str:
 def data_change(champion: Bundle, held_out: list[list[str]], paths: CorpusPaths) -> DataChange:
     """`held_out` is the champion's sample of its own corpus."""
     train = Sentences.load(paths.encoded("train"))
-    before, now = (
-        champion.writer.profile,
-        CorpusProfile.of(Vocabulary.load(paths.vocabulary), np.bincount(train.lengths)),
-    )
+    before = champion.writer.profile
+    now = CorpusProfile.of(Vocabulary.load(paths.vocabulary), np.bincount(train.lengths))
     rows = read_table(paths.split("train"))[:SAMPLE].to_pylist()
     tokens = [row["cased"].lower().split(" ") for row in rows]
     is_old = champion.writer.info.trained_on(tokens)
@@ -122,7 +120,7 @@ def _label_shift(old: dict[str, dict[str, int]], new: dict[str, dict[str, int]])
     """Of the attribute that moved most. To add or drop an attribute is a setting, which `keep_labels` guards."""
 
     def of(attribute: str) -> Drift:
-        return _shift(old[attribute], new[attribute], lambda each: [each.row[f"label:{attribute}"]])
+        return _shift(old[attribute], new[attribute], lambda each: [each.row[LABEL_PREFIX + attribute]])
 
     drifts = [of(attribute) for attribute in old if attribute in new]
     return max(drifts, key=lambda drift: drift.size, default=Drift(0.0, lambda each: 0))

@@ -9,15 +9,16 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.stats import t as student
 
+from wordpin.corpus.encoded import Ints
 from wordpin.evaluation.diversity import distinct_share
 from wordpin.evaluation.gate.answers import Decision, Side
-from wordpin.evaluation.intervals import RESAMPLES
+from wordpin.evaluation.intervals import bootstrap_variance
 from wordpin.generation.bundle import Bundle
 from wordpin.generation.constraints import registry
 from wordpin.generation.request import Request
+from wordpin.models.sampling.components import Floats
 from wordpin.text.detokenise import detokenise
 from wordpin.text.tokens import phrases
 
@@ -27,7 +28,6 @@ MOST_LOOKS, FEWEST_A_LOOK = 3, 20  # fewer requests are too few to resample
 MEANS = ("fluency", "variety")  # the other figures are shares of requests or sentences
 READ_FOR_FLUENCY, REAL_SCORED = 2, 40  # sentences of each answer, and real ones
 
-Floats = NDArray[np.float64]
 Requests = list[dict[str, Any]]
 Cost = Callable[[list[str]], Floats]  # of each text, whatever its length; higher is less fluent
 
@@ -44,8 +44,8 @@ class WritingCounts(NamedTuple):
     hits: Floats
     tries: Floats
 
-    def figure(self, rows: Any = slice(None)) -> Any:
-        return self.hits[rows].sum(-1) / np.maximum(self.tries[rows].sum(-1), 1e-9)
+    def figure(self, rows: Ints | slice = slice(None)) -> float:
+        return self.hits[rows].sum() / max(self.tries[rows].sum(), 1e-9)
 
 
 class Look(NamedTuple):
@@ -158,18 +158,21 @@ def _change(old: WritingCounts, new: WritingCounts, risk: float, is_share: bool)
 
     A share that is perfect on a few requests may yet fail on the next, so its error has room for one that is lost.
     """
-    own = np.flatnonzero(old.tries + new.tries)
-    rows = own[np.random.default_rng(0).integers(len(own), size=(RESAMPLES, len(own)))]
-    spare = max(len(own) - 1, 1)
-    variance = (
-        np.var((old.figure(rows) - new.figure(rows)) / old.figure()) * len(own) / spare + is_share / len(own) ** 2
-    )
-    loss, half = 1 - new.figure() / old.figure(), student.ppf(1 - risk / 2, spare) * np.sqrt(variance)
+    answered = np.flatnonzero(old.tries + new.tries)
+
+    def relative_loss(rows: Ints) -> float:
+        return (old.figure(answered[rows]) - new.figure(answered[rows])) / old.figure()
+
+    count = len(answered)
+    degrees_of_freedom = max(count - 1, 1)
+    variance = bootstrap_variance(relative_loss, count) * count / degrees_of_freedom + is_share / count**2
+    loss = 1 - new.figure() / old.figure()
+    margin = student.ppf(1 - risk / 2, degrees_of_freedom) * np.sqrt(variance)
     found = {
         "champion": old.figure(),
         "challenger": new.figure(),
         "loss": loss,
-        "loss_low": loss - half,
-        "loss_high": loss + half,
+        "loss_low": loss - margin,
+        "loss_high": loss + margin,
     }
     return {name: round(float(value), 4) for name, value in found.items()}

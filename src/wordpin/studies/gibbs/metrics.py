@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordpin.corpus.encoded import Sentences
+from wordpin.evaluation.classifiers import naive_bayes_labels
 from wordpin.evaluation.diversity import copied, distinct_share, self_bleu
 from wordpin.evaluation.intervals import bootstrap_ratio, figures, wilson
 from wordpin.studies.gibbs.bleu import ORDER, bleu_sums
-from wordpin.studies.gibbs.naive_bayes import naive_bayes_labels
 from wordpin.studies.gibbs.samples import rows_with_labels
 
 Labelled = dict[str, Any]  # tokens, labels

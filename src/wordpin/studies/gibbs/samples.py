@@ -23,6 +23,7 @@ from wordpin.studies.settings import GibbsEvaluation
 
 HISTOGRAM_EDGES = np.linspace(-8, 0, 41)
 EXAMPLE_COMBINATIONS = 8
+RANDOM_SAMPLES = 25  # real sentences drawn for each request, to measure the valid ratio of RANDOM
 
 
 def label_requests(attributes: dict[str, list[str]], count: int) -> Labels:
@@ -92,10 +93,9 @@ class Study:
             rows = rows_with_labels(self.train, {attribute: values[request] for attribute, values in labels.items()})
             if len(rows):
                 [outcome.sentences[request]] = self.train.take(generator.choice(rows, 1))
-        each = 25
-        blind = self.train.take(generator.integers(len(self.train), size=count * each))
-        confidence = self.components.confidence(blind, {a: values.repeat(each) for a, values in labels.items()})
-        outcome.valid = confidence.reshape(count, each) > self.components.threshold(self.sampling)
+        blind = self.train.take(generator.integers(len(self.train), size=count * RANDOM_SAMPLES))
+        confidence = self.components.confidence(blind, labels_at(labels, np.arange(count).repeat(RANDOM_SAMPLES)))
+        outcome.valid = confidence.reshape(count, RANDOM_SAMPLES) > self.components.threshold(self.sampling)
         return outcome
 
     def _statistics(self, method: str, outcome: SamplerResult, labels: Labels) -> dict[str, Any]:
