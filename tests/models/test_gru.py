@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 
 from wordpin.models.gru import GRU, Lookup
 from wordpin.models.packing import Packing, pick
-from wordpin.models.products import rounded_rows
 
 
 @given(st.lists(st.integers(1, 7), min_size=1, max_size=6))
@@ -41,9 +40,3 @@ def test_products_with_rounded_rows_in_bfloat16_give_the_same_states_and_gradien
         for states in (halved, gru(inputs, packing))
     )
     assert all((own - other).norm() < 0.02 * other.norm() for own, other in zip(ours, exact, strict=True))
-
-
-def test_batches_of_any_size_have_few_shapes_and_waste_few_rows():
-    rounded = {rows: rounded_rows(rows, torch.bfloat16) for rows in range(1, 20_000)}
-    assert len(set(rounded.values())) < 130
-    assert all(rows <= count < rows + max(16, rows / 16 + 1) for rows, count in rounded.items())

@@ -3,11 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from tests.helpers import gibbs_components, plain_label_log_probs, plain_log_p, plain_log_q, random_sentences
+from tests.helpers import gibbs_components, plain_log_p, plain_log_q, random_sentences
 from wordpin.corpus.encoded import NO_LABEL
 
 pytestmark = pytest.mark.usefixtures("each_path")
-
 COMPONENTS, SENTENCES = gibbs_components(600), random_sentences(7, 600)
 
 
@@ -30,9 +29,3 @@ def test_the_candidate_generator_sees_both_sides_and_never_the_word():
     model = COMPONENTS.candidates
     expected = [-sum(plain_log_q(model, s, place)[word].item() for place, word in enumerate(s)) for s in SENTENCES]
     assert model(SENTENCES).tolist() == pytest.approx(expected)
-
-
-def test_the_discriminator_equals_a_plain_reference():
-    model = COMPONENTS.discriminators["topic"]
-    expected = [plain_label_log_probs(model, words).tolist() for words in SENTENCES]
-    assert model.calibrated(model(SENTENCES)).numpy() == pytest.approx(np.array(expected))

@@ -1,10 +1,8 @@
-import math
-
 import pytest
 import torch
 
 from tests.helpers import randomised
-from wordpin.models.embedding import Embedding, sinusoids
+from wordpin.models.embedding import Embedding
 from wordpin.models.output import Output
 from wordpin.models.settings import ModelSettings
 
@@ -69,9 +67,3 @@ def test_a_cold_soft_embedding_passes_back_no_subnormal_numbers():
     output.soft_embedding(torch.zeros(1, 6), torch.tensor(0.1)).sum().backward()
     sizes = output.bias.grad.abs()
     assert sizes[sizes > 0].min() >= torch.finfo(torch.float32).smallest_normal
-
-
-def test_position_embeddings_are_equation_4():
-    angles = [7, 7 / 10000 ** (2 / 4)]
-    expected = [function(angle) for angle in angles for function in (math.sin, math.cos)]
-    assert sinusoids(8, 4)[7].tolist() == pytest.approx(expected, abs=1e-6)

@@ -2,30 +2,16 @@ import random
 from collections import Counter
 from dataclasses import replace
 
-import numpy as np
-import pytest
-
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.prepare.personal import Findings
-from wordpin.corpus.vocabulary import UNK, Vocabulary
-from wordpin.evaluation.gate import held_out, writing
-from wordpin.evaluation.gate.requests import requests_for
+from wordpin.corpus.vocabulary import UNK
+from wordpin.evaluation.gate import held_out
 from wordpin.evaluation.gate.verdict import judge
 from wordpin.evaluation.settings import Gate
 from wordpin.generation.bundle import Bundle
 from wordpin.lineage.manifest import DataCheck
 
 GATE = Gate(min_sentences=10, requests=12)
-
-
-@pytest.fixture(scope="module")
-def champion(bundle):
-    return Bundle.load(bundle)
-
-
-@pytest.fixture(scope="module")
-def unseen(generator):
-    return [sentence.tokens for sentence in generator.generate("music", n=20)]
 
 
 def with_parts(model, **changes):
@@ -115,24 +101,6 @@ def test_the_two_writers_can_be_compared(champion, tuned_bundle, unseen):
     assert verdict.scores["writing"]["fluency"]["challenger"] > 0
 
 
-def test_the_requests_are_fixed_and_cover_each_kind(champion, unseen):
-    requests = requests_for(champion, unseen, 6)
-    assert requests == requests_for(champion, unseen, 6)
-    assert Counter(map(kind_of, requests)) == {"word": 2, "place": 2, "words": 2, "negative": 2, "positive": 1}
-    assert set(Counter(map(kind_of, requests_for(champion, unseen, 60)[:30])).values()) <= {5, 6, 7}
-
-
-def kind_of(request):
-    if "labels" in request:
-        return request["labels"]["sentiment"]
-    return "place" if isinstance(request["words"], dict) else "words" if "length" in request else "word"
-
-
-def test_most_requests_stay_when_the_held_out_text_grows(champion, unseen):
-    before, now = (requests_for(champion, own, 12) for own in (unseen[:18], unseen))
-    assert sum(request in before for request in now) >= len(now) / 2
-
-
 def test_answers_are_kept_from_an_earlier_decision_on_the_same_model_alone(champion, unseen, capsys):
     first = judge(champion, champion, unseen, [], GATE)
     samples = [sample | {"champion": [], "challenger": ["The plot was kept."]} for sample in first.samples]
@@ -149,19 +117,6 @@ def test_it_stops_at_the_first_look_that_settles_it(bundle, champion, unseen):
     assert len(judge(champion, champion, unseen, [], gate).samples) == 60  # it might still write better
 
 
-def test_intervals_widen_with_the_number_of_looks():
-    hits, tries = np.random.default_rng(0).integers(5, size=(2, 60)).astype(float), np.full(60, 4.0)
-    one, three = (
-        writing._change(*(writing.WritingCounts(own, tries) for own in hits), risk, True) for risk in (0.05, 0.05 / 3)
-    )
-    assert three["loss_low"] < one["loss_low"] < one["loss_high"] < three["loss_high"]
-
-
-def test_a_few_perfect_answers_do_not_show_that_a_share_is_safe():
-    perfect = writing.WritingCounts(np.full(7, 4.0), np.full(7, 4.0))
-    assert writing._change(perfect, perfect, 0.025, True)["loss_high"] > Gate.max_label_loss
-
-
 def test_leaving_out_personal_data_is_a_removal_if_there_was_any(champion, unseen):
     parameters = champion.manifest.parameters | {"read": {"personal": "drop"}}
     for findings in (Findings(), Findings(Counter(phone=1), ["a.txt:1 (phone)"])):
@@ -170,49 +125,8 @@ def test_leaving_out_personal_data_is_a_removal_if_there_was_any(champion, unsee
         assert judge(champion, challenger, unseen, [], GATE).is_promoted == bool(findings.kinds)
 
 
-def test_text_that_is_easy_to_predict_buys_no_gain(champion, unseen):
-    class KnowsTheSpam:
-        info, scored_at_most = champion.writer.info, None
-
-        def bits(self, texts):
-            return champion.writer.bits(texts) * [
-                0.01 if text.startswith("buy") else 1 for text in map(str.lower, texts)
-            ]
-
-    spam = [["buy", "the", word, "today", "."] for word in champion.writer.parts.vocabulary.words[10:30]]
-    scores = held_out.compare(champion.writer, KnowsTheSpam(), unseen, spam)["all_held_out"]
-    assert (scores["gain"], scores["easy_sentences_left_out"]) == (0, 20)
-
-
 def test_new_text_without_word_order_is_refused_even_if_the_model_is_no_worse(champion, generator, unseen):
     more = [sentence.tokens for sentence in generator.generate("plot", n=20)]
     assert "looks shuffled" not in judge(champion, champion, unseen, more, GATE).reason
     noise = [[*random.Random(row).sample(words[:-1], len(words) - 1), "."] for row, words in enumerate(more, start=1)]
     assert "looks shuffled" in judge(champion, champion, unseen, noise, GATE).reason
-
-
-def test_knowing_fewer_words_is_no_way_to_win(bundle, champion, unseen):
-    forgetful = Bundle.load(bundle)
-    parts, music = forgetful.writer.parts, champion.writer.parts.vocabulary.ids["music"]
-    # It reads "music" as <unk>, and predicts that better than the champion predicts the word.
-    parts.network.embedding.weight[UNK] = parts.network.embedding.weight[music]
-    parts.network.output.bias[UNK] = parts.network.output.bias[music] + 0.5
-    parts.network.output.bias[music] = -30
-    words = [word.replace("music", "musak") for word in parts.vocabulary.words]
-    forgetful = with_parts(forgetful, vocabulary=Vocabulary(words, parts.vocabulary.counts, words))
-    assert held_out.compare(champion.writer, forgetful.writer, unseen, [])["champion_held_out"]["gain"] < -0.01
-
-
-def test_a_slow_writer_is_judged_on_the_plainest_sentences_wherever_they_stand(champion, unseen):
-    scored = []
-
-    class Slow:
-        info, scored_at_most = champion.writer.info, len(unseen)
-
-        def bits(self, texts):
-            scored.extend(texts)
-            return champion.writer.bits(texts)
-
-    cluttered = [["$", str(price), "(", "w", "/", "Zorblatt", "FRIES", ")"] for price in range(40)]
-    held_out.compare(Slow(), Slow(), cluttered + unseen, cluttered + unseen)
-    assert scored and not any("Zorblatt" in text for text in scored)

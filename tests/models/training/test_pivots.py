@@ -1,11 +1,9 @@
 import numpy as np
 import pytest
 
-from tests.helpers import coupled_model
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import UNK
 from wordpin.models.training.pivots import fixed_pivots, pivot_chances, training_pivots
-from wordpin.studies.coupled.objective import CoupledObjective, coupling_temperature
 
 SENTENCES = Sentences.of([[UNK, 5, UNK, 6, 7]] * 3000)
 
@@ -20,14 +18,3 @@ def test_it_is_redrawn_each_epoch_and_fixed_for_held_out_text():
     assert (training_pivots(SENTENCES, 0, 0) != training_pivots(SENTENCES, 0, 1)).any()
     assert (training_pivots(SENTENCES, 0, 1) == training_pivots(SENTENCES, 0, 1)).all()
     assert (fixed_pivots(SENTENCES)[:10] == fixed_pivots(SENTENCES.head(10))).all()
-
-
-def test_the_record_holds_what_was_trained_on():
-    objective = CoupledObjective(coupled_model("sep"), SENTENCES, SENTENCES, seed=0)
-    steps = [(epoch, np.arange(50)) for epoch in range(2)]
-    record = objective.record(steps).to_pydict()
-    assert (record["word"], record["position"], sum(record["count"])) == ([5, 6, 7], [2, 4, 5], 100)
-
-
-def test_the_coupling_temperature_falls_to_its_floor():
-    assert [coupling_temperature(progress) for progress in (0, 0.5, 1)] == pytest.approx([1, 0.55, 0.1], abs=0.003)

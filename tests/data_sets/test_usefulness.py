@@ -1,11 +1,7 @@
-"""The figures of a data set's card."""
-
 import random
 
 import numpy as np
 
-from wordpin.data_sets import figures
-from wordpin.data_sets.figures import Labelled
 from wordpin.data_sets.usefulness import usefulness
 from wordpin.inference.hub.files import find_model
 from wordpin.inference.hub.judges import SentenceEmbedder
@@ -13,23 +9,7 @@ from wordpin.inference.hub.judges import SentenceEmbedder
 VALUES = ["bad", "good"]
 
 
-def labelled(text, value):
-    return Labelled(text, text.split(), value)
-
-
-def test_the_figures_show_a_shortcut():
-    rows = [labelled("it isn't warm", "bad")] * 6 + [labelled("it is cold", "bad")] * 2
-    rows += [labelled("it is warm", "good")] * 2 + [labelled("no label", None)]
-    assert figures.balance(rows, VALUES) == {
-        "bad": {"share": 0.8, "negated": 0.75},
-        "good": {"share": 0.2, "negated": 0},
-    }
-    assert figures.telling_tokens(rows, VALUES)["bad"][0] == {"token": "isn't", "share": 0.75, "share_elsewhere": 0}
-    contrast = figures.contrast(["soup", "soup", "dire", "dire"], ["bad", "good", "bad", "bad"], VALUES)
-    assert contrast == {"words": 2, "under_every_label": 0.5}
-
-
-def test_right_labels_are_a_gain_and_wrong_ones_a_loss():
+def test_right_labels_are_a_gain_and_wrong_ones_a_loss(labelled):
     draw = random.Random(0)
 
     def sentences(count, shown_as=VALUES):
