@@ -113,7 +113,8 @@ def test_answers_are_kept_from_an_earlier_decision_on_the_same_model_alone(champ
 
 def test_it_stops_at_the_first_look_that_settles_it(bundle, champion, unseen):
     gate = replace(GATE, requests=40)
-    assert len(judge(champion, with_settings(champion, min_p=0.999), unseen, [], gate).samples) == 20
+    salad = with_settings(champion, temperature=5, rare_temperature=5, min_p=0)
+    assert len(judge(champion, salad, unseen, [], gate).samples) == 20
     assert len(judge(champion, champion, unseen, [], gate).samples) == 60  # it might still write better
 
 
