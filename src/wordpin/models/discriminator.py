@@ -1,4 +1,4 @@
-"""p(value of one attribute | sentence), from a bidirectional GRU and a two-layer perceptron."""
+"""The label classifier: a bidirectional GRU and a two-layer perceptron that give p(label | sentence)."""
 
 import numpy as np
 import torch
@@ -14,7 +14,10 @@ from wordpin.models.settings import ModelSettings
 
 
 class Discriminator(TextNetwork):
-    """It pools each unit's largest state, where the paper takes the last: that learns from far fewer labels."""
+    """Classifies a sentence by one attribute, such as sentiment.
+
+    It max-pools the GRUs' states over time. The paper takes the last states, which needs far more labelled data.
+    """
 
     scale: Tensor
     shift: Tensor
@@ -31,7 +34,7 @@ class Discriminator(TextNetwork):
         self.embedding.weight.data.mul_(0.2)  # so that a rare word starts with little effect
 
     def forward(self, sentences: Sentences) -> Tensor:
-        """Logits before calibration, [sentences, values]."""
+        """Returns the uncalibrated logits, [sentences, values]."""
         text, lengths = self.embed(sentences), sentences.lengths
         packing, _, rightwards = self.read(self.forward_gru, text, np.ones_like(lengths), +1, lengths)
         leftwards = self.read(self.backward_gru, text, lengths, -1, lengths).states
@@ -43,9 +46,9 @@ class Discriminator(TextNetwork):
             self.get_submodule(part).load_state_dict(candidates.get_submodule(part).state_dict())
 
     def calibrated(self, logits: Tensor) -> Tensor:
-        """Log-probabilities for a sentence, with all values equally likely beforehand."""
+        """Turns logits into calibrated log-probabilities, under a uniform prior over the values."""
         return (logits * self.scale + self.shift).log_softmax(-1)
 
     def log_probs_of(self, sentences: Sentences) -> NDArray[np.float64]:
-        """Calibrated, [sentences, values]."""
+        """Returns the calibrated log-probabilities of any number of sentences, [sentences, values]."""
         return in_batches(sentences, lambda rows: self.calibrated(self(sentences.take(rows))))

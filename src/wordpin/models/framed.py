@@ -1,4 +1,4 @@
-"""Sentences as the networks read them: on their device, each between <sos>, at position 0, and <eos>."""
+"""Keeps sentences on a network's device, each framed by <sos> at position 0 and <eos> at its end."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -13,6 +13,7 @@ from wordpin.models.packing import pick, to_device
 
 
 def with_markers(sentences: Sentences) -> Sentences:
+    """Returns the sentences with <sos> before each and <eos> after it."""
     lengths = sentences.lengths + len((SOS, EOS))
     marked = Sentences(np.full(lengths.sum(), EOS), lengths, sentences.documents)
     marked.tokens[marked.starts] = SOS
@@ -22,19 +23,21 @@ def with_markers(sentences: Sentences) -> Sentences:
 
 @dataclass(frozen=True, kw_only=True)
 class Framed(Sentences):
-    """Batches that are taken from these share their tensor, so a corpus is sent to a GPU only once."""
+    """Sentences whose tokens are also in a tensor. Batches share it, so a corpus is sent to a GPU only once."""
 
     stored: Tensor
-    offsets: Ints  # of each sentence's <sos> in `stored`
+    offsets: Ints  # the index of each sentence's <sos> in `stored`
 
     def take(self, rows: Ints) -> Self:
         return replace(super().take(rows), offsets=self.offsets[rows])
 
     def at(self, rows: Ints, positions: Ints) -> Tensor:
+        """Returns the token at each pair of a row and a position."""
         return pick(self.stored, self.offsets[rows] + positions)
 
 
 def framed(sentences: Sentences, device: torch.device) -> Framed:
+    """Copies the sentences to the device, unless they are already framed."""
     if isinstance(sentences, Framed):
         return sentences
     marked = with_markers(sentences)

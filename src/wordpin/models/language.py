@@ -1,4 +1,7 @@
-"""The language models of the Gibbs paper (Su and others): left to right, and from both sides of a gap."""
+"""The language models of the Gibbs paper (Su and others).
+
+`LanguageModel` predicts the next word. `CandidateGenerator` predicts a word from the words on both sides of it.
+"""
 
 import numpy as np
 import torch
@@ -14,7 +17,10 @@ from wordpin.models.settings import ModelSettings
 
 
 class LanguageModel(TextNetwork):
-    """The pure LM or, given each attribute's number of values, the conditional one (Eq. 9)."""
+    """A left-to-right GRU language model.
+
+    Given `attributes`, the number of values of each attribute, it is conditioned on the sentence's labels (Eq. 9).
+    """
 
     def __init__(
         self,
@@ -26,7 +32,7 @@ class LanguageModel(TextNetwork):
     ) -> None:
         super().__init__(settings, vocabulary_size=vocabulary_size, attributes=attributes, label_size=label_size)
         self.attributes = attributes or {}
-        # One more row each, the first, for "no label".
+        # The first row of each table stands for "no label".
         self.label_tables = nn.ParameterList(torch.randn(count + 1, label_size) for count in self.attributes.values())
         self.gru = GRU(self.embedding.size + label_size * len(self.attributes), settings.hidden_size)
         self.output = Output(self.embedding, settings.hidden_size, settings)
@@ -36,7 +42,7 @@ class LanguageModel(TextNetwork):
         return sentences.lengths + 1
 
     def forward(self, sentences: Sentences) -> Tensor:
-        """Each sentence's NLL, its end included."""
+        """Returns each sentence's negative log-likelihood, including its <eos>, [sentences]."""
         text = self.embed(sentences)
         packing, positions, states = self.read(
             self.gru, text, np.zeros_like(sentences.lengths), +1, sentences.lengths + 1
@@ -52,12 +58,13 @@ class LanguageModel(TextNetwork):
         return [padded_words, Lookup(F.pad(labels, (self.embedding.size, 0)), rows)]
 
     def label_vectors(self, labels: dict[str, Ints]) -> Tensor:
+        """Concatenates the embeddings of each sentence's labels, [sentences, attributes * label_size]."""
         tables = zip(self.attributes, self.label_tables, strict=True)
         return torch.cat([pick(table, labels[attribute] + 1) for attribute, table in tables], dim=1)
 
 
 class CandidateGenerator(TextNetwork):
-    """p(word | the words on both sides of it), the paper's Eq. 16. It does not see labels."""
+    """Models p(word | the words on both sides of it), which is the paper's Eq. 16. It does not see labels."""
 
     def __init__(self, settings: ModelSettings, *, vocabulary_size: int) -> None:
         super().__init__(settings, vocabulary_size=vocabulary_size)
@@ -70,7 +77,7 @@ class CandidateGenerator(TextNetwork):
         return sentences.lengths
 
     def forward(self, sentences: Sentences) -> Tensor:
-        """Each sentence's sum of the NLL of every word given all the others."""
+        """Returns each sentence's negative pseudo-log-likelihood: the summed NLL of each word given the others."""
         text, lengths = self.embed(sentences), sentences.lengths
         packing, positions, before = self.read(self.forward_gru, text, np.zeros_like(lengths), +1, lengths)
         after = self.read(self.backward_gru, text, lengths + 1, -1, lengths).states

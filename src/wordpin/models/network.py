@@ -1,6 +1,7 @@
-"""What every model has in common: it can be rebuilt from a small description, and stored beside it.
+"""The base class of the networks, which saves a model to a folder and rebuilds it from there.
 
-Weights are safetensors. The description is JSON, not safetensors metadata, whose keys have no fixed order.
+The weights go in a safetensors file. The description goes in a JSON file, because safetensors metadata has no fixed
+order of keys and so would not give reproducible bytes.
 """
 
 from dataclasses import asdict
@@ -18,13 +19,13 @@ from wordpin.storage import read_json, write_bytes, write_json
 
 class Network(nn.Module):
     def __init__(self, settings: ModelSettings, **shape: Any) -> None:
-        """A subclass passes on all of its own arguments."""
+        """Stores the constructor's arguments for `save`. A subclass must pass on all of its own."""
         super().__init__()
         self.settings, self.shape = settings, shape
 
     @classmethod
     def kind(cls) -> str:
-        """The name in a saved model's description. It must outlive a renaming of the class."""
+        """Returns the name that identifies the class in saved models. A class that is renamed must override it."""
         return cls.__name__
 
     @property
@@ -39,7 +40,7 @@ class Network(nn.Module):
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        """On the CPU, ready for inference."""
+        """Loads a saved model onto the CPU, ready for inference."""
         description = read_json(folder / "model.json")
         if description["kind"] != cls.kind():
             raise UserError(f"{folder} holds a {description['kind']}, not a {cls.kind()}.")

@@ -1,9 +1,8 @@
-"""The output layer of every language model here.
+"""The softmax output layer that all word-level language models share.
 
-The adaptive softmax scores frequent words and one entry for each cluster of rarer words, and opens a cluster only
-for the tokens that fall in it. Unlike `nn.AdaptiveLogSoftmaxWithLoss` its clusters keep their full width, so
-they can be tied to the embeddings. With no clusters it is the full softmax. On a GPU the loss takes one
-product for all clusters.
+The adaptive softmax scores frequent words and one entry for each cluster of rarer words, and opens a cluster only for
+the tokens that fall in it. Unlike `nn.AdaptiveLogSoftmaxWithLoss` its clusters keep their full width, so they can be
+tied to the embeddings. With no clusters it is the full softmax. On a GPU the loss takes one product for all clusters.
 """
 
 import numpy as np
@@ -16,11 +15,11 @@ from wordpin.models.products import linear
 from wordpin.models.pruning import prunes
 from wordpin.models.settings import ModelSettings
 
-NEGLIGIBLE_NATS = 30  # below the likeliest word: a share that small is lost in float32's rounding
+NEGLIGIBLE_NATS = 30  # a word this far below the likeliest is lost in float32's rounding
 
 
 def cluster_sizes(vocabulary_size: int, settings: ModelSettings) -> list[int]:
-    """The head, then clusters that double in size up to a limit."""
+    """Returns the number of words in the head, and then in each cluster. Sizes double up to `widest_band`."""
     sizes, size = [], settings.head_words if settings.output == "adaptive" else vocabulary_size
     while vocabulary_size > 0:
         sizes.append(min(size, vocabulary_size))
@@ -44,19 +43,20 @@ class Output(nn.Module):
         self.project = nn.Identity() if width == state_size else nn.Linear(state_size, width, bias=False)
         self.weight = None if settings.tie_embeddings else Embedding(vocabulary_size, width).weight
         self.bias = nn.Parameter(torch.zeros(vocabulary_size))
-        # Without clusters these are never used, and DDP waits for the GPU over every parameter that has no gradient.
-        # Their names are those of stored weights.
+        # These score the clusters. Without clusters they are frozen, because DistributedDataParallel synchronises with
+        # the GPU for every parameter that gets no gradient.
+        # Saved weights use these names, in which "band" means cluster.
         self.band_weight = nn.Parameter(torch.zeros(len(self.sizes) - 1, width), requires_grad=len(self.sizes) > 1)
         self.band_bias = nn.Parameter(torch.zeros(len(self.sizes) - 1), requires_grad=len(self.sizes) > 1)
 
     def start_from_counts(self, counts: Tensor) -> None:
-        """Begins as a unigram model, which saves the first few hundred steps."""
-        shares = (counts + 1) / (counts + 1).sum()
-        self.bias.data.copy_(shares.log())
-        self.band_bias.data.copy_(torch.stack([cluster.sum() for cluster in shares.split(self.sizes)]).log()[1:])
+        """Initialises the biases to the unigram distribution, which saves the first few hundred steps."""
+        probabilities = (counts + 1) / (counts + 1).sum()
+        self.bias.data.copy_(probabilities.log())
+        self.band_bias.data.copy_(torch.stack([cluster.sum() for cluster in probabilities.split(self.sizes)]).log()[1:])
 
     def nll(self, states: Tensor, targets: Tensor) -> Tensor:
-        """[tokens, state], [tokens] -> [tokens]"""
+        """Returns each target's negative log-likelihood: [tokens, state], [tokens] -> [tokens]."""
         states, clusters = self.project(states), self.cluster_of_word[targets]
         weights, biases = self.clusters()
         head_targets = torch.where(clusters == 0, targets, self.sizes[0] + clusters - 1)
@@ -81,7 +81,7 @@ class Output(nn.Module):
         return nll.index_add(0, rare, torch.cat(within))
 
     def log_probs(self, states: Tensor) -> Tensor:
-        """[rows, state] -> [rows, vocabulary]"""
+        """Returns the log-probability of every word: [rows, state] -> [rows, vocabulary]."""
         states = self.project(states)
         weights, biases = self.clusters()
         head = self.head(states, weights[0], biases[0]).log_softmax(1)
@@ -91,31 +91,38 @@ class Output(nn.Module):
         return torch.cat(parts, dim=1)
 
     def soft_embedding(self, states: Tensor, temperature: Tensor) -> Tensor:
-        """The expected embedding of the next word (the paper's Eq. 5 and 6). A cluster counts as its mean."""
+        """Returns the expected embedding of the next word, [rows, embedding] (Coupled-RNN's Eq. 5 and 6).
+
+        A cluster of rare words is represented by the mean of their embeddings.
+        """
         weights, biases = self.clusters()
         logits = self.head(self.project(states), weights[0], biases[0]) / temperature
-        # A low temperature makes subnormal shares, whose products are many times slower on Intel's processors.
-        shares = logits.masked_fill(logits < logits.amax(1, keepdim=True) - NEGLIGIBLE_NATS, -torch.inf).softmax(1)
+        # A low temperature gives subnormal probabilities, which Intel's processors multiply many times more slowly.
+        probabilities = logits.masked_fill(logits < logits.amax(1, keepdim=True) - NEGLIGIBLE_NATS, -torch.inf).softmax(
+            1
+        )
         embedding = self._embedding[0]
         head, *clusters = embedding.weight.split(self.sizes)
         entries = torch.cat([head, *(cluster.mean(0, keepdim=True) for cluster in clusters)])
-        return linear(shares, entries.T) * embedding.scale
+        return linear(probabilities, entries.T) * embedding.scale
 
     @property
     def word_weight(self) -> Tensor:
         return self._embedding[0].weight if self.weight is None else self.weight
 
     def clusters(self) -> tuple[tuple[Tensor, ...], tuple[Tensor, ...]]:
+        """Returns the weights and the biases, each split into the head and the clusters."""
         return self.word_weight.split(self.sizes), self.bias.split(self.sizes)
 
     def head(self, states: Tensor, weight: Tensor, bias: Tensor) -> Tensor:
+        """Returns the logits of the frequent words, followed by one logit for each cluster."""
         if len(self.sizes) == 1:
             return linear(states, weight, bias)
         return linear(states, torch.cat([weight, self.band_weight]), torch.cat([bias, self.band_bias]))
 
 
 def _nll(logits: Tensor, targets: Tensor) -> Tensor:
-    """Under autocast this normalises in float32, where `F.cross_entropy` would stay in bfloat16."""
+    """Computes cross-entropy in at least float32. Under autocast, `F.cross_entropy` would stay in bfloat16."""
     return F.nll_loss(
         logits.log_softmax(1, torch.promote_types(logits.dtype, torch.float32)), targets, reduction="none"
     )

@@ -1,6 +1,6 @@
-"""The layout of a batch of sequences without padding.
+"""Lays out a batch of sequences without padding, as torch's `PackedSequence` does.
 
-All indices are worked out on the host, in numpy, so a step never has to wait for a GPU to learn a shape.
+All indices are computed on the host, in numpy, so a step never has to wait for a GPU to learn a shape.
 """
 
 from typing import Any
@@ -14,6 +14,7 @@ from wordpin.corpus.encoded import Ints, ranges
 
 
 def to_device(array: NDArray[Any], device: torch.device) -> Tensor:
+    """Copies an array to a device, without waiting for a GPU."""
     tensor = torch.from_numpy(np.ascontiguousarray(array))
     if device.type == "cuda":
         return tensor.pin_memory().to(device, non_blocking=True)
@@ -21,12 +22,15 @@ def to_device(array: NDArray[Any], device: torch.device) -> Tensor:
 
 
 def pick(tensor: Tensor, rows: Ints) -> Tensor:
-    """`tensor[rows]`, with a gradient that is summed in a fixed order."""
+    """Returns `tensor[rows]`. Unlike plain indexing, its gradient is summed in a deterministic order."""
     return tensor.index_select(0, to_device(rows, tensor.device))
 
 
 class Packing:
-    """Slots run step by step, and within a step from the longest sequence down, as in a PackedSequence."""
+    """Maps between (row, step) pairs and *slots*, which are the indices of a packed tensor.
+
+    Slots are ordered by step, and within a step from the longest sequence to the shortest.
+    """
 
     def __init__(self, lengths: Ints) -> None:
         self.lengths = lengths
@@ -47,11 +51,11 @@ class Packing:
 
     @property
     def mirrored_slots(self) -> Ints:
-        """For each slot, the one as far from its sequence's end as it is from the start."""
+        """Returns the permutation of the slots that reverses each sequence."""
         return self.slots(self.rows, self.lengths[self.rows] - 1 - self.steps)
 
     def max_rows(self, values: Tensor) -> Tensor:
-        """[slots, size] -> [rows, size]"""
+        """Takes the maximum over each sequence: [slots, size] -> [rows, size]."""
         # The maxima are found without a gradient, so that the backward pass is a single scatter.
         with torch.no_grad():
             best, *later = values.split(self.batch_sizes)
@@ -63,5 +67,5 @@ class Packing:
         return pick(values.gather(0, winners), self._ranks)
 
     def sum_rows(self, values: Tensor) -> Tensor:
-        """[slots] -> [rows]"""
+        """Takes the sum over each sequence: [slots] -> [rows]."""
         return values.new_zeros(len(self.lengths)).index_add(0, to_device(self.rows, values.device), values)

@@ -1,7 +1,7 @@
-"""Whether to look at the tokens in order to skip work: repeated words, unused clusters, sentences that have ended.
+"""Decides whether code may read token values to skip work, such as repeated words or sentences that have ended.
 
-On a CPU that saves arithmetic. With a GPU the host would have to wait for it at every step. So there the tokens stay
-on the device, every shape is known beforehand, and results that were not needed are thrown away.
+On a CPU that saves arithmetic. On a GPU each read would make the host wait, so there every shape is fixed in advance,
+and results that were not needed are thrown away.
 """
 
 from torch import Tensor
@@ -10,4 +10,5 @@ PRUNING_DEVICES = frozenset({"cpu"})
 
 
 def prunes(tensor: Tensor) -> bool:
+    """Returns whether it pays to skip work on this tensor's device."""
     return tensor.device.type in PRUNING_DEVICES

@@ -1,4 +1,4 @@
-"""What the networks share in reading text: an embedding table, dropout, and a GRU's pass in either direction."""
+"""The base class of the networks that read text. It has the embeddings, dropout, and a GRU pass in either direction."""
 
 from typing import Any, NamedTuple
 
@@ -18,7 +18,10 @@ from wordpin.models.settings import ModelSettings
 
 
 class EmbeddedText:
-    """A batch with its words embedded once: every read of the whole table costs a gradient of its size."""
+    """A batch of sentences with the embeddings of its words.
+
+    On a CPU the words are looked up only once, because each lookup in the full table costs a gradient of that size.
+    """
 
     def __init__(self, sentences: Sentences, embedding: Embedding) -> None:
         self.sentences, self._embedding = framed(sentences, embedding.weight.device), embedding
@@ -35,8 +38,10 @@ class EmbeddedText:
 
 
 class Pass(NamedTuple):
+    """The result of running a GRU over a batch."""
+
     packing: Packing
-    positions: Ints  # of the input at each slot
+    positions: Ints  # the position in its sentence of each slot's input token
     states: Tensor  # [slots, hidden]
 
 
@@ -60,13 +65,14 @@ class TextNetwork(Network):
         return Pass(packing, positions, gru(inputs, packing, initial))
 
     def words_at(self, text: EmbeddedText, rows: Ints, positions: Ints) -> Lookup:
+        """Returns the embeddings of the tokens at these positions, after word dropout and dropout."""
         words = text.at(rows, positions)
         if self.training and self.settings.word_dropout:
-            hidden = torch.rand(len(words), device=words.device) < self.settings.word_dropout
-            words = words.masked_fill(hidden & (words >= len(RESERVED)), UNK)
+            dropped = torch.rand(len(words), device=words.device) < self.settings.word_dropout
+            words = words.masked_fill(dropped & (words >= len(RESERVED)), UNK)
         table, entries = text.lookup(words)
         return Lookup(self.dropout(table), entries)
 
     def inputs(self, words: Lookup, sentences: Sentences, rows: Ints, positions: Ints) -> list[Lookup]:
-        """What is summed into a GRU's input at each slot."""
+        """Returns the terms whose sum is the GRU's input at each slot. Subclasses add positions or labels."""
         return [words]

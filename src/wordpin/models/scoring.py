@@ -14,8 +14,10 @@ BATCH = 256
 
 @torch.no_grad()
 def in_batches(sentences: Sentences, score_rows: Callable[[Ints], Tensor]) -> NDArray[np.float64]:
+    """Calls `score_rows` on each batch of row indices, without gradients, and concatenates the results."""
     return torch.cat([score_rows(rows) for rows in sentences.batches(BATCH)]).cpu().numpy().astype(np.float64)
 
 
 def outputs_of(model: Callable[[Sentences], Tensor], sentences: Sentences) -> NDArray[np.float64]:
+    """Returns the model's output for every sentence."""
     return in_batches(sentences, lambda rows: model(sentences.take(rows)))

@@ -1,4 +1,4 @@
-"""Settings of the networks. Kept apart from them so that params.yaml is checked without importing torch."""
+"""Settings of the networks. They have their own module, so that checking params.yaml does not import torch."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -9,6 +9,8 @@ Coupling = Literal["none", "asyn", "hidden", "weighted"]
 
 
 class Switches(NamedTuple):
+    """Defines a variant of Coupled-RNN: whether it has position embeddings, and how its two GRUs are coupled."""
+
     positions: bool
     coupling: Coupling
 
@@ -30,7 +32,7 @@ class ModelSettings(Settings):
     hidden_size: int = bounded(96, ge=2, le=8192)
     embedding_size: int | None = bounded(None, ge=2, le=8192)  # GloVe's if there is one, else hidden_size
     output: Literal["adaptive", "full"] = "adaptive"
-    head_words: int = bounded(500, ge=100)  # these two shape the adaptive softmax
+    head_words: int = bounded(500, ge=100)  # this and widest_band size the adaptive softmax's clusters
     widest_band: int = bounded(2000, ge=100)
     tie_embeddings: bool = True
     freeze_glove: bool = True

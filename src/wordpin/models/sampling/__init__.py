@@ -1,1 +1,1 @@
-"""Gibbs chains, which both the word-level writer and the Gibbs study run."""
+"""Gibbs sampling of sentences, which both the word-level writer and the Gibbs study use."""

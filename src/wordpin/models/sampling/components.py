@@ -1,4 +1,4 @@
-"""The trained models that label-constrained sampling draws on."""
+"""Loads and groups the trained models that Gibbs sampling needs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,12 +26,13 @@ class GibbsModels:
     discriminators: dict[str, Discriminator]
 
     def threshold(self, settings: SamplingSettings) -> float:
-        """The paper has one for all attributes."""
+        """Returns the probability that a label must exceed. As in the paper, all attributes share one threshold."""
         values = max((len(model.shift) for model in self.discriminators.values()), default=2)
         return threshold_among(values, settings.threshold)
 
 
 def load_discriminators(folder: Path) -> dict[str, Discriminator]:
+    """Loads the discriminator of each attribute."""
     return {name: Discriminator.load(folder / name) for name in read_json(folder / "attributes.json")["attributes"]}
 
 
@@ -43,6 +44,6 @@ def classify(
     texts: list[str],
     attribute: str,
 ) -> Floats:
-    """[texts, values], as probabilities."""
+    """Returns the probability of each of the attribute's values, [texts, values]."""
     sentences = Sentences.of([vocabulary.encode(tokeniser(text)) for text in texts])
     return np.exp(discriminators[attribute].log_probs_of(sentences))

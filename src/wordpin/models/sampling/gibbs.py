@@ -23,12 +23,16 @@ from wordpin.models.sampling.sweep import LabelScorer, LanguageScorer, Proposer
 
 
 class Options(NamedTuple):
+    """The candidate words for one position of every chain, with their sampling weights and scores."""
+
     words: Tensor  # [chains, options]
     log_weights: Tensor  # [chains, options]
     scores: Tensor  # [chains, options, 1 + attributes]: log p(sentence), then log p(label | sentence) for each
 
 
 class Chains:
+    """A batch of Gibbs chains. Call `start`, then `update` for each place, and `begin_sweep` before each new sweep."""
+
     def __init__(self, components: GibbsModels, settings: SamplingSettings, *, exact: bool) -> None:
         self._settings, self._exact, self._device = settings, exact, components.lm.device
         self._proposer, self._language = Proposer(components.candidates), LanguageScorer(components.lm)
@@ -37,12 +41,12 @@ class Chains:
 
     @property
     def model_calls(self) -> int:
-        of_labels = [gru for scorer in self._labels.values() for gru in scorer.grus]
-        return sum(gru.calls for gru in (*self._proposer.grus, *self._language.grus, *of_labels))
+        label_grus = [gru for scorer in self._labels.values() for gru in scorer.grus]
+        return sum(gru.calls for gru in (*self._proposer.grus, *self._language.grus, *label_grus))
 
     def start(self, seeds: Ints, labels: Labels, permitted: NDArray[np.bool_] | None = None) -> None:
-        """Only `permitted` words are proposed, if that is given."""
-        self._shut = None if permitted is None else to_device(~permitted, self._device)
+        """Starts a chain from each row of `seeds`, [chains, length]. `permitted` is a mask over the vocabulary."""
+        self._forbidden = None if permitted is None else to_device(~permitted, self._device)
         self.tokens = to_device(seeds, self._device).clone()
         self._chains = torch.arange(len(seeds), device=self._device)
         for attribute, values in labels.items():
@@ -73,15 +77,18 @@ class Chains:
         self.settle(place)
 
     def proposal(self, place: int) -> Tensor:
+        """Returns log q, the proposal distribution for the word at `place`, [chains, vocabulary]."""
         log_q = self._proposer.log_probs(place)
-        return log_q if self._shut is None else log_q.masked_fill_(self._shut, -torch.inf)
+        return log_q if self._forbidden is None else log_q.masked_fill_(self._forbidden, -torch.inf)
 
     def settle(self, place: int) -> None:
+        """Moves the cached GRU states past the word at `place`."""
         self._proposer.settle(self.tokens[:, place])
         for scorer in self._scorers:
             scorer.settle(self.tokens[:, place])
 
     def weigh(self, place: int, words: Tensor, log_q: Tensor) -> Options:
+        """Scores the sentences that result from putting each of `words`, [chains, options], at `place`."""
         by_generator = self._settings.scoring == "eq16"
         scores = self.scores[:, None].repeat(1, words.shape[1], 1)
         chains, options = self._to_score(place, words)
@@ -100,7 +107,7 @@ class Chains:
         return Options(words, log_weights, scores)
 
     def _to_score(self, place: int, words: Tensor) -> tuple[Tensor, ...]:
-        """The chain and the option of each sentence that is scored. The current one's scores are known."""
+        """Returns the (chain, option) indices to score. A CPU skips the current word, whose scores are known."""
         if prunes(words):
             return (words != self.tokens[:, place, None]).nonzero(as_tuple=True)
         every = torch.arange(words.numel(), device=words.device)

@@ -1,4 +1,4 @@
-"""Settings of the samplers. The defaults are the Gibbs paper's."""
+"""Settings of the samplers. Those of `SamplingSettings` default to the Gibbs paper's."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -9,7 +9,10 @@ USUAL_THRESHOLD, ABOVE_CHANCE = 0.6, 1.5
 
 
 def threshold_among(values: int, setting: float | None) -> float:
-    """What a label's probability must exceed. One sentence seldom shows which of five stars it is with 0.6."""
+    """Returns the probability that a label must exceed.
+
+    Without a setting, it is lower for more values: one sentence seldom shows which of five stars it has with 0.6.
+    """
     return min(USUAL_THRESHOLD, round(ABOVE_CHANCE / values, 2)) if setting is None else setting
 
 
@@ -36,12 +39,12 @@ class SamplingSettings(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class WritingSettings(Settings):
-    """How the served generator writes. They are stored in its bundle."""
+    """Settings of the served generator's search. They are stored in its bundle."""
 
-    shortest: int = bounded(6, ge=1, le=200)  # where a request names no length
+    shortest: int = bounded(6, ge=1, le=200)  # tokens, if a request gives no length
     longest: int = bounded(13, ge=1, le=200)
-    drafts: int = bounded(96, ge=1, le=4096)  # in a round
-    kept: int = bounded(5, ge=1)  # of a round's drafts
+    drafts: int = bounded(96, ge=1, le=4096)  # sentences drafted in each round
+    kept: int = bounded(5, ge=1)  # drafts kept from each round
     temperature: float = bounded(0.7, gt=0)
     rare_temperature: float = bounded(0.5, gt=0)
     min_p: float = bounded(0.05, ge=0, lt=1)

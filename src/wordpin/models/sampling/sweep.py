@@ -1,8 +1,8 @@
 """Scores one-word changes to many sentences of one length, as a sweep moves through them from left to right.
 
-What lies left of the current word is settled for this sweep, and what lies right of it is unchanged since the
-sweep began. So each GRU's state up to the word is cached, and only the rest of its way is run again.
-Places count from 0 here.
+The words left of the current one are final for this sweep, and those right of it have not changed since the sweep
+began. So each GRU's state up to the current word is cached, and only the remaining steps are run again. A scorer's
+`begin` starts a sweep, and its `settle` moves past one word. Places count from 0.
 """
 
 import torch
@@ -17,7 +17,7 @@ from wordpin.models.reading import TextNetwork
 
 
 class WordGRU:
-    """A GRU with every word's input gates worked out beforehand. It counts its steps."""
+    """Steps a GRU by token ids, with every word's input gates precomputed. `calls` counts the tokens read."""
 
     def __init__(self, model: TextNetwork, gru: GRU) -> None:
         self._gru = gru
@@ -25,6 +25,7 @@ class WordGRU:
         self.calls = 0
 
     def start(self, rows: int, marker: int | None = None) -> Tensor:
+        """Returns the zero state, or the state after reading `marker`, [rows, hidden]."""
         state = self._gates.new_zeros(rows, self._gru.hidden_size)
         return state if marker is None else self.step(torch.full((rows,), marker, device=state.device), state)
 
@@ -33,7 +34,7 @@ class WordGRU:
         return self._gru.step(F.embedding(words, self._gates), state)
 
     def run(self, words: Tensor, state: Tensor) -> list[Tensor]:
-        """[rows, steps] -> the given state, then the one after each step."""
+        """Reads `words`, [rows, steps]. Returns the given state, followed by the state after each step."""
         states = [state]
         for column in words.unbind(1):
             states.append(self.step(column, states[-1]))
@@ -41,6 +42,8 @@ class WordGRU:
 
 
 class Proposer:
+    """Proposes words for the current place, by the candidate generator."""
+
     def __init__(self, model: CandidateGenerator) -> None:
         self._output = model.output
         self.grus = self._forward, self._backward = (
@@ -53,7 +56,7 @@ class Proposer:
         self._after = self._backward.run(tokens[:, 1:].flip(1), self._backward.start(len(tokens), EOS))[::-1]
 
     def log_probs(self, place: int) -> Tensor:
-        """[chains, vocabulary], with no chance for <unk> or a marker."""
+        """Returns each word's log-probability, [chains, vocabulary]. <unk>, <sos> and <eos> get minus infinity."""
         log_probs = self._output.log_probs(torch.cat([self._before, self._after[place]], dim=1))
         log_probs[:, : len(RESERVED)] = -torch.inf
         return log_probs
@@ -63,7 +66,7 @@ class Proposer:
 
 
 class LanguageScorer:
-    """log p(sentence), its end included."""
+    """Computes log p(sentence), including its <eos>."""
 
     def __init__(self, model: LanguageModel) -> None:
         self._output = model.output
@@ -75,7 +78,7 @@ class LanguageScorer:
         self._settled = self._state.new_zeros(len(tokens))
 
     def score(self, place: int, chains: Tensor, sentences: Tensor) -> Tensor:
-        """Each of `sentences` is its chain's sentence with another word at `place`."""
+        """Scores `sentences`, [n, length]. Row i may differ from chain `chains[i]` only at `place`."""
         rest = sentences[:, place:]
         states = torch.cat(self._gru.run(rest, self._state[chains]))
         targets = F.pad(rest, (0, 1), value=EOS).T.flatten()
@@ -87,7 +90,7 @@ class LanguageScorer:
 
 
 class LabelScorer:
-    """log p(the value that a chain was asked for | sentence)."""
+    """Computes log p(label | sentence) for the label that each chain was asked for."""
 
     def __init__(self, model: Discriminator) -> None:
         self._model = model

@@ -1,1 +1,1 @@
-"""One training loop, and what each model is trained to do."""
+"""The training loop that all models share, with its optimiser, checkpoints and objectives."""

@@ -1,4 +1,7 @@
-"""Holds the state for torch's `adamw` function. The class `AdamW` imports torch's compiler: a second for each stage."""
+"""The optimiser: AdamW, and optionally Muon for the GRUs' matrices.
+
+It calls torch's `adamw` function, because the class `AdamW` imports torch's compiler, which costs each stage a second.
+"""
 
 import torch
 from torch import Tensor, nn
@@ -11,9 +14,9 @@ class Adam:
     def __init__(
         self, model: nn.Module, weight_decay: float, embedding_rate_factor: float = 1, muon: torch.dtype | None = None
     ) -> None:
-        """With `muon`, the GRUs' matrices take Muon's steps, worked out in that type."""
+        """Creates the state. If `muon` is a dtype, the GRUs' matrices take Muon steps that are computed in it."""
         self.parameters = {name: value for name, value in model.named_parameters() if value.requires_grad}
-        self._groups: dict[tuple[float, float], list[str]] = {}  # by their factor on the rate, and their decay
+        self._groups: dict[tuple[float, float], list[str]] = {}  # parameter names, by (rate factor, weight decay)
         self.state: dict[str, Tensor] = {}
         self._muon, self._decay = muon, weight_decay
         self._by_muon = [name for name in self.parameters if muon and ".cell.weight_" in name]
@@ -28,7 +31,7 @@ class Adam:
 
     @torch.no_grad()
     def step(self, learning_rate: float) -> None:
-        """Uses up the gradients. Only matrices decay."""
+        """Updates the parameters and clears their gradients. Weight decay applies only to matrices."""
         for name in self._by_muon:
             if self._muon and (value := self.parameters[name]).grad is not None:
                 muon_step(value, value.grad, self.state[f"mean.{name}"], learning_rate, self._decay, self._muon)

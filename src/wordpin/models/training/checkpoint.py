@@ -1,4 +1,4 @@
-"""All that training has reached, in one file, so that a stopped run carries on to the very same weights."""
+"""Saves the whole state of training in one file, so that an interrupted run resumes to exactly the same weights."""
 
 import json
 import time
@@ -20,6 +20,8 @@ from wordpin.storage import write_bytes
 
 @dataclass(frozen=True)
 class DevCheck:
+    """The losses at one evaluation on the dev split."""
+
     step: int
     epoch: float
     train_loss: float
@@ -40,6 +42,8 @@ class History:
 
 @dataclass
 class Progress:
+    """The state of a training run, which is what a checkpoint stores."""
+
     model: nn.Module
     optimiser: Adam
     totals: Tensor  # the loss and the number of predictions since the last check
@@ -49,7 +53,10 @@ class Progress:
 
 
 class Checkpoint:
-    """Its file's name must be a hash of the settings, data and code, so only an equal run ever reads it."""
+    """Saves and restores a run's progress.
+
+    The file's name must be a hash of the settings, data and code, so that only an identical run ever reads it.
+    """
 
     def __init__(self, path: Path, seconds: float, on_save: Callable[[Path], None] = lambda path: None) -> None:
         self._path, self._seconds, self._on_save, self._last = path, seconds, on_save, time.monotonic()
@@ -71,14 +78,15 @@ class Checkpoint:
         self._last = time.monotonic()
 
     def restore(self, progress: Progress) -> None:
+        """Loads the checkpoint into `progress`. It does nothing if there is no readable checkpoint."""
         groups: dict[str, dict[str, Tensor]] = {}
-        # Hosts save at different steps, and must all carry on from one.
+        # Hosts save at different steps, so all of them resume from rank 0's checkpoint.
         content = agreed_bytes(self._path.read_bytes() if self._path.exists() else b"", progress.totals.device)
         try:
             for name, tensor in load(content).items():
                 group, _, key = name.partition("/")
                 groups.setdefault(group, {})[key] = tensor.clone()
-        except SafetensorError:  # there is none, or a power cut has left a renamed file empty
+        except SafetensorError:  # there is no checkpoint, or a power cut has left it empty
             return
         loop, random = groups.pop("loop"), groups.pop("random")
         progress.model.load_state_dict(groups.pop("model"))

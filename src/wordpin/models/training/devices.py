@@ -1,4 +1,4 @@
-"""Choosing a device, and the precision used on it."""
+"""Chooses the device to run on, and the floating-point precision to use on it."""
 
 import ctypes
 import os
@@ -18,12 +18,13 @@ M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3  # from malloc.h
 
 
 def device_named(name: Device) -> torch.device:
+    """Returns the device that a setting names. Raises `UserError` if it is unknown or not available."""
     if name not in ("auto", "cpu", "cuda", "mps"):
         raise UserError(f"The device must be auto, cpu, cuda or mps, not {name!r}.")
-    if name == "cpu":  # without waking a card
+    if name == "cpu":  # return before anything initialises CUDA
         return torch.device(name)
     available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
-    # MPS has never been run, so it has to be asked for.
+    # MPS is untested, so "auto" never chooses it.
     chosen = name if name != "auto" else "cuda" if available["cuda"] else "cpu"
     if not available[chosen]:
         raise UserError(f"The device is set to {name}, but torch finds no such device here. Use auto or cpu.")
@@ -31,12 +32,12 @@ def device_named(name: Device) -> torch.device:
 
 
 def choose_device(name: Device) -> torch.device:
-    """For training. It changes settings of the whole process."""
+    """Returns the device for training, and sets up the whole process for deterministic, fast steps on it."""
     device = device_named(name)
     if device.type == "cuda":
         os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")  # makes cuBLAS deterministic
         torch.use_deterministic_algorithms(True, warn_only=True)
-        # With `warn_only`, attention's fused kernels keep their backward pass that is not deterministic.
+        # Under `warn_only`, the fused attention kernels would still use their nondeterministic backward pass.
         torch.backends.cuda.enable_flash_sdp(False)
         torch.backends.cuda.enable_mem_efficient_sdp(False)
         torch.backends.cuda.enable_cudnn_sdp(False)
@@ -46,7 +47,7 @@ def choose_device(name: Device) -> torch.device:
 
 
 def keep_freed_memory() -> None:
-    """glibc hands each large tensor back to the kernel when it is freed, and the next step faults it in again."""
+    """Stops glibc from returning freed tensors to the kernel, after which each step would page-fault them in again."""
     if platform.libc_ver()[0] == "glibc":
         for option, size in ((M_MMAP_THRESHOLD, 2**30), (M_TRIM_THRESHOLD, 2**30)):
             ctypes.CDLL(None).mallopt(option, size)
@@ -58,20 +59,24 @@ def keep_on(device: torch.device, sentences: Sentences) -> Sentences:
 
 
 def product_type(device: torch.device, on_cpu: bool = False) -> torch.dtype:
-    """bfloat16 where the hardware has it: unlike float16 it needs no loss scaling."""
+    """Returns the dtype for matrix products: bfloat16 where the hardware supports it, and otherwise float32.
+
+    A CPU uses bfloat16 only if `on_cpu` is set. Unlike float16, bfloat16 needs no loss scaling.
+    """
     if device.type == "cuda":
-        has_it = torch.cuda.is_bf16_supported(including_emulation=False)
+        is_supported = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        has_it = on_cpu and device.type == "cpu" and is_bfloat16_faster(torch.cpu.get_capabilities())
-    return torch.bfloat16 if has_it else torch.float32
+        is_supported = on_cpu and device.type == "cpu" and is_bfloat16_faster(torch.cpu.get_capabilities())
+    return torch.bfloat16 if is_supported else torch.float32
 
 
 def is_bfloat16_faster(processor: Mapping[str, Any]) -> bool:
-    """Intel's AVX-512 instructions for it are slower than float32's. Its matrix unit, AMX, is faster."""
+    """Returns whether this CPU multiplies faster in bfloat16. Intel's need AMX: their AVX-512 is faster in float32."""
     is_intel = "Intel" in processor.get("cpu_name", "")
     return bool(processor.get("amx_bf16" if is_intel else "avx512_bf16"))
 
 
 def mixed_precision(device: torch.device, on_cpu: bool = False) -> AbstractContextManager[object]:
+    """Returns a context that autocasts to `product_type`."""
     dtype = product_type(device, on_cpu)
     return nullcontext() if dtype == torch.float32 else torch.autocast(device.type, dtype=dtype)

@@ -1,7 +1,7 @@
-"""A discriminator is trained on what is labelled, the document, and calibrated on what it will judge, sentences.
+"""Trains a discriminator on labelled documents, and calibrates it on single sentences, which it will judge.
 
-A document's logits are the sum of its sentences' over the root of their number. So a sentence that says nothing
-need not take its document's label, and a labelled sentence is just a document of one.
+A document's logits are the sum of its sentences' logits, divided by the square root of their number. So a neutral
+sentence need not take its document's label. A labelled sentence is a document of one sentence.
 """
 
 from dataclasses import replace
@@ -18,11 +18,14 @@ from wordpin.models.discriminator import Discriminator
 from wordpin.models.packing import to_device
 from wordpin.models.scoring import outputs_of
 
-EVIDENT = 1.4  # times chance, which for two values is a probability of 0.7
+EVIDENT = 1.4  # a label is evident at this multiple of chance, which is 0.7 for two values
 
 
 class LabelledDocuments:
-    """The sentences that have a label for one attribute. A split stores a document's sentences together."""
+    """Groups the sentences that have a label for one attribute into documents.
+
+    It relies on a split storing each document's sentences next to each other.
+    """
 
     def __init__(self, sentences: Sentences, attribute: str, limit: int | None = None) -> None:
         self._split, self._rows = sentences, np.flatnonzero(sentences.labels[attribute] != NO_LABEL)[:limit]
@@ -40,16 +43,17 @@ class LabelledDocuments:
         return self._split.take(self._rows)
 
     def sentences_of(self, documents: Ints) -> Sentences:
-        """Training takes these, and so never copies the split."""
+        """Returns the sentences of these documents, without copying the whole split."""
         return self._split.take(self._rows[ranges(self.starts[documents], self.sizes[documents])])
 
     def logits(self, model: Discriminator) -> tuple[Tensor, Tensor]:
-        """Of every sentence and of every document, on the CPU."""
+        """Returns the logits of every sentence and those of every document, on the CPU."""
         logits = torch.from_numpy(outputs_of(model, self.sentences))
         return logits, document_logits(logits, self.sizes)
 
 
 def document_logits(sentence_logits: Tensor, sizes: Ints) -> Tensor:
+    """Pools runs of `sizes` sentences: [sentences, values] -> [documents, values]."""
     owners = to_device(np.repeat(np.arange(len(sizes)), sizes), sentence_logits.device)
     sums = sentence_logits.new_zeros(len(sizes), sentence_logits.shape[1]).index_add(0, owners, sentence_logits)
     return sums * to_device(sizes, sums.device)[:, None].rsqrt()
@@ -67,7 +71,10 @@ class DiscriminatorObjective:
         return F.cross_entropy(logits, to_device(self._train.labels[rows], logits.device), reduction="sum"), len(rows)
 
     def dev_loss(self) -> float:
-        """At the best temperature: calibration will undo mere overconfidence, so that must not stop training."""
+        """Returns the cross-entropy at the best temperature.
+
+        Calibration will undo overconfidence, so overconfidence alone must not stop training early.
+        """
         logits, labels = self._dev.logits(self.model)[1], torch.from_numpy(self._dev.labels)
         return min(F.cross_entropy(logits * scale, labels).item() for scale in np.geomspace(0.1, 2, 30))
 
@@ -78,24 +85,27 @@ class DiscriminatorObjective:
 
 
 def evident_labels(sentences: Sentences, discriminators: dict[str, Discriminator]) -> Sentences:
-    """Labels as far as each sentence shows them by itself.
+    """Relabels the sentences, so that each has only the labels that are evident from its own words.
 
-    Most sentences of a positive review are neutral, and would teach that a label hardly matters. So a sentence
-    keeps its label only if the discriminator sees it there, and one without a label takes what that sees.
+    Most sentences of a positive review are neutral, and would teach a model that a label hardly matters. So a sentence
+    keeps its label only if the discriminator confidently agrees. An unlabelled one gets any confident prediction.
     """
     labels = {}
     for attribute, model in discriminators.items():
         log_probs, given = model.log_probs_of(sentences), sentences.labels[attribute]
-        seen = log_probs.argmax(1)
-        is_evident = (np.exp(log_probs.max(1)) > EVIDENT / log_probs.shape[1]) & ((given == seen) | (given == NO_LABEL))
-        labels[attribute] = np.where(is_evident, seen, NO_LABEL)
+        predicted = log_probs.argmax(1)
+        is_evident = (np.exp(log_probs.max(1)) > EVIDENT / log_probs.shape[1]) & (
+            (given == predicted) | (given == NO_LABEL)
+        )
+        labels[attribute] = np.where(is_evident, predicted, NO_LABEL)
     return replace(sentences, labels=labels)
 
 
 def fit_calibration(logits: Tensor, labels: Ints) -> tuple[Tensor, Tensor]:
-    """Platt scaling, with every value weighted alike so that one threshold is fair to rare values too.
+    """Fits Platt scaling, and returns the scale and the shift of the logits.
 
-    Targets stop one example short of certainty, as Platt's do, which keeps the scale finite on separable data.
+    Every class has the same total weight, so that one threshold is fair to rare classes too. The targets are smoothed
+    as Platt's are, which keeps the scale finite on separable data.
     """
     values = logits.shape[1]
     counts = torch.from_numpy(np.bincount(labels, minlength=values)[labels])[:, None]

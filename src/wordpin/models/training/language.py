@@ -1,4 +1,4 @@
-"""The language models learn from every sentence, labelled or not."""
+"""The training objective of the language models, which learn from every sentence, labelled or not."""
 
 from dataclasses import dataclass
 

@@ -1,6 +1,6 @@
-"""The one training loop. What is learned is up to an `Objective`.
+"""The training loop that all models share. An `Objective` supplies the model and its loss.
 
-Losses are summed on the device, and fetched at each check on dev.
+Losses are summed on the device, and are read back only at each evaluation on the dev split.
 """
 
 import itertools
@@ -28,7 +28,7 @@ def fit(
     on_check: Callable[[DevCheck], None] = lambda check: None,
     checkpoint: Checkpoint | None = None,
 ) -> History:
-    """Trains until the epochs or the patience run out, and leaves the model at its best check."""
+    """Trains until the epochs or the patience run out, and leaves the model with the weights of its best dev loss."""
     model, stepper = objective.model, Stepper(objective, settings)
     torch.manual_seed(settings.seed)
     progress = Progress(model, stepper.optimiser, torch.zeros(2, device=stepper.device))
@@ -60,7 +60,7 @@ def fit(
 
 
 def batches(examples: int, settings: TrainingSettings) -> Iterator[tuple[int, Ints]]:
-    """Each step's epoch and rows."""
+    """Yields the epoch and the shuffled row indices of each step."""
     for epoch in range(settings.epochs):
         order = np.arange(examples, dtype=np.uint32)
         np.random.default_rng([settings.seed, epoch]).shuffle(order)
@@ -69,7 +69,7 @@ def batches(examples: int, settings: TrainingSettings) -> Iterator[tuple[int, In
 
 
 def rows_seen(examples: int, settings: TrainingSettings, history: History) -> Ints:
-    """By the weights that are kept, which are those of the best check."""
+    """Returns the rows that the kept weights were trained on, which are those before the best dev check."""
     return np.unique(
         np.concatenate([rows for _, rows in itertools.islice(batches(examples, settings), history.best.step)])
     )
@@ -77,11 +77,13 @@ def rows_seen(examples: int, settings: TrainingSettings, history: History) -> In
 
 @torch.no_grad()
 def _check(objective: Objective, progress: Progress, epoch: float, name: str) -> DevCheck:
+    """Evaluates on dev, records the result, and keeps the weights if they are the best so far."""
     model, (loss, predictions) = objective.model, progress.totals.tolist()
     model.eval()
     check = DevCheck(progress.step, epoch, loss / predictions, agreed(objective.dev_loss(), model.device))
     model.train()
-    if not math.isfinite(check.train_loss) or not check.dev_loss < math.log(sys.float_info.max):  # as a perplexity
+    # The perplexity, exp(dev_loss), must be finite too.
+    if not math.isfinite(check.train_loss) or not check.dev_loss < math.log(sys.float_info.max):
         raise UserError(f"Training of {name} diverged at step {check.step}. Lower its learning_rate.")
     progress.history.checks.append(check)
     progress.history.predictions += round(predictions)

@@ -1,6 +1,6 @@
-"""Muon (Jordan and others, 2024): momentum, made orthogonal. It gets more from a large batch than Adam does.
+"""The Muon optimiser (Jordan and others, 2024), which orthogonalises the momentum. It suits large batches.
 
-torch's own works in bfloat16 on every processor, and on those without it that costs more than the rest of a step.
+torch's own version always computes in bfloat16. On a CPU without it, that costs more than the rest of a training step.
 """
 
 import math
@@ -10,10 +10,11 @@ from torch import Tensor
 
 MOMENTUM = 0.95
 NEWTON_SCHULZ, ITERATIONS = (3.4445, -4.7750, 2.0315), 5
-ADAM_RMS = 0.2  # of a typical step of Adam, so that one learning rate suits both
+ADAM_RMS = 0.2  # the size of a typical Adam update, so that one learning rate suits both optimisers
 
 
 def muon_step(matrix: Tensor, gradient: Tensor, mean: Tensor, rate: float, decay: float, dtype: torch.dtype) -> None:
+    """Updates `matrix` and its momentum, `mean`, in place."""
     mean.lerp_(gradient, 1 - MOMENTUM)
     step = gradient.lerp(mean, MOMENTUM).to(dtype)
     step = _orthogonal(step.T).T if len(step) > step.shape[1] else _orthogonal(step)
@@ -21,7 +22,7 @@ def muon_step(matrix: Tensor, gradient: Tensor, mean: Tensor, rate: float, decay
 
 
 def _orthogonal(wide: Tensor) -> Tensor:
-    """With the same singular vectors, and singular values near 1."""
+    """Brings a wide matrix's singular values near 1 by Newton-Schulz iteration, and keeps its singular vectors."""
     linear, cubic, quintic = NEWTON_SCHULZ
     wide = wide / wide.norm().clamp(min=1e-7)
     for _ in range(ITERATIONS):

@@ -1,4 +1,4 @@
-"""Drawing the desired word of each sentence. Its position, counted from 1, is called the pivot."""
+"""Draws each sentence's *desired word*, from which a model writes outwards. Its position, from 1, is the *pivot*."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,11 +10,12 @@ ROWS_AT_ONCE = 50_000  # so that memory does not grow with the corpus
 
 
 def training_pivots(sentences: Sentences, seed: int, epoch: int) -> Ints:
+    """Draws a new pivot for each sentence in each epoch, uniformly among the words that are not <unk>."""
     return _draw(sentences, np.random.default_rng([1, seed, epoch]))
 
 
 def fixed_pivots(sentences: Sentences) -> Ints:
-    """The same for every variant and seed, so that their scores can be compared sentence by sentence."""
+    """Draws the same pivots for every variant and seed, so that their scores can be compared sentence by sentence."""
     return _draw(sentences, np.random.default_rng(2))
 
 
@@ -23,7 +24,7 @@ def pivot_words(sentences: Sentences, pivots: Ints) -> Ints:
 
 
 def pivot_chances(sentences: Sentences) -> NDArray[np.float64]:
-    """For each token, the probability that it is drawn as its sentence's desired word."""
+    """Returns, for each token, the probability that it is drawn as its sentence's desired word."""
     known = sentences.tokens != UNK
     return known / np.add.reduceat(known, sentences.starts)[sentences.owners]
 

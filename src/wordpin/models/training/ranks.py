@@ -1,4 +1,7 @@
-"""Training on several processes. Each takes a share of every batch, and the result is that of one process."""
+"""Data-parallel training under torchrun. Each process, or *rank*, takes a part of every batch.
+
+The ranks together compute the gradient that a single process would.
+"""
 
 import os
 import socket
@@ -22,7 +25,7 @@ def rank() -> int:
 
 
 def leads_host() -> bool:
-    """One rank on each host writes the files, so every host ends with the results."""
+    """Returns whether this is its host's first rank. That rank writes the files, so every host gets the results."""
     return not int(os.environ["LOCAL_RANK"]) if distributed.is_initialized() else True
 
 
@@ -31,11 +34,12 @@ def rank_count() -> int:
 
 
 def is_launched() -> bool:
+    """Returns whether torchrun started this process."""
     return "TORCHELASTIC_RUN_ID" in os.environ
 
 
 def per_host(processes: int, device: torch.device) -> int:
-    """torchrun reads its options from PET_ variables. PET_NNODES spreads the processes over several hosts."""
+    """Returns how many of the processes run on this host. torchrun's variable PET_NNODES gives the number of hosts."""
     hosts = os.environ.get(HOSTS, "1")
     if not hosts.isdecimal() or not int(hosts) or processes % int(hosts):
         raise UserError(f"{HOSTS} is {hosts!r}. It must be a number that divides training.processes, {processes}.")
@@ -46,7 +50,7 @@ def per_host(processes: int, device: torch.device) -> int:
 
 
 def launch(processes: int, command: list[str]) -> int:
-    """Runs a Python script in so many processes on this host, under torchrun. Returns its exit status."""
+    """Runs a Python script in `processes` processes on this host, under torchrun. Returns its exit status."""
     loopback = next(name for _, name in socket.if_nameindex() if name.startswith("lo"))
     with tempfile.TemporaryDirectory() as folder:
         options = [f"--nproc-per-node={processes}"]
@@ -63,7 +67,7 @@ def launch(processes: int, command: list[str]) -> int:
 
 def join(device: torch.device) -> torch.device:
     """Joins the other ranks that torchrun started, and returns this one's device."""
-    threading.Thread(target=_end_with, args=[os.getppid()], daemon=True).start()
+    threading.Thread(target=_exit_with_parent, args=[os.getppid()], daemon=True).start()
     if device.type == "cuda":
         device = torch.device("cuda", int(os.environ["LOCAL_RANK"]))
         torch.cuda.set_device(device)
@@ -76,7 +80,7 @@ def join(device: torch.device) -> torch.device:
     return device
 
 
-def _end_with(parent: int) -> None:
+def _exit_with_parent(parent: int) -> None:
     """Exits when the parent dies. Otherwise a rank would outlive a killed run, and write the next run's files."""
     while os.getppid() == parent:
         time.sleep(0.5)
@@ -84,7 +88,7 @@ def _end_with(parent: int) -> None:
 
 
 def agreed_bytes(content: bytes, device: torch.device) -> bytes:
-    """The first rank's."""
+    """Returns rank 0's `content` on every rank."""
     size = round(agreed(len(content), device))
     if rank_count() == 1 or not size:
         return content[:size]
@@ -94,7 +98,7 @@ def agreed_bytes(content: bytes, device: torch.device) -> bytes:
 
 
 def agreed(value: float, device: torch.device) -> float:
-    """The first rank's value, so that rounding cannot make one rank stop before another."""
+    """Returns rank 0's `value` on every rank, so that rounding cannot make one rank stop before another."""
     if rank_count() == 1:
         return value
     shared = torch.tensor(value, dtype=torch.float64, device=device)

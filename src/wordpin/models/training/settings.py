@@ -16,8 +16,8 @@ class TrainingSettings(Settings):
     batch_size: int = bounded(128, ge=1)
     learning_rate: float = bounded(0.01, gt=0)
     embedding_rate_factor: float = bounded(1.0, gt=0)
-    optimiser: Literal["adam", "muon"] = "adam"  # Muon is for the GRUs' matrices, and Adam keeps the rest
-    bfloat16: bool = False  # on a processor that has it. CUDA uses it anyway
+    optimiser: Literal["adam", "muon"] = "adam"  # Muon updates only the GRUs' matrices, and Adam the rest
+    bfloat16: bool = False  # whether to use it on a CPU that supports it; CUDA always does
     schedule: Literal["constant", "decay"] = "decay"
     weight_decay: float = bounded(0.0, ge=0)
     clip_norm: float = bounded(5.0, gt=0)

@@ -19,6 +19,7 @@ Model = TypeVar("Model", bound=Network)
 
 
 def load_vectors(path: Path) -> Tensor | None:
+    """Returns the pretrained word vectors, [vocabulary, size], or None if the file does not exist."""
     return load_file(path)["vectors"] if path.exists() else None
 
 
@@ -31,6 +32,7 @@ def new_model(
     vectors: Tensor | None = None,
     **shape: Any,
 ) -> Model:
+    """Builds a seeded model. Its output layer starts as the unigram model, and its embeddings as any `vectors`."""
     if vectors is not None:
         size = vectors.shape[1]
         if settings.embedding_size not in (None, size):

@@ -1,4 +1,4 @@
-"""One step of Adam, with clipping and a learning-rate schedule. It reads nothing back from the device."""
+"""Takes one optimiser step, with gradient clipping and a learning-rate schedule. It never waits for a GPU."""
 
 from typing import Any, Protocol
 
@@ -14,29 +14,31 @@ from wordpin.models.training.devices import mixed_precision, product_type
 from wordpin.models.training.ranks import rank, rank_count
 from wordpin.models.training.settings import TrainingSettings
 
-WARM_UP = 0.03  # of all steps, under the schedule "decay"
+WARM_UP = 0.03  # the fraction of all steps in which the learning rate rises, under the schedule "decay"
 
 
 class Objective(Protocol):
+    """A model with its data and its loss. This is all that the training loop knows about what it trains."""
+
     @property
     def model(self) -> Network | Any:
-        """A module with a `device`, `settings` and `save`."""
+        """Returns the module to train, which must have `device`, `settings` and `save`."""
 
     def __len__(self) -> int:
-        """The number of training examples."""
+        """Returns the number of training examples."""
 
     def loss(self, rows: Ints, epoch: int, progress: float) -> tuple[Tensor, int]:
-        """The summed loss of these examples, and the number of predictions in it. Progress runs from 0 to 1.
+        """Returns the summed loss of these examples, and the number of predictions in it. Progress runs from 0 to 1.
 
         An example's loss must not depend on the others in its batch, or on earlier calls.
         """
 
     def dev_loss(self) -> float:
-        """The mean loss of a prediction on dev."""
+        """Returns the mean loss of a prediction on the dev split."""
 
 
 class _Loss(nn.Module):
-    """DistributedDataParallel wraps a module's forward pass."""
+    """Presents an objective's loss as a module's forward pass, which DistributedDataParallel needs."""
 
     def __init__(self, objective: Objective) -> None:
         super().__init__()
@@ -56,9 +58,10 @@ class Stepper:
             self._loss = DistributedDataParallel(self._loss, forward_sync_buffers=False, find_unused_parameters=True)
 
     def step(self, rows: Ints, epoch: int, progress: float) -> Tensor:
-        """The summed loss and the number of predictions, over all ranks."""
+        """Trains on one batch. Returns a tensor of its summed loss and its number of predictions, over all ranks."""
         own = rows[rank() :: rank_count()]
-        if rank_count() > 1:  # so that the ranks drop out different units, and no checkpoint needs their states
+        # Reseed, so that dropout differs between ranks and checkpoints need no random state for each.
+        if rank_count() > 1:
             torch.manual_seed(np.random.default_rng([self._settings.seed, epoch, rows[0], rank()]).integers(2**63))
         with mixed_precision(self.device, self._settings.bfloat16):
             # A rank that is left without an example must still take part.
@@ -66,7 +69,7 @@ class Stepper:
         totals = torch.stack([loss.detach().float(), loss.new_full((), predictions, dtype=torch.float32)])
         if rank_count() > 1:
             distributed.all_reduce(totals.mul_(bool(len(own))))
-            loss = loss * rank_count() * bool(len(own))  # DDP averages over ranks, and they differ in tokens
+            loss = loss * rank_count() * bool(len(own))  # undo DDP's mean over ranks, whose token counts differ
         (loss / totals[1]).backward()
         clip(list(self.optimiser.parameters.values()), self._settings.clip_norm)
         self.optimiser.step(self._settings.learning_rate * rate_factor(self._settings.schedule, progress))
@@ -74,13 +77,17 @@ class Stepper:
 
 
 def clip(parameters: list[nn.Parameter], limit: float) -> None:
-    """On a CPU, dot products find the norm far sooner than torch does, and most steps need no scaling."""
+    """Clips the gradients' total norm to `limit`.
+
+    On a CPU it first checks the norm by dot products, which is much faster than torch. Most steps need no clipping.
+    """
     gradients = [parameter.grad.flatten() for parameter in parameters if parameter.grad is not None]
     if not (gradients[0].is_cpu and sum(gradient @ gradient for gradient in gradients) < limit**2):
         nn.utils.clip_grad_norm_(parameters, limit)
 
 
 def rate_factor(schedule: str, progress: float) -> float:
+    """Returns the factor on the learning rate: a constant 1, or a linear warm-up and then a linear decay to 0."""
     if schedule == "constant":
         return 1.0
     return min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
