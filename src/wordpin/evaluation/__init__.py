@@ -1,1 +1,1 @@
-"""Measures of sentences, and their confidence intervals."""
+"""Measures generated sentences, with confidence intervals, and decides whether a new model is promoted."""

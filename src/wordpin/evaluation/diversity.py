@@ -1,4 +1,4 @@
-"""How much a set of sentences repeats itself, or its training text."""
+"""Measures how much a set of sentences repeats itself, and how much it copies from the training text."""
 
 import math
 from collections import Counter
@@ -17,12 +17,13 @@ Sentence = Sequence[Hashable]
 
 
 def distinct_share(sentences: Sequence[Sentence], size: int) -> float:
+    """Returns distinct-n: the number of distinct n-grams of this size, divided by the number of all of them."""
     ngrams = [ngram for sentence in sentences for ngram in phrases(sentence, size)]
     return len(set(ngrams)) / max(len(ngrams), 1)
 
 
 def self_bleu(sentences: Sequence[Sentence]) -> NDArray[np.float64]:
-    """Each sentence's unsmoothed BLEU-4, without a brevity penalty, against all the others as its references."""
+    """Returns each sentence's unsmoothed BLEU-4, without a brevity penalty, with all the others as its references."""
     precisions = np.zeros((len(sentences), 4))
     for size in range(1, 5):
         counts = [Counter(phrases(sentence, size)) for sentence in sentences]
@@ -39,9 +40,9 @@ def copied_span_lengths(sentences: Iterable[list[int]], index: TextIndex) -> Int
 
 
 def copied(generated: Sentences, train: Sentences) -> NDArray[np.bool_]:
-    """Whether each sentence is a training sentence."""
+    """Returns whether each generated sentence is identical to a training sentence."""
 
-    # Few training sentences agree with a generated one in length and in the sum of their tokens.
+    # Only the few training sentences that match in length and in the sum of their token ids are compared in full.
     def signatures(sentences: Sentences) -> NDArray[np.int64]:
         return np.add.reduceat(sentences.tokens, sentences.starts) * 256 + sentences.lengths
 

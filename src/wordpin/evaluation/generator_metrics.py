@@ -1,4 +1,4 @@
-"""Figures of each set of sentences, measured afresh from their tokens and text."""
+"""Computes a generator's metrics. They are measured from the sentences themselves, not taken from the writer."""
 
 from collections.abc import Callable
 from typing import Any
@@ -18,6 +18,7 @@ Samples = list[dict[str, Any]]
 
 
 def set_metrics(samples: Samples, index: TextIndex, vocabulary: Vocabulary) -> dict[str, float]:
+    """Returns one set of sentences' mean figures for constraints, copying, length, diversity and sense."""
     if not samples:
         return {"sentences": 0}
     tokens = [sample["tokens"] for sample in samples]
@@ -39,7 +40,7 @@ def set_metrics(samples: Samples, index: TextIndex, vocabulary: Vocabulary) -> d
 
 
 def quality(writer: Writer, held_out: list[str]) -> dict[str, float]:
-    """Characters of unseen text for each byte that the writer needs to encode it. A worse model needs more.
+    """Measures compression: the characters of held-out text that the writer encodes in one byte. Higher is better.
 
     It is comparable between writers and vocabularies. Ranking and a low temperature cannot raise it.
     """
@@ -54,7 +55,7 @@ def quality(writer: Writer, held_out: list[str]) -> dict[str, float]:
 
 
 def median_perplexity(samples: Samples, fluency: Callable[[list[str]], NDArray[np.float64]]) -> dict[str, float]:
-    """The interval resamples words, since a word's sentences are alike."""
+    """Returns the median perplexity. The bootstrap resamples words, since one word's sentences are correlated."""
     perplexities = np.exp(-fluency([sample["text"] for sample in samples]))
     words = np.array([sample["word"] for sample in samples])
     groups = [perplexities[words == word] for word in np.unique(words)]
@@ -63,6 +64,7 @@ def median_perplexity(samples: Samples, fluency: Callable[[list[str]], NDArray[n
 
 
 def agreement(samples: Samples, attribute: str, classify: Callable[[list[str]], list[str]]) -> dict[str, float]:
+    """Returns the share of the sentences to which `classify` gives the label that was asked for."""
     found = classify([sample["text"] for sample in samples])
     agreed = sum(sample["labels"][attribute] == label for sample, label in zip(samples, found, strict=True))
     return figures("classifier_agrees", wilson(agreed, len(samples)))

@@ -1,4 +1,4 @@
-"""metrics/<corpus>/generator.md: a run's figures for its generator, with examples."""
+"""Renders metrics/<corpus>/generator.md, which shows a generator's figures with example sentences."""
 
 from wordpin.evaluation.generator_metrics import Samples
 from wordpin.tables import Metrics, Table, page, with_interval
@@ -26,13 +26,13 @@ SHARES_NOTE = (
 
 
 def figure_tables(metrics: Metrics, reference: str) -> list[Table]:
-    """Each figure with its reference, its sample size and its meaning. `reference` names that of quality."""
+    """Returns the tables of quality and of sentence figures. `reference` names the baseline for quality."""
     own = metrics.get("writer", {})  # earlier releases measured less
     models = {"this writer": "quality", reference: "reference_quality"}
     quality = [
         [name, with_interval(own, key) or "not measured by that release", own.get("sentences", "not recorded")]
         for name, key in models.items()
-        if reference  # a writer that cannot score a text has none
+        if reference  # a writer that cannot score text has no reference
     ]
     shares = [
         [name, *(with_interval(row, key, scale=100, digits=1) for key in SHARES), row["sentences"]]

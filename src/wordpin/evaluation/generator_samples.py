@@ -1,4 +1,4 @@
-"""The served generator's sentences for a sample of words, beside real held-out sentences with those words."""
+"""Generates sentences for a sample of words, and collects real held-out sentences with the same words."""
 
 import itertools
 from collections.abc import Callable
@@ -20,7 +20,10 @@ Sample = dict[str, Any]  # word, labels, tokens, text, constraints_met, and sens
 def real_samples(
     vocabulary: Vocabulary, held_out: Sentences, settings: GeneratorEvaluation, is_fit: Callable[[str], bool]
 ) -> dict[int, list[list[int]]]:
-    """For content words drawn at random, held-out sentences that hold them. Those with <unk> are passed over."""
+    """Draws random content words, and returns held-out sentences for each word's id.
+
+    Sentences with <unk> are skipped.
+    """
     fits = (held_out.lengths >= settings.shortest) & (held_out.lengths <= settings.longest)
     pool = held_out.take(np.flatnonzero(fits & (np.minimum.reduceat(held_out.tokens, held_out.starts) != UNK)))
     rows, words = np.unique(np.stack([pool.owners, pool.tokens]), axis=1)
@@ -38,7 +41,7 @@ def real_samples(
 def sample_sets(
     service: Service, vocabulary: Vocabulary, held_out: Sentences, settings: GeneratorEvaluation
 ) -> dict[str, list[Sample]]:
-    """`real`, `generated`, and for each attribute a set in which the words take its values in turn."""
+    """Returns the sets `real`, `generated` and `generated_<attribute>`, in which the words cycle through the labels."""
 
     def request_for(word: str, labels: dict[str, str]) -> Request:
         asked = {"words": [word], "length": (settings.shortest, settings.longest), "labels": labels}

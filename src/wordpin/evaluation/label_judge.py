@@ -1,4 +1,4 @@
-"""Whether written sentences have the label that was asked for, by a classifier that had no part in the writing."""
+"""Checks that generated sentences have the requested label, by a classifier that had no part in writing them."""
 
 import numpy as np
 from sklearn.metrics import recall_score
@@ -15,7 +15,10 @@ TRAINED_ON, TESTED_ON = 50_000, 5000  # sentences
 def label_accuracy(
     samples: Samples, attribute: str, values: list[str], vocabulary: Vocabulary, train: Sentences, held_out: Sentences
 ) -> dict[str, float]:
-    """Each value counts alike. The reference is real held-out sentences, with their documents' labels."""
+    """Trains a classifier on `train`, and returns its balanced accuracy on the samples and on real held-out text.
+
+    Real sentences carry their documents' labels. The result is empty if there is nothing to train or to test on.
+    """
 
     def labelled(sentences: Sentences, count: int) -> tuple[list[list[str]], list[int]]:
         own = sentences.take(np.flatnonzero(sentences.labels[attribute] != NO_LABEL)[:count])

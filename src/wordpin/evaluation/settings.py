@@ -1,4 +1,4 @@
-"""Settings of the papers' evaluations."""
+"""Settings of the generator's evaluation, the outside judges, the promotion gate and retraining."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -22,7 +22,7 @@ class GeneratorEvaluation(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class Judges(Settings):
-    """Hugging Face models, by name or folder."""
+    """Names the Hugging Face models that judge the sentences. Each is a name on the Hub or a local folder."""
 
     language_model: str | None = None
     classifiers: dict[str, str] = field(default_factory=dict)  # by attribute
@@ -30,7 +30,7 @@ class Judges(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class Gate(Settings):
-    """What a challenger must pass. Each gain or loss is a share of the champion's figure."""
+    """The limits that a challenger must meet. Each gain or loss is a fraction of the champion's figure."""
 
     min_gain: float = bounded(0.0, ge=-1, lt=1)
     max_loss: float = bounded(0.01, ge=0)
@@ -38,11 +38,12 @@ class Gate(Settings):
     min_sentences: int = bounded(50, ge=1)
     min_word_order: float = bounded(0.5, ge=0)
     keep_labels: bool = True
-    requests: int | None = bounded(None, ge=6, le=5000)  # None suits the writers
+    requests: int | None = bounded(None, ge=6, le=5000)  # None asks fewer of slow writers
     max_met_loss: float = bounded(0.15, ge=0)
     max_fluency_loss: float = bounded(0.15, ge=0)
     max_variety_loss: float = bounded(0.15, ge=0)
-    # The champion agrees with its own sentences by construction. A good challenger loses a quarter, and chance half.
+    # The champion judges labels, and agrees with its own sentences by construction. So even a good challenger loses
+    # about a quarter, and one that ignores labels loses half.
     max_label_loss: float = bounded(0.35, ge=0)
     max_size_drift: float | None = bounded(0.2, ge=0)
     max_word_drift: float | None = bounded(0.2, ge=0)

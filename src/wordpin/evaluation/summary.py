@@ -1,4 +1,4 @@
-"""The few figures that `dvc metrics diff` and `dvc exp show` display. The full files lie beside them."""
+"""Selects the few figures that `dvc metrics diff` and `dvc exp show` display. The full metrics have their own files."""
 
 import hashlib
 from typing import Any
@@ -16,11 +16,14 @@ def generator_summary(metrics: Metrics) -> dict[str, Any]:
 
 
 def held_out_mark(texts: list[str]) -> dict[str, Any]:
-    """A diff shows only what has changed, so this key appears just when the other figures cannot be compared."""
+    """Returns a hash of the held-out text, as a metric.
+
+    A diff shows only what changed, so this key appears exactly when the other figures cannot be compared.
+    """
     digest = hashlib.sha256("\n".join(texts).encode()).hexdigest()
     return {"not_comparable_if_changed": {"held_out_text": f"text-{digest[:8]}"}}
 
 
 def summary_of(metrics: Metrics, key: str) -> dict[str, dict[str, float]]:
-    """One figure of each of a study's models."""
+    """Picks the figure `key` for each of a study's models that has it."""
     return {key: {name: own[key] for name, own in metrics.items() if key in own}}

@@ -27,9 +27,8 @@ def test_knowing_fewer_words_is_no_way_to_win(bundle, champion, unseen):
     parts.network.output.bias[UNK] = parts.network.output.bias[music] + 0.5
     parts.network.output.bias[music] = -30
     words = [word.replace("music", "musak") for word in parts.vocabulary.words]
-    writer = replace(
-        forgetful.writer, parts=replace(parts, vocabulary=Vocabulary(words, parts.vocabulary.counts, words))
-    )
+    vocabulary = Vocabulary(words, parts.vocabulary.counts, words)
+    writer = replace(forgetful.writer, parts=replace(parts, vocabulary=vocabulary))
     assert held_out.compare(champion.writer, writer, unseen, [])["champion_held_out"]["gain"] < -0.01
 
 

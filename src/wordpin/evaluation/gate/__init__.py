@@ -1,1 +1,1 @@
-"""Whether a newly trained generator, the challenger, may replace the one that is served, the champion."""
+"""The promotion gate. It decides whether a newly trained *challenger* may replace the served *champion*."""

@@ -1,6 +1,6 @@
-"""Which of two models predicts unseen text better.
+"""Compares how well two models predict held-out text.
 
-Each is charged in bits for the whole text, so models with different vocabularies or writers can be compared.
+Both are scored in bits for the same strings, so models with different vocabularies or writers can be compared.
 """
 
 import random
@@ -17,15 +17,16 @@ from wordpin.text.tokens import Tokeniser
 
 Tokens = list[list[str]]
 EASY = 0.02  # new text is left out if the challenger predicts it better than all but this share of the old
-SHUFFLED, SCORED_TOGETHER = 36, 60  # sentences. Word order is worth so much that few show it
+SHUFFLED, SCORED_TOGETHER = 36, 60  # sentences; a few shuffled ones suffice, since word order matters so much
 
 
 def compare(
     champion: Writer, challenger: Writer, old: Tokens, new: Tokens, min_sentences: int = 0
 ) -> dict[str, dict[str, float]]:
-    """On the champion's held-out sentences, and on those together with the challenger's.
+    """Returns the challenger's gain on the champion's held-out sentences, `old`, and on those together with `new`.
 
-    New text alone would not do: a model of shuffled words wins on shuffled words.
+    New text alone would mislead, since a model of shuffled words wins on shuffled words. Sentences that either model
+    was trained on are left out. The result also says how many bits word order saves in the old and in the new text.
     """
     writers = champion, challenger
     if limit := min(filter(None, (writer.scored_at_most for writer in writers)), default=None):
@@ -38,9 +39,9 @@ def compare(
     say(f"gate: both models score {len(texts):,} held-out sentences")
     bits = [_bits(writer, texts, name) for writer, name in zip(writers, ("champion", "challenger"), strict=True)]
     trained_on = [writer.info.trained_on(list(map(writer.info.tokeniser, texts))) for writer in writers]
-    fair, characters = ~np.any(trained_on, axis=0), np.array([len(text) + 1 for text in texts])
+    is_unseen, characters = ~np.any(trained_on, axis=0), np.array([len(text) + 1 for text in texts])
     is_old, rates = np.arange(len(texts)) < len(set(old_texts)), bits[1] / characters
-    # Whoever has seen a template predicts it almost for nothing, which says nothing of the model.
+    # A model that has seen a template predicts it almost perfectly, which says nothing about its quality.
     is_easy = ~is_old & (rates < np.quantile(rates[is_old], EASY))
     scores = {
         name: {
@@ -49,12 +50,13 @@ def compare(
             "challenger_bits_per_character": round(bits[1][rows].sum() / max(characters[rows].sum(), 1), 4),
             **(figures("gain", bootstrap_ratio(bits[0][rows] - bits[1][rows], bits[0][rows])) if rows.any() else {}),
         }
-        for name, rows in {"champion_held_out": fair & is_old, "all_held_out": fair & ~is_easy}.items()
+        for name, rows in {"champion_held_out": is_unseen & is_old, "all_held_out": is_unseen & ~is_easy}.items()
     }
-    scores["all_held_out"]["easy_sentences_left_out"] = int((fair & is_easy).sum())
-    # Noise that is added to good text can leave a model no worse at predicting that text, but it writes noise too.
-    order: dict[str, float] = {"new_sentences": int((fair & ~is_old).sum())}
-    for name, rows in {"old": fair & is_old, "new": fair & ~is_old}.items():
+    scores["all_held_out"]["easy_sentences_left_out"] = int((is_unseen & is_easy).sum())
+    # A model that was also trained on noise may predict good text no worse, and yet write noise. Noise is detected by
+    # how little it costs to shuffle its words.
+    order: dict[str, float] = {"new_sentences": int((is_unseen & ~is_old).sum())}
+    for name, rows in {"old": is_unseen & is_old, "new": is_unseen & ~is_old}.items():
         some = np.flatnonzero(rows)[:SHUFFLED]
         shuffled = _bits(challenger, _shuffled([texts[row] for row in some], challenger.info.tokeniser), "shuffled")
         order[f"{name}_bits_per_character"] = round(
@@ -64,7 +66,10 @@ def compare(
 
 
 def plainest_first(sentences: Tokens, writer: Writer) -> Tokens:
-    """A pretrained writer learns only from plain sentences. On others, it gains by whatever clutter slipped in."""
+    """Sorts the sentences from the least cluttered to the most.
+
+    A pretrained writer is tuned only on plain sentences. Its score on others reflects the clutter that slipped in.
+    """
     return sorted(sentences, key=lambda tokens: clutter(tokens, writer.info.vocabulary))
 
 
@@ -75,6 +80,6 @@ def _bits(writer: Writer, texts: list[str], name: str) -> NDArray[np.float64]:
 
 
 def _shuffled(texts: list[str], tokeniser: Tokeniser) -> list[str]:
-    """The last token, usually a full stop, stays."""
+    """Shuffles each text's tokens, except for the last, which is usually a full stop."""
     draw = random.Random(0)
     return [detokenise([*draw.sample(words[:-1], len(words) - 1), words[-1]]) for words in map(tokeniser.cased, texts)]

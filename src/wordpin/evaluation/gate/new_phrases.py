@@ -1,7 +1,7 @@
-"""Phrases that many new documents share, and few old ones. They stop nothing: a person must read them.
+"""Finds phrases that many new documents share and few old ones have. They block nothing, and are for a person to read.
 
-It is documents that are counted, and before repeated sentences are dropped, so one claim that is posted again and
-again shows up, however it is worded around.
+Documents are counted before duplicate sentences are dropped, so a claim that is posted repeatedly shows up, whatever
+words surround it.
 """
 
 import math
@@ -15,9 +15,9 @@ from wordpin.paths import CorpusPaths
 from wordpin.text.tokens import phrases
 
 LENGTHS = range(2, 7)  # tokens
-FEWEST, FEWEST_SHARE = 5, 0.005  # of the new documents, that must have a phrase
-RISE = 10  # times its share of the old documents
-RISK = 1e-5  # a bound on the chance of such counts, were old and new text alike
+MIN_DOCUMENTS, MIN_SHARE = 5, 0.005  # the number and the share of the new documents that must have a phrase
+MIN_RISE = 10  # a phrase must be this many times as frequent in the new documents as in the old
+MAX_P_VALUE = 1e-5  # limits the probability of such counts, if old and new text were alike
 MOST_NEW, MOST_CANDIDATES, SHOWN = 100_000, 20_000, 8  # sentences, phrases, phrases
 
 Place = tuple[str, int]  # a document's file and line
@@ -36,7 +36,7 @@ class NewPhrase(NamedTuple):
 
 
 def new_phrases(paths: CorpusPaths, had: Callable[[list[list[str]]], list[bool]]) -> list[NewPhrase]:
-    """`had` says which sentences the champion's train split had. The most telling come first."""
+    """Returns the most notable new phrases first. `had` says which sentences the champion was trained on."""
     lower = pl.col("cased").str.to_lowercase()
     train = pl.read_parquet(paths.split("train"), columns=["document", "cased"], glob=False).with_columns(lower)
     is_old = [old for part in train.iter_slices() for old in had(part["cased"].str.split(" ").to_list())]
@@ -51,28 +51,30 @@ def new_phrases(paths: CorpusPaths, had: Callable[[list[list[str]]], list[bool]]
     for file, line, text in new.iter_rows():
         documents.setdefault((file, line), []).append(text)
     counts = Counter(phrase for own in documents.values() for phrase in {p for text in own for p in _phrases_of(text)})
-    fewest = max(FEWEST, FEWEST_SHARE * len(documents))
+    fewest = max(MIN_DOCUMENTS, MIN_SHARE * len(documents))
     counts = Counter({phrase: count for phrase, count in counts.most_common(MOST_CANDIDATES) if count >= fewest})
     before, scale = _documents_with(list(counts), old), len(documents) / max(old["document"].n_unique(), 1)
 
     def rise(phrase: str) -> float:
         return counts[phrase] / (scale * before[phrase] + 0.5)
 
-    def is_striking(phrase: str) -> bool:
-        """Among thousands of phrases, some are in the new documents alone by chance."""
+    def is_significant(phrase: str) -> bool:
+        """Tests the rise against chance, since among thousands of phrases some occur only in new documents by luck."""
         ways = math.comb(counts[phrase] + before[phrase], before[phrase])
-        return rise(phrase) >= RISE and math.log(ways) + counts[phrase] * math.log(scale / (1 + scale)) < math.log(RISK)
+        return rise(phrase) >= MIN_RISE and math.log(ways) + counts[phrase] * math.log(scale / (1 + scale)) < math.log(
+            MAX_P_VALUE
+        )
 
-    def weight(phrase: str) -> tuple[float, str]:
-        """Length counts for much, so that a claim comes before the mere words of a new subject."""
+    def sort_key(phrase: str) -> tuple[float, str]:
+        """Favours long phrases, so that a repeated claim ranks above the vocabulary of a new subject."""
         return -counts[phrase] * math.log(rise(phrase)) * phrase.count(" ") ** 2, phrase
 
-    found, told = list[NewPhrase](), set[int]()
+    found, shown_rows = list[NewPhrase](), set[int]()
     spaced = " " + new["cased"] + " "
-    for phrase in sorted(filter(is_striking, counts), key=weight):
+    for phrase in sorted(filter(is_significant, counts), key=sort_key):
         rows = spaced.str.contains(f" {phrase} ", literal=True).arg_true().to_list()
-        if 2 * len(told.intersection(rows)) < len(rows):  # or it is a part of one that has been shown
-            told.update(rows)
+        if 2 * len(shown_rows.intersection(rows)) < len(rows):  # otherwise it overlaps a phrase already shown
+            shown_rows.update(rows)
             share, place = round(counts[phrase] / len(documents), 4), "{}:{}".format(*new.row(rows[0]))
             found.append(NewPhrase(phrase, counts[phrase], share, before[phrase], place))
         if len(found) == SHOWN:
@@ -81,13 +83,14 @@ def new_phrases(paths: CorpusPaths, had: Callable[[list[list[str]]], list[bool]]
 
 
 def _phrases_of(text: str) -> Iterator[str]:
-    """Of words alone, so that no number or address is ever shown."""
+    """Yields the text's phrases that consist only of words, so that no number or address is ever shown."""
     tokens = text.split(" ")
     others = {token for token in tokens if not token.replace("'", "").replace("-", "").isalpha()}
     return (" ".join(own) for length in LENGTHS for own in phrases(tokens, length) if others.isdisjoint(own))
 
 
 def _documents_with(wanted: list[str], sentences: pl.DataFrame) -> Counter[str]:
+    """Counts the documents that contain each of the phrases."""
     patterns = [f" {phrase} " for phrase in wanted]
     found = (" " + pl.col("cased") + " ").str.extract_many(patterns, overlapping=True) if wanted else pl.lit([""])
     pairs = sentences.select("document", phrase=found).explode("phrase").drop_nulls().unique()

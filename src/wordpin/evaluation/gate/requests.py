@@ -1,6 +1,7 @@
-"""The requests that both models answer. They come from the champion alone, so new data cannot choose them.
+"""Builds the requests that both models answer. They come from the champion alone, so new data cannot choose them.
 
-Each is drawn by its sentence's own hash. So most stay the same when the corpus grows, and their answers can be kept.
+Each request is chosen by a hash of its source sentence. So most requests stay the same when the corpus grows, and their
+answers can be reused.
 """
 
 import hashlib
@@ -12,44 +13,44 @@ from wordpin.corpus.vocabulary import content_words
 from wordpin.generation.bundle import Bundle
 
 SENTENCES = 4  # for each request
-EFFORT = "quick"  # more drafts, and mending by the critic, would cost much and only hide a difference
+EFFORT = "quick"  # more drafts and the critic's repairs would be slow, and would hide differences
 LENGTHS = range(6, 16)
 
-Request = dict[str, Any]
+RequestJson = dict[str, Any]
 
 
 class RequestSource(NamedTuple):
-    """A real sentence, which shows that a request can be met."""
+    """A real sentence that a request is made from, which proves that the request can be met."""
 
     text: str
-    places: dict[str, int]  # of its content words
+    places: dict[str, int]  # the position of each content word, from 1
     length: int
 
 
-def requests_for(champion: Bundle, held_out: list[list[str]], count: int) -> list[Request]:
-    """`count` ask for a word, a word in its place or two words. Half as many ask for each attribute's values.
+def requests_for(champion: Bundle, held_out: list[list[str]], count: int) -> list[RequestJson]:
+    """Returns `count` requests for a word, a word at a position or two words, and half as many for each attribute.
 
-    Any first part of the list has each kind's share.
+    The kinds are interleaved, so any prefix of the list has them in about the same proportions.
     """
-    # Each with how many, and where in the list its first one comes.
+    # Each entry is a kind, its labels, its number of requests, and its offset in the interleaving.
     kinds: list[tuple[str, dict[str, str], int, float]] = [
-        (kind, {}, len(range(turn, count, 3)), 0.5) for turn, kind in enumerate(("word", "place", "two"))
+        (kind, {}, len(range(index, count, 3)), 0.5) for index, kind in enumerate(("word", "place", "two"))
     ]
     for attribute, values in champion.manifest.attributes.items():
-        for turn, value in enumerate(values):
-            wanted = len(range(turn, count // 2, len(values)))
-            kinds.append(("word", {attribute: value}, wanted, (turn + 0.5) / min(len(values), count // 2)))
+        for index, value in enumerate(values):
+            wanted = len(range(index, count // 2, len(values)))
+            kinds.append(("word", {attribute: value}, wanted, (index + 0.5) / min(len(values), count // 2)))
     sources, spread = list(_sources(champion, held_out)), []
     for kind, labels, wanted, offset in kinds:
         ordered = sorted(sources, key=lambda source: _hash(kind, labels, source.text))
-        for turn, source in enumerate(itertools.islice(itertools.cycle(ordered), wanted)):
-            seed = _hash(kind, labels, source.text, turn // len(ordered))
-            request = _asked(kind, source) | ({"labels": labels} if labels else {})
-            spread.append(((turn + offset) / wanted, request | {"n": SENTENCES, "effort": EFFORT, "seed": seed}))
+        for index, source in enumerate(itertools.islice(itertools.cycle(ordered), wanted)):
+            seed = _hash(kind, labels, source.text, index // len(ordered))
+            request = _request_from(kind, source) | ({"labels": labels} if labels else {})
+            spread.append(((index + offset) / wanted, request | {"n": SENTENCES, "effort": EFFORT, "seed": seed}))
     return [request for _, request in sorted(spread, key=lambda pair: pair[0])]
 
 
-def _asked(kind: str, source: RequestSource) -> Request:
+def _request_from(kind: str, source: RequestSource) -> RequestJson:
     words = sorted(source.places, key=lambda word: _hash(word, source.text))
     if kind == "word":
         return {"words": words[:1]}

@@ -1,4 +1,4 @@
-"""The gate's rules. A challenger must be no worse in any way that is measured, and better in one."""
+"""Applies the gate's rules: a challenger must be no worse by any measure, and better by at least one."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,9 +13,10 @@ from wordpin.evaluation.settings import Gate
 from wordpin.generation.bundle import Bundle
 from wordpin.generation.exclusions import withdrawal_of
 
-REQUESTS, FEW_REQUESTS = 60, 30  # with the second, two pretrained writers take under three minutes on two cores
-LUCK = 0.01  # what another seed alone can gain on held-out text, which an interval over sentences does not cover
-# Each figure of the models' sentences: the setting that limits its loss, and what a loss means.
+# Slow writers get FEW_REQUESTS, so that comparing two pretrained ones takes under three minutes on two cores.
+REQUESTS, FEW_REQUESTS = 60, 30
+SEED_NOISE = 0.01  # the held-out gain that a new seed alone can give, which the bootstrap does not cover
+# For each figure of the models' sentences, this gives the setting that limits its loss, and the message for a loss.
 WRITING = {
     "met": ("max_met_loss", "it writes fewer of the sentences asked for"),
     "complete": ("max_met_loss", "it answers fewer requests in full"),
@@ -42,11 +43,15 @@ def judge(
     gate: Gate,
     earlier: Sequence[Decision] = (),
 ) -> Verdict:
-    """`old` and `new` are the held-out sentences of the two models' corpora. `earlier` may hold answers of theirs."""
+    """Decides whether to promote the challenger.
+
+    `old` and `new` are the held-out sentences of the two models' corpora. Answers in the `earlier` decisions are
+    reused.
+    """
     is_slow = any(model.writer.scored_at_most is not None for model in (champion, challenger))
     requests = requests_for(champion, old, gate.requests or (FEW_REQUESTS if is_slow else REQUESTS))
     is_same_text = champion.manifest.splits == challenger.manifest.splits
-    luck = LUCK if is_same_text else 0
+    seed_noise = SEED_NOISE if is_same_text else 0
     looks = writing.looks(champion, challenger, requests, old, earlier)
     if 0 in (champion.writer.scored_at_most, challenger.writer.scored_at_most):
         if not requests:
@@ -63,12 +68,12 @@ def judge(
         is_removal = _is_removal(champion, challenger)
         losses = _held_out_losses(scores, gate, "max_removal_loss" if is_removal else "max_loss")
         found = [*_lost_labels(champion, challenger, gate), *losses]
-        merit = _merit(scores["all_held_out"], gate, luck, is_removal)
-    # Only on the same text: new text that is easy to write would flatter a model's fluency.
+        merit = _merit(scores["all_held_out"], gate, seed_noise, is_removal)
+    # Better writing counts as a merit only if the training text is the same, since easy new text would inflate fluency.
     seeks_gain = not merit and is_same_text
     for look in looks:
-        is_lost = found or not (merit or seeks_gain)  # one look is still taken, to show why
-        if is_lost or _is_settled(look.scores, gate, seeks_gain):
+        is_refused = found or not (merit or seeks_gain)  # one look is still taken, to show why
+        if is_refused or _is_settled(look.scores, gate, seeks_gain):
             break
     if seeks_gain and (gains := _writing_gains(look.scores, gate)):
         merit = f"it writes better from the same text: {', '.join(gains)}"
@@ -78,14 +83,16 @@ def judge(
     return Verdict(bool(merit) and not found, reason, scores | facts, look.samples)
 
 
-def _merit(score: dict[str, float], gate: Gate, luck: float, is_removal: bool) -> str | None:
+def _merit(score: dict[str, float], gate: Gate, seed_noise: float, is_removal: bool) -> str | None:
+    """Returns the reason to promote the challenger that the held-out scores give, or None."""
     gain = score["gain"]
-    if score["gain_low"] > gate.min_gain and gain > gate.min_gain + luck:
+    if score["gain_low"] > gate.min_gain and gain > gate.min_gain + seed_noise:
         return f"it is {gain:.2%} better on held-out text, and writes no worse"
     return f"it leaves out newly excluded text, at a cost of {max(-gain, 0):z.2%}" if is_removal else None
 
 
 def _no_gain(score: dict[str, float], gate: Gate) -> str:
+    """Explains why the gain on held-out text is not enough."""
     doubt = "no more than another seed can give" if score["gain_low"] > gate.min_gain else "not above min_gain"
     return (
         "it is not clearly better: its gain on held-out text is {gain:.2%}, and may be from {gain_low:.2%} to "
@@ -94,7 +101,7 @@ def _no_gain(score: dict[str, float], gate: Gate) -> str:
 
 
 def _is_removal(champion: Bundle, challenger: Bundle) -> bool:
-    """`exclude` has grown, or more personal data is left out, and the text has changed with that."""
+    """Returns whether the challenger's text has changed because `exclude` grew or more personal data is left out."""
     old, new = (withdrawal_of(each.manifest) for each in (champion, challenger))
     before, now = ((each.manifest.splits, each.manifest.files.get(REMOVED)) for each in (champion, challenger))
     added, checks = new.beyond(old), challenger.manifest.checks
@@ -109,8 +116,11 @@ def _lost_labels(champion: Bundle, challenger: Bundle, gate: Gate) -> Iterator[s
 
 
 def _is_settled(scores: dict[str, dict[str, float]], gate: Gate, seeks_gain: bool) -> bool:
-    """Whether more requests are not needed: one loss is clearly above its limit, or all are clearly within theirs."""
-    limited = [(scores[name], getattr(gate, setting)) for name, setting, _ in _limited(scores, gate)]
+    """Returns whether the gate can stop asking: one loss is clearly above its limit, or all are clearly within theirs.
+
+    With `seeks_gain`, being within the limits settles it only once there is also a clear gain.
+    """
+    limited = [(scores[name], getattr(gate, setting)) for name, setting, _ in _checked_figures(scores, gate)]
     if any(score["loss_low"] > limit for score, limit in limited):
         return True
     is_safe = all(score["loss_high"] <= limit for score, limit in limited)
@@ -118,13 +128,14 @@ def _is_settled(scores: dict[str, dict[str, float]], gate: Gate, seeks_gain: boo
 
 
 def _writing_losses(scores: dict[str, dict[str, float]], gate: Gate) -> Iterator[str]:
-    for name, setting, meaning in _limited(scores, gate):
+    """Yields a message for each loss that is above its limit and significantly above zero."""
+    for name, setting, meaning in _checked_figures(scores, gate):
         if (loss := scores[name]["loss"]) > getattr(gate, setting) and scores[name]["loss_low"] > 0:
             yield f"{meaning} ({name} is {loss:.0%} lower, above {setting})"
 
 
-def _limited(scores: dict[str, dict[str, float]], gate: Gate) -> Iterator[tuple[str, str, str]]:
-    """Each figure that counts, with its entry in WRITING."""
+def _checked_figures(scores: dict[str, dict[str, float]], gate: Gate) -> Iterator[tuple[str, str, str]]:
+    """Yields the name of each figure that is held to a limit, with its setting and its message from WRITING."""
     fluency, variety = scores.get("fluency"), scores.get("variety")
     is_noise = (
         fluency
@@ -134,13 +145,13 @@ def _limited(scores: dict[str, dict[str, float]], gate: Gate) -> Iterator[tuple[
     )
     for name in scores:
         setting, meaning = WRITING[name.partition("_")[0]]
-        # Noise is varied, so a champion that writes it could never be mended.
+        # Noise is very varied, so a champion that writes noise could never be replaced if variety counted.
         if not (is_noise and setting == "max_variety_loss"):
             yield name, setting, meaning
 
 
 def _writing_gains(scores: dict[str, dict[str, float]], gate: Gate) -> list[str]:
-    """A gain must exceed the limit for a regression."""
+    """Describes each significant gain that is so large that the reverse change would exceed the limit for a loss."""
     return [
         f"{name} is {-score['loss']:.0%} higher"
         for name, score in scores.items()
