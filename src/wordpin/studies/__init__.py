@@ -1,1 +1,1 @@
-"""The two papers' experiments. Nothing that is served imports them."""
+"""Reproduces the experiments of the Coupled-RNN and Gibbs papers. Nothing that is served imports this package."""

@@ -1,4 +1,4 @@
-"""The figures that the two papers print, under our names for them. Likely misprints stand as printed."""
+"""The results that the two papers report, under our metric names. Likely misprints are kept as printed."""
 
 from wordpin.tables import Metrics
 
@@ -12,7 +12,7 @@ def _merged(*tables: Metrics) -> Metrics:
 
 
 # Song and others. Their perplexities do not follow from their NLL, so only the latter can be compared.
-# Their Tables 2 to 4 are set beside both corpora.
+# Their Tables 2 to 4 are shown beside our results for both corpora.
 _VARIANTS = ["sep", "asyn", "hidden", "weighted", "pos", "pos_hidden", "pos_weighted"]
 _GENERATED = _merged(
     _by_column(

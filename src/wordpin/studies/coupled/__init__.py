@@ -1,1 +1,1 @@
-"""Coupled-RNN's seven variants: their network, decoding, metrics and tables."""
+"""The Coupled-RNN study: the network in its seven variants, with their decoding, metrics and tables."""

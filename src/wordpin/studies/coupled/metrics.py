@@ -1,4 +1,4 @@
-"""The figures of the Coupled-RNN paper's Tables 1 to 4, from each variant's scores and sentences."""
+"""Computes the figures of the Coupled-RNN paper's Tables 1 to 4, from each variant's scores and sentences."""
 
 import numpy as np
 import polars as pl
@@ -11,9 +11,9 @@ from wordpin.studies.coupled.positions import PositionPrior
 
 NGRAM_SIZES = (3, 4, 5, 6)
 BASELINE = "sep"
-WAYS = [(pairs, decoding) for pairs in ("record", "random") for decoding in ("greedy", "sampled")]
-# Metrics' names, with their headings in a table.
-ACCURACIES = {f"position_accuracy_{pairs}_{decoding}": f"{pairs}, {decoding}" for pairs, decoding in WAYS}
+CONDITIONS = [(pairs, decoding) for pairs in ("record", "random") for decoding in ("greedy", "sampled")]
+# These map a metric's name to its column heading.
+ACCURACIES = {f"position_accuracy_{pairs}_{decoding}": f"{pairs}, {decoding}" for pairs, decoding in CONDITIONS}
 OVERLAPS = {f"overlap_{size}": f"{size}-gram" for size in NGRAM_SIZES}
 
 
@@ -33,7 +33,10 @@ def coupled_metrics(
 
 
 def likelihood(scores: pl.DataFrame, baseline: pl.DataFrame, prior: PositionPrior | None) -> dict[str, float]:
-    """`prior` is for a variant that was told the position. Gains over the baseline are paired by sentence."""
+    """Returns the NLL, the perplexity and the gain over the baseline, which is paired by sentence.
+
+    Pass `prior` for a variant that was given the word's position. Its adjusted figures add the NLL of that position.
+    """
     result: dict[str, float] = {}
     for split in ("train", "dev", "test"):
         rows = scores.filter(split=split)
@@ -54,14 +57,16 @@ def likelihood(scores: pl.DataFrame, baseline: pl.DataFrame, prior: PositionPrio
 
 
 def position_accuracy(samples: pl.DataFrame) -> dict[str, float]:
+    """Returns how often the word landed on the requested position, under each condition."""
     result: dict[str, float] = {}
-    for name, (pairs, decoding) in zip(ACCURACIES, WAYS, strict=True):
+    for name, (pairs, decoding) in zip(ACCURACIES, CONDITIONS, strict=True):
         rows = samples.filter(pairs=pairs, decoding=decoding)
         result |= figures(name, wilson(int((rows["landed"] == rows["position"]).sum()), rows.height))
     return result
 
 
 def overlap(samples: pl.DataFrame, indexes: dict[int, NgramIndex]) -> dict[str, float]:
+    """Returns the share of the n-grams around the desired word that occur in the test split, for each n."""
     rows = samples.filter(pairs="record", decoding="sampled")
     sentences = Sentences.of(rows["tokens"].to_list())
     result: dict[str, float] = {}

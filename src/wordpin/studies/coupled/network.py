@@ -1,7 +1,7 @@
-"""Coupled-RNN (Song and others): from a desired word, one GRU writes leftwards and another rightwards.
+"""Coupled-RNN (Song and others): from a desired word, one GRU writes leftwards and another writes rightwards.
 
-The seven variants differ in two switches: whether positions are added to the inputs, and what the forward
-GRU is told about the backward half.
+The seven variants differ in two switches: whether positions are added to the inputs, and what the forward GRU is told
+about the backward half.
 """
 
 import numpy as np
@@ -32,11 +32,14 @@ class CoupledRNN(TextNetwork):
         if self.coupling == "weighted":
             self.coupling_gru = GRU(size, settings.hidden_size)
         self.register_buffer("position_table", sinusoids(max_tokens + 1, size), persistent=False)
-        # Saved with the weights: decoding must soften the backward outputs as training last did.
+        # The temperature is saved with the weights, because decoding must use the one that training ended with.
         self.register_buffer("temperature", torch.ones(()))
 
     def forward(self, sentences: Sentences, pivots: Ints) -> tuple[Tensor, Tensor]:
-        """Each sentence's NLL of its backward and of its forward half. `pivots` place the desired words, from 1."""
+        """Returns the NLL of each sentence's left half and that of its right half, [sentences] each.
+
+        `pivots` holds the positions of the desired words, counted from 1.
+        """
         text = self.embed(sentences)
         left = self.read(self.backward_gru, text, pivots, -1, pivots)
         initial = self._couple(text, left)
@@ -51,7 +54,7 @@ class CoupledRNN(TextNetwork):
         return left.packing.sum_rows(left_nll), right.packing.sum_rows(right_nll)
 
     def forward_start(self, prefixes: Sentences) -> Tensor | None:
-        """The forward GRU's first state, for backward halves that each end in their desired word."""
+        """Returns the forward GRU's initial state, given left halves that each end in their desired word."""
         text = self.embed(prefixes)
         return self._couple(text, self.read(self.backward_gru, text, prefixes.lengths, -1, prefixes.lengths))
 
@@ -65,6 +68,7 @@ class CoupledRNN(TextNetwork):
         return [words, Lookup(self.position_table, positions)] if self.uses_positions else [words]
 
     def _couple(self, text: EmbeddedText, left: Pass) -> Tensor | None:
+        """Summarises the left halves as the forward GRU's initial state, [sentences, hidden], or None if uncoupled."""
         pivots = left.packing.lengths
         match self.coupling:
             case "none":

@@ -1,4 +1,4 @@
-"""What Coupled-RNN is trained on, and its score on held-out sentences."""
+"""Coupled-RNN's training objective, and its likelihood of held-out sentences."""
 
 import math
 from collections.abc import Iterable
@@ -19,12 +19,12 @@ LOWEST_TEMPERATURE = 0.1
 
 
 def coupling_temperature(progress: float) -> float:
-    """Falls along a logistic curve from 1 to the floor. At zero the softmax would pass no gradient."""
+    """Anneals the soft embedding's temperature from 1 to a floor. At zero the softmax would pass no gradient."""
     return LOWEST_TEMPERATURE + (1 - LOWEST_TEMPERATURE) / (1 + math.exp(12 * (progress - 0.5)))
 
 
 def predicted_tokens(sentences: Sentences) -> Ints:
-    """Every word but the desired one, and the two ends."""
+    """Counts each sentence's predictions: <sos>, <eos>, and every word but the desired one."""
     return sentences.lengths + 1
 
 
@@ -52,7 +52,7 @@ class CoupledObjective:
         return float(nll.sum() / predicted_tokens(self._dev).sum())
 
     def record(self, steps: Iterable[tuple[int, Ints]]) -> pa.Table:
-        """How often each word was the desired one at each position, in these epochs and rows."""
+        """Counts how often each word was the desired one at each position, over these (epoch, rows) steps."""
         counts = np.zeros((len(self.model.embedding.weight), self.model.max_tokens + 1), dtype=np.int32)
         for epoch, rows in steps:
             pivots = self._pivots(epoch)[rows]

@@ -1,4 +1,4 @@
-"""How many of the n-grams around the desired word occur in held-out text (the paper's Table 3)."""
+"""Counts how many of the n-grams around the desired word occur in held-out text (the paper's Table 3)."""
 
 import numpy as np
 
@@ -12,7 +12,10 @@ class NgramIndex:
         self._keys = np.unique(known_ngrams(reference, size)[0])
 
     def overlap(self, generated: Sentences, pivots: Ints) -> tuple[Ints, Ints]:
-        """For each sentence, its n-grams that are found, and all that have the word at neither end."""
+        """Counts, for each sentence, the n-grams that have the desired word inside them and at neither end.
+
+        Returns the numbers that occur in the reference, and the totals.
+        """
         first = np.maximum(pivots - self._size + 1, 0)
         last = np.minimum(pivots - 2, generated.lengths - self._size)
         totals = np.maximum(last - first + 1, 0)

@@ -1,4 +1,7 @@
-"""p(position | word): what a position model is told for free, and the other variants have to predict."""
+"""Estimates p(position | word), so that variants with and without position embeddings can be compared.
+
+A variant with them is given the desired word's position, while the others have to predict it.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +13,7 @@ PRIOR_WEIGHTS = (0.3, 1.0, 3.0, 10.0, 30.0, 100.0)
 
 
 class PositionPrior:
-    """Counts from train, smoothed towards the positions of all words by the weight that does best on dev."""
+    """Counts each word's positions in train, and smooths them towards those of all words by a weight tuned on dev."""
 
     def __init__(self, train: Sentences, dev: Sentences, vocabulary_size: int, max_tokens: int) -> None:
         self._counts = np.zeros((vocabulary_size, max_tokens))

@@ -1,4 +1,4 @@
-"""The paper's human evaluation (Table 6): a blind sheet out, filled sheets in, shares and Cohen's kappa."""
+"""Runs the paper's human evaluation (Table 6): writes a blind rating sheet, and summarises the filled sheets."""
 
 import csv
 import itertools
@@ -23,7 +23,7 @@ Sheet = dict[str, str]  # a category for each rated id
 
 
 def choose_items(sentences: Mapping[str, Sequence[Sequence[str]]], count: int) -> list[Item]:
-    """Up to `count` short and long sentences of each variant, in the order of their ids, which hides it.
+    """Picks up to `count` short and `count` long sentences of each variant. Sorting them by id hides the variant.
 
     An id is a hash of the sentence, so a rating can never be credited to another sentence after retraining.
     """
@@ -38,8 +38,9 @@ def choose_items(sentences: Mapping[str, Sequence[Sequence[str]]], count: int) -
 
 
 def write_sheet(items: Sequence[Item], path: Path) -> None:
+    """Writes the CSV file that raters fill in. It has each sentence once, and does not name the variants."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark to see UTF-8
+    with path.open("w", encoding="utf-8-sig", newline="") as file:  # Excel needs a byte order mark to detect UTF-8
         writer = csv.writer(file)
         writer.writerow(["id", "sentence", "rating"])
         for identifier, sentence in {item["id"]: item["sentence"] for item in items}.items():
@@ -48,7 +49,7 @@ def write_sheet(items: Sequence[Item], path: Path) -> None:
 
 
 def read_sheets(folder: Path) -> list[Sheet]:
-    """One for each rater. Only ids and ratings are read, so it is harmless if a program changed the text."""
+    """Reads one sheet for each rater. It reads only ids and ratings, so a spreadsheet may have changed the text."""
     sheets = []
     for member in open_files(folder, "*"):
         if member.suffix not in (".csv", ".tsv"):
@@ -70,7 +71,7 @@ def read_sheets(folder: Path) -> list[Sheet]:
 
 
 def cohens_kappa(first: Sheet, second: Sheet) -> float | None:
-    """None where it is undefined: no sentence in common, or only one category ever used."""
+    """Returns two raters' Cohen's kappa, or None if they share no sentence or both only ever used one category."""
     shared = first.keys() & second.keys()
     counts = [Counter(sheet[key] for key in shared) for sheet in (first, second)]
     by_chance = sum(counts[0][category] * counts[1][category] for category in CATEGORIES)
@@ -81,7 +82,7 @@ def cohens_kappa(first: Sheet, second: Sheet) -> float | None:
 
 
 def rating_metrics(items: Sequence[Item], sheets: Sequence[Sheet]) -> dict[str, Any]:
-    """Shares pool all raters. With more than two, kappa is the mean over pairs."""
+    """Returns each category's share, pooled over the raters, and the mean kappa over all pairs of raters."""
     ids = {item["id"] for item in items}
     matched = [{key: category for key, category in sheet.items() if key in ids} for sheet in sheets]
     result: dict[str, Any] = {

@@ -1,4 +1,4 @@
-"""Runs a trained Coupled-RNN as the paper's evaluation does: scores the splits, and generates sentences."""
+"""Runs a trained Coupled-RNN as the paper's evaluation does: it scores the splits, and generates sentences."""
 
 import numpy as np
 import pyarrow as pa
@@ -14,12 +14,13 @@ from wordpin.studies.settings import CoupledEvaluation
 
 RANDOM_POSITIONS = 20
 EXAMPLES_FOR_A_PAIR = 4
-COMMON_WORDS = 100  # too common to make a telling example
+COMMON_WORDS = 100  # this many of the commonest words are skipped, since they make dull examples
 
 Pairs = tuple[Ints, Ints]
 
 
 def score_splits(model: CoupledRNN, splits: dict[str, Sentences]) -> pa.Table:
+    """Returns a table with each sentence's desired word, its position and the sentence's NLL."""
     tables = []
     for name, sentences in splits.items():
         pivots = fixed_pivots(sentences)
@@ -38,6 +39,7 @@ def score_splits(model: CoupledRNN, splits: dict[str, Sentences]) -> pa.Table:
 def generate_samples(
     model: CoupledRNN, record: pa.Table, vocabulary: Vocabulary, settings: CoupledEvaluation
 ) -> pa.Table:
+    """Decodes sentences for each kind of (word, position) pair, both greedily and by sampling."""
     generator = np.random.default_rng(settings.seed)
     pairs = {"record": recorded_pairs(record, settings.generated_sentences, generator)}
     if model.uses_positions:
@@ -63,19 +65,20 @@ def generate_samples(
 
 
 def recorded_pairs(record: pa.Table, count: int, generator: np.random.Generator) -> Pairs:
-    """Each pair as often as training drew it."""
+    """Samples (word, position) pairs in proportion to how often training drew them."""
     counts = record["count"].to_numpy()
     rows = generator.choice(len(counts), count, p=counts / counts.sum())
     return record["word"].to_numpy()[rows], record["position"].to_numpy()[rows]
 
 
 def random_pairs(record: pa.Table, count: int, max_tokens: int, generator: np.random.Generator) -> Pairs:
-    """Any recorded word at any early position, both uniformly, so most pairs are new to the model."""
+    """Samples a recorded word and an early position, each uniformly, so most pairs are new to the model."""
     words = generator.choice(np.unique(record["word"].to_numpy()), count)
     return words, generator.integers(1, min(RANDOM_POSITIONS, max_tokens), count, endpoint=True)
 
 
 def example_pairs(vocabulary: Vocabulary, settings: CoupledEvaluation, max_tokens: int) -> Pairs:
+    """Returns the pairs for the example tables. If the settings name no words, it picks two common ones."""
     wanted = [word.strip().lower().replace("’", "'") for word in settings.example_words]
     for word in wanted:
         if vocabulary.ids.get(word, 0) < len(RESERVED):

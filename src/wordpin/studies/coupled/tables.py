@@ -1,4 +1,4 @@
-"""The Coupled-RNN paper's tables under the paper's numbers."""
+"""Formats our results as the Coupled-RNN paper's tables, numbered as in the paper."""
 
 from typing import Any
 

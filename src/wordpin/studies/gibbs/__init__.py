@@ -1,1 +1,1 @@
-"""The Gibbs paper's comparison: its baselines, metrics and tables."""
+"""The Gibbs study: the paper's sampler and its baselines, with their metrics and tables."""

@@ -16,7 +16,7 @@ from wordpin.studies.gibbs.components import SamplerResult
 def beam_search(
     model: LanguageModel, labels: Labels, count: int, beam_size: int, max_tokens: int, min_tokens: int = 1
 ) -> SamplerResult:
-    """The search has no randomness, so requests with the same labels get its best, second best and so on."""
+    """Returns a sentence for each request. Requests with the same labels get the best, the second best and so on."""
     groups: dict[tuple[int, ...], list[int]] = {}
     for request in range(count):
         groups.setdefault(tuple(int(values[request]) for values in labels.values()), []).append(request)
@@ -34,6 +34,7 @@ def beam_search(
 def _search(
     model: LanguageModel, label: dict[str, int], count: int, beam_size: int, min_tokens: int, max_tokens: int
 ) -> tuple[list[list[int]], int]:
+    """Returns the `count` most probable sentences that it finds for one set of labels, and the GRU steps taken."""
     # Each row is <sos>, the words so far, and <eos> to its end.
     prefixes = torch.full((1, max_tokens + 2), EOS, device=model.device)
     prefixes[:, 0] = SOS

@@ -1,4 +1,4 @@
-"""The Gibbs paper's BLEU: a sentence's mean, over all references, of unsmoothed single-reference BLEU-4.
+"""Computes the Gibbs paper's BLEU: a sentence's mean, over all references, of unsmoothed single-reference BLEU-4.
 
 A pair scores zero unless it shares a 4-gram, so the references are indexed and only those pairs are scored.
 """
@@ -13,7 +13,7 @@ ORDER = 4
 
 
 class _Postings:
-    """For n-grams of one size, the references that hold each."""
+    """An inverted index from n-grams of one size to the references that contain them."""
 
     def __init__(self, references: Sentences, size: int, wanted: Keys) -> None:
         keys, rows = known_ngrams(references, size)
@@ -22,10 +22,11 @@ class _Postings:
         self._keys, self._rows = keys[order], rows[order]
 
     def rows_with(self, key: np.uint64) -> Ints:
-        """Sorted, with a row once for each time it holds the n-gram."""
+        """Returns the sorted rows of the references that contain the n-gram, once for each occurrence."""
         return self._rows[self._keys.searchsorted(key) : self._keys.searchsorted(key, side="right")]
 
     def clipped_matches(self, keys: Keys, rows: Ints) -> Ints:
+        """Returns BLEU's clipped count of matching n-grams between a hypothesis and each of these references."""
         matches = np.zeros(len(rows), dtype=np.int64)
         for key, count in zip(*np.unique(keys, return_counts=True), strict=True):
             holders = self.rows_with(key)
@@ -34,7 +35,7 @@ class _Postings:
 
 
 def bleu_sums(hypotheses: Sentences, references: Sentences) -> NDArray[np.float64]:
-    """[hypotheses, 2]: the sum over all references, with the brevity penalty and without it."""
+    """Sums each hypothesis's BLEU over all references, with the brevity penalty and without it, [hypotheses, 2]."""
     ngrams = {size: known_ngrams(hypotheses, size) for size in range(1, ORDER + 1)}
     keys, rows = known_ngrams(references, ORDER)
     references = references.take(np.unique(rows[np.isin(keys, ngrams[ORDER][0])]))

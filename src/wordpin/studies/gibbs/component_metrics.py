@@ -1,4 +1,4 @@
-"""How good each trained component is on test: the Gibbs paper's Tables 2 and 3."""
+"""Measures each trained model on the test split, for the Gibbs paper's Tables 2 and 3."""
 
 import numpy as np
 
@@ -31,10 +31,10 @@ def perplexity(model: LanguageModel | CandidateGenerator, test: Sentences) -> tu
 
 
 def accuracy(model: Discriminator, test: LabelledDocuments) -> dict[str, float]:
-    """`accuracy` is on what was labelled. The rest is on sentences, weighting every value alike."""
-    of_sentences, of_documents = test.logits(model)
-    right = int((of_documents.argmax(1).numpy() == test.labels).sum())
-    probabilities = model.calibrated(of_sentences.float().to(model.device)).exp().cpu().numpy()
+    """Returns the accuracy on documents, and the class-balanced accuracy and calibration error on sentences."""
+    sentence_logits, document_logits = test.logits(model)
+    right = int((document_logits.argmax(1).numpy() == test.labels).sum())
+    probabilities = model.calibrated(sentence_logits.float().to(model.device)).exp().cpu().numpy()
     hits, confidence = probabilities.argmax(1) == test.sentence_labels, probabilities.max(1)
     weights = len(hits) / np.bincount(test.sentence_labels)[test.sentence_labels]
     gaps = np.bincount((confidence * CALIBRATION_BINS).astype(int), weights * (hits - confidence))

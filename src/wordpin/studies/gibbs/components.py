@@ -1,4 +1,4 @@
-"""The study's trained models, and what each of its samplers returns."""
+"""Holds the study's trained models, and defines the result that each of its samplers returns."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,12 +27,13 @@ class Components(GibbsModels):
         )
 
     def drop_calibration(self) -> None:
+        """Resets the discriminators to their raw softmax, which is what the paper uses."""
         for model in self.discriminators.values():
             model.scale.fill_(1)
             model.shift.zero_()
 
     def confidence(self, sentences: Sentences, labels: Labels) -> Floats:
-        """For each sentence, the lowest probability that a discriminator gives to its requested value."""
+        """Returns, for each sentence, the lowest probability that a discriminator gives to its requested label."""
         lowest = np.ones(len(sentences))
         for attribute, values in labels.items():
             log_probs = self.discriminators[attribute].log_probs_of(sentences)
@@ -48,6 +49,6 @@ def labels_at(labels: Labels, rows: Ints) -> Labels:
 class SamplerResult:
     sentences: list[list[int] | None]  # one for each request; None where nothing passed the threshold
     model_calls: int = 0  # GRU steps, each of one network on one token
-    # Of all that was sampled on the way, [requests, samples], for the methods that sample.
+    # These describe every intermediate sample, [requests, samples]. They are empty if a method samples nothing.
     valid: NDArray[np.bool_] = field(default_factory=lambda: np.zeros((0, 0), dtype=bool))
     log_likelihood_per_word: Floats = field(default_factory=lambda: np.zeros((0, 0)))

@@ -1,4 +1,4 @@
-"""The figures of each sampler's sentences: BLEU (the Gibbs paper's Tables 7 and 8), diversity and copying."""
+"""Measures each sampler's sentences: BLEU (the Gibbs paper's Tables 7 and 8), labels, diversity and copying."""
 
 from typing import Any
 
@@ -18,7 +18,7 @@ Labelled = dict[str, Any]  # tokens, labels
 def sentence_metrics(
     generated: list[Labelled], splits: dict[str, Sentences], vocabulary_size: int, *, from_train: bool
 ) -> dict[str, float]:
-    """`from_train` is for real sentences, which must not be their own references."""
+    """Returns one sampler's metrics. Set `from_train` for real sentences, so that none is its own BLEU reference."""
     if not generated:
         return {}
     tokens, train = [sentence["tokens"] for sentence in generated], splits["train"]
@@ -62,6 +62,7 @@ def _bleu(generated: list[Labelled], splits: dict[str, Sentences], from_train: b
 
 
 def _against_same_labels(generated: list[Labelled], split: Sentences) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Returns each sentence's summed BLEU against the split's sentences with its labels, and their number."""
     sums, counts = np.zeros((len(generated), 2)), np.zeros(len(generated))
     groups: dict[tuple[tuple[str, int], ...], list[int]] = {}
     for row, sentence in enumerate(generated):

@@ -41,7 +41,10 @@ def rejection(
 
 
 def sample_top_words(model: LanguageModel, gru: WordGRU, draws: Tensor, top_words: int) -> tuple[Sentences, Floats]:
-    """Sentences that are shorter than a row of `draws`, and their log-probabilities under the whole model."""
+    """Samples sentences by top-k sampling. Returns them with their log-probabilities under the full softmax.
+
+    `draws` is uniform, [sentences, steps], and a sentence has fewer than `steps` tokens.
+    """
     count, steps = draws.shape
     written = torch.full((count, steps), EOS, device=draws.device)
     rows, state = torch.arange(count, device=draws.device), gru.start(count, SOS)
@@ -58,8 +61,8 @@ def sample_top_words(model: LanguageModel, gru: WordGRU, draws: Tensor, top_word
         written[rows, step] = words
         scores[rows, step] = top.values.gather(1, chosen)[:, 0]
         if prunes(words):
-            going = words != EOS
-            rows, words, state = rows[going], words[going], state[going]
+            unfinished = words != EOS
+            rows, words, state = rows[unfinished], words[unfinished], state[unfinished]
             if not len(rows):
                 break
         state = gru.step(words, state)

@@ -1,4 +1,7 @@
-"""The paper's method: a chain for each request, from which the likeliest valid sentence is kept."""
+"""The Gibbs paper's method: run a chain for each request, and keep its likeliest valid sentence.
+
+A sentence is *valid* if every discriminator gives its requested label a probability above the threshold.
+"""
 
 import numpy as np
 import torch
@@ -11,12 +14,15 @@ from wordpin.models.sampling.gibbs import Chains
 from wordpin.models.sampling.settings import SamplingSettings
 from wordpin.studies.gibbs.components import SamplerResult, labels_at
 
-# On a GPU, each chain scores every word of the vocabulary for each of its options' tokens.
+# This limits memory: on a GPU, each token of each candidate sentence is scored against the whole vocabulary.
 CHAINS_AT_ONCE = 128
 
 
 def seed_segments(train: Sentences, count: int, length: int, generator: np.random.Generator) -> Ints:
-    """The first words of training sentences, whatever their labels. <unk> pads them if none is long enough."""
+    """Returns the first `length` words of random training sentences, whatever their labels, [count, length].
+
+    They are padded with <unk> if no sentence is long enough.
+    """
     rows = generator.choice(np.flatnonzero(train.lengths >= min(length, train.lengths.max())), count)
     return np.array([(words + [UNK] * length)[:length] for words in train.take(rows)])
 
@@ -25,15 +31,15 @@ def seed_segments(train: Sentences, count: int, length: int, generator: np.rando
 def gibbs(
     components: GibbsModels, train: Sentences, labels: Labels, count: int, settings: SamplingSettings, *, exact: bool
 ) -> SamplerResult:
-    """For each request, its chain's most probable valid sentence after burn-in.
+    """Returns, for each request, its chain's most probable valid sentence after burn-in.
 
-    A chain with none starts again from another seed. The samples reported are those of first attempts.
+    A chain that has none restarts from another seed. The statistics of the samples cover only the first attempts.
     """
     chains, generator = Chains(components, settings, exact=exact), np.random.default_rng(settings.seed)
     outcome, waiting = SamplerResult([None] * count), np.arange(count)
     for attempt in range(1 + settings.restarts):
         seeds = seed_segments(train, len(waiting), settings.length, generator)
-        # Drawn for all chains at once, so that none depends on its chunk.
+        # The random numbers are drawn for all chains at once, so that no chain depends on its chunk.
         shape = settings.sweeps, settings.length, len(waiting), settings.candidates + 1
         draws, chunks = generator.random(shape, dtype=np.float32), []
         for first in range(0, len(waiting), CHAINS_AT_ONCE):
@@ -58,12 +64,12 @@ def gibbs(
 
 
 def _run(chains: Chains, draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Every chain's sentence and scores after every update, [chains, updates, ...]."""
+    """Returns every chain's sentence and scores after every update, [chains, updates, ...]."""
     tokens, scores = [], []
-    for sweep, of_sweep in enumerate(draws):
+    for sweep, sweep_draws in enumerate(draws):
         if sweep:
             chains.begin_sweep()
-        for place, uniform in enumerate(to_device(of_sweep, chains.tokens.device)):
+        for place, uniform in enumerate(to_device(sweep_draws, chains.tokens.device)):
             chains.update(place, uniform)
             tokens.append(chains.tokens.clone())
             scores.append(chains.scores)

@@ -27,7 +27,7 @@ RANDOM_SAMPLES = 25  # real sentences drawn for each request, to measure the val
 
 
 def label_requests(attributes: dict[str, list[str]], count: int) -> Labels:
-    """Every combination of values in turn; at random where there are more combinations than requests."""
+    """Returns `count` requests that cycle through all combinations of labels, or sample them if there are more."""
     sizes = [len(values) for values in attributes.values()]
     if math.prod(sizes) <= count:
         rows = np.array(list(itertools.islice(itertools.cycle(itertools.product(*map(range, sizes))), count)))
@@ -37,7 +37,7 @@ def label_requests(attributes: dict[str, list[str]], count: int) -> Labels:
 
 
 def rows_with_labels(sentences: Sentences, labels: dict[str, int]) -> Ints:
-    """Those that have at least one of the labels, and none that differs."""
+    """Returns the rows of the sentences that have at least one of the labels, and none that contradicts them."""
     agree, some = np.ones(len(sentences), dtype=bool), np.full(len(sentences), not labels)
     for attribute, value in labels.items():
         agree &= np.isin(sentences.labels[attribute], [value, NO_LABEL])
@@ -55,7 +55,7 @@ class Study:
     max_tokens: int
 
     def run_methods(self) -> tuple[dict[str, Any], dict[str, float]]:
-        """Each method's sentences and statistics, and apart from them its seconds."""
+        """Runs every method. Returns their sentences and statistics, and separately the seconds that each took."""
         count, settings = self.evaluation.generated_sentences, self.sampling
         labels = label_requests(self.attributes, count)
         beam = partial(beam_search, self.components.conditional_lm, labels, count, settings.beam_size)
@@ -87,14 +87,17 @@ class Study:
         return examples
 
     def _random(self, labels: Labels, count: int) -> SamplerResult:
-        """The paper's RANDOM: real sentences with the labels for BLEU, and with any labels for the valid ratio."""
+        """Runs the paper's RANDOM baseline, which draws real training sentences.
+
+        Those for BLEU have the requested labels. Those for the valid ratio are drawn without regard to labels.
+        """
         generator, outcome = np.random.default_rng(self.sampling.seed), SamplerResult([None] * count)
         for request in range(count):
             rows = rows_with_labels(self.train, {attribute: values[request] for attribute, values in labels.items()})
             if len(rows):
                 [outcome.sentences[request]] = self.train.take(generator.choice(rows, 1))
-        blind = self.train.take(generator.integers(len(self.train), size=count * RANDOM_SAMPLES))
-        confidence = self.components.confidence(blind, labels_at(labels, np.arange(count).repeat(RANDOM_SAMPLES)))
+        unfiltered = self.train.take(generator.integers(len(self.train), size=count * RANDOM_SAMPLES))
+        confidence = self.components.confidence(unfiltered, labels_at(labels, np.arange(count).repeat(RANDOM_SAMPLES)))
         outcome.valid = confidence.reshape(count, RANDOM_SAMPLES) > self.components.threshold(self.sampling)
         return outcome
 
@@ -104,13 +107,13 @@ class Study:
             plots["valid_by_sweep"] = valid.reshape(len(valid), self.sampling.sweeps, -1).mean((0, 2)).tolist()
             burn_in = self.sampling.burn_in * self.sampling.length
             valid, likelihoods = valid[:, burn_in:], likelihoods[:, burn_in:]
-        elif method.startswith("beam"):  # it samples nothing, so its results are judged
+        elif method.startswith("beam"):  # beam search has no samples, so its final sentences are judged
             rows = np.flatnonzero([bool(sentence) for sentence in outcome.sentences])
             found = Sentences.of([sentence for sentence in outcome.sentences if sentence])
             confidence = self.components.confidence(found, labels_at(labels, rows))
             valid = confidence[:, None] > self.components.threshold(self.sampling)
 
-        # One chain's samples are alike, so whole requests are resampled.
+        # A chain's samples are correlated, so the bootstrap resamples whole requests.
         metrics = figures("valid_ratio", bootstrap_ratio(valid.mean(1)))
         metrics |= {
             "samples": valid.size,

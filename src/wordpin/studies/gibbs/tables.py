@@ -1,4 +1,4 @@
-"""The Gibbs paper's tables under the paper's numbers, and the data of its figures."""
+"""Formats our results as the Gibbs paper's tables, numbered as in the paper, and as the data for its plots."""
 
 from collections import Counter
 from typing import Any
@@ -60,7 +60,7 @@ def gibbs_tables(
 
 
 def valid_ratio_by_sweep(methods: dict[str, Any]) -> list[dict[str, Any]]:
-    """Figure 2. Methods without sweeps are level lines."""
+    """Returns the data for the paper's Figure 2. A method without sweeps is drawn as a horizontal line."""
     sweeps = len(methods["gibbs"]["valid_by_sweep"])
     return [
         {"series": name, "sweep": sweep, "valid_ratio": round(ratio, 4)}
@@ -71,7 +71,7 @@ def valid_ratio_by_sweep(methods: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def log_likelihood_shares(methods: dict[str, Any]) -> list[dict[str, Any]]:
-    """Figures 3 and 4."""
+    """Returns the data for the paper's Figures 3 and 4, which are histograms of the log-likelihood per word."""
     return [
         {"series": name, "log_likelihood_per_word": round(centre, 2), "share": round(share, 4)}
         for name, result in methods.items()
