@@ -1,1 +1,1 @@
-"""Labelled sentences to train on: what is asked for, which rows are kept, and the card that describes them."""
+"""Builds synthetic labelled data sets with their cards, and writes the output of `wordpin generate` in each format."""

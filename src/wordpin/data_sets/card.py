@@ -1,4 +1,4 @@
-"""A data set's README.md. Its header tells Hugging Face's `datasets` where the rows are."""
+"""Renders a data set's card, README.md. Its YAML header tells Hugging Face's `datasets` where the rows are."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -39,6 +39,7 @@ Figures = dict[str, Any]
 
 
 def card(manifest: Manifest, total: int, figures: Figures) -> str:
+    """Returns the card's Markdown for a data set of `total` rows."""
     tables = [_summary(manifest, total, figures), _variety(figures)]
     if "attribute" in figures:
         tables += [_balance(figures), _tokens(figures), _usefulness(figures)]
@@ -46,7 +47,7 @@ def card(manifest: Manifest, total: int, figures: Figures) -> str:
 
 
 def summary(figures: Figures) -> Iterator[tuple[str, float]]:
-    """The few figures for `dvc metrics` and MLflow."""
+    """Yields the names and values of the few figures that go to `dvc metrics` and MLflow."""
     yield from ((key, figures["variety"]["written"][key]) for key in ("distinct_2", "long_copied_spans"))
     if "attribute" not in figures:
         return
@@ -54,7 +55,8 @@ def summary(figures: Figures) -> Iterator[tuple[str, float]]:
     for side, name in {"written": "negation_gap", "real": "real_negation_gap"}.items() if figures["is_english"] else ():
         shares = [own["negated"] for own in figures["balance"][side].values()]
         yield name, round(max(shares) - min(shares), 4)
-    # A gain that may be a leak is shown only on the card, which says so.
+    # If the generator saw more labels than the classifier, the gain may be leakage. Only the card shows such a gain,
+    # with that warning.
     yield from (("gain", row["gain"]) for row in figures["usefulness"] if not row["further_labels_seen"])
 
 
@@ -100,8 +102,8 @@ def _tokens(figures: Figures) -> Table:
     def listed(tokens: list[dict[str, Any]]) -> str:
         return ", ".join(f"{each['token']} ({each['share']:.0%}, {each['share_elsewhere']:.0%})" for each in tokens)
 
-    telling = figures["telling_tokens"]
-    rows = [[value, *(listed(telling[side][value]) for side in SIDES)] for value in telling["written"]]
+    predictive = figures["telling_tokens"]
+    rows = [[value, *(listed(predictive[side][value]) for side in SIDES)] for value in predictive["written"]]
     return Table("Tokens that best predict each label", [figures["attribute"], *SIDES.values()], rows, note=TOKENS_NOTE)
 
 

@@ -1,7 +1,7 @@
-"""Answers requests on the workers of a Dask scheduler, and gives the answers back in their order.
+"""Answers requests on the workers of a Dask scheduler, and returns the answers in the order of the requests.
 
-A request's sentences do not depend on what is written beside it, so it does not matter who answers it. The scheduler
-gives a lost worker's requests to another. A bundle travels with the work, so workers need no shared disk.
+A request's sentences do not depend on its batch, so any worker gives the same answer. The scheduler reassigns a lost
+worker's requests. The bundle's files are sent with the work, so workers need no shared disk.
 """
 
 import itertools
@@ -26,62 +26,66 @@ from wordpin.models.training.settings import Device
 from wordpin.version import __version__
 
 REQUESTS_A_TASK = 8
-TASKS_A_THREAD = 4  # that are sent ahead, so that one slow task idles no worker
+TASKS_PER_THREAD = 4  # tasks are queued ahead, so that one slow task leaves no worker idle
 CONNECTING_SECONDS = 10
 
-Files = dict[str, bytes]  # a bundle's, by their paths in it
+Files = dict[str, bytes]  # the contents of a bundle's files, by relative path
 
 _loading = threading.Lock()
-_loaded: dict["Order", Service] = {}  # on a worker: the last that it was asked for
+_loaded: dict["GeneratorSpec", Service] = {}  # a worker's cache of the last generator that it loaded
 
 
-class Order(NamedTuple):
-    """Which generator a worker must load."""
+class GeneratorSpec(NamedTuple):
+    """Tells a worker which generator to load, and what it must match."""
 
-    model: str  # by which one that has no bundle is loaded
+    model: str  # the name to load it by, if it has no bundle
     reranker: str | None
     device: Device
     identity: tuple[tuple[str, str], ...]
 
 
-class LeftOut(NamedTuple):
-    """What the project has excluded since the model was built. Workers cannot read params.yaml."""
+class Exclusions(NamedTuple):
+    """The text that the project has excluded since the model was built. Workers cannot read params.yaml."""
 
     documents: frozenset[int]
     text: Removed
 
 
 class Cluster:
-    def __init__(self, client: Any, service: Service, order: Order, files: Files) -> None:
+    def __init__(self, client: Any, service: Service, spec: GeneratorSpec, files: Files) -> None:
         import dask
 
-        self._client, self._service, self._order = client, service, order
-        # A task's result, which the scheduler can make again. Scattered data would be lost with its workers.
+        self._client, self._service, self._spec = client, service, spec
+        # The files are sent as a task's result, which the scheduler can recompute. Scattered data would be lost with
+        # its workers.
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "100GB"}):
             self._files = client.submit(dict, files, pure=False)
 
     def answers(self, requests: Iterable[Request]) -> Generator[Answer, None, None]:
         upcoming, tasks = iter(requests), deque[Callable[[], Iterable[Answer]]]()
         while True:
-            most = TASKS_A_THREAD * max(sum(self._client.nthreads().values()), 1)
-            while len(tasks) < most and (own := list(itertools.islice(upcoming, REQUESTS_A_TASK))):
-                if any("real" in request.values for request in own):  # only this process has the corpus
-                    tasks.append(partial(self._service.answers, own))
+            most = TASKS_PER_THREAD * max(sum(self._client.nthreads().values()), 1)
+            while len(tasks) < most and (batch := list(itertools.islice(upcoming, REQUESTS_A_TASK))):
+                if any("real" in request.values for request in batch):  # only this process has the corpus
+                    tasks.append(partial(self._service.answers, batch))
                 else:
-                    task = self._client.submit(_answer, self._order, self._files, self._left_out(), own, pure=False)
+                    task = self._client.submit(_answer, self._spec, self._files, self._exclusions(), batch, pure=False)
                     tasks.append(task.result)
             if not tasks:
                 return
             yield from tasks.popleft()()
 
-    def _left_out(self) -> LeftOut:
+    def _exclusions(self) -> Exclusions:
         service = self._service
-        return LeftOut(frozenset() if service.writer.is_local else service.withdrawn(), service.removed_since())
+        return Exclusions(frozenset() if service.writer.is_local else service.withdrawn(), service.removed_since())
 
 
 @contextmanager
 def connected(address: str, service: Service, model: str, device: Device) -> Iterator[Cluster]:
-    """Call it while the service is open, when its bundle is on disk."""
+    """Connects to a scheduler, and turns Dask's failures into wordpin's errors.
+
+    Call it while the service is open, when its bundle is on disk.
+    """
     try:
         import distributed
     except ModuleNotFoundError as error:
@@ -94,12 +98,12 @@ def connected(address: str, service: Service, model: str, device: Device) -> Ite
         raise TransientError(f"The scheduler at {address} does not answer. Start it with `dask scheduler`.") from error
     names = [MANIFEST, *service.manifest.files] if service.manifest else []
     files = {name: (service.folder / name).read_bytes() for name in names} if service.folder else {}
-    order = Order(model, service.reranker_facts.get("reranker"), device, _identity_of(service))
+    spec = GeneratorSpec(model, service.reranker_facts.get("reranker"), device, _identity_of(service))
     with client:
         if not client.nthreads():
             say(f"Waiting for a worker. Start one with `dask worker {address}`.")
         try:
-            yield Cluster(client, service, order, files)
+            yield Cluster(client, service, spec, files)
         except distributed.KilledWorker as error:
             raise TransientError("Worker after worker died on the same requests. Do they lack memory?") from error
         except (CancelledError, distributed.comm.CommClosedError) as error:
@@ -111,6 +115,7 @@ def connected(address: str, service: Service, model: str, device: Device) -> Ite
 
 
 def _identity_of(service: Service) -> tuple[tuple[str, str], ...]:
+    """Returns the version and the digests that must be the same on every worker, each with its name for messages."""
     return (
         ("release of wordpin", __version__),
         ("model", service.digest),
@@ -119,27 +124,30 @@ def _identity_of(service: Service) -> tuple[tuple[str, str], ...]:
     )
 
 
-def _answer(order: Order, files: Files, left_out: LeftOut, requests: list[Request]) -> list[Answer]:
-    """On a worker. Its threads share one model, and so one batch."""
+def _answer(spec: GeneratorSpec, files: Files, exclusions: Exclusions, requests: list[Request]) -> list[Answer]:
+    """Answers requests on a worker. The worker's threads share one model, so their requests are batched together."""
     with _loading:
-        if order not in _loaded:
+        if spec not in _loaded:
             _loaded.clear()
-            _loaded[order] = _load(order, files)
-        service = _loaded[order]
-        service.withdrawn = lambda: left_out.documents  # type: ignore[method-assign]
-        service.removed_since = lambda: left_out.text  # type: ignore[method-assign]
+            _loaded[spec] = _load(spec, files)
+        service = _loaded[spec]
+        service.withdrawn = lambda: exclusions.documents  # type: ignore[method-assign]
+        service.removed_since = lambda: exclusions.text  # type: ignore[method-assign]
     return list(service.answers(requests))
 
 
-def _load(order: Order, files: Files) -> Service:
+def _load(spec: GeneratorSpec, files: Files) -> Service:
+    """Loads the generator on a worker. Raises `SetupError` if it differs from the client's."""
     with tempfile.TemporaryDirectory() as folder:
         for name, content in files.items():
             Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
             Path(folder, name).write_bytes(content)
-        service = Service.load(folder if files else order.model, order.reranker, device=order.device)
+        service = Service.load(folder if files else spec.model, spec.reranker, device=spec.device)
     service.root = None
-    for (what, wanted), (_, own) in zip(order.identity, _identity_of(service), strict=True):
-        if own != wanted:
-            raise SetupError(f"A worker's {what} is {own:.16}, and this command's is {wanted:.16}. Make them the same.")
+    for (what, wanted), (_, found) in zip(spec.identity, _identity_of(service), strict=True):
+        if found != wanted:
+            raise SetupError(
+                f"A worker's {what} is {found:.16}, and this command's is {wanted:.16}. Make them the same."
+            )
     say(f"wordpin: Loaded {service.digest:.16}.")
     return service

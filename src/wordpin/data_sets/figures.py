@@ -1,4 +1,4 @@
-"""Figures of a data set, each beside the same figure of real held-out sentences."""
+"""Computes the figures on a data set's card. Each is computed for the data set and for real held-out sentences."""
 
 import math
 from collections import Counter, defaultdict
@@ -12,18 +12,18 @@ from wordpin.data_sets.negation import is_negated
 from wordpin.evaluation.diversity import LONG_SPAN, copied_span_lengths, distinct_share
 from wordpin.text.marks import is_word
 
-TELLING_TOKENS = 8  # for each value
-COMPARED = 2000  # sentences of each side, at most, for variety and copied spans
+PREDICTIVE_TOKENS = 8  # for each value
+COMPARED = 2000  # at most this many written and real sentences are compared for variety and copying
 
 
 class Labelled(NamedTuple):
     text: str
-    tokens: list[str]  # in small letters
-    value: str | None  # of the attribute that the card is about
+    tokens: list[str]  # in lower case
+    value: str | None  # its label for the attribute that the card is about
 
 
 def balance(sentences: Sequence[Labelled], values: Sequence[str]) -> dict[str, dict[str, float]]:
-    """For each value, its share of the labelled sentences, and the share of its own that have a negation."""
+    """Returns, for each label, its share of the labelled sentences and the share of its sentences that are negated."""
     by_value = {value: [each for each in sentences if each.value == value] for value in values}
     labelled = max(sum(map(len, by_value.values())), 1)
     return {
@@ -36,7 +36,7 @@ def balance(sentences: Sequence[Labelled], values: Sequence[str]) -> dict[str, d
 
 
 def variety(sentences: Sequence[Labelled], index: TextIndex, vocabulary: Vocabulary) -> dict[str, float]:
-    """Give both sides as many sentences, since a larger set repeats itself more."""
+    """Returns length, distinct n-grams and copying. Compare only sets of one size, since larger ones repeat more."""
     tokens = [each.tokens for each in sentences]
     spans = copied_span_lengths(map(vocabulary.encode, tokens), index)
     return {
@@ -48,24 +48,25 @@ def variety(sentences: Sequence[Labelled], index: TextIndex, vocabulary: Vocabul
 
 
 def contrast(pinned: Sequence[str], labels: Sequence[str | None], values: Sequence[str]) -> dict[str, float]:
+    """Returns the number of pinned words, and the share of them that occur under every label."""
     found = defaultdict(set)
     for word, value in zip(pinned, labels, strict=True):
         found[word].add(value)
     return {"words": len(found), "under_every_label": round(fmean(own >= set(values) for own in found.values()), 4)}
 
 
-def telling_tokens(sentences: Sequence[Labelled], values: Sequence[str]) -> dict[str, list[dict[str, Any]]]:
-    """For each value, the tokens that best predict it, with the shares of its sentences and the others' that have them.
+def predictive_tokens(sentences: Sequence[Labelled], values: Sequence[str]) -> dict[str, list[dict[str, Any]]]:
+    """Returns the tokens that best predict each label, with their shares of its sentences and of the others.
 
-    They are ranked by the z-score of their log odds ratio, so that a token which came twice does not lead.
+    They are ranked by the z-score of their log odds ratio, so that a token that occurs only twice does not lead.
     """
-    holders = {value: Counter[str]() for value in values}
+    sentence_counts = {value: Counter[str]() for value in values}
     for each in sentences:
-        if each.value in holders:
-            holders[each.value].update(set(filter(is_word, each.tokens)))
-    sizes, everywhere = Counter(each.value for each in sentences), sum(holders.values(), Counter[str]())
+        if each.value in sentence_counts:
+            sentence_counts[each.value].update(set(filter(is_word, each.tokens)))
+    sizes, everywhere = Counter(each.value for each in sentences), sum(sentence_counts.values(), Counter[str]())
     found = {}
-    for value, own in holders.items():
+    for value, own in sentence_counts.items():
         size, others = sizes[value], sum(sizes[other] for other in values if other != value)
         scores = {token: _z_score(count, size, everywhere[token] - count, others) for token, count in own.items()}
         found[value] = [
@@ -74,7 +75,7 @@ def telling_tokens(sentences: Sequence[Labelled], values: Sequence[str]) -> dict
                 "share": round(own[token] / size, 4),
                 "share_elsewhere": round((everywhere[token] - own[token]) / max(others, 1), 4),
             }
-            for token in sorted(scores, key=lambda token: (-scores[token], token))[:TELLING_TOKENS]
+            for token in sorted(scores, key=lambda token: (-scores[token], token))[:PREDICTIVE_TOKENS]
             if scores[token] > 0
         ]
     return found

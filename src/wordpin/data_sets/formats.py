@@ -1,4 +1,4 @@
-"""Sentences in the forms that people use them in: text, JSON Lines, CSV, a gap-fill exercise and an Anki deck."""
+"""Formats sentences as text, JSON Lines, CSV, a gap-fill exercise or an Anki deck."""
 
 import csv
 import io
@@ -15,16 +15,17 @@ from wordpin.worksheets.exercise import WordGroup, exercise_of
 
 
 class Lines(NamedTuple):
-    """A format that can be written as the sentences come."""
+    """A format that can be streamed: its opening text, and a function that formats one request's sentences."""
 
     opening: str
     of_group: Callable[[WordGroup], str]
 
 
 def lines_of(form: str, columns: Columns, lists: ListsOnce) -> Lines | None:
-    """`plain` is the sentences alone, and `spaced` has a blank line after each request's.
+    """Returns the streaming format of this name, or None for a format that must be written whole.
 
-    Parquet cannot be added to, so its lines are those from which `write_parquet` makes it at the end.
+    `plain` is the sentences alone, and `spaced` adds a blank line after each request. Parquet cannot be appended to, so
+    it streams JSON lines, which `write_parquet` converts at the end.
     """
     forms = {
         "plain": Lines("", _plain),
@@ -40,14 +41,17 @@ def lines_of(form: str, columns: Columns, lists: ListsOnce) -> Lines | None:
 def whole_file(
     form: str, groups: Iterable[WordGroup], attributes: Sequence[str], title: str, untitled: str = "wordpin"
 ) -> bytes:
-    """An Anki deck is known by its title, or else by `untitled`, which is the name of its file."""
+    """Returns the bytes of a complete file.
+
+    An Anki deck is identified by `title`, or by `untitled` if that is empty.
+    """
     if lines := lines_of(form, Columns(attributes, of_data_set=False), ListsOnce()):
         return "".join([byte_order_mark(form), lines.opening, *map(lines.of_group, groups)]).encode()
     return deck_of(groups, title or untitled) if form == "anki" else str(exercise_of(groups, title)).encode()
 
 
 def byte_order_mark(form: str) -> str:
-    """Without one, Excel takes a CSV file for the local code page."""
+    """Returns the mark that a file starts with. Without one, Excel reads a CSV file in the local code page."""
     return "\ufeff" if form == "csv" else ""
 
 
@@ -66,7 +70,11 @@ def _text_of(cell: Any) -> str:
 
 
 def _csv(rows: Iterable[Iterable[Any]]) -> str:
-    """An apostrophe keeps a spreadsheet from running a cell as a formula. Quotes keep it whole at a semicolon."""
+    """Formats rows as CSV that is safe to open in a spreadsheet.
+
+    A cell that looks like a formula gets a leading apostrophe. Every cell is quoted, so that none splits at a
+    semicolon.
+    """
     guarded = ([re.sub(r"^(?=\s*[=+@＝＋＠－-]|[\t\r])", "'", _text_of(cell)) for cell in row] for row in rows)
     csv.writer(text := io.StringIO(), quoting=csv.QUOTE_ALL).writerows(guarded)
     return text.getvalue()

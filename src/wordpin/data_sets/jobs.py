@@ -1,4 +1,4 @@
-"""One run of `wordpin generate`: its requests are answered together, and written out in their order."""
+"""Runs one `wordpin generate` command: answers its requests in batches, and writes the results in their order."""
 
 import itertools
 import sys
@@ -26,38 +26,43 @@ from wordpin.worksheets import distractors
 from wordpin.worksheets.exercise import WordGroup
 from wordpin.worksheets.word_lists import Entry
 
-PATIENCE = 50  # turns in a row that add nothing to a data set
-UNFIT = "The sentences were repeats, or too doubtful in their sense or their labels."
-SENTENCES_A_ROW = 5  # about. Workers are asked for so many at once, or they would idle towards the end
+PATIENCE = 50  # a data set is given up after this many consecutive turns that add no row
+REJECTED_MESSAGE = "The sentences were repeats, or too doubtful in their sense or their labels."
+SENTENCES_PER_ROW = 5  # about this many sentences yield one row; a cluster is asked for all at once, to keep it busy
 WHOLE_FILES = ("cloze", "anki")
 LOGGED_EVERY_SECONDS = 60
 
 
 class Asked(NamedTuple):
+    """A request, with where it came from."""
+
     request: Request
     where: str = ""  # its place in a list, for messages
     entry: Entry | None = None  # if it is a line of a word list
 
     def group(self, rows: list[Row]) -> WordGroup:
+        """Returns the request's sentences under their heading."""
         words = [text for text, _ in self.request.values.get("words", ())]
         if not self.entry:
             return WordGroup(self.request.heading, rows, words)
-        of_flags = [word.replace("|", "/") for word in words[: -len(self.entry.reading.pins)]]
-        heading, name = (", ".join([*of_flags, own]) for own in (self.entry.reading.heading, self.entry.name))
+        flag_words = [word.replace("|", "/") for word in words[: -len(self.entry.reading.pins)]]
+        heading, name = (", ".join([*flag_words, own]) for own in (self.entry.reading.heading, self.entry.name))
         return WordGroup(heading, rows, words, self.entry.hint, name)
 
 
 @dataclass(frozen=True)
 class Job:
+    """One run of `wordpin generate`. It answers a list of requests or, given `data_set`, writes `total` rows."""
+
     service: Service
     requests: list[Asked]
     data_set: DataSet | None
-    total: int | None  # of a data set's sentences
+    total: int | None  # the number of rows in the data set
     cluster: Cluster | None = None
     title: str = ""
 
     def run(self, form: str, path: Path | None, status: int = 0) -> int:
-        """Returns the exit status, which is at least `status`."""
+        """Writes the sentences to `path` or to standard output. Returns the exit status, which is at least `status`."""
         if form in WHOLE_FILES:
             return self._write_whole(form, path, status)
         columns = Columns(self._attributes, of_data_set=bool(self.data_set))
@@ -85,10 +90,10 @@ class Job:
         return self.cluster or self.service
 
     def _write_whole(self, form: str, path: Path | None, status: int) -> int:
-        # Anki knows an untitled deck by this name. On standard output it has no file, so its words name it.
+        # Anki identifies an untitled deck by this name: the file's, or a hash of the words if there is no file.
         name = path.stem if path else f"wordpin-{digest_of([each.request.heading for each in self.requests]):.8}"
         with opened(None, "") as output:
-            groups = self._collected(output, chooses=form == "cloze")
+            groups = self._collected(output, for_cloze=form == "cloze")
             content = whole_file(form, groups, self._attributes, self.title, name)
         status = max(status, output.status)
         if path:
@@ -97,16 +102,21 @@ class Job:
             sys.stdout.buffer.write(content)
         return status
 
-    def _collected(self, output: ResumableOutput, chooses: bool) -> Iterator[WordGroup]:
-        for group in self._groups(output, chooses):
+    def _collected(self, output: ResumableOutput, for_cloze: bool) -> Iterator[WordGroup]:
+        for group in self._groups(output, for_cloze):
             output.finish_request("", len(group.rows))
             yield group
 
-    def _groups(self, output: ResumableOutput, chooses: bool = False) -> Iterator[WordGroup]:
+    def _groups(self, output: ResumableOutput, for_cloze: bool = False) -> Iterator[WordGroup]:
+        """Yields the groups of sentences that `output` still lacks, and shows the progress."""
         size, logged = self.total or len(self.requests), time.monotonic()
         with progress_bar(shown=size > 1, beside_results=True) as bar:
             task = bar.add_task(unit := "sentences" if self.total else "requests", total=size)
-            groups = self._of_data_set(self.data_set, output) if self.data_set else self._of_requests(output, chooses)
+            groups = (
+                self._data_set_groups(self.data_set, output)
+                if self.data_set
+                else self._request_groups(output, for_cloze)
+            )
             for group in groups:
                 yield group
                 bar.update(task, completed=(done := output.sentences if self.total else output.requests))
@@ -114,13 +124,18 @@ class Job:
                     say(f"{done:,} of {size:,} {unit}")
                     logged = time.monotonic()
 
-    def _of_requests(self, output: ResumableOutput, chooses: bool) -> Iterator[WordGroup]:
-        """With `chooses`, more sentences are written, and those whose gap has one answer are kept."""
-        left, critic = self.requests[output.requests :], self.service.critic
-        pins = {each.group([]).words[0] for each in left if each.request.values.get("words")} if chooses else set()
+    def _request_groups(self, output: ResumableOutput, for_cloze: bool) -> Iterator[WordGroup]:
+        """Yields a group for each remaining request, and reports shortfalls.
+
+        With `for_cloze` it asks for spare sentences, and keeps those whose gap the other words fit least.
+        """
+        remaining, critic = self.requests[output.requests :], self.service.critic
+        pins = (
+            {each.group([]).words[0] for each in remaining if each.request.values.get("words")} if for_cloze else set()
+        )
         spare = distractors.SPARE if critic and len(pins) > 1 else 0
-        answers = self._answerer.answers(replace(each.request, n=each.request.n + spare) for each in left)
-        for asked, answer in zip(left, answers, strict=True):
+        answers = self._answerer.answers(replace(each.request, n=each.request.n + spare) for each in remaining)
+        for asked, answer in zip(remaining, answers, strict=True):
             rows, others = list(map(vars, answer.sentences)), sorted(pins.difference(asked.group([]).words))
             kept = distractors.clearest_first(rows, others, critic)[: asked.request.n]
             if warning := answer._replace(sentences=[answer.sentences[at] for at in kept]).warning:
@@ -131,13 +146,13 @@ class Job:
                 output.status = max(output.status, answer.refusal.exit_status if answer.refusal else 1)
             yield asked.group([rows[at] for at in kept])
 
-    def _of_data_set(self, data_set: DataSet, output: ResumableOutput) -> Iterator[WordGroup]:
-        """A group for each turn."""
+    def _data_set_groups(self, data_set: DataSet, output: ResumableOutput) -> Iterator[WordGroup]:
+        """Yields the selected rows of each turn, until the data set is full or stops growing."""
         total, idle, selection = self.total or 0, 0, Selection(data_set, output.counts, output.is_new)
         while output.sentences < total:
             # Requests are read ahead of their answers, so the turns are needed twice.
-            wanted = (total - output.sentences) * (SENTENCES_A_ROW if self.cluster else 1)
-            turns, asked = itertools.tee(self._enough(data_set, selection.turns, wanted))
+            wanted = (total - output.sentences) * (SENTENCES_PER_ROW if self.cluster else 1)
+            turns, asked = itertools.tee(self._next_turns(data_set, selection.turns, wanted))
             with closing(self._answerer.answers(itertools.chain.from_iterable(asked))) as answers:
                 for turn in turns:
                     own = list(itertools.islice(answers, len(turn)))
@@ -146,7 +161,7 @@ class Job:
                     if output.sentences >= total:
                         break
                     idle = 0 if rows else idle + 1
-                    cause = next(filter(None, (answer.shortfall for answer in own)), UNFIT)
+                    cause = next(filter(None, (answer.shortfall for answer in own)), REJECTED_MESSAGE)
                     if not rows and selection.turns <= len(data_set.listed):
                         say(f"wordpin: No row for {turn[0].heading!r} so far. {cause}")
                     if idle >= PATIENCE:
@@ -158,15 +173,15 @@ class Job:
             say(f"wordpin: {warning}")
 
     @staticmethod
-    def _enough(data_set: DataSet, first: int, missing: int) -> Iterator[list[Request]]:
-        """The next turns, as many as ask for so many sentences."""
+    def _next_turns(data_set: DataSet, first: int, missing: int) -> Iterator[list[Request]]:
+        """Yields the turns from number `first`, until they ask for `missing` sentences in all."""
         for turn in map(data_set.turn, itertools.count(first)):
             yield turn
             if (missing := missing - sum(request.n for request in turn)) <= 0:
                 return
 
     def _digest(self, form: str) -> str:
-        """Hashes all that decides the lines, so that a run carries on only as it began."""
+        """Hashes everything that the output depends on, so that only an identical run can resume it."""
         service, attribute = self.service, self.data_set and self.data_set.attribute
         judges = [service.critic and service.critic.digest, service.reranker_facts]
         asked = [digest_of([request.values, request.n, request.seed]) for request, *_ in self.requests]

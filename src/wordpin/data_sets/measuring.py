@@ -20,12 +20,13 @@ from wordpin.lineage.manifest import Manifest
 from wordpin.paths import CorpusPaths
 from wordpin.text.forms import is_english
 
-MOST_READ = 100_000  # rows, and real sentences beside them
+MOST_READ = 100_000  # at most this many rows are read, and as many real sentences
 
 
 def measure(
     path: Path, paths: CorpusPaths, attribute: str | None, real_sizes: list[int], embedding: SentenceEmbedder | None
 ) -> dict[str, Any]:
+    """Returns the contents of figures.json for the data set at `path`. The label figures need an `attribute`."""
     manifest, vocabulary = Manifest.load(paths.generator), Vocabulary.load(paths.vocabulary)
     written, pinned, models = list[Labelled](), list[str](), Counter[str]()
     for row in itertools.islice(rows_in(path), MOST_READ):
@@ -54,7 +55,7 @@ def measure(
         "is_english": is_english(vocabulary.ids),
         "balance": {name: figures.balance(own, values) for name, own in sides.items()},
         "contrast": figures.contrast(pinned, [each.value for each in written], values),
-        "telling_tokens": {name: figures.telling_tokens(own, values) for name, own in sides.items()},
+        "telling_tokens": {name: figures.predictive_tokens(own, values) for name, own in sides.items()},
         "embedding": embedding and embedding.files.record,
         "usefulness": [trial | {"further_labels_seen": len(known) - trial["real_sentences"]} for trial in trials],
     }

@@ -1,4 +1,4 @@
-"""Negation is the cheapest way to turn a sentence's meaning round, so a writer overuses it for some labels."""
+"""Detects English negations. They are the easiest way to reverse a meaning, so writers overuse them for some labels."""
 
 from collections.abc import Iterable
 
@@ -8,5 +8,5 @@ NEGATIONS = (*WORDS, *(f"{verb}n't" for verb in (*VERBS, "would")))
 
 
 def is_negated(tokens: Iterable[str]) -> bool:
-    """Of English tokens in small letters."""
+    """Returns whether any of the lower-case tokens is an English negation."""
     return any(token in WORDS or token.endswith("n't") for token in tokens)

@@ -1,7 +1,7 @@
-"""Where a run's lines go.
+"""Writes a run's output so that the same command can resume it after an interruption.
 
-A record beside the file lets the same command carry on after an interruption. A file that is there already stays until
-its replacement is whole: the new lines go to a *spool* beside it meanwhile.
+Progress is recorded in an SQLite file beside the output. An existing output stays until its replacement is complete,
+and meanwhile the new lines go to a temporary *spool* file beside it.
 """
 
 import hashlib
@@ -30,17 +30,19 @@ TABLES = """
 
 
 class ResumableOutput:
+    """Writes lines to a file or to standard output, and records how far the run has come."""
+
     def __init__(
         self, record: sqlite3.Connection, file: IO[bytes] | None, job: str, counts: list[int], spool: Path | None = None
     ) -> None:
-        self.spool = spool  # where the lines go, if not to the output itself
+        self.spool = spool  # the temporary file that gets the lines, if there is one
         self._record, self._file, self._job, self._saved = record, file, job, time.monotonic()
         self.requests, self.sentences, self.status = counts
         stored = record.execute("select counts from selection").fetchone()
-        self.counts = Counter[str](json.loads(stored[0]) if stored else {})  # of a data set's selection
+        self.counts = Counter[str](json.loads(stored[0]) if stored else {})  # the state of a data set's `Selection`
 
     def is_new(self, *texts: str) -> bool:
-        """Whether none has been seen. If so, all are remembered: on disk, so memory stays flat."""
+        """Returns whether none of the texts has been seen, and if so records them all, on disk to save memory."""
         keys = {int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True) for text in texts}
         if any(self._record.execute("select 1 from seen where key = ?", [key]).fetchone() for key in keys):
             return False
@@ -60,7 +62,7 @@ class ResumableOutput:
             self.save()
 
     def save(self) -> None:
-        """The file first: it may hold more than the record says, and never less."""
+        """Syncs the file and then records the progress, so that the file never holds less than the record says."""
         if self._file:
             self._file.flush()
             os.fsync(self._file.fileno())
@@ -74,7 +76,7 @@ class ResumableOutput:
 
 
 def destination(path: Path, *, is_whole: bool) -> Path:
-    """Where a finished result goes. One that lacks sentences does not replace an earlier file."""
+    """Returns the path for a finished result. An incomplete result gets a new name if it would replace a file."""
     if is_whole or not _size_of(path):
         return path
     names = (f"{path.stem}.incomplete{f'-{number}' * (number > 1)}{path.suffix}" for number in itertools.count(1))
@@ -91,8 +93,8 @@ def _size_of(path: Path) -> int:
 def opened(path: Path | None, job: str, *, is_converted: bool = False) -> Iterator[ResumableOutput]:
     """Opens a run's output, which is standard output if there is no path.
 
-    `job` is a digest of all that decides the lines. `is_converted` says that the file has another format than the
-    lines, which then always go to a spool. The caller makes the file from the spool before the block ends.
+    `job` is a digest of everything that the lines depend on. Set `is_converted` if the final file has another format
+    than the lines. They then always go to a spool, which the caller converts before the block ends.
     """
     progress = path.with_name(f"{path.name}.progress") if path else None
     with ExitStack() as stack:
@@ -108,7 +110,7 @@ def opened(path: Path | None, job: str, *, is_converted: bool = False) -> Iterat
             yield ResumableOutput(record, None, job, [0, 0, 0])
             return
         spool = path.with_name(f"{path.name}.rows")
-        # The record says where the lines went, so a run that carries on can never add them to the earlier file.
+        # The record says whether the lines went to a spool, so a resumed run never appends them to the earlier file.
         is_spooled = row[1].endswith(SPOOLED) if row else is_converted or _size_of(path) > 0
         lines, job = (spool, job + SPOOLED) if is_spooled else (path, job)
         version, earlier, size, *counts = row or (FORMAT_VERSION, job, 0, 0, 0, 0)

@@ -13,15 +13,15 @@ EMBEDDING = "sentence-transformers/all-MiniLM-L6-v2"
 class DataSetSettings(Settings):
     total: int = bounded(1000, ge=1, le=MAX_TOTAL)
     balance: str | None = None
-    words: list[str] = field(default_factory=list)  # to pin, in place of the corpus's
-    request: dict[str, Any] = field(default_factory=dict)  # with the keys of a line of `generate --requests`
-    embedding: str | None = bounded(EMBEDDING, pattern=r"\S")  # of the card's classifier; None counts words instead
-    real_sentences: list[int] = field(default_factory=lambda: [200, 2000, 10_000])  # that it is trained on
+    words: list[str] = field(default_factory=list)  # the words to pin; if empty, the corpus's are used
+    request: dict[str, Any] = field(default_factory=dict)  # has the keys of a line of `generate --requests`
+    embedding: str | None = bounded(EMBEDDING, pattern=r"\S")  # for the card's classifier; None uses TF-IDF
+    real_sentences: list[int] = field(default_factory=lambda: [200, 2000, 10_000])  # that classifier's training sizes
 
     def __post_init__(self) -> None:
         from wordpin.generation.request import Request
 
-        if "real" in Request.of(self.request).values:  # which refuses a wrong key or value before any stage runs
+        if "real" in Request.of(self.request).values:  # parsing also refuses a wrong key or value before any stage runs
             raise ValueError("request may not have real, since real sentences would come from the test split too")
         if min(self.real_sentences, default=1) < 1:
             raise ValueError("real_sentences must be 1 or more")

@@ -1,4 +1,4 @@
-"""A sentence as a table's row, for CSV and Parquet. A data set's rows have further columns at the end."""
+"""Converts between sentences and the rows of a CSV or Parquet table. A data set has extra columns at the end."""
 
 import itertools
 import json
@@ -20,6 +20,8 @@ WHOLE_ROW = "wordpin_json"  # a Parquet file's last column: the line of `--json`
 
 
 class Columns:
+    """The names and types of a table's columns."""
+
     def __init__(self, attributes: Sequence[str], of_data_set: bool) -> None:
         self._attributes, self._of_data_set = attributes, of_data_set
         labels = [f"label_{name}" if name in FIRST_COLUMNS else name for name in attributes]
@@ -32,7 +34,7 @@ class Columns:
             self.types[f"wordpin_{name}" if name in self.types else name] = kind
 
     def cells(self, heading: str, row: Row) -> list[Any]:
-        """None is an empty one."""
+        """Returns a sentence's cells in the order of the columns. An empty cell is None."""
         labels = map(row["asked_labels"].get, self._attributes)
         cells = [heading, row["text"], *labels, row["real"], source_place(row), source_credit(row)]
         if self._of_data_set:
@@ -41,7 +43,7 @@ class Columns:
 
 
 def model_of(row: Row) -> str | None:
-    """The generator's digest or, behind an endpoint, the name that the server reported."""
+    """Returns the generator's digest, the model name that an endpoint reported, or None for a real sentence."""
     receipt = row["receipt"]
     if row["real"]:
         return None
@@ -49,7 +51,7 @@ def model_of(row: Row) -> str | None:
 
 
 def write_parquet(path: Path, lines: Path, columns: Columns) -> None:
-    """From a file in which each line is a heading and a row, as JSON."""
+    """Converts the file `lines`, in which each line is the JSON array [heading, row], to Parquet."""
     schema = pa.schema(columns.types | {WHOLE_ROW: pa.string()}, metadata=PARQUET_METADATA)
     with (
         lines.open("rb") as source,
@@ -62,7 +64,10 @@ def write_parquet(path: Path, lines: Path, columns: Columns) -> None:
 
 
 def rows_in(path: Path) -> Iterator[Row]:
-    """Of a Parquet file. People train on its plain columns, so where those differ from the JSON, they count."""
+    """Yields the rows of a Parquet file that `write_parquet` wrote.
+
+    The text and label columns override the stored JSON, because they are what people train on.
+    """
     try:
         for batch in read_batches(path, BATCH):
             names = batch.schema.names

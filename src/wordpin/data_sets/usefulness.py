@@ -1,4 +1,4 @@
-"""Whether a data set helps: a classifier is trained on real sentences, with and without it, and tested on real ones."""
+"""Measures whether a data set helps a classifier, by training with and without it and testing on real sentences."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -27,7 +27,10 @@ def usefulness(
     sizes: Sequence[int],
     embedding: SentenceEmbedder | None,
 ) -> Iterator[dict[str, Any]]:
-    """For each number of real sentences. They are taken from the start of `real`."""
+    """Yields the balanced accuracy with and without the `written` rows, for each number of real sentences in `sizes`.
+
+    The real sentences are taken from the start of `real`. A size is skipped if it has too few of a label.
+    """
     sizes = sorted({min(size, len(real)) for size in sizes})
     parts = real[: max(sizes, default=0)], written[:MOST_ADDED], test[:MOST_TESTED]
     if not all(parts):
@@ -45,7 +48,7 @@ def usefulness(
         if len(counts) < 2 or min(counts.values()) < FOLDS:
             continue
         without, with_it = (
-            _trained(features, labels, real_rows[:size], rows).predict(features[tested]) == labels[tested]
+            _tuned_classifier(features, labels, real_rows[:size], rows).predict(features[tested]) == labels[tested]
             for rows in (added[:0], added)
         )
         weights = compute_sample_weight("balanced", labels[tested])
@@ -60,8 +63,11 @@ def usefulness(
         }
 
 
-def _trained(features: Any, labels: NDArray[Any], real: Ints, added: Ints) -> Any:
-    """Its strength is chosen by cross-validation on the real sentences alone, since written ones are easier."""
+def _tuned_classifier(features: Any, labels: NDArray[Any], real: Ints, added: Ints) -> Any:
+    """Trains on the real and the added rows, with the regularisation that cross-validation chooses.
+
+    Only real sentences are validated on, since generated ones are easier to classify.
+    """
 
     def fitted(strength: float, rows: Ints) -> Any:
         rows = np.concatenate([rows, added])
