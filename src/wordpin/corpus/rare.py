@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from wordpin.corpus.hashing import among, hash_texts
-from wordpin.corpus.vocabulary import FUNCTION_WORDS, RESERVED, Vocabulary
+from wordpin.corpus.vocabulary import RESERVED, Vocabulary, function_word_count
 from wordpin.storage import read_table, write_table
 from wordpin.text.marks import is_word
 from wordpin.text.tokens import Phrase, phrases
@@ -53,7 +53,7 @@ class RareSpans:
     def __init__(self, vocabulary: Vocabulary, keys: NDArray[np.uint64] | None) -> None:
         """`keys` are sorted hashes of the spans. They are None for a bundle that was stored without any."""
         self._vocabulary, self._keys = vocabulary, keys
-        commonest = min(FUNCTION_WORDS, len(vocabulary) // 5)
+        commonest = function_word_count(len(vocabulary))
         self._function_words = frozenset(vocabulary.words[len(RESERVED) : len(RESERVED) + commonest])
 
     @classmethod

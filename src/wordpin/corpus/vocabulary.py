@@ -15,7 +15,6 @@ from wordpin.text.lexicon import Lexicon
 
 RESERVED = spelling.RESERVED
 UNK, SOS, EOS = range(len(RESERVED))
-FUNCTION_WORDS = 100  # the commonest words; in a small vocabulary, its commonest fifth
 
 
 class Vocabulary:
@@ -66,7 +65,12 @@ class Vocabulary:
         return cls(columns["word"], columns["count"], columns["written"])
 
 
+def function_word_count(vocabulary_size: int) -> int:
+    """Returns how many of the commonest words count as function words: 100, or a fifth of a small vocabulary."""
+    return min(100, vocabulary_size // 5)
+
+
 def content_words(counts: Mapping[str, int]) -> list[str]:
     """Those that are worth pinning, commonest first."""
     ranked = sorted(filter(str.isalpha, counts), key=lambda word: -counts[word])
-    return ranked[min(FUNCTION_WORDS, len(ranked) // 5) :]
+    return ranked[function_word_count(len(ranked)) :]

@@ -90,6 +90,11 @@ def forms_by_part(word: str) -> dict[str, frozenset[str]]:
     }
 
 
+def is_verb_form(word: str) -> bool:
+    """Returns whether the word is a verb by `forms_by_part`: "rise" and "ran" are, but the headword "rose" is not."""
+    return word in forms_by_part(word).get("verb", ())
+
+
 def own_forms_of(word: str) -> frozenset[str]:
     return frozenset({word}).union(*forms_by_part(word).values())
 

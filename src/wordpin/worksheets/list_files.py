@@ -5,9 +5,10 @@ import io
 import itertools
 import re
 import zipfile
-from collections import Counter
+from collections.abc import Iterable
 from contextlib import suppress
 
+from wordpin.corpus.readers.delimiters import forms_table
 from wordpin.corpus.readers.workbooks import sheets_of
 from wordpin.errors import UserError
 from wordpin.lines import decoded_lines
@@ -118,37 +119,49 @@ def _refuse_other_kinds(name: str, content: bytes) -> None:
 
 
 def _text_rows(lines: list[tuple[int, str]], wants_column: bool) -> Rows:
+    """Reads the lines as a delimited table, or else as words with their translations, or else as a plain list."""
     if any(line.startswith("{") for _, line in lines[:200]):
         return [(number, [_lone_cell(line)]) for number, line in lines]
     sample = [masked(line[:LONGEST]) for _, line in lines[:200]]
-    # In "big - grand, gros" the comma is the translation's.
-    is_glossed = 2 * sum(bool(GLOSS_MARK.search(re.split("[,;\t]", unmarked(line))[0])) for line in sample) > len(
-        sample
-    )
-    for delimiter in "" if is_glossed and not any("\t" in line for line in sample) else "\t;,":
-        # A program puts no space after its commas, and nobody types a table of many columns.
-        is_long = all(line.count(f"{delimiter} ") >= TYPED_COLUMNS for line in sample[:-1] or sample)
-        is_list = is_long or all(NOTED_WORDS.match(line) for line in sample if delimiter in line)
-        rows = [cells for _, cells in _table_rows(list(enumerate(sample)), delimiter)]
-        if wants_column and _is_regular(rows, True, 1):
-            return _table_rows(lines, delimiter)
-        if _is_regular(rows, delimiter == "\t") and (not is_list or HEADER.match(sample[0])):
-            return _table_rows(lines, delimiter)
+    if delimiter := _list_delimiter(sample, wants_column):
+        return _table_rows(lines, delimiter)
     if any(re.search(r"\w[,;] ?\w", line) and not GLOSS_MARK.search(line) for line in sample):
-        lines = [(number, line.replace("\t", "; ")) for number, line in lines]  # as those marks do, a tab parts words
-    # Even one translation must not become part of its word. Mere spaces may part the words of a list.
+        # In a list that has commas or semicolons between its words, a tab separates words too.
+        lines = [(number, line.replace("\t", "; ")) for number, line in lines]
+    # A single line with a translation makes the list a table, so that the translation is never read as part of a word.
+    # A run of spaces counts only if most lines have one, because it may also separate the words of a plain list.
     marked = (line[:LONGEST].strip() for _, line in lines if GLOSS_MARK.search(line[:LONGEST]))
     has_gloss = any(GLOSS_MARK.search(masked(unmarked(line))) and not TITLE.fullmatch(line) for line in marked)
-    if has_gloss or _is_regular(list(map(_glossed, sample)), True):
+    if has_gloss or forms_table(_widths(map(_glossed, sample)), TABLE_SHARE, 2, may_be_ragged=True):
         return [(number, _glossed(line)) for number, line in lines]
     return [(number, [_lone_cell(line)]) for number, line in lines]
 
 
-def _is_regular(rows: list[list[str]], may_be_ragged: bool, fewest: int = 2) -> bool:
-    """Words between commas, so many to a line as fit, are a list and no table."""
-    sizes = Counter(len(cells) for cells in rows if sum(map(bool, cells)) > 1)
-    count = sizes.total() if may_be_ragged else max(sizes.values(), default=0)
-    return count >= max(fewest, TABLE_SHARE * len(rows)) and (may_be_ragged or count >= 0.8 * sizes.total())
+def _list_delimiter(sample: list[str], wants_column: bool) -> str | None:
+    """Returns the delimiter if the masked lines are a table, and None if they are a list with several words a line.
+
+    Unlike a corpus, a word list is often typed by hand, so a space after a comma does not rule a table out.
+    """
+    # In "big - grand, gros", the comma is a part of the translation.
+    glossed = sum(bool(GLOSS_MARK.search(re.split("[,;\t]", unmarked(line))[0])) for line in sample)
+    if 2 * glossed > len(sample) and not any("\t" in line for line in sample):
+        return None
+    for delimiter in "\t;,":
+        widths = _widths(cells for _, cells in _table_rows(list(enumerate(sample)), delimiter))
+        if wants_column and forms_table(widths, TABLE_SHARE, 1, may_be_ragged=True):
+            return delimiter
+        # A program puts no space after its commas, and nobody types a table of many columns.
+        is_long = all(line.count(f"{delimiter} ") >= TYPED_COLUMNS for line in sample[:-1] or sample)
+        is_list = is_long or all(NOTED_WORDS.match(line) for line in sample if delimiter in line)
+        is_regular = forms_table(widths, TABLE_SHARE, 2, may_be_ragged=delimiter == "\t")
+        if is_regular and (not is_list or HEADER.match(sample[0])):
+            return delimiter
+    return None
+
+
+def _widths(rows: Iterable[list[str]]) -> list[int]:
+    """Counts the cells of each row. A row with only one filled cell, such as "plum,,", counts as one cell."""
+    return [len(cells) if sum(map(bool, cells)) > 1 else 1 for cells in rows]
 
 
 def _cells(line: str, delimiter: str) -> list[str]:

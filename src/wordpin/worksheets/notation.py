@@ -14,7 +14,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from wordpin.text.capitals import is_common
-from wordpin.text.forms import forms_by_part, is_in_dictionary, lemmas_of, parts_of
+from wordpin.text.forms import forms_by_part, is_in_dictionary, is_verb_form, lemmas_of, parts_of
 from wordpin.worksheets.slashes import PARTICLES, SLASH, Between, between_in, readings_of, with_shared_words
 
 PARTS = {  # as notes spell them. A pin cannot ask for those that have None
@@ -202,7 +202,7 @@ def _is_infinitive(text: str) -> bool:
     if not (found := re.match(r"to ([a-z]+)\b", text)):
         return False
     verb = found[1]
-    is_verb = verb in forms_by_part(verb).get("verb", ()) or (text == f"to {verb}" and is_in_dictionary(f"{verb}ing"))
+    is_verb = is_verb_form(verb) or (text == f"to {verb}" and is_in_dictionary(f"{verb}ing"))
     return is_verb and not KEEP_THEIR_TO.match(text) and verb not in ("school", "bed", "hospital", "church", "town")
 
 

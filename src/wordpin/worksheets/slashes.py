@@ -11,7 +11,7 @@ import string
 from enum import Enum, auto
 
 from wordpin.text.capitals import FUNCTION_WORDS, is_common
-from wordpin.text.forms import article_before, forms_by_part, parts_of
+from wordpin.text.forms import article_before, is_verb_form, parts_of
 
 SLASH = re.compile(r"(?<=[^\W\d]|[.']) ?/ ?(?=[^\W\d])")
 MOST_CHOICES = 20
@@ -116,7 +116,7 @@ def _by_grammar(before: Words, after: Words) -> Between | None:
     left, right = before[-1], after[0]
     if before[1:] and before[-2] != "to" and len(after) == 1 and _differ_in_part(left, right):
         return Between.PHRASES  # "make a decision/decide"
-    has_object = len(before) == 3 and _is_verb(before[0]) and before[1] in DETERMINERS
+    has_object = len(before) == 3 and is_verb_form(before[0]) and before[1] in DETERMINERS
     if has_object and len(after) == 1 and parts_of(right) == {"noun"}:
         return Between.WORDS  # "make a mistake/error"
     are_compounds = len(before) == len(after) == 2 and PARTICLES.isdisjoint([*before, *after])
@@ -127,10 +127,6 @@ def _by_grammar(before: Words, after: Words) -> Between | None:
 
 def _differ_in_part(one: str, other: str) -> bool:
     return bool(parts_of(one) and parts_of(other)) and parts_of(one).isdisjoint(parts_of(other))
-
-
-def _is_verb(word: str) -> bool:
-    return word in forms_by_part(word).get("verb", ())
 
 
 def _are_spellings(one: str, other: str) -> bool:
@@ -145,7 +141,7 @@ def _shared_start(before: Words, after: Words) -> Words | None:
     if len(after) < 2 or after[0] not in PARTICLES or before[-1] in PARTICLES:
         return None
     alike = [at for at, word in enumerate(before) if word in PARTICLES and (word in ARTICLES) == (after[0] in ARTICLES)]
-    if not alike or (alike[-1] and (before[0] in PARTICLES or not _is_verb(before[0].lower()))):
+    if not alike or (alike[-1] and (before[0] in PARTICLES or not is_verb_form(before[0].lower()))):
         return None
     return before[: alike[-1]]
 

@@ -138,7 +138,7 @@ def write_sentences(
             write_statistics=False,
         ) as writer,
     ):
-        for count, table in _ahead(read, batches(documents)):
+        for count, table in _ahead(read, batches(documents, BATCH_CHARACTERS)):
             document_count += count
             findings.add(table)
             reasons.update(dict(table["dropped"].value_counts().iter_rows()))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from wordpin.corpus.readers import gutenberg
 from wordpin.corpus.readers.archives import Member, matches, open_files
+from wordpin.corpus.readers.delimiters import delimiter_of
 from wordpin.corpus.readers.dialogue import has_speakers, subtitle_rows
 from wordpin.corpus.readers.json_records import json_records
 from wordpin.corpus.readers.labels import LabelMap, spelling
@@ -16,7 +17,7 @@ from wordpin.corpus.readers.limits import MAX_RECORD_CHARACTERS, record_too_larg
 from wordpin.corpus.readers.prose import first_lines, text_rows
 from wordpin.corpus.readers.published import blitzer_records, sst_records
 from wordpin.corpus.readers.records import BadRecords, Row, numbered, record_rows
-from wordpin.corpus.readers.tables import SAMPLED_LINES, csv_rows, delimiter_of, parquet_rows
+from wordpin.corpus.readers.tables import SAMPLED_LINES, csv_rows, parquet_rows
 from wordpin.corpus.readers.workbooks import xlsx_sheets
 from wordpin.corpus.settings import Format, ReadSettings, Split
 from wordpin.errors import UserError

@@ -3,7 +3,6 @@
 import csv
 import itertools
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
@@ -11,6 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from wordpin.console import say
+from wordpin.corpus.readers.delimiters import DELIMITERS, delimiter_of, delimiter_of_header
 from wordpin.corpus.readers.limits import MAX_RECORD_CHARACTERS
 from wordpin.corpus.readers.records import (
     HEADER_SEARCH_LINES,
@@ -26,27 +26,8 @@ from wordpin.corpus.readers.records import (
 from wordpin.errors import UserError
 from wordpin.text.spelling import fold
 
-DELIMITERS = ",;\t|"
 SAMPLED_LINES = 200
-REGULAR = 0.9  # of a table's rows have the usual number of cells
-NUMBER_AND_TEXT = re.compile(r'\d+,(?:[^\W\d]| ?")')
 QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
-
-
-def delimiter_of(top: list[str], fewest_rows: int = 1, usual: str = "\t") -> str | None:
-    """What parts these lines into cells, if anything does."""
-    lines = [line[:100_000].lstrip("\t") for line in top if line.strip()]
-    quotings: list[Any] = [csv.QUOTE_NONE, csv.QUOTE_MINIMAL]
-    for delimiter, quoting in itertools.product(dict.fromkeys(f"\t{usual}|;,"), quotings):
-        rows = list(csv.reader(lines, delimiter=delimiter, quoting=quoting))
-        sizes = Counter(min(len(row), 2) if delimiter == "\t" else len(row) for row in rows)  # prose has no tabs at all
-        cells, count = sizes.most_common(1)[0] if rows else (0, 0)
-        # Prose has a space after its commas.
-        is_tight = delimiter in "\t|" or sum(row[-1].startswith(" ") for row in rows if row) < len(rows) / 2
-        if cells > 1 and count >= max(REGULAR * len(rows), fewest_rows, min(len(lines), 2)) and is_tight:
-            return delimiter
-    numbered_rows = sum(bool(NUMBER_AND_TEXT.match(line)) for line in lines[1:])
-    return "," if numbered_rows >= max(REGULAR * (len(lines) - 1), fewest_rows, 2) else None
 
 
 def csv_rows(
@@ -128,17 +109,8 @@ def _find_header(
     """The line that it ends on, its cells and its delimiter: the sniffer's, unless another finds more columns."""
     candidates, regular = [], delimiter_of(top)
     for start, line in enumerate(top[:HEADER_SEARCH_LINES]):
-        for delimiter in (regular or _sniffed(line, usual), *DELIMITERS) if line.strip() else ():
+        for delimiter in (regular or delimiter_of_header(line, usual), *DELIMITERS) if line.strip() else ():
             reader = csv.reader((text[:100_000] for text in top[start:]), delimiter=delimiter, **dialect)
             cells = next(reader)
             candidates.append((start + reader.line_num, cells, delimiter))
     return max(candidates, key=lambda candidate: header_score(candidate[1], columns), default=(0, [""], usual))
-
-
-def _sniffed(line: str, usual: str) -> str:
-    try:
-        # The sniffer takes quadratic time, and a header is short.
-        sniffed = csv.Sniffer().sniff(line[:2000], DELIMITERS).delimiter
-    except csv.Error:
-        return usual  # a single column
-    return sniffed if sniffed in DELIMITERS else usual

@@ -4,6 +4,7 @@ import itertools
 import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import IO, Any
 
 from wordpin.console import say
@@ -49,24 +50,26 @@ def sheets_of(name: str, stream: IO[bytes]) -> Iterator[tuple[str, Iterator[list
     import openpyxl  # here, since the import takes 0.2 s
     from openpyxl.utils.escape import unescape
 
-    # A damaged workbook can fail anywhere in its zip, its XML or openpyxl's model of it.
-    damage = (zipfile.BadZipFile, OSError, EOFError, LookupError, SyntaxError, TypeError, ValueError)
-
     def rows_of(sheet: Any) -> Iterator[list[Any]]:
         sheet.reset_dimensions()  # some programs state a wrong size, which would cut the sheet short
-        try:
+        with _reporting_damage(name):
             for row in sheet.iter_rows(values_only=True):
                 yield [unescape(cell) if isinstance(cell, str) else cell for cell in row]
-        except damage as error:
-            raise UserError(f"{name} is not a readable xlsx workbook ({error}).") from error
 
-    try:
+    with _reporting_damage(name):
         entries = zipfile.ZipFile(stream).infolist()
         check_expansion(name, sum(e.file_size for e in entries), sum(e.compress_size for e in entries))
-        with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
+        with warnings.catch_warnings(action="ignore"):  # The warnings are about styles, which are not read.
             workbook = openpyxl.load_workbook(stream, read_only=True, data_only=True)
+    return ((sheet.title, rows_of(sheet)) for sheet in workbook.worksheets)
+
+
+@contextmanager
+def _reporting_damage(name: str) -> Iterator[None]:
+    """Raises a UserError for a damaged workbook, which can fail in its zip, its XML or openpyxl's model of it."""
+    try:
+        yield
     except UserError:
         raise
-    except damage as error:
+    except (zipfile.BadZipFile, OSError, EOFError, LookupError, SyntaxError, TypeError, ValueError) as error:
         raise UserError(f"{name} is not a readable xlsx workbook ({error}).") from error
-    return ((sheet.title, rows_of(sheet)) for sheet in workbook.worksheets)
