@@ -10,8 +10,7 @@ if __name__ == "__main__":
     critic = StandIn(lambda text: -0.1 if "plot" in text.lower() or "was" in text.lower() else 0.1)
     with (
         patch("wordpin.generation.service.load_critic", lambda device: critic),
-        patch(
-            "wordpin.worksheets.distractors._leads", lambda texts, *_: [0.0] * len(texts)
-        ),  # the stand-in has no encoder
+        # The stand-in has no encoder, which the margins need.
+        patch("wordpin.worksheets.distractors._margins", lambda texts, *_: [0.0] * len(texts)),
     ):
         sys.exit(main())

@@ -1,1 +1,1 @@
-"""From raw files to encoded splits. Nothing here imports torch."""
+"""Turns raw files into encoded train, dev and test splits. Nothing here imports torch."""

@@ -1,4 +1,4 @@
-"""Tells whole, plain sentences from fragments and clutter: the ones to train on, and to show as examples."""
+"""Scores how far a sentence is from being whole and plain. The cleanest are trained on and shown as examples."""
 
 from collections.abc import Sequence
 
@@ -8,8 +8,9 @@ from wordpin.text.repairs import is_address
 from wordpin.text.spelling import UNKNOWN
 
 BEST_LENGTHS = range(7, 17)
-LEANING_OPENERS = {"and", "but", "or", "so", "which", "also", "not", "just", "plus", "because", "especially", "like"}
-FINITE = {
+FRAGMENT_OPENERS = {"and", "but", "or", "so", "which", "also", "not", "just", "plus", "because", "especially", "like"}
+# A sentence with one of these subjects or finite verbs probably has a whole clause.
+CLAUSE_WORDS = {
     "i",
     "you",
     "he",
@@ -36,25 +37,28 @@ FINITE = {
 
 
 def names_in(tokens: Sequence[str]) -> list[str]:
-    """The words that have a capital inside the sentence."""
+    """Returns the capitalised words after the first, other than "I"."""
     return [token for token in tokens[1:] if token[0].isupper() and token[:2] not in ("I", "I'")]
 
 
 def clutter(tokens: Sequence[str], vocabulary: Vocabulary) -> int:
-    """Why a sentence is no model for a writer: its blemishes, and any name."""
+    """Scores how poor a sentence is as an example for a writer: its blemishes, plus one if it has a name."""
     return blemishes(tokens, vocabulary) + bool(names_in(tokens))
 
 
 def blemishes(tokens: Sequence[str], vocabulary: Vocabulary) -> int:
-    """Signs of a fragment, a slip or clutter. A model learns those as readily as it learns a style."""
+    """Returns a weighted count of the signs of a fragment, a typing mistake or clutter.
+
+    A model learns such faults as readily as it learns a style.
+    """
     first, inner = tokens[0], tokens[1:-1]
     return sum(
         [
             2 * (tokens[-1] not in END_MARKS),
             2 * (first.islower() or "i" in tokens),
-            first.lower() in LEANING_OPENERS,
+            first.lower() in FRAGMENT_OPENERS,
             len(tokens) not in BEST_LENGTHS,
-            FINITE.isdisjoint(token.lower().partition("'")[0] for token in tokens),
+            CLAUSE_WORDS.isdisjoint(token.lower().partition("'")[0] for token in tokens),
             2 * any(not (token == "," or token[0].isalpha() or token[0] == "'" != token) for token in inner),
             any(token.lower() not in vocabulary.ids for token in tokens),
             any(token.isupper() and len(token) > 1 for token in tokens),

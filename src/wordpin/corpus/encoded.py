@@ -1,4 +1,4 @@
-"""Encoded sentences as flat arrays: what training and evaluation read. Needs only numpy and pyarrow."""
+"""Holds encoded sentences as flat arrays for training and evaluation. It needs only numpy and pyarrow."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,16 +19,16 @@ NO_LABEL = -1
 
 
 def ranges(starts: Ints, lengths: Ints) -> Ints:
-    """`arange(start, start + length)` for each pair, end to end."""
+    """Concatenates `arange(start, start + length)` for each pair of a start and a length."""
     return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
 
 
 @dataclass(frozen=True)
 class Sentences:
-    tokens: Ints  # all sentences end to end, without <sos> and <eos>
+    tokens: Ints  # The sentences are concatenated, without <sos> and <eos>.
     lengths: Ints
     documents: NDArray[np.uint64]
-    labels: dict[str, Ints] = field(default_factory=dict)  # a value's index, or NO_LABEL
+    labels: dict[str, Ints] = field(default_factory=dict)  # Each label is a value's index, or NO_LABEL.
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -44,7 +44,7 @@ class Sentences:
 
     @classmethod
     def of(cls, sentences: Sequence[Sequence[int]]) -> Self:
-        """Unlabelled sentences, each its own document."""
+        """Makes unlabelled sentences from lists of token ids. Each sentence is its own document."""
         tokens = np.array([token for sentence in sentences for token in sentence], dtype=np.int64)
         lengths = np.array([len(sentence) for sentence in sentences], dtype=np.int64)
         return cls(tokens, lengths, np.arange(len(sentences), dtype=np.uint64))
@@ -55,12 +55,12 @@ class Sentences:
 
     @property
     def owners(self) -> Ints:
-        """For each token, the row of its sentence."""
+        """This gives the row of each token's sentence."""
         return np.repeat(np.arange(len(self)), self.lengths)
 
     @property
     def positions(self) -> Ints:
-        """For each token, its place in its sentence, from 1."""
+        """This gives each token's position in its sentence, counted from 1."""
         return ranges(np.ones_like(self.lengths), self.lengths)
 
     def __len__(self) -> int:
@@ -76,14 +76,20 @@ class Sentences:
         return replace(self, tokens=tokens, lengths=self.lengths[rows], documents=self.documents[rows], labels=labels)
 
     def end_marks(self, vocabulary: Vocabulary) -> list[int]:
-        """None in a corpus such as one of headlines, whose sentences mostly end in a word."""
+        """Returns the ids of the marks that end a sentence.
+
+        The list is empty if most sentences end without one, as headlines do.
+        """
         marks = vocabulary.known(END_MARKS)
         return marks if np.isin(self.tokens[self.starts + self.lengths - 1], marks).mean() > 0.3 else []
 
     def batches(self, size: int) -> list[Ints]:
-        """The rows in order, `size` at a time."""
+        """Splits the row numbers, in order, into batches of `size`."""
         return np.split(np.arange(len(self)), range(size, len(self), size))
 
     def head(self, count: int | None) -> Self:
-        """A fair sample, since splits are stored in random order. None takes all."""
+        """Returns the first `count` sentences, or all of them for None.
+
+        They are a fair sample, since splits are stored in random order.
+        """
         return self if count is None or count >= len(self) else self.take(np.arange(count))

@@ -1,4 +1,4 @@
-"""Hashes that stay the same across machines and library versions, unlike those of Python and polars."""
+"""Computes hashes that stay the same across machines and library versions, unlike those of Python and polars."""
 
 import hashlib
 from collections.abc import Iterable
@@ -14,7 +14,10 @@ def hash_texts(texts: Iterable[str]) -> NDArray[np.uint64]:
 
 
 def uniform_from(ids: NDArray[np.uint64], purpose: str) -> NDArray[np.float64]:
-    """A number in [0, 1) for each id, independent from one purpose to the next (SplitMix64's mixer)."""
+    """Maps each id to a pseudo-random number in [0, 1), with SplitMix64's mixer.
+
+    Different purposes give independent numbers.
+    """
     mixed = ids ^ hash_texts([purpose])
     mixed = (mixed ^ (mixed >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ (mixed >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -22,7 +25,7 @@ def uniform_from(ids: NDArray[np.uint64], purpose: str) -> NDArray[np.float64]:
 
 
 def among(keys: NDArray[Any], known: NDArray[Any]) -> NDArray[np.bool_]:
-    """Whether each key is in a sorted array."""
+    """Returns whether each key is in `known`, which must be sorted."""
     if not len(known):
         return np.zeros(len(keys), dtype=bool)
     return known.take(known.searchsorted(keys), mode="clip") == keys

@@ -1,7 +1,7 @@
-"""An encoded split for training, memory-mapped, so that a larger corpus takes no more memory.
+"""Memory-maps an encoded split for training, so that a larger corpus takes no more memory.
 
-The stored file is compressed Parquet, which cannot be mapped. So it is unpacked into files without a name, which the
-system removes however the process ends.
+The stored file is compressed Parquet, which cannot be mapped. So it is unpacked into anonymous temporary files, which
+the system removes however the process ends.
 """
 
 import tempfile
@@ -21,7 +21,10 @@ ROWS_AT_ONCE = 50_000
 
 
 def mapped(path: Path, vocabulary_size: int, scratch: Path) -> Sentences:
-    """Its tokens have the smallest type that fits. A batch that is taken from it has int64, as all others do."""
+    """Loads a split as arrays that are mapped from temporary files in `scratch`.
+
+    The tokens have the smallest integer type that fits, but `Sentences.take` still returns int64.
+    """
     scratch.mkdir(parents=True, exist_ok=True)
     files: dict[str, tuple[IO[bytes], np.dtype[Any]]] = {}
     with ExitStack() as stack:
@@ -29,7 +32,7 @@ def mapped(path: Path, vocabulary_size: int, scratch: Path) -> Sentences:
             if name not in files:
                 files[name] = stack.enter_context(tempfile.TemporaryFile(dir=scratch)), values.dtype
             values.tofile(files[name][0])
-        if not files:  # nothing cannot be mapped
+        if not files:  # An empty file cannot be mapped.
             return Sentences.load(path)
         arrays = {name: np.asarray(np.memmap(file, dtype, "c")) for name, (file, dtype) in files.items()}
     labels = {name.removeprefix(LABEL_PREFIX): arrays[name] for name in arrays if name.startswith(LABEL_PREFIX)}

@@ -1,4 +1,4 @@
-"""N-grams of encoded sentences as 64-bit keys, so that they can be sorted and searched as arrays."""
+"""Hashes the n-grams of encoded sentences to 64-bit keys, so that they can be sorted and searched as arrays."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,10 @@ def ngram_keys(tokens: Ints, starts: Ints, size: int) -> Keys:
 
 
 def known_ngrams(sentences: Sentences, size: int) -> tuple[Keys, Ints]:
-    """Each n-gram and the row of its sentence. Those with <unk> are left out: two unknown words rarely match."""
+    """Returns the key of each n-gram, and the row of its sentence.
+
+    N-grams with <unk> are left out, since two unknown words are rarely the same word.
+    """
     counts = np.maximum(sentences.lengths - size + 1, 0)
     starts, rows = ranges(sentences.starts, counts), np.repeat(np.arange(len(sentences)), counts)
     unknown_before = np.append(0, np.cumsum(sentences.tokens == UNK))

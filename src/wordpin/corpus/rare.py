@@ -1,4 +1,4 @@
-"""Rare words and the spans around them, which are where a corpus's secrets and private facts are.
+"""Finds a corpus's rare words and the spans around them, which is where its secrets and private facts are.
 
 A word is rare if few documents have it. It forms a *rare span* with each run of three words that it stands in, and with
 each content word of its sentence. The second kind catches a fact that is retold in other words. A bundle holds only
@@ -22,19 +22,21 @@ from wordpin.text.marks import is_word
 from wordpin.text.tokens import Phrase, phrases
 
 FILE = "rare_spans.parquet"
-FEW = 10  # documents, or occurrences
-FEW_SHARE = 0.05  # of the documents. In a corpus of a few long ones, a word that one of them repeats is not rare
-RUN = 3  # words
+RARE_COUNT = 10  # A rare word is in at most this many documents, or occurs at most this many times.
+# The limit on documents is at most this share of them. So in a corpus of a few long documents, a word that one of them
+# repeats is not rare.
+RARE_SHARE = 0.05
+RUN_WORDS = 3
 
 
 def rare_words(split: Path) -> set[str]:
-    """Returns the words of a split, in small letters, that few documents have or that it has only a few times."""
+    """Returns the words of a split, in lower case, that are in few documents or occur only a few times."""
     table = read_table(split, ["document", "cased"])
     counts = pa.concat_tables(map(_counts_by_document, table.to_batches(100_000)))
     aggregates = [("document", "count_distinct"), ("count_all", "sum")]
     totals = counts.group_by("word", use_threads=False).aggregate(aggregates)
-    few_documents = min(FEW, FEW_SHARE * pc.count_distinct(table["document"]).as_py())
-    is_rare = (pc.field("document_count_distinct") <= few_documents) | (pc.field("count_all_sum") <= FEW)
+    few_documents = min(RARE_COUNT, RARE_SHARE * pc.count_distinct(table["document"]).as_py())
+    is_rare = (pc.field("document_count_distinct") <= few_documents) | (pc.field("count_all_sum") <= RARE_COUNT)
     return set(filter(is_word, totals.filter(is_rare)["word"].to_pylist())).difference(RESERVED)
 
 
@@ -45,8 +47,8 @@ def _counts_by_document(batch: pa.RecordBatch) -> pa.Table:
 
 
 def is_seldom_counted(word: str, vocabulary: Vocabulary) -> bool:
-    """Whether a word is rare, as far as a bundle's vocabulary can tell without the documents."""
-    return is_word(word) and (word not in vocabulary.ids or vocabulary.counts[vocabulary.ids[word]] <= FEW)
+    """Returns whether a word is rare by its count alone, since a bundle's vocabulary does not know the documents."""
+    return is_word(word) and (word not in vocabulary.ids or vocabulary.counts[vocabulary.ids[word]] <= RARE_COUNT)
 
 
 class RareSpans:
@@ -62,21 +64,24 @@ class RareSpans:
 
     @classmethod
     def save(cls, folder: Path, sentences: Iterable[Sequence[str]], rare: set[str], vocabulary: Vocabulary) -> None:
-        """Stores the rare spans of some sentences, whose tokens are in small letters."""
+        """Stores the hashes of the rare spans of some sentences, whose tokens must be in lower case."""
         finder = cls(vocabulary, None)
         spans = (span for tokens in sentences if not rare.isdisjoint(tokens) for span in finder._spans(tokens))
         keys = hash_texts(" ".join(span) for span in spans if not rare.isdisjoint(span))
         write_table(folder / FILE, pa.table({"key": np.unique(keys)}))
 
     def is_in(self, tokens: Sequence[str], pinned: Collection[str]) -> bool:
-        """Whether a sentence repeats a rare span. A span whose content words are all pinned tells nothing new."""
+        """Returns whether a sentence repeats a rare span.
+
+        A span does not count if all its content words are pinned, since the user already knows them.
+        """
         own = {token for token in tokens if token not in pinned and token not in self._function_words}
-        if self._keys is None:  # without the spans, only leaving out the corpus's rare words is safe
+        if self._keys is None:  # Without the spans, every rare word of the corpus has to be refused.
             return any(word in self._vocabulary.ids and is_seldom_counted(word, self._vocabulary) for word in own)
         keys = hash_texts(" ".join(span) for span in self._spans(tokens) if not own.isdisjoint(span))
         return bool(among(keys, self._keys).any())
 
     def _spans(self, tokens: Sequence[str]) -> Iterator[Phrase]:
         words = list(filter(is_word, tokens))
-        yield from phrases(words, RUN)
+        yield from phrases(words, RUN_WORDS)
         yield from itertools.combinations(sorted(set(words) - self._function_words), 2)

@@ -1,4 +1,4 @@
-"""Hashes of removed text. A bundle holds them, so that it can refuse to write that text without holding it."""
+"""Stores hashes of text that was removed from a corpus, so that a bundle can refuse that text without holding it."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -13,18 +13,23 @@ from wordpin.corpus.hashing import among, hash_texts
 from wordpin.storage import read_table, write_table
 
 FILE = "removed.parquet"
-TELLING_WORDS = 4  # a shorter sentence, such as "I agree.", may still stand inside a longer one
+# A removed sentence of at least this many words is refused inside longer sentences too. A shorter one, such as "I
+# agree.", is refused only as a whole sentence.
+TELLING_WORDS = 4
 
 
 def _words(tokens: Iterable[str]) -> list[str]:
-    """Letters and digits alone, so that case, marks and the tokeniser's settings change nothing."""
+    """Keeps only lower-case letters and digits, so that case, marks and the tokeniser's settings do not matter."""
     return [word for token in tokens if (word := "".join(filter(str.isalnum, token.lower())))]
 
 
-def keys_of(sentences: Iterable[Sequence[str]], telling_words: int = TELLING_WORDS) -> set[int]:
-    """Of sentences as tokens. The key of a short one is marked, so that it matches only a whole sentence."""
+def keys_of(sentences: Iterable[Sequence[str]], min_words: int = TELLING_WORDS) -> set[int]:
+    """Returns the hashes of tokenised sentences.
+
+    A sentence of fewer than `min_words` words is hashed with a marker, so that it matches only a whole sentence.
+    """
     worded = filter(None, map(_words, sentences))
-    texts = ("".join(words if len(words) >= telling_words else [".", *words]) for words in worded)
+    texts = ("".join(words if len(words) >= min_words else [".", *words]) for words in worded)
     return set(hash_texts(texts).tolist())
 
 
@@ -46,6 +51,7 @@ class Removed:
             write_table(folder / FILE, pa.table({"key": pa.array(sorted(keys), pa.uint64())}))
 
     def is_in(self, tokens: Sequence[str]) -> bool:
+        """Returns whether a sentence is, or contains, a removed one."""
         if not len(self.keys):
             return False
         words = _words(tokens)

@@ -1,4 +1,4 @@
-"""Settings of the data stages. docs/params.md describes each."""
+"""Declares the settings of the data stages. docs/params.md describes each."""
 
 import re
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ Format = Literal["csv", "unquoted_csv", "jsonl", "parquet", "xlsx", "text", "sub
 Personal = Literal["drop", "refuse", "keep"]
 NAME_RECOGNISER = "dslim/bert-base-NER@d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc"
 RawLabel = str | bool | int | float
-Column = str | int  # a name, a dotted path, or a number from 1
+Column = str | int  # A column is given by its name, a dotted path, or its number from 1.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,13 +49,13 @@ class ReadSettings(Settings):
     format: Format | None = None
     encoding: str = "utf-8"
     language: str = "en"
-    region: str | None = None  # the country whose national phone numbers are personal data
+    region: str | None = None  # This country's national phone numbers count as personal data.
     header: bool = True
     text_column: Column = "text"
     document: Literal["auto", "paragraph", "line", "file"] = "auto"
     skip_bad_records: bool = False
     personal: Personal = "drop"
-    personal_names: str | None = bounded(None, pattern=r"\S")  # a model that recognises them
+    personal_names: str | None = bounded(None, pattern=r"\S")  # This names a model that finds people's names.
     labels: dict[str, LabelSettings] = field(default_factory=dict)
     split_files: dict[Split, str] = field(default_factory=dict)
     split_column: Column | None = None

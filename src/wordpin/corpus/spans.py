@@ -13,25 +13,27 @@ SHORTLIST = 200
 
 
 class Span(NamedTuple):
-    start: int  # in the sentence that was looked up, from 0
+    start: int  # The start is counted from 0, in the sentence that was looked up.
     length: int
-    row: int  # of a training sentence that holds it
+    row: int  # This training sentence contains the span.
 
 
 class TextIndex:
+    """This is an inverted index from each word to its positions in the training text."""
+
     def __init__(self, train: Sentences, vocabulary_size: int) -> None:
         self.train = train
-        # A gap after each sentence, so that no span runs from one into the next.
+        # A gap follows each sentence, so that no span runs from one into the next.
         self._starts = train.starts + np.arange(len(train))
         self._tokens = np.full(len(train.tokens) + len(train), GAP, dtype=np.int32)
         self._tokens[ranges(self._starts, train.lengths)] = train.tokens
         self._rows = np.repeat(np.arange(len(train), dtype=np.int32), train.lengths + 1)
-        keys = (self._tokens + 1).astype(np.min_scalar_type(vocabulary_size))  # 16 bits sort in linear time
+        keys = (self._tokens + 1).astype(np.min_scalar_type(vocabulary_size))  # numpy sorts 16-bit keys in linear time.
         self._places = np.argsort(keys, kind="stable")
         self._ends = np.cumsum(np.bincount(keys, minlength=vocabulary_size + 1))
 
     def _places_of(self, word: int) -> Ints:
-        """<unk> has no places: two unknown words are seldom the same word."""
+        """Returns the positions of a word. It returns none for <unk>, since two unknown words are seldom the same."""
         return self._places[self._ends[word] : self._ends[word + (word != UNK)]]
 
     def longest_span(self, words: list[int]) -> Span | None:
@@ -50,7 +52,11 @@ class TextIndex:
         return best
 
     def nearest(self, words: list[int], count: int) -> list[tuple[int, float]]:
-        """Rows, with their share of tokens in common and in order. Sentences that share rare words are compared."""
+        """Returns the rows of the `count` most similar training sentences, each with its similarity from 0 to 1.
+
+        The similarity is the share of tokens that match in order. It is computed only for a shortlist of the sentences
+        that share the rarest words.
+        """
         shared = np.zeros(len(self.train))
         for word in sorted(set(words)):
             if len(holders := self._rows[self._places_of(word)]):

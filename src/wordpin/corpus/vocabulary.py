@@ -1,4 +1,4 @@
-"""The vocabulary that every model shares. Words stand in order of falling count, after the reserved tokens."""
+"""Holds the vocabulary that every model shares: the reserved tokens, and then the words from commonest to rarest."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -21,7 +21,7 @@ class Vocabulary:
     def __init__(self, words: Sequence[str], counts: Sequence[int], written: Sequence[str]) -> None:
         self.words = list(words)
         self.counts = list(counts)
-        self.written = list(written)  # how each is usually cased inside a sentence
+        self.written = list(written)  # This is each word's usual case inside a sentence.
 
     def __len__(self) -> int:
         return len(self.words)
@@ -32,7 +32,7 @@ class Vocabulary:
 
     @cached_property
     def is_word(self) -> NDArray[np.bool_]:
-        """True for all but punctuation, symbols and the reserved tokens."""
+        """This mask is true for every token except punctuation, symbols and the reserved tokens."""
         return np.array([marks.is_word(word) and word not in RESERVED for word in self.words])
 
     @cached_property
@@ -44,7 +44,10 @@ class Vocabulary:
         return Lexicon(self.ids)
 
     def usual_case(self, token: str) -> str:
-        """How the corpus writes it inside a sentence. One with capitals, or an unknown one, stays as it is."""
+        """Returns a token as the corpus usually writes it inside a sentence.
+
+        A token that has capitals, or is unknown, stays as it is.
+        """
         return self.written[self.ids[token]] if token in self.ids else token
 
     def known(self, tokens: Iterable[str]) -> list[int]:
@@ -71,6 +74,6 @@ def function_word_count(vocabulary_size: int) -> int:
 
 
 def content_words(counts: Mapping[str, int]) -> list[str]:
-    """Those that are worth pinning, commonest first."""
+    """Returns the words that are not function words, commonest first. They are the ones worth pinning."""
     ranked = sorted(filter(str.isalpha, counts), key=lambda word: -counts[word])
     return ranked[function_word_count(len(ranked)) :]

@@ -1,1 +1,1 @@
-"""Ways to serve a generator to other programs."""
+"""Serves a generator over HTTP, to programs and to the teachers' page."""

@@ -1,7 +1,8 @@
-"""Admits the calls that can finish within the time limit, and turns the others away at once.
+"""Admits the calls that can finish within the time limit, and refuses the others at once.
 
-Work is counted in rounds of drafts. The search loop serves first the call that is due first, and a call is due when it
-would end if it were alone. So a quick call overtakes a slow one. It is admitted only if all can still end in time.
+Work is counted in rounds of drafts. A call is *due* at the time when it would end if it ran alone. The search loop
+serves the earliest due call first, so a quick call overtakes a slow one. A new call is admitted only if it, and every
+call that it delays, can still end in time.
 """
 
 import math
@@ -10,8 +11,8 @@ from collections.abc import Callable
 
 from wordpin.calls import Call
 
-MARGIN = 0.85  # of the time limit, which a call is planned to take at most
-MEMORY = 0.95  # the weight that the measured pace keeps with each call that ends
+MARGIN = 0.85  # A call is planned to take at most this share of the time limit.
+DECAY = 0.95  # The time per round is a moving average. Older measurements keep this weight when a call ends.
 
 
 class BusyError(Exception):
@@ -21,17 +22,17 @@ class BusyError(Exception):
 
 
 class Admission:
-    """Only the server's event loop uses it, so it needs no lock."""
+    """Tracks the admitted calls and the time per round. Only the server's event loop uses it, so it needs no lock."""
 
     def __init__(self, most_calls: int, time_limit: float, batch_size: Callable[[], int]) -> None:
-        """`batch_size` is that of the search loop, which a new champion may change."""
+        """`batch_size` returns the search loop's batch size, which a new champion may change."""
         self.most_calls, self.time_limit, self._batch_size = most_calls, time_limit, batch_size
-        self.planned: dict[Call, int] = {}  # the rounds of each call that has been admitted
+        self.planned: dict[Call, int] = {}  # This holds the planned rounds of each admitted call.
         self._seconds, self._rounds = 0.0, 0.0
 
     @property
     def seconds_a_round(self) -> float:
-        """When the loop is busy."""
+        """This is the average time that a round takes when the search loop is busy."""
         return self._seconds / self._rounds if self._rounds else 0
 
     def require_room(self) -> None:
@@ -49,34 +50,37 @@ class Admission:
         return call
 
     def release(self, call: Call) -> None:
-        rounds = min(self.planned.pop(call), call.rounds)  # a search may give up long before its plan is done
+        """Forgets a call that has ended, and updates the time per round from it."""
+        rounds = min(self.planned.pop(call), call.rounds)  # A search may give up long before its planned rounds.
         is_slower = call.seconds > rounds * self.seconds_a_round
-        # A call that ran alone was slower than it would be in a crowd, and one that was cut short seems faster.
-        is_telling = call.crowded_seconds > call.seconds / 2 if is_slower else not call.is_over
-        if is_telling and rounds:
+        # Two kinds of call would mislead the average. One that ran alone costs more per round than it would in a full
+        # batch, and one that the time limit cut short seems faster than it is.
+        is_representative = call.crowded_seconds > call.seconds / 2 if is_slower else not call.is_over
+        if is_representative and rounds:
             self.measure(call.seconds, rounds)
 
     def measure(self, seconds: float, rounds: int) -> None:
-        self._seconds, self._rounds = MEMORY * self._seconds + seconds, MEMORY * self._rounds + rounds
+        self._seconds, self._rounds = DECAY * self._seconds + seconds, DECAY * self._rounds + rounds
 
     def _delay(self, new: Call, rounds: int) -> float:
-        """By how much the new call, or one that it would slow down, would end too late."""
-        if self._is_too_long(new):
-            # It gets the time that others leave, and a part of its sentences. Two such would only halve each other's.
-            ends = [each.deadline for each in self.planned if self._is_too_long(each)]
+        """Returns by how many seconds the new call, or one that it would slow down, would end too late."""
+        if self._is_too_long_even_alone(new):
+            # Such a call gets the time that others leave, and returns only some of its sentences. Only one is admitted
+            # at a time, since two would halve each other's results.
+            ends = [each.deadline for each in self.planned if self._is_too_long_even_alone(each)]
             return max(ends) - time.monotonic() if ends else 0
         queue = sorted([*self.planned.items(), (new, rounds)], key=lambda pair: pair[0].due)
         left = [self._seconds_left(call, planned) for call, planned in queue]
         place, delays = queue.index((new, rounds)), []
         for at, (call, _) in enumerate(queue):
             if at <= place - self._batch_size():
-                continue  # it will have ended before the new one begins
-            # It waits for all that are ahead, and shares its steps with the next few.
-            beside = sum(min(each, left[at]) for each in left[at + 1 : at + self._batch_size()])
+                continue  # This call will have ended before the new one begins.
+            # A call waits for all that are ahead of it, and shares its steps with the next few.
+            shared_seconds = sum(min(each, left[at]) for each in left[at + 1 : at + self._batch_size()])
             if at >= self._batch_size():
-                beside /= 2  # those begin one by one, as places come free
-            if not self._is_too_long(call):
-                delays.append(time.monotonic() + sum(left[: at + 1]) + beside - self._planned_end(call))
+                shared_seconds /= 2  # The later calls begin one by one, as slots come free.
+            if not self._is_too_long_even_alone(call):
+                delays.append(time.monotonic() + sum(left[: at + 1]) + shared_seconds - self._planned_end(call))
         return max(delays)
 
     def _seconds_left(self, call: Call, planned: int) -> float:
@@ -85,6 +89,6 @@ class Admission:
     def _planned_end(self, call: Call) -> float:
         return call.deadline - (1 - MARGIN) * self.time_limit
 
-    def _is_too_long(self, call: Call) -> bool:
-        """It could not end in time even alone."""
+    def _is_too_long_even_alone(self, call: Call) -> bool:
+        """Returns whether the call could not end in time even if no other call ran."""
         return call.due > self._planned_end(call)

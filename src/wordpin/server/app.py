@@ -1,4 +1,4 @@
-"""The HTTP server: POST /v1/generate, its OpenAPI page, its metrics, and the page for people."""
+"""Builds the HTTP application: POST /v1/generate, its OpenAPI page, its metrics, and the teachers' page."""
 
 from collections.abc import Awaitable, Callable
 from pathlib import Path
@@ -29,7 +29,8 @@ STATUSES: dict[int | str, str] = {
     403: "A request has `real` or `allow_copies`, and the server has a token but was started without --share-corpus",
     429: "The server could not answer in time, or its queue is full. Retry-After says when to try again",
     503: "The time ran out while others were served, or the model could not be used",
-    "4XX": "The token, the content type or the size is wrong",  # in place of FastAPI's 422, which is never sent
+    # This entry keeps FastAPI from listing status 422, which is never sent.
+    "4XX": "The token, the content type or the size is wrong",
 }
 
 
@@ -37,7 +38,7 @@ def create_app(served: Served, calls: Calls, guard: Guard) -> FastAPI:
     summary = "Sentences that obey hard constraints."
     app = FastAPIOffline(redoc_url=None, title="wordpin", summary=summary, version=__version__)
     app.middleware("http")(guard)
-    _word_errors_alike(app)
+    _add_error_handlers(app)
 
     @app.middleware("http")
     async def counted(request: Request, call_next: Callable[[Request], Awaitable[Response]]) -> Response:
@@ -57,19 +58,22 @@ def create_app(served: Served, calls: Calls, guard: Guard) -> FastAPI:
         dependencies=[Depends(HTTPBearer(auto_error=False))] if guard.token else [],
     )
     async def generate(call: CallBody, http: Request) -> Response:
-        """At the time limit, each request gets the sentences that it has so far, and a shortfall."""
+        """Writes sentences for each request.
+
+        At the time limit, each request gets the sentences that it has so far, and a shortfall.
+        """
         guard.check_requests(call.requests)
         return await calls.answer(call.requests, http)
 
     @app.head("/healthz", include_in_schema=False)
     @app.get("/healthz")
     async def health() -> dict[str, str]:
-        """The digest of the model that is served."""
+        """Returns the digest of the model that is served."""
         return {"model": served.service.digest}
 
     @app.get("/metrics", response_class=PlainTextResponse)
     async def metrics() -> Response:
-        """For Prometheus."""
+        """Returns the server's metrics in Prometheus's text format."""
         return Response(generate_latest(calls.metrics.registry), media_type=CONTENT_TYPE_LATEST)
 
     @app.get("/", include_in_schema=False)
@@ -81,8 +85,8 @@ def create_app(served: Served, calls: Calls, guard: Guard) -> FastAPI:
     return app
 
 
-def _word_errors_alike(app: FastAPI) -> None:
-    """Every error is an object with the one key `error`."""
+def _add_error_handlers(app: FastAPI) -> None:
+    """Makes every error response a JSON object with the one key `error`."""
 
     @app.exception_handler(BusyError)
     async def busy(_: Request, error: BusyError) -> Response:

@@ -17,7 +17,7 @@ from wordpin.server.admission import Admission, BusyError
 from wordpin.server.metrics import Metrics
 from wordpin.server.served import Served
 
-CLIENT_HUNG_UP = 499  # nginx's status, which nobody receives
+CLIENT_HUNG_UP = 499  # This is nginx's status for a closed connection. It appears only in the metrics.
 
 
 class Calls:
@@ -26,9 +26,9 @@ class Calls:
         self._threads = ThreadPoolExecutor(admission.most_calls)
 
     def warm_up(self) -> None:
-        """Measures the pace, so that the first burst of calls is judged by it too."""
+        """Measures the time per round with a batch of requests, so that admission can judge even the first calls."""
         service = self._served.service
-        if not service.writer.is_local:  # someone would pay for these requests
+        if not service.writer.is_local:  # A remote endpoint may charge for these requests.
             return
         requests = [Request(seed=seed, n=1) for seed in range(service.loop.batch_size)]
         with working_on(call := Call()):
@@ -57,7 +57,7 @@ class Calls:
         return JSONResponse({"results": results})
 
     def _rounds_for(self, request: Request) -> int:
-        """As many as cost the same at normal effort."""
+        """Estimates the cost of a request, as the equivalent number of rounds at normal effort."""
         writer = self._served.service.writer
         rounds = math.ceil(request.n / writer.max_kept_per_round)
         return writer.rules.at_effort(rounds, request.values.get("effort", "normal"))

@@ -1,4 +1,4 @@
-"""What a call must pass before the server works on it: its Host, its token, its size and its right to the corpus."""
+"""Checks a call before the server works on it: its Host, its token, its size and its right to the corpus."""
 
 import ipaddress
 import json
@@ -26,7 +26,8 @@ def is_loopback(host: str) -> bool:
 
 def refusal(status: int, message: str, **headers: str) -> Response:
     named = {name.replace("_", "-"): value for name, value in headers.items()}
-    return Response(json.dumps({"error": message}), status, named, "application/json")  # in ASCII, whatever was sent
+    # json.dumps writes ASCII, so a message that quotes invalid Unicode can still be sent.
+    return Response(json.dumps({"error": message}), status, named, "application/json")
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,10 @@ class Guard:
 
     @property
     def shares_corpus(self) -> bool:
-        """A server without a token answers only on loopback, so its callers are on the machine that has the corpus."""
+        """Says whether callers may get the corpus's own text.
+
+        That needs --share-corpus, except on a server without a token, which answers only on loopback.
+        """
         return self.has_share_flag or not self.token
 
     def require_sharing(self, what: str) -> None:
@@ -57,7 +61,7 @@ class Guard:
 
     def _refusal(self, request: Request) -> Response | None:
         headers, host = request.headers, HOST.fullmatch(request.headers.get("host", ""))
-        # A web page can point a name of its own at 127.0.0.1. With a token it gains nothing by that.
+        # This stops DNS rebinding, in which a web page points its own name at 127.0.0.1. A token stops that too.
         if not host or not (self.token or is_loopback(host[1] or host[2])):
             return refusal(400, "This server answers only to localhost. Behind a proxy, set WORDPIN_TOKEN.")
         if request.method in ("GET", "HEAD"):
@@ -67,7 +71,7 @@ class Guard:
             return refusal(
                 401, "This server needs its token, as `Authorization: Bearer TOKEN`.", WWW_Authenticate="Bearer"
             )
-        # Another site's form can post only other types.
+        # A form on another site cannot post JSON, so this stops cross-site requests.
         if headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
             return refusal(415, "Send JSON, with `Content-Type: application/json`.")
         if not (length := headers.get("content-length", "")).isdecimal():

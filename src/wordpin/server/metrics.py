@@ -1,4 +1,4 @@
-"""What GET /metrics tells Prometheus. No label ever holds a client's text."""
+"""Defines the Prometheus metrics of GET /metrics. No label ever holds a client's text."""
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 

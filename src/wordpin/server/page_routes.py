@@ -1,4 +1,4 @@
-"""What the page asks of the server besides sentences. These routes are not part of the public interface."""
+"""Defines the routes that only the page uses, to read lists and to lay out sheets. They are not a public interface."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -25,8 +25,9 @@ from wordpin.worksheets.distractors import SPARE, clearest_first
 from wordpin.worksheets.exercise import NAME_AND_DATE, WordGroup, exercise_of
 from wordpin.worksheets.word_lists import Choice, Entry, WordList
 
-FEW_VALUES = 12  # a column with no more can filter the rows, as one of levels does
-NO_FACTS: dict[str, Any] = {"pins": [], "asked_labels": {}, "real": False}  # of an edited sentence
+MAX_FILTER_VALUES = 12  # A column with at most this many values, such as one of levels, can filter the rows.
+# An edited sentence lacks these keys.
+EDITED_DEFAULTS: dict[str, Any] = {"pins": [], "asked_labels": {}, "real": False}
 Short = Annotated[str, Field(max_length=2000)]
 
 
@@ -40,7 +41,7 @@ class Upload(BaseModel):
 
 
 class Edited(BaseModel):
-    """A sentence as a person has written it. It has no receipt, but a real one keeps its credit."""
+    """Holds a sentence that a person wrote or edited. It has no receipt, but an edited real one keeps its credit."""
 
     text: Short
     edited: Literal[True]
@@ -52,11 +53,11 @@ class Word(BaseModel):
     words: list[Short]
     name: Short = ""
     hint: Short = ""
-    sentences: list[tuple[int, Edited | Sentence]]  # each with the number that it keeps in Anki
+    sentences: list[tuple[int, Edited | Sentence]]  # Each sentence has the number that its Anki note's id is made from.
 
     def group(self, lists: dict[str, list[str]], is_numbered: bool) -> WordGroup:
         rows = [
-            (NO_FACTS | own.model_dump() if isinstance(own, Edited) else with_lists(vars(own), lists))
+            (EDITED_DEFAULTS | own.model_dump() if isinstance(own, Edited) else with_lists(vars(own), lists))
             | ({"number": number} if is_numbered else {})
             for number, own in self.sentences
         ]
@@ -74,12 +75,12 @@ class PageSheet(BaseModel):
         return [item.group(self.lists, self.format == "anki") for item in self.items]
 
 
-class Rivals(BaseModel):
+class RankingBody(BaseModel):
     sentences: list[Sentence] = Field(max_length=100)
     rivals: list[Short] = Field(max_length=1000)
 
 
-class Traced(BaseModel):
+class TraceBody(BaseModel):
     model: Short
     tokens: list[Short] = Field(min_length=1, max_length=200)
     safe: bool = False
@@ -110,36 +111,38 @@ def page_routes(served: Served, guard: Guard) -> APIRouter:
 
     @router.post("/words")
     def words(upload: Upload) -> dict[str, Any]:
-        """A table gives its columns, and its words only once one is chosen."""
+        """Reads a word list. For a table, it returns the columns, and the entries only once a column is chosen."""
         found = WordList.of(upload.name, upload.content)
         table = {"columns": _columns(found), "has_header": found.has_header} if found.is_table else {"columns": []}
         if found.is_table and not upload.column:
             return table | {"entries": [], "left_out": []}
         choice = Choice("--allow", upload.column if found.is_table else None, upload.where, upload.has_header)
         entries, left_out = found.listing(choice, upload.for_pins)
-        listed = list(map(_pinned, entries)) if upload.for_pins else list(dict.fromkeys(each.text for each in entries))
+        listed = (
+            list(map(_entry_json, entries)) if upload.for_pins else list(dict.fromkeys(each.text for each in entries))
+        )
         return table | {"entries": listed, "left_out": left_out}
 
     @router.post("/clearest")
-    def clearest(asked: Rivals) -> dict[str, list[int]]:
-        with _as_given():
+    def clearest(asked: RankingBody) -> dict[str, list[int]]:
+        with _refusing_malformed_sentences():
             return {"order": clearest_first(list(map(vars, asked.sentences)), asked.rivals, served.service.critic)}
 
     @router.post("/exercise")
     def exercise(sheet: PageSheet) -> dict[str, Any]:
-        with _as_given():
+        with _refusing_malformed_sentences():
             return exercise_of(sheet.groups(), sheet.title)._asdict() | {"name_and_date": NAME_AND_DATE}
 
     @router.post("/export")
     def export(sheet: PageSheet) -> Response:
         groups = sheet.groups()
         attributes = list(dict.fromkeys(name for group in groups for row in group.rows for name in row["asked_labels"]))
-        with _as_given():
+        with _refusing_malformed_sentences():
             content = whole_file(sheet.format, groups, attributes, sheet.title, sheet.name)
         return Response(content, media_type="application/octet-stream")
 
     @router.post("/trace")
-    def trace(sentence: Traced) -> dict[str, Any]:
+    def trace(sentence: TraceBody) -> dict[str, Any]:
         guard.require_sharing("Source")
         nearest = tracer_of(sentence.model).trace(sentence.tokens)["nearest"]
         shown = [near for near in nearest if served.service.corpus.may_show(near["document"])]
@@ -149,19 +152,20 @@ def page_routes(served: Served, guard: Guard) -> APIRouter:
 
 
 def safe_ones(sentences: list[dict[str, Any]], info: ModelInfo) -> list[dict[str, Any]]:
+    """Returns the sentences that pass the `safe` constraint."""
     safe = registry.parse(Request.of({"safe": True}).values, info)[Safe]
     return [each for each in sentences if not safe.fault(Candidate(each["text"], info.tokeniser, {}))]
 
 
 @contextmanager
-def _as_given() -> Iterator[None]:
+def _refusing_malformed_sentences() -> Iterator[None]:
     try:
         yield
     except (LookupError, TypeError, UnicodeError) as error:
         raise UserError("These are not sentences as this server gives them.") from error
 
 
-def _pinned(entry: Entry) -> dict[str, Any]:
+def _entry_json(entry: Entry) -> dict[str, Any]:
     part = entry.reading.part_of_speech
     noted = f" ({part})" if part else ""
     shown = {"heading": entry.reading.heading + noted, "name": entry.name, "reading": str(entry.reading)}
@@ -169,9 +173,10 @@ def _pinned(entry: Entry) -> dict[str, Any]:
 
 
 def _columns(table: WordList) -> list[dict[str, Any]]:
+    """Returns each column's name and, if it has few enough to filter by, its values."""
     header, *rows = (cells for _, cells in table.rows[table.header() :])
     counts = [Counter(cells[at] for cells in rows if at < len(cells) and cells[at]) for at in range(len(header[:30]))]
     return [
-        {"name": name, "values": sorted(own) if len(own) <= min(FEW_VALUES, own.total() / 2) else []}
+        {"name": name, "values": sorted(own) if len(own) <= min(MAX_FILTER_VALUES, own.total() / 2) else []}
         for name, own in zip(header, counts, strict=False)
     ]

@@ -1,4 +1,7 @@
-"""The model that a server answers with. A new champion is loaded beside the old one, which serves until it is ready."""
+"""Holds the model that a server answers with, and swaps in each new champion.
+
+A new champion is loaded beside the old one, which keeps serving until the new one is ready.
+"""
 
 import threading
 import time
@@ -14,17 +17,23 @@ from wordpin.lineage.manifest import Manifest
 from wordpin.loading import REGISTRY_PREFIX
 from wordpin.startup import return_freed_memory
 
-FOLDER_SECONDS, REGISTRY_SECONDS = 1, 10  # between looks
-RETRY_SECONDS = 300  # before a model that failed to load is tried again, unless its files have changed
+FOLDER_SECONDS, REGISTRY_SECONDS = 1, 10  # These are the intervals between checks for a new champion.
+RETRY_SECONDS = 300  # A model that failed to load is tried again after this time, or when its files change.
 
 
 class Served:
     def __init__(self, locate: Callable[[], str], load: Callable[[str], Service]) -> None:
-        """`locate` is asked again and again, since a project's first champion has another folder than its build."""
+        """`locate` returns where the model is now.
+
+        It is called at every check, because a project's first champion is in another folder than the build that was
+        served before it.
+        """
         self._locate, self._load, self._stopped = locate, load, threading.Event()
-        self._steps = ThreadPoolExecutor(1)  # of the old model and the new, which then never compete for the cores
+        # The old model and the new one run their steps on this one thread, so they never compete for the cores.
+        self._step_executor = ThreadPoolExecutor(1)
         self._last_problem, self.swaps, self.failures = "", 0, 0
-        self._failed: tuple[object, float] = None, 0  # the state of the model that failed, and when
+        # This is the state of the model that failed to load, and the time.
+        self._failed: tuple[object, float] = None, 0
         self._retired: list[weakref.ref[object]] = []
         self.service = self._loaded(locate())
 
@@ -39,17 +48,17 @@ class Served:
 
     def refresh(self) -> None:
         try:
-            self._take_up(self._locate())
-        except Exception as error:  # whatever is wrong with the next model, the present one still works
+            self._swap_if_new(self._locate())
+        except Exception as error:  # Whatever is wrong with the new model, the present one still works.
             if str(error) != self._last_problem:
                 self.failures += 1
                 say(f"wordpin: Still serving {self.service.digest:.16}. {error}")
             self._last_problem = str(error)
-        if self._retired:  # calls that began with the old model keep it until they end
+        if self._retired:  # Calls that began with the old model keep it in memory until they end.
             return_freed_memory()
             self._retired = [writer for writer in self._retired if writer()]
 
-    def _take_up(self, model: str) -> None:
+    def _swap_if_new(self, model: str) -> None:
         if (digest := _digest_of(model)) in (None, self.service.digest):
             return
         state = digest, _file_times(model)
@@ -66,7 +75,7 @@ class Served:
 
     def _loaded(self, model: str) -> Service:
         service = self._load(model)
-        service.loop.executor = self._steps
+        service.loop.executor = self._step_executor
         return_freed_memory()
         return service
 
@@ -82,5 +91,8 @@ def _digest_of(model: str) -> str | None:
 
 
 def _file_times(model: str) -> dict[Path, int]:
-    """They change when a bundle is mended or signed. A model in the registry has none."""
+    """Returns the change time of each file of a bundle, which shows when it has been repaired or signed.
+
+    A model in the registry has no files here.
+    """
     return {path: path.lstat().st_ctime_ns for path in Path(model).expanduser().rglob("*")}

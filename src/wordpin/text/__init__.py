@@ -1,1 +1,1 @@
-"""The one definition of a token, and the way from tokens back to text."""
+"""Defines what a token is, turns tokens back into text, and holds what wordpin knows about English words."""

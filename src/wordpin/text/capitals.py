@@ -1,11 +1,11 @@
-"""Which English words take a capital, for lists whose own capitals cannot be trusted."""
+"""Decides which English words take a capital, for word lists whose own capitals cannot be trusted."""
 
 import re
 from functools import cache
 
 from wordpin.text.forms import is_in_dictionary, parts_of
 
-# The tagger's dictionary has nouns, verbs, adjectives and adverbs. These are the other words that lists begin with.
+# LemmInflect's dictionary has only nouns, verbs, adjectives and adverbs. These are the other common words.
 FUNCTION_WORDS = (
     "a about above according across after against along although among an and anybody anyone anything around as at "
     "because before behind below beneath beside besides between beyond both but by despite during each either every "
@@ -20,7 +20,10 @@ LONGEST_INITIALS = 6
 
 @cache
 def _names() -> dict[str, str]:
-    """Months, days, countries, languages and large cities, from the Unicode Consortium's data."""
+    """Maps the names of months, days, countries, languages and large cities from lower case to their usual case.
+
+    The names come from the Unicode Consortium's data.
+    """
     from babel import Locale
     from babel.core import get_global
 
@@ -33,6 +36,7 @@ def _names() -> dict[str, str]:
 
 
 def is_common(word: str) -> bool:
+    """Returns whether a lower-case word is an ordinary English word, as opposed to only a name."""
     return bool(parts_of(word)) or word in FUNCTION_WORDS.split()
 
 
@@ -41,16 +45,17 @@ def is_name(phrase: str) -> bool:
 
 
 def have_own_capitals(phrases: list[str]) -> bool:
-    """A list of countries, or of initials. There "Turkey" and "WHO" are meant."""
+    """Returns whether the list is one of names or of initials, in which "Turkey" and "WHO" keep their capitals."""
     are_short = all(phrase.isupper() and len(phrase) <= LONGEST_INITIALS for phrase in phrases)
     are_initials = are_short and not all(is_in_dictionary(phrase.lower()) for phrase in phrases)
     return are_initials or 3 * sum(map(is_name, phrases)) >= 2 * len(phrases)
 
 
 def without_capitals(phrase: str, is_title_case: bool, is_usual: bool) -> str:
-    """As a word processor leaves a list: "Borrow", or with `is_title_case` "Ice Cream". A name stays as it is.
+    """Removes the capitals that a word processor adds, as in "Borrow" or, with `is_title_case`, "Ice Cream".
 
-    Where a capital `is_usual` it shows nothing, so every word of the dictionary loses it, and not only the common ones.
+    A name keeps its capitals. `is_usual` says that most entries of the list start with a capital. A capital is then no
+    sign of a name, so every word of the dictionary loses it, and not only the common ones.
     """
     first, *rest = words = phrase.split(" ")
     is_mixed = any(word[1:] != word[1:].lower() and not word.isupper() for word in re.split("[ -]", phrase))  # "iPhone"
@@ -66,7 +71,10 @@ def without_capitals(phrase: str, is_title_case: bool, is_usual: bool) -> str:
 
 
 def with_capitals(phrase: str) -> str:
-    """As in "in april". A name that is also a common word, such as "may" or "turkey", stays as it is."""
+    """Capitalises the names in a phrase, so that "in april" becomes "in April".
+
+    A name that is also a common word, such as "may" or "turkey", stays as it is.
+    """
     if phrase in _names() and " " in phrase:
         return _names()[phrase]
     return " ".join(_names()[word] if word in _names() and not is_common(word) else word for word in phrase.split(" "))

@@ -1,4 +1,4 @@
-"""From tokens to text as a person writes it."""
+"""Joins tokens into text, with the spaces and capitals that a person would write."""
 
 import re
 from collections.abc import Sequence
@@ -13,7 +13,10 @@ NO_SPACE_AFTER = {*PAIRS, *"$£€#/¿¡"}
 
 
 def detokenise(written: Sequence[str], *, inside: bool = False) -> str:
-    """Takes tokens in their usual case. `inside` is for a part of a sentence, which gets no capital."""
+    """Joins tokens, given in their usual case, into text.
+
+    With `inside`, they are a part of a sentence, so the first word is not capitalised.
+    """
     text, glued, starts_sentence, open_quotes = "", True, not inside, set[str]()
     for token, after in zip(written, [*written[1:], ""], strict=True):
         opens, closes = token in NO_SPACE_AFTER, token in NO_SPACE_BEFORE or bool(CLITIC.fullmatch(token))
@@ -23,7 +26,7 @@ def detokenise(written: Sequence[str], *, inside: bool = False) -> str:
             closes = token in open_quotes or bool(is_possessive)
             opens = not closes
             (open_quotes.add if opens else open_quotes.discard)(token)
-        if token == "." and text.endswith("."):  # an abbreviation's dot also ends the sentence
+        if token == "." and text.endswith("."):  # An abbreviation's dot also ends the sentence.
             continue
         if (starts_sentence and token.islower()) or token == "i" or token.startswith("i'"):
             token = token[0].title() + token[1:]
@@ -33,10 +36,10 @@ def detokenise(written: Sequence[str], *, inside: bool = False) -> str:
 
 
 def typeset(text: str, language: str) -> str:
-    """A detokenised sentence, by the habits of its language."""
+    """Applies a language's typographic conventions to a detokenised sentence, such as Spanish's opening ¿."""
     if language == "en":
         return text
-    text = re.sub(r"(?<=\w )I\b|(?<=, )I\b", "i", text)  # a word in Italian, Polish and Swedish
+    text = re.sub(r"(?<=\w )I\b|(?<=, )I\b", "i", text)  # In Italian, Polish and Swedish, "i" is a lower-case word.
     if language == "fr":
         return re.sub(r"(?<=\S)([;:!?])(?= |$)", "\u00a0\\1", text)
     opening = {"?": "¿", "!": "¡"}.get(text[-1:], "") if language == "es" else ""

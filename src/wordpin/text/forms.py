@@ -1,4 +1,4 @@
-"""What English words look like: their inflected forms, their article, and whether a dictionary has them."""
+"""Looks up English words: their inflected forms, their parts of speech, their article and their spelling."""
 
 import difflib
 import gzip
@@ -14,11 +14,13 @@ VOWEL_SOUND = re.compile(
     r"(?!e[uw]|on(?:e\b|eness|ce)|u[bfkrstv][aeiou]|uni(?![mn]|d[el])|unanim|ukr|u\b)[aeiou]|h(?:our|onest|ono|eir)|8|1[18](?!\d)|[fhlmnrsx]\b"
 )
 SPELT_OUT = re.compile(r"[A-Z]{2,3}\b|[B-DF-HJ-NP-TV-Z]{2,}|(?:[A-Z]\.)+")
+# This maps parts of British spellings to their American counterparts.
 AMERICAN = {"our": "or", "ise": "ize", "isi": "izi", "isa": "iza", "yse": "yze", "tre": "ter", "ence": "ense"}
 AMERICAN |= {"lled": "led", "lling": "ling", "ller": "ler", "llor": "lor", "llous": "lous", "mme": "m"}
-PARTS_OF_SPEECH = {"noun": "NOUN", "verb": "VERB", "adjective": "ADJ", "adverb": "ADV"}  # with LemmInflect's names
-COMMON = 50  # in English text, "the" is far above this rank
-# Endings that leave a sentence waiting for more. A preposition alone does not: "That is what I was thinking of."
+# The values are LemmInflect's tags.
+PARTS_OF_SPEECH = {"noun": "NOUN", "verb": "VERB", "adjective": "ADJ", "adverb": "ADV"}
+COMMON = 50  # In English text, "the" is always among this many commonest words.
+# These endings show that a sentence is unfinished. A preposition alone does not: "That is what I was thinking of."
 CUT_OFF = re.compile(
     r"(?:^| )(?:a|an|[Tt]he|and|or|but|nor|my|your|our|their|its|every|whose|than|because|if|unless"
     r"|although|whether|I'm|(?:it|there|that|he|she)'s|(?:I|you|we|they)'(?:re|ve|ll|d)"
@@ -27,7 +29,7 @@ CUT_OFF = re.compile(
 
 
 def is_cut_off(tokens: Sequence[str]) -> bool:
-    """They have their case, since "plan A." is whole."""
+    """Returns whether a sentence ends unfinished. The tokens must keep their case, since "plan A" is complete."""
     return bool(CUT_OFF.search(" ".join(tokens[-2:])))
 
 
@@ -42,20 +44,23 @@ def is_wrong_article(token: str, following: str) -> bool:
 
 
 def is_english(ranks: Mapping[str, int]) -> bool:
-    """By a corpus's words and their ranks. In Spanish, "a" must never become "an"."""
+    """Returns whether a corpus is English, given the frequency rank of each of its words.
+
+    Articles are corrected only in English: in Spanish, "a" must never become "an".
+    """
     return ranks.get("the", COMMON) < COMMON
 
 
 @lru_cache(2**16)
 def lemmas_of(word: str) -> tuple[str, ...]:
-    import lemminflect  # its tables take a moment to load
+    import lemminflect  # The import is delayed because its tables are slow to load.
 
     return tuple(sorted({lemma for lemmas in lemminflect.getAllLemmas(word).values() for lemma in lemmas}))
 
 
 @lru_cache(2**16)
 def forms_of(word: str) -> frozenset[str]:
-    """The word and its other forms, in small letters: "ran" gives run, runs and running too."""
+    """Returns the word and its other inflected forms, in lower case: "ran" also gives run, runs and running."""
     import lemminflect
 
     by_tag = (
@@ -70,9 +75,10 @@ def forms_of(word: str) -> frozenset[str]:
 
 @lru_cache(2**16)
 def forms_by_part(word: str) -> dict[str, frozenset[str]]:
-    """The forms of that very word, for each part of speech that it has.
+    """Returns the inflected forms of a word, for each part of speech that it has.
 
-    A headword stands for itself, so "rose" is no form of "rise". Any other, such as "ran", stands for its own.
+    A word that is itself a lemma gets only its own forms, so "rose" gets none of "rise". Any other word, such as "ran",
+    gets the forms of its lemmas.
     """
     import lemminflect
 
@@ -96,12 +102,13 @@ def is_verb_form(word: str) -> bool:
 
 
 def own_forms_of(word: str) -> frozenset[str]:
+    """Returns the word and all its forms by `forms_by_part`, whatever their part of speech."""
     return frozenset({word}).union(*forms_by_part(word).values())
 
 
 @lru_cache(2**16)
 def parts_of(word: str) -> frozenset[str]:
-    """The parts of speech that this spelling can be, as a form of any word. Empty if the dictionary lacks it."""
+    """Returns the parts of speech that this spelling can have. The set is empty if the dictionary lacks the word."""
     import lemminflect
 
     kinds = lemminflect.getAllLemmas(word)
@@ -110,7 +117,10 @@ def parts_of(word: str) -> frozenset[str]:
 
 @cache
 def dictionary() -> Collection[str]:
-    """pyspellchecker's words. Its class takes half a second more to count their letters."""
+    """Returns pyspellchecker's English words.
+
+    The file is read directly, because the library's class takes half a second longer to load it.
+    """
     return json.loads(gzip.decompress(resources.files("spellchecker").joinpath("resources/en.json.gz").read_bytes()))
 
 
@@ -128,12 +138,12 @@ def is_in_dictionary(word: str) -> bool:
 
 
 def _spellings(word: str) -> list[str]:
-    """The dictionary is American, so a British spelling is tried in its American form."""
+    """Returns the word and its possible American spellings, since the dictionary is American."""
     return [word, *(word.replace(british, american) for british, american in AMERICAN.items() if british in word)]
 
 
 def nearest_words(word: str, known: Collection[str]) -> str:
-    """A hint for a word that may be misspelt."""
+    """Returns a sentence for an error message that suggests known words in place of a misspelt one."""
     alike = [other for other in known if abs(len(other) - len(word)) < 3 and other[0] == word[0]]
     near = difflib.get_close_matches(word, alike, 5, 0.7) or difflib.get_close_matches(
         word, list(known)[:30_000], 3, 0.3

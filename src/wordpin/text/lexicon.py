@@ -1,4 +1,4 @@
-"""A set of words that also knows how they start."""
+"""Provides a set of words that can also be searched by prefix."""
 
 import bisect
 from collections.abc import Collection
@@ -17,5 +17,6 @@ class Lexicon:
         return sorted(self.words)
 
     def has_start(self, letters: str) -> bool:
+        """Returns whether any word starts with these letters."""
         at = bisect.bisect_left(self._sorted, letters)
         return at < len(self._sorted) and self._sorted[at].startswith(letters)

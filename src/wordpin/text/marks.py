@@ -1,4 +1,4 @@
-"""Punctuation: which marks a writer adds by itself, and whether they stand where they may."""
+"""Lists the punctuation marks that a writer may add, and checks that they are paired and well placed."""
 
 import itertools
 from collections.abc import Iterable
@@ -9,17 +9,21 @@ PAIRS = {"(": ")", "[": "]", "{": "}", '"': '"'}
 
 
 def is_word(token: str) -> bool:
-    """False for punctuation and symbols."""
+    """Returns whether a token has a letter or a digit, as opposed to being punctuation or a symbol."""
     return token.isalnum() or any(map(str.isalnum, token))
 
 
 def partners(tokens: Iterable[str]) -> list[str]:
+    """Returns both marks of each pair of brackets or quotes that occurs among the tokens."""
     pinned = set(tokens)
     return [mark for pair in PAIRS.items() if pinned.intersection(pair) for mark in pair]
 
 
 def has_stray_mark(tokens: list[str], is_free: list[bool]) -> bool:
-    """A comma or the like that follows no word or ends the sentence, or a sign without its number."""
+    """Returns whether a mark such as a comma follows no word or ends the sentence, or a $ or % lacks its number.
+
+    Only the tokens that `is_free` marks are checked.
+    """
     for before, token, after, free in zip(["", *tokens], tokens, [*tokens[1:], ""], is_free, strict=False):
         if free and token in INNER_MARKS:
             has_number = {"$": after[:1].isdigit(), "%": before[-1:].isdigit()}.get(token)
@@ -30,7 +34,7 @@ def has_stray_mark(tokens: list[str], is_free: list[bool]) -> bool:
 
 
 def unpaired(tokens: Iterable[str]) -> tuple[int, int]:
-    """How many brackets must be opened before these tokens, and how many closed after them."""
+    """Returns how many brackets must be opened before these tokens, and how many must be closed after them."""
     depths = [0, *itertools.accumulate((token in PAIRS) - (token in PAIRS.values()) for token in tokens)]
     return -min(depths), depths[-1] - min(depths)
 

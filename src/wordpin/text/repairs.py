@@ -1,6 +1,6 @@
-"""Undoes what exports and research corpora do to text, before it is cut into sentences and tokens.
+"""Undoes what exports and research corpora do to text, before it is split into sentences and tokens.
 
-Every line stays a line, so that a sentence can be traced to its own.
+No repair adds or removes a line, so each sentence can still be traced to its line in the file.
 """
 
 import re
@@ -9,15 +9,16 @@ import unicodedata
 
 from wordpin.text.spelling import UNKNOWN
 
-# Text without one of these needs no repair. The pattern suits both Python and polars.
+# A text needs repair only if it matches SIGNS. That pattern is valid in both Python and polars.
 _DOMAINS = "com|org|net|edu|gov|io|info|uk|de|fr|ca|au|COM|ORG|NET"
 SIGNS = (
     r"""[@ﬀ-ﬆ]|\\[nrt"]|://|www\.|WWW\.|\.[a-z][a-z]/|<[/|]?\w+\|?>|\[\w+\]|_[A-Za-z]{3,6}_|UNK"""
     rf"|\.(?:{_DOMAINS})"
 )
-BREAK = "\u2028"  # a line break that is not one of the file's
+BREAK = "\u2028"  # This stands for a line break that the file itself does not have.
 
-# To every other rule, a mark inside an address looks like a letter: a Tangut component, which no corpus uses.
+# Each punctuation mark inside a web or mail address is replaced by a letter, so that no other rule splits the address.
+# The letters are Tangut components, which no corpus uses. HIDDEN maps them back.
 _HIDE = {mark: chr(0x18800 + ord(mark)) for mark in string.punctuation}
 HIDDEN = {letter: mark for mark, letter in _HIDE.items()}
 
@@ -27,21 +28,23 @@ ADDRESS = re.compile(
     rf"|(?:[A-Za-z0-9-]{{1,63}}\.){{1,5}}(?:(?:{_DOMAINS})\b(?:/{_REST})?|[a-z][a-z]/{_REST}))"
 )
 _NAMES = "unk|oov|num|number|url|link|user|email|name|date|time|mask"
-# Only between brackets may a name be an ordinary word: "_name_" is in italics.
+# These match a corpus's placeholders, such as <url>. Most names count between underscores only in capitals, because
+# "_name_" is an ordinary word in italics.
 PLACEHOLDER = re.compile(
     rf"(?i:<(?:{_NAMES})>|\[(?:deleted|removed|redacted)\]|\b_+(?:unk|num|url)_+\b|(?<!\w)@user\b)"
     rf"|\[(?:{_NAMES.upper()})\]|\b_+(?:{_NAMES.upper()})_+\b|\bUNK\b"
 )
 SENTENCE_MARKER = re.compile(r"(?i)</?s>|<(?:[bes]os|pad|\|endoftext\|)>|\[(?:cls|sep|pad)\]")
-ESCAPE = re.compile(
-    r'\b[A-Za-z]:\\[\w\\]+|\\r\\n|\\\\n|\\[nrt"]'
-)  # a Windows path is matched so that it is passed over
+# This matches an escape sequence such as a literal \n. It also matches a Windows path, so that the path is left alone.
+ESCAPE = re.compile(r'\b[A-Za-z]:\\[\w\\]+|\\r\\n|\\\\n|\\[nrt"]')
+
 ESCAPES = {r"\\n": BREAK, r"\r\n": BREAK, r"\n": BREAK, r"\r": BREAK, r"\t": " ", r"\"": '"'}
 WIKITEXT_JOINT = re.compile(r" @([-,.])@ ")
 LIGATURE = re.compile("[ﬀ-ﬆ]")
 
 
 def repaired(text: str) -> str:
+    """Decodes escapes and ligatures, protects addresses from being split, and replaces placeholders by <unk>."""
     text = ESCAPE.sub(lambda found: ESCAPES.get(found[0], found[0]), text) if "\\" in text else text
     text = LIGATURE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), WIKITEXT_JOINT.sub(r"\1", text))
     text = ADDRESS.sub(lambda found: _hidden(found[0]), text)

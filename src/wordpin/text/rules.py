@@ -1,11 +1,11 @@
-"""The one definition of a token, as tables of regular expressions.
+"""Defines what a token is, as tables of regular expressions.
 
-`corpus.text` runs them over columns with polars, and `text.tokens` over single strings. CLEANING must never change:
-documents' ids are hashes of its result, and released bundles read requests through it.
+`corpus.prepare.cleaning` runs the tables over columns with polars, and `text.tokens` runs them over single strings.
+CLEANING must never change: documents' ids are hashes of its result, and released bundles read requests through it.
 
-Text that is already tokenised is first put back together as a person would have typed it, so one set of
-rules serves both kinds. Polars' regex engine runs in linear time and has no look-around: an abbreviation's dot
-is swapped for a private-use character, so that it is not taken for a full stop.
+Text that is already tokenised is first joined again as a person would have typed it, so one set of rules serves both
+kinds of text. Polars' regex engine has no look-around, so an abbreviation's dot is replaced by DOT, a private-use
+character, to keep it from being taken for a full stop.
 """
 
 import html
@@ -16,9 +16,10 @@ import unicodedata
 from wordpin.text.repairs import HIDDEN
 from wordpin.text.spelling import CLITICS
 
-TOKENS_VERSION = 2  # it added `text.repairs` and `later_rules`. A bundle names the one that it was trained with
+# Each bundle records the version that it was trained with. Version 2 added `text.repairs` and `later_rules`.
+TOKENS_VERSION = 2
 DOT = "\ue000"
-EDGE = r"(?-u:\b)"  # a Unicode word boundary would put the engine on its slow path
+EDGE = r"(?-u:\b)"  # This is an ASCII word boundary. A Unicode one would make polars' engine slow.
 BEFORE_WORD = r"""(^|[\s("\[/-])"""
 
 TITLES = "mr|mrs|ms|messrs|mme|mlle|dr|prof|rev|st|mt|lt|col|capt|sgt|gen|gov|sen|vs|cf|approx"
@@ -27,13 +28,13 @@ BEFORE_NUMBER = "jan|mar|apr|jun|jul|sep|figs?|pp|eq|ch|sec|nos"
 BULLET = "[•⁃‣▪◦●·]"
 LIST_MARKER = rf"(?:(?:{BULLET} ?)?(?:[0-9][0-9]?(?:\.\)?|\))|\([0-9][0-9]?\)|[a-z]\)|\([a-z]\)) |{BULLET} ?|[*+-] )"
 
-# Only with its semicolon: "R&B" and "this&not that" are text.
+# An HTML entity counts only with its semicolon, because "R&B" and "this&not that" are ordinary text.
 ENTITY = re.compile(r"&(?:amp;)?(#?\w{2,8};)")
 
 Rules = list[tuple[str, str]]
 
 MARKUP: Rules = [
-    (r"\x1b\[[0-9;]*m", ""),  # a terminal's colours
+    (r"\x1b\[[0-9;]*m", ""),  # ANSI colour codes
     (r"(?i)</?(?:br|p|div|li|ul|ol|hr|h[1-6])(?: [^<>]{0,200})?/?>", "\n\n"),
     (r"(?i)</?(?:i|b|u|em|strong|span|font|a)(?: [^<>=]{1,20}=[^<>]{0,400})?>", ""),
 ]
@@ -48,10 +49,12 @@ LAYOUT: Rules = [
     (r"^ | $", ""),
 ]
 
-# A repair of corpora that were tokenised before. Whoever types "can not" into a request means those two words.
+# This joins the words that Treebank tokenisation splits, such as "gon na". It is not applied to requests, since a user
+# who types "can not" means those two words.
 TREEBANK_WORDS = (rf"(?i){EDGE}(?:(gon|wan) (na)|(got) (ta)|(can) (not)){EDGE}", "${1}${2}${3}${4}${5}${6}")
 REJOIN: Rules = [
-    *[(rf"(?i) ({CLITICS}){EDGE}([^'-]|$)", "${1}${2}")] * 2,  # a rule repeats where its matches can touch
+    # A rule is listed twice where two of its matches can overlap.
+    *[(rf"(?i) ({CLITICS}){EDGE}([^'-]|$)", "${1}${2}")] * 2,
     TREEBANK_WORDS,
     (r"(\pL\.) \.( [^.]|$)", "${1}${2}"),
     (r"\.(?: ?\.)+", "…"),
@@ -84,7 +87,8 @@ TOKEN = "|".join(
 )
 
 
-TREEBANK_QUOTES: Rules = [(r"`` ?| ''|''", '"')]  # they say which side they belong to, until they are made straight
+# Treebank quotes show whether they open or close, so their inner spaces are removed before they are made straight.
+TREEBANK_QUOTES: Rules = [(r"`` ?| ''|''", '"')]
 CLEANING = LAYOUT + REJOIN + ABBREVIATIONS
 CONTRACTIONS: Rules = [(rf"(?i)(\pL|\pN)({CLITICS})( |$)", "${1} ${2}${3}")] * 2
 READABLE = {DOT: ".", "…": "...", "\n": " ", **HIDDEN}
@@ -93,8 +97,8 @@ TOKEN_V2 = rf"(?:[A-Z][a-z]{{0,3}}{DOT}){{2}}(?:[A-Z]{DOT})*|{_EMOJI}|{TOKEN}"
 
 
 def later_rules(language: str) -> Rules:
-    """For one sentence, after CLEANING."""
-    if language != "en":  # the abbreviations are English: "vol" is a French word
+    """Returns the rules that version 2 added. They apply to a single sentence, after CLEANING."""
+    if language != "en":  # The abbreviations are English. In French, "vol." is a word and a full stop.
         return [(rf"( \pL+|'\pL){DOT}$", "${1}.")]
     return [
         (rf"{EDGE}(Ph|Ed|[BDM])[.{DOT}](D|Sc|Ed|Phil)\.", f"${{1}}{DOT}${{2}}{DOT}"),
@@ -104,7 +108,10 @@ def later_rules(language: str) -> Rules:
 
 
 def plain_characters(text: str) -> str:
-    """Entities decoded and accents composed. Unlike polars, Python passes over text that is composed already."""
+    """Decodes HTML entities and composes accents (NFC).
+
+    This runs in Python because, unlike polars, Python skips text that is already composed.
+    """
     return unicodedata.normalize("NFC", ENTITY.sub(_entity, text) if "&" in text else text)
 
 

@@ -1,10 +1,10 @@
-"""One spelling for each mark. Corpora and requests are both read through it."""
+"""Normalises punctuation and names to one spelling each. Corpora and requests are both read through these tables."""
 
 import re
 import unicodedata
 
 UNKNOWN = "<unk>"
-RESERVED = (UNKNOWN, "<sos>", "<eos>")  # tokens that no writer writes
+RESERVED = (UNKNOWN, "<sos>", "<eos>")  # No writer ever outputs these tokens.
 CLITICS = "n't|'s|'re|'ve|'ll|'d|'m"
 
 _SPELLINGS = {
@@ -28,11 +28,11 @@ PLAIN_SPELLING = {odd: plain for plain, spellings in _SPELLINGS.items() for odd 
 
 
 def fold(name: str) -> str:
-    """For names of columns and labels, which match whatever their case and spacing."""
+    """Normalises the case and spacing of a column's name or a label, so that they can be compared."""
     return " ".join(unicodedata.normalize("NFC", name).casefold().split())
 
 
 def plain_name(text: str, otherwise: str) -> str:
-    """A name for a corpus or an attribute, which goes into paths and commands."""
+    """Turns a text into an ASCII name that is safe in paths and commands. Returns `otherwise` if nothing is left."""
     letters = unicodedata.normalize("NFKD", fold(text)).encode("ascii", "ignore").decode()
     return re.sub(r"[^a-z0-9]+", "_", letters).lstrip("0123456789_").rstrip("_")[:40] or otherwise

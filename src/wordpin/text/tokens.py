@@ -1,4 +1,4 @@
-"""Tokenises one string as the corpus was tokenised. Requests and finished sentences are both read through it."""
+"""Tokenises a single string exactly as the corpus was tokenised. Requests and finished sentences both use it."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -24,39 +24,42 @@ class Tokeniser:
     split_contractions: bool = False
     language: str = "en"
     version: int = rules.TOKENS_VERSION
-    whole: tuple[str, ...] = ()  # pinned words such as "C++", which are one token each
+    whole: tuple[str, ...] = ()  # These pinned words, such as "C++", are kept as one token each.
 
     @property
     def plain(self) -> "Tokeniser":
-        """As the corpus was read."""
+        """This is the same tokeniser without its `whole` words, which is how the corpus was read."""
         return replace(self, whole=())
 
     def keeping(self, typed: Iterable[str]) -> "Tokeniser":
-        """One that leaves whole those words of the texts whose tokens would not come together again as typed."""
+        """Returns a tokeniser that keeps a typed word as one token, if splitting and joining would change it."""
         words = (word for text in typed for word in rules.plain_characters(text).split())
-        cores = (_core(word) for word in words if not self._survives(word))
-        whole = {core for core in cores if is_word(core) and is_balanced(core) and not self._survives(core)}
+        cores = (_strip_punctuation(word) for word in words if not self._round_trips(word))
+        whole = {core for core in cores if is_word(core) and is_balanced(core) and not self._round_trips(core)}
         return replace(self, whole=tuple(sorted(whole, key=lambda word: (-len(word), word))))
 
-    def _survives(self, word: str) -> bool:
+    def _round_trips(self, word: str) -> bool:
+        """Returns whether tokenising and then detokenising gives the word back as it was typed."""
         plain, tokens = _replace(word, PLAIN_SPELLING), self.cased(word)
-        if plain.split() != [plain] or "--" in tokens or UNKNOWN in tokens:  # no one word, but a dash or a placeholder
+        if plain.split() != [plain] or "--" in tokens or UNKNOWN in tokens:  # It is a dash or a placeholder.
             return True
         return detokenise(["x", *tokens, "x"], inside=True).lower() == f"x {plain} x".lower()
 
     def cased(self, text: str) -> list[str]:
+        """Returns the tokens of the text in their original case."""
         if self.whole:
             pattern = rf"(?i)(?<!\w)({'|'.join(map(re.escape, self.whole))})(?![\w+#])"
-            parts = enumerate(re.split(pattern, rules.plain_characters(text)))  # every second one is a match
+            parts = enumerate(re.split(pattern, rules.plain_characters(text)))  # Every second part is a match.
             return [token for at, part in parts for token in ([part] if at % 2 else self.plain.cased(part))]
-        if text.isascii() and text.isalpha() and not text.isupper():  # most entries of a long word list
+        # This shortcut serves most entries of a word list.
+        if text.isascii() and text.isalpha() and not text.isupper():
             return [text]
-        text, is_later = rules.plain_characters(text), self.version > 1
-        if is_later and re.search(repairs.SIGNS, text):
+        text, is_version_2 = rules.plain_characters(text), self.version > 1
+        if is_version_2 and re.search(repairs.SIGNS, text):
             text = repairs.repaired(text).replace(repairs.BREAK, "\n")
         text = _apply(_replace(_apply(text, rules.TREEBANK_QUOTES), PLAIN_SPELLING), CLEANING)
-        text = _apply(text, rules.later_rules(self.language)) if is_later else text
-        found = _compiled(rules.TOKEN_V2 if is_later else rules.TOKEN).findall(text)
+        text = _apply(text, rules.later_rules(self.language)) if is_version_2 else text
+        found = _compiled(rules.TOKEN_V2 if is_version_2 else rules.TOKEN).findall(text)
         tokens = _replace(" ".join(found), rules.READABLE)
         return (_apply(tokens, rules.CONTRACTIONS) if self.split_contractions else tokens).split()
 
@@ -64,8 +67,8 @@ class Tokeniser:
         return [token.lower() for token in self.cased(text)]
 
 
-def _core(word: str) -> str:
-    """Without the punctuation around it. The brackets of "(s)he" and "f(x)" are its own, as is a last apostrophe."""
+def _strip_punctuation(word: str) -> str:
+    """Strips the punctuation around a word. The brackets of "(s)he" and "f(x)" stay, and so does a final apostrophe."""
     start = len(word) - len(word.lstrip(OPENING_MARKS))
     end = max(len(word.rstrip(CLOSING_MARKS)), start)
     if word[end : end + 1] == "'" and "'" not in word[:start]:
@@ -79,7 +82,7 @@ def lowered(tokens: Iterable[str]) -> Phrase:
 
 
 def phrases(tokens: Sequence[T], size: int) -> Iterator[tuple[T, ...]]:
-    """Every run of `size` tokens."""
+    """Yields every run of `size` consecutive tokens."""
     return zip(*(tokens[start:] for start in range(size)), strict=False)
 
 
@@ -100,7 +103,7 @@ def _any_of(*texts: str) -> re.Pattern[str]:
 
 @cache
 def _compiled(pattern: str) -> regex.Pattern[str]:
-    """The rules are in polars' dialect, which differs in its ASCII word boundary and its end of text."""
+    """Compiles a rule, translating the ASCII word boundary and the end of text from polars' dialect."""
     boundary = r"(?:(?<=[0-9A-Za-z_])(?![0-9A-Za-z_])|(?<![0-9A-Za-z_])(?=[0-9A-Za-z_]))"
     return regex.compile(pattern.replace(rules.EDGE, boundary).replace("$", r"\Z"), regex.VERSION1)
 

@@ -11,14 +11,14 @@ from pathlib import Path
 from wordpin.generation.sentence import origin_of
 from wordpin.worksheets.exercise import GAP, WordGroup, parts_of
 
-ANKI_MODEL = 1_730_412_905  # Anki knows a kind of note by its number
+ANKI_MODEL = 1_730_412_905  # Anki identifies a note type by this number.
 
 
 def deck_of(groups: Iterable[WordGroup], deck_name: str) -> bytes:
     import genanki
 
     def escaped(text: str) -> str:
-        """Anki also reads [sound:...], {{...}} and \\(...\\)."""
+        """Escapes HTML, and also the marks that start Anki's own syntax for sounds, fields and MathJax."""
         return re.sub(r"[\[{\\\x00-\x1f]", lambda mark: f"&#{ord(mark[0])};", html.escape(text))
 
     card = {"name": "Gap", "qfmt": "{{Gap}}", "afmt": "{{Sentence}}<hr id=answer>{{Word}}<p><small>{{Source}}</small>"}
@@ -28,7 +28,7 @@ def deck_of(groups: Iterable[WordGroup], deck_name: str) -> bytes:
     for group, row in ((own, row) for own in groups for row in own.rows):
         parts, name = list(map(escaped, parts_of(row, group.words))), group.name or group.heading
         marked = "".join(f"<b>{part}</b>" if at % 2 else part for at, part in enumerate(parts))
-        # The hint has no field of its own, since Anki would not update a note whose kind has changed.
+        # The hint has no field of its own, since Anki would not update a note whose note type has changed.
         front = GAP.join(parts[::2]) + (f"<p><small>{escaped(group.hint)}</small>" if group.hint else "")
         counts[name] += 1
         # The id leaves out the sentence, so a deck that is made again updates its notes and keeps their history.

@@ -1,4 +1,4 @@
-"""A gap-fill exercise. The page prints the very same one that it downloads, so one key marks both."""
+"""Makes a gap-fill exercise. The page prints the same exercise that it downloads, so one answer key serves both."""
 
 import random
 import re
@@ -16,13 +16,13 @@ NAME_AND_DATE = f"Name: {GAP * 3}    Date: {GAP * 2}"
 
 
 class WordGroup(NamedTuple):
-    """One request's sentences."""
+    """Holds the sentences of one request, under their heading."""
 
     heading: str
     rows: list[Row]
-    words: Sequence[str] = ()  # its pins, which are sought in a sentence that a person wrote
+    words: Sequence[str] = ()  # These pins are searched for in a sentence that a person wrote.
     hint: str = ""
-    name: str = ""  # for Anki's ids, if it is not the heading
+    name: str = ""  # Anki's note ids are made from this name or, if it is empty, from the heading.
 
 
 class Exercise(NamedTuple):
@@ -32,7 +32,7 @@ class Exercise(NamedTuple):
     tasks: list[str]
     key: list[str]
     credit: str
-    without_gap: list[str]  # sentences that lack their word, and are left out
+    without_gap: list[str]  # These sentences lack their word, so they are left out.
 
     def __str__(self) -> str:
         tasks, key = ([f"{n}. {line}" for n, line in enumerate(own, start=1)] for own in (self.tasks, self.key))
@@ -43,7 +43,7 @@ class Exercise(NamedTuple):
 def exercise_of(groups: Iterable[WordGroup], title: str) -> Exercise:
     every = [(group.heading, parts_of(row, group.words), row) for group in groups for row in group.rows]
     items = [item for item in every if len(item[1]) > 1]
-    random.Random(0).shuffle(items)  # or the order would give the answers away
+    random.Random(0).shuffle(items)  # Otherwise the order would give the answers away.
     bank = sorted({heading for heading, _, _ in items}, key=lambda word: (word.casefold(), word))
     is_changed = any(part.casefold() not in heading.casefold() for heading, own, _ in items for part in own[1::2])
     sources = (row["source"] for *_, row in items if row.get("source"))
@@ -60,18 +60,21 @@ def exercise_of(groups: Iterable[WordGroup], title: str) -> Exercise:
 
 
 def parts_of(row: Row, words: Sequence[str] = ()) -> list[str]:
-    """The text, cut so that every second part is a gap. Its word must not be read beside it, in any form."""
+    """Splits a sentence's text so that every second part is a gap.
+
+    Any other form of a pinned word in the sentence becomes a gap too, since it would give the answer away.
+    """
     text, spans = row["text"], {(pin["start"], pin["end"]) for pin in row["pins"]}
-    # Another "to" or "off" gives nothing away.
+    # In a phrase, a second "to" or "off" gives nothing away, so it stays.
     for pin in (pin["word"] for pin in row["pins"] if len(row["pins"]) == 1 or pin["word"] not in PARTICLES):
         spans |= {found.span() for found in re.finditer(_any_form(pin), text)}
     if not spans and len(words) == 1:
         spans = {found.span() for found in re.finditer(_any_form(words[0]), text)}
     elif not spans and words and (found := re.search(".+?".join(f"({_any_form(pin)})" for pin in words), text)):
-        spans = {found.span(group) for group in range(1, len(words) + 1)}  # a phrase's parts, in their order
+        spans = {found.span(group) for group in range(1, len(words) + 1)}  # These are a phrase's parts, in order.
     parts, at = list[str](), 0
     for start, end in sorted(spans):
-        if start < at:  # phrases may overlap
+        if start < at:  # Phrases may overlap.
             parts[-1] += text[at:end]
         else:
             parts += [text[at:start], text[start:end]]
@@ -80,7 +83,7 @@ def parts_of(row: Row, words: Sequence[str] = ()) -> list[str]:
 
 
 def _any_form(pin: str) -> str:
-    """As a regular expression."""
+    """Returns a regular expression that matches any inflected form of the pin."""
     options = (tuple(option.lower().split()) for option in POSITION.sub("", pin).split("|"))
     forms = {" ".join(form) for option in options if option for form in Inflect(True).own_forms(option)}
     spelt = (re.escape(form).replace("'", "['’]") for form in sorted(forms, key=lambda form: (-len(form), form)))

@@ -1,4 +1,4 @@
-"""A word list's file as rows of cells, be it text, Markdown, CSV, xlsx or Anki's export."""
+"""Reads a word list's file as rows of cells. It may be text, Markdown, CSV, xlsx, or an export of Anki or Kindle."""
 
 import csv
 import io
@@ -15,7 +15,7 @@ from wordpin.lines import decoded_lines
 from wordpin.worksheets.list_markup import markdown_headers, markdown_rows, unformatted, without_html
 from wordpin.worksheets.notation import BRACKETED, PICTURES
 
-MAX_ROWS, LONGEST = 500_000, 1000  # a cell of more characters is left for the request to refuse
+MAX_ROWS, LONGEST = 500_000, 1000  # A cell of more than LONGEST characters is not parsed. Its request refuses it later.
 TITLE = re.compile(r"(?i)(?:week|unit|lesson|chapter|list|part|module) \d+\b.*|.*_{3,}.*")
 PICTURE = rf"[{PICTURES}]+\s*(?=[\w(])"
 BEFORE_WORD = rf"\s*(?:(?=[^\W\d])|{PICTURE})"
@@ -24,23 +24,24 @@ MARKER = re.compile(
     r"|(?:[a-zA-Z]\)|[a-z]\.|[ivx]{2,5}[.)])\s+(?=\w)"
     rf"|{PICTURE}|[•⁃‣▪◦●·☐☑➢➤►✓\uf0a7\uf0b7]\s*(?:{PICTURE})?|[*+-] \[[ xX]\] |[*+–—-]{BEFORE_WORD}"
 )
-OTHER_SCRIPT = r"[\u0370-\u1dff\u3040-\ud7ff]"  # Greek to Korean
-EAST_ASIAN = r"[\u3040-\ud7ff]"  # these follow "n." without a space
+OTHER_SCRIPT = r"[\u0370-\u1dff\u3040-\ud7ff]"  # These are the scripts from Greek to Korean.
+EAST_ASIAN = r"[\u3040-\ud7ff]"  # These scripts follow "n." without a space.
+# This matches what separates a word from its translation (its gloss). GLOSS also accepts a run of spaces.
 GLOSS_MARK = re.compile(
     rf"\s+[-–—=→>•·]+\s+|\s*[=：\t]\s*|(?<=\w)(?::\s+|-\s+|[–—](?=\w))"
     rf"|(?:(?<=[a-z)\]])|(?<=[a-z]\.))[\s，]+(?={OTHER_SCRIPT})|(?<=[a-z]\.)(?={EAST_ASIAN})"
 )
 GLOSS = re.compile(rf"{GLOSS_MARK.pattern}|(?<=[^\d.)\s])\s{{2,}}(?![(\[/\s.…])")
-KINDLE_RULE = "=========="  # follows each highlight
-COMMENT = re.compile(r"# |##|sep=|#[a-z ]+:")  # the last are the settings of Anki's export
-# "cat (n), dog (n)" once it is masked, and "act v. A2, n. B1"
+KINDLE_RULE = "=========="  # This line follows each highlight in Kindle's export.
+COMMENT = re.compile(r"# |##|sep=|#[a-z ]+:")  # Lines such as "#html:true" are the settings of Anki's export.
+# This matches words with notes, whose commas are not delimiters: "cat (n), dog (n)" once masked, or "act v. A2, n. B1".
 NOTED_WORDS = re.compile(r"[^,()]+\(x+\), [^,()]+\(x+\)|[^,]+ [a-z]{1,4}\.(?: [ABC][12])?(?:, [a-z]{1,4}\.|$)")
 HEADER = re.compile(r"(?i)(?:head)?word, ")
-TYPED_COLUMNS = 3  # at most
-TABLE_SHARE = 0.6  # of the lines have the same cells
+TYPED_COLUMNS = 3  # A table that is typed by hand has at most this many columns.
+TABLE_SHARE = 0.6  # In a word list, at least this share of a table's lines have the same number of cells.
 AS_TEXT = 'Save it as "Plain Text", with the encoding UTF-8, or paste its words.'
 AS_TABLE = 'Save it as "Excel Workbook (.xlsx)" or "CSV UTF-8".'
-# By a file's first bytes, or by a file in its zip.
+# These kinds of file are refused with advice. Each is known by its first bytes, or by the name of a file in its zip.
 OTHER_KINDS = {
     b"\xd0\xcf\x11\xe0": f"an older Excel or Word file (.xls or .doc). {AS_TABLE} From Word: {AS_TEXT}",
     b"%PDF": "a PDF. Copy its words into a text file, or paste them.",
@@ -50,13 +51,13 @@ OTHER_KINDS = {
     "Index/Document.iwa": "a file of Numbers or Pages. Export it as Excel, CSV or plain text.",
 }
 
-Rows = list[tuple[int, list[str]]]  # those that are not blank, each with its line
+Rows = list[tuple[int, list[str]]]  # Each row that is not blank is given as its line number and its cells.
 
 
 def rows_by_sheet(name: str, content: bytes, wants_column: bool) -> dict[str, Rows]:
-    """The rows of each sheet that has any. Where there is only one, as in a text file, its title is empty.
+    """Returns the rows of each sheet that has any, by its title. A lone sheet, such as a text file, has no title.
 
-    Where a column is wanted, lines that could be a table or a list are a table.
+    `wants_column` says that the user has chosen a column. Lines that could be a table or a list are then a table.
     """
     _refuse_other_kinds(name, content)
     if not content.startswith(b"PK\x03\x04"):
@@ -66,7 +67,7 @@ def rows_by_sheet(name: str, content: bytes, wants_column: bool) -> dict[str, Ro
 
 
 def _file_rows(name: str, content: bytes, wants_column: bool) -> Rows:
-    if max(content.count(b"\n"), content.count(b"\r")) > 2 * MAX_ROWS:  # every other line may be blank
+    if max(content.count(b"\n"), content.count(b"\r")) > 2 * MAX_ROWS:  # Every other line may be blank.
         raise _too_long(name)
     if len(lines := decoded_lines(name, content)) > MAX_ROWS:
         raise _too_long(name)
@@ -80,13 +81,14 @@ def _file_rows(name: str, content: bytes, wants_column: bool) -> Rows:
     if markdown_headers(lines[:200]):
         return markdown_rows(lines)
     rows = _table_rows(lines, "|") if anki.get("separator") == "pipe" else _text_rows(lines, wants_column)
-    own = {value for key, value in anki.items() if key.endswith(" column")}  # Anki's, such as the deck's name
+    # These columns hold Anki's own data, such as the deck's name.
+    own = {value for key, value in anki.items() if key.endswith(" column")}
     plain = without_html if is_html else str
     return [(n, ["" if str(at) in own else plain(cell) for at, cell in enumerate(cells, start=1)]) for n, cells in rows]
 
 
 def masked(line: str) -> str:
-    """Of the same length. Nothing inside brackets parts one word or cell from the next."""
+    """Replaces the text inside brackets by x's of the same length, so that no delimiter is found there."""
     return (
         re.sub(BRACKETED, lambda found: f"({'x' * (len(found[0]) - 2)})", line) if "(" in line or "[" in line else line
     )
@@ -102,6 +104,7 @@ def is_json(line: str) -> bool:
 
 
 def unmarked(line: str) -> str:
+    """Strips the number or bullet from the start of a line."""
     return line[marker.end() if (marker := MARKER.match(line)) else 0 :].strip()
 
 
@@ -169,7 +172,10 @@ def _cells(line: str, delimiter: str) -> list[str]:
 
 
 def _table_rows(lines: list[tuple[int, str]], delimiter: str) -> Rows:
-    """A quoted cell may hold a line break. Where quotes do not pair up, they are text, and each line is a row."""
+    """Parses the lines as CSV, in which a quoted cell may contain a line break.
+
+    If the quotes do not pair up, each line is parsed on its own.
+    """
     reader = csv.reader((f"{line} " for _, line in lines), delimiter=delimiter, skipinitialspace=True)
     if sum(line.count('"') for _, line in lines) % 2:
         return [(number, _cells(line, delimiter)) for number, line in lines]
@@ -180,12 +186,12 @@ def _table_rows(lines: list[tuple[int, str]], delimiter: str) -> Rows:
 
 
 def _glossed(line: str) -> list[str]:
-    """As in "apple - pomme"."""
+    """Splits a line such as "apple - pomme" into the word and its translation. A title stays whole."""
     return [line] if TITLE.fullmatch(line[:LONGEST]) else split_outside_brackets(GLOSS, unmarked(line[:LONGEST]))
 
 
 def _lone_cell(line: str) -> str:
-    """Without the quotes and empty cells that a spreadsheet adds to a list."""
+    """Strips the quotes and the empty cells that a spreadsheet adds to a list of one column."""
     word = line.strip(",; \t") if len(line) > 1 else line
     return word[1:-1] if len(word) > 2 and word[0] == word[-1] == '"' else word
 

@@ -1,6 +1,7 @@
-"""The reading of a word list's entry that names its Anki notes.
+"""Derives the name of an entry's Anki notes from the entry as it was typed.
 
-Users' collections store ids that are hashes of these names, so this reading must never change.
+Users' collections store ids that are hashes of these names, so these rules must never change. That is why they
+do not use `notation` or `slashes`.
 """
 
 import re
@@ -13,6 +14,7 @@ SPELLINGS = re.compile(r"(?<=[^\W\d]|\.) ?/ ?(?=[^\W\d])")
 
 
 def former_pin(typed: str) -> str:
+    """Strips an entry's notes, and joins the choices around its slashes by |."""
     first, *others = SPELLINGS.split(NOTE.sub("", typed).strip())
     if len(others) != 1 or (" " in first) == (" " in others[0]):
         return "|".join([first, *others])

@@ -1,4 +1,4 @@
-"""What a slash in a phrase stands between.
+"""Decides what a slash in a phrase stands between.
 
 It may separate whole phrases, as in "bank card/credit card", or only the words next to it, as in "turn on/off".
 Often only the meaning tells which: "living room/lounge" and "birthday party/cake" have the same form.
@@ -50,7 +50,7 @@ COMPOUND_PREPOSITION = re.compile(
     r"(?:(?:in|on|at|by)(?: the)? \w+|because|instead|ahead|out|a lot|lots|plenty) of"
     r"|(?:next|close|due|according|thanks|owing|prior|up|in addition) to|(?:apart|far|away) from"
 )
-ALIKE = 0.75  # two spellings of a word share so much, as "grey" and "gray" do
+SPELLING_SIMILARITY = 0.75  # Two spellings of a word, such as "grey" and "gray", are at least this similar.
 
 Words = list[str]
 
@@ -61,9 +61,9 @@ class Between(Enum):
 
 
 def readings_of(text: str, trusts_grammar: bool = True) -> list[list[str]]:
-    """The choices that the text offers. Where it can be read in two ways, there are two lists of them.
+    """Returns the list of choices that the text's slashes offer, or two such lists if the text is ambiguous.
 
-    Parts of speech show what is likely, so a list that must miss nothing does not trust them.
+    Parts of speech show only what is likely, so a list that must miss nothing turns `trusts_grammar` off.
     """
     phrases = SLASH.split(text)
     if len(phrases) == 1 or not any(" " in phrase for phrase in phrases):
@@ -76,7 +76,7 @@ def readings_of(text: str, trusts_grammar: bool = True) -> list[list[str]]:
 
 
 def between_in(text: str, trusts_grammar: bool = True) -> Between | None:
-    """What all the slashes of the text stand between, if that can be known."""
+    """Returns whether all the text's slashes separate whole phrases or single words, or None if that is unclear."""
     sides = itertools.pairwise(phrase.lower().split() for phrase in SLASH.split(text))
     found = {_by_form(*pair) or (_by_grammar(*pair) if trusts_grammar else None) for pair in sides}
     if found == {Between.WORDS}:
@@ -85,20 +85,20 @@ def between_in(text: str, trusts_grammar: bool = True) -> Between | None:
 
 
 def _by_form(before: Words, after: Words) -> Between | None:
-    """Judges a slash by the spelling of the words on each side, and by the small words among them."""
+    """Judges a slash by the spelling of the words on each side, and by the function words among them."""
     left, right = before[-1], after[0]
     if left != right and {left, right} <= DETERMINERS:
         return Between.WORDS
     if _shared_start(before, after):
         return Between.WORDS
-    if _are_whole(before, after):
+    if _are_whole_phrases(before, after):
         return Between.PHRASES
     if any(left in group and right in group for group in INTERCHANGEABLE):
         return Between.WORDS
-    return Between.WORDS if _are_spellings(left, right) and not _differ_in_part(left, right) else None
+    return Between.WORDS if _are_spellings(left, right) and not _differ_in_part_of_speech(left, right) else None
 
 
-def _are_whole(before: Words, after: Words) -> bool:
+def _are_whole_phrases(before: Words, after: Words) -> bool:
     left, right = before[-1], after[0]
     is_respelt = "".join(before).replace("-", "") == "".join(after).replace("-", "")
     repeats = any(a[:4] == b[:4] for a, b in itertools.product(before, after) if (a, b) != (left, right))
@@ -114,7 +114,7 @@ def _are_whole(before: Words, after: Words) -> bool:
 def _by_grammar(before: Words, after: Words) -> Between | None:
     """Judges a slash by the parts of speech of the two words next to it."""
     left, right = before[-1], after[0]
-    if before[1:] and before[-2] != "to" and len(after) == 1 and _differ_in_part(left, right):
+    if before[1:] and before[-2] != "to" and len(after) == 1 and _differ_in_part_of_speech(left, right):
         return Between.PHRASES  # "make a decision/decide"
     has_object = len(before) == 3 and is_verb_form(before[0]) and before[1] in DETERMINERS
     if has_object and len(after) == 1 and parts_of(right) == {"noun"}:
@@ -125,19 +125,25 @@ def _by_grammar(before: Words, after: Words) -> Between | None:
     return None
 
 
-def _differ_in_part(one: str, other: str) -> bool:
+def _differ_in_part_of_speech(one: str, other: str) -> bool:
     return bool(parts_of(one) and parts_of(other)) and parts_of(one).isdisjoint(parts_of(other))
 
 
 def _are_spellings(one: str, other: str) -> bool:
-    """As "centre" and "center" are, or "toward" and "towards"."""
+    """Returns whether these are two spellings of one word, such as "centre" and "center", or "toward" and "towards"."""
     shorter, longer = sorted((one, other), key=len)
     has_ending = longer in (f"{shorter}s", f"{shorter}es")
-    return has_ending or (one[0] == other[0] and difflib.SequenceMatcher(None, one, other).ratio() >= ALIKE)
+    return has_ending or (
+        one[0] == other[0] and difflib.SequenceMatcher(None, one, other).ratio() >= SPELLING_SIMILARITY
+    )
 
 
 def _shared_start(before: Words, after: Words) -> Words | None:
-    """In "make a mistake/an error", the second choice goes back to the word that matches its first."""
+    """Returns the first words of `before` that also belong to `after`: ["make"] in "make a mistake/an error".
+
+    They end at the article or particle that corresponds to the first word of `after`. Returns None if there is no such
+    word.
+    """
     if len(after) < 2 or after[0] not in PARTICLES or before[-1] in PARTICLES:
         return None
     alike = [at for at, word in enumerate(before) if word in PARTICLES and (word in ARTICLES) == (after[0] in ARTICLES)]
@@ -147,19 +153,19 @@ def _shared_start(before: Words, after: Words) -> Words | None:
 
 
 def with_shared_words(text: str) -> list[str]:
-    """The choices if each slash stands between words, and the rest of the phrase goes with all of them."""
+    """Returns the choices if each slash separates single words, and the rest of the phrase goes with all of them."""
     first, *others = SLASH.split(text)
     starts = [_shared_start(first.split(), other.split()) for other in others]
     if all(starts):
         return [first, *(" ".join([*(start or []), other]) for start, other in zip(starts, others, strict=True))]
     ways = itertools.product(*(SLASH.split(word) for word in SLASH.sub("/", text).split()))
     typed, *varied = itertools.islice(ways, MOST_CHOICES + 1)
-    as_typed = _with_its_articles(typed) if re.search(r"\ba/an\b", text) else " ".join(typed)
-    return list(dict.fromkeys([as_typed, *map(_with_its_articles, varied)]))
+    as_typed = _with_correct_articles(typed) if re.search(r"\ba/an\b", text) else " ".join(typed)
+    return list(dict.fromkeys([as_typed, *map(_with_correct_articles, varied)]))
 
 
-def _with_its_articles(words: tuple[str, ...]) -> str:
-    """Of "make a mistake/error", the second choice is "make an error"."""
+def _with_correct_articles(words: tuple[str, ...]) -> str:
+    """Joins the words and corrects "a" or "an", so that "make a mistake/error" gives "make an error"."""
     return " ".join(
         article_before(after) if word in ("a", "an") and is_common(after) else word
         for word, after in itertools.pairwise([*words, ""])

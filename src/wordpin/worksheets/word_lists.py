@@ -1,4 +1,4 @@
-"""Word lists as teachers keep them: with numbers, bullets, a header, notes or further columns."""
+"""Turns a word list's rows into entries, leaving out its numbers, bullets, titles, header and other columns."""
 
 import re
 from collections import Counter
@@ -36,9 +36,9 @@ OTHER_HEADINGS = re.compile(
 )
 BETWEEN_WORDS = re.compile(rf"[;；，、≠]|(?:,\s+|(?<!\d),(?!\s))(?!\s|(?:{PART}))|\s(?=\d{{1,3}}[.)] )")
 BARE_NUMBER = re.compile(r"(?:#(?=\d+ ))?(\d{1,5})[.)]?(?:\s+|$)")
-RULE = re.compile(r"[-–—_*=~`]{3,}")  # drawn between the parts of a list
+RULE = re.compile(r"[-–—_*=~`]{3,}")  # This matches a line that is drawn between the parts of a list.
 SENTENCE = re.compile(r"[A-Z]\S*(?: \S+){3,}(?<!\.)(?<!sb)(?<!sth)[.!?]")
-WIDEST = 50  # columns, beyond those of the header
+MAX_COLUMNS = 50  # A table is read to this many columns, unless its header has more.
 LAST_LEVEL = re.compile(rf"(?<!\s)\s+{LEVEL}$")
 
 
@@ -48,10 +48,10 @@ def place_of(sheet: str, line: int) -> str:
 
 class Entry(NamedTuple):
     line: int
-    typed: str  # without its number or bullet
+    typed: str  # This is the entry as it was typed, without its number or bullet.
     reading: Reading
-    hint: str = ""  # its translation
-    sheet: str = ""  # its title, in a workbook that has several
+    hint: str = ""  # The hint is usually a translation.
+    sheet: str = ""  # This is the sheet's title, if the workbook has several.
 
     @property
     def place(self) -> str:
@@ -59,12 +59,12 @@ class Entry(NamedTuple):
 
     @property
     def name(self) -> str:
-        """For Anki's ids."""
+        """Anki's note ids are made from this name."""
         return POSITION.sub("", former_pin(self.typed)).replace("|", "/")
 
     @property
     def text(self) -> str:
-        """For a list of words to allow or to ban, where a gap means nothing. Other spellings stand between |."""
+        """This is the entry for a list of words to allow or to ban: it has no gaps, and | between its choices."""
         return " ".join(self.reading.pins)
 
     @property
@@ -77,29 +77,31 @@ class Entry(NamedTuple):
 
 class Listing(NamedTuple):
     entries: list[Entry]
-    left_out: list[tuple[int, str]]  # each line with what it held
+    left_out: list[tuple[int, str]]  # Each line that was left out is given with its text.
 
 
 class Choice(NamedTuple):
-    """Which cells of a table are the list."""
+    """Says which cells of a table hold the word list."""
 
-    flag: str  # such as "--allow", for messages
+    flag: str  # Messages name this flag, such as "--allow".
     column: str | None = None
-    where: Sequence[str] = ()  # each as COLUMN=VALUE,VALUE
-    has_header: bool | None = None  # where the columns go by number. None goes by the first row's words
+    where: Sequence[str] = ()  # Each filter has the form COLUMN=VALUE,VALUE.
+    # This matters only if columns are chosen by number. With None, the first row's words decide.
+    has_header: bool | None = None
 
     @property
-    def tests(self) -> list[tuple[str, set[str]]]:
-        return [_test_of(each, self.flag) for each in self.where]
+    def filters(self) -> list[tuple[str, set[str]]]:
+        """These are the parsed filters of `where`: each column, with the values that a row may have in it."""
+        return [_parse_filter(each, self.flag) for each in self.where]
 
 
 class Body(NamedTuple):
-    above: Rows  # the header, and any title
+    above: Rows  # These rows are the header and any title above it.
     rows: Rows
     header: list[str]
     width: int
-    place: int  # of the column of words
-    tested: list[int]  # the places of the columns that choose the rows
+    place: int  # This is the index of the column of words.
+    filtered: list[int]  # These are the indices of the columns that filter the rows.
 
 
 class Cell(NamedTuple):
@@ -110,14 +112,19 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Sheet:
-    """A text file, or one sheet of a workbook. It has its own header and columns."""
+    """Holds a text file, or one sheet of a workbook. Each sheet has its own header and columns."""
 
     file: str
-    title: str  # empty unless the file has several sheets
+    title: str  # The title is empty unless the file has several sheets.
     rows: Rows
 
     @classmethod
     def of(cls, file: str, title: str, rows: Rows, wants_column: bool) -> Self:
+        """Makes a sheet from a file's rows.
+
+        A table that is really a list is reduced to one column: one with a single column of words, or with a verb's
+        forms in each row.
+        """
         rows = [(number, cells) for number, cells in rows if any(cells)]
         used = sorted({place for _, cells in rows for place, cell in enumerate(cells) if cell})
         # A column that only counts the rows is no part of the list.
@@ -140,28 +147,37 @@ class Sheet:
         return any(len(cells) > 1 for _, cells in self.rows)
 
     def header(self, columns: Sequence[str] = ()) -> int:
-        """The place of the row that names the columns, if any does; a title may stand above it."""
+        """Returns the index of the row that is most likely the header, since a title may come before it."""
         return max(range(len(self.rows))[:HEADER_SEARCH_LINES], key=lambda at: header_score(self.rows[at][1], columns))
 
     @property
     def has_header(self) -> bool:
-        """By whole cells, since "password" and "terminer" are words."""
+        """Says whether the likeliest header row names columns.
+
+        Only whole cells are compared, since "password" and "terminer" are ordinary words.
+        """
         cells = list(map(fold, self.rows[at := self.header()][1]))
-        below = [fold(cell) for _, own in self.rows[at + 1 : at + 2] for cell in own]  # a deck's name is in every row
+        # A cell that the next row repeats, such as the name of an Anki deck, is not a heading.
+        below = [fold(cell) for _, own in self.rows[at + 1 : at + 2] for cell in own]
         names = any(HEADINGS.fullmatch(cell) and cell not in below for cell in cells)
         is_marked = below == [DRAWN_RULE] or cells[:2] == ["front", "back"]
         return names or is_marked or any(map(OTHER_HEADINGS.fullmatch, cells[1:]))
 
     def listing(self, choice: Choice, for_pins: bool) -> Listing:
-        """Capitals, and most of the notation, matter only to pins."""
-        cells, left_out = self._chosen(choice) if self.is_table else self._lines(choice)
+        """Returns the sheet's entries, and the lines that were left out.
+
+        With `for_pins`, capitals are corrected and the whole notation is parsed, which a list to allow or to ban does
+        not need.
+        """
+        cells, left_out = self._table_cells(choice) if self.is_table else self._list_cells(choice)
         counts = [int(found[1]) for cell in cells if (found := BARE_NUMBER.match(cell.text))]
         is_counted = len(counts) > max(1, len(cells) / 2) and counts == sorted(set(counts))
         items = list[Cell]()
         for cell in cells:
             number = BARE_NUMBER.match(cell.text) if is_counted else None
             text = cell.text[number.end() :] if number else cell.text
-            if number and counts[-1] - counts[0] >= len(counts):  # with holes, it may have been part of a phrase
+            # If the numbering skips some numbers, this one may have been a part of the phrase, so it is reported.
+            if number and counts[-1] - counts[0] >= len(counts):
                 left_out.append((cell.line, number[1]))
             is_example = for_pins and items and not self.is_table and _is_example(unmarked(text), items[-1].text)
             if is_example or _is_section(unmarked(text)):
@@ -169,43 +185,45 @@ class Sheet:
             elif text:
                 parts = [text] if self.is_table else _listed_in(text)
                 items += [cell._replace(text=own) for part in parts if (own := unmarked(part))]
-        # "Vitamin B1" is a phrase, unless most of the list ends so.
+        # "Vitamin B1" is a phrase, unless most entries of the list end in a level.
         has_levels = sum(bool(LAST_LEVEL.search(item.text)) for item in items) > max(1, len(items) / 2)
-        mended = _capitals_for([item.text for item in items]) if for_pins else [None] * len(items)
-        entries = [_entry(item, has_levels, cased) for item, cased in zip(items, mended, strict=True)]
+        corrected = _capitals_for([item.text for item in items]) if for_pins else [None] * len(items)
+        entries = [_entry(item, has_levels, cased) for item, cased in zip(items, corrected, strict=True)]
         return Listing(
             [each._replace(sheet=self.title) for each in entries] if self.title else entries, sorted(left_out)
         )
 
-    def _lines(self, choice: Choice) -> tuple[list[Cell], list[tuple[int, str]]]:
+    def _list_cells(self, choice: Choice) -> tuple[list[Cell], list[tuple[int, str]]]:
+        """Returns the cells of a sheet of one column, and its heading, if any, as a line that is left out."""
         cells = [Cell(number, "".join(own)) for number, own in self.rows]
         first = fold(cells[0].text) if cells else ""
         is_named = first == fold(choice.column or "")
         is_word = bool(cells) and (cells[0].text == "word" or all(is_name(cell.text) for cell in cells[:3]))
         is_heading = is_named or (HEADINGS.fullmatch(first) and not is_word)
         is_bare_header = len(cells) == 1 and "," in first and HEADINGS.fullmatch(re.split("[,;]", first)[0])
-        is_alone = len(cells) < 2 and not self.title  # among other sheets, one may have only its heading
+        is_alone = len(cells) < 2 and not self.title  # Among several sheets, one may have only its heading.
         return (cells[1:], [cells[0][:2]]) if (is_heading and not is_alone) or is_bare_header else (cells, [])
 
     def body(self, choice: Choice) -> Body:
-        """The rows of a table below its header, with the places of the columns that were chosen."""
-        columns = [*filter(None, [choice.column]), *(column for column, _ in choice.tests)]
+        """Returns the rows of a table below its header, with the indices of the chosen columns."""
+        columns = [*filter(None, [choice.column]), *(column for column, _ in choice.filters)]
         header = self.rows[at := self.header(columns)][1]
         if not choice.column:
             raise UserError(
                 f"{self.name} is a table, with the columns {numbered(header)}. Pick one with {choice.flag}-column. "
                 "If all are words for the list, put one on each line."
             )
-        width = min(max(len(cells) for _, cells in self.rows), max(len(header), WIDEST))
-        place, *tested = places_of(self.name, [*header, *[""] * (width - len(header))], columns)
+        width = min(max(len(cells) for _, cells in self.rows), max(len(header), MAX_COLUMNS))
+        place, *filtered = places_of(self.name, [*header, *[""] * (width - len(header))], columns)
         has_header = self.has_header if choice.has_header is None else choice.has_header
         first = at + 1 if has_header or not all(column.isdecimal() for column in columns) else 0
         rows = [(n, [*cells, *[""] * width]) for n, cells in self.rows[first:] if cells != header or not first]
-        return Body(self.rows[:first], rows, header, width, place, tested)
+        return Body(self.rows[:first], rows, header, width, place, filtered)
 
-    def _chosen(self, choice: Choice) -> tuple[list[Cell], list[tuple[int, str]]]:
-        above, rows, _, width, place, tested = self.body(choice)
-        for other, (_, values) in zip(tested, choice.tests, strict=True):
+    def _table_cells(self, choice: Choice) -> tuple[list[Cell], list[tuple[int, str]]]:
+        """Returns the chosen column's cells in the rows that pass the filters, and the lines that are left out."""
+        above, rows, _, width, place, filtered = self.body(choice)
+        for other, (_, values) in zip(filtered, choice.filters, strict=True):
             rows = [(number, cells) for number, cells in rows if fold(cells[other]) in values]
         hints = next((other for other in range(width) if other != place and _holds_hints(rows, place, other)), None)
         left_out = [*above, *((number, cells) for number, cells in rows if not cells[place])]
@@ -215,7 +233,7 @@ class Sheet:
 
 @dataclass(frozen=True)
 class WordList:
-    """All the sheets of a file. Its first table stands for the others where a column has yet to be chosen."""
+    """Holds all the sheets of a file. Until a column is chosen, its first table represents the others."""
 
     name: str
     sheets: list[Sheet]
@@ -241,7 +259,10 @@ class WordList:
         return self._first.header()
 
     def listings(self, choice: Choice, for_pins: bool = False) -> dict[str, Listing]:
-        """By the title of each sheet. An entry that can be read in two ways is among them, and refuses its request."""
+        """Returns the listing of each sheet, by its title.
+
+        Ambiguous entries are included, and their `request` raises a UserError.
+        """
         if self.is_table:
             self._check_tables(choice)
         elif choice.column not in (None, "1"):
@@ -251,7 +272,7 @@ class WordList:
         return {sheet.title: sheet.listing(choice, for_pins) for sheet in self.sheets}
 
     def listing(self, choice: Choice, for_pins: bool = False) -> Listing:
-        """Of all the sheets together. An entry that can be read in two ways is left out, with the reason."""
+        """Returns one listing for all the sheets together. An ambiguous entry is left out, with the reason."""
         whole = Listing([], [])
         for title, (entries, left_out) in self.listings(choice, for_pins).items():
             unclear = [(each.line, f"{each.typed} ({each.reading.doubt})") for each in entries if each.reading.doubt]
@@ -274,25 +295,25 @@ class WordList:
                 "Give it the same columns as the other sheets, or move it to another file."
             )
         for sheet, body in tables[1:]:
-            if _has_moved(tables[0][1], body):
+            if _column_has_moved(tables[0][1], body):
                 raise UserError(
                     f"{sheet.name} has the columns {numbered(body.header)}, and the sheet {tables[0][0].title!r} has "
                     f"{numbered(tables[0][1].header)}. Pick columns by their names, or give the sheets the same order."
                 )
-        for at, (column, values) in enumerate(choice.tests):
-            found = Counter(fold(cells[body.tested[at]]) for _, body in tables for _, cells in body.rows)
+        for at, (column, values) in enumerate(choice.filters):
+            found = Counter(fold(cells[body.filtered[at]]) for _, body in tables for _, cells in body.rows)
             if missing := values - found.keys():
                 has = ", ".join(sorted(value for value, _ in found.most_common(20) if value))
                 raise UserError(f"{self.name}: no row has {min(missing)!r} for {column}. It has: {has}.")
 
 
-def _has_moved(first: Body, other: Body) -> bool:
-    """Whether a column that was picked by its number has another number in the other table."""
+def _column_has_moved(first: Body, other: Body) -> bool:
+    """Returns whether a column that was picked by its number has another number in the other table."""
     names, others = (
         ["word" if HEADINGS.fullmatch(fold(cell)) else fold(cell) for cell in body.header] + [""] * body.width
         for body in (first, other)
     )
-    pairs = zip([first.place, *first.tested], [other.place, *other.tested], strict=True)
+    pairs = zip([first.place, *first.filtered], [other.place, *other.filtered], strict=True)
     return any(
         name != other_name and ((name and name in others) or (other_name and other_name in names))
         for name, other_name in ((names[place], others[other_place]) for place, other_place in pairs)
@@ -300,11 +321,15 @@ def _has_moved(first: Body, other: Body) -> bool:
 
 
 def _forms_line(cells: list[str]) -> str:
-    """Among rows of a verb's forms. Any other row of several cells, such as the header, reads as a section's title."""
+    """Joins a row of a table of verb forms into one line.
+
+    A row of several cells that are not a verb's forms, such as the header, gets a final colon, so that it is left out
+    as a section title.
+    """
     return ", ".join(cells) + ("" if len(cells) == 1 or are_forms_of_a_verb(cells) else ":")
 
 
-def _test_of(text: str, flag: str) -> tuple[str, set[str]]:
+def _parse_filter(text: str, flag: str) -> tuple[str, set[str]]:
     column, _, values = text.partition("=")
     if not column.strip() or not values.strip(", "):
         raise UserError(f"{flag}-where takes COLUMN=VALUE,VALUE, such as CEFR=A1,A2, not {text!r}.")
@@ -312,7 +337,10 @@ def _test_of(text: str, flag: str) -> tuple[str, set[str]]:
 
 
 def _holds_hints(rows: Rows, words: int, column: int) -> bool:
-    """Most rows have their own, as with translations. Not levels or sounds, nor examples, which give the word away."""
+    """Returns whether a column can serve as hints, because many rows have a text of their own in it.
+
+    Translations qualify. Levels and pronunciations do not, and nor do examples, which would give the word away.
+    """
     texts = {
         cells[column]
         for _, cells in rows[:200]
@@ -329,7 +357,7 @@ def _is_section(text: str) -> bool:
 
 
 def _is_example(text: str, entry_above: str) -> bool:
-    """Whether it is a whole sentence that uses the entry above it."""
+    """Returns whether the text is a whole sentence that uses the entry above it."""
     if not SENTENCE.fullmatch(text[:LONGEST]):
         return False
     used, words = set(re.findall(r"[\w'-]+", text.lower())), without_notes(entry_above[:LONGEST])[0].lower().split()
@@ -337,7 +365,7 @@ def _is_example(text: str, entry_above: str) -> bool:
 
 
 def _listed_in(cell: str) -> list[str]:
-    """A line may hold several words. A comma stays in a phrase of which some part has several words."""
+    """Splits a line that lists several words. It keeps a phrase with a comma whole, such as "well, maybe not"."""
     if is_json(cell):
         return [cell]
     parts = [part.strip() for part in split_outside_brackets(BETWEEN_WORDS, cell) if re.search(r"\w", part)]
@@ -349,21 +377,25 @@ def _listed_in(cell: str) -> list[str]:
 
 
 def _capitals_for(texts: list[str]) -> list[Callable[[str], str]]:
-    """A capital means nothing if most entries have one, or on the first, where an editor may have put it."""
+    """Returns, for each entry, a function that corrects its capitals.
+
+    A capital is no sign of a name if most entries have one, or if it is on the first entry, where an editor may have
+    put it.
+    """
     if len(texts) > 2 and have_own_capitals(texts[:200]):
         return [with_capitals] * len(texts)
     is_usual = 2 * sum(text[:1].isupper() for text in texts) > len(texts)
     phrases = [own for text in texts[:200] if " " in (own := without_notes(text[:LONGEST])[0])]
     is_title_case = all(map(str.isupper, texts)) or (len(phrases) > 1 and all(map(str.istitle, phrases)))
 
-    def mended(text: str) -> str:
+    def corrected(text: str) -> str:
         return with_capitals(without_capitals(text, is_title_case and len(texts) > 1, is_usual and len(texts) > 1))
 
-    return [mended if is_usual or not at else with_capitals for at in range(len(texts))]
+    return [corrected if is_usual or not at else with_capitals for at in range(len(texts))]
 
 
 def _entry(cell: Cell, has_levels: bool, cased: Callable[[str], str] | None) -> Entry:
-    """`cased` mends a pin's capitals. An entry to allow or to ban has none."""
+    """Parses one cell. `cased` corrects the capitals of a pin, and is None for an entry to allow or to ban."""
     if is_json(cell.text) or len(cell.text) >= LONGEST:
         return Entry(cell.line, cell.text, Reading(cell.text, (cell.text,)))
     text, part = without_notes(LAST_LEVEL.sub("", cell.text) if has_levels else cell.text)

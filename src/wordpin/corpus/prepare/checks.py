@@ -1,4 +1,4 @@
-"""The Great Expectations suite that stands between the data and training.
+"""Runs the Great Expectations suite that the splits must pass before training.
 
 Great Expectations takes pandas only, so polars first reduces the splits to a few narrow columns.
 """
@@ -25,10 +25,10 @@ from wordpin.text.spelling import fold
 class Expected:
     checks: CheckSettings
     sentences: SentenceSettings
-    split: SplitSettings | None  # None where the corpus brings its own splits
-    label_values: dict[str, list[str]]  # empty for an attribute whose values are not declared
+    split: SplitSettings | None  # This is None if the corpus brings its own splits.
+    label_values: dict[str, list[str]]  # The list is empty for an attribute whose values are not declared.
     personal: Personal = "drop"
-    findings: Findings = field(default_factory=Findings)  # in the source, before any was dropped
+    findings: Findings = field(default_factory=Findings)  # These were counted in the source, before any was dropped.
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,14 @@ class Expectation:
     rule: str
     remedy: str
     expectation: Any
-    note: str = ""  # follows what was found
+    note: str = ""  # The note is appended to the text that says what was found.
 
 
 def run_checks(splits: dict[str, pl.LazyFrame], vocabulary: Vocabulary, expected: Expected) -> list[dict[str, Any]]:
-    """One result for each check, without the ids and times that differ between equal runs."""
+    """Runs the suite, and returns one result for each check.
+
+    Ids and times are left out, so that equal runs give equal results.
+    """
     table = _summary(splits, vocabulary, list(expected.label_values))
     checks = [*_text_checks(expected), *_split_checks(expected), *_label_checks(table, expected), _personal(expected)]
     for check in checks:
@@ -76,6 +79,7 @@ def require_passed(results: list[dict[str, Any]]) -> None:
 
 
 def _summary(splits: dict[str, pl.LazyFrame], vocabulary: Vocabulary, attributes: list[str]) -> pl.DataFrame:
+    """Reduces the splits to one table, with a row for each sentence and only the columns that the checks read."""
     known = pl.element().is_in(pl.Series(vocabulary.words).implode())
     parts = [
         split.select(
@@ -91,14 +95,14 @@ def _summary(splits: dict[str, pl.LazyFrame], vocabulary: Vocabulary, attributes
         .with_columns(pl.lit(float(name == other)).alias(f"in_{other}") for other in SPLITS)
         for name, split in splits.items()
     ]
-    # Scaled so that the column's mean is the share of held-out tokens that are unknown.
+    # The counts are scaled so that the column's mean is the share of held-out tokens that are unknown.
     held_out = pl.col("in_train") == 0
     unk_rate = pl.when(held_out).then(pl.col("unknown") / pl.col("length").filter(held_out).mean())
     return pl.concat(parts).with_columns(*map(_share_of_value, attributes), unk_rate=unk_rate)
 
 
 def _share_of_value(attribute: str) -> pl.Expr:
-    """For a labelled sentence, its value's share of the labelled training sentences."""
+    """Gives each labelled sentence the share that its value has among the labelled training sentences."""
     label = pl.col(LABEL_PREFIX + attribute)
     share = pl.col("in_train").sum().over(label) / pl.col("in_train").filter(label.is_not_null()).sum()
     return pl.when(label.is_not_null()).then(share).alias(f"share:{attribute}")

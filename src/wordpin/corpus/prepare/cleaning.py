@@ -1,4 +1,4 @@
-"""Cleaning and tokenising of whole columns, by the rules of `text.rules`."""
+"""Cleans and tokenises whole polars columns, by the rules of `text.rules`."""
 
 import polars as pl
 
@@ -7,27 +7,28 @@ from wordpin.text.spelling import PLAIN_SPELLING
 
 
 def clean(text: pl.Expr) -> pl.Expr:
-    """One spelling for each mark, one space between words, one line for each paragraph."""
+    """Normalises punctuation and spaces, and puts each paragraph on one line."""
     return apply(apply(text, rules.TREEBANK_QUOTES).str.replace_many(PLAIN_SPELLING), rules.CLEANING)
 
 
 def without_markup(text: pl.Expr) -> pl.Expr:
-    """Without the letters that `clean` drops, and with the same lines."""
+    """Removes the markup whose letters `clean` also drops, but keeps the line breaks where they are."""
     return apply(text.str.replace_many(PLAIN_SPELLING), [(pattern, "") for pattern, _ in rules.MARKUP])
 
 
 def readable(cleaned: pl.Expr) -> pl.Expr:
+    """Turns the private characters of cleaned text back into the marks that they stand for."""
     return cleaned.str.replace_many(rules.READABLE).str.strip_chars()
 
 
 def cased_tokens(cleaned: pl.Expr, *, split_contractions: bool, language: str = "en") -> pl.Expr:
-    """The tokens, joined by single spaces."""
+    """Tokenises cleaned text, and joins the tokens by single spaces."""
     tokens = readable(apply(cleaned, rules.later_rules(language)).str.extract_all(rules.TOKEN_V2).list.join(" "))
     return apply(tokens, rules.CONTRACTIONS) if split_contractions else tokens
 
 
 def lower_tokens() -> pl.Expr:
-    """From the column `cased`. Splitting it again is quicker than storing lists of words."""
+    """Splits the column `cased` into lower-case tokens. That is quicker than storing lists of words."""
     return pl.col("cased").str.to_lowercase().str.split(" ").alias("tokens")
 
 

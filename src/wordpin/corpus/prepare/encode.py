@@ -8,13 +8,13 @@ from wordpin.corpus.vocabulary import UNK, Vocabulary
 
 
 def attributes_of(train: pl.LazyFrame) -> dict[str, list[str]]:
-    """Each attribute's values, sorted: a label's index is its place in that list."""
+    """Returns each attribute's sorted values. A label is encoded as its index in that list."""
     labels = train.select(pl.selectors.starts_with(LABEL_PREFIX)).collect()
     return {column.name.removeprefix(LABEL_PREFIX): sorted(column.drop_nulls().unique()) for column in labels}
 
 
 def encode(split: pl.LazyFrame, vocabulary: Vocabulary, attributes: dict[str, list[str]]) -> tuple[pl.DataFrame, int]:
-    """The encoded split, and how many sentences were dropped because they hold no known word."""
+    """Returns the encoded split, and how many sentences were dropped because they have no known word."""
     word_ids = pl.element().replace_strict(vocabulary.ids, default=UNK, return_dtype=pl.Int32)
     labels = [
         pl.col(LABEL_PREFIX + attribute).replace_strict(

@@ -21,7 +21,10 @@ def document_id(document: int) -> str:
 
 
 def place_of(row: dict[str, Any]) -> dict[str, Any]:
-    """Of a row of a split. One of release 0.1.0 knows only the line where its document starts."""
+    """Returns the text, file, line and document id of a split's row.
+
+    A split from release 0.1.0 has only the line on which the document starts.
+    """
     place = {"file": row["file"], "line": row.get("own_line", row["line"]), "document": document_id(row["document"])}
     return {"text": row["text"], **place}
 
@@ -39,7 +42,7 @@ class Exclusions:
         self._by_line: dict[str, set[str]] = {}
 
     def mark(self, rows: pl.DataFrame) -> pl.Series:
-        """Which rows are excluded. Each has its document's id, `file`, `line` and `last_line`."""
+        """Returns which rows are excluded. The rows need the columns `document`, `file`, `line` and `last_line`."""
         excluded = rows["document"].is_in(pl.Series(list(self._ids), dtype=pl.UInt64).implode())
         self._unused.difference_update([self._ids[found] for found in rows["document"].filter(excluded)])
         named = [entry for entry in self._entries if not DOCUMENT_ID.fullmatch(entry)]
@@ -65,7 +68,10 @@ class Exclusions:
             )
 
     def require_unmoved(self, record: Path) -> None:
-        """Refuses a FILE:LINE that no longer names the document that it first did. `record` remembers those."""
+        """Refuses a FILE:LINE entry that now names another document than it did at first.
+
+        The file `record` stores which documents each entry named.
+        """
         first = read_json(record)["documents"] if record.exists() else {}
         for entry, found in sorted(self._by_line.items()):
             if lost := sorted(set(first.get(entry, ())) - found):

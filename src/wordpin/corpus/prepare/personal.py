@@ -15,7 +15,7 @@ from stdnum.us import ssn
 from wordpin.corpus.prepare.phones import has_phone
 from wordpin.corpus.prepare.references import without_distant, without_labelled
 
-NameFinder = Callable[[list[str]], list[bool]]  # whether each sentence names a person
+NameFinder = Callable[[list[str]], list[bool]]  # It returns whether each sentence names a person.
 SHOWN_PLACES, NONE_FOUND = 20, "none"
 OUTCOMES = {
     "drop": "It is dropped.",
@@ -23,19 +23,19 @@ OUTCOMES = {
     "keep": "It is kept, and a model may repeat it. To leave it out, set read.personal to drop.",
 }
 
-# Few sentences have an @ or so many digits, and only those are given to the libraries.
+# Only the few sentences that have an @ or six digits in a row are given to the slower libraries.
 AT_SIGN = "@|%(?:25)?40"
 DIGITS = r"\d(?:[ ./()–-]{0,4}\d){5}"
-DASH = r"([\d)]) ?(?:--|–) ?(\d)"  # as cleaning leaves one
+DASH = r"([\d)]) ?(?:--|–) ?(\d)"  # This matches a dash between digits, as cleaning leaves it.
 OTHER_DIGITS = {chr(code): str(int(chr(code))) for code in range(0x80, 0x10000) if chr(code).isdecimal()}
 YEAR = r"(?:19|20)\d\d"
 DAY = rf"(?:{YEAR}[./-][01]?\d[./-][0-3]?\d|[0-3]?\d(?:\.[0-3]?\d\.|/[0-3]?\d/|-[0-3]?\d-)(?:{YEAR}|\d\d))"
-# A date, a span of dates or of years, or a date with its time.
+# This matches a date, a range of dates or of years, or a date with its time.
 DATE = re.compile(rf"(?<![\d.-])(?<!code )(?:{DAY}(?:-{DAY}|[ -]\d\d?:\d\d)?|{YEAR}-{YEAR})(?![./-]?\d)")
 MAIL = re.compile(r"[\w%+-]{1,64}@(?:(?:[\w-]+\.)+[^\W\d_]{2,}|localhost\b)")
 LONG_NUMBER = re.compile(r"(?<![\d$€£])(?<!\d[.,])(?=(?:\d[ .-]?){13})\d+(?:[ -]\d+|\.\d{4})*")
-CARD = re.compile(r"[2-6]\d{12,18}")  # a book's or a product's number starts otherwise
-CARD_GROUPS = re.compile(r"\d+|(?:\d\d){2,}(?: \d{3,})+")  # the first group has 4, 6 or 8 digits
+CARD = re.compile(r"[2-6]\d{12,18}")  # An ISBN or a product number starts with another digit.
+CARD_GROUPS = re.compile(r"\d+|(?:\d\d){2,}(?: \d{3,})+")  # The first group has 4, 6 or 8 digits.
 PAYING = re.compile(r"(?i)\b(?:card|visa|mastercard|amex|maestro|credit|debit|charg|pay|paid|exp\b|expir|cv[cv])")
 IBAN_START = r"(?i:\b[A-Z]{2}\d\d(?:[ -]?[A-Z\d]){11})"
 IBAN = re.compile(r"(?i)(?=\b([A-Z]{2}\d\d(?:[ -]?[A-Z\d]){11,30}))")
@@ -57,7 +57,7 @@ def _has_mail(text: str) -> bool:
         except EmailNotValidError:
             return False
 
-    decoded = unquote(unquote(text))  # a link inside a link is encoded twice
+    decoded = unquote(unquote(text))  # A link inside a link is encoded twice.
     return "@" in decoded and any(map(is_address, MAIL.findall(decoded)))
 
 
@@ -73,15 +73,19 @@ def _has_account(text: str) -> bool:
 
 
 def _has_card(text: str) -> bool:
-    """One number in ten passes the checksum, so a card starts amid groups of four only in a sentence about paying."""
+    """Returns whether the text has a payment card's number.
+
+    One number in ten passes the Luhn check by chance. So a number that starts in the middle of a longer run of
+    four-digit groups counts only in a sentence about paying.
+    """
     for run in LONG_NUMBER.findall(text):
         is_paying = bool(PAYING.search(text))
         parts = re.split("[ .-]", run)
         for start in range(len(parts)):
-            is_amid = start and len(parts[start - 1]) == len(parts[start]) == 4
-            if is_amid and not is_paying and not re.fullmatch(YEAR, parts[start - 1]):
+            is_inside_groups = start and len(parts[start - 1]) == len(parts[start]) == 4
+            if is_inside_groups and not is_paying and not re.fullmatch(YEAR, parts[start - 1]):
                 continue
-            for end in range(start + 1, min(start + 5, len(parts)) + 1):  # its date of expiry may follow it
+            for end in range(start + 1, min(start + 5, len(parts)) + 1):  # An expiry date may follow.
                 written = " ".join(parts[start:end])
                 number = written.replace(" ", "")
                 if CARD.fullmatch(number) and CARD_GROUPS.fullmatch(written) and luhn.is_valid(number):
@@ -90,7 +94,12 @@ def _has_card(text: str) -> bool:
 
 
 def _kind(text: str, unlabelled: str, language: str, region: str | None) -> str | None:
-    """A label hides no address and no IBAN. Phones come last, since a part of another number may look like one."""
+    """Returns the first kind of personal data in the text, or None.
+
+    `unlabelled` is the text without its order numbers and the like. Mail addresses and IBANs are sought in the whole
+    text, since they are personal whatever their label. Phones come last, since a part of another number may look like
+    one.
+    """
     if _has_mail(text):
         return "mail"
     if _has_iban(text):
@@ -106,22 +115,22 @@ def _kind(text: str, unlabelled: str, language: str, region: str | None) -> str 
 
 
 def personal_kinds(texts: pl.Series, language: str = "en", region: str | None = None) -> pl.Series:
-    """For each text, the first kind of personal data that it holds, or null.
+    """Returns the first kind of personal data in each text, or null.
 
     National phone numbers are those of `region`, or else of the countries that speak `language`.
     """
     rows = texts.str.contains(f"{AT_SIGN}|{DIGITS}").arg_true()
     whole = texts.gather(rows).str.replace_many(OTHER_DIGITS).str.replace_all(DASH, "${1}-${2}")
     unlabelled = without_labelled(whole)
-    is_open = unlabelled.str.contains(DIGITS) | whole.str.contains(f"{AT_SIGN}|{IBAN_START}")
-    pairs = zip(whole.filter(is_open), unlabelled.filter(is_open), strict=True)
+    needs_check = unlabelled.str.contains(DIGITS) | whole.str.contains(f"{AT_SIGN}|{IBAN_START}")
+    pairs = zip(whole.filter(needs_check), unlabelled.filter(needs_check), strict=True)
     found = pl.Series([_kind(text, rest, language, region) for text, rest in pairs], dtype=pl.String)
-    return pl.Series("personal", [None] * len(texts), pl.String).scatter(rows.filter(is_open), found)
+    return pl.Series("personal", [None] * len(texts), pl.String).scatter(rows.filter(needs_check), found)
 
 
 @dataclass
 class Findings:
-    """The sentences of each kind, and where the first few are."""
+    """Counts the sentences with each kind of personal data, and records where the first few are."""
 
     kinds: Counter[str] = field(default_factory=Counter)
     places: list[str] = field(default_factory=list)

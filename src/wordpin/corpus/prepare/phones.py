@@ -31,16 +31,18 @@ BEFORE_AMOUNT = re.compile(r"(?i)(?:[$€£₹¥]|\b(?:costs?|costing|priced? (?
 BEFORE_CODE = re.compile(r"(?:[A-Z]{2}-?|#)$")
 
 NUMBER = re.compile(r"(?<!\d)(?<!\d[.,:])\(?\d+(?:(?:[ ./-]| ?\) ?[./-]?| ?\(| / )\d+)*")
-PART = re.compile(r"[^ /]+")  # digits that hyphens or dots join are never taken apart
+PART = re.compile(r"[^ /]+")  # Digits that are joined by hyphens or dots are never taken apart.
 EQUAL_GROUPS = re.compile("|".join(rf"\d{{{length}}} \d{{{length}}}" for length in range(1, 5)))
 NO_DIGIT = re.compile(r"\D")
 AMERICAN = re.compile(
     r"(?:(?<![\d$€£])(?<!\d[.,-])(?:(?:00)?1[.-]?)?|(?<=\())[2-9]\d\d(?:\)[ ./-]?|[ ./-])\d{3}[ ./-]\d{4}(?!\d|-\d{4})"
 )
-LOCAL = re.compile(r"[2-9]\d\d[-. ](?!\d\d[03]0)\d{4}")  # a round end is that of a range, or of opening hours
-ABROAD = re.compile(r"(?:00|011)(?=[1-9])")  # dialled in place of a +
-SUM = re.compile(r"[1-9]\d{0,2}(?:(?:[ .]?\d{3})*[ .]000|(?:\.\d{3})+)")  # round, or with dots for thousands
-# A round number, a decimal, prices or times side by side, a list of sizes, opening hours, and a date.
+# A round ending is taken for the end of a range, or of opening hours.
+LOCAL = re.compile(r"[2-9]\d\d[-. ](?!\d\d[03]0)\d{4}")
+INTERNATIONAL_PREFIX = re.compile(r"(?:00|011)(?=[1-9])")  # This is dialled in place of a +.
+# This matches an amount that is round, or has dots between its thousands.
+SUM = re.compile(r"[1-9]\d{0,2}(?:(?:[ .]?\d{3})*[ .]000|(?:\.\d{3})+)")
+# This matches a round number, a decimal, prices or times side by side, a list of sizes, opening hours, or a date.
 FIGURE = re.compile(
     r"\d+0000|\d+\.\d+|\d+\.\d\d?[ -].*|(?:.* )?\d \d .*"
     r"|[0-2]\d[03]0-[0-2]\d[03]0|(?:19|20)\d\d[01]\d[0-3]\d"
@@ -49,20 +51,24 @@ PAIRS = re.compile(r"\d\d?(?:[ -]\d\d?){3,}")
 LOTTERY = re.compile(
     r"(?i)\b(?:lott?(?:o|er\w+)|powerball|\w*millions|jackpot|keno|bingo|raffle|dr[ae]wn?|winning|lucky|numbers)\b"
 )
-SHORTEST, LONGEST = 7, 13  # digits of a national number, with what is dialled before it
+SHORTEST, LONGEST = 7, 13  # A national number has this many digits, including its dialling prefix.
 MOST_PARTS = 8
 NORTH_AMERICA = phonenumbers.region_codes_for_country_code(1)
 NUMBER_TYPES = "fixed_line mobile toll_free premium_rate shared_cost personal_number voip pager uan voicemail"
 
 
 class Regions(NamedTuple):
-    home: tuple[str, ...]  # their numbers count wherever they stand
-    others: tuple[str, ...]  # their numbers count directly after a word such as "call"
+    home: tuple[str, ...]  # The numbers of these countries count anywhere in a sentence.
+    others: tuple[str, ...]  # The numbers of these countries count only directly after a word such as "call".
 
 
 @cache
 def regions_of(language: str, region: str | None) -> Regions:
-    """The countries where the language is official, from the Unicode Consortium's data."""
+    """Returns the countries whose national numbers are sought in a corpus.
+
+    They are `region`, if it is given, and the countries where the language is official by the Unicode Consortium's
+    data.
+    """
     from babel.core import get_global
 
     official = {
@@ -71,7 +77,8 @@ def regions_of(language: str, region: str | None) -> Regions:
         for tag, facts in spoken.items()
         if tag.partition("_")[0] == language and facts["official_status"] in ("official", "de_facto_official")
     }
-    # Portuguese is most likely Brazil's, but the country that it is named after counts too.
+    # The home countries are the language's likeliest one (Brazil for Portuguese), and the one with the same code
+    # (Portugal).
     likeliest = get_global("likely_subtags").get(language, "").rpartition("_")[2]
     home = {region} if region else {likeliest} | (official & {language.upper()})
     known = phonenumbers.SUPPORTED_REGIONS
@@ -91,9 +98,9 @@ def has_phone(text: str, language: str, region: str | None) -> bool:
         is_introduced = is_calling and bool(INTRODUCED.search(before))
         if BEFORE_AMOUNT.search(before) or (number[0].isdigit() and not is_calling and BEFORE_CODE.search(before)):
             continue
-        if not is_introduced and (SUM.fullmatch(number[0]) or _is_draw(number[0], text)):
+        if not is_introduced and (SUM.fullmatch(number[0]) or _is_lottery_draw(number[0], text)):
             continue
-        for start, end in _readings(number, is_calling):
+        for start, end in _candidate_spans(number, is_calling):
             unit = AFTER_AMOUNT.match(text, end)
             if unit and text[start] not in "0(" and (unit["currency"] or not is_introduced):
                 continue
@@ -102,8 +109,11 @@ def has_phone(text: str, language: str, region: str | None) -> bool:
     return False
 
 
-def _is_draw(written: str, text: str) -> bool:
-    """A French phone is five pairs, and so is a lottery draw. A longer draw is known by its ascending order."""
+def _is_lottery_draw(written: str, text: str) -> bool:
+    """Returns whether pairs of digits are a lottery draw, as opposed to a French phone, which is five pairs.
+
+    A draw is known by a word such as "lotto" or, if it has more than five pairs, by its ascending order.
+    """
     if not PAIRS.fullmatch(written):
         return False
     balls = [int(ball) for ball in NO_DIGIT.split(written)]
@@ -113,15 +123,15 @@ def _is_draw(written: str, text: str) -> bool:
     return bool(word and (len(balls) > 5 or word[0].lower() != "numbers"))
 
 
-def _readings(number: re.Match[str], is_calling: bool) -> Iterator[tuple[int, int]]:
-    """The spans that may be a phone, since another number can stand directly beside one.
+def _candidate_spans(number: re.Match[str], is_calling: bool) -> Iterator[tuple[int, int]]:
+    """Yields each span of a run of digits that may be a phone, since another number can stand directly beside one.
 
     Short groups of equal length belong together, as in a tracking number, unless the sentence is about calling.
     """
     parts = list(PART.finditer(number.string, *number.span()))
     pairs = (number.string[left.start() : right.end()] for left, right in pairwise(parts))
     inner = (is_calling or not EQUAL_GROUPS.fullmatch(pair) for pair in pairs)
-    is_gap = [True, *inner, True]  # before each part, and after the last
+    is_gap = [True, *inner, True]  # It has an entry before each part, and one after the last.
     for first, start in enumerate(parts):
         for after, end in enumerate(parts[first : first + MOST_PARTS], first + 1):
             if is_gap[first] and is_gap[after] and end.end() - start.start() >= SHORTEST:
@@ -130,26 +140,31 @@ def _readings(number: re.Match[str], is_calling: bool) -> Iterator[tuple[int, in
 
 def _is_phone(written: str, regions: Regions, is_calling: bool, is_introduced: bool) -> bool:
     digits = NO_DIGIT.sub("", written)
-    if (abroad := ABROAD.match(digits)) and _is_foreign(digits[abroad.end() :], is_calling or digits != written):
+    if (abroad := INTERNATIONAL_PREFIX.match(digits)) and _is_foreign(
+        digits[abroad.end() :], is_calling or digits != written
+    ):
         return True
     if not SHORTEST <= len(digits) <= LONGEST:
         return False
     if is_calling and (LOCAL.fullmatch(written) or (digits == written and len(digits) == 10)):
         return True
     if digits[0] == "0" and digits[1] != "0" and len(digits) >= 9:
-        return _is_in_plan(digits, (*regions.home, *_regions_that_dial_0()))
-    ends_in_four = written[-4:].isdigit()  # which a list of sizes, or a large sum, does not
-    if ends_in_four and len(digits.removeprefix("1")) == 10 and _is_in_plan(digits, NORTH_AMERICA):
+        return _is_in_numbering_plan(digits, (*regions.home, *_regions_that_dial_0()))
+    ends_in_four = written[-4:].isdigit()  # A list of sizes, or a large amount, does not end in four digits.
+    if ends_in_four and len(digits.removeprefix("1")) == 10 and _is_in_numbering_plan(digits, NORTH_AMERICA):
         return True
-    if is_introduced and len(digits) > SHORTEST and _is_in_plan(digits, (*regions.home, *regions.others)):
+    if is_introduced and len(digits) > SHORTEST and _is_in_numbering_plan(digits, (*regions.home, *regions.others)):
         return True
     if FIGURE.fullmatch(written) or (len(digits) == SHORTEST and not is_introduced):
         return False
-    return _is_in_plan(digits, (region for region in regions.home if region not in NORTH_AMERICA))
+    return _is_in_numbering_plan(digits, (region for region in regions.home if region not in NORTH_AMERICA))
 
 
 def _is_foreign(digits: str, is_likely: bool) -> bool:
-    """The digits start with a country's code. If they are likely to be a phone, the right length is enough."""
+    """Returns whether digits that start with a country code are a phone.
+
+    If the context makes a phone likely (`is_likely`), the right length is enough.
+    """
     try:
         number = phonenumbers.parse(f"+{digits}")
     except phonenumbers.NumberParseException:
@@ -157,14 +172,19 @@ def _is_foreign(digits: str, is_likely: bool) -> bool:
     return (phonenumbers.is_possible_number if is_likely else phonenumbers.is_valid_number)(number)
 
 
-def _is_in_plan(digits: str, regions: Iterable[str]) -> bool:
-    """The library's matcher is slow, so it only decides whether a valid number may be written without a first 0."""
-    matching = (region for region in regions if _plan(region).fullmatch(digits))
+def _is_in_numbering_plan(digits: str, regions: Iterable[str]) -> bool:
+    """Returns whether the digits are a valid number in any of the regions.
+
+    The library's matcher is slow, so it is asked only whether a number that fits the plan may be written without a
+    leading 0.
+    """
+    matching = (region for region in regions if _numbering_plan(region).fullmatch(digits))
     return any(digits[0] == "0" or PhoneNumberMatcher(digits, region).has_next() for region in matching)
 
 
 @cache
-def _plan(region: str) -> re.Pattern[str]:
+def _numbering_plan(region: str) -> re.Pattern[str]:
+    """Returns a pattern for all the valid numbers of a region, with their optional prefixes."""
     facts = PhoneMetadata.metadata_for_region(region)
     assert facts
     types = filter(None, (getattr(facts, name) for name in NUMBER_TYPES.split()))

@@ -10,7 +10,10 @@ import polars as pl
 
 
 def any_of(words: str) -> str:
-    """A pattern for any of the patterns that are separated by white space. A ~ stands for a space inside one."""
+    """Returns a pattern that matches any of the patterns in `words`.
+
+    They are separated by white space, and a ~ stands for a space inside one.
+    """
     return "(?:" + "|".join(words.split()).replace("~", " ") + ")"
 
 
@@ -38,7 +41,7 @@ JOINT = rf"[ :=#'\x22-]{{0,4}}(?:{VERB}[ :#'\x22]{{1,4}})?"
 SPACED = r"(?:[0-9]{1,4}(?: [0-9]{2,7})+|[0-9]{5}(?: [0-9]{5})+)(?: [0-9])?(?:[^0-9a-z-]|$)"
 CODE = rf"(?:[a-z]{{1,4}}-?)?(?:{SPACED}|[0-9][0-9a-z]*(?:[./-][0-9a-z]+)*)"
 SEVERAL = rf"(?:{LABEL}s|(?:{LABEL}|{THING}) numbers){JOINT}{CODE}(?:(?:, ?|,? ?(?:and|or) )#?{CODE})+"
-ASIDE = r"(?:, | \()#?[0-9]{7,}(?:-[0-9]+)*"  # as in "my order (0412345678)"
+ASIDE = r"(?:, | \()#?[0-9]{7,}(?:-[0-9]+)*"  # An example is "my order (0412345678)".
 LABELLED = rf"(?i)\b(?:{SEVERAL}|(?:{NAMED}|{LABEL})(?:{JOINT}{CODE}|{ASIDE}))|{CHINESE}{CODE}"
 # "Their reservation number is ..." and "To order: ..." give the number to call.
 HOTLINE = (
@@ -46,10 +49,11 @@ HOTLINE = (
     r"|(?:(?:to|phone|place (?:an|your)) order|for (?:a |your )?reference)(?:[:,]| --| is)?( ?\(?[0-9]))"
 )
 
-# Words that come between a label and its number, unless they start a new clause or name something personal.
+# Other words may come between a label and its number, but not these, which start a new clause or name something
+# personal.
 BREAK = any_of("and but so or if call cell mobile phone tel fax number contact line card visa account ssn social")
 BETWEEN = rf"(?: (?:on|of|for) (?:my|the|this) phone|(?: (?!{BREAK}\b)[a-z']+){{1,6}})"
-MAY_BE_DISTANT = re.compile(rf"serial|\b{NUMBER_WORD}(?!\w)")  # it is far quicker than DISTANT
+MAY_BE_DISTANT = re.compile(rf"serial|\b{NUMBER_WORD}(?!\w)")  # This first test is far quicker than DISTANT.
 DISTANT = re.compile(
     rf"(?i)\b(?:{NAMED}|serial){BETWEEN}(?: {VERB}:?|:) #?{CODE}"
     rf"|(?<![\w+()./-])(?<![\d)] ){CODE} ?(?:is|was|as) (?:my|the|our|your) (?:{NAMED}|serial|reference)(?!\w)"
@@ -57,7 +61,11 @@ DISTANT = re.compile(
 
 
 def with_cut_labels(texts: pl.Series, documents: pl.Series) -> pl.Series:
-    """Gives a sentence the label that ends the one before it, since "tracking no." can be taken for an end."""
+    """Prefixes each sentence with the label, if any, that ends the one before it.
+
+    The sentence splitter can take the dot of "tracking no." for a sentence's end, which separates the label from its
+    number.
+    """
     before = texts.shift(1)
     rows = (before.str.contains(rf"(?i)(?:^| ){SHORTENED}\.$") & (documents == documents.shift(1))).arg_true()
     labels = before.gather(rows).str.extract(rf"(?i)\b((?:{LABEL}|{THING}) {SHORTENED}\.|ref\.)$").fill_null("")

@@ -1,4 +1,4 @@
-"""Documents in, one row for each sentence out, a batch at a time so that memory stays flat."""
+"""Turns documents into a table with one row for each sentence, a batch at a time so that memory stays flat."""
 
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -33,7 +33,7 @@ T = TypeVar("T")
 BATCH_CHARACTERS = 4_000_000
 BATCHES_AT_ONCE = 3
 DROP_REASONS = ("excluded", "boilerplate", "no_words", "damaged_characters", "too_short", "too_long", "unlabelled")
-PERSONAL = "personal"  # a column, and one more reason
+PERSONAL = "personal"  # This is the name of a column, and also a reason to drop a sentence.
 
 
 def sentence_table(
@@ -43,7 +43,7 @@ def sentence_table(
     exclusions: Exclusions | None = None,
     language: str = "en",
 ) -> pl.DataFrame:
-    """Every sentence of the documents. `dropped` is null, or the reason not to keep it."""
+    """Returns a row for every sentence of the documents. Its `dropped` is the reason not to keep it, or null."""
     label_columns = [LABEL_PREFIX + attribute for attribute in attributes]
     table = _cleaned(_document_table(documents, label_columns))
     breaks = pl.col("body").str.strip_chars_end().str.count_matches("\n", literal=True) * (pl.col("text_line") > 0)
@@ -72,7 +72,7 @@ def screened(
     language: str = "en",
     region: str | None = None,
 ) -> pl.DataFrame:
-    """Adds the kind of personal data in each sentence, and drops by the rule."""
+    """Adds a column with the kind of personal data in each sentence, and drops those sentences if `rule` says so."""
     kinds = personal_kinds(with_cut_labels(table["text"], table["document"]), language, region)
     if names:
         rows = (kinds.is_null() & table["dropped"].ne_missing("excluded")).arg_true()
@@ -83,21 +83,21 @@ def screened(
 
 
 def _cleaned(table: pl.DataFrame) -> pl.DataFrame:
-    """Adds `document`, its id, and `text`. `body` is repaired, and keeps the file's lines."""
+    """Adds the columns `document` (the id), `text` (cleaned) and `body` (repaired, with the file's line breaks)."""
     whole = table.lazy().select(cleaning.clean(pl.col("whole"))).collect()["whole"]
     # Ids come from content, so a document keeps its split when files are added, renamed or reordered.
     table = table.with_columns(document=pl.Series(hash_texts(whole.to_list())), text=whole)
-    is_odd = pl.col("part").is_not_null() | pl.col("whole").str.contains(f"{repairs.SIGNS}|{LISTED_LINE}")
-    rows, bodies = table.select(is_odd.arg_true()).to_series(), table["part"].fill_null(table["whole"])
-    mended = list(map(repairs.repaired, bodies.gather(rows)))
-    apart = pl.Series("text", [with_lists_apart(body.replace(repairs.BREAK, "\n")) for body in mended], pl.String)
+    needs_repair = pl.col("part").is_not_null() | pl.col("whole").str.contains(f"{repairs.SIGNS}|{LISTED_LINE}")
+    rows, bodies = table.select(needs_repair.arg_true()).to_series(), table["part"].fill_null(table["whole"])
+    repaired = list(map(repairs.repaired, bodies.gather(rows)))
+    apart = pl.Series("text", [with_lists_apart(body.replace(repairs.BREAK, "\n")) for body in repaired], pl.String)
     again = apart.to_frame().select(cleaning.clean(pl.col("text")))["text"]
-    changed = {"text": whole.scatter(rows, again), "body": bodies.scatter(rows, pl.Series(mended, dtype=pl.String))}
+    changed = {"text": whole.scatter(rows, again), "body": bodies.scatter(rows, pl.Series(repaired, dtype=pl.String))}
     return table.with_columns(**changed).drop("whole", "part")
 
 
 def _with_own_lines(table: pl.DataFrame) -> pl.DataFrame:
-    """From a list of sentences for each document to a row for each sentence."""
+    """Turns each document's list of sentences into rows, and adds the line on which each starts as `own_line`."""
     spread, rows = table.filter("has_lines"), table.drop("body").explode("text")
     own = rows.select(pl.max_horizontal("line", "text_line")).to_series().to_numpy().copy()
     if spread.height:
@@ -118,7 +118,10 @@ def write_sentences(
     names: NameFinder | None = None,
     region: str | None = None,
 ) -> dict[str, Any]:
-    """Writes the sentences that are kept, and beside them the keys of `removed` and excluded text. Returns counts."""
+    """Writes the sentences that are kept to `path`, and returns counts of what was read and dropped.
+
+    The hashes in `removed`, and those of excluded sentences, are written to a file beside it.
+    """
 
     def read(batch: list[Document]) -> tuple[int, pl.DataFrame]:
         table = sentence_table(batch, attributes, settings, exclusions, language)
@@ -138,7 +141,7 @@ def write_sentences(
             write_statistics=False,
         ) as writer,
     ):
-        for count, table in _ahead(read, batches(documents, BATCH_CHARACTERS)):
+        for count, table in _map_in_threads(read, batches(documents, BATCH_CHARACTERS)):
             document_count += count
             findings.add(table)
             reasons.update(dict(table["dropped"].value_counts().iter_rows()))
@@ -163,8 +166,11 @@ def write_sentences(
     }
 
 
-def _ahead(work: Callable[[list[Document]], T], batches: Iterable[list[Document]]) -> Iterator[T]:
-    """Results in order. Polars releases the GIL, so it tokenises while Python reads the next batch."""
+def _map_in_threads(work: Callable[[list[Document]], T], batches: Iterable[list[Document]]) -> Iterator[T]:
+    """Runs `work` on a few batches at once, and yields the results in order.
+
+    Polars releases the GIL, so it tokenises while Python reads the next batch.
+    """
     with ThreadPoolExecutor(BATCHES_AT_ONCE) as pool:
         waiting: deque[Future[T]] = deque()
         for batch in batches:
@@ -175,7 +181,10 @@ def _ahead(work: Callable[[list[Document]], T], batches: Iterable[list[Document]
 
 
 def _document_table(documents: Sequence[Document], label_columns: list[str]) -> pl.DataFrame:
-    """A document with boilerplate has a row for each `part`. Its id is that of the `whole`, whatever is cut."""
+    """Returns a row for each document, or two if it has both a book's text and boilerplate.
+
+    `part` is the row's own text where that differs from the `whole` document. The id is always computed from `whole`.
+    """
     rows: list[tuple[Any, ...]] = []
     for file, line, given, split, labels, text_line, starts_in_boilerplate, among_speakers in documents:
         start = file, line, text_line, split, (whole := plain_characters(given))
@@ -209,7 +218,7 @@ def batches(documents: Iterable[Document], characters: int = BATCH_CHARACTERS) -
     size = 0
     for document in documents:
         batch.append(document)
-        size += len(document.text) + 50  # a row costs memory, however short
+        size += len(document.text) + 50  # Even a short row costs memory.
         if size >= characters:
             yield batch
             batch, size = [], 0

@@ -1,4 +1,7 @@
-"""Deduplicates, samples and splits. The choice is made on ids alone; only chosen rows are loaded whole."""
+"""Deduplicates and samples the sentences, and divides them into train, dev and test.
+
+The choice is made from the ids alone, and only the chosen rows are loaded whole.
+"""
 
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -37,7 +40,7 @@ def write_splits(sentences: Path, settings: SplitSettings, folder: Path) -> dict
 
 
 def _choose(sentences: Path, settings: SplitSettings) -> tuple[NDArray[np.int64], NDArray[np.int8], dict[str, Any]]:
-    """The rows of the sample, in their new order, and the split of each."""
+    """Returns the row numbers of the sample in their new order, the split of each, and counts of what was dropped."""
     own_split = pl.col("split").replace_strict(dict(zip(SPLITS, range(3), strict=True)), return_dtype=pl.Int8)
     keys = pl.scan_parquet(sentences, glob=False).select("id", "document", own_split).collect()
     ids, documents = keys["id"].to_numpy(), keys["document"].to_numpy()
@@ -65,7 +68,7 @@ def _splits_by_hash(documents: NDArray[np.uint64], settings: SplitSettings) -> N
 
 
 def _rows(path: Path, rows: NDArray[np.int64]) -> pa.Table:
-    """`rows` are in rising order. Only one row group is whole in memory at a time."""
+    """Reads the given rows, which must be in ascending order. Only one row group is whole in memory at a time."""
     parts, first = [], 0
     with pq.ParquetFile(path) as file:
         columns = [name for name in file.schema_arrow.names if name != "split"]

@@ -1,4 +1,4 @@
-"""Where sentences end. sentencex knows each language's marks and abbreviations; the rules here are what it lacks."""
+"""Splits text into sentences with sentencex, which knows each language's abbreviations, and corrects its mistakes."""
 
 import itertools
 import re
@@ -10,8 +10,10 @@ from wordpin.corpus.prepare.cleaning import apply
 from wordpin.text.rules import BULLET, DOT, EDGE, LIST_MARKER, TITLES, Rules
 
 LISTED_LINE = rf"\n[ \t]*{LIST_MARKER}"
-FIRST_MARKER = rf"^(?:{LIST_MARKER}|[a-d]{DOT} )"  # of a sentence; it stays in its text, and is no token
-ITEM = re.compile(rf"(?m)^[ \t]*{LIST_MARKER}.*(?:\n[ \t]*[a-zß-ÿ](?!\)).*)*")  # a line in small letters carries it on
+# A list marker at the start of a sentence stays in its text, but is not one of its tokens.
+FIRST_MARKER = rf"^(?:{LIST_MARKER}|[a-d]{DOT} )"
+# This matches a list item. A following line that starts in lower case continues the item.
+ITEM = re.compile(rf"(?m)^[ \t]*{LIST_MARKER}.*(?:\n[ \t]*[a-zß-ÿ](?!\)).*)*")
 LIST_START = re.compile(rf"(?:\A|[:.!?] *\n|\n *\n|\A.{{0,40}}\n)[ \t]*{LIST_MARKER}")
 NUMBER = re.compile(rf"(?<!\S)({BULLET} ?)?(\d\d?|[a-z])([.{DOT}]\)?|\))\s+")
 CLOSER, OPENER = r"""["')\]]""", r"""["'(\[¿¡]"""
@@ -26,7 +28,7 @@ BOUNDARIES: Rules = [
     (r"([.!?]\S*) ([,;:])", "${1}${2}"),
     (rf"([!?]{CLOSER}+|\.['\])]+|\p{{Lu}}[^\n\r]*\.\x22)\n(\p{{Ll}})", "${1} ${2}"),  # "Why?" she asked.
     (rf"(…{CLOSER}*) ([\x22']?\p{{Lu}}\p{{Ll}})", "${1}\n${2}"),
-    (r"""((?:\p{Ll}{2}|[)"0-9])[.!?])(\p{Lu}\p{Ll}|I[ ']|A )""", "${1}\n${2}"),  # glued: "good.The"
+    (r"""((?:\p{Ll}{2}|[)"0-9])[.!?])(\p{Lu}\p{Ll}|I[ ']|A )""", "${1}\n${2}"),  # "good.The" lacks its space.
     # An emoji ends its sentence, but not in "I ❤ Rome".
     (rf"\n((?:{EMOJI} ?)+)( |$)", " ${1}\n"),
     (rf"(\p{{Ll}}{{2}} ?(?:{EMOJI} ?)+)(\p{{Lu}}[\p{{Ll}} '])", "${1}\n${2}"),
@@ -46,17 +48,20 @@ OWN_BOUNDARIES: dict[str, Rules] = {
         (r"((?:^|\s)(?i:am|im|vom|zum|zur|beim|de[mnrs]|die|das) [0-9][0-9]?\.)\n", "${1} "),  # "im 6. Stock"
     ],
 }
-PARAGRAPH = "\r"  # holds a paragraph's end while BOUNDARIES join sentences
+PARAGRAPH = "\r"  # This marks a paragraph's end, so that BOUNDARIES cannot join sentences across it.
 
 
 def with_lists_apart(text: str) -> str:
-    """Each item on a line of its own becomes a paragraph. One marker alone may be a wrapped line's dash or number."""
+    """Makes each item of a list a paragraph of its own.
+
+    A single marker is not a list, since a wrapped line may also start with a dash or a number.
+    """
     listed, count = ITEM.subn("\n\\g<0>\n", text)
     return listed if count > 1 and LIST_START.search(text) else text
 
 
 def split_sentences(cleaned: pl.Series, language: str) -> pl.Series:
-    """Each text as a list of its sentences."""
+    """Returns the list of sentences of each cleaned text."""
     never_last = rf"(?i:{TITLES})" if language == "en" else r"(?i:mr|mrs|mme|mlle|dr|prof|st)|[A-Z]"
     shown = apply(pl.col("text"), [(rf"{EDGE}({never_last}){DOT}", "${1}_"), *MASKS])
     views = pl.DataFrame({"text": cleaned}).select(shown)["text"]
@@ -69,17 +74,20 @@ def split_sentences(cleaned: pl.Series, language: str) -> pl.Series:
 
 
 def _cut(paragraph: str, view: str, language: str) -> str:
-    """With a line break after each sentence."""
+    """Puts a line break after each sentence. `view` is the paragraph as sentencex sees it, with the same length."""
     ends = list(itertools.accumulate(map(len, sentencex.segment(language, view))))[:-1]
     if NUMBER.match(paragraph) or (": 1" in paragraph):
-        ends = _with_items(paragraph, ends)
+        ends = _ends_with_list_items(paragraph, ends)
     if not ends:
         return paragraph
     return "\n".join([paragraph[start:end] for start, end in zip([0, *ends], [*ends, len(paragraph)], strict=True)])
 
 
-def _with_items(paragraph: str, ends: list[int]) -> list[int]:
-    """In a list that runs on, each number or letter that follows the last starts a sentence, and ends none."""
+def _ends_with_list_items(paragraph: str, ends: list[int]) -> list[int]:
+    """Corrects the sentence ends for a list inside a paragraph, such as "1.
+
+    Wash 2. Boil". Each marker that continues the sequence starts a sentence, and its dot does not end one.
+    """
     items: list[re.Match[str]] = []
     for found in NUMBER.finditer(paragraph):
         if not items or (found[3] == items[-1][3] and _ordinal(found[2]) == _ordinal(items[-1][2]) + 1):

@@ -1,4 +1,4 @@
-"""A look at a source through the pipeline's own readers, without storing anything."""
+"""Reads a source with the pipeline's own readers and counts what is in it, without storing anything."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ BATCH_CHARACTERS = 1_000_000
 
 
 class Survey:
-    """The counts are of what `tables` has given so far."""
+    """Counts the documents, sentences, words and labels that `tables` has yielded so far."""
 
     def __init__(
         self,
@@ -43,14 +43,19 @@ class Survey:
         return len(self._seen)
 
     def tables(self, path: Path, pattern: str, enough: int | None) -> Iterator[pl.DataFrame]:
-        """Stops at the first batch after `enough` sentences, dropped ones included."""
+        """Yields a table of sentences for each batch.
+
+        It stops after the batch that reaches `enough` sentences, counting the dropped ones.
+        """
         for batch in batches(read_documents(path, pattern, self._read, self.bad), BATCH_CHARACTERS):
             if enough is not None and self.kept + self.dropped.total() >= enough:
                 return
             table = sentence_table(batch, list(self.labels), self._settings, self._exclusions, self._read.language)
             table = screened(table, self._read.personal, self._names, self._read.language, self._read.region)
             self.findings.add(table)
-            reasons = [reason or self._repeats(key) for key, reason in table.select("id", "dropped").iter_rows()]
+            reasons = [
+                reason or self._duplicate_reason(key) for key, reason in table.select("id", "dropped").iter_rows()
+            ]
             table = table.with_columns(lower_tokens(), dropped=pl.Series(reasons, dtype=pl.String))
             kept = table.filter(pl.col("dropped").is_null())
             self.documents += len(batch)
@@ -61,7 +66,7 @@ class Survey:
             yield table
         self.is_whole = True
 
-    def _repeats(self, key: int) -> str | None:
+    def _duplicate_reason(self, key: int) -> str | None:
         if key in self._seen:
             return "duplicate"
         self._seen.add(key)

@@ -41,20 +41,25 @@ DAMAGED_PACKING = (lzma.LZMAError, zlib.error, zstd.ZstdError)
 
 @dataclass(frozen=True)
 class Member:
-    name: str  # inside an archive, "reviews.zip/2020/may.csv"
-    suffix: str  # what is left once decompressed, in lower case
+    """This is one open file of a source, which may come from inside an archive."""
+
+    name: str  # Inside an archive, the name is a path such as "reviews.zip/2020/may.csv".
+    suffix: str  # This is the lower-case suffix of the decompressed file.
     stream: IO[bytes]
 
     @property
     def folder(self) -> str:
-        """The name of the folder or archive that it lies in."""
+        """This is the name of the folder or archive that contains the file."""
         parent = PurePosixPath(self.name).parent
         return parent.name.partition(".")[0] if set(parent.suffixes) & {*TARS, *ZIPS} else parent.name
 
     def lines(self, encoding: str, *, in_parts: bool = False) -> Iterator[str]:
-        """Lines ending in "\\n", however they were saved, without a byte-order mark. A huge one may come `in_parts`."""
+        """Yields the decoded lines, with Unix line endings and without a byte-order mark.
+
+        A line over the size limit is an error, unless `in_parts` lets it be yielded in pieces.
+        """
         advice = "Set read.encoding (--encoding) to the encoding it was saved in, such as cp1252 or utf-16."
-        with _naming_damage(self.name):
+        with _reporting_damage(self.name):
             try:
                 text = io.TextIOWrapper(self.stream, encoding=encoding)
                 for number in itertools.count(1):
@@ -62,55 +67,58 @@ class Member:
                         return
                     if len(line) > MAX_RECORD_CHARACTERS and not in_parts:
                         raise record_too_large(self.name, number)
-                    if number == 1 and "\0" in line:  # UTF-16 without a byte-order mark, read as UTF-8
+                    if number == 1 and "\0" in line:  # It is probably UTF-16 without a byte-order mark.
                         raise UserError(f"{self.name} is not {encoding} text (it holds zero bytes). {advice}")
                     yield line.removeprefix("\ufeff")
             except UnicodeError as error:
                 raise UserError(f"{self.name} is not {encoding} text ({error}). {advice}") from error
 
     def seekable(self) -> IO[bytes]:
-        with _naming_damage(self.name):
+        with _reporting_damage(self.name):
             return self.stream if self.stream.seekable() else io.BytesIO(self.stream.read())
 
 
 def matches(name: str, pattern: str) -> bool:
-    """Whether a glob fits the whole name, or its end from any folder on."""
+    """Returns whether a glob matches the whole name, or the part of it after any slash."""
     return any(fnmatchcase(name, f"{start}{glob}") for start in ("", "*/") for glob in (pattern, escape(pattern)))
 
 
 def open_files(path: Path, pattern: str) -> Iterator[Member]:
-    """Each member is open until the next is asked for."""
-    passed_over, found = list[str](), False
+    """Yields each file that the pattern selects. A member stays open only until the next one is requested."""
+    skipped, found = list[str](), False
     for name, file in local_files(path).items():
-        for member in _members(name, file, pattern, passed_over):
+        for member in _members(name, file, pattern, skipped):
             found = True
             yield member
     if not found:
-        raise _nothing_fits(pattern, passed_over)
+        raise _no_match_error(pattern, skipped)
 
 
 def selected_files(path: Path, pattern: str) -> dict[str, Path]:
-    """The files that the pattern selects, by relative name. An archive counts if the pattern selects a member of it."""
-    passed_over = list[str]()
+    """Returns the files on disk that the pattern selects, by relative name.
+
+    An archive counts if the pattern selects one of its members.
+    """
+    skipped = list[str]()
     files = local_files(path).items()
-    if not (selected := {name: file for name, file in files if any(_members(name, file, pattern, passed_over))}):
-        raise _nothing_fits(pattern, passed_over)
+    if not (selected := {name: file for name, file in files if any(_members(name, file, pattern, skipped))}):
+        raise _no_match_error(pattern, skipped)
     return selected
 
 
-def _nothing_fits(pattern: str, passed_over: list[str]) -> UserError:
-    holds = ", ".join(passed_over[:10]) or "no files"
+def _no_match_error(pattern: str, skipped: list[str]) -> UserError:
+    holds = ", ".join(skipped[:10]) or "no files"
     return UserError(f"No file of the source fits the setting files: {pattern!r}. It holds: {holds}.")
 
 
-def _members(name: str, file: Path, pattern: str, passed_over: list[str]) -> Iterator[Member]:
-    """Yields what the pattern selects in one file, and adds the other names to `passed_over`."""
+def _members(name: str, file: Path, pattern: str, skipped: list[str]) -> Iterator[Member]:
+    """Yields the members that the pattern selects in one file, and adds the other names to `skipped`."""
 
     def opened(name: str, plain: PurePosixPath, stream: IO[bytes], meter: Meter, depth: int) -> Iterator[Member]:
-        """`plain` is the name without the suffixes of compression that is already undone."""
+        """Unpacks one layer, and recurses. `plain` is the name without the suffixes that are already decompressed."""
         is_archive = not set(plain.suffixes[-2:]).isdisjoint(TARS + ZIPS)
         if is_clutter(name) or not (is_archive or matches(name, pattern) or matches(name.split("/")[0], pattern)):
-            passed_over.append(name)
+            skipped.append(name)
         elif depth > MAX_NESTING:
             raise UserError(f"{name} lies under more than {MAX_NESTING} layers of packing. Unpack it yourself.")
         elif decompress := DECOMPRESSORS.get(plain.suffix):
@@ -122,7 +130,7 @@ def _members(name: str, file: Path, pattern: str, passed_over: list[str]) -> Ite
         else:
             yield Member(name, plain.suffix, stream)
 
-    with _naming_damage(name), file.open("rb") as stream:
+    with _reporting_damage(name), file.open("rb") as stream:
         yield from opened(name, PurePosixPath(name.lower()), stream, Meter(name, stream, file.stat().st_size), 0)
 
 
@@ -138,7 +146,11 @@ def _zip_entries(member: Member, meter: Meter) -> Iterator[tuple[str, IO[bytes]]
 
 
 def _tar_entries(member: Member, meter: Meter) -> Iterator[tuple[str, IO[bytes]]]:
-    """Whatever its compression: Yelp's .tar is gzipped. tarfile would stop after the first of several streams."""
+    """Yields the name and the content of each file in a tar archive.
+
+    The compression is detected from the first bytes, because Yelp's .tar is gzipped. It is undone here, because tarfile
+    would stop after the first of several compressed streams.
+    """
     stream: Any = member.stream
     head = stream.peek(tarfile.BLOCKSIZE)
     for signature, suffix in SIGNATURES.items():
@@ -161,7 +173,7 @@ def _tar_entries(member: Member, meter: Meter) -> Iterator[tuple[str, IO[bytes]]
 
 
 @contextmanager
-def _naming_damage(name: str) -> Iterator[None]:
+def _reporting_damage(name: str) -> Iterator[None]:
     try:
         yield
     except (*DAMAGE, *DAMAGED_PACKING) as error:

@@ -1,4 +1,4 @@
-"""Written speech: subtitles, speakers' names before their lines, and the marks of research corpora between turns."""
+"""Extracts the spoken words from subtitles, from scripts with speakers' names, and from dialogue corpora."""
 
 import re
 from collections.abc import Iterator
@@ -19,7 +19,10 @@ SOUND = re.compile(r"(?m)\[[^][]*\]|\([A-Z ]+\)|^\([^()]*\)|♪[^♪]*♪?")
 
 
 def has_speakers(lines: list[str]) -> bool:
-    """Most lines open with a name and a colon, and the names take turns. "Note: " and "FOOD: fair" do not."""
+    """Returns whether most lines start with a speaker's name and a colon, and the speakers take turns.
+
+    Labels such as "Note: " and "FOOD: fair" do not count.
+    """
     spoken = [line for line in lines if line.strip()]
     names = [found[1] for found in map(SPEAKER.match, spoken) if found]
     is_script = all(map(str.isupper, names)) and all(ENDS_IN_MARK.search(line.rstrip()[-5:]) for line in spoken)
@@ -28,7 +31,10 @@ def has_speakers(lines: list[str]) -> bool:
 
 
 def spoken_words(text: str, among_speakers: bool) -> str:
-    """Every line stays a line. `among_speakers` says that its file has them, as one line cannot show."""
+    """Removes speakers' names and turn markers, without adding or removing a line.
+
+    `among_speakers` says that the text's file has speakers' names, which a single line cannot show.
+    """
     if among_speakers or (text.count(": ") > 1 and has_speakers(text.splitlines())):
         text = SPEAKER.sub(2 * BREAK, text)
     if "__" in text or "<" in text:
@@ -37,7 +43,10 @@ def spoken_words(text: str, among_speakers: bool) -> str:
 
 
 def subtitle_rows(name: str, lines: Iterator[str]) -> Iterator[Row]:
-    """A document goes on until a cue ends a sentence. Its place is the number of its first cue."""
+    """Joins subtitle cues into rows, each of which runs until a cue ends a sentence.
+
+    A row's line is the number of its first cue.
+    """
     import pysubs2
 
     content, size = [], 0
@@ -46,18 +55,18 @@ def subtitle_rows(name: str, lines: Iterator[str]) -> Iterator[Row]:
             raise record_too_large(name, 1)
         content.append(line.rstrip("\r\n"))
     text = "\n".join(content)
-    if text.startswith("WEBVTT"):  # pysubs2 would take notes, and the names of cues, for speech
+    if text.startswith("WEBVTT"):  # Only the cues are kept, since pysubs2 would read notes and cue names as speech.
         text = "\n\n".join(["WEBVTT", *re.findall(r"(?m)^.*-->.*(?:\n.+)*", text)])
     try:
         cues = pysubs2.SSAFile.from_string(text)
     except (pysubs2.exceptions.Pysubs2Error, ValueError) as error:
         raise UserError(f"{name} cannot be read as subtitles ({error}).") from error
-    held, first = "", 0
+    pending, first = "", 0
     for number, cue in enumerate(cues, start=1):
         words = NEW_VOICE.sub("\n", SOUND.sub("", cue.plaintext)) if cue.is_text else ""
-        held, first = f"{held}\n{words.strip(' ')}".strip(), first if held else number
-        if ENDS_IN_MARK.search(held[-5:]) or len(held) > LONG_PARAGRAPH_CHARACTERS:
-            yield Row(first, [held])
-            held = ""
-    if held:
-        yield Row(first, [held])
+        pending, first = f"{pending}\n{words.strip(' ')}".strip(), first if pending else number
+        if ENDS_IN_MARK.search(pending[-5:]) or len(pending) > LONG_PARAGRAPH_CHARACTERS:
+            yield Row(first, [pending])
+            pending = ""
+    if pending:
+        yield Row(first, [pending])

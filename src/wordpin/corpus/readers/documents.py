@@ -36,8 +36,9 @@ FORMATS_BY_SUFFIX: dict[str, Format] = {
 }
 JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:')
 TEXT_HEADER = re.compile(r'(?i)(?:^|[\t|;,])"?text"?(?:[\t|;,]\w|$)')
-NO_CELL = re.compile(r"^\s*(?:\w{1,3}[.)]|[•*-])\t|(?<=\d),(?=\d{3}\b)")  # a list's marker, or a comma in a number
-FEWEST_ROWS = {"\t": 2, "|": 5, ";": 5, ",": 5}  # that make a table of plain text
+# This matches a tab after a list's marker, or a comma inside a number. Neither separates cells.
+FALSE_DELIMITER = re.compile(r"^\s*(?:\w{1,3}[.)]|[•*-])\t|(?<=\d),(?=\d{3}\b)")
+MIN_TABLE_ROWS = {"\t": 2, "|": 5, ";": 5, ",": 5}  # Plain text counts as a table from this many rows.
 SPLIT_NAMES: dict[str, Split] = {
     "train": "train",
     "dev": "dev",
@@ -50,18 +51,19 @@ SPLIT_NAMES: dict[str, Split] = {
 
 class Document(NamedTuple):
     file: str
-    line: int  # where it starts; in Parquet and a JSON array, its number
+    line: int  # This is the line where it starts or, in Parquet and in a JSON array, its record number.
     text: str
-    split: Split | None  # set where the corpus brings its own splits
-    labels: tuple[str | None, ...]  # in the order of `ReadSettings.labels`
-    text_line: int = 0  # where its text starts, if its line breaks are the file's
+    split: Split | None  # This is set only if the corpus brings its own splits.
+    labels: tuple[str | None, ...]  # They are in the order of `ReadSettings.labels`.
+    text_line: int = 0  # This is the line where its text starts, or 0 if its line breaks are not the file's.
     starts_in_boilerplate: bool = False
-    among_speakers: bool = False  # its file's lines open with their speakers' names
+    among_speakers: bool = False  # This says that its file's lines start with speakers' names.
 
 
 def read_documents(
     path: Path, pattern: str, settings: ReadSettings, bad: BadRecords | None = None
 ) -> Iterator[Document]:
+    """Yields the documents of every file that the pattern selects, with their labels and any given split."""
     maps = [LabelMap(attribute, label) for attribute, label in settings.labels.items()]
     given = [settings.text_column, *(label.column for label in settings.labels.values()), settings.split_column]
     columns = [str(column) for column in given if column is not None]
@@ -98,7 +100,11 @@ def _text_of(cell: object, file: str, line: int) -> str:
 def _rows(
     member: Member, columns: list[str], settings: ReadSettings, bad: BadRecords
 ) -> tuple[Iterator[tuple[str, Row]], bool | None, bool]:
-    """Also whether prose opens with Project Gutenberg's header (None in a table), and whether it has speakers."""
+    """Chooses the reader for a file's format.
+
+    Returns the rows, each with its file's name; whether the file starts with Project Gutenberg's header (None unless it
+    is plain text); and whether its lines start with speakers' names.
+    """
     name, lines, has_header, among_speakers = member.name, member.lines(settings.encoding), None, False
     match settings.format or FORMATS_BY_SUFFIX.get(member.suffix):
         case "xlsx":
@@ -145,13 +151,14 @@ def _rows(
 
 
 def _refuse_table(name: str, top: list[str]) -> None:
+    """Raises a UserError if a file that is about to be read as prose looks like JSON or a table."""
     otherwise = "If it is prose, set read.document (--document line)."
     if JSON_START.match("".join(top[:5])):
         raise UserError(f"{name} looks like JSON, with columns. Read it with read.format (--format jsonl). {otherwise}")
     if top and all(line.startswith("__label__") for line in top[:5]):
         raise UserError(f"{name} has fastText's labels before its text. Save it as a table with columns. {otherwise}")
-    plain = [NO_CELL.sub("", line[:100_000]).strip() for line in top]  # tabs also indent
-    if (delimiter := delimiter_of(plain)) and delimiter_of(plain, FEWEST_ROWS[delimiter]):
+    plain = [FALSE_DELIMITER.sub("", line[:100_000]).strip() for line in top]  # A leading tab only indents.
+    if (delimiter := delimiter_of(plain)) and delimiter_of(plain, MIN_TABLE_ROWS[delimiter]):
         first = next(csv.reader((line[:2000] for line in top if line.strip()), delimiter=delimiter))
         raise UserError(
             f"{name} looks like a table, with the columns {numbered(first)}. Pick one with read.text_column "

@@ -49,7 +49,7 @@ def _fetch(location: Location, folder: Path) -> dict[str, str]:
 
 
 def source_digest(hashes: dict[str, str]) -> str:
-    """One file's own SHA-256; for several, that of their `sha256sum` listing."""
+    """Returns the SHA-256 of a source: that of its only file, or that of the `sha256sum` listing of several."""
     if len(hashes) == 1:
         return next(iter(hashes.values()))
     listing = "".join(f"{digest}  {name}\n" for name, digest in hashes.items())
@@ -57,7 +57,7 @@ def source_digest(hashes: dict[str, str]) -> str:
 
 
 def _download_wheel(requirement: str, folder: Path) -> None:
-    # Binary only: pip would run the build script of a source distribution.
+    # Only wheels are accepted, because pip would run the build script of a source distribution.
     command = [sys.executable, "-m", "pip", "download", "--quiet", "--disable-pip-version-check"]
     command += ["--no-deps", "--only-binary", ":all:", "--dest", str(folder), requirement]
     result = subprocess.run(command, capture_output=True, text=True)
@@ -74,7 +74,7 @@ def _download_url(url: str, folder: Path) -> None:
             (folder / name).open("wb") as file,
         ):
             shutil.copyfileobj(reply, file)
-            if missing := getattr(reply, "length", 0):  # reading in parts does not notice
+            if missing := getattr(reply, "length", 0):  # urllib raises no error when a chunked read ends early.
                 raise ConnectionError(f"the connection ended {missing:,} bytes early")
     except (OSError, ValueError, http.client.HTTPException) as error:
         is_lasting = isinstance(error, ValueError) or getattr(error, "code", None) in (401, 403, 404, 410)

@@ -11,7 +11,10 @@ from wordpin.errors import UserError
 
 
 def read_glove(path: Path, pattern: str, vocabulary: Vocabulary) -> tuple[NDArray[np.float32], dict[str, float]]:
-    """A vector for every word, and the coverage. Words that the file lacks get random vectors of its scale."""
+    """Returns a vector for every word of the vocabulary, and figures on how many words the file covers.
+
+    Words that the file lacks get random vectors of the same scale.
+    """
     members = open_files(path, pattern)
     member = next(members)
     found = _vectors_in(member, vocabulary)
@@ -46,7 +49,7 @@ def _vectors_in(member: Member, vocabulary: Vocabulary) -> dict[int, NDArray[np.
                 raise ValueError("too few numbers")
             if line.partition(" ")[0] not in vocabulary.ids:
                 continue
-            word, *numbers = line.rsplit(" ", dimension)  # a few published words hold spaces
+            word, *numbers = line.rsplit(" ", dimension)  # A few words in the published files contain spaces.
             if vocabulary.ids.get(word, 0) >= len(RESERVED):
                 found[vocabulary.ids[word]] = np.asarray_chkfinite(numbers, dtype=np.float32)
         except ValueError as error:

@@ -1,4 +1,4 @@
-"""Tells a book from the header and licence that Project Gutenberg puts around it."""
+"""Separates a book from the header and licence that Project Gutenberg puts around it."""
 
 import re
 
@@ -8,7 +8,7 @@ MARKER = re.compile(
     r"|\*{3} ?end of (?:the|this) (?:copyrighted )?project gutenberg"
     r"|end of (?:the |this )?project gutenberg)"
 )
-CREDITS = "Distributed Proofread|www.pgdp.net"  # they stand after the marker
+CREDITS = "Distributed Proofread|www.pgdp.net"  # The proofreaders' credits come after the start marker.
 HEADER_LINES = 1000
 
 
@@ -21,11 +21,15 @@ def opens_with_header(text: str) -> bool:
 
 
 def ends_outside(text: str, starts_outside: bool) -> bool:
+    """Returns whether the text ends in boilerplate, given whether it starts there."""
     return not found[-1]["start"] if (found := _markers(text)) else starts_outside
 
 
 def parted(text: str, starts_outside: bool) -> tuple[str, str]:
-    """The book, with its lines where they were, and the rest."""
+    """Returns the book's text and the boilerplate.
+
+    In the book's text, the boilerplate is replaced by blank lines, so that line numbers stay the same.
+    """
     if not (markers := _markers(text)):
         return ("", text) if starts_outside else (text, "")
     book, rest, at, is_outside = "", "", 0, starts_outside or bool(markers[0]["start"])

@@ -1,4 +1,4 @@
-"""Records of JSON: one on each line, an array of them, or objects that are spread over several lines."""
+"""Reads JSON records: one object a line, an array of records, or objects that are spread over several lines."""
 
 import itertools
 import json
@@ -12,13 +12,16 @@ from wordpin.corpus.readers.limits import MAX_RECORD_CHARACTERS, record_too_larg
 from wordpin.corpus.readers.records import BadRecords, RawRecord
 from wordpin.errors import UserError
 
-PIECE = 2**16  # characters given to the parser at a time
+PIECE = 2**16  # The parser is given this many characters at a time.
 STRING_OR_NAN = re.compile(r'("(?:[^"\\]+|\\.)*+"?)|NaN|-?Infinity', re.DOTALL)
 SPREAD_OBJECT = re.compile(r"\s*\{(?:.{0,200}[\[{])?\s*")
 
 
 def json_records(name: str, pieces: Iterator[str], bad: BadRecords) -> Iterator[RawRecord]:
-    """`pieces` are lines, or parts of a line that is too long to hold."""
+    """Detects the layout from the first line, and yields the records.
+
+    `pieces` are lines, or parts of a line that is too long to hold in memory.
+    """
     lines: Iterator[tuple[int, str]] = ((number, line) for number, line in enumerate(pieces, start=1) if line.strip())
     if not (first := next(lines, None)):
         return iter(())
@@ -47,7 +50,10 @@ def _line_by_line(name: str, lines: Iterable[tuple[int, str]], bad: BadRecords) 
 
 
 def _streamed(name: str, lines: Iterable[str], prefix: str, bad: BadRecords) -> Iterator[RawRecord]:
-    """Only one record is in memory. Such a file may be one line, so a record's place is its number."""
+    """Parses the records incrementally, with only one in memory.
+
+    The whole file may be one line, so a record's number is given in place of its line.
+    """
     number = unread = 0
 
     def parts() -> Iterator[str]:
@@ -74,17 +80,18 @@ def _streamed(name: str, lines: Iterable[str], prefix: str, bad: BadRecords) -> 
 
 
 def _with_nulls(parts: Iterable[str]) -> Iterator[str]:
-    """Python and pandas write NaN and Infinity, which JSON lacks. Inside a string they are text."""
-    held, in_string = "", False
+    """Replaces NaN and Infinity by null, except inside strings. Python and pandas write them, but JSON lacks them."""
+    pending, in_string = "", False
     for part in parts:
-        whole = held + part
-        held = whole[len(text := whole.rstrip("\\-NaInfity")) :]  # it may go on in the next part
+        whole = pending + part
+        # A word or an escape may continue in the next part.
+        pending = whole[len(text := whole.rstrip("\\-NaInfity")) :]
         if "NaN" in text or "Infinity" in text:
             opening = '"' * in_string
             text = STRING_OR_NAN.sub(lambda found: found[1] or "null", opening + text).removeprefix(opening)
         in_string ^= text.replace("\\\\", "").replace('\\"', "").count('"') % 2 == 1
         yield text
-    yield held
+    yield pending
 
 
 def _without_surrogates(record: dict[str, Any]) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Limits on input, far above real use. They turn a hang or a full memory into a message."""
+"""Sets limits on input, far above real use, so that a hang or exhausted memory becomes an error message."""
 
 import io
 from collections.abc import Callable
@@ -6,10 +6,10 @@ from typing import IO, Any
 
 from wordpin.errors import UserError
 
-MAX_RECORD_CHARACTERS = 32 * 2**20  # ten times "War and Peace"
-MAX_EXPANSION = 200  # text packs about 4 to 1
+MAX_RECORD_CHARACTERS = 32 * 2**20  # This is ten times the length of "War and Peace".
+MAX_EXPANSION = 200  # Ordinary text compresses about 4 to 1.
 FREE_EXPANSION_BYTES = 16 * 2**20
-MAX_NESTING = 5  # layers of archives and compression
+MAX_NESTING = 5  # This counts layers of archives and compression.
 
 
 def record_too_large(name: str, line: int) -> UserError:
@@ -35,6 +35,7 @@ class Meter:
         self._declared = self._unpacked = 0
 
     def declare(self, size: int) -> None:
+        """Checks the unpacked size that an archive's header states, before anything is unpacked."""
         self._declared += size
         check_expansion(self._name, self._declared, self._size)
 
@@ -43,13 +44,14 @@ class Meter:
         check_expansion(self._name, self._unpacked, self._file.tell())
 
     def watch(self, stream: Any) -> IO[bytes]:
+        """Wraps a decompressed stream, so that every byte read from it is counted."""
         buffered = io.BufferedReader(Unseekable(stream, self.count), FREE_EXPANSION_BYTES)
-        buffered.peek(1)  # reads far enough ahead to refuse before any text is parsed
+        buffered.peek(1)  # This reads far enough ahead to refuse a bomb before any text is parsed.
         return buffered
 
 
 class Unseekable(io.RawIOBase):
-    """A packed stream that does not offer to seek, which there means unpacking from the start."""
+    """Wraps a compressed stream so that it cannot seek, since a seek would decompress it again from the start."""
 
     def __init__(self, stream: Any, on_read: Callable[[int], None] = lambda size: None) -> None:
         self._stream, self._on_read = stream, on_read

@@ -7,7 +7,7 @@ from wordpin.storage import sha256_of
 
 
 def local_files(path: Path) -> dict[str, Path]:
-    """A file, or all under a folder, by relative name."""
+    """Returns the file at this path, or all the files under this folder, by relative name."""
     path = path.expanduser()
     if path.is_file():
         return {path.name: path}
@@ -22,7 +22,7 @@ def hash_files(path: Path) -> dict[str, str]:
 
 
 def is_clutter(name: str) -> bool:
-    """Hidden files, and what operating systems and office programs leave beside real ones."""
+    """Returns whether a file is hidden, or is one that operating systems and office programs leave behind."""
     return any(
         part.startswith((".", "~$")) or part in ("__MACOSX", "Thumbs.db", "desktop.ini")
         for part in PurePosixPath(name).parts

@@ -1,4 +1,4 @@
-"""Two research corpora in their publishers' own formats."""
+"""Reads two research corpora in their publishers' own formats."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,12 +7,12 @@ from wordpin.corpus.readers.records import RawRecord
 from wordpin.errors import UserError
 
 TREE_ROOT = re.compile(r"\((\d) .*\)")
-TREE_LEAF = re.compile(r"\(\d ([^()]+)\)")  # not split at spaces: a few words hold a no-break space
+TREE_LEAF = re.compile(r"\(\d ([^()]+)\)")  # A leaf is not split at spaces, since a few words contain a no-break space.
 OPENING_TAG = re.compile(r"<(\w+)>")
 
 
 def sst_records(name: str, lines: Iterable[str]) -> Iterator[RawRecord]:
-    """The Stanford Sentiment Treebank: a tree on each line, whose root has the sentence's `label`, 0 to 4."""
+    """Reads the Stanford Sentiment Treebank. Each line is a tree, whose root has the sentence's `label`, 0 to 4."""
     for number, line in enumerate(lines, start=1):
         if tree := line.strip():
             root = TREE_ROOT.fullmatch(tree)
@@ -22,7 +22,10 @@ def sst_records(name: str, lines: Iterable[str]) -> Iterator[RawRecord]:
 
 
 def blitzer_records(name: str, lines: Iterable[str]) -> Iterator[RawRecord]:
-    """The Multi-Domain Sentiment Dataset. It only looks like XML: each tag has its own line, and text is raw."""
+    """Reads the Multi-Domain Sentiment Dataset.
+
+    It looks like XML, but its text is not escaped, so it is parsed by lines: each tag has a line of its own.
+    """
     start, field = 0, ""
     fields: dict[str, list[str]] = {}
     starts: dict[str, int] = {}

@@ -1,4 +1,7 @@
-"""What the readers of tables share: rows, columns by name, number or dotted path, and records that cannot be parsed."""
+"""Holds what the readers of tables share: rows, the choice of columns, and the handling of bad records.
+
+A column is chosen by its name, its number, or a dotted path into nested objects.
+"""
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,19 +13,19 @@ from wordpin.text.spelling import fold
 
 HEADER_SEARCH_LINES = 20
 SHOWN_BAD_RECORDS = 10
-DEEPEST = 8  # levels of nested keys
+MAX_KEY_DEPTH = 8  # Nested objects are followed to this depth.
 
 
 class Row(NamedTuple):
-    line: int  # where it starts; in Parquet and a JSON array, its number
-    cells: list[Any]  # those asked for, the text first
-    text_line: int = 0  # where the text starts, if its line breaks are the file's
+    line: int  # This is the line where it starts or, in Parquet and in a JSON array, its record number.
+    cells: list[Any]  # These are the cells of the requested columns, with the text first.
+    text_line: int = 0  # This is the line where its text starts, or 0 if its line breaks are not the file's.
 
 
 class RawRecord(NamedTuple):
     line: int
     fields: dict[str, Any]
-    starts: Mapping[str, int] = {}  # the line of each field that stands on lines of its own
+    starts: Mapping[str, int] = {}  # This gives the first line of each field that has lines of its own.
 
 
 @dataclass
@@ -32,7 +35,7 @@ class BadRecords:
     skip: bool = False
     advice: str = "Mend it, or set read.skip_bad_records (--skip-bad-records)."
     records: int = 0
-    lines: int = 0  # an unclosed quote takes the following lines with it
+    lines: int = 0  # A bad record can span many lines, as after an unclosed quote.
     first: list[str] = field(default_factory=list)
 
     def found(self, name: str, line: int, problem: str, lines: int = 1) -> None:
@@ -47,11 +50,14 @@ class BadRecords:
 
 
 def record_rows(name: str, records: Iterable[RawRecord], columns: Sequence[str]) -> Iterator[Row]:
-    """Every record needs the first column. It may leave out the others, unless all records do."""
+    """Picks the requested columns from each record.
+
+    Every record must have the first column. Any other column may be missing from some records, but not from all.
+    """
     wanted = [fold(column) for column in columns]
     folded: dict[str, str] = {}
     for line, fields, starts in records:
-        for record in _flat(fields, wanted[0]) if any("." in column for column in wanted) else [fields]:
+        for record in _flattened(fields, wanted[0]) if any("." in column for column in wanted) else [fields]:
             folded.update((key, fold(key)) for key in record.keys() - folded.keys())
             cells = {folded[key]: value for key, value in record.items()}
             if wanted[0] not in cells:
@@ -62,39 +68,47 @@ def record_rows(name: str, records: Iterable[RawRecord], columns: Sequence[str])
             raise missing_column(name, column, sorted(folded))
 
 
-def _flat(fields: dict[str, Any], text: str, prefix: str = "") -> list[dict[str, Any]]:
-    """Values by dotted path. A list on the way to the text gives a row for each of its objects, and a null no text."""
+def _flattened(fields: dict[str, Any], text: str, prefix: str = "") -> list[dict[str, Any]]:
+    """Flattens nested objects into rows whose keys are dotted paths.
+
+    `text` is the path of the text column. A list along that path gives a row for each of its objects, and a null along
+    it gives a row without text.
+    """
     rows: list[dict[str, Any]] = [{}]
     for key, value in fields.items():
         path = f"{prefix}{key}"
-        is_on_way, own = text.startswith(f"{fold(path)}."), [{path: value}]
-        if isinstance(value, dict) and path.count(".") < DEEPEST:
-            own = [{path: value} | row for row in _flat(value, text, f"{path}.")]
-        elif is_on_way and isinstance(value, list) and all(isinstance(item, dict) for item in value):
-            own = [row for item in value for row in _flat(item, text, f"{path}.")]
-        elif is_on_way and value is None:
+        leads_to_text, own = text.startswith(f"{fold(path)}."), [{path: value}]
+        if isinstance(value, dict) and path.count(".") < MAX_KEY_DEPTH:
+            own = [{path: value} | row for row in _flattened(value, text, f"{path}.")]
+        elif leads_to_text and isinstance(value, list) and all(isinstance(item, dict) for item in value):
+            own = [row for item in value for row in _flattened(item, text, f"{path}.")]
+        elif leads_to_text and value is None:
             own = [{text: None}]
         rows = [row | more for row in rows for more in own]
     return rows
 
 
 def _paths(fields: dict[str, Any], depth: int = 0) -> Iterator[str]:
+    """Yields the dotted path of every value in a record, for an error message."""
     for key, value in fields.items():
         inner = value[0] if isinstance(value, list) and value else value
-        if isinstance(inner, dict) and inner and depth < DEEPEST:
+        if isinstance(inner, dict) and inner and depth < MAX_KEY_DEPTH:
             yield from (f"{key}.{path}" for path in _paths(inner, depth + 1))
         else:
             yield key
 
 
 def header_score(cells: Sequence[str], columns: Sequence[str]) -> tuple[int, int]:
-    """The header is the first row that names most of the columns: a title may stand above it."""
+    """Scores a row as a possible header, since a title may come before the real one.
+
+    The score is the number of requested columns that the row names, and then whether it has several filled cells.
+    """
     named = len({fold(column) for column in columns if not column.isdecimal()}.intersection(map(fold, cells)))
     return named, min(sum(bool(cell.strip()) for cell in cells), 2)
 
 
 def repeats_header(where: str, cells: Sequence[Any], header: Sequence[str]) -> bool:
-    """Whether a row is the header again, as in concatenated files."""
+    """Returns whether a row repeats the header, as in concatenated files. Raises a UserError if the order differs."""
     if sum(len(str(cell)) for cell in cells if cell) > 2 * sum(map(len, header)):
         return False
     found, names = ([fold(str(cell or "")) for cell in row] for row in (cells, header))
@@ -104,7 +118,11 @@ def repeats_header(where: str, cells: Sequence[Any], header: Sequence[str]) -> b
 
 
 def places_of(name: str, first_row: Sequence[str], columns: Sequence[str], has_header: bool = True) -> list[int]:
-    """A number counts from 1, unless a column has it for its name. A lone column without a header is the text."""
+    """Returns the index of each requested column.
+
+    A number counts from 1, unless a column has that number as its name. The only column of a table without a header is
+    named "text".
+    """
     folded = [fold(cell) for cell in first_row]
     if not has_header:
         folded = ["text"] if len(first_row) == 1 else []
@@ -124,6 +142,7 @@ def places_of(name: str, first_row: Sequence[str], columns: Sequence[str], has_h
 
 
 def numbered(cells: Sequence[str]) -> str:
+    """Lists cells with their column numbers, for a message."""
     return ", ".join(f"{number} {cell.strip()[:40]!r}" for number, cell in enumerate(cells[:30], start=1))
 
 

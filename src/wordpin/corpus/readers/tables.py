@@ -1,4 +1,4 @@
-"""Rows of CSV and Parquet files. Column names match whatever their case or outer spaces."""
+"""Reads the rows of CSV and Parquet files. Column names match whatever their case or outer spaces."""
 
 import csv
 import itertools
@@ -39,37 +39,41 @@ def csv_rows(
     quoted: bool | None = True,
     has_header: bool = True,
 ) -> Iterator[Row]:
-    """With `quoted` None, quotes are text if each line is a row of tabs, unless they enclose a whole cell."""
+    """Finds a CSV file's header and delimiter, and yields the requested columns of each row.
+
+    `quoted` says whether quotes have their meaning in CSV. None leaves that to the file: if every line has the same
+    number of tabs, quotes are ordinary text, unless they enclose a whole cell.
+    """
     csv.field_size_limit(MAX_RECORD_CHARACTERS)
     top = list(itertools.islice(lines, SAMPLED_LINES))
     if not any(line.strip() for line in top):
         return
     tabs = {line.count("\t") for line in top if line.strip()}
-    is_loose = quoted is None and len(tabs) == 1 and tabs != {0}
-    quoting = csv.QUOTE_NONE if is_loose or quoted is False else csv.QUOTE_MINIMAL
+    is_plain_tsv = quoted is None and len(tabs) == 1 and tabs != {0}
+    quoting = csv.QUOTE_NONE if is_plain_tsv or quoted is False else csv.QUOTE_MINIMAL
     dialect: dict[str, Any] = {"skipinitialspace": True, "quoting": quoting}
-    usual = "\t" if ".tsv" in name.lower() or is_loose else ","
+    usual = "\t" if ".tsv" in name.lower() or is_plain_tsv else ","
     if has_header:
         header_end, header, delimiter = _find_header(top, columns, dialect, usual)
     else:
         header_end, delimiter = 0, delimiter_of(top, usual=usual) or usual
         header = next(filter(any, csv.reader(top, delimiter=delimiter, **dialect)), [""])
-    header = list(map(_unquoted, header)) if is_loose else header
+    header = list(map(_unquoted, header)) if is_plain_tsv else header
     places = places_of(name, header, columns, has_header)
     if has_header and columns[0].isdecimal() and columns[0] not in header:
         say(f"{name}: its first row is taken for a header ({numbered(header)}). If it is data, give --no-header.")
     reader = csv.reader(itertools.chain(top[header_end:], lines), delimiter=delimiter, strict=True, **dialect)
     needed = max(*places, *(place for place, cell in enumerate(header) if cell.strip()), 0) + 1
-    unquoted = "; if quotes in this file are just text, set read.format (--format) to unquoted_csv"
+    quoting_advice = "; if quotes in this file are just text, set read.format (--format) to unquoted_csv"
     while True:
         before, problem = reader.line_num, ""
         try:
             cells = next(reader, None)
         except csv.Error as error:
-            cells, problem = [], f"the record is cut off, wrongly quoted or too long ({error}){unquoted}"
+            cells, problem = [], f"the record is cut off, wrongly quoted or too long ({error}){quoting_advice}"
         if cells is None:
             return
-        line, cells = header_end + before + 1, list(map(_unquoted, cells)) if is_loose else cells
+        line, cells = header_end + before + 1, list(map(_unquoted, cells)) if is_plain_tsv else cells
         if any(map(str.strip, cells)) and not (has_header and repeats_header(f"{name}, line {line}", cells, header)):
             if len(cells) < needed or any(cell.strip() for cell in cells[len(header) :]):
                 problem = (
@@ -77,7 +81,7 @@ def csv_rows(
                     f"The record is cut off, or a cell that holds {delimiter!r} lacks its quotes"
                 )
             elif delimiter == "\t" and any(cell.count("\t") >= cell.count("\n") * (needed - 1) > 0 for cell in cells):
-                problem = f"a quoted cell holds what look like whole rows{unquoted}"
+                problem = f"a quoted cell holds what look like whole rows{quoting_advice}"
             else:
                 above = sum(cell.count("\n") for cell in cells[: places[0]])
                 yield Row(line, [cells[place] for place in places], line + above)
@@ -106,7 +110,10 @@ def _unquoted(cell: str) -> str:
 def _find_header(
     top: list[str], columns: Sequence[str], dialect: dict[str, Any], usual: str
 ) -> tuple[int, list[str], str]:
-    """The line that it ends on, its cells and its delimiter: the sniffer's, unless another finds more columns."""
+    """Returns the line on which the header ends, its cells and its delimiter.
+
+    The detected delimiter is used, unless another one finds more of the requested columns.
+    """
     candidates, regular = [], delimiter_of(top)
     for start, line in enumerate(top[:HEADER_SEARCH_LINES]):
         for delimiter in (regular or delimiter_of_header(line, usual), *DELIMITERS) if line.strip() else ():

@@ -1,4 +1,4 @@
-"""Rows of xlsx workbooks, from every sheet that has the text column."""
+"""Reads the rows of xlsx workbooks, from every sheet that has the text column."""
 
 import itertools
 import warnings
@@ -22,9 +22,9 @@ from wordpin.text.spelling import fold
 
 
 def xlsx_sheets(name: str, stream: IO[bytes], columns: Sequence[str], has_header: bool) -> Iterator[tuple[str, Row]]:
-    """Each row with its place: the file's name, and from the second sheet on the sheet's too."""
+    """Yields each row with the name of its file. From the second sheet on, that name includes the sheet's title."""
     found: list[str] = []
-    passed_over: list[str] = []
+    skipped: list[str] = []
     sheets_read = 0
     for title, rows in sheets_of(name, stream):
         top = list(itertools.islice(rows, HEADER_SEARCH_LINES))
@@ -39,19 +39,20 @@ def xlsx_sheets(name: str, stream: IO[bytes], columns: Sequence[str], has_header
                 if not is_empty and not (has_header and repeats_header(f"{where}, row {number}", row, header)):
                     yield where, Row(number, [row[place] if place < len(row) else None for place in places])
         elif any(header):
-            passed_over.append(title)
+            skipped.append(title)
     if not sheets_read:
         raise missing_column(name, columns[0], found)
-    if passed_over:
-        say(f"{name}: these sheets have no column {columns[0]!r}, and were not read: {', '.join(passed_over)}.")
+    if skipped:
+        say(f"{name}: these sheets have no column {columns[0]!r}, and were not read: {', '.join(skipped)}.")
 
 
 def sheets_of(name: str, stream: IO[bytes]) -> Iterator[tuple[str, Iterator[list[Any]]]]:
-    import openpyxl  # here, since the import takes 0.2 s
+    """Returns the title and the rows of each sheet in a workbook."""
+    import openpyxl  # The import is delayed because it takes 0.2 s.
     from openpyxl.utils.escape import unescape
 
     def rows_of(sheet: Any) -> Iterator[list[Any]]:
-        sheet.reset_dimensions()  # some programs state a wrong size, which would cut the sheet short
+        sheet.reset_dimensions()  # Some programs store a wrong size, which would cut the sheet short.
         with _reporting_damage(name):
             for row in sheet.iter_rows(values_only=True):
                 yield [unescape(cell) if isinstance(cell, str) else cell for cell in row]

@@ -1,4 +1,4 @@
-// Text only ever becomes text nodes here, so nothing in a corpus or a list can be markup.
+// Creates an element. Strings become text nodes, so nothing in a corpus or a list can be read as markup.
 export function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children.filter(Boolean));
@@ -10,7 +10,7 @@ export const byId = (id) => document.getElementById(id);
 export const button = (name, onclick, about) =>
   element("button", { type: "button", onclick: reporting(onclick), ariaLabel: about ? `${name}: ${about}` : name }, name);
 
-// The same call may work later.
+// This error means that the same call may work later.
 export class Unavailable extends Error {}
 
 export async function post(path, body) {
@@ -35,7 +35,7 @@ export async function ask(path, body) {
   });
 }
 
-// Shows a failure under the form.
+// Wraps an event handler, so that its error is shown under the form.
 export const reporting = (action) => async (event) => {
   byId("problem").textContent = "";
   try {

@@ -1,12 +1,14 @@
-// The three lists: typed words, uploaded words and the level list. The server reads them, as the command line does.
+// Manages the three word lists: typed words, uploaded words and the level list. The server parses them, with the same
+// code as the command line.
 import { ask, button, byId, element, reporting } from "./common.js";
 import { change, encoded, sheet } from "./store.js";
 
-const LARGEST_STORED = 1_000_000; // characters. A larger file would crowd the sheet out, so it is held until a reload
+// A file of more characters would leave no room for the sheet in storage, so it is kept only in memory, until a reload.
+const LARGEST_STORED = 1_000_000;
 const SHOWN_LINES = 300;
 const readings = {}, held = {};
 
-// By the list's file and its choice of cells as they are now. An answer is kept until those change.
+// Returns the server's reading of a list. The answer is cached until the file or the choice of cells changes.
 export function read(kind) {
   const source = sheet.sources[kind], key = JSON.stringify(source);
   if (!source) return Promise.resolve(null);
@@ -29,12 +31,14 @@ export async function entriesOf(kind) {
 
 export function setTyped(text) {
   change(({ sources }) => {
-    const top = text.trim().split("\n")[0], choice = sources.typed?.top === top && sources.typed; // another list has other columns
+    // The choice of columns is kept only while the first line stays the same, since another list has other columns.
+    const top = text.trim().split("\n")[0], choice = sources.typed?.top === top && sources.typed;
     sources.typed = text.trim() ? { ...choice, top, name: "Your list", content: encoded(text) } : null;
   });
 }
 
-function choice(kind, { columns, has_header }) {
+// Builds the controls that choose a table's column of words and filter its rows.
+function tableControls(kind, { columns, has_header }) {
   const source = sheet.sources[kind], set = (changes) => change(({ sources }) => Object.assign(sources[kind], changes));
   const options = columns.map(({ name }, at) => element("option", { value: at + 1 }, name || `Column ${at + 1}`));
   const select = element("select", { onchange: () => set({ column: select.value || null }) }, element("option", { value: "" }, "Choose…"), ...options);
@@ -51,7 +55,8 @@ function choice(kind, { columns, has_header }) {
     element("label", {}, header, " Its first row is a header"), ...columns.map(filter));
 }
 
-function account(kind, { entries, left_out }) {
+// Lists the lines that were left out, or that are read differently from how they were typed.
+function readingReport(kind, { entries, left_out }) {
   const isChanged = ({ typed, reading }, at) => typed !== reading || entries[at + 1]?.line === entries[at].line || entries[at - 1]?.line === entries[at].line;
   const changed = kind === "level" ? [] : entries.filter(isChanged).map(({ line, typed, reading }) => [line, `“${typed}” is read as: ${reading}`]);
   const lines = [...changed, ...left_out.map(([line, text]) => [line, `“${text}” is left out.`])].sort(([a], [b]) => a - b);
@@ -76,7 +81,7 @@ async function show(kind) {
   try {
     const found = await read(kind);
     const count = found && kind !== "typed" && element("p", { className: "note" }, `${source.name}: ${found.entries.length} words`);
-    if (found) parts = [found.columns.length > 0 && choice(kind, found), count, account(kind, found)];
+    if (found) parts = [found.columns.length > 0 && tableControls(kind, found), count, readingReport(kind, found)];
   } catch (error) {
     const again = button("Read again", () => delete shown[kind] && show(kind));
     parts = [box.querySelector(".choice"), element("p", { className: "problem" }, error.message), again];

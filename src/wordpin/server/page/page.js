@@ -1,4 +1,4 @@
-// The form, and what the page's buttons do.
+// Starts the page, and connects the form and the buttons to their actions.
 import { byId, element, reporting, Unavailable } from "./common.js";
 import { entriesOf, setTyped, showLists } from "./lists.js";
 import { download, layOut } from "./paper.js";
@@ -6,12 +6,13 @@ import { draw } from "./sheet.js";
 import { change, changeWords, itemNamed, onChange, setTop, sheet, step } from "./store.js";
 import { facts, fillAll, refreshFacts, settings } from "./writing.js";
 
-const MOST_WORDS = 200, SETTLED = 400, PAUSE = 2000;
+const MOST_WORDS = 200, LAYOUT_DELAY = 400, PAUSE = 2000;
 const form = byId("form"), fields = form.elements;
 const valueKey = (field) => (field.type === "checkbox" ? "checked" : "value");
 let isReady = false, timer;
 
-// A word's capital may be read otherwise as its list grows. But a list may also have both "May" and "may".
+// Returns the heading under which a word is already on the sheet. The server may read a word's capital differently as
+// its list grows, so case is ignored, unless the list has both forms, such as "May" and "may".
 function headingOnSheet(heading, entries) {
   const isListed = (item) => entries.some((entry) => entry.heading === item.heading);
   const former = sheet.items.find((item) => item.heading.toLowerCase() === heading.toLowerCase() && !isListed(item));
@@ -20,12 +21,13 @@ function headingOnSheet(heading, entries) {
 
 function add({ heading, name, hint, request }) {
   if (!itemNamed(heading)) {
-    const isTaken = sheet.items.some((item) => item.name === name); // as by "book (noun)" and "book (verb)"
+    // "book (noun)" and "book (verb)" have the same name.
+    const isTaken = sheet.items.some((item) => item.name === name);
     sheet.items.push({ heading, name: isTaken ? heading : name, request, sentences: [], seen: [], numbered: 0 });
   }
   const item = itemNamed(heading);
   item.hint ||= hint;
-  if (!item.numbered) item.missing = +fields.n.value; // it is new, or nothing was found for it
+  if (!item.numbered) item.missing = +fields.n.value; // The word is new, or no sentence was found for it.
 }
 
 function clear() {
@@ -35,7 +37,7 @@ function clear() {
   }, true);
 }
 
-// It adds the words that the sheet lacks, and touches no other.
+// Adds the listed words that the sheet lacks, and leaves the others as they are.
 async function write(event) {
   event.preventDefault();
   setTyped(fields.words.value);
@@ -66,7 +68,8 @@ function show() {
   draw();
   if (isReady) fillAll(draw);
   clearTimeout(timer);
-  timer = setTimeout(() => layOut().catch(() => {}), SETTLED); // Print says what went wrong
+  // An error is shown only when the teacher presses Print.
+  timer = setTimeout(() => layOut().catch(() => {}), LAYOUT_DELAY);
 }
 
 async function start() {

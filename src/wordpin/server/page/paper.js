@@ -1,4 +1,4 @@
-// What leaves the page: the printed exercise, and downloads. The server lays out both, so that they agree.
+// Prepares the printed exercise and the downloads. The server lays out both, so that they agree.
 import { ask, byId, element, post } from "./common.js";
 import { sheet, sheetName } from "./store.js";
 
@@ -25,7 +25,7 @@ export async function layOut() {
   byId("worksheet").replaceChildren("This sheet is not ready. Press “Print worksheet” on the page.");
   laidOut = null;
   const exercise = await ask("page/exercise", content());
-  if (turn < latest && laidOut) return; // a later one is there already
+  if (turn < latest && laidOut) return; // A later layout has already arrived.
   const listed = (lines, className) => element("ol", { className }, ...lines.map((line) => element("li", {}, line)));
   byId("worksheet").replaceChildren(
     element("h1", {}, exercise.title),

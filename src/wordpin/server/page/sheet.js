@@ -1,9 +1,9 @@
-// The sentences on the page: each word's own, with what can be done to them.
+// Draws each word's sentences, with the buttons that act on them.
 import { ask, button, byId, element } from "./common.js";
 import { changeWords, sheet } from "./store.js";
 import { progress, redo } from "./writing.js";
 
-// The text, cut so that every second part is pinned. The server counts characters, not UTF-16 units.
+// Splits the text so that every second part is a pinned word. The server counts characters, not UTF-16 units.
 function parts({ text, pins = [] }) {
   const characters = [...text], found = [];
   let at = 0;
@@ -29,7 +29,7 @@ async function origin({ edited, source, receipt, tokens }) {
   }
 }
 
-// For a sentence that is there, or without a number for a new one. It takes the place of `shown`.
+// Replaces the element `shown` by an editor for the sentence with this number, or for a new one if there is no number.
 function edit(shown, heading, number, sentence = {}) {
   const input = element("input", { value: sentence.text ?? "", maxLength: 500, ariaLabel: `Your sentence for ${heading}` });
   const close = () => {
@@ -100,16 +100,16 @@ function section(item) {
     actions);
 }
 
-const drawn = new Map(); // by heading: its section, and the item that it shows
+const drawn = new Map(); // This maps each heading to its section, and to the JSON of the item that it shows.
 
-// Only a word that has changed is drawn again, and none in which the teacher is typing.
+// Returns a word's section. It is drawn again only if the word has changed and the teacher is not typing in it.
 function current(item) {
   const old = drawn.get(item.heading), content = JSON.stringify(item);
   if (old && (old.content === content || old.made.querySelector(".editor"))) return old.made;
   const made = section(item), focused = old ? [...old.made.querySelectorAll("button")].indexOf(document.activeElement) : -1;
   old?.made.replaceWith(made);
   const buttons = [...made.querySelectorAll("button")];
-  if (focused >= 0) (buttons[focused] ?? made).focus(); // the same place, for those who work by keyboard
+  if (focused >= 0) (buttons[focused] ?? made).focus(); // The focus stays in place, for those who work by keyboard.
   drawn.set(item.heading, { made, content });
   return made;
 }

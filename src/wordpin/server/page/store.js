@@ -1,4 +1,4 @@
-// The sheet as a document in the browser's storage. Every change starts from what is stored, so tabs share one sheet.
+// Keeps the sheet in the browser's storage. Every change starts from what is stored, so all tabs share one sheet.
 import { byId } from "./common.js";
 
 const KEY = "wordpin-2", FORMER_KEY = "wordpin-1", MOST_UNDOS = 50;
@@ -6,7 +6,8 @@ const listeners = [];
 
 const empty = () => ({ form: {}, sources: {}, items: [], lists: {}, removed: [], undos: [], undone: [] });
 
-// The page of release 0.2.0 kept each word as text, such as "book (verb)", and a level list as its words.
+// Converts a sheet that release 0.2.0 stored. It kept each word as text, such as "book (verb)", and a level list as its
+// words.
 function migrated({ form = {}, lists = {}, items = [], level, request }) {
   const itemOf = ({ word, sentences, seen, waiting }) => {
     const [, pin, part] = word.match(/^(.*?)(?: \((noun|verb|adjective|adverb)\))?$/s), heading = word.replaceAll("|", "/");
@@ -31,7 +32,7 @@ function stored() {
     const [own, former] = [KEY, FORMER_KEY].map((key) => JSON.parse(localStorage.getItem(key)));
     return own ?? (former && migrated(former));
   } catch {
-    return null; // storage is switched off
+    return null; // Storage is switched off.
   }
 }
 
@@ -62,13 +63,13 @@ function refresh() {
 }
 
 export const onChange = (listener) => listeners.push(listener);
-const tell = () => listeners.forEach((listener) => listener());
+const notify = () => listeners.forEach((listener) => listener());
 
 export function change(action) {
   refresh();
   action(sheet);
   save();
-  tell();
+  notify();
 }
 
 export const itemNamed = (heading) => sheet.items.find((item) => item.heading === heading);
@@ -79,20 +80,21 @@ function newName() {
   return `sentences-${date}-${random.toString(16).padStart(8, "0")}`;
 }
 
-// The name of the sheet's files and its Anki deck while it has no title. It is made when first needed, and then kept.
+// Returns the name that an untitled sheet's files and Anki deck get. It is made when first needed, and then kept.
 export function sheetName() {
   change((own) => (own.name ??= newName()));
   return sheet.name;
 }
 
-// These words as they are now, or null for one that the sheet lacks. With `whole`, also the lists, the title and the name.
+// Copies the state of these words for an undo, with null for a word that the sheet lacks. With `whole`, it also copies
+// the lists, the title and the name.
 function snapshot(what, headings, whole) {
   const words = headings.map((heading) => [heading, sheet.items.indexOf(itemNamed(heading)), itemNamed(heading) ?? null]);
   const { form: { words: typed = "", title = "" }, sources: { uploaded = null }, name } = sheet;
   return structuredClone({ what, words, top: whole && { typed, title, uploaded, name } });
 }
 
-// For a change that the teacher made, and may want back.
+// Makes a change to these words that the teacher can undo.
 export function changeWords(what, headings, action, whole = false) {
   change(() => {
     sheet.undos = [...sheet.undos, snapshot(what, headings, whole)].slice(-MOST_UNDOS);
@@ -101,13 +103,15 @@ export function changeWords(what, headings, action, whole = false) {
   });
 }
 
+// Sets the parts of the sheet that belong to no single word: the lists, the title and the name.
 export function setTop({ typed, title, uploaded, name }) {
   sheet.name = name;
   Object.assign(sheet.form, { words: typed, title });
   Object.assign(sheet.sources, { typed: null, uploaded });
 }
 
-// From "undos" to "undone", or back, so that an undo loses nothing either.
+// Undoes the last change, or takes an undo back. It restores the last snapshot of the stack `from`, and pushes the
+// present state on the stack `to`, so that an undo loses nothing.
 export function step(from, to) {
   change(() => {
     const { what, words, top } = sheet[from].pop() ?? {};
@@ -122,7 +126,7 @@ export function step(from, to) {
   });
 }
 
-// Sentences that were written since, for a word that was still waiting, stay.
+// Returns a word's earlier state. If the word was still waiting then, the sentences that have arrived since are kept.
 function restored(item, now) {
   const later = now.sentences.filter(([number]) => number > item.numbered).slice(0, item.missing);
   const sentences = [...item.sentences, ...later], seen = [...new Set([...item.seen, ...now.seen])];
@@ -132,5 +136,5 @@ function restored(item, now) {
 addEventListener("storage", ({ key }) => {
   if (key !== KEY) return;
   refresh();
-  tell();
+  notify();
 });

@@ -6,7 +6,7 @@ import { change, changeWords, itemNamed, sheet } from "./store.js";
 const PAUSE = 2000, fields = byId("form").elements;
 export const progress = { holdUp: "" };
 
-// What the server last said about itself and its model. It is empty until the server has answered.
+// This is what the server last said about itself and its model. It is empty until the server has answered.
 export const facts = {};
 
 export async function refreshFacts() {
@@ -31,7 +31,7 @@ export async function settings() {
   };
 }
 
-// A receipt's long word lists are stored once for the whole sheet.
+// Removes the long word lists from the receipts and returns them, so that they are stored once for the whole sheet.
 function takeLists(sentences) {
   const values = sentences.flatMap(({ receipt }) => Object.values(receipt.request)).filter((value) => value.sha256 && value.words);
   const lists = Object.fromEntries(values.map(({ sha256, words }) => [sha256, words]));
@@ -39,7 +39,8 @@ function takeLists(sentences) {
   return lists;
 }
 
-// A request always gives the same list, so new sentences are those not yet seen. Those whose gap is clearest come first.
+// Fetches sentences that the word has not had yet, with the clearest gaps first. The same request always gives the same
+// sentences, so it asks for more and skips those already seen.
 async function newSentences(item, count, shared) {
   await refreshFacts(); // The server may have been restarted with other flags, or may have a new champion.
   const request = { ...shared, ...item.request, min_sense: facts.min_sense, n: item.seen.length + count + facts.spare };
@@ -63,7 +64,7 @@ function keep(item, { sentences, lists, problem }) {
 
 let queue = Promise.resolve();
 
-// One at a time, so that each knows what those before it have taken.
+// Runs the actions one at a time, so that each knows which sentences the earlier ones have taken.
 function inTurn(action) {
   const turn = queue.then(action);
   queue = turn.catch(() => {});
@@ -88,7 +89,7 @@ const fill = (heading) => inTurn(async () => {
   });
   change(() => {
     const item = itemNamed(heading);
-    if (!item?.missing) return; // it was removed, or another tab has filled it
+    if (!item?.missing) return; // The word was removed, or another tab has filled it.
     answer.sentences = answer.sentences.filter(({ text }) => !item.seen.includes(text)).slice(0, item.missing);
     keep(item, answer);
     item.sentences.push(...answer.sentences.map((sentence) => [++item.numbered, sentence]));
@@ -98,7 +99,7 @@ const fill = (heading) => inTurn(async () => {
 
 let isFilling = false;
 
-// Until no word is waiting. While the server is away or the form is wrong, it keeps trying.
+// Fetches sentences until no word is waiting. It keeps trying while the server is unreachable or the form is invalid.
 export async function fillAll(onHoldUp) {
   if (isFilling) return;
   isFilling = true;
