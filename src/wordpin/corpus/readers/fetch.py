@@ -74,7 +74,9 @@ def _download_url(url: str, folder: Path) -> None:
             (folder / name).open("wb") as file,
         ):
             shutil.copyfileobj(reply, file)
-            if missing := getattr(reply, "length", 0):  # urllib raises no error when a chunked read ends early.
+            if missing := getattr(
+                reply, "length", 0
+            ):  # urllib raises no error if a reply that is read in parts ends early.
                 raise ConnectionError(f"the connection ended {missing:,} bytes early")
     except (OSError, ValueError, http.client.HTTPException) as error:
         is_lasting = isinstance(error, ValueError) or getattr(error, "code", None) in (401, 403, 404, 410)
