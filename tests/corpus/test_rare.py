@@ -1,4 +1,4 @@
-"""Rare words, and the spans around them that no writer may repeat."""
+"""Tests rare words, and the spans around them that no writer may repeat."""
 
 import csv
 import shutil

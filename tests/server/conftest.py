@@ -7,9 +7,9 @@ import urllib.request
 from contextlib import contextmanager
 
 import pytest
-from anki.collection import Collection, ImportAnkiPackageRequest
 
 from tests.servers import running, wait_until
+from tests.worksheets.conftest import import_deck  # noqa: F401 (the page's tests use this fixture too)
 
 TOKEN = "sixteen-characters-or-more"
 
@@ -19,7 +19,7 @@ class Server:
         self.address, self.folder, self.token = address, folder, token
 
     def call(self, path, body=None, **headers):
-        """The status and the JSON. The server's token is sent, unless `Authorization` is given."""
+        """Returns the status and the JSON. The server's token is sent, unless `Authorization` is given."""
         if self.token:
             headers.setdefault("Authorization", f"Bearer {self.token}")
         content = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
@@ -58,7 +58,7 @@ def server(bundle, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def private_server(bundle, tmp_path_factory):
-    """It has a token, and does not share its corpus."""
+    """This server has a token, and does not share its corpus."""
     with serving(bundle, tmp_path_factory.mktemp("private"), WORDPIN_TOKEN=TOKEN) as server:
         yield server
 
@@ -67,18 +67,3 @@ def private_server(bundle, tmp_path_factory):
 def sharing_server(bundle, tmp_path_factory):
     with serving(bundle, tmp_path_factory.mktemp("sharing"), "--share-corpus", WORDPIN_TOKEN=TOKEN) as server:
         yield server
-
-
-@pytest.fixture
-def import_deck(tmp_path):
-    """Imports a deck's file into one collection, and returns the id of every note by its deck and its front."""
-    collection = Collection(str(tmp_path / "collection.anki2"))
-
-    def notes(path):
-        collection.db.execute("update notes set mod = mod - 100")  # Anki updates a note only from a newer one
-        collection.import_anki_package(ImportAnkiPackageRequest(package_path=str(path)))
-        cards = map(collection.get_card, collection.find_cards(""))
-        return {(collection.decks.name(card.did), card.note()["Gap"]): card.note().guid for card in cards}
-
-    yield notes
-    collection.close()

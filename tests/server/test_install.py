@@ -1,4 +1,4 @@
-"""The serve-only install, as an environment that has only what requirements-serve.txt brings."""
+"""Tests the serve-only install, in an environment that has only what requirements-serve.txt brings."""
 
 import subprocess
 import sysconfig

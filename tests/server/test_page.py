@@ -1,4 +1,4 @@
-"""The page, in a real browser."""
+"""Tests the teachers' page in a real browser."""
 
 import json
 import os
@@ -12,8 +12,6 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.helpers import NOUNS, PRAISE
 from tests.server.conftest import serving
-from wordpin.generation.writers.model_info import info_without_corpus
-from wordpin.server.page_routes import safe_ones
 
 MARKUP = "<img src onerror>"  # with a "=", a list would be read as a table
 # What the page stored before sheets had names, word for word: a sheet with real, written and edited sentences, a level
@@ -405,11 +403,6 @@ def test_no_poor_sentence_is_taken_and_a_word_that_gets_none_says_so(page):
     press(page, "Redo")
     expect(music.locator(".sentence").first).not_to_have_text(before[0])
     assert [json.loads(line)["sense"] > 0.5 for line in downloaded(page, "jsonl").splitlines()] == [True] * 3
-
-
-def test_source_can_hide_neighbours_that_are_not_safe():
-    nearest = [{"text": "They KILLED the plot."}, {"text": "We liked the plot."}]
-    assert safe_ones(nearest, info_without_corpus(4)) == nearest[1:]
 
 
 def test_the_openapi_page_needs_no_outside_host(page, server):

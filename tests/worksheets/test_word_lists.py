@@ -1,16 +1,12 @@
 import argparse
 import io
-import zipfile
 
 import openpyxl
 import pytest
 
+from tests.worksheets.samples import LEVELS, WORDS, listing, readings, words
 from wordpin.cli.word_lists import add_list_flags, listed
 from wordpin.errors import UserError
-from wordpin.worksheets.word_lists import Choice, WordList
-
-WORDS = ["plum", "ice cream", "colour|color"]
-LEVELS = "headword,pos,CEFR\nplum,noun,A1\ndread,verb,B2\nice cream,noun,a2\ncolour/color,noun,A2\n"
 
 
 def workbook(*rows, **other_sheets):
@@ -23,19 +19,6 @@ def workbook(*rows, **other_sheets):
             sheet.append(row)
     book.save(buffer := io.BytesIO())
     return buffer.getvalue()
-
-
-def listing(content, column=None, *where, for_pins=False):
-    found = WordList.of("list", content.encode() if isinstance(content, str) else content, bool(column))
-    return found.listing(Choice("--allow", column, where), for_pins)
-
-
-def words(*arguments):
-    return [entry.text for entry in listing(*arguments).entries]
-
-
-def readings(*arguments):
-    return [str(entry.reading) for entry in listing(*arguments, for_pins=True).entries]
 
 
 @pytest.mark.parametrize(
@@ -64,15 +47,6 @@ def test_a_list_as_people_type_it(content):
     assert words(content) == WORDS
 
 
-@pytest.mark.parametrize("between", ["\t", ";", ",", ", ", " - ", " = ", ": ", " • "])
-def test_translations_are_never_taken_for_words(between):
-    pairs = zip(["plum", "ice cream", "colour/color"], ["prune", "glace", "couleur"], strict=True)
-    content = "\n".join(f"{number}. {between.join(pair)}" for number, pair in enumerate(pairs, start=1))
-    with pytest.raises(UserError, match=r"plum', 2 'prune'. Pick one with --allow-column"):
-        words(content)
-    assert words(content, "1") == WORDS
-
-
 @pytest.mark.parametrize(
     "content",
     [LEVELS, "My list\n" + LEVELS.replace(",", ";"), workbook(*(row.split(",") for row in LEVELS.split("\n")))],
@@ -91,52 +65,6 @@ def test_what_the_first_release_read_means_the_same():
     assert words("\n".join(lines[:-1])) == lines[:-1]
 
 
-def test_a_mark_that_belongs_to_its_word_stays():
-    lines = [
-        "f*ck",
-        "sh**",
-        "bull****",
-        "snake_case_name",
-        "cut&copy",
-        "R&D",
-        "col·legi",
-        "🖕",
-        "2-faced",
-        "3-way",
-    ]
-    assert words("\n".join(lines)) == lines
-    assert words("don`t, can`t, f*ck, sh*t") == ["don`t", "can`t", "f*ck", "sh*t"]
-    assert words('{"words": "*a* &amp; b"}') == ['{"words": "*a* &amp; b"}']
-
-
-@pytest.mark.parametrize("edge", ["|", ""])
-def test_a_markdown_table_with_text_around_it(edge):
-    rows = ["Word | Meaning", ":--- | ---", "**plum** | prune", "ice cream | glace", "colour/color | couleur"]
-    content = "\n".join(["Here is your list:", *(f"{edge} {row} {edge}" for row in rows), "Good luck, all!"])
-    with pytest.raises(UserError, match="columns 1 'Word', 2 'Meaning'"):
-        words(content)
-    assert words(content, "1") == words(content, "word") == WORDS
-    found = listing(content, "word")
-    assert [entry.hint for entry in found.entries] == ["prune", "glace", "couleur"]
-    assert [line for line, _ in found.left_out] == [1, 2, 3, 7]
-
-
-def test_a_markdown_tables_header_is_no_word_whatever_it_says():
-    tables = "| Term | Example |\n|-|-|\n| den\\|lounge | A den. |\n\n| Fruit | Use |\n|-|-|\n| plum | A plum. |"
-    assert words(tables, "1") == ["den|lounge", "plum"]
-    assert words("Here you go\n| Fruit |\n|---|\n| plum |\n| pear |") == ["plum", "pear"]
-
-
-def test_an_entry_to_ban_or_allow_keeps_the_words_that_a_pin_reads_as_notation():
-    lines = ["tell someone off", "say something nice", "to die", "one's", "do one's best"]
-    assert words("\n".join([*lines, "put sth off"])) == [*lines, "put off"]
-
-
-def test_a_cell_may_hold_a_line_break_and_rows_of_many_words_are_a_list():
-    assert words(LEVELS.replace("verb", '"verb,\nand noun"'), "headword") == ["plum", "dread", *WORDS[1:]]
-    assert words("a, an, the, is\nwas, be, to, of") == ["a", "an", "the", "is", "was", "be", "to", "of"]
-
-
 @pytest.mark.parametrize(
     ("content", "expected"),
     [
@@ -149,156 +77,6 @@ def test_a_cell_may_hold_a_line_break_and_rows_of_many_words_are_a_list():
 )
 def test_markers_titles_and_slashes(content, expected):
     assert words(content) == expected
-
-
-def test_one_translation_is_enough_to_refuse():
-    with pytest.raises(UserError, match="is a table"):
-        words("plum\npear - poire\nfig\nlime")
-
-
-@pytest.mark.parametrize(
-    ("line", "reading"),
-    [
-        ("put sth off", "put … off"),
-        ("rely on sb/sth", "rely on …"),
-        ("take something seriously", "take … seriously"),
-        ("look forward to doing sth", "look forward to …"),
-        ("neither ... nor", "neither … nor"),
-        ("not only… but also…", "not only … but also …"),
-        ("...ago", "… ago"),
-        ("something else", "something else"),
-        ("do one’s best", " / ".join(f"do {own} best" for own in ["my", "your", "his", "her", "our", "their"])),
-        ("take a/the bus home", "take a bus home / take the bus home"),
-        ("bank card/credit card", "bank card / credit card"),
-        ("give up/quit", "give up / quit"),
-        ("colo(u)r", "color / colour"),
-        ("agree (with sb)", "agree"),
-        ("(to) borrow", "borrow"),
-        ("To borrow", "borrow (verb)"),
-        ("to put sth off", "put … off (verb)"),
-        ("to be honest", "to be honest"),
-        ("to school", "to school"),
-        ("book v. A2", "book (verb)"),
-        ("book n., v.", "book"),
-        ("vitamin B1", "vitamin B1"),
-        ("go - went - gone", "go / went / gone (verb)"),
-        ("go (went, gone)", "go / went / gone (verb)"),
-        ("“shabby,", "shabby"),
-        ("weary.", "weary"),
-        ("Are you well?", "are you well?"),
-        ("in april", "in April"),
-        ("to london", "to London"),
-        ("turkey", "turkey"),
-        ("I", "I"),
-        ("()", "()"),
-        ("act v. A2, n. B1", "act"),
-        ("apple /ˈæp.əl/ noun [C]", "apple (noun)"),
-        ("look up phr v", "look up (verb)"),
-        ("phrasal verb", "phrasal verb"),
-        ("lie²", "lie"),
-        ("yes, please.", "yes, please."),
-        ("aeroplane (n) (Am Eng: airplane)", "aeroplane (noun)"),
-        ("lift (UK)/elevator (US)", "lift / elevator"),
-        ("make a mistake/an error", "make a mistake / make an error"),
-        ("go by bus/on foot", "go by bus / go on foot"),
-        ("car park/parking lot", "car park / parking lot"),
-        ("be good at sth/doing sth", "be good at …"),
-        ("look after somebody", "look after …"),
-        ("pick s/o up", "pick … up"),
-        ("enjoy + -ing", "enjoy …"),
-        ("I think (that)…", "I think …"),
-        ("go went gone", "go / went / gone (verb)"),
-        ("lie, lay, lain", "lie / lay / lain (verb)"),
-        ("weary,”", "weary"),
-        ("‘weary’", "weary"),
-        ("hand in sth/hand sth in", "hand in …"),
-        ("put sth on/put on sth", "put … on"),
-        ("take care of sb/look after sb", "take care of …"),
-        ("ask sb for/about sth", "ask … for / about …"),
-        ("no one's fault", "no one's fault"),
-        ("someone's", "someone's"),
-        ("towel[sound:x.mp3]", "towel"),
-        ("make a mistake/error", "make a mistake / make an error"),
-        ("plan a/b is", "plan a is / plan b is"),
-        ("depend on + noun", "depend on …"),
-        ("used to + verb", "used to …"),
-        ("want + to-infinitive", "want to …"),
-        ("want + to + infinitive", "want to …"),
-        ("help s/o with s/t", "help … with …"),
-        ("enjoy + verb-ing", "enjoy …"),
-        ("ba·na·na", "banana"),
-        ("in•ter•est•ing", "interesting"),
-        ("col·legi", "col·legi"),
-        ("phoˈtography", "photography"),
-        ("cherry** (n.)", "cherry (noun)"),
-        ("plum 🟣", "plum"),
-    ],
-)
-def test_a_dictionarys_notation(line, reading):
-    assert readings(line) == [reading]
-
-
-@pytest.mark.parametrize(
-    ("line", "reading"),
-    [
-        ("mobile phone/cellphone", "mobile phone / cellphone"),
-        ("rubbish bin/trash can", "rubbish bin / trash can"),
-        ("turn on/off", "turn on / turn off"),
-        ("take/have a shower", "take a shower / have a shower"),
-        ("next to/beside", "next to / beside"),
-        ("in front of/behind", "in front of / behind"),
-        ("slow down/speed up", "slow down / speed up"),
-        ("make a decision/decide", "make a decision / decide"),
-        ("have a rest/a break", "have a rest / have a break"),
-        ("by bus/on foot", "by bus / on foot"),
-        ("to give up/to quit", "give up / quit (verb)"),
-        ("colo(u)r film", "color film / colour film"),
-        ("a/an apple", "an apple"),
-        ("check-in desk/check-in", "check-in desk / check-in"),
-        ("driver's license/driving licence", "driver's license / driving licence"),
-        ("hip hop/hip-hop/hiphop", "hip hop / hip-hop / hiphop"),
-        ("onto/on to", "onto / on to"),
-        ("living room|lounge", "living room / lounge"),
-    ],
-)
-def test_a_slash_whose_meaning_is_clear(line, reading):
-    assert readings(line) == [reading]
-
-
-@pytest.mark.parametrize(
-    ("line", "whole", "shared"),
-    [
-        ("living room/lounge", "living room|lounge", "living room|living lounge"),
-        ("lounge/living room", "lounge|living room", "lounge room|living room"),
-        ("petrol station/garage", "petrol station|garage", "petrol station|petrol garage"),
-        ("birthday party/cake", "birthday party|cake", "birthday party|birthday cake"),
-        ("a big/small house", "a big|small house", "a big house|a small house"),
-    ],
-)
-def test_a_slash_with_two_readings_is_not_pinned_and_both_are_banned(line, whole, shared):
-    found = WordList.of("list", f"plum\n{line}\npear".encode())
-    plum, unclear, pear = found.listings(Choice("--requests"), for_pins=True)[""].entries
-    assert [plum.request["words"], pear.request["words"]] == [["plum"], ["pear"]]
-    with pytest.raises(UserError) as refusal:
-        _ = unclear.request
-    assert f"write {whole!r}" in str(refusal.value) and f"write {shared!r}" in str(refusal.value)
-    assert [entry.request["words"] for entry in listing(f"{whole}\n{shared}", for_pins=True).entries] == [
-        [whole],
-        [shared],
-    ]
-    assert found.listing(Choice("--requests"), for_pins=True) == ([plum, pear], [(2, f"{line} ({refusal.value})")])
-    assert set(words(line)[0].split("|")) == {*whole.split("|"), *shared.split("|")}
-
-
-@pytest.mark.parametrize("line", ["put sth off/postpone", "postpone/put sth off", "make up one's mind/decide"])
-def test_notation_beside_a_slash_makes_up_no_phrase(line):
-    entries, [(_, reason)] = listing(line, for_pins=True)
-    assert not entries and "two ways" in reason
-
-
-def test_a_ban_takes_every_phrase_around_gaps():
-    lines = "take care of sb/look after sb\nask sb for/about sth\nput sth off/postpone"
-    assert words(lines) == ["take care of|look after", "ask for|ask about", "put off|postpone"]
 
 
 def test_every_sheet_counts_with_its_own_header_and_columns():
@@ -342,14 +120,6 @@ def test_each_flag_reads_every_sheet_and_names_it(name, flag, tmp_path, capsys):
         ("beer", "sheet 'More', line 2"),
     ]
     assert "sheet 'More', line 1: 'Words' is left out." in " ".join(capsys.readouterr().err.split())
-
-
-def test_words_with_only_spaces_between_them_are_not_pinned_as_a_phrase():
-    line = "ladder basket kitchen window pencil"
-    entries, [(_, reason)] = listing(line, for_pins=True)
-    assert not entries and "Put commas between words" in reason
-    assert words(line) == [line.replace(" ", "|")]
-    assert readings("many hands make light work") == ["many hands make light work"]
 
 
 def test_an_example_under_its_entry_is_left_out():
@@ -418,32 +188,3 @@ def test_no_line_vanishes_unsaid(content, column, expected, left_out):
 def test_a_translation_is_a_hint_and_a_level_is_not():
     assert [entry.hint for entry in listing("plum,A1,prune\nfig,A2,figue", "1").entries] == ["prune", "figue"]
     assert {entry.hint for entry in listing(LEVELS, "headword").entries} == {""}
-
-
-def test_ankis_names_are_those_of_the_former_reading():
-    entries = listing("Borrow (v)\nturn on/off\nput sth off\ntoward(s)", for_pins=True).entries
-    assert [entry.name for entry in entries] == ["Borrow", "turn on/turn off", "put sth off", "toward"]
-
-
-def zipped(name):
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as file:
-        file.writestr(name, "")
-    return buffer.getvalue()
-
-
-@pytest.mark.parametrize(
-    ("content", "column", "message"),
-    [
-        ("plum\npear", "2", "has one column"),
-        ("headword,pos,CEFR,Core\na,determiner,A1,\nan,determiner,A1,", None, "columns 1 'headword'"),
-        ("plum\ncafé".encode("cp1252"), None, "CSV UTF-8"),
-        ("plum".encode("utf-16"), None, "CSV UTF-8"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1", None, "older Excel.*xlsx"),
-        (zipped("word/document.xml"), None, "Word document.*Plain Text"),
-        (b"\xff\n" * 1_000_001, None, "more than 500,000 rows"),  # before it is decoded
-    ],
-    ids=range(7),
-)
-def test_a_refusal_names_the_cause(content, column, message):
-    with pytest.raises(UserError, match=message):
-        words(content, column)

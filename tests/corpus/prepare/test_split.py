@@ -1,14 +1,11 @@
-import numpy as np
 import polars as pl
 import pytest
 
-from wordpin.corpus.hashing import hash_texts, uniform_from
 from wordpin.corpus.prepare import sentences as sentences_module
 from wordpin.corpus.prepare.sentences import write_sentences
 from wordpin.corpus.prepare.split import write_splits
 from wordpin.corpus.readers.documents import Document
 from wordpin.corpus.settings import SPLITS, SentenceSettings, SplitSettings
-from wordpin.errors import UserError
 
 
 def documents(numbers):
@@ -26,28 +23,6 @@ def split(tmp_path):
         return pl.concat(tables), counts
 
     return split
-
-
-def test_every_dropped_sentence_has_a_reason(tmp_path):
-    texts = ["This one stays.", "", "1 2 3 4", "Hi.", "Caf\ufffd is open.", "a b c d e f g h"]
-    found = [Document("a", 1, text, None, ("x",)) for text in texts] + [
-        Document("a", 1, "No label here.", None, (None,))
-    ]
-    counts = write_sentences(found, ["kind"], SentenceSettings(max_tokens=6, drop_unlabelled=True), tmp_path / "s")
-    dropped = {"no_words": 2, "damaged_characters": 1, "too_short": 1, "too_long": 1, "unlabelled": 1}
-    assert counts == {
-        "documents": 7,
-        "sentences": 7,
-        "dropped": {"excluded": 0, "boilerplate": 0, "personal": 0, **dropped},
-        "personal": {"kinds": {}, "places": []},
-        "placeholders": 0,
-    }
-    assert pl.read_parquet(tmp_path / "s")["text"].to_list() == ["This one stays."]
-
-
-def test_an_empty_corpus_is_refused(tmp_path):
-    with pytest.raises(UserError, match="no usable sentence"):
-        write_sentences([], [], SentenceSettings(), tmp_path / "s")
 
 
 def test_documents_stay_together_and_keep_their_origin(split):
@@ -92,10 +67,3 @@ def test_own_splits_are_kept_and_a_repeat_leaves_train(split):
     table, counts = split([Document("a", 1, text, name, (None,)) for text, name in rows])
     assert table["text"].to_list() == ["Only in train.", "In dev only.", "in both sets."]
     assert counts["own_splits"]
-
-
-def test_the_hashes_never_change():
-    """A change would move sentences between the splits of every stored corpus."""
-    ids = hash_texts(["the music was lovely ."])
-    assert ids.tolist() == [9969892054992543832]
-    assert np.round(uniform_from(ids, "split 0"), 9).tolist() == [0.029999916]

@@ -102,58 +102,12 @@ HARMLESS = [
     "It sold 61234567 copies.",
     "We had lunch@noon and tea@4.30pm.",
 ]
-REFERENCE_FRAMES = [
-    "My order number is {} and it is late.",
-    "I called about order #{}.",
-    "Serial no. {} broke.",
-    "S/N: {}",
-    "Invoice {} is wrong.",
-    "The tracking number they gave me was {}.",
-    "{} is my reference number.",
-]
-# Without a label, each of these is a valid phone, card or social security number.
-REFERENCES = ["4155552671", "0412345678", "020 7946 0958", "415-555-2671", "4111 1111 1111 1111", "536-90-4399"]
-TEXT = "The soup was good.\nCall (504) 555-0142 today.\nThe bread was stale.\nMail jo@example.org for more.\n"
 VALUES = ("555", "0142", "jo@")
 
 
 def test_each_kind_is_found_and_prices_dates_and_times_stay():
     texts = [*PERSONAL, *HARMLESS]
     assert dict(zip(texts, personal_kinds(pl.Series(texts)), strict=True)) == PERSONAL | dict.fromkeys(HARMLESS)
-
-
-def test_a_label_makes_a_number_harmless():
-    assert personal_kinds(pl.Series([f"Try {number}." for number in REFERENCES])).null_count() == 0
-    texts = pl.Series([frame.format(number) for frame in REFERENCE_FRAMES for number in REFERENCES])
-    assert texts.filter(personal_kinds(texts).is_not_null()).to_list() == []
-
-
-@pytest.mark.parametrize(
-    ("language", "region", "phone", "harmless"),
-    [
-        ("es", None, "Es el 612 34 56 78.", "Número de pedido: 612345678."),
-        ("es", "MX", "Es el 55 1234 5678.", "Es el 612 34 56 78."),
-        ("it", None, "È il 312 345 6789.", "Costa 312.345.678 lire."),
-        ("pt", None, "É o 912 345 678.", "A encomenda 912345678 chegou."),
-        ("pt", None, "É o (11) 96123-4567.", "São 912 345 678 reais."),
-        ("da", None, "Det er 32 12 34 56.", "Åbent 20.00-22.00 i dag."),
-        ("no", None, "Det er 406 12 345.", "Det koster 40 600 000."),
-        ("pl", None, "To 512 345 678.", "Numer zamówienia: 512345678."),
-        ("hi", None, "यह ९८७६५ ४३२१० है", "ऑर्डर 9876543210 आया"),
-        ("ru", None, "Это 8 (912) 345-67-89.", "Заказ № 9123456789 пришёл."),
-        ("zh", None, "我的是131 2345 6789。", "订单号：13123456789"),
-        ("en", "SG", "It is 8123 4567.", "Order 81234567 came."),
-        ("de", None, "Es ist 030 12345678.", "Es sind 8912345678."),
-    ],
-)
-def test_national_numbers_go_by_the_language_or_the_region(language, region, phone, harmless):
-    assert personal_kinds(pl.Series([phone, harmless]), language, region).to_list() == ["phone", None]
-
-
-@pytest.fixture
-def source(tmp_path):
-    (tmp_path / "a.txt").write_text(TEXT)
-    return tmp_path / "a.txt"
 
 
 @pytest.mark.parametrize(("rule", "kept", "passes"), [("drop", 2, True), ("keep", 4, True), ("refuse", 4, False)])
@@ -169,11 +123,6 @@ def test_the_rule_decides_and_the_check_gives_places_without_values(source, rule
     [check] = [each for each in results if each["name"] == "personal_data"]
     assert check["passed"] == passes and "a.txt:2 (phone)" in check["found"]
     assert not any(value in json.dumps([counts, results]) for value in VALUES)
-
-
-def test_a_label_reaches_past_its_abbreviation_but_not_into_another_document(source, wordpin):
-    source.write_text("Your tracking no. is 0412345678, it said.\nI lost the order no.\n0412345678 is the shop.\n")
-    assert [row["own_line"] for row in wordpin("preview", source, "--json", "--personal-data").rows] == [3]
 
 
 def test_preview_counts_it_and_withholds_what_would_be_left_out(source, wordpin):
