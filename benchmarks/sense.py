@@ -1,7 +1,7 @@
 """Makes a blind sheet from several systems' sentences, and scores it once a reader has answered it.
 
 Each file is one system's JSON Lines, with `text` and either `words` or a receipt. Each line of the sheet starts with an
-id, and each line of the answers is an id and the answer. docs/benchmarks.md has the reader's instructions for each measure.
+id, and each line of the answers is an id and the answer. docs/benchmarks.md has the reader's instructions.
 
     python benchmarks/sense.py ours.jsonl real.jsonl > sheet.txt
     python benchmarks/sense.py ours.jsonl real.jsonl --grades grades.txt

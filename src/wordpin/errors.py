@@ -47,22 +47,10 @@ def plain_errors() -> Iterator[None]:
             print(f"wordpin: {error}", file=sys.stderr)
         sys.exit(error.exit_status if isinstance(error, WordpinError) else 1)
     except ModuleNotFoundError as error:
-        if error.name not in (
-            "dvc",
-            "filelock",
-            "ijson",
-            "jinja2",
-            "matplotlib",
-            "mlflow",
-            "openlineage",
-            "prefect",
-            "sentencex",
-        ):
+        if not error.name or error.name.startswith("wordpin"):
             raise
-        print(
-            f"wordpin: This needs {error.name}, which a serve-only install lacks. Install wordpin whole.",
-            file=sys.stderr,
-        )
+        message = f"This needs {error.name}, which a serve-only install lacks. Install all of wordpin."
+        print(f"wordpin: {message}", file=sys.stderr)
         sys.exit(UserError.exit_status)
     except KeyboardInterrupt:
         sys.exit(130)

@@ -84,6 +84,7 @@ def test_every_key_is_documented():
         for inner in get_type_hints(kind).values() if is_dataclass(kind) else get_args(kind):
             yield from keys(inner)
 
+    manual = (ROOT / "docs/reference/settings.md").read_text()
     documented = set(
         re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", (ROOT / "docs/reference/settings.md").read_text())))
     )

@@ -9,7 +9,7 @@ from tests.servers import running, wait_until
 from wordpin.pipeline.project import upgrade
 from wordpin.storage import sha256_of, write_bytes
 
-SCRIPT = Path("stages/register.py")
+SCRIPT = Path("stages/split.py")
 
 
 @pytest.fixture(params=[1, 2, 3])
@@ -69,11 +69,7 @@ def test_an_interrupted_upgrade_is_finished_by_the_next(latest, wordpin, monkeyp
 
 def test_a_users_stage_dependency_and_comment_stay(latest, wordpin):
     latest.edit("dvc.yaml", "stages:\n", "# Ours.\nstages:\n  publish: {cmd: cp -r data/tiny/generator /srv}\n")
-    latest.edit(
-        "dvc.yaml",
-        "      - data/.plan/${item}/split.json\n",
-        "      - data/.plan/${item}/split.json\n      - notes.txt\n",
-    )
+    latest.edit("dvc.yaml", "/split.json\n      - ", "/split.json\n      - notes.txt\n      - ")
     assert wordpin("upgrade").status == 0
     graph = Path("dvc.yaml").read_text()
     assert all(part in graph for part in ("# Ours.", "cp -r data/tiny/generator /srv", "notes.txt"))
@@ -81,9 +77,9 @@ def test_a_users_stage_dependency_and_comment_stay(latest, wordpin):
 
 def test_an_edited_script_is_merged_if_git_has_its_original(latest, wordpin):
     latest.commit()
-    SCRIPT.write_text(f"# Ours.\n{SCRIPT.read_text()}")
+    SCRIPT.write_text(f"{SCRIPT.read_text()}# Ours.\n")
     assert wordpin("upgrade").status == 0
-    assert SCRIPT.read_text().startswith("# Ours.\n") and "wordpin.pipeline.tracking" in SCRIPT.read_text()
+    assert SCRIPT.read_text().endswith("# Ours.\n") and "wordpin.corpus.prepare" in SCRIPT.read_text()
 
 
 def test_a_script_that_cannot_be_merged_stays_and_holds_the_upgrade_back(latest, wordpin):

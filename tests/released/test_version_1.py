@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -21,18 +20,6 @@ TRAINED_ON = {"text": "Even Mr. Smith can see the lovely villain.", "file": "mor
 @pytest.fixture
 def project(folder_of_version_1, monkeypatch):
     return enter(folder_of_version_1, monkeypatch)
-
-
-def run(*command):
-    """In a process of its own, which cannot remember another project's scripts."""
-    return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8")
-
-
-def damage_in_workspace():
-    """Later code is not the code that was recorded, so a stage may be stale. The files must not be the cause."""
-    result = run("wordpin", "verify")
-    problems = problems_of(result.returncode, result.stdout)
-    return [line for line in problems if "stale" not in line or re.search(r"source file|dvc\.lock", line)]
 
 
 def assert_only_corrected_readings_fail(result):
@@ -75,11 +62,11 @@ def test_replay_refuses_another_model(bundle, wordpin):
     assert (result.status, result.out) == (1, "") and f"is of the model {DIGEST:.16}" in result.err
 
 
-def test_verify_finds_nothing_altered_until_something_is(project):
-    assert damage_in_workspace() == []
+def test_verify_finds_nothing_altered_until_something_is(project, wordpin):
+    assert problems_of(*wordpin("verify")[:2]) == []
     with Path(weights := f"{BUNDLE}/writer/weights.safetensors").open("ab") as file:
         file.write(b" ")
-    assert any(weights in line for line in damage_in_workspace())
+    assert any(weights in line for line in problems_of(*wordpin("verify")[:2]))
 
 
 def test_the_version_verifies_until_its_record_is_altered(project, wordpin):
@@ -123,8 +110,7 @@ def test_lineage_leads_from_the_model_to_its_sources(project, wordpin, target):
 
 
 def test_the_report_opens_before_anything_is_rebuilt(project):
-    result = run("wordpin", "report")
-    assert result.returncode == 0, result.stdout
+    project.run("wordpin", "report")
     page = Path("report.html").read_text()
     assert "not measured by that release" in page
 

@@ -49,6 +49,7 @@ def test_its_removal_holds_for_the_model_that_learned_the_text(project, wordpin)
     pinned = ["--word", FORGOTTEN, "--length", 10, "--allow-copies", "-n", 1]
     assert "removed from the corpus" in wordpin("generate", "--model", "models:/tiny/1", *pinned).err
     assert wordpin("upgrade").status == 0
+    project.commit()
     assert wordpin("rollback", "--to", 1).status == wordpin("restore", 1).status == 0
     for flags in (pinned, [*pinned, "--real", "only"]):
         assert wordpin("generate", *flags)[:2] == (1, "")

@@ -242,9 +242,12 @@ def run_restore(arguments: argparse.Namespace) -> int:
     from wordpin.pipeline.flows.champion import choose_version
     from wordpin.pipeline.flows.lock import project_lock
     from wordpin.pipeline.flows.restore import restore
+    from wordpin.pipeline.graph.template import require_upgraded
     from wordpin.pipeline.tracking.registry import Registry
 
-    registry = Registry(_chosen_corpus(arguments.corpus))
+    corpus = _chosen_corpus(arguments.corpus)
+    require_upgraded()
+    registry = Registry(corpus)
     with project_lock():
         restore(registry.record_of(choose_version(registry, arguments.version)))
     return 0

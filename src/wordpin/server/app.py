@@ -19,7 +19,7 @@ from wordpin.server.admission import BusyError
 from wordpin.server.calls import Calls
 from wordpin.server.guard import Guard, refusal
 from wordpin.server.page_routes import page_routes
-from wordpin.server.schema import CallBody, Refusal, Reply
+from wordpin.server.schema import Call, Refusal, Reply
 from wordpin.server.served import Served
 
 PAGE = Path(__file__).with_name("page")
@@ -57,7 +57,7 @@ def create_app(served: Served, calls: Calls, guard: Guard) -> FastAPI:
         responses={status: {"model": Refusal, "description": text} for status, text in STATUSES.items()},
         dependencies=[Depends(HTTPBearer(auto_error=False))] if guard.token else [],
     )
-    async def generate(call: CallBody, http: Request) -> Response:
+    async def generate(call: Call, http: Request) -> Response:
         """Writes sentences for each request.
 
         At the time limit, each request gets the sentences that it has so far, and a shortfall.

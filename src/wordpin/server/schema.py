@@ -19,7 +19,7 @@ def _request_schema() -> dict[str, Any]:
     return {"type": "object", "properties": properties, "additionalProperties": False}
 
 
-class CallBody(BaseModel):
+class Call(BaseModel):
     model_config = ConfigDict(
         extra="forbid", json_schema_extra={"examples": [{"requests": [{"words": ["music@3"], "length": [8, 12]}]}]}
     )

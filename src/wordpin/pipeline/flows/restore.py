@@ -16,7 +16,6 @@ from wordpin.paths import GRAPH, LOCK, METRICS, PARAMS, CorpusPaths, is_source
 from wordpin.pipeline.flows.dvc import default_remote, dvc, read_graph
 from wordpin.pipeline.flows.remote_files import fetch_from_remote
 from wordpin.pipeline.graph.steps import wanted_steps
-from wordpin.pipeline.graph.template import require_upgraded
 from wordpin.pipeline.params import load_params
 from wordpin.pipeline.project.params_edit import with_removals_of
 from wordpin.pipeline.project.upgrade import Upgrade, follow_params
@@ -26,7 +25,6 @@ from wordpin.storage import write_bytes
 
 def restore(record: VersionRecord) -> None:
     """Makes the project's parameters, data and models those of a version, or changes nothing. Removals stay."""
-    require_upgraded()
     if changed := record.changed_files():
         raise UserError(f"{changed[0]} was changed. Delete {record.folder}, to fetch it again from MLflow.")
     before = {path: path.read_bytes() if path.exists() else None for path in (LOCK, PARAMS, GRAPH)}
