@@ -79,7 +79,7 @@ def test_forgotten_text_is_never_written_and_is_only_where_forget_says(project, 
 
 def assert_the_removal_survives_going_back(project, wordpin, pinned):
     excluded = load_params(Path("params.yaml")).corpora["tiny"].exclude
-    Path("sentence.txt").write_text("The hero was lovely and the villain was very dull.")
+    Path("sentence.txt").write_text("The plot was tired.")  # of a removed document
     for command in (["rollback"], ["restore", 2]):
         assert (
             wordpin(*command).status == 0 and served(wordpin) == Manifest.load(Path(".wordpin/versions/tiny/2")).digest

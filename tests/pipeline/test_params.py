@@ -85,8 +85,6 @@ def test_every_key_is_documented():
             yield from keys(inner)
 
     manual = (ROOT / "docs/reference/settings.md").read_text()
-    documented = set(
-        re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", (ROOT / "docs/reference/settings.md").read_text())))
-    )
+    documented = set(re.findall(r"\w+", " ".join(re.findall(r"`([^`\n]+)`", manual))))
     assert "hidden_size" in keys(Params)
     assert set(keys(Params)) - documented == set()
