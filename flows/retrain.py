@@ -1,4 +1,4 @@
-"""Where schedules and workers enter. `wordpin retrain` runs the same flow once."""
+"""The entry point that Prefect's schedules and workers load. `wordpin retrain` runs the same flow once."""
 
 from wordpin.pipeline.flows.retrain import retrain
 

@@ -45,7 +45,7 @@ def main(stage: Stage) -> None:
 
 
 def _checkpoint(checkpoints: Path, key: str) -> Path:
-    """A folder in which a run that was stopped carries on. Those of other settings are of no use."""
+    """Returns the folder in which an interrupted run carries on, and deletes those of other settings."""
     for other in set(checkpoints.glob("*")) - {checkpoints / key}:
         shutil.rmtree(other)
     (checkpoints / key).mkdir(parents=True, exist_ok=True)
@@ -53,7 +53,7 @@ def _checkpoint(checkpoints: Path, key: str) -> Path:
 
 
 def _write_rows(stage: Stage, settings: DataSetSettings, path: Path) -> str | None:
-    """Returns the attribute whose values took turns."""
+    """Writes the rows, and returns the attribute whose values were balanced across them, if there is one."""
     model, device, address = str(stage.paths.generator), stage.settings["device"], stage.machine.scheduler
     with Service.opened(model, device=device) as service:
         service.require_critic()

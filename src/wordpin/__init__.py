@@ -18,7 +18,7 @@ __all__ = ["Generator", "Sentence", "ShortfallWarning", "__version__"]
 
 
 def __getattr__(name: str) -> Any:
-    """Imports torch only for those who need it."""
+    """Imports the generator on first use, so that `import wordpin` does not load torch."""
     if name not in __all__:
         raise AttributeError(f"module 'wordpin' has no attribute {name!r}")
     from wordpin import generator

@@ -1,6 +1,6 @@
-"""A server's call, as the work on it sees it: its time limit, and whether its client is still there.
+"""Lets the work for a server's call see the call's time limit, and whether its client is still connected.
 
-Outside a server there is no call, and nothing ever stops.
+Outside a server there is no call, so nothing is ever stopped.
 """
 
 import math
@@ -48,6 +48,6 @@ def working_on(call: Call) -> Iterator[None]:
 
 
 def stop_if_over() -> None:
-    """For long work outside the search loop, such as reading a list of words."""
+    """Raises if the call is over. Long work outside the search loop, such as reading a word list, calls it."""
     if (call := _current.get()) and call.is_over:
         raise OutOfTimeError

@@ -26,7 +26,7 @@ def say(message: str) -> None:
 
 @contextmanager
 def heartbeat(name: str, quiet_seconds: float = QUIET_SECONDS) -> Iterator[None]:
-    """Whenever nothing has been said for so long, says that the work goes on, and how far its bar has got."""
+    """Says that the work goes on, and how far its bar has got, whenever nothing has been said for `quiet_seconds`."""
     is_over, started = threading.Event(), time.monotonic()
 
     def watch() -> None:
@@ -47,7 +47,7 @@ def heartbeat(name: str, quiet_seconds: float = QUIET_SECONDS) -> Iterator[None]
 
 @contextmanager
 def progress_bar(*, shown: bool = True, beside_results: bool = False) -> Iterator[Progress]:
-    """A bar on a terminal; nothing in a log file. With `beside_results`, printed lines scroll above it."""
+    """Shows a bar on a terminal, and nothing in a log file. With `beside_results`, printed lines scroll above it."""
     console = Console(stderr=True)
     is_shown = shown and console.is_terminal
     bar = Progress(

@@ -35,7 +35,7 @@ class ShortfallWarning(UserWarning):
 
 @contextmanager
 def plain_errors() -> Iterator[None]:
-    """For the outermost level of a command or a stage."""
+    """Turns an expected error into one message and an exit status. It wraps the whole of a command or a stage."""
     try:
         yield
     except BrokenPipeError:  # as after `| head`

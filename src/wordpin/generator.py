@@ -30,11 +30,11 @@ class Generator:
         key: str | os.PathLike[str] | None = None,
         device: Device = "auto",
     ) -> Self:
-        """`model` is a bundle's folder, a URI such as models:/movies@champion, or hf:NAME for a Hugging Face model.
+        """Loads a model from a bundle's folder, a URI such as models:/movies@champion, or hf:NAME on Hugging Face.
 
-        `reranker` names a Hugging Face causal language model whose score joins the ranking.
-        With `key`, a public key's PEM file, only a bundle that it has signed is loaded.
-        `device` is "cpu", "cuda", or "auto", which takes a card if there is one.
+        `reranker` names a Hugging Face causal language model whose score joins the ranking. With `key`, the PEM file of
+        a public key, only a bundle that is signed with it is loaded. `device` is "cpu", "cuda", or "auto", which takes
+        a GPU if there is one.
         """
         return cls(load_service(model, reranker, key, device))
 
@@ -51,11 +51,13 @@ class Generator:
         seed: int = 0,
         **others: Any,
     ) -> list[Sentence]:
-        """Up to `n` sentences; a `ShortfallWarning` says why if there are fewer. ValueError refuses a request.
+        """Returns up to `n` sentences that meet every constraint.
 
-        `words` maps each word, phrase or "run|runs|ran" to its position from 1, or to None for anywhere.
-        It may also be a list such as ["music@3", "special effects"].
-        `others` takes the remaining keys of docs/generator.md, such as `inflect=True` and `starts_with="The"`.
+        If there are fewer, a `ShortfallWarning` says why. A request that is invalid or cannot be met raises ValueError.
+
+        `words` maps each word, phrase or set of alternatives ("run|runs|ran") to its position, counted from 1, or to
+        None for anywhere. It may also be a list such as ["music@3", "special effects"]. `others` takes the remaining
+        keys of a request, such as `inflect=True` and `starts_with="The"`. docs/guides/generating.md describes them all.
         """
         given = {"words": words, "length": length, "labels": labels, "ban": ban, "allow": allow, **others}
         request = Request.of({**given, "allow_copies": allow_copies, "n": n, "seed": seed})
@@ -69,8 +71,8 @@ class Generator:
         return answer.sentences
 
     def answer(self, requests: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
-        """For lists and servers: the requests are written together, which is faster than one by one.
+        """Answers several requests together, which is faster than calling `generate` for each.
 
-        Each has the keys of `generate`, and gets `sentences` and `shortfall` as plain data.
+        Each request has the keys of `generate`. Each answer has `sentences` and `shortfall`, as plain data.
         """
         return self._service.results(requests_of_call(requests))

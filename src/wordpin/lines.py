@@ -10,7 +10,7 @@ SAVING = 'in Excel as "CSV UTF-8", and in Word or Notepad as plain text with the
 
 
 def content_of(name: str) -> bytes:
-    """Of a file or, for "-", of standard input."""
+    """Returns the bytes of a file or, for "-", of standard input."""
     try:
         with sys.stdin.buffer if name == "-" else Path(name).expanduser().open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
@@ -22,7 +22,7 @@ def content_of(name: str) -> bytes:
 
 
 def decoded_lines(name: str, content: bytes) -> list[tuple[int, str]]:
-    """Those that are not blank, with their numbers. A leading tab stays, since it is an empty cell."""
+    """Returns the lines that are not blank, with their numbers. A leading tab stays, since it marks an empty cell."""
     try:
         if b"\0" in content:
             raise UnicodeError

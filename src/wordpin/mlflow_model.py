@@ -20,11 +20,11 @@ class GeneratorModel(PythonModel):  # type: ignore[misc]
 
     @cached_property
     def _generator(self) -> "wordpin.Generator":
-        """On the first call, since MLflow also loads the context just to register the model."""
+        """Loads the generator on the first call, since MLflow also loads the context just to register the model."""
         return wordpin.Generator.load(self._folder)
 
     def predict(self, context: Any, model_input: list[dict[str, Any]], params: Any = None) -> list[dict[str, Any]]:
-        """For each request, its `sentences`, and a `shortfall` that is null or says why there are too few."""
+        """Returns each request's `sentences`, and a `shortfall` that is null or says why there are too few."""
         try:
             return self._generator.answer(model_input)
         except ValueError as error:

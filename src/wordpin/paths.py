@@ -177,7 +177,7 @@ def is_source(path: Path) -> bool:
 
 
 def corpora_in(root: Path) -> list[CorpusPaths]:
-    """Each corpus that has a folder under data/, active or not."""
+    """Returns each corpus that has a folder under data/, active or not."""
     return [CorpusPaths(folder.name, root) for folder in sorted((root / DATA).glob("[!.]*"))]
 
 
@@ -197,7 +197,7 @@ def find_project(start: Path | None = None) -> Path | None:
 
 
 def project_of(model: Path, corpus: str) -> Path | None:
-    """The project that holds a bundle's corpus: the one that the bundle lies in, or else the current one."""
+    """Returns the project that holds a bundle's corpus: the one that the bundle lies in, or else the current one."""
     folders = model.resolve().parents if model.is_dir() else []
     # DVC deletes the splits while it makes them again, so the champion's copy is a sign too.
     holders = (up for up in folders if CorpusPaths(corpus, up).splits.is_dir() or (up / CHAMPIONS / corpus).is_dir())
@@ -216,7 +216,7 @@ def has_generator() -> bool:
 
 
 def served_model(corpus: str | None) -> Path:
-    """The corpus's champion once retraining has chosen one, and until then what the pipeline last built."""
+    """Returns the folder of the corpus's champion or, until retraining has chosen one, of the pipeline's last build."""
     root = find_project() or Path.cwd()
     kept = {folder.name: folder for folder in (root / BEFORE_EXPERIMENT).glob("[!.]*")}
     models = built_generators(root) | kept | champions(root)

@@ -15,5 +15,5 @@ class Settings:
 
 
 def bounded(default: T, **bounds: float | str) -> T:
-    """A default with pydantic's `ge`, `gt`, `le`, `lt` or `pattern`."""
+    """Returns a dataclass field with a default, bounded by pydantic's `ge`, `gt`, `le`, `lt` or `pattern`."""
     return field(default=default, metadata=bounds)

@@ -7,13 +7,13 @@ import platform
 
 
 def freeze_gc() -> None:
-    """Collects garbage seldom, and not at exit: scanning the objects of torch and MLflow costs seconds."""
+    """Makes Python collect garbage seldom, and not at exit, since scanning the objects of torch takes seconds."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
 
 
 def return_freed_memory() -> None:
-    """After a model is loaded or dropped. glibc keeps what was freed in the middle of its heaps."""
+    """Asks glibc to give freed memory back to the system. Call it after a model has been loaded or dropped."""
     gc.collect()
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)

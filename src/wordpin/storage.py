@@ -22,9 +22,9 @@ AT_FDCWD, RENAME_EXCHANGE = -100, 2  # from Linux's headers
 
 @contextmanager
 def atomically(path: Path) -> Iterator[Path]:
-    """Where to write a file or a folder, which then appears at `path` whole or not at all.
+    """Yields a temporary path for a file or a folder, which then appears at `path` whole or not at all.
 
-    An earlier copy stays until the new one is in place, wherever the process is interrupted or killed.
+    An earlier copy stays until the new one is in place, even if the process is interrupted or killed.
     """
     partial, old = (path.with_name(f".{path.name}.{state}") for state in ("partial", "old"))
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -41,7 +41,7 @@ def atomically(path: Path) -> Iterator[Path]:
 
 
 def _exchange(one: Path, other: Path) -> bool:
-    """Swaps two folders in one step, so that a reader never finds neither. False where the system cannot."""
+    """Swaps two folders in one step, so that a reader always finds one. Returns False where the system cannot."""
     renameat2 = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
     return bool(renameat2 and renameat2(AT_FDCWD, bytes(one), AT_FDCWD, bytes(other), RENAME_EXCHANGE) == 0)
 
@@ -71,7 +71,7 @@ def write_text(path: Path, text: str) -> None:
 
 
 def write_plain_json(path: Path, content: Any) -> None:
-    """For metrics and plot data, where DVC would show a version as one more figure."""
+    """Writes JSON without a format version. DVC would show that as one more figure in metrics and plots."""
     write_bytes(path, _as_json(content))
 
 
@@ -92,7 +92,7 @@ def read_json(path: Path) -> dict[str, Any]:
 
 
 def read_versioned_json(path: Path, newest: int) -> tuple[int, dict[str, Any]]:
-    """For a format that has had several versions."""
+    """Returns the format version and the content of a file whose format has had several versions."""
     try:
         content = dict(json.loads(path.read_bytes()))
     except (ValueError, TypeError) as error:
@@ -101,7 +101,7 @@ def read_versioned_json(path: Path, newest: int) -> tuple[int, dict[str, Any]]:
 
 
 def flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Nested values under dotted keys."""
+    """Yields nested values under dotted keys."""
     for key, value in values.items():
         if isinstance(value, Mapping):
             yield from flattened(value, f"{prefix}{key}.")
@@ -122,7 +122,7 @@ def read_table(path: Path, columns: list[str] | None = None) -> pa.Table:
 
 
 def read_batches(path: Path, rows: int) -> Iterator[pa.RecordBatch]:
-    """Without holding a whole row group in memory."""
+    """Reads a Parquet file in batches, without holding a whole row group in memory."""
     with pq.ParquetFile(path, buffer_size=2**20, pre_buffer=False) as file:
         _checked_version(path, (file.metadata.metadata or {}).get(b"format_version", b"").decode())
         yield from file.iter_batches(rows, use_threads=False)
@@ -133,7 +133,7 @@ def sha256_of(path: Path) -> str:
 
 
 def md5_of(path: Path) -> str:
-    """The name that DVC knows a file by."""
+    """Returns a file's MD5, by which DVC names it."""
     return _hash_of(path, "md5")
 
 

@@ -9,7 +9,7 @@ Metrics = dict[str, dict[str, float]]
 
 
 class Marked(NamedTuple):
-    """Tokens, of which those at `places`, from 1, are the pinned ones."""
+    """A sentence's tokens, with the positions of the pinned ones in `places`, counted from 1."""
 
     tokens: Sequence[str]
     places: Sequence[int]
@@ -35,7 +35,7 @@ def page(heading: str, tables: Iterable[Table]) -> str:
 
 
 def escape(text: str) -> str:
-    """Keeps corpus text from being taken for markup. An underscore inside a word is none."""
+    """Escapes corpus text so that Markdown does not take it for markup. An underscore inside a word is left alone."""
     return re.sub(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))
 
 
@@ -59,7 +59,7 @@ class MetricTables:
     published: Metrics = field(default_factory=dict)
 
     def __call__(self, title: str, columns: Mapping[str, str], *, scale: float = 1, digits: int = 2) -> Table:
-        """A row for each entry with a figure, ours or published. `columns` maps metrics' names to headings."""
+        """Builds a table with a row for each entry that has a figure. `columns` maps the metrics' names to headings."""
 
         def cells(values: Mapping[str, float]) -> list[str]:
             return [with_interval(values, key, scale=scale, digits=digits) for key in columns]

@@ -1,4 +1,4 @@
-"""The tools read these switches when they are imported, so importing wordpin sets them first."""
+"""Switches off the tools' telemetry. They read these variables on import, so importing wordpin sets them first."""
 
 import os
 

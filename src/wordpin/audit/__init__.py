@@ -1,1 +1,1 @@
-"""From a sentence, a metric or a model back to the raw bytes. It needs no server."""
+"""The auditor's commands, which trace a sentence, a metric or a model back to the raw files. They need no server."""

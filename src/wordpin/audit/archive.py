@@ -40,7 +40,7 @@ def active_corpora(root: Path) -> list[str]:
 
 
 def model_named(root: Path, name: str) -> Model:
-    """By a bundle's folder, models:/NAME/VERSION or models:/NAME@ALIAS."""
+    """Finds the model that a bundle's folder, models:/NAME/VERSION or models:/NAME@ALIAS names."""
     if not name.startswith("models:"):
         return model_with_digest(root, Manifest.load(Path(name)).digest)
     if not (parts := VERSION_URI.fullmatch(name)):

@@ -1,4 +1,4 @@
-"""The chain behind an artifact, and the reverse: which models learned from a file or a sentence."""
+"""Lists the stages that made an artifact and, in reverse, the models that learned from a file or a sentence."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,7 +21,7 @@ Node = dict[str, Any]
 
 
 def chain_of(lock: Lock, cache: DvcCache, path: str, sources: dict[str, Any]) -> Node:
-    """The stages behind `path`, latest first. `sources` has each corpus's raw files."""
+    """Describes the stages that made `path`, latest first. `sources` has each corpus's raw files."""
     if not (makers := lock.makers(path)):
         raise UserError(f"No stage in {lock.path.name} wrote {path}. Give a path under data/ or metrics/.")
     if broken := cache.broken_links(lock, lock.upstream(makers)):
@@ -59,7 +59,10 @@ def tree_lines(chain: Node) -> Iterator[str]:
 
 
 def uses_of_sentence(model: Model, text: str) -> list[Node]:
-    """The text is read as the model's corpus was, so case and spacing do not matter. It may be several sentences."""
+    """Finds where a model's splits hold a text, which may be several sentences.
+
+    The text is read as the model's corpus was, so case and spacing do not matter.
+    """
     settings = SentenceSettings(**model.manifest.parameters["sentences"])
     keys = sentence_table([Document("", 1, text, None, ())], [], settings, None, model.manifest.tokeniser.language)[
         "cased"
@@ -75,7 +78,10 @@ def uses_of_sentence(model: Model, text: str) -> list[Node]:
 
 
 def uses_of_file(model: Model, name: str) -> list[Node]:
-    """A file on disk is known by its content, whatever it was called then. Any other name is matched as a name."""
+    """Counts the sentences that a model learned from a source file.
+
+    A file on disk is matched by its content, whatever it was called then. Anything else is matched by name.
+    """
     ids, learned = _learned_ids(model), pl.lit(None)
     if ids is not None:
         learned = pl.col("id").is_in(pl.concat(ids.values()).implode()).sum()

@@ -1,4 +1,4 @@
-"""For the top of the report: what is served, since when and why, and how it differs from the champion before it."""
+"""Gathers the top of the report: which version is served, since when, why, and how it differs from the last one."""
 
 import json
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ GATE_NOTE = "Higher is better for each, and the earlier model is the reference. 
 
 
 def champion_summary(corpus: str) -> Facts:
-    """In the project's folder. Without the registry it has what the versions' records say."""
+    """Describes the served version. If the registry cannot be reached, it uses the versions' records alone."""
     manifest, models = Manifest.load(folder := served_model(corpus)), known_models(Path())
     model = _model_of(manifest)
     decision, tags = _stored(model, DECISION), _tags(manifest)
@@ -54,7 +54,7 @@ def champion_summary(corpus: str) -> Facts:
 
 
 def version_summary(manifest: Manifest) -> Facts:
-    """Of a build that may not be the one that is served."""
+    """Describes a build, which need not be the one that is served."""
     model = _model_of(manifest)
     tags, stored = _tags(manifest), _stored(model, DECISION)
     decision = tags.get(DECISION_TAG) or stored.get(DECISION_TAG)
@@ -130,7 +130,7 @@ def _figures(model: Model) -> Facts:
 
 
 def _judged(before: Model, now: Model) -> tuple[Facts, list[Any]] | None:
-    """What the gate kept, if it ever compared these two. After a rollback their parts are reversed."""
+    """Returns the gate's comparison of two versions, if it made one. After a rollback their roles are reversed."""
     for challenger, champion, sides in (
         (now, before, ("champion", "challenger")),
         (before, now, ("challenger", "champion")),

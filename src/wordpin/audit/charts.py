@@ -1,4 +1,4 @@
-"""The report's line charts, as SVG to stand inside its page."""
+"""Draws the report's line charts as inline SVG."""
 
 import io
 import re

@@ -36,7 +36,7 @@ def _files_under(folder: Path) -> Iterator[Path]:
 
 
 def holds(path: Path, wanted: RemovalTarget) -> bool:
-    """In DVC's cache a file has no name, so its first bytes tell its kind."""
+    """Whether a file holds the text. A file in DVC's cache has no suffix, so its first bytes decide how it is read."""
     phrases = sorted(wanted.phrases)
     with path.open("rb") as file, suppress(*DAMAGE, *DAMAGED_PACKING):
         if (head := file.peek(10)).startswith(b"PAR1"):

@@ -25,7 +25,7 @@ class Diagram:
 
 
 def diagram(lock: Lock, corpus: str) -> Diagram:
-    """A box for each kind of stage. An arrow that a longer path implies is left out."""
+    """Lays out a box for each kind of stage. An arrow that a longer path implies is left out."""
     names = [name for name in lock.stages if any(f"/{corpus}/" in dep.path for dep in lock.stages[name].deps)]
     parents: dict[str, set[str]] = {}
     for name in lock.upstream(names):

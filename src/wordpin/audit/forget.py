@@ -39,7 +39,7 @@ def exclude(corpus: str, wanted: RemovalTarget, already: list[str]) -> list[str]
 
 @dataclass(frozen=True)
 class Holders:
-    """Where the text still is."""
+    """Finds the files, cached objects and versions that still hold the text."""
 
     corpus: str
     wanted: RemovalTarget
@@ -52,7 +52,7 @@ class Holders:
 
     @cached_property
     def splits(self) -> dict[str, list[str] | None]:
-        """For each model of the corpus, those of its splits that hold the text. None if its data is not at hand."""
+        """Returns the splits of each model that hold the text, or None if its data is not available."""
 
         def of(model: Model) -> list[str] | None:
             try:
@@ -74,13 +74,13 @@ class Holders:
 
     @cached_property
     def _cached(self) -> set[str]:
-        """The MD5s of the files that hold it."""
+        """Returns the MD5s of the files in DVC's cache that hold the text."""
         inside = (path for path in self.files if path.resolve().is_relative_to(self._cache.folder.resolve()))
         return {path.parent.name + path.name for path in inside} | set(self.wanted.raw_files)
 
     @cached_property
     def _objects_to_delete(self) -> set[str]:
-        """Those that hold the text or were made from it, but none that a model which still has the text needs."""
+        """Returns the cached objects that hold the text or were made from it, unless a kept model needs them."""
         kept = [model for model in self.models if model not in self.versions_to_delete]
         workspace = self._objects_of([Lock.load(LOCK)] if LOCK.exists() else []) | added_by_hand(self._cache)
         needed = self._objects_of([model.lock for model in kept if self.splits.get(model.name, [self.corpus]) != []])
@@ -127,7 +127,10 @@ class Holders:
         ]
 
     def purge(self) -> Path:
-        """Records go last: they name the rest, so a purge that stops can be run again. Returns the record of it."""
+        """Deletes the copies, and returns the path of the removal's record.
+
+        The versions' records go last. They name everything else, so an interrupted purge can be run again.
+        """
         deleted, objects = self.to_delete(), self._objects_to_delete
         for name, held in self._remotes.items():
             delete_from_remote(name, objects.intersection(held or ()))

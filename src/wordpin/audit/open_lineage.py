@@ -1,4 +1,4 @@
-"""A chain as OpenLineage run events, a start and an end for each stage."""
+"""Exports the stages that made an artifact as OpenLineage run events, with a start and an end for each stage."""
 
 import json
 import uuid
@@ -19,9 +19,9 @@ PRODUCER = "urn:wordpin"
 
 
 def events_of(chain: dict[str, Any], root: Path) -> Iterator[str]:
-    """As JSON, earliest first. A second export repeats the very same events, so a run still has one START.
+    """Yields the events as JSON, earliest first. A second export repeats the same events.
 
-    A run's id comes from its hashes. Its time is that of its first export, since dvc.lock keeps none.
+    A run's id comes from its hashes. Its time is that of its first export, since dvc.lock records none.
     """
     times, now = (
         read_json(root / EXPORTED)["times"] if (root / EXPORTED).exists() else {},

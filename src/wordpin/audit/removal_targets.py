@@ -1,4 +1,4 @@
-"""What is to be forgotten: the documents of a corpus that have a sentence, an id or a file, and their text."""
+"""Works out what `wordpin forget` must remove: the documents that match a sentence, an id or a file, and their text."""
 
 import json
 import re
@@ -29,7 +29,7 @@ from wordpin.storage import md5_of
 
 
 def spaced(text: pl.Expr) -> pl.Expr:
-    """Only its words, in small letters and between spaces, so that one text can be looked for in another."""
+    """Reduces text to lower-case words between spaces, so that one text can be searched for in another."""
     return " " + text.str.to_lowercase().str.replace_all(r"[^\pL\pN\pM]+", " ").str.strip_chars() + " "
 
 
@@ -79,7 +79,7 @@ class RemovalTarget:
 
 
 def find_target(target: str, name: str, corpus: Corpus, models: Sequence[Model]) -> RemovalTarget:
-    """It reads the raw files, since the splits lack repeats and sentences that were dropped."""
+    """Finds the documents to remove. It reads the raw files, since the splits lack repeated and dropped sentences."""
     own = Path(corpus.source.path).expanduser() if corpus.source.path else CorpusPaths(name).source
     now = RawFiles(
         own if own.exists() else CorpusPaths(name).source, corpus.source.files, corpus.read, corpus.sentences
@@ -113,7 +113,7 @@ def find_target(target: str, name: str, corpus: Corpus, models: Sequence[Model])
 
 
 def _as_entry(target: str, present: dict[str, Path]) -> str:
-    """A file may be given by its path on disk."""
+    """Returns the target as `exclude` lists it. A file may have been given by its path on disk."""
     name, line = re.fullmatch(r"(?s)(.*?)(:\d+)?", target.strip()).groups("")  # type: ignore[union-attr]
     files = present if len(name) < 1000 and "\0" not in name else {}
     return next((inner for inner, path in files.items() if path.resolve() == Path(name).resolve()), name) + line
@@ -146,7 +146,7 @@ def _collect(
 
 
 def _drop_shared_phrases(wanted: RemovalTarget, source: RawFiles | Splits) -> None:
-    """A sentence that other documents have too is no sign of these."""
+    """Leaves out the sentences that other documents have too, since they are no sign of a removed document."""
     for table in source.tables(list(wanted.places)) if wanted.phrases else ():
         others = table.filter(pl.col("dropped").ne_missing("excluded"))["spaced"]
         wanted.phrases -= set(others.str.extract_many(sorted(wanted.phrases) or ["\0"], overlapping=True).explode())

@@ -57,7 +57,7 @@ FROM_ENDPOINT = Finding(
 
 @dataclass(frozen=True)
 class Claim:
-    """A line of `generate --json`."""
+    """One line of `generate --json`, which claims that a model wrote a sentence."""
 
     where: str
     line: dict[str, Any]
@@ -182,7 +182,7 @@ def _difference(claim: Claim, sentence: Sentence | None, service: Service) -> st
 
 
 def _sense_difference(claim: Claim, sense: float | None) -> str | None:
-    """Its last digit depends on which sentences the critic read beside it."""
+    """Describes a difference in the critic's score. The last digit may vary with the other sentences of its batch."""
     claimed = claim.line.get("sense")
     if _is_near(claimed, sense) or claimed == sense:
         return None
@@ -204,7 +204,7 @@ def _of_other_rules(claim: Claim, service: Service) -> Finding:
 
 
 def _of_real_sentence(claim: Claim, service: Service) -> Finding:
-    """No model wrote a real sentence. Where the corpus is at hand, it must stand there."""
+    """Checks a sentence that was taken from the corpus. If the corpus is available, the sentence must be in it."""
     if not claim.line.get("real"):
         return _finding("its receipt is a real sentence's, and it is not marked as one")
     try:

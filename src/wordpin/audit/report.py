@@ -1,4 +1,4 @@
-"""One HTML page about what is served, and the last run. It has no script, and loads nothing."""
+"""Builds the report: one HTML page about the served model and the last run. It has no script, and loads nothing."""
 
 import csv
 import json
@@ -41,7 +41,7 @@ JUDGES_NOTE = (
 
 
 def render_report() -> str:
-    """In the project's folder."""
+    """Returns the HTML of the report for the project in the current folder."""
     lock, corpora = Lock.load(Path("dvc.lock")), load_params(Path("params.yaml")).active
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -63,7 +63,7 @@ def _section(corpus: str, lock: Lock) -> dict[str, Any]:
         raise UserError(f"{corpus} has no results yet. Run `dvc repro`.")
 
     def is_current(stage: str) -> bool:
-        """False for a study that ran on earlier data: the current vocabulary would decode its sentences wrongly."""
+        """Whether a study ran on the current data. If not, today's vocabulary would decode its sentences wrongly."""
         is_there = stage in lock.stages and all(
             Path(e.path).exists() for e in lock.stages[stage].deps + lock.stages[stage].outs
         )
@@ -96,7 +96,7 @@ def _figures(path: Path) -> dict[str, Any]:
 
 
 def _samples(sets: dict[str, list[dict[str, Any]]]) -> list[dict[str, Any]]:
-    """The first sentences of the first words, not the best."""
+    """Returns the first sentences of the first words, so that the report does not show only the best."""
     shown = []
     for name, samples in sets.items():
         for word in list(dict.fromkeys(sample["word"] for sample in samples))[:SHOWN_WORDS] if name != "real" else ():

@@ -1,4 +1,4 @@
-"""From a sentence to the training text that is most like it."""
+"""Finds the training sentences that are most like a given one, and its longest copied span."""
 
 from typing import Any
 

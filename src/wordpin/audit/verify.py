@@ -1,4 +1,4 @@
-"""Hashes every artifact again. Unlike `dvc status` it trusts no timestamp, and it names the very file."""
+"""Hashes every artifact again. Unlike `dvc status`, it trusts no timestamp, and it names the file that changed."""
 
 import tempfile
 from collections.abc import Iterator
@@ -37,10 +37,10 @@ NOT_HASHED = {SIGNATURE, ".git", "__pycache__"}
 
 
 class Verifier:
-    """Each check yields the problems that it finds, in the project's folder."""
+    """Checks the project in the current folder. Each method yields the problems that it finds."""
 
     def __init__(self, key: Path | None = None) -> None:
-        """With a public `key`, what is served must be signed by it."""
+        """If a public `key` is given, the served bundles must be signed with it."""
         self._cache, self._hashes, self._key = DvcCache(Path()), dict[Path, str](), key
         self._elsewhere: set[str] = set()
 
@@ -100,7 +100,7 @@ class Verifier:
                 yield from self.version(models[0]) if models else [f"{folder} has no record of its data"]
 
     def version(self, model: Model) -> Iterator[str]:
-        """What the version was made from, as DVC's cache has it, and its bundle in the registry."""
+        """Checks a version's data in DVC's cache, and its bundle in the registry."""
         lock, corpus = model.lock, model.manifest.corpus
         last = [name for stage in ("bundle", "generator_metrics") if (name := f"{stage}@{corpus}") in lock.stages]
         found: dict[str, Path] = {}
@@ -158,7 +158,7 @@ class Verifier:
                 yield f"{name} was changed: it does not match {lock.path}"
 
     def _md5(self, path: Path) -> str | None:
-        """As DVC computes it, for a folder too."""
+        """Returns the MD5 of a file or a folder as DVC computes it."""
         if path.is_dir():
             return folder_md5({file.relative_to(path).as_posix(): self._md5(file) for file in _files_at(path)})
         if path.is_file() and path not in self._hashes:

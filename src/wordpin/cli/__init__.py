@@ -1,1 +1,1 @@
-"""Thin commands. Each imports what it needs only when it runs, so that `--help` is quick."""
+"""The `wordpin` commands. Each imports what it needs only when it runs, so that `--help` is quick."""

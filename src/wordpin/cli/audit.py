@@ -1,4 +1,4 @@
-"""wordpin trace, replay, lineage, verify and report"""
+"""The commands `trace`, `replay`, `lineage`, `verify` and `report`."""
 
 import argparse
 import json
@@ -111,7 +111,7 @@ def _place(sentence: dict[str, Any]) -> str:
 
 
 def _use(sentence: dict[str, Any]) -> str:
-    """Of a sentence of the train split."""
+    """Says which parts of a model learned a sentence of its train split."""
     if sentence["learned_by"] is None:
         return "in train; whether it was learned is not recorded"
     return f"learned by {', '.join(sentence['learned_by'])}" if sentence["learned_by"] else "in train, but not learned"
@@ -259,7 +259,10 @@ def _list_uses(arguments: argparse.Namespace) -> int:
 
 
 def _may_be_learned(use: dict[str, Any]) -> bool:
-    """A model that has no record counts as trained on its whole train split."""
+    """Whether a model may have learned this text.
+
+    One that kept no record counts as trained on its whole train split.
+    """
     learned = use["learned"] if "learned" in use else use["learned_by"]
     return learned is None or bool(learned)
 

@@ -1,4 +1,4 @@
-"""What the commands share."""
+"""The flags and helpers that several commands share."""
 
 import argparse
 import json
@@ -22,7 +22,7 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
 
 
 def default_model(arguments: argparse.Namespace) -> str | None:
-    """Where there is no project and no model is named, the default base as it is. It says so, and what it downloads."""
+    """Returns the untuned base model if there is no project and no model is named, and says what it will download."""
     if arguments.model or arguments.corpus or has_generator():
         return None
     from wordpin.console import say
@@ -45,7 +45,7 @@ def add_device_option(parser: argparse.ArgumentParser) -> None:
 
 @contextmanager
 def at_line(name: str, number: int) -> Iterator[str]:
-    """Adds the place to a mistake's message."""
+    """Adds a file's name and line number to the message of a UserError."""
     where = f"{name}, line {number}"
     try:
         yield where

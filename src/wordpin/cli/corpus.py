@@ -1,4 +1,4 @@
-"""wordpin init and wordpin preview"""
+"""The commands `init` and `preview`."""
 
 import argparse
 import re

@@ -1,4 +1,4 @@
-"""wordpin forget and wordpin sign"""
+"""The commands `forget` and `sign`."""
 
 import argparse
 import os

@@ -1,4 +1,4 @@
-"""wordpin retrain, schedule, promote, rollback and restore"""
+"""The commands `retrain`, `schedule`, `promote`, `rollback` and `restore`."""
 
 import argparse
 import os
@@ -97,7 +97,7 @@ def _has_stale_stages(targets: list[str]) -> bool:
 
 
 def _pass_on_key(key: str | None) -> None:
-    """A bad key is refused before any training."""
+    """Checks a signing key before any training starts, and gives its path to the flow through the environment."""
     from wordpin.lineage.signing import KEY_VARIABLE, Signer
 
     if (key := os.environ.get(KEY_VARIABLE) or None if key is None else key) is not None:

@@ -1,4 +1,4 @@
-"""wordpin serve"""
+"""The command `serve`."""
 
 import argparse
 import os

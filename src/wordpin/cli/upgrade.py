@@ -1,4 +1,4 @@
-"""wordpin upgrade"""
+"""The command `upgrade`."""
 
 import argparse
 import os

@@ -1,1 +1,1 @@
-"""Records of where a result came from."""
+"""The records of where a result came from: manifests, locks, versions, removals and signatures."""

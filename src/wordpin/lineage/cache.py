@@ -1,4 +1,4 @@
-"""DVC's cache, which keeps every version of every output under its MD5."""
+"""Reads DVC's cache, which keeps every version of every output under its MD5."""
 
 import hashlib
 import json
@@ -13,7 +13,7 @@ from wordpin.storage import md5_of
 
 
 def folder_md5(files: Mapping[str, str | None]) -> str:
-    """As DVC computes it, from each file's MD5 by relative name."""
+    """Computes a folder's MD5 as DVC does, from the relative name and the MD5 of each file."""
     listing = json.dumps([{"md5": files[name], "relpath": name} for name in sorted(files)])
     return hashlib.md5(listing.encode(), usedforsecurity=False).hexdigest() + ".dir"
 
@@ -37,7 +37,7 @@ class DvcCache:
         return Path(self._store.oid_to_path(md5))
 
     def files_of(self, entry: LockedFile) -> dict[str, str] | None:
-        """Each file's path and MD5; None if a folder's listing is missing or was changed."""
+        """Returns the path and MD5 of each file of an output, or None if its listing is missing or was changed."""
         if not entry.md5.endswith(".dir"):
             return {entry.path: entry.md5}
         listing = self.path_of(entry.md5)
@@ -50,7 +50,7 @@ class DvcCache:
         return files is not None and all(self.path_of(md5).is_file() for md5 in files.values())
 
     def broken_links(self, lock: Lock, stages: list[str]) -> list[str]:
-        """Where a stage read something other than what the lock says its maker wrote, as after a run that stopped."""
+        """Describes each input that differs from what an earlier stage wrote, as after an interrupted run."""
         return [
             f"{name} read an earlier {dep.path}"
             for name in stages

@@ -1,4 +1,4 @@
-"""Which sentences each part of a writer learned from. That may be a small share of the train split.
+"""Records which sentences each part of a writer learned from. That may be a small share of the train split.
 
 The file has a row for each row of the encoded train split, and a column of booleans for each part.
 """
@@ -27,7 +27,7 @@ def load_learned(path: Path) -> dict[str, NDArray[np.bool_]]:
 
 
 def discriminators_rows(train: Sentences, parameters: dict[str, Any]) -> dict[str, Ints]:
-    """A word-level discriminator is trained on the start of what has its label."""
+    """Returns the rows that each word-level discriminator was trained on: the first of those that have its label."""
     limit = parameters.get("discriminators", {}).get("training", {}).get("sentences")
     each = [np.flatnonzero(column != NO_LABEL)[:limit] for column in train.labels.values()]
     return {"discriminators": np.concatenate(each)} if each else {}

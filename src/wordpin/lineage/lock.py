@@ -1,4 +1,4 @@
-"""Reads `dvc.lock`, today's or a version's: what each stage read and wrote, by hash."""
+"""Reads the project's or a version's `dvc.lock`, which has the hash of what each stage read and wrote."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ class LockedFile(NamedTuple):
     size: int | None
 
     def is_hashed(self) -> bool:
-        """DVC knows a URL in a user's own stage by an ETag or a version, which cannot be checked here."""
+        """Whether it has an MD5. DVC knows a URL in a user's stage only by an ETag, which cannot be checked."""
         return bool(self.md5)
 
     def overlaps(self, path: str) -> bool:
@@ -56,7 +56,7 @@ class Lock:
         return cls(path, stages)
 
     def makers(self, path: str) -> list[str]:
-        """The stages that wrote this path, a folder around it, or something in it."""
+        """Returns the stages that wrote this path, a folder that contains it, or a file inside it."""
         return [name for name, stage in self.stages.items() if any(out.overlaps(path) for out in stage.outs)]
 
     def version_outputs(self, corpus: str, last: Sequence[str] = ("bundle", "generator_metrics")) -> list[LockedFile]:
@@ -66,7 +66,7 @@ class Lock:
         return [out for out in outs if PurePosixPath(out.path).is_relative_to(CorpusPaths(corpus).data.as_posix())]
 
     def upstream(self, names: list[str]) -> list[str]:
-        """These stages and all upstream of them, earliest first."""
+        """Returns these stages and all that they depend on, earliest first."""
         found: dict[str, None] = {}
 
         def visit(name: str) -> None:

@@ -1,7 +1,7 @@
-"""A bundle's manifest: what it is made of, and from what. Reading it needs no torch.
+"""A bundle's manifest, which lists its files and the data and settings that made it. Reading it needs no torch.
 
-The model's digest is the hash of all but `build`, so equal runs share it. `build` says which commit and libraries
-made this copy.
+The model's digest is the hash of everything but `build`, so equal runs share it. `build` says which commit and
+libraries made this copy.
 """
 
 import hashlib
@@ -97,7 +97,10 @@ class Manifest(Origin):
 
     @property
     def _hashed(self) -> dict[str, Any]:
-        """Only what was stored, so that a field of a later version leaves an earlier digest as it is."""
+        """Returns the fields that the digest covers.
+
+        Only stored fields count, so that a new field changes no old digest.
+        """
         return self.model_dump(mode="json", exclude={"build"}, exclude_unset=True)
 
     @cached_property
@@ -121,13 +124,16 @@ class Manifest(Origin):
             raise UserError(f"{path} is damaged ({error!s:.200}).") from error
 
     def changed_files(self, folder: Path) -> list[Path]:
-        """Of the bundle in `folder`. A missing file counts too, and so does an added one that could be a model's."""
+        """Returns the bundle's files that were changed or are missing, and added files that a loader could read."""
         expected = {folder / name: digest for name, digest in self.files.items()}
         changed = [path for path, digest in expected.items() if not path.is_file() or sha256_of(path) != digest]
         return changed + [path for path in self._readable_files(folder) if path not in expected]
 
     def _readable_files(self, folder: Path) -> list[Path]:
-        """Those in the places where a loader looks. A user's own files elsewhere, and hidden ones, are never read."""
+        """Lists the files in the places where a loader looks.
+
+        Hidden files and a user's files elsewhere are never read.
+        """
         places = {name.partition("/")[0] for name in self.files} | OPTIONAL_PARTS
         found = (path for name in places for path in (folder / name, *(folder / name).rglob("*")))
         return sorted(path for path in found if path.is_file() and not path.name.startswith("."))

@@ -1,4 +1,4 @@
-"""A project's models, and the data behind each in the workspace or in DVC's cache."""
+"""Lists a project's models, and finds each one's data in the workspace or in DVC's cache."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ class Model:
         return DvcCache(self.root)
 
     def file(self, name: str, in_bundle: str | None = None) -> Path:
-        """A file of its corpus's folder, such as splits/train.parquet, as it was for this model."""
+        """Returns a file of the corpus's folder, such as splits/train.parquet, as it was when this model was built."""
         manifest, path = self.manifest, (CorpusPaths(self.manifest.corpus).data / name).as_posix()
         wanted = manifest.splits.get(name) or manifest.files[in_bundle or name.removeprefix("generator/")]
         for copy in self._copies(path):
@@ -49,7 +49,7 @@ class Model:
         raise CheckError(f"{path}, as it was for {self.name}, is not in DVC's cache. `wordpin restore` fetches it.")
 
     def learned(self) -> dict[str, NDArray[np.bool_]] | None:
-        """For each part of the writer, the rows of the encoded train split that it was trained on, if recorded."""
+        """Returns the rows of the encoded train split that each part of the writer learned, if they are known."""
         return load_learned(self.file(f"generator/{LEARNED}")) if LEARNED in self.manifest.files else None
 
     def held_out(self) -> list[list[str]]:
@@ -73,7 +73,7 @@ def bundle_folders(root: Path) -> list[Path]:
 
 
 def known_models(root: Path) -> list[Model]:
-    """Every version with a record here, then any generator in the workspace that is not among them."""
+    """Returns every version that has a record here, and then any generator in the workspace that is not among them."""
     models = [Model(root, record.manifest, record) for record in local_records(root)]
     digests = {model.manifest.digest for model in models}
     built = [Manifest.load(folder) for folder in built_generators(root).values() if (folder / MANIFEST).exists()]

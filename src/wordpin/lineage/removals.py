@@ -26,7 +26,10 @@ def add_entry(corpus: str, action: str, **facts: Any) -> Path:
 
 
 def in_force(corpus: str, exclude: Collection[str], root: Path = Path()) -> dict[str, list[str]]:
-    """The documents and keys of removals that `exclude` still lists. They outlive the text in the source."""
+    """Returns the documents and sentence hashes of the removals that `exclude` still lists.
+
+    They still apply after the text has been deleted from the source.
+    """
     listed = set(exclude)
     entries = [e for e in entries_of(corpus, root) if e["action"] == "excluded" and listed.intersection(e["documents"])]
     return {

@@ -1,7 +1,7 @@
-"""Signs a bundle in OpenSSF's model-signing format. Its manifest has the hashes of the splits and the raw sources,
-so the signature covers those too.
+"""Signs a bundle in OpenSSF's model-signing format.
 
-No message repeats a key's path or a library's words about it: someone may give the key itself in place of its file.
+The manifest has the hashes of the splits and the raw sources, so the signature covers those too. No message repeats a
+key's path or a library's error about it, since someone may give the key itself in place of its file.
 """
 
 import os
@@ -36,7 +36,7 @@ class Signer:
             ) from None
 
     def sign(self, folder: Path, digest: str | None = None) -> Path:
-        """Only a bundle that is whole, and is the model `digest`."""
+        """Signs a bundle, but only if none of its files has changed and it is the model with this digest."""
         manifest = Manifest.load(folder)
         present = {path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir()}
         strange = [folder / name for name in sorted(present - {*manifest.files, MANIFEST, CARD, SIGNATURE})]
@@ -52,7 +52,7 @@ class Signer:
 
 
 def signature_fault(folder: Path, key: str | os.PathLike[str]) -> str | None:
-    """Completes "The bundle ..."."""
+    """Returns what is wrong with a signature, in words that follow "The bundle", or None if it is valid."""
     from model_signing import verifying
 
     try:
@@ -71,7 +71,7 @@ def signature_fault(folder: Path, key: str | os.PathLike[str]) -> str | None:
 
 
 def verified_copy(folder: Path, key: str | os.PathLike[str], to: Path, name: str) -> Path:
-    """What is loaded is then the very bytes that were checked."""
+    """Copies a bundle and verifies the copy, so that the bytes which are loaded are the ones that were checked."""
     Manifest.load(folder)
     shutil.copytree(folder, to, copy_function=shutil.copyfile)
     if fault := signature_fault(to, key):

@@ -41,11 +41,11 @@ class VersionRecord:
 
     @property
     def decision(self) -> dict[str, Any]:
-        """Empty until the gate has made one."""
+        """Returns the gate's decision, which is empty until the gate has judged this version."""
         return read_json(self.folder / DECISION) if (self.folder / DECISION).exists() else {}
 
     def restore_ancestor(self) -> None:
-        """The workspace then names the ancestor that this version was told to carry on from, or none."""
+        """Makes the workspace name the same warm-start ancestor as this version did, or none if it had none."""
         kept, named = (CorpusPaths(self.corpus, root).ancestor for root in (self.folder, self.root))
         if kept.exists():
             write_bytes(named, kept.read_bytes())
@@ -72,7 +72,7 @@ class VersionRecord:
             write_json(partial / HASHES, {"sha256": _hashes(partial)})
 
     def add_overruling(self, entry: dict[str, Any]) -> None:
-        """Adds to the list of those who served this version whatever the gate said. The gate's decision stays."""
+        """Records that someone served this version in spite of the gate. The gate's decision is kept."""
         if changed := self.changed_files():  # new hashes must not cover up an edit
             raise UserError(f"{changed[0]} was changed. Delete {self.folder}, to fetch it again from MLflow.")
         with atomically(self.folder) as partial:
@@ -93,12 +93,12 @@ class VersionRecord:
 
 
 def held_out_of(path: Path) -> list[list[str]]:
-    """The tokens of a record's sample, or of the same sample of a split."""
+    """Returns the tokens of the held-out sample in a record's file, or of the same sample of a split."""
     return [cased.split(" ") for cased in read_table(path, ["cased"])["cased"][:HELD_OUT_SENTENCES].to_pylist()]
 
 
 def local_records(root: Path) -> list[VersionRecord]:
-    """Numbered ones first, oldest first."""
+    """Returns the project's records: the numbered ones first, from the oldest."""
     folders = sorted((root / VERSIONS).glob("*/[!.]*"), key=lambda f: (f.parent.name, len(f.name), f.name))
     return [VersionRecord(folder.parent.name, folder.name, root) for folder in folders]
 

@@ -1,1 +1,1 @@
-"""What joins params.yaml and DVC to the library."""
+"""Runs the library as a DVC pipeline and as Prefect flows, with the settings in params.yaml."""

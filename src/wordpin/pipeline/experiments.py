@@ -1,4 +1,4 @@
-"""`dvc exp run` builds in the workspace. An experiment is not registered, and must not change what is served."""
+"""Keeps `dvc exp run`, which builds in the workspace, from registering its model or changing what is served."""
 
 import os
 import shutil

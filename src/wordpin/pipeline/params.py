@@ -1,4 +1,4 @@
-"""The shape of params.yaml, and the check that refuses a wrong key or value by name."""
+"""Defines the keys of params.yaml, and refuses a wrong key or value by name."""
 
 import difflib
 import json
@@ -105,7 +105,7 @@ class Corpus(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class Machine(Settings):
-    """How the work is spread. Changing these reruns nothing."""
+    """The settings that say how work is spread over the machine. Changing them reruns nothing."""
 
     threads: int = bounded(4, ge=1)  # of one stage, at most
     cores: int | None = bounded(None, ge=1)  # of a whole flow; None takes all

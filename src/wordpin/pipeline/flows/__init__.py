@@ -1,1 +1,1 @@
-"""When and where stages run, and which model is served: Prefect flows over DVC's graph."""
+"""The Prefect flows over DVC's graph. They decide when and where stages run, and which model is served."""

@@ -24,7 +24,7 @@ PREVIOUS_TAG = "previous_champion"
 
 
 def serve_locally(registry: Registry, version: Version) -> Path:
-    """`wordpin generate` reads this copy, so it needs no MLflow, and goes on working while data/ is rebuilt."""
+    """Keeps a copy of a version for `wordpin generate`, which then needs no MLflow and works while data/ is rebuilt."""
     folder = CHAMPIONS / registry.corpus
     with suppress(UserError):  # it is missing or damaged
         manifest = Manifest.load(folder)
@@ -37,7 +37,7 @@ def serve_locally(registry: Registry, version: Version) -> Path:
 
 
 def make_champion(registry: Registry, version: Version, previous: Version | None) -> None:
-    """A later rollback returns to `previous`."""
+    """Makes a version the champion, and remembers `previous` for a rollback."""
     serve_locally(registry, version)  # first, since it is the step that can fail
     if previous and previous.version != version.version:
         registry.tag(version, {PREVIOUS_TAG: previous.version})
@@ -45,7 +45,7 @@ def make_champion(registry: Registry, version: Version, previous: Version | None
 
 
 def choose_version(registry: Registry, number: int | None) -> Version:
-    """By default the champion."""
+    """Returns the version with this number, or the champion if there is no number."""
     champion = registry.champion()
     versions = {int(version.version): version for version in registry.versions()}
     if not (version := champion if number is None else versions.get(number)):
@@ -55,7 +55,7 @@ def choose_version(registry: Registry, number: int | None) -> Version:
 
 
 def promote(registry: Registry, number: int, why: str) -> None:
-    """Serves a version whatever the gate said. The record comes first, so that no promotion is without one."""
+    """Serves a version whatever the gate said. The reason is recorded first, so that no promotion lacks one."""
     registry.require_own()
     current, target = choose_version(registry, None), choose_version(registry, number)
     if target.version == current.version:

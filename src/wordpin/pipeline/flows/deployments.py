@@ -1,4 +1,4 @@
-"""The retraining flow on a schedule: served from this folder, or handed to workers that clone the project."""
+"""Puts the retraining flow on a schedule, either in this folder or on workers that clone the project."""
 
 import re
 from contextlib import suppress
@@ -56,7 +56,10 @@ def serve_retraining(name: str, schedule: Schedule, corpus: str | None) -> None:
 
 
 def _free_slot(deployment: UUID) -> None:
-    """Only while no run is going: to end a dead run frees the slot, whoever holds it by then."""
+    """Marks killed runs as crashed, and frees the one slot.
+
+    Call it only while no run is going, since it frees any holder's.
+    """
     is_open = {"state": {"type": {"any_": ["PENDING", "RUNNING"]}}, "deployment_id": {"any_": [deployment]}}
     with get_client(sync_client=True) as client:
         for run in client.read_flow_runs(flow_run_filter=FlowRunFilter.model_validate(is_open)):
@@ -66,7 +69,7 @@ def _free_slot(deployment: UUID) -> None:
 
 
 def _repository(url: str, name: str) -> GitRepository:
-    """Anyone can read a deployment, so a token in the URL goes into a Secret block, which Prefect encrypts."""
+    """Moves a token in the URL into a Secret block, which Prefect encrypts, since anyone can read a deployment."""
     parts = urlsplit(url)
     if parts.scheme not in ("http", "https") or not parts.username:
         return GitRepository(url)
@@ -101,7 +104,7 @@ def deploy_to_workers(name: str, schedule: Schedule, corpus: str | None, reposit
 
 
 def _watch(name: str, deployment: UUID) -> None:
-    """Has the server end a run whose heartbeats have stopped. That frees its slot too."""
+    """Adds an automation that ends a run whose heartbeats have stopped, which also frees its slot."""
     trigger = EventTrigger(
         after={"prefect.flow-run.heartbeat"},
         expect={f"prefect.flow-run.{event}" for event in ("heartbeat", "Completed", "Failed", "Cancelled", "Crashed")},

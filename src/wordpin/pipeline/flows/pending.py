@@ -1,4 +1,4 @@
-"""What retraining has to do for a corpus. It needs no Prefect, so that an idle run ends without a server."""
+"""Works out what retraining has to do for a corpus. It needs no Prefect, so that an idle run starts no server."""
 
 from collections.abc import Iterable
 from dataclasses import asdict

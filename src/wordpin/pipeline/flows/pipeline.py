@@ -37,7 +37,10 @@ def stage(name: str, need: Need, resources: Resources, processes: Processes) -> 
 
 
 def run_stages(graph: dict[str, Node], names: list[str]) -> list[str]:
-    """Call it inside a flow. Returns the stages that ran, or raises the first failure after all have ended."""
+    """Runs stages as tasks of the current flow.
+
+    Returns those that ran, or raises the first failure after all have ended.
+    """
     if not names:
         return []
     params = load_params(Path("params.yaml"))

@@ -1,4 +1,4 @@
-"""The processes of one run's stages, so that stopping the run stops them all."""
+"""Keeps track of the processes of one run's stages, so that stopping the run stops them all."""
 
 import subprocess
 import threading
@@ -27,7 +27,7 @@ class Processes:
         self._require_going()  # or its failure would be taken for one that is worth a retry
 
     def stop(self) -> None:
-        """DVC passes no signal on to its stage, so each descendant gets its own."""
+        """Signals every descendant process, since DVC passes no signal on to its stage."""
         with self._lock:
             self._is_stopped = True
         for process in self._running:

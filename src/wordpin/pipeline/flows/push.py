@@ -42,7 +42,7 @@ def push_versions(registry: Registry, *, with_source: bool) -> None:
 
 
 def _push(lock: Lock, corpus: str, with_source: bool) -> list[str]:
-    """Returns the paths that the remote still lacks. `dvc push` passes over those, and ends well."""
+    """Pushes a version's data, and returns the paths that the remote still lacks. `dvc push` skips those silently."""
     from dvc.repo import Repo
     from dvc_data.hashfile.hash_info import HashInfo
 

@@ -1,4 +1,4 @@
-"""Single files on DVC's remotes, by their MD5."""
+"""Finds, fetches and deletes single files on DVC's remotes, by their MD5."""
 
 from pathlib import Path
 
@@ -22,7 +22,7 @@ def added_by_hand(cache: DvcCache) -> set[str]:
 
 
 def held_by_remotes(md5s: set[str]) -> dict[str, set[str] | None]:
-    """For each remote, those that it has. None for one that cannot be reached."""
+    """Returns, for each remote, the given objects that it has, or None if it cannot be reached."""
     from dvc.repo import Repo
 
     held: dict[str, set[str] | None] = {}

@@ -17,7 +17,10 @@ class Need(NamedTuple):
 
 
 def need_of(node: Node, threads: int) -> Need:
-    """A stage gets the threads that plain `dvc repro` would give it, since their number decides the rounding."""
+    """Returns the cores and GPUs for a stage.
+
+    It gets as many threads as under `dvc repro`, since they affect rounding.
+    """
     plan = read_json(node.plan) if node.plan else {"code": {}}
     if "wordpin.models.network" not in plan["code"]:
         return Need(1, 0)

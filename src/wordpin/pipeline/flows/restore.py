@@ -76,9 +76,9 @@ def fetched_held_out(record: VersionRecord) -> list[list[str]]:
 
 
 def start_from(records: list[VersionRecord]) -> None:
-    """Checks out the results of the version that leaves least to do, or of the first such.
+    """Checks out the results of whichever version leaves the fewest stages to run.
 
-    So text that a rejected version was trained on is not trained on again.
+    Text that a rejected version was trained on is therefore not trained on again.
     """
 
     params = load_params(PARAMS)

@@ -1,4 +1,4 @@
-"""The Prefect server that flows report to. Prefect reads its settings on import, so this must come first."""
+"""Finds or starts the Prefect server that flows report to. Prefect reads its settings on import, so use this first."""
 
 import os
 import socket
@@ -24,7 +24,7 @@ START_SECONDS = 120
 
 @contextmanager
 def prefect_server(*, lasting: bool = False) -> Iterator[None]:
-    """The one in PREFECT_API_URL, or the project's own on loopback, which is started if need be."""
+    """Uses the server in PREFECT_API_URL or else the project's own, which it starts on loopback if need be."""
     bypass_proxy_on_loopback()
     if os.environ.get("PREFECT_API_URL"):
         yield

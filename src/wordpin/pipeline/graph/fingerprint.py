@@ -123,7 +123,7 @@ class _Module:
 
 
 def _definitions(node: ast.stmt, by_method: bool) -> Iterator[tuple[str, ast.stmt]]:
-    """A top-level statement under each name that it binds, or else under EFFECTS."""
+    """Yields a top-level statement with each name that it binds, or with EFFECTS if it binds none."""
     match node:
         case ast.Import(names):
             yield from ((alias.asname or alias.name.partition(".")[0], ast.Import([alias])) for alias in names)
@@ -155,7 +155,7 @@ class _Code:
         self.text += self._dump(statement)
 
     def _dump(self, node: Any, in_class: bool = False) -> str:
-        """Unlike `ast.dump` and `ast.unparse`, it gives the same text under every version of Python."""
+        """Returns a syntax tree as text that, unlike `ast.dump`'s, is the same under every version of Python."""
         if isinstance(node, list):
             return f"[{','.join(self._dump(each, in_class) for each in node)}]"
         if not isinstance(node, ast.AST):

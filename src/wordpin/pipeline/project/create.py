@@ -103,7 +103,7 @@ def _keep_out_of_git(folder: Path, source: Location) -> None:
 
 
 def _available_writer(wanted: str | None, survey: Survey | None = None, language: str = "en") -> str:
-    """Fetches the base model now, so that a machine that cannot get it is not found out in the middle of a run."""
+    """Chooses the writer. It fetches the base model now, so that a failed download does not stop a run later."""
     if wanted:
         return wanted
     ranks = survey and {word: rank for rank, (word, _) in enumerate(survey.words.most_common())}

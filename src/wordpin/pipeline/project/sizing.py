@@ -1,4 +1,4 @@
-"""Settings that suit a corpus's size: as many epochs as fit about twenty minutes on two cores, within reason."""
+"""Chooses settings that suit a corpus's size, such as the epochs that fit in about twenty minutes on two cores."""
 
 import math
 from collections import Counter
@@ -65,7 +65,10 @@ def sized_settings(survey: Survey, writer: str) -> dict[str, Any]:
 
 
 def vocabulary_outlook(survey: Survey, min_count: int) -> str:
-    """An estimate, since words are counted on the training split alone."""
+    """Describes the expected vocabulary.
+
+    It is an estimate, since the pipeline counts words on the train split alone.
+    """
     share, frequencies = 1 - SplitSettings.dev - SplitSettings.test, Counter(survey.words.values())
 
     def survives(count: int) -> float:
@@ -79,13 +82,13 @@ def vocabulary_outlook(survey: Survey, min_count: int) -> str:
 
 
 def _min_count(words: Counter[str]) -> int:
-    """The highest that leaves at most 4% of the tokens unknown. A word seen once cannot be learned."""
+    """Returns the highest count that leaves at most 4% of the tokens unknown. A word seen once cannot be learned."""
     rare = {least: sum(count for count in words.values() if count < least) for least in (11, 5, 3)}
     return next((least for least, unknown in rare.items() if unknown <= 0.04 * words.total()), 2)
 
 
 def _checks(survey: Survey) -> dict[str, Any]:
-    """Wide enough for this corpus as it is, so that a failure means that it has changed."""
+    """Returns limits that this corpus passes as it is now, so that a later failure means that it has changed."""
     usual = CheckSettings()
     labelled = [[count for value, count in counts.items() if value] for counts in survey.labels.values()]
     rarest = min((min(counts) / sum(counts) for counts in labelled if counts), default=1)

@@ -19,7 +19,7 @@ from wordpin.storage import read_json, write_json
 
 
 def name_ancestor(paths: CorpusPaths, ancestor: Manifest, lock: Lock | None = None) -> None:
-    """With the ancestor's `lock`, any clone that shares DVC's cache can find it."""
+    """Records the ancestor of the next training. With its `lock`, any clone that shares DVC's cache can find it."""
     md5 = lock and lock.stages[f"bundle@{paths.name}"].outs[0].md5
     write_json(
         paths.ancestor, {"digest": ancestor.digest, "md5": md5, "exclude": ancestor.parameters.get("exclude", [])}
@@ -27,7 +27,7 @@ def name_ancestor(paths: CorpusPaths, ancestor: Manifest, lock: Lock | None = No
 
 
 def named_ancestor(paths: CorpusPaths, exclude: list[str]) -> str | None:
-    """None after a removal, which must not need a version that may since have been purged."""
+    """Returns the ancestor's digest, or None if text has been excluded since, as the ancestor may have learned it."""
     if not paths.ancestor.exists():
         return None
     named = read_json(paths.ancestor)
@@ -36,7 +36,7 @@ def named_ancestor(paths: CorpusPaths, exclude: list[str]) -> str | None:
 
 @contextmanager
 def bundle_with(digest: str, paths: CorpusPaths) -> Iterator[Path]:
-    """From the champion's copy, DVC's cache or the registry."""
+    """Yields the folder of the bundle with this digest, from the champion's copy, DVC's cache or the registry."""
     with _found(digest, paths) as folder:
         manifest = Manifest.load(folder)
         if manifest.digest != digest or manifest.changed_files(folder):

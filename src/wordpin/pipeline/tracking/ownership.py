@@ -1,4 +1,4 @@
-"""Whether the versions under a corpus's name on a shared MLflow server are this project's, or another's."""
+"""Tells whether the versions under a corpus's name on a shared MLflow server are this project's or another's."""
 
 import hashlib
 from pathlib import Path
@@ -12,7 +12,7 @@ from wordpin.storage import json_bytes
 
 
 def knows_any(corpus: str, digests: set[str]) -> bool:
-    """As the project that made a version does by its files, and a clone of it by the committed `dvc.lock`."""
+    """Whether this project knows one of these models, from its files or, in a clone, from its dvc.lock."""
     folders = [CHAMPIONS / corpus, CorpusPaths(corpus).generator, *(record.folder for record in local_records(Path()))]
     if any(Manifest.load(folder).digest in digests for folder in folders if (folder / MANIFEST).exists()):
         return True

@@ -1,4 +1,4 @@
-"""Generators in MLflow's model registry: one registered model for each corpus, one version for each digest."""
+"""Keeps generators in MLflow's registry, with a registered model for each corpus and a version for each digest."""
 
 import shutil
 import sys
@@ -47,7 +47,7 @@ class Registry:
         self.corpus, self.client = corpus, open_client()
 
     def versions(self) -> list[Version]:
-        """Oldest first."""
+        """Returns the corpus's versions, oldest first."""
         with mlflow_errors(), store_in_use():
             found = mlflow.search_model_versions(filter_string=f"name = '{self.corpus}'")
         return sorted(found, key=lambda version: int(version.version))
@@ -88,13 +88,13 @@ class Registry:
             self.client.set_registered_model_alias(self.corpus, CHAMPION, version.version)
 
     def store_signature(self, version: Version, signature: Path) -> None:
-        """With the version's run, since a logged model's files are fixed."""
+        """Stores a signature with the version's run, since a logged model's files cannot be changed."""
         with mlflow_errors():
             self.client.log_artifact(version.run_id, str(signature), SIGNATURE_TAG)
         self.tag(version, {SIGNATURE_TAG: sha256_of(signature)})
 
     def delete(self, version: Version) -> None:
-        """With its files. MLflow by itself only marks them as deleted."""
+        """Deletes a version and its files. MLflow by itself would only mark them as deleted."""
         with mlflow_errors(), store_in_use():
             model = self.client.get_logged_model(version.source.removeprefix("models:/"))
             for uri in (model.artifact_location, self.client.get_run(version.run_id).info.artifact_uri):
@@ -109,7 +109,7 @@ class Registry:
                 self.client.set_model_version_tag(self.corpus, version.version, key, str(value))
 
     def log_metrics(self, version: Version, figures: dict[str, Any]) -> None:
-        """To the version's run. Text becomes a tag."""
+        """Logs figures to the version's run. A value that is text becomes a tag."""
         now, pairs = int(time.time() * 1000), list(flattened(figures))
         metrics = [Metric(key, value, now, 0) for key, value in pairs if isinstance(value, int | float)]
         tags = [RunTag(key, value) for key, value in pairs if isinstance(value, str)]
@@ -117,7 +117,7 @@ class Registry:
             self.client.log_batch(version.run_id, metrics, tags=tags)
 
     def register(self, bundle: Path) -> Version:
-        """A bundle that is already registered keeps its version. The first version becomes the champion."""
+        """Registers a bundle, unless it has a version already. The first version becomes the champion."""
         self.require_own()
         has_champion = self.champion() is not None
         version = self._version_of(bundle)
@@ -129,7 +129,10 @@ class Registry:
         return version
 
     def champion(self) -> Version | None:
-        """If the registry is new or was emptied, the champion that this project serves is registered first."""
+        """Returns the champion.
+
+        If the registry is new or was emptied, the one that this project serves is registered first.
+        """
         served = CHAMPIONS / self.corpus
         if (version := self.aliased()) or not served.exists():
             return version
@@ -153,7 +156,10 @@ class Registry:
         return RECORD in version.tags
 
     def record_of(self, version: Version, root: Path = Path(), refresh: bool = False) -> VersionRecord:
-        """Downloads the record if it is missing here, or if the one with its number is from another registry."""
+        """Returns a version's record.
+
+        It is downloaded if it is missing here, or if the local one is from another registry.
+        """
         record, digest = VersionRecord(self.corpus, str(version.version), root), version.tags.get(DIGEST_TAG)
         if (refresh and self.has_record(version)) or not record.folder.exists() or record.manifest.digest != digest:
             with (
@@ -202,7 +208,7 @@ def serving_requirements() -> list[str]:
 
 
 def download_bundle(uri: str, folder: Path) -> Path:
-    """The bundle of models:/NAME@ALIAS or models:/NAME/VERSION, somewhere under `folder`."""
+    """Downloads models:/NAME@ALIAS or models:/NAME/VERSION into `folder`, and returns the path of its bundle."""
     if not has_store():
         raise UserError(f"There is no registry to look up {uri} in. Work in a project, or set MLFLOW_TRACKING_URI.")
     client = open_client()

@@ -76,7 +76,7 @@ class Run:
 
 @contextmanager
 def tracked_run(corpus: str, name: str, parameters: Mapping[str, Any], data: Mapping[str, Path]) -> Iterator[Run]:
-    """A run in the corpus's experiment, with its parameters, the git commit and the hash of each input."""
+    """Starts a run in the corpus's experiment, with its parameters, the git commit and the hash of each input."""
     tags = {f"sha256.{key}": sha256_of(path) for key, path in data.items()} | {"workspace": _workspace()}
     if state := git_state():
         tags |= {COMMIT_TAG: state["commit"], "git.modified": str(state["modified"]).lower()}
@@ -116,7 +116,10 @@ def _send_waiting() -> None:
 
 
 def _workspace() -> str:
-    """A random id that tells this project from others on one server. It survives a move. Workers share one."""
+    """Returns a random id that tells this project from others on one server.
+
+    It survives a move, and workers share one.
+    """
     if WORKER.exists():
         return WORKER.read_text()
     path = state_folder() / "workspace"

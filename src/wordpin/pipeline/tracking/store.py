@@ -1,4 +1,4 @@
-"""The MLflow store in use: the server in MLFLOW_TRACKING_URI, or else `mlflow.db` and `mlruns/` in the project."""
+"""Opens the MLflow store: the server in MLFLOW_TRACKING_URI, or else `mlflow.db` and `mlruns/` in the project."""
 
 import logging
 import os
@@ -83,7 +83,7 @@ def open_client() -> MlflowClient:
 
 
 def _require_awake(uri: str) -> None:
-    """A frozen server takes a connection and never answers. MLflow's client would wait six minutes for it."""
+    """Fails quickly if the server takes a connection but does not answer. MLflow's client would wait six minutes."""
     try:
         if uri.startswith(("http:", "https:")):
             requests.get(f"{uri.rstrip('/')}/health", timeout=AWAKE_SECONDS)
@@ -125,9 +125,9 @@ def _artifacts_uri() -> str:
 
 
 def _follow_move(client: MlflowClient) -> None:
-    """MLflow stores absolute paths. After the project has moved it would read, and recreate, the old folder.
+    """Updates the absolute paths that MLflow has stored, after the project has moved.
 
-    Its API can read those paths but not change them, so that part is SQL.
+    MLflow would otherwise read, and recreate, the old folder. Its API cannot change those paths, so this uses SQL.
     """
     places = {each.artifact_location.rpartition("/")[0] for each in client.search_experiments(ViewType.ALL)}
     for old in places - {_artifacts_uri()}:

@@ -1,4 +1,4 @@
-"""Checkpoints that outlive a worker's clone: each is copied to DVC's remote, where the next worker finds it."""
+"""Copies checkpoints to DVC's remote, so that another worker can carry on if this one dies."""
 
 import posixpath
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ class SharedCheckpoints:
 
     @classmethod
     def of(cls, local: Path) -> Self | None:
-        """For one stage's folder of checkpoints. None if the project has no remote."""
+        """Returns the shared copy of one stage's checkpoints, or None if the project has no remote."""
         from dvc.repo import Repo
 
         with Repo() as repo:

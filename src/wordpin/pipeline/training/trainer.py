@@ -68,7 +68,10 @@ class Trainer:
         return {name: model.to(self.device) for name, model in load_discriminators(folder).items()}
 
     def fit(self, objective: Objective, name: str, folder: Path, finish: Finish | None = None) -> None:
-        """`finish` may change the trained model before it is saved, or add to its folder."""
+        """Trains a model and saves it in `folder`.
+
+        `finish` may change it before it is saved, or add files to that folder.
+        """
         checkpoint = self._checkpoint(name)
         if ranks.rank():
             history = fit(objective, self.settings, name, checkpoint=checkpoint)

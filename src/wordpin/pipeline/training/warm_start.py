@@ -1,4 +1,4 @@
-"""Whether the pretrained writer can carry on from an earlier one, and what it takes over."""
+"""Decides whether the pretrained writer can carry on from an earlier version, and loads what it takes over."""
 
 from pathlib import Path
 from typing import Any
@@ -24,7 +24,7 @@ RELABELLED = 0.1  # of those. Fewer corrections are not worth a start from the b
 
 
 def ancestor_of(digest: str, recipe: dict[str, Any], paths: CorpusPaths) -> Ancestor | None:
-    """None, and the reason is said, if training must start from the base."""
+    """Returns the ancestor to carry on from. If training must start from the base, it says why and returns None."""
     with bundle_with(digest, paths) as bundle:
         folder, rows = bundle / "writer", _train_rows(paths, "id", "cased")
         if obstacle := _obstacle(folder, recipe, paths):
@@ -51,7 +51,7 @@ def ancestor_of(digest: str, recipe: dict[str, Any], paths: CorpusPaths) -> Ance
 def save_descent(
     folder: Path, recipe: dict[str, Any], ancestor: Ancestor | None, paths: CorpusPaths, seen: Ints
 ) -> None:
-    """What a later warm start needs. `seen` are rows of the encoded train split."""
+    """Saves what a later warm start needs. `seen` holds the rows of the encoded train split that were learned."""
     write_json(folder / DESCENT, {"recipe": recipe, "ancestors": ancestor.line if ancestor else []})
     ids = (
         _train_rows(paths, "id")["id"]
@@ -62,9 +62,10 @@ def save_descent(
 
 
 def _obstacle(folder: Path, recipe: dict[str, Any], paths: CorpusPaths) -> str | None:
-    """Adapters cannot unlearn. So all that they hold must still be in the splits, where `forget` finds it.
+    """Returns why this ancestor cannot be used, if it cannot.
 
-    A sentence may have moved to dev or test, if a later document repeats it.
+    Adapters cannot unlearn, so every sentence that they learned must still be in a split, where `forget` finds it. It
+    may have moved to dev or test, if a later document repeats it.
     """
     if not (folder / DESCENT).exists():
         return "that is another kind of writer, or an earlier release's"
@@ -80,7 +81,7 @@ def _obstacle(folder: Path, recipe: dict[str, Any], paths: CorpusPaths) -> str |
 
 
 def _labelled(paths: CorpusPaths) -> pl.DataFrame:
-    """The id and labels of every sentence."""
+    """Returns the id and labels of every sentence."""
     splits = pl.scan_parquet(list(map(paths.split, SPLITS)), glob=False)
     return splits.select("id", f"^{LABEL_PREFIX}.*$").collect()
 
@@ -91,7 +92,7 @@ def _had(bundle: Path, rows: pl.DataFrame) -> NDArray[np.bool_]:
 
 
 def _train_rows(paths: CorpusPaths, *columns: str) -> pl.DataFrame:
-    """Columns of the train split, for the rows of its encoded form."""
+    """Returns columns of the train split, in the order of the rows of its encoded form."""
     ids = pl.scan_parquet(paths.encoded("train"), glob=False).select("id")
     split = pl.scan_parquet(paths.split("train"), glob=False)
     return ids.join(split, "id", "left", maintain_order="left").select(columns).collect()
