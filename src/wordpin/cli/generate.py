@@ -16,11 +16,12 @@ from wordpin.cli.common import (
     json_object,
 )
 from wordpin.cli.outputs import checked_output
-from wordpin.cli.word_lists import add_list_flags, listed, request_of_flags
+from wordpin.cli.request_flags import add_request_flags, request_of_flags
+from wordpin.cli.word_lists import add_list_flags, list_files, listed
 from wordpin.data_sets.settings import MAX_TOTAL
 from wordpin.errors import UserError
-from wordpin.generation.constraints.registry import CONSTRAINTS
-from wordpin.generation.request import MAX_SENTENCES, Request
+from wordpin.generation.constraints.options import MAX_SENTENCES
+from wordpin.generation.request import Request
 from wordpin.paths import served_model
 from wordpin.worksheets.list_files import is_json
 from wordpin.worksheets.word_lists import Entry
@@ -38,8 +39,7 @@ FORMATS_BY_SUFFIX = {".jsonl": "jsonl", ".csv": "csv", ".parquet": "parquet", ".
 def add_commands(add_command: AddCommand) -> None:
     parser = add_command("generate", "Write sentences that meet every constraint.")
     parser.epilog = "Positions and lengths count tokens from 1, and a punctuation mark is a token."
-    for kind in CONSTRAINTS:
-        kind.add_flags(parser)
+    add_request_flags(parser)
     add_list_flags(parser)
     add = parser.add_argument
     add("-n", type=int, default=Request.n, help=f"sentences for each request, up to {MAX_SENTENCES} (%(default)s)")
@@ -76,8 +76,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.balance and arguments.total is None:
         raise UserError("--balance goes with --total.")
     model = arguments.model or default_model(arguments) or served_model(arguments.corpus)
-    lists = [arguments.requests, arguments.safe_list, *(arguments.allow or []), *(arguments.ban_file or [])]
-    inputs = [*lists, str(model).removeprefix("hf:"), arguments.reranker, arguments.key]
+    inputs = [*list_files(arguments), str(model).removeprefix("hf:"), arguments.reranker, arguments.key]
     output = arguments.output and checked_output(arguments.output, inputs)
 
     from wordpin.data_sets.cluster import connected

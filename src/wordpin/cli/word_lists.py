@@ -1,20 +1,15 @@
 """The flags that name word lists, and the request that all flags together make."""
 
 import argparse
-import re
 from collections import Counter
-from pathlib import Path
 
 from wordpin.console import say
 from wordpin.errors import UserError
-from wordpin.generation.constraints.registry import CONSTRAINTS
-from wordpin.generation.request import Request
 from wordpin.lines import content_of
 from wordpin.worksheets.word_lists import Choice, Entry, Listing, WordList, place_of
 
 # The flags that take files, by the start of the flag that picks their column.
 FILE_FLAGS = {"requests": "requests", "allow": "allow", "ban": "ban_file", "safe": "safe_list"}
-FILE_NAME = re.compile(r"(?i).+\.(?:txt|csv|tsv|xlsx?|lst|json|jsonl)")
 SHOWN_LINES = 10  # of a list to allow or ban
 
 
@@ -28,43 +23,27 @@ def add_list_flags(parser: argparse.ArgumentParser) -> None:
         add(f"--{name}-where", metavar="C=V,V", action="append", default=[], help="only rows with one of these values")
 
 
+def list_files(arguments: argparse.Namespace) -> list[str | None]:
+    """Returns the name of every word list that the flags give, with None for a flag that is left out."""
+    return [arguments.requests, arguments.safe_list, *(arguments.allow or []), *(arguments.ban_file or [])]
+
+
 def listed(arguments: argparse.Namespace, name: str) -> list[Entry] | None:
     """The entries of all that flag's files. A column is chosen in those that are tables."""
     choice = Choice(f"--{name}", getattr(arguments, f"{name}_column"), getattr(arguments, f"{name}_where"))
     given = getattr(arguments, FILE_FLAGS[name]) or []
     files = [given] if isinstance(given, str) else given
     lists = [WordList.of(file, content_of(file), bool(choice.column)) for file in files]
-    if (choice.where and not any(each.is_table for each in lists)) or (choice.column and not lists):
+    has_table = any(each.is_table for each in lists)
+    if (choice.where and not has_table) or (choice.column and not lists):
         raise UserError(
             f"--{name}-column and --{name}-where need a table, given with --{FILE_FLAGS[name].replace('_', '-')}."
         )
-    has_table = any(each.is_table for each in lists)
-    chosen = (_some(each, choice if each.is_table or not has_table else Choice(choice.flag)) for each in lists)
+    chosen = (_entries_of(each, choice if each.is_table or not has_table else Choice(choice.flag)) for each in lists)
     return [entry for own in chosen for entry in own] if lists else None
 
 
-def request_of_flags(arguments: argparse.Namespace) -> Request:
-    if [arguments.requests, arguments.safe_list, *(arguments.allow or []), *(arguments.ban_file or [])].count("-") > 1:
-        raise UserError("Only one list can come from standard input.")
-    if arguments.safe is False and arguments.safe_list:
-        raise UserError("--no-safe turns off the check that --safe-list gives a list for. Give only one of the two.")
-    for flag, values, remedy in (("--ban", arguments.ban, "--ban-file"), ("--word", arguments.words, "--requests")):
-        for value in values or []:
-            if FILE_NAME.fullmatch(value.strip()) or ("/" in value and len(value) < 200 and Path(value).is_file()):
-                raise UserError(f"{flag} takes a word, and {value!r} looks like a file. Give it with {remedy}.")
-    given = {
-        kind.key: kind.from_flag(value) for kind in CONSTRAINTS if (value := getattr(arguments, kind.key)) is not None
-    }
-    if allowed := listed(arguments, "allow"):
-        given["allow"] = list(dict.fromkeys(word for entry in allowed for word in entry.text.split()))
-    if banned := listed(arguments, "ban"):
-        given["ban"] = [*given.get("ban", []), *(entry.text for entry in banned)]
-    if unsafe := listed(arguments, "safe"):
-        given["safe"] = [entry.text for entry in unsafe]
-    return Request.of({**given, "n": arguments.n, "seed": arguments.seed})
-
-
-def _some(words: WordList, choice: Choice) -> list[Entry]:
+def _entries_of(words: WordList, choice: Choice) -> list[Entry]:
     """It says what was left out, and how each line was read that is more than a plain word."""
     for_pins = choice.flag == "--requests"
     listings = words.listings(choice, for_pins)

@@ -3,25 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
-from pydantic import Field, TypeAdapter, ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from wordpin.errors import UserError
+from wordpin.generation.constraints.options import MAX_SENTENCES as MAX_SENTENCES
+from wordpin.generation.constraints.options import SEED, N
 from wordpin.generation.constraints.parts_of_speech import names_of
-from wordpin.generation.constraints.registry import CONSTRAINTS
-from wordpin.generation.constraints.values import Whole
-
-MAX_SENTENCES = 1000
-OWN_KEYS: dict[str, tuple[Any, str]] = {
-    "n": (Annotated[Whole, Field(ge=1, le=MAX_SENTENCES)], f"a whole number from 1 to {MAX_SENTENCES:,}"),
-    "seed": (Annotated[Whole, Field(ge=0, lt=2**63)], "a whole number from 0 to 2^63 - 1"),
-}
+from wordpin.generation.constraints.registry import REQUEST_KEYS, keyed_constraints
 
 
 @dataclass(frozen=True)
 class Request:
-    values: dict[str, Any] = field(default_factory=dict)  # of the constraints that are set, by key
+    values: dict[str, Any] = field(default_factory=dict)  # the constraints and options that are set, by key
     n: int = 5
     seed: int = 0
 
@@ -30,12 +25,12 @@ class Request:
         """A key whose value is None counts as left out."""
         if not isinstance(given, Mapping):
             raise UserError(f"A request maps keys such as words and length to values. It is not {given!r:.40}.")
-        keys = [*(kind.key for kind in CONSTRAINTS), *OWN_KEYS]
+        keys = [kind.key for kind in REQUEST_KEYS]
         for key in given:
             if key not in keys:
                 raise UserError(f"A request has no key {key!r}. Its keys are {', '.join(keys)}.")
         values = {key: _validated(key, given[key]) for key in keys if given.get(key) is not None}
-        own = {key: values.pop(key) for key in OWN_KEYS if key in values}
+        own = {key: values.pop(key) for key in (N.key, SEED.key) if key in values}
         return cls(values, **own)
 
     def with_line(self, line: Mapping[str, Any]) -> Self:
@@ -43,13 +38,13 @@ class Request:
         own = self.of(line)
         both = {
             k.key: _validated(k.key, k.merged(self.values[k.key], own.values[k.key]))
-            for k in CONSTRAINTS
+            for k in keyed_constraints()
             if k.key in self.values and k.key in own.values
         }
         # A long list of the flags is shared, not copied.
         values = self.values | own.values | both
-        counts = {key: getattr(self if line.get(key) is None else own, key) for key in OWN_KEYS}
-        return type(self)({k.key: values[k.key] for k in CONSTRAINTS if k.key in values}, **counts)
+        counts = {key: getattr(self if line.get(key) is None else own, key) for key in (N.key, SEED.key)}
+        return type(self)({k.key: values[k.key] for k in REQUEST_KEYS if k.key in values}, **counts)
 
     def with_parts(self, parts: Mapping[str, str]) -> Self:
         """With the parts of speech of those words that it pins, unless it has its own for them."""
@@ -75,8 +70,8 @@ def _plain(value: Any) -> Any:
 
 @cache
 def _reader(key: str) -> tuple[TypeAdapter[Any], str]:
-    value_type, expects = ({kind.key: (kind.value_type, kind.expects) for kind in CONSTRAINTS} | OWN_KEYS)[key]
-    return TypeAdapter(value_type), expects
+    kind = next(kind for kind in REQUEST_KEYS if kind.key == key)
+    return TypeAdapter(kind.value_type), kind.expects
 
 
 def _validated(key: str, value: Any) -> Any:

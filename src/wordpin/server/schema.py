@@ -4,17 +4,15 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, WithJsonSchema
 
-from wordpin.generation.constraints.registry import CONSTRAINTS
-from wordpin.generation.request import OWN_KEYS
+from wordpin.generation.constraints.registry import REQUEST_KEYS
 from wordpin.generation.sentence import Sentence
 from wordpin.generation.service import MAX_SENTENCES_A_CALL
 
 
 def _request_schema() -> dict[str, Any]:
-    keys = {kind.key: (kind.json_type or kind.value_type, kind.expects) for kind in CONSTRAINTS}
-    keys |= {key: (int, expects) for key, (_, expects) in OWN_KEYS.items()}
     properties = {
-        key: TypeAdapter(kind | None).json_schema() | {"description": expects} for key, (kind, expects) in keys.items()
+        kind.key: TypeAdapter((kind.json_type or kind.value_type) | None).json_schema() | {"description": kind.expects}
+        for kind in REQUEST_KEYS
     }
     return {"type": "object", "properties": properties, "additionalProperties": False}
 

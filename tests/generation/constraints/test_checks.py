@@ -1,11 +1,11 @@
 """The checks of finished text, with no writer in sight."""
 
-import argparse
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
 
+from wordpin.cli.request_flags import add_request_flags
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.generation.constraints import registry
 from wordpin.generation.constraints.base import Constraint, ModelInfo
@@ -163,14 +163,10 @@ def test_numpy_numbers_and_any_iterable_will_do():
 
 @dataclass(frozen=True)
 class MaxLetters(Constraint):
-    """The recipe of docs/architecture.md."""
+    """The recipe for a new constraint."""
 
     key, value_type, expects = "max_letters", int, "a whole number"
     limit: int | None
-
-    @staticmethod
-    def add_flags(parser: argparse.ArgumentParser):
-        parser.add_argument("--max-letters", type=int)
 
     @classmethod
     def parse(cls, value, earlier):
@@ -187,9 +183,14 @@ class MaxLetters(Constraint):
         return None if all(map(self.permits, candidate.tokens)) else "held a long word"
 
 
-def test_a_new_constraint_is_one_class_and_its_registration(bundle, wordpin, request):
-    registry.CONSTRAINTS.append(MaxLetters)
-    request.addfinalizer(registry.CONSTRAINTS.pop)
+def test_a_new_constraint_is_one_class_its_registration_and_its_flag(bundle, wordpin, request, monkeypatch):
+    def add_flags(parser):
+        add_request_flags(parser)
+        parser.add_argument("--max-letters", type=int)
+
+    monkeypatch.setattr("wordpin.cli.generate.add_request_flags", add_flags)
+    registry.REQUEST_KEYS.append(MaxLetters)
+    request.addfinalizer(registry.REQUEST_KEYS.pop)
     rows = wordpin("generate", "--model", bundle, "--word", "plot", "--max-letters", 4, "--json").rows
     assert [max(map(len, row["tokens"])) for row in rows] == [4] * 5
     assert rows[0]["receipt"]["request"]["max_letters"] == 4

@@ -5,7 +5,7 @@ import argparse
 import pytest
 
 from wordpin.cli import generate
-from wordpin.cli.word_lists import request_of_flags
+from wordpin.cli.request_flags import request_of_flags
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import UserError
 from wordpin.generation.constraints import registry

@@ -1,6 +1,5 @@
 """The words that may appear besides the pinned ones and punctuation: those of a list, and never an address."""
 
-import argparse
 import re
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -27,11 +26,6 @@ class Allow(Constraint):
 
     listed: Lexicon | None  # None allows all
     pinned: Lexicon = field(compare=False)  # they are no part of its mask
-
-    @staticmethod
-    def add_flags(parser: argparse.ArgumentParser) -> None:
-        meaning = "use only these words, besides the pinned ones and punctuation"
-        parser.add_argument("--allow", metavar="FILE", action="append", help=f"{meaning}; several lists add up")
 
     @classmethod
     def parse(cls, value: tuple[str, ...] | None, earlier: Constraints) -> Self:

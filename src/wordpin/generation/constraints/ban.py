@@ -4,7 +4,6 @@ In English, accents and hyphens are a matter of taste, so a ban on "café" or "e
 other languages they tell words apart, as in "où" and "ou".
 """
 
-import argparse
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -29,10 +28,6 @@ class Ban(Constraint):
 
     phrases: frozenset[Phrase]
     is_loose: bool = False  # accents and hyphens make no difference
-
-    @staticmethod
-    def add_flags(parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("--ban", metavar="W", action="append", help="a word or phrase that must not appear")
 
     @staticmethod
     def merged(from_flags: tuple[str, ...], from_line: tuple[str, ...]) -> tuple[str, ...]:

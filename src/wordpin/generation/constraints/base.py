@@ -3,7 +3,6 @@
 The guarantee comes from `fault` alone. The other methods only steer a writer, so that few drafts are wasted.
 """
 
-import argparse
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,7 +15,7 @@ from wordpin.text.lexicon import Lexicon
 from wordpin.text.repairs import is_address
 from wordpin.text.tokens import Phrase, Tokeniser
 
-if TYPE_CHECKING:  # `wordpin --help` reads the flags, and needs no numpy
+if TYPE_CHECKING:  # `wordpin --help` imports this module, and must not wait for numpy
     import numpy as np
     from numpy.typing import NDArray
 
@@ -104,20 +103,11 @@ class Candidate:
 
 
 class Constraint:
-    # These four, and the flags, are only for a constraint that a request can set.
-    key: ClassVar[str]  # in Python and JSON, and the `dest` of its flag
+    # Only a constraint that a request can set has these four.
+    key: ClassVar[str]  # its name in a request, in Python and JSON
     value_type: ClassVar[Any]  # for pydantic
     json_type: ClassVar[Any] = None  # for OpenAPI, where more is accepted than `value_type` shows
     expects: ClassVar[str]  # completes "KEY must be ..."
-
-    @staticmethod
-    def add_flags(parser: argparse.ArgumentParser) -> None:
-        raise NotImplementedError
-
-    @staticmethod
-    def from_flag(value: Any) -> Any:
-        """The request's value, from the flag's."""
-        return value
 
     @staticmethod
     def merged(from_flags: Any, from_line: Any) -> Any:
@@ -177,8 +167,8 @@ Kind = TypeVar("Kind", bound=Constraint)
 class Constraints:
     """All of one request's constraints. A constraint may look up an earlier one by its class; a writer never does."""
 
-    def __init__(self, info: ModelInfo) -> None:
-        self.info, self.plan = info, DecodingPlan()
+    def __init__(self, info: ModelInfo, plan: DecodingPlan) -> None:
+        self.info, self.plan = info, plan
         self._members: dict[type[Constraint], Any] = {}
 
     def add(self, constraint: Constraint) -> None:

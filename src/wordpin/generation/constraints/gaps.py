@@ -1,6 +1,5 @@
 """A phrase with gaps, such as "put ... off": its pinned parts come in their order, with a few words between."""
 
-import argparse
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -28,10 +27,6 @@ class Gaps(Constraint):
 
     words: Words
     gaps: tuple[int, ...]  # at either end, only whether it is 0 counts
-
-    @staticmethod
-    def add_flags(parser: argparse.ArgumentParser) -> None:
-        parser.set_defaults(gaps=None)  # on the command line, a word list's notation gives them
 
     @classmethod
     def parse(cls, value: tuple[int, ...] | None, earlier: Constraints) -> Self:

@@ -1,6 +1,5 @@
 """Lets a pinned or allowed word stand in any of its forms: "run" as runs, ran or running. English only."""
 
-import argparse
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Self
@@ -18,10 +17,6 @@ class Inflect(Constraint):
     key, value_type, expects = "inflect", StrictBool, "true or false"
 
     is_on: bool
-
-    @staticmethod
-    def add_flags(parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("--inflect", action="store_true", help="pinned and allowed words may take any form")
 
     @classmethod
     def parse(cls, value: bool | None, earlier: Constraints) -> Self:

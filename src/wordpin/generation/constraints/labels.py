@@ -1,6 +1,5 @@
 """Labels, such as a sentiment. The generator's own discriminator must see each in the sentence."""
 
-import argparse
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, Self
@@ -22,22 +21,6 @@ class Labels(Constraint):
 
     values: dict[str, str]
     thresholds: Mapping[str, float]
-
-    @staticmethod
-    def add_flags(parser: argparse.ArgumentParser) -> None:
-        meaning = "such as sentiment=positive"
-        parser.add_argument("--label", dest="labels", metavar="ATTR=VALUE", action="append", help=meaning)
-
-    @staticmethod
-    def from_flag(value: list[str]) -> dict[str, str]:
-        labels: dict[str, str] = {}
-        for label in value:
-            attribute, equals, wanted = label.partition("=")
-            if not equals:
-                raise UserError(f"--label takes ATTR=VALUE, such as sentiment=positive, not {label!r}.")
-            if labels.setdefault(attribute, wanted) != wanted:
-                raise UserError(f"{attribute} is given two values.")
-        return labels
 
     @staticmethod
     def merged(from_flags: dict[str, str], from_line: dict[str, str]) -> dict[str, str]:

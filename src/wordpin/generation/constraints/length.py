@@ -1,6 +1,5 @@
 """How long a sentence is. A request that names no length gets the usual range, widened to suit its words."""
 
-import argparse
 import re
 from dataclasses import dataclass, replace
 from typing import Annotated, Any, Self
@@ -38,10 +37,6 @@ class Length(Constraint):
     shortest: int
     longest: int
     unit: Unit
-
-    @staticmethod
-    def add_flags(parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("--length", metavar="N|MIN-MAX", help="in tokens, or as --count says")
 
     @classmethod
     def parse(cls, value: tuple[int, int] | None, earlier: Constraints) -> Self:

@@ -1,6 +1,5 @@
 """The least sense that a sentence may have, as the critic sees it."""
 
-import argparse
 from dataclasses import dataclass
 from typing import Annotated, Self
 
@@ -16,11 +15,6 @@ class MinSense(Constraint):
     value_type = Annotated[float, Field(strict=True, ge=0, le=1)]
 
     least: float
-
-    @staticmethod
-    def add_flags(parser: argparse.ArgumentParser) -> None:
-        meaning = "only sentences that the critic finds usable with this probability"
-        parser.add_argument("--min-sense", type=float, metavar="P", help=meaning)
 
     @classmethod
     def parse(cls, value: float | None, earlier: Constraints) -> Self:

@@ -1,6 +1,5 @@
 """No sentence repeats a training sentence or a rare span, unless copies are allowed, and none has removed text."""
 
-import argparse
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
@@ -20,10 +19,6 @@ class Novelty(Constraint):
     allow_copies: bool
     trained_on: Callable[[list[list[str]]], list[bool]]
     holds_removed: Callable[[list[str]], bool]
-
-    @staticmethod
-    def add_flags(parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("--allow-copies", action="store_true", help="allow training sentences and rare spans")
 
     @classmethod
     def parse(cls, value: bool | None, earlier: Constraints) -> Self:

@@ -3,7 +3,6 @@
 "Left" is a form of "leave" only as a verb. The critic tags the sentence, so without it drafts are only steered.
 """
 
-import argparse
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, Self
@@ -32,21 +31,6 @@ class PartsOfSpeech(Constraint):
     words: Words
     asked: dict[str, str]  # by the text of its pin
     never_after: dict[str, frozenset[str]]  # for each form of those pins, the words that rule its part out
-
-    @staticmethod
-    def add_flags(parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("--pos", metavar="WORD=PART", action="append", help=f"a pinned word is a {NAMES}")
-
-    @staticmethod
-    def from_flag(value: list[str]) -> dict[str, str]:
-        parts: dict[str, str] = {}
-        for entry in value:
-            word, _, part = (text.strip() for text in entry.rpartition("="))
-            if not word or part.lower() not in PARTS_OF_SPEECH:
-                raise UserError(f"--pos takes a word and {NAMES}, such as book=verb, not {entry!r}.")
-            if parts.setdefault(word, part.lower()) != part.lower():
-                raise UserError(f"{word!r} is given two parts of speech.")
-        return parts
 
     @staticmethod
     def merged(from_flags: dict[str, str], from_line: dict[str, str]) -> dict[str, str]:

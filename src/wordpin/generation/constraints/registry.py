@@ -7,8 +7,7 @@ from typing import Any
 from wordpin.generation.constraints.allow import Allow
 from wordpin.generation.constraints.ban import Ban
 from wordpin.generation.constraints.base import Constraint, Constraints, ModelInfo
-from wordpin.generation.constraints.count import Count
-from wordpin.generation.constraints.effort import Effort
+from wordpin.generation.constraints.decoding_plan import DecodingPlan, Unit
 from wordpin.generation.constraints.form import Articles, BalancedMarks, ClosingMark, NoLoops, NoRepeats, WholeEnding
 from wordpin.generation.constraints.gaps import Gaps
 from wordpin.generation.constraints.inflect import Inflect
@@ -16,17 +15,17 @@ from wordpin.generation.constraints.labels import Labels
 from wordpin.generation.constraints.length import Length
 from wordpin.generation.constraints.min_sense import MinSense
 from wordpin.generation.constraints.novelty import NoRareSpans, Novelty
+from wordpin.generation.constraints.options import COUNT, EFFORT, REAL, SEED, N, Option
 from wordpin.generation.constraints.parts_of_speech import PartsOfSpeech
-from wordpin.generation.constraints.real import Real
 from wordpin.generation.constraints.room import Room
 from wordpin.generation.constraints.safe import Safe
 from wordpin.generation.constraints.spelling import Spelling
 from wordpin.generation.constraints.starts_with import StartsWith
 from wordpin.generation.constraints.words import Words
 
-# What a request can ask for. Each is parsed with those before it at hand.
-CONSTRAINTS: list[type[Constraint]] = [
-    Count,
+# Every key of a request, in the order in which a receipt lists them. A constraint can look up those before it.
+REQUEST_KEYS: list[type[Constraint] | Option] = [
+    COUNT,
     Inflect,
     Labels,
     Ban,
@@ -38,11 +37,13 @@ CONSTRAINTS: list[type[Constraint]] = [
     Allow,
     Safe,
     Novelty,
-    Real,
+    REAL,
     MinSense,
-    Effort,
+    EFFORT,
+    N,
+    SEED,
 ]
-# What every written sentence is promised.
+# The constraints that have no key, because they apply to every written sentence.
 PROMISES: list[type[Constraint]] = [
     Room,
     BalancedMarks,
@@ -56,11 +57,17 @@ PROMISES: list[type[Constraint]] = [
 ]
 
 
+def keyed_constraints() -> list[type[Constraint]]:
+    """Returns the constraints that a request can set."""
+    return [kind for kind in REQUEST_KEYS if not isinstance(kind, Option)]
+
+
 def parse(values: Mapping[str, Any], info: ModelInfo) -> Constraints:
     """What the request asks for. A real sentence must meet that, and no more."""
-    typed = (text for kind in CONSTRAINTS if kind.key in values for text in kind.typed(values[kind.key]))
-    constraints = Constraints(replace(info, tokeniser=info.tokeniser.keeping(typed)))
-    for kind in CONSTRAINTS:
+    typed = (text for kind in keyed_constraints() if kind.key in values for text in kind.typed(values[kind.key]))
+    plan = DecodingPlan(unit=Unit(values.get(COUNT.key) or "tokens"), effort=values.get(EFFORT.key) or "normal")
+    constraints = Constraints(replace(info, tokeniser=info.tokeniser.keeping(typed)), plan)
+    for kind in keyed_constraints():
         constraints.add(kind.parse(values.get(kind.key), constraints))
     return constraints
 

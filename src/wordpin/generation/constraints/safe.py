@@ -1,6 +1,5 @@
 """Keeps out obscene, violent and hateful words in all their forms, unless they are pinned."""
 
-import argparse
 import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -41,14 +40,6 @@ class Safe(Constraint):
     ban: Ban
     disguises: Disguises
     spared: frozenset[str]  # the pins' tokens, which are written whatever they hide
-
-    @staticmethod
-    def add_flags(parser: argparse.ArgumentParser) -> None:
-        meaning = (
-            f"keep out the obscene, violent and hateful words of {UNSAFE}; "
-            "gap-fill exercises and Anki decks are safe unless --no-safe is given"
-        )
-        parser.add_argument("--safe", action=argparse.BooleanOptionalAction, help=meaning.replace("%", "%%"))
 
     @classmethod
     def parse(cls, value: tuple[str, ...] | None, earlier: Constraints) -> Self:

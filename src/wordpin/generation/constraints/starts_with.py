@@ -1,6 +1,5 @@
 """The words that a sentence opens with. To a writer they are a pin at position 1."""
 
-import argparse
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
@@ -21,10 +20,6 @@ class StartsWith(Constraint):
 
     text: str
     tokens: Phrase  # as typed; none if the request leaves it out
-
-    @staticmethod
-    def add_flags(parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("--starts-with", metavar="TEXT", help="the words that each sentence opens with")
 
     @staticmethod
     def typed(value: str) -> Iterable[str]:

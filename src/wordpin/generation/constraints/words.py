@@ -1,6 +1,5 @@
 """Pinned words: each must appear, at its position if it has one. A pin may be a phrase, or offer alternatives."""
 
-import argparse
 import itertools
 import re
 from collections.abc import Iterable, Iterator, Mapping
@@ -61,11 +60,6 @@ class Words(Constraint):
 
     pins: tuple[Pin, ...]
     unit: Unit
-
-    @staticmethod
-    def add_flags(parser: argparse.ArgumentParser) -> None:
-        meaning = f"a word, a phrase or run|runs|ran; up to {MAX_WORDS} times"
-        parser.add_argument("--word", dest="words", metavar="W[@POS]", action="append", help=meaning)
 
     @staticmethod
     def merged(from_flags: tuple[Entry, ...], from_line: tuple[Entry, ...]) -> tuple[Entry, ...]:
