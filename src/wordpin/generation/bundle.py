@@ -46,12 +46,12 @@ class Bundle:
             raise UserError(f"{changed[0]} is missing or was changed. Restore it, or run `dvc repro`.")
         writer_named(manifest.writer)  # it refuses a writer of a later release
         try:
-            return cls(manifest, load_writer(manifest.writer, _stored(folder, manifest, device)))
+            return cls(manifest, load_writer(manifest.writer, _contents(folder, manifest, device)))
         except (SafetensorError, ArrowInvalid) as error:  # the manifest was changed with the file
             raise UserError(f"A file in {folder} is damaged ({error}). Restore it, or run `dvc repro`.") from error
 
 
-def _stored(folder: Path, manifest: Manifest, device: Device) -> BundleContents:
+def _contents(folder: Path, manifest: Manifest, device: Device) -> BundleContents:
     settings = WritingSettings(**manifest.writing)
     vocabulary = Vocabulary.load(folder / "vocabulary.parquet")
     rules = manifest.rules if manifest.format_version >= 3 else {}

@@ -14,45 +14,45 @@ from wordpin.lineage.manifest import Manifest
 from wordpin.lineage.removals import in_force, record_path
 
 
-class Withdrawal(NamedTuple):
+class Exclusions(NamedTuple):
     """What a corpus's settings leave out."""
 
     excluded: tuple[str, ...] = ()  # the entries of `exclude`
     personal: bool = False
     names: bool = False
 
-    def beyond(self, earlier: "Withdrawal") -> "Withdrawal":
+    def beyond(self, earlier: "Exclusions") -> "Exclusions":
         added = tuple(entry for entry in self.excluded if entry not in earlier.excluded)
-        return Withdrawal(added, self.personal > earlier.personal, self.names > earlier.names)
+        return Exclusions(added, self.personal > earlier.personal, self.names > earlier.names)
 
 
-class Stated(NamedTuple):
+class CurrentExclusions(NamedTuple):
     """What a project leaves out of a corpus now, by its params.yaml and the record of `wordpin forget`."""
 
-    withdrawal: Withdrawal
+    exclusions: Exclusions
     forgotten: frozenset[str] = frozenset()  # the entries of `exclude` whose text the record has hashes of
     keys: frozenset[int] = frozenset()  # those hashes
 
 
-def stated_in(root: Path, corpus: str) -> Stated:
+def current_exclusions(root: Path, corpus: str) -> CurrentExclusions:
     """It is asked for every sentence, so the files are read again only when they have changed."""
     states = tuple(map(_state_of, (root / "params.yaml", record_path(corpus, root))))
-    return _stated(root.absolute(), corpus, states) if states[0] else Stated(Withdrawal())
+    return _read_exclusions(root.absolute(), corpus, states) if states[0] else CurrentExclusions(Exclusions())
 
 
-def withdrawal_since(root: Path, manifest: Manifest) -> Withdrawal:
-    return stated_in(root, manifest.corpus).withdrawal.beyond(withdrawal_of(manifest))
+def withdrawal_since(root: Path, manifest: Manifest) -> Exclusions:
+    return current_exclusions(root, manifest.corpus).exclusions.beyond(withdrawal_of(manifest))
 
 
-def withdrawal_of(manifest: Manifest) -> Withdrawal:
+def withdrawal_of(manifest: Manifest) -> Exclusions:
     """A manifest that does not name `read.personal` is from a release that kept personal data."""
-    return _withdrawal_in(manifest.parameters, "keep")
+    return _exclusions_in(manifest.parameters, "keep")
 
 
-def _withdrawal_in(settings: dict[str, Any], personal_by_default: str) -> Withdrawal:
+def _exclusions_in(settings: dict[str, Any], personal_by_default: str) -> Exclusions:
     read = settings.get("read") or {}
     personal = read.get("personal", personal_by_default) != "keep"
-    return Withdrawal(
+    return Exclusions(
         tuple(map(str, settings.get("exclude") or [])), personal, personal and bool(read.get("personal_names"))
     )
 
@@ -66,13 +66,13 @@ def _state_of(path: Path) -> tuple[int, ...] | None:
 
 
 @lru_cache(4)
-def _stated(root: Path, corpus: str, states: Hashable) -> Stated:
+def _read_exclusions(root: Path, corpus: str, states: Hashable) -> CurrentExclusions:
     path = root / "params.yaml"
     try:
         settings = (YAML(typ="safe").load(path) or {}).get("corpora", {}).get(corpus)  # it may be any DVC project's
-        withdrawal = _withdrawal_in(settings, ReadSettings.personal) if settings else Withdrawal()
+        exclusions = _exclusions_in(settings, ReadSettings.personal) if settings else Exclusions()
     except (YAMLError, TypeError, AttributeError) as error:
         raise SetupError(f"{path} cannot be read, so it is not known which documents are excluded.") from error
-    record = in_force(corpus, withdrawal.excluded, root)
+    record = in_force(corpus, exclusions.excluded, root)
     keys = frozenset(int(key, 16) for key in record.get("keys", ()))
-    return Stated(withdrawal, frozenset(record.get("documents", ())), keys)
+    return CurrentExclusions(exclusions, frozenset(record.get("documents", ())), keys)

@@ -33,29 +33,29 @@ class GibbsSampler:
         is_fixed = sum(bool(pin.position) for pin in plan.pins) > 1
         self._steps = rules.at_effort(rules.gibbs_steps_for_positions if is_fixed else rules.gibbs_steps, plan.effort)
 
-    def mended(self, drafts: list[Candidate]) -> Steps[list[Candidate]]:
+    def refined(self, drafts: list[Candidate]) -> Steps[list[Candidate]]:
         """The best drafts start chains, each of which runs until it is good or the steps are used up."""
         chains, count = list(drafts), self._rules.gibbs_chains
         for _ in range(self._steps):
-            best = sorted(range(len(chains)), key=lambda at: self._worth(chains[at]), reverse=True)[:count]
+            best = sorted(range(len(chains)), key=lambda at: self._rank(chains[at]), reverse=True)[:count]
             if not (poor := [at for at in best if not self._is_good(chains[at])]):
                 break
             yield PAUSE
             # The best of them takes the turns of those that need none.
             turns = [poor[0]] * (count - len(poor)) + poor
-            for at, proposed in self._step([self._opened(at, chains[at].cased) for at in turns]):
-                if self._worth(proposed) > self._worth(chains[at], self._rules.gibbs_gain):
+            for at, proposed in self._step([self._masked_block(at, chains[at].cased) for at in turns]):
+                if self._rank(proposed) > self._rank(chains[at], self._rules.gibbs_gain):
                     chains[at] = proposed
         return chains
 
     def _is_good(self, chain: Candidate) -> bool:
         return (chain.sense or 0) >= self._rules.good_sense and not self._constraints.fault(chain)
 
-    def _worth(self, chain: Candidate, margin: float = 0) -> tuple[bool, float]:
+    def _rank(self, chain: Candidate, margin: float = 0) -> tuple[bool, float]:
         """No merit makes up for a broken constraint."""
         return not self._constraints.fault(chain), merit(chain, self._rules) + margin
 
-    def _opened(self, chain: int, tokens: Phrase) -> Proposal:
+    def _masked_block(self, chain: int, tokens: Phrase) -> Proposal:
         """With a block of words hidden. Pins and punctuation are frozen."""
         plan = self._constraints.plan
         free = [
@@ -70,15 +70,15 @@ class GibbsSampler:
         block = nearest[: self._random.integers(1, self._rules.gibbs_block + 1)]
         return Proposal(chain, tokens, tuple(self._random.permutation(block).tolist()))
 
-    def _step(self, opened: list[Proposal]) -> Iterator[tuple[int, Candidate]]:
+    def _step(self, blocks: list[Proposal]) -> Iterator[tuple[int, Candidate]]:
         """Each block's first place gets several words, and each further place one."""
-        going, count = [each for each in opened if each.hidden], self._rules.gibbs_proposals
+        unfilled, count = [each for each in blocks if each.hidden], self._rules.gibbs_proposals
         chain_of: dict[str, int] = {}
-        while going:
-            filled = list(self._filled(going, count))
+        while unfilled:
+            filled = list(self._filled(unfilled, count))
             chain_of |= {self._text_of(each): each.chain for each in filled if not each.hidden}
-            going, count = [each for each in filled if each.hidden], 1
-        for each in opened:
+            unfilled, count = [each for each in filled if each.hidden], 1
+        for each in blocks:
             chain_of.pop(self._text_of(each), None)
         proposed = self._constraints.criticised(self._constraints.candidates(list(chain_of)))
         return zip(chain_of.values(), proposed, strict=True)
@@ -87,13 +87,13 @@ class GibbsSampler:
         return self._constraints.printed(detokenise(proposal.tokens))
 
     @torch.inference_mode()
-    def _filled(self, going: list[Proposal], count: int) -> Iterator[Proposal]:
+    def _filled(self, unfilled: list[Proposal], count: int) -> Iterator[Proposal]:
         """Gumbel noise makes the top words a sample without replacement."""
         rules = self._rules
         offers = self._masked.offers(
-            [each.tokens for each in going], [each.hidden for each in going], rules.gibbs_offers
+            [each.tokens for each in unfilled], [each.hidden for each in unfilled], rules.gibbs_offers
         )
-        for (chain, tokens, (place, *left)), offered in zip(going, offers, strict=True):
+        for (chain, tokens, (place, *left)), offered in zip(unfilled, offers, strict=True):
             permitted = [(word, log_prob) for word, log_prob in offered if self._permits(word.lower())]
             noise = rules.gibbs_temperature * self._random.gumbel(size=len(permitted))
             for at in np.argsort([-log_prob for _, log_prob in permitted] - noise)[:count]:

@@ -38,21 +38,21 @@ class SearchLoop:
     def __init__(self, runtime: Runtime | None, batch_size: int) -> None:
         self._runtime, self.batch_size = runtime, batch_size
         self._changed, self._is_stepping = threading.Condition(), False
-        self._jobs: list[SearchTask] = []  # in the order of their coming. Those with a query are in a round
+        self._tasks: list[SearchTask] = []  # in the order of their coming. Those with a query are in a round
         self.executor: Executor | None = None  # a server's one thread for steps, since torch has a pool for each
 
     def submit(self, steps: Steps[None], call: Call, weight: float = 1) -> SearchTask:
         with self._changed:
-            self._jobs.append(job := SearchTask(steps, call, weight))
-        return job
+            self._tasks.append(task := SearchTask(steps, call, weight))
+        return task
 
-    def cancel(self, job: SearchTask) -> None:
+    def cancel(self, task: SearchTask) -> None:
         """The next step drops it."""
-        job.is_cancelled = True
+        task.is_cancelled = True
 
-    def wait(self, job: SearchTask) -> None:
+    def wait(self, task: SearchTask) -> None:
         """Raises what the search raised, or OutOfTimeError."""
-        while self._takes_a_turn(job):
+        while self._takes_a_turn(task):
             try:
                 if self.executor:
                     self.executor.submit(self._step).result()
@@ -62,72 +62,72 @@ class SearchLoop:
                 with self._changed:
                     self._is_stepping = False
                     self._changed.notify_all()
-        if job.error:
-            raise job.error
+        if task.error:
+            raise task.error
 
-    def _takes_a_turn(self, job: SearchTask) -> bool:
+    def _takes_a_turn(self, task: SearchTask) -> bool:
         with self._changed:
-            self._changed.wait_for(lambda: job.is_done or not self._is_stepping)
-            if not job.is_done:
+            self._changed.wait_for(lambda: task.is_done or not self._is_stepping)
+            if not task.is_done:
                 self._is_stepping = True
-            return not job.is_done
+            return not task.is_done
 
     @torch.inference_mode()
     def _step(self) -> None:
         started, batch = time.monotonic(), self._next_batch()
         if not batch:
-            wait([job.future for job in list(self._jobs) if job.future], IDLE_SECONDS, FIRST_COMPLETED)
+            wait([task.future for task in list(self._tasks) if task.future], IDLE_SECONDS, FIRST_COMPLETED)
         try:
-            for job in batch:
-                if not job.query:
-                    self._advance(job, None)
-            if asking := [job for job in batch if job.query]:
+            for task in batch:
+                if not task.query:
+                    self._advance(task, None)
+            if asking := [task for task in batch if task.query]:
                 assert self._runtime
-                answers = self._runtime.run([job.query for job in asking if job.query])
-                for job, answer in zip(asking, answers, strict=True):
-                    self._advance(job, answer)
+                answers = self._runtime.run([task.query for task in asking if task.query])
+                for task, answer in zip(asking, answers, strict=True):
+                    self._advance(task, answer)
         except Exception as error:  # such as a lack of memory. The batch's caches are half written
-            for job in batch:
-                _end(job, error)
+            for task in batch:
+                _end(task, error)
         except BaseException:  # Ctrl-C is for this thread alone
-            for job in batch:
-                _end(job, TransientError("The search was interrupted in another thread."))
+            for task in batch:
+                _end(task, TransientError("The search was interrupted in another thread."))
             raise
         share = (time.monotonic() - started) / max(len(batch), 1)
-        for job in batch:
-            job.call.seconds += share
+        for task in batch:
+            task.call.seconds += share
             if 2 * len(batch) >= self.batch_size:
-                job.call.crowded_seconds += share
+                task.call.crowded_seconds += share
 
     def _next_batch(self) -> list[SearchTask]:
         with self._changed:
-            for job in self._jobs:
-                if job.is_cancelled or job.call.is_over:
-                    _end(job, OutOfTimeError())
-            self._jobs = [job for job in self._jobs if not job.is_done]
-            batch = [job for job in self._jobs if job.query]
-            waiting = [job for job in self._jobs if not job.query and (not job.future or job.future.done())]
-        while waiting and sum(job.weight for job in batch) < self.batch_size:
-            waiting.remove(job := min(waiting, key=lambda job: (job.call.due, job.call.rounds)))
-            if not job.is_paused:
-                job.call.rounds += 1
-            batch.append(job)
+            for task in self._tasks:
+                if task.is_cancelled or task.call.is_over:
+                    _end(task, OutOfTimeError())
+            self._tasks = [task for task in self._tasks if not task.is_done]
+            batch = [task for task in self._tasks if task.query]
+            waiting = [task for task in self._tasks if not task.query and (not task.future or task.future.done())]
+        while waiting and sum(task.weight for task in batch) < self.batch_size:
+            waiting.remove(task := min(waiting, key=lambda task: (task.call.due, task.call.rounds)))
+            if not task.is_paused:
+                task.call.rounds += 1
+            batch.append(task)
         return batch
 
     @staticmethod
-    def _advance(job: SearchTask, answer: list[Next] | None) -> None:
+    def _advance(task: SearchTask, answer: list[Next] | None) -> None:
         try:
-            step = job.steps.send(answer)  # type: ignore[arg-type]
-            job.future = step if isinstance(step, Future) else None
-            job.query = None if isinstance(step, Future) or step == PAUSE else step
-            job.is_paused = step is not None and not job.query
+            step = task.steps.send(answer)  # type: ignore[arg-type]
+            task.future = step if isinstance(step, Future) else None
+            task.query = None if isinstance(step, Future) or step == PAUSE else step
+            task.is_paused = step is not None and not task.query
         except StopIteration:
-            _end(job, None)
+            _end(task, None)
         except Exception as error:  # one request's fault is no other's
-            _end(job, error)
+            _end(task, error)
 
 
-def _end(job: SearchTask, error: BaseException | None) -> None:
-    if not job.is_done:
-        job.steps.close()
-        job.query, job.future, job.error, job.is_done = None, None, error, True
+def _end(task: SearchTask, error: BaseException | None) -> None:
+    if not task.is_done:
+        task.steps.close()
+        task.query, task.future, task.error, task.is_done = None, None, error, True

@@ -11,19 +11,19 @@ from wordpin.generation.constraints.base import Candidate, Constraints
 from wordpin.generation.constraints.words import Words
 from wordpin.generation.writers.rules import SearchRules
 
-LEAST_TELLING = -12.0  # for a sentence that lacks its word, or gives it away by an echo
+MIN_CLOZE_SCORE = -12.0  # for a sentence that lacks its word, or gives it away by an echo
 STEM = 5  # letters
 
 
 def merit(candidate: Candidate, rules: SearchRules) -> float:
     """Of its sense and its labels. Near 0 for all that are surely right, so other scores decide among those."""
-    log_sense = -math.log1p(math.exp(-candidate.reading.log_odds)) if candidate.reading else 0
+    log_sense = -math.log1p(math.exp(-candidate.assessment.log_odds)) if candidate.assessment else 0
     clearness = sum(math.log(probability + 1e-9) for probability in candidate.labels.values())
     return rules.sense_weight * log_sense + rules.label_credit * clearness
 
 
 @torch.inference_mode()
-def telling(candidates: list[Candidate], constraints: Constraints) -> NDArray[np.float64]:
+def cloze_scores(candidates: list[Candidate], constraints: Constraints) -> NDArray[np.float64]:
     """How well each gives its word away: the log-probability that the masked model guesses it.
 
     "I didn't find it ____ at all" is usable, and says nothing. With several pins, sense alone is hard enough to find.
@@ -32,7 +32,7 @@ def telling(candidates: list[Candidate], constraints: Constraints) -> NDArray[np
     if critic and len(words.pins) == 1:
         spans = {at: span for at, each in enumerate(candidates) for _, span in words.spans(each)}
         spans = {at: span for at, span in spans.items() if not _is_echoed(candidates[at].text, *span)}
-        found[:] = LEAST_TELLING
+        found[:] = MIN_CLOZE_SCORE
         found[list(spans)] = critic.masked.recovery([candidates[at].text for at in spans], list(spans.values()))
     return found
 

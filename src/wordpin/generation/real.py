@@ -19,8 +19,8 @@ from wordpin.corpus.removed import keys_of
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import CheckError, UserError
 from wordpin.generation.constraints.base import Candidate, Constraints
-from wordpin.generation.exclusions import Withdrawal, withdrawal_since
-from wordpin.generation.ranking import merit, telling
+from wordpin.generation.exclusions import Exclusions, withdrawal_since
+from wordpin.generation.ranking import cloze_scores, merit
 from wordpin.generation.writers.rules import SearchRules
 from wordpin.lineage.manifest import Manifest
 from wordpin.lineage.models import Model, known_models
@@ -31,9 +31,9 @@ from wordpin.text.spelling import UNKNOWN
 from wordpin.text.tokens import Phrase, phrases
 
 BATCH = 2000  # sentences that are ranked together
-ALIKE = 0.5  # a sentence that shares so many of its word pairs with an earlier one is put off
+MAX_SHARED_BIGRAMS = 0.5  # a sentence that shares so many of its word pairs with an earlier one is put off
 BEST_LENGTH, LENGTH_COST, RARITY_COST = 10, 0.1, 0.3
-CRITICISED = 20  # sentences that the critic sorts together
+CRITIC_BATCH = 20  # sentences that the critic sorts together
 COST_WEIGHT = 0.5  # converts those costs to the units of a draft's score
 GOOD_EXAMPLE = 0.7  # of sense. Below that, a written sentence is likely to be better
 PATIENCE = 200  # sentences that are read before those that were put off get their turn
@@ -58,17 +58,17 @@ class RealSentences:
             raise UserError(f"Real sentences and exclusions need the model's corpus. {error}") from error
         table = pl.concat(pl.read_parquet(path, glob=False) for path in splits)
         self._whole = table.with_columns(spaced=" " + pl.col("cased").str.to_lowercase() + " ")
-        self._kept: tuple[Withdrawal, pl.DataFrame] = Withdrawal(), self._whole
+        self._kept: tuple[Exclusions, pl.DataFrame] = Exclusions(), self._whole
 
     def find(self, constraints: Constraints, rules: SearchRules, poor_too: bool) -> Iterator[Found]:
         """Those that echo an earlier one are put off. Poor examples come after those, or not at all."""
         taken, alike, poor = set[Phrase](), list[Found](), list[Found]()
-        for count, found in enumerate(self._criticised(constraints, rules), start=1):
+        for count, found in enumerate(self._ranked_by_critic(constraints, rules), start=1):
             pairs = set(phrases(found.candidate.tokens, 2))
             if self._is_poor(found.candidate, constraints):
                 if poor_too:
                     poor.append(found)
-            elif len(pairs & taken) > ALIKE * len(pairs):
+            elif len(pairs & taken) > MAX_SHARED_BIGRAMS * len(pairs):
                 alike.append(found)
             else:
                 taken |= pairs
@@ -103,17 +103,17 @@ class RealSentences:
             rows = rows.filter(pl.col(LABEL_PREFIX + attribute) == value)
         return rows.filter(~spaced.str.contains(UNKNOWN, literal=True))
 
-    def _criticised(self, constraints: Constraints, rules: SearchRules) -> Iterator[Found]:
+    def _ranked_by_critic(self, constraints: Constraints, rules: SearchRules) -> Iterator[Found]:
         """The critic reads a few at a time, the plainest first, and sorts them."""
-        sound = self._sound(constraints)
-        while chunk := list(itertools.islice(sound, CRITICISED)):
+        valid = self._meeting_request(constraints)
+        while chunk := list(itertools.islice(valid, CRITIC_BATCH)):
             read = constraints.criticised([found.candidate for found, _ in chunk])
-            scores = rules.telling_weight * telling(read, constraints)
+            scores = rules.telling_weight * cloze_scores(read, constraints)
             scores += [merit(each, rules) - COST_WEIGHT * cost for each, (_, cost) in zip(read, chunk, strict=True)]
             order = np.argsort(-scores, kind="stable")
             yield from (Found(read[at], chunk[at][0].source) for at in order if not constraints.fault(read[at]))
 
-    def _sound(self, constraints: Constraints) -> Iterator[tuple[Found, float]]:
+    def _meeting_request(self, constraints: Constraints) -> Iterator[tuple[Found, float]]:
         """Those that meet the request as far as can be told without the critic, with their costs."""
         for batch in self._candidates(constraints).iter_slices(BATCH):
             for row, cost in self._ranked(batch, constraints):

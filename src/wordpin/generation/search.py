@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from wordpin.generation.constraints.base import Candidate, Constraints
 from wordpin.generation.constraints.novelty import REMOVED
 from wordpin.generation.gibbs import GibbsSampler
-from wordpin.generation.ranking import merit, telling
+from wordpin.generation.ranking import cloze_scores, merit
 from wordpin.generation.writers.base import Draft, Steps, Writer
 from wordpin.text.tokens import Phrase, phrases
 
@@ -27,7 +27,7 @@ class ScoredCandidate(NamedTuple):
     draft: Draft  # that it comes from
 
     @property
-    def pairs(self) -> set[Phrase]:
+    def bigrams(self) -> set[Phrase]:
         return set(phrases(["", *self.candidate.tokens], 2))
 
 
@@ -44,11 +44,11 @@ class Search:
         """Until so many are found whose tokens are not `known`, or rounds stop finding any."""
         rounds = 0
         while True:
-            entrants = self._entrants((yield from self._drafting.round()))
+            pool = self._as_candidates((yield from self._drafting.round()))
             if self._gibbs:
-                entrants = yield from self._criticised(entrants, self._gibbs)
+                pool = yield from self._with_critic(pool, self._gibbs)
             rounds += 1
-            self._keep(entrants, wanted, known)
+            self._keep(pool, wanted, known)
             if len(self.found) == wanted or rounds >= self._rules.spare_rounds + len(self._taken) - self._withheld:
                 return
             yield None
@@ -60,78 +60,80 @@ class Search:
         causes = "; ".join(f"{count:,} {fault}" for fault, count in tally.faults.most_common())
         return f"Of {tally.drafted:,} drafts, {causes}."
 
-    def _entrants(self, drafts: list[Draft]) -> list[ScoredCandidate]:
+    def _as_candidates(self, drafts: list[Draft]) -> list[ScoredCandidate]:
         candidates = self.constraints.candidates([self.constraints.printed(draft.text) for draft in drafts])
-        entrants = [ScoredCandidate(each, draft.score, draft) for draft, each in zip(drafts, candidates, strict=True)]
-        if not self._reranker or not entrants:
-            return entrants
-        best = self._best_of(entrants, self._rules.reranked * self._most_kept)
-        return _credited(best, self._rules.reranker_weight * self._reranker([each.candidate.text for each in best]))
+        pool = [ScoredCandidate(each, draft.score, draft) for draft, each in zip(drafts, candidates, strict=True)]
+        if not self._reranker or not pool:
+            return pool
+        best = self._best_of(pool, self._rules.reranked * self._most_kept)
+        return _with_bonuses(best, self._rules.reranker_weight * self._reranker([each.candidate.text for each in best]))
 
-    def _criticised(self, entrants: list[ScoredCandidate], gibbs: GibbsSampler) -> Steps[list[ScoredCandidate]]:
+    def _with_critic(self, pool: list[ScoredCandidate], gibbs: GibbsSampler) -> Steps[list[ScoredCandidate]]:
         """The critic costs about as much as a draft, so each of its steps takes only the best of the one before."""
         rules, effort = self._rules, self.constraints.plan.effort
-        if effort == "quick":  # nothing will be mended
-            entrants = self._sound(entrants)
-        best = self._best_of(entrants, rules.at_effort(rules.criticised, effort))
+        if effort == "quick":  # Gibbs sampling is skipped, so a faulty draft cannot be repaired
+            pool = self._without_faults(pool)
+        best = self._best_of(pool, rules.at_effort(rules.criticised, effort))
         read = self.constraints.criticised([each.candidate for each in best])
         if effort == "quick":
             return [each._replace(candidate=candidate) for each, candidate in zip(best, read, strict=True)]
-        mended = yield from gibbs.mended(read)
+        refined = yield from gibbs.refined(read)
         # The writer's score was for the draft as it stood.
         usual = max((each.score for each in best), default=0) - rules.gibbs_cost
         best = [
             ScoredCandidate(after, each.score if after is before else max(each.score, usual), each.draft)
-            for each, before, after in zip(best, read, mended, strict=True)
+            for each, before, after in zip(best, read, refined, strict=True)
         ]
         best = self._best_of(best, rules.at_effort(rules.told, effort))
-        return _credited(best, rules.telling_weight * telling([each.candidate for each in best], self.constraints))
+        return _with_bonuses(
+            best, rules.telling_weight * cloze_scores([each.candidate for each in best], self.constraints)
+        )
 
-    def _sound(self, entrants: list[ScoredCandidate]) -> list[ScoredCandidate]:
-        faults = [self.constraints.fault(each.candidate) for each in entrants]
+    def _without_faults(self, pool: list[ScoredCandidate]) -> list[ScoredCandidate]:
+        faults = [self.constraints.fault(each.candidate) for each in pool]
         self._drafting.tally.faults.update(filter(None, faults))
-        return [each for each, fault in zip(entrants, faults, strict=True) if not fault]
+        return [each for each, fault in zip(pool, faults, strict=True) if not fault]
 
-    def _best_of(self, entrants: list[ScoredCandidate], count: int) -> list[ScoredCandidate]:
-        """Never fewer than a round may keep. Those with a fault come last, since they may still be mended."""
-        faults = [self.constraints.fault(each.candidate) for each in entrants]
-        order = sorted(range(len(entrants)), key=lambda at: (bool(faults[at]), -self._rank(entrants[at])))
+    def _best_of(self, pool: list[ScoredCandidate], count: int) -> list[ScoredCandidate]:
+        """Never fewer than a round may keep. Those with a fault come last, since they may still be refined."""
+        faults = [self.constraints.fault(each.candidate) for each in pool]
+        order = sorted(range(len(pool)), key=lambda at: (bool(faults[at]), -self._rank(pool[at])))
         count = max(count, self._most_kept)
         self._drafting.tally.faults.update(filter(None, (faults[at] for at in order[count:])))
-        return [entrants[at] for at in order[:count]]
+        return [pool[at] for at in order[:count]]
 
-    def _rank(self, entrant: ScoredCandidate) -> float:
-        return entrant.score + merit(entrant.candidate, self._rules)
+    def _rank(self, scored: ScoredCandidate) -> float:
+        return scored.score + merit(scored.candidate, self._rules)
 
     def _keep(self, waiting: list[ScoredCandidate], wanted: int, known: Collection[list[str]]) -> None:
         enough = len(self._taken) + self._most_kept
         while waiting and len(self._taken) < enough and len(self.found) < wanted:
-            entrant = waiting.pop(self._next(waiting))
-            if fault := self.constraints.fault(entrant.candidate):
+            scored = waiting.pop(self._next(waiting))
+            if fault := self.constraints.fault(scored.candidate):
                 self._drafting.tally.faults[fault] += 1
                 continue
-            if self.constraints.is_removed_since(entrant.candidate):
+            if self.constraints.is_removed_since(scored.candidate):
                 # It keeps its index, so that the receipts of later sentences still replay.
                 self._drafting.tally.faults[REMOVED] += 1
                 self._withheld += 1
-            elif entrant.candidate.tokens not in known:
-                self.found.append((len(self._taken), entrant))
-            self._taken.append(entrant)
-            self.constraints.remember(entrant.candidate)
+            elif scored.candidate.tokens not in known:
+                self.found.append((len(self._taken), scored))
+            self._taken.append(scored)
+            self.constraints.remember(scored.candidate)
 
     def _next(self, waiting: list[ScoredCandidate]) -> int:
         """For variety, drafts that echo recent sentences are marked down."""
         rules, recent = self._rules, self._taken[-self._rules.memory :]
-        pairs = {pair for each in recent for pair in each.pairs}
+        bigrams = {bigram for each in recent for bigram in each.bigrams}
         pins = Counter(each.draft.first_pin for each in recent[-self._most_kept :])
         scores = [
             self._rank(each)
-            - rules.shared_pair * len(pairs & each.pairs)
+            - rules.shared_pair * len(bigrams & each.bigrams)
             - rules.same_place * pins[each.draft.first_pin]
             for each in waiting
         ]
         return scores.index(max(scores))
 
 
-def _credited(entrants: list[ScoredCandidate], credits: Iterable[float]) -> list[ScoredCandidate]:
-    return [each._replace(score=each.score + credit) for each, credit in zip(entrants, credits, strict=True)]
+def _with_bonuses(pool: list[ScoredCandidate], bonuses: Iterable[float]) -> list[ScoredCandidate]:
+    return [each._replace(score=each.score + bonus) for each, bonus in zip(pool, bonuses, strict=True)]

@@ -21,7 +21,13 @@ from wordpin.errors import SetupError, TransientError, UserError
 from wordpin.generation.bundle import Bundle
 from wordpin.generation.constraints import registry
 from wordpin.generation.constraints.base import Constraints, ModelInfo
-from wordpin.generation.exclusions import Stated, Withdrawal, stated_in, withdrawal_of, withdrawal_since
+from wordpin.generation.exclusions import (
+    CurrentExclusions,
+    Exclusions,
+    current_exclusions,
+    withdrawal_of,
+    withdrawal_since,
+)
 from wordpin.generation.loop import SearchLoop, SearchTask
 from wordpin.generation.receipts import ListsOnce, receipt_of
 from wordpin.generation.request import Request
@@ -42,20 +48,20 @@ if TYPE_CHECKING:
     from wordpin.generation.real import RealSentences
 
 MAX_SENTENCES_A_CALL = 2000
-LOOKAHEAD = 4  # batches of requests that are begun beyond the one whose answer is due
+LOOKAHEAD = 4  # batches of requests that are pending beyond the one whose answer is due
 QUICK_WEIGHT = 0.5  # a request with few drafts takes less of a batch
 OUT_OF_TIME = "The time limit was reached."
 UNTAGGED = "Parts of speech are not checked. That needs the critic, which is for English, and must be switched on."
 
 
 @dataclass
-class _Begun:
+class _PendingRequest:
     """A request on its way."""
 
     request: Request
     real: list[Sentence] = field(default_factory=list)
     search: Search | None = None
-    job: SearchTask | None = None
+    task: SearchTask | None = None
     error: UserError | OutOfTimeError | None = None
 
 
@@ -73,7 +79,7 @@ class Service:
         """`root` is the project that holds the model's corpus, if one is at hand."""
         self.writer, self.digest, self.manifest, self.root = writer, digest, manifest, root
         self.folder: Path | None = None  # of its bundle, while it is open
-        self._removed: tuple[Stated | None, Removed] = None, Removed()
+        self._removed: tuple[CurrentExclusions | None, Removed] = None, Removed()
         self.loop = SearchLoop(writer.runtime, writer.batch_size)
         self.reranker = CausalModel(find_model(reranker)) if reranker else None
         self.reranker_facts: dict[str, Any] = {}
@@ -166,16 +172,16 @@ class Service:
         """The text that its project has excluded since the model was built."""
         if not self.root or not self.manifest:
             return Removed()
-        if (stated := stated_in(self.root, self.manifest.corpus)) is not self._removed[0]:
-            added = stated.withdrawal.beyond(withdrawal_of(self.manifest)).excluded
-            by_hand = [entry for entry in added if entry not in stated.forgotten]
-            keys = stated.keys | (self.corpus.keys_of_excluded(by_hand) if by_hand else set())
-            self._removed = stated, Removed.of(keys)
+        if (current := current_exclusions(self.root, self.manifest.corpus)) is not self._removed[0]:
+            added = current.exclusions.beyond(withdrawal_of(self.manifest)).excluded
+            by_hand = [entry for entry in added if entry not in current.forgotten]
+            keys = current.keys | (self.corpus.keys_of_excluded(by_hand) if by_hand else set())
+            self._removed = current, Removed.of(keys)
         return self._removed[1]
 
     def withdrawn(self) -> frozenset[int]:
         """The documents that its project has excluded since the model was built."""
-        since = withdrawal_since(self.root, self.manifest) if self.root and self.manifest else Withdrawal()
+        since = withdrawal_since(self.root, self.manifest) if self.root and self.manifest else Exclusions()
         ids = [re.fullmatch("doc-([0-9a-f]{16})", entry) for entry in since.excluded]  # as `forget` writes them
         if all(ids) and not since.personal:
             return frozenset(int(found[1], 16) for found in ids if found)
@@ -208,19 +214,19 @@ class Service:
 
     def answers(self, requests: Iterable[Request]) -> Generator[Answer, None, None]:
         """In the requests' order. Later ones are written beside the one that is due, which makes a list fast."""
-        call, begun = current_call() or Call(), deque[_Begun]()
+        call, pending = current_call() or Call(), deque[_PendingRequest]()
         upcoming = (self._begin(request, call) for request in requests)
         try:
             while True:
-                begun.extend(itertools.islice(upcoming, LOOKAHEAD * self.loop.batch_size - len(begun)))
-                if not begun:
+                pending.extend(itertools.islice(upcoming, LOOKAHEAD * self.loop.batch_size - len(pending)))
+                if not pending:
                     return
-                answer = self._finish(begun[0])
-                begun.popleft()
+                answer = self._finish(pending[0])
+                pending.popleft()
                 yield answer
         finally:
-            for job in (each.job for each in begun if each.job):
-                self.loop.cancel(job)
+            for task in (each.task for each in pending if each.task):
+                self.loop.cancel(task)
 
     def results(self, requests: list[Request]) -> list[dict[str, Any]]:
         """One call of a server, as plain data."""
@@ -243,36 +249,36 @@ class Service:
         except OutOfTimeError:  # its answer will say so
             return []
 
-    def _begin(self, request: Request, call: Call) -> _Begun:
-        begun, real = _Begun(request), request.values.get("real")
+    def _begin(self, request: Request, call: Call) -> _PendingRequest:
+        pending, real = _PendingRequest(request), request.values.get("real")
         try:
             stop_if_over()
             for sentence in itertools.islice(self._real(request), request.n) if real else ():
-                begun.real.append(sentence)
-            if (wanted := request.n - len(begun.real)) and real != "only":
+                pending.real.append(sentence)
+            if (wanted := request.n - len(pending.real)) and real != "only":
                 constraints = registry.parse_for_writing(request.values, self.info)
                 reranker = self.reranker.fluency if self.reranker else None
-                begun.search = Search(self.writer, constraints, request.seed, reranker)
-                steps = begun.search.steps(wanted, [each.tokens for each in begun.real])
-                begun.job = self.loop.submit(steps, call, QUICK_WEIGHT if constraints.plan.effort == "quick" else 1)
+                pending.search = Search(self.writer, constraints, request.seed, reranker)
+                steps = pending.search.steps(wanted, [each.tokens for each in pending.real])
+                pending.task = self.loop.submit(steps, call, QUICK_WEIGHT if constraints.plan.effort == "quick" else 1)
         except (UserError, OutOfTimeError) as error:
-            begun.error = error
-        return begun
+            pending.error = error
+        return pending
 
-    def _finish(self, begun: _Begun) -> Answer:
-        request, search, sentences, error = begun.request, begun.search, begun.real, begun.error
-        if search and begun.job:
+    def _finish(self, pending: _PendingRequest) -> Answer:
+        request, search, sentences, error = pending.request, pending.search, pending.real, pending.error
+        if search and pending.task:
             try:
-                self.loop.wait(begun.job)
+                self.loop.wait(pending.task)
             except SetupError:
                 raise
             except (UserError, OutOfTimeError) as raised:
                 error = raised
             # What the writer writes, and its receipts, are the same as without `real`.
             own = replace(request, values={key: value for key, value in request.values.items() if key != "real"})
-            for index, entrant in search.found:
-                receipt = self._receipt(own, index) | (entrant.draft.facts or {})
-                sentences.append(sentence_of(entrant.candidate, search.constraints, receipt))
+            for index, scored in search.found:
+                receipt = self._receipt(own, index) | (scored.draft.facts or {})
+                sentences.append(sentence_of(scored.candidate, search.constraints, receipt))
         if len(sentences) == request.n:
             return Answer(sentences, None)
         if isinstance(error, UserError) and not sentences:

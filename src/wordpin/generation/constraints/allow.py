@@ -11,7 +11,7 @@ from wordpin.generation.constraints.ban import Ban
 from wordpin.generation.constraints.base import Candidate, Constraint, Constraints
 from wordpin.generation.constraints.decoding_plan import DecodingPlan
 from wordpin.generation.constraints.inflect import Inflect
-from wordpin.generation.constraints.values import KEPT_LISTS, TEXTS, Texts
+from wordpin.generation.constraints.values import KEPT_LISTS, TEXTS, TextList
 from wordpin.text.lexicon import Lexicon
 from wordpin.text.marks import is_word
 from wordpin.text.repairs import is_address
@@ -22,7 +22,7 @@ SEPARATOR = re.compile(r"[|;\s]+")
 
 @dataclass(frozen=True)
 class Allow(Constraint):
-    key, value_type, json_type, expects = "allow", Texts, str | list[str], TEXTS
+    key, value_type, json_type, expects = "allow", TextList, str | list[str], TEXTS
 
     listed: Lexicon | None  # None allows all
     pinned: Lexicon = field(compare=False)  # they are no part of its mask

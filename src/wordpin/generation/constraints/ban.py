@@ -14,9 +14,10 @@ from typing import Self
 from wordpin.calls import stop_if_over
 from wordpin.generation.constraints.base import Candidate, Constraint, Constraints
 from wordpin.generation.constraints.decoding_plan import DecodingPlan
-from wordpin.generation.constraints.values import KEPT_LISTS, TEXTS, Texts, refuse_reserved
+from wordpin.generation.constraints.values import KEPT_LISTS, TEXTS, TextList, refuse_reserved
 from wordpin.text.tokens import Phrase, Tokeniser, lowered, phrases
 
+BANNED = "held a banned phrase"
 SEPARATOR = re.compile(r"\||(?<=[^\d\s]),|(?<=\d),(?!\d)")  # but not in "1,000", nor a comma by itself
 JOINT = re.compile("['-]")
 ACCENT_OR_HYPHEN = re.compile(r"[\u0300-\u036f]|(?<=[^\W\d])-(?=[^\W\d])")
@@ -24,7 +25,7 @@ ACCENT_OR_HYPHEN = re.compile(r"[\u0300-\u036f]|(?<=[^\W\d])-(?=[^\W\d])")
 
 @dataclass(frozen=True)
 class Ban(Constraint):
-    key, value_type, json_type, expects = "ban", Texts, str | list[str], TEXTS
+    key, value_type, json_type, expects = "ban", TextList, str | list[str], TEXTS
 
     phrases: frozenset[Phrase]
     is_loose: bool = False  # accents and hyphens make no difference
@@ -77,7 +78,7 @@ class Ban(Constraint):
         return has_phrase or not all(map(self.permits, tokens))
 
     def fault(self, candidate: Candidate) -> str | None:
-        return "held a banned phrase" if self.is_broken_by(candidate.tokens) else None
+        return BANNED if self.is_broken_by(candidate.tokens) else None
 
     def _plain(self, token: str) -> str:
         if not self.is_loose or (token.isascii() and token.isalnum()):

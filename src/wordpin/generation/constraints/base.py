@@ -76,16 +76,16 @@ class Candidate:
     text: str
     tokeniser: Tokeniser
     labels: Mapping[str, float]  # the probability of each value that was asked for
-    reading: "Assessment | None" = None  # the critic's, if there is one
+    assessment: "Assessment | None" = None  # the critic's, if there is one
     best_others: Mapping[str, float] = field(default_factory=dict)  # the probability of each likeliest other value
 
     @property
     def sense(self) -> float | None:
-        return self.reading.sense if self.reading else None
+        return self.assessment.sense if self.assessment else None
 
     def part_of_speech(self, start: int) -> str | None:
         """Of the word that starts at this character."""
-        return self.reading.part_of_speech(start) if self.reading else None
+        return self.assessment.part_of_speech(start) if self.assessment else None
 
     @cached_property
     def cased(self) -> Phrase:
@@ -221,11 +221,11 @@ class Constraints:
         ]
 
     def criticised(self, candidates: list[Candidate]) -> list[Candidate]:
-        """With the critic's reading. It is slow, so a search asks it only about its best drafts."""
+        """With the critic's assessment. It is slow, so a search asks it only about its best drafts."""
         if not self.info.critic:
             return candidates
-        readings = self.info.critic.read([candidate.text for candidate in candidates])
-        return [replace(each, reading=reading) for each, reading in zip(candidates, readings, strict=True)]
+        assessments = self.info.critic.read([candidate.text for candidate in candidates])
+        return [replace(each, assessment=assessment) for each, assessment in zip(candidates, assessments, strict=True)]
 
     def remember(self, candidate: Candidate) -> None:
         for constraint in self:

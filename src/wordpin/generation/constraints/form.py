@@ -9,6 +9,11 @@ from wordpin.text import marks
 from wordpin.text.forms import is_cut_off, is_wrong_article
 from wordpin.text.tokens import Phrase, lowered, phrases
 
+UNBALANCED = "left a quote or bracket open"
+WRONG_ARTICLE = 'had the wrong one of "a" and "an"'
+LOOPED = "went in a loop"
+REPEATED = "repeated an earlier draft"
+
 
 @dataclass(frozen=True)
 class BalancedMarks(Constraint):
@@ -25,14 +30,14 @@ class BalancedMarks(Constraint):
 
     def fault(self, candidate: Candidate) -> str | None:
         if not marks.is_balanced(candidate.tokens):
-            return "left a quote or bracket open"
+            return UNBALANCED
         if not self.pinned.issuperset(marks.partners(candidate.tokens)):
             return "had a quote or bracket that was not pinned"
         return None
 
 
 @dataclass(frozen=True)
-class _OfEnglish(Constraint):
+class _EnglishRule(Constraint):
     """A rule of English, which a request's own words may overrule."""
 
     is_english: bool
@@ -46,7 +51,7 @@ class _OfEnglish(Constraint):
         return cls(earlier.info.is_english, earlier.plan, pairs)
 
 
-class Articles(_OfEnglish):
+class Articles(_EnglishRule):
     """In English, "a" and "an" suit the next word, unless the request has put the two side by side."""
 
     def may_follow(self, before: Phrase, token: str) -> bool:
@@ -58,7 +63,7 @@ class Articles(_OfEnglish):
         return is_letter or is_placed or lowered((before[-1], token)) in self.pinned_pairs
 
     def fault(self, candidate: Candidate) -> str | None:
-        return None if self.follows_throughout(candidate.cased) else 'had the wrong one of "a" and "an"'
+        return None if self.follows_throughout(candidate.cased) else WRONG_ARTICLE
 
 
 @dataclass(frozen=True)
@@ -79,7 +84,7 @@ class ClosingMark(Constraint):
         return None if is_closed or not self.is_needed else "had no closing mark"
 
 
-class WholeEnding(_OfEnglish):
+class WholeEnding(_EnglishRule):
     """An English sentence does not stop where more must follow, as in "that are worth a.", unless it is pinned so."""
 
     def may_follow(self, before: Phrase, token: str) -> bool:
@@ -114,7 +119,7 @@ class NoLoops(Constraint):
         return self.pinned.issuperset(pair) or pair not in phrases(lowered(before), 2)
 
     def fault(self, candidate: Candidate) -> str | None:
-        return None if self.follows_throughout(tuple(candidate.tokens)) else "went in a loop"
+        return None if self.follows_throughout(tuple(candidate.tokens)) else LOOPED
 
 
 @dataclass(frozen=True)
@@ -128,7 +133,7 @@ class NoRepeats(Constraint):
         return cls()
 
     def fault(self, candidate: Candidate) -> str | None:
-        return "repeated an earlier draft" if _wording(candidate) in self.seen else None
+        return REPEATED if _wording(candidate) in self.seen else None
 
     def remember(self, candidate: Candidate) -> None:
         self.seen.add(_wording(candidate))

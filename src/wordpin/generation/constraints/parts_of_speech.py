@@ -56,7 +56,7 @@ class PartsOfSpeech(Constraint):
         return not (self.never_after and before and before[-1].lower() in self.never_after.get(token, ()))
 
     def fault(self, candidate: Candidate) -> str | None:
-        for pin, (start, end) in self.words.spans(candidate) if candidate.reading else ():
+        for pin, (start, end) in self.words.spans(candidate) if candidate.assessment else ():
             written = candidate.text[start:end].lower()
             parts, known = self._permitted(pin, written), parts_of(written)
             # The dictionary is surer than the tagger, where it allows nothing else.

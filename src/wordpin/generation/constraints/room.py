@@ -18,13 +18,18 @@ class Room(Constraint):
     @classmethod
     def parse(cls, value: None, earlier: Constraints) -> Self:
         plan = earlier.plan
-        refusal = f"The words do not fit together in a sentence of at most {plan.longest} {plan.unit.name}"
         if not _may_overlap(plan) and not fit_in(plan.pins, plan.longest):
-            raise UserError(f"{refusal}.")
+            raise no_room_error(plan.longest, plan.unit.name)
         # Where only words count, a comma can part two neighbours.
         if plan.unit.counts_marks and _must_break(plan, earlier[Ban]):
-            raise UserError(f"{refusal} without forming a banned phrase.")
+            raise no_room_error(plan.longest, plan.unit.name, with_bans=True)
         return cls()
+
+
+def no_room_error(longest: int, unit: str, with_bans: bool = False) -> UserError:
+    """Returns the error for pins that do not fit. `with_bans` says that a banned phrase may be the cause."""
+    cause = " without forming a banned phrase" if with_bans else ""
+    return UserError(f"The words do not fit together in a sentence of at most {longest} {unit}{cause}.")
 
 
 def _may_overlap(plan: DecodingPlan) -> bool:

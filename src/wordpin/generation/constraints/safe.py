@@ -13,7 +13,7 @@ from wordpin.generation.constraints.ban import Ban
 from wordpin.generation.constraints.base import Candidate, Constraint, Constraints
 from wordpin.generation.constraints.disguises import Disguises, derived_from
 from wordpin.generation.constraints.inflect import Inflect
-from wordpin.generation.constraints.values import KEPT_LISTS, Texts
+from wordpin.generation.constraints.values import KEPT_LISTS, TextList
 from wordpin.text.tokens import Phrase, Tokeniser
 
 UNSAFE = Path(__file__).with_name("unsafe.txt")
@@ -34,7 +34,7 @@ def _spelt_out(value: Any) -> Any:
 @dataclass(frozen=True)
 class Safe(Constraint):
     key, expects = "safe", "true, false, or a list of the words to keep out"
-    value_type = Annotated[Texts, BeforeValidator(_spelt_out)]
+    value_type = Annotated[TextList, BeforeValidator(_spelt_out)]
     json_type = bool | list[str]
 
     ban: Ban

@@ -37,5 +37,5 @@ def refuse_reserved(text: str) -> str:
 Whole = Annotated[int, Field(strict=True), BeforeValidator(_plain_int)]
 Position = Annotated[Whole, Field(ge=1, le=MAX_POSITION)]
 Text = Annotated[str, Field(strict=True, max_length=MAX_CHARACTERS)]
-Texts = Annotated[tuple[Text, ...], Field(max_length=MAX_LISTED), BeforeValidator(as_list)]
+TextList = Annotated[tuple[Text, ...], Field(max_length=MAX_LISTED), BeforeValidator(as_list)]
 TEXTS = f"a word or a list of up to {MAX_LISTED:,} words, each of at most {MAX_CHARACTERS} characters"

@@ -22,7 +22,7 @@ MAX_WORDS, MAX_ALTERNATIVES = 10, 20
 POSITIONED = re.compile(r"(.*\S)\s*@\s*(\S*)\s*", re.DOTALL)
 POSITION = TypeAdapter[int | None](Position | None)
 
-Entry = tuple[str, int | None]  # "run|runs|ran", and its position if it has one
+PinEntry = tuple[str, int | None]  # "run|runs|ran", and its position if it has one
 
 
 def _entry(item: Any) -> Any:
@@ -62,15 +62,15 @@ class Words(Constraint):
     unit: Unit
 
     @staticmethod
-    def merged(from_flags: tuple[Entry, ...], from_line: tuple[Entry, ...]) -> tuple[Entry, ...]:
+    def merged(from_flags: tuple[PinEntry, ...], from_line: tuple[PinEntry, ...]) -> tuple[PinEntry, ...]:
         return from_flags + from_line
 
     @staticmethod
-    def typed(value: tuple[Entry, ...]) -> Iterable[str]:
+    def typed(value: tuple[PinEntry, ...]) -> Iterable[str]:
         return (option for text, _ in value for option in text.split("|"))
 
     @classmethod
-    def parse(cls, value: tuple[Entry, ...] | None, earlier: Constraints) -> Self:
+    def parse(cls, value: tuple[PinEntry, ...] | None, earlier: Constraints) -> Self:
         pins = [_pin(text, position, earlier) for text, position in value or ()]
         # A place can be asked for only once, whereas "very" twice means two of them.
         placed = {(pin.options, pin.position): pin for pin in pins if pin.position}

@@ -1,11 +1,12 @@
 """The one interface of a writer. The generator, the gate, the metrics and the audit use nothing else."""
 
 import difflib
+import hashlib
 import shutil
 from collections import Counter
 from collections.abc import Generator, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Final, Literal, NamedTuple, Protocol, Self, TypeVar
 
@@ -41,7 +42,7 @@ class Draft(NamedTuple):
 class DraftCounts:
     """What became of a request's drafts, which explains a shortfall."""
 
-    faults: Counter[str]
+    faults: Counter[str] = field(default_factory=Counter)
     drafted: int = 0
 
 
@@ -130,6 +131,11 @@ class BundleContents:
     rules: dict[str, Any]  # none for a bundle that is older than today's rules, and gets their defaults
     base: dict[str, Any]
     device: Device
+
+
+def request_random(seed: int, request: object) -> np.random.Generator:
+    """Mixes the request's repr into the seed, so that two requests with the same seed draw independently."""
+    return np.random.default_rng([seed, *hashlib.sha256(repr(request).encode()).digest()[:16]])
 
 
 def unknown_words(constraints: Constraints) -> list[str]:

@@ -51,14 +51,14 @@ def save_counts(paths: CorpusPaths, folder: Path, train: Sentences) -> None:
     (folder / COUNTS).write_bytes(save({"lengths": np.bincount(train.lengths), "sentence_keys": keys}))
 
 
-def load_counts(stored: BundleContents) -> tuple[ModelInfo, Ints]:
+def load_counts(contents: BundleContents) -> tuple[ModelInfo, Ints]:
     """The bundle's info with its check of novelty, and the counts of lengths."""
     info = replace(
-        stored.info,
-        trained_on=novelty_check(stored.folder),
-        end_marks=END_MARKS if stored.end_marks else (),  # it knows them all, whichever the corpus has
+        contents.info,
+        trained_on=novelty_check(contents.folder),
+        end_marks=END_MARKS if contents.end_marks else (),  # it knows them all, whichever the corpus has
     )
-    return info, load_file(stored.folder / COUNTS)["lengths"]
+    return info, load_file(contents.folder / COUNTS)["lengths"]
 
 
 def novelty_check(bundle: Path) -> Callable[[list[list[str]]], list[bool]]:

@@ -40,9 +40,9 @@ def by_plainness(sentences: list[list[str]], vocabulary: Vocabulary) -> Ints:
 
 def by_sense(sentences: list[list[str]], wanted: int, critic: Critic) -> Ints:
     """The critic sorts the first few. The rest follow as they are."""
-    texts, readings = list(map(detokenise, sentences[: SCREENED * wanted])), []
+    texts, assessments = list(map(detokenise, sentences[: SCREENED * wanted])), []
     with progress_bar() as bar:
         for first in bar.track(range(0, len(texts), READ_TOGETHER), description="choosing sentences"):
-            readings += critic.read(texts[first : first + READ_TOGETHER])
-    best = np.argsort([-reading.log_odds for reading in readings], kind="stable")
+            assessments += critic.read(texts[first : first + READ_TOGETHER])
+    best = np.argsort([-assessment.log_odds for assessment in assessments], kind="stable")
     return np.concatenate([best, np.arange(len(best), len(sentences))])

@@ -32,17 +32,17 @@ def pack(paths: CorpusPaths, folder: Path, train: Sentences, parameters: dict[st
     save_learned(folder / LEARNED, rows | discriminators_rows(train, parameters), len(train))
 
 
-def load(stored: BundleContents) -> EndpointWriter:
-    info, length_counts = load_counts(stored)
-    settings = EndpointSettings(**stored.parameters["endpoint"])
-    discriminators = load_discriminators(stored.folder / "discriminators")
+def load(contents: BundleContents) -> EndpointWriter:
+    info, length_counts = load_counts(contents)
+    settings = EndpointSettings(**contents.parameters["endpoint"])
+    discriminators = load_discriminators(contents.folder / "discriminators")
     return EndpointWriter(
         endpoint=Endpoint(settings.model and settings.model.removeprefix(PREFIX)),
         info=replace(info, classify=partial(classify, discriminators, info.vocabulary, info.tokeniser)),
         profile=CorpusProfile.of(info.vocabulary, length_counts),
-        examples=Examples.load(stored.folder / "writer", info.vocabulary),
+        examples=Examples.load(contents.folder / "writer", info.vocabulary),
         settings=settings,
-        rules=EndpointRules(**stored.rules),
+        rules=EndpointRules(**contents.rules),
     )
 
 

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import math
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import fmean
@@ -64,7 +63,7 @@ class EndpointWriter:
 class EndpointDrafting:
     def __init__(self, writer: EndpointWriter, constraints: Constraints, seed: int) -> None:
         self._writer, self._constraints, self._random = writer, constraints, np.random.default_rng(seed)
-        self.tally = DraftCounts(Counter())
+        self.tally = DraftCounts()
 
     def round(self) -> Steps[list[Draft]]:
         writer, constraints, plan = self._writer, self._constraints, self._constraints.plan

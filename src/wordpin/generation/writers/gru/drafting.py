@@ -1,6 +1,5 @@
 """One round of the word-level writer: lay out, write, drop the faulty, steer those that miss a label, and score."""
 
-import hashlib
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,11 +10,13 @@ import torch
 
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import Vocabulary
-from wordpin.errors import UserError
+from wordpin.generation.constraints.ban import BANNED
 from wordpin.generation.constraints.base import row_of, wanted_and_best_other
+from wordpin.generation.constraints.form import LOOPED, REPEATED, UNBALANCED, WRONG_ARTICLE
 from wordpin.generation.constraints.labels import missed_label
 from wordpin.generation.constraints.novelty import COPIED
-from wordpin.generation.writers.base import Draft, DraftCounts, Steps
+from wordpin.generation.constraints.room import no_room_error
+from wordpin.generation.writers.base import Draft, DraftCounts, Steps, request_random
 from wordpin.generation.writers.gru.decoder import Decoder
 from wordpin.generation.writers.gru.encoded import Encoded
 from wordpin.generation.writers.gru.layout import FREE, Layouts
@@ -61,20 +62,16 @@ class _Scored(NamedTuple):
 class GruDrafting:
     def __init__(self, parts: GruParts, constraints: Encoded, seed: int) -> None:
         self._parts, self._constraints = parts, constraints
-        # Mix the request into the seed, so that two requests with one seed draw independently.
-        request = hashlib.sha256(repr((constraints.pins, constraints.labels)).encode()).digest()
-        self._random = np.random.default_rng([seed, *request[:16]])
+        self._random = request_random(seed, (constraints.pins, constraints.labels))
         self._end_marks = [mark for mark in parts.end_marks if (mark,) not in constraints.banned]
         self._layouts = Layouts(constraints, parts.statistics, self._end_marks, parts.rules)
         if not self._layouts.lengths:
-            limit = f"at most {constraints.longest} tokens"
-            if any(len(phrase) > 1 for phrase in constraints.banned):
-                limit += " without forming a banned phrase"
-            raise UserError(f"The words do not fit together in a sentence of {limit}.")
-        self._mends_articles = constraints.source.info.is_english
+            has_banned_phrases = any(len(phrase) > 1 for phrase in constraints.banned)
+            raise no_room_error(constraints.longest, "tokens", with_bans=has_banned_phrases)
+        self._fixes_articles = constraints.source.info.is_english
         self._typed = {o[0]: typed[0] for pin in constraints.source.plan.pins for o, typed in pin.capitals.items()}
         self._seen: set[tuple[int, ...]] = set()
-        self.tally = DraftCounts(Counter())
+        self.tally = DraftCounts()
 
     @cached_property
     def _decoder(self) -> Decoder:
@@ -125,7 +122,7 @@ class GruDrafting:
 
     def _scored(self, sentences: Sentences, layouts: Sentences) -> list[_Scored]:
         parts = self._parts
-        if self._mends_articles:
+        if self._fixes_articles:
             sentences = self._with_right_articles(sentences, layouts)
         copies = parts.statistics.copied(sentences, parts.vocabulary.is_word)
         faults = [self._fault(*row) for row in zip(sentences, layouts, copies, strict=True)]
@@ -165,20 +162,20 @@ class GruDrafting:
         if is_copy and not self._constraints.source.plan.allow_copies:
             return COPIED
         if self._constraints.holds_banned(words):
-            return "held a banned phrase"
+            return BANNED
         if not marks.is_balanced(tokens := vocabulary.decode(words)):
-            return "left a quote or bracket open"
+            return UNBALANCED
         if marks.has_stray_mark(tokens, [cell == FREE for cell in layout]):
             return "had stray punctuation"
-        if self._mends_articles and any(
+        if self._fixes_articles and any(
             is_wrong_article(tokens[at], self._spelt(words[at + 1])) and FREE in layout[at : at + 2]
             for at in range(len(words) - 1)
         ):
-            return 'had the wrong one of "a" and "an"'
+            return WRONG_ARTICLE
         if _loops(words, layout):
-            return "went in a loop"
+            return LOOPED
         if (wording := tuple(word for word in words if vocabulary.is_word[word])) in self._seen:
-            return "repeated an earlier draft"
+            return REPEATED
         self._seen.add(wording)
         return ""
 

@@ -14,14 +14,14 @@ from wordpin.text import marks
 from wordpin.text.forms import nearest_words
 from wordpin.text.tokens import Tokeniser, phrases
 
-Phrase = tuple[int, ...]
+TokenIds = tuple[int, ...]
 
 
 @dataclass(frozen=True)
 class EncodedPin:
     """Its repr seeds a request's random numbers, so its name and fields must stay."""
 
-    options: tuple[Phrase, ...]  # any one will do
+    options: tuple[TokenIds, ...]  # any one will do
     position: int | None = None  # of its first token, from 1
 
 
@@ -32,7 +32,7 @@ class Encoded:
     shortest: int
     longest: int
     labels: dict[str, int]
-    banned: frozenset[Phrase]
+    banned: frozenset[TokenIds]
     permitted: NDArray[np.bool_]  # the tokens that may be written inside a sentence
 
     def holds_banned(self, ids: Sequence[int]) -> bool:

@@ -46,9 +46,9 @@ def _learned(train: Sentences, parameters: dict[str, Any]) -> dict[str, Ints]:
     return rows | discriminators_rows(train, parameters)
 
 
-def load(stored: BundleContents) -> GruWriter:
+def load(contents: BundleContents) -> GruWriter:
     """It always writes on the CPU."""
-    folder = stored.folder
+    folder = contents.folder
     gibbs = GibbsModels(
         LanguageModel.load(folder / "lm"),
         CandidateGenerator.load(folder / "candidates"),
@@ -57,11 +57,11 @@ def load(stored: BundleContents) -> GruWriter:
     parts = GruParts(
         WriterNetwork.load(folder / "writer"),
         gibbs,
-        stored.info.vocabulary,
+        contents.info.vocabulary,
         CorpusStatistics.load(folder / STATISTICS),
         read_json(folder / "names.json")["names"],
-        stored.end_marks,
-        stored.writing,
-        GruRules(**stored.rules),
+        contents.end_marks,
+        contents.writing,
+        GruRules(**contents.rules),
     )
-    return GruWriter(parts, stored.info)
+    return GruWriter(parts, contents.info)

@@ -8,14 +8,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from wordpin.corpus.encoded import Ints, Sentences
-from wordpin.generation.writers.gru.encoded import Encoded, EncodedPin, Phrase
+from wordpin.generation.writers.gru.encoded import Encoded, EncodedPin, TokenIds
 from wordpin.generation.writers.gru.statistics import EDGE, CorpusStatistics
 from wordpin.generation.writers.rules import GruRules
 
 FREE = -1
 
 Cells = list[int]
-Place = tuple[int, Phrase]  # a start, from 0, and what stands there
+Place = tuple[int, TokenIds]  # a start, from 0, and what stands there
 
 
 class Layouts:
@@ -27,7 +27,9 @@ class Layouts:
         self._statistics, self._end_marks, self._holds_banned = statistics, end_marks, constraints.holds_banned
         self._steps = rules.layout_steps
         pinned = {word for pin in self._pins for option in pin.options for word in option}
-        self._leanings = {(side, word): statistics.leaning(side, word, rules) for word in pinned for side in (0, 1)}
+        self._ratios = {
+            (side, word): statistics.position_ratios(side, word, rules) for word in pinned for side in (0, 1)
+        }
         lengths = range(constraints.shortest, constraints.longest + 1)
         # Best first: whether the last token is a closing mark, and whether a pinned one must be that token.
         for ends_in_mark, pins_close in ((bool(end_marks), True), (bool(end_marks), False), (False, False)):
@@ -55,9 +57,9 @@ class Layouts:
             cells = _with(cells, *taken[-1])
         return cells
 
-    def _weight(self, start: int, option: Phrase, length: int) -> float:
+    def _weight(self, start: int, option: TokenIds, length: int) -> float:
         after = length - start - len(option)
-        return self._leanings[0, option[0]][min(start, EDGE)] * self._leanings[1, option[-1]][min(after, EDGE)]
+        return self._ratios[0, option[0]][min(start, EDGE)] * self._ratios[1, option[-1]][min(after, EDGE)]
 
     def _search(self, length: int) -> Cells | None:
         waiting = [(list[Place](), [FREE] * length)]
@@ -93,7 +95,7 @@ class Layouts:
                     yield start, option
 
 
-def _with(cells: Cells, start: int, option: Phrase) -> Cells:
+def _with(cells: Cells, start: int, option: TokenIds) -> Cells:
     return [*cells[:start], *option, *cells[start + len(option) :]]
 
 

@@ -39,7 +39,7 @@ class CorpusStatistics:
     def load(cls, path: Path) -> Self:
         return cls(**load_file(path))
 
-    def leaning(self, side: int, word: int, rules: GruRules) -> NDArray[np.float64]:
+    def position_ratios(self, side: int, word: int, rules: GruRules) -> NDArray[np.float64]:
         """How much likelier than usual this word is with 0, 1, ... EDGE or more tokens on its left (0) or right."""
         usual = self.lengths.sum() / (self.lengths @ np.arange(len(self.lengths)))
         shares = np.append(np.full(EDGE, usual), max(1 - EDGE * usual, usual))

@@ -20,24 +20,25 @@ class TokenSampler:
     def __init__(self, output: Output, permitted: NDArray[np.bool_], counts: Tensor, settings: WritingSettings) -> None:
         self._output, self._settings = output, settings
         self._weights, self._biases = output.clusters()
-        shut = torch.from_numpy(permitted).to(counts.dtype).log()
-        head, *self._shut_in_clusters = shut.split(output.sizes)
+        log_mask = torch.from_numpy(permitted).to(counts.dtype).log()
+        head, *self._cluster_masks = log_mask.split(output.sizes)
         # A cluster with few permitted words is entered as much less often as those words are rare.
         open_shares = [
-            (c * s.exp()).sum() / c.sum() for c, s in zip(*(t.split(output.sizes) for t in (counts, shut)), strict=True)
+            (c * s.exp()).sum() / c.sum()
+            for c, s in zip(*(t.split(output.sizes) for t in (counts, log_mask)), strict=True)
         ]
-        self._shut_in_head = torch.cat([head, torch.stack(open_shares)[1:].log()])
+        self._head_mask = torch.cat([head, torch.stack(open_shares)[1:].log()])
 
     def pick(self, states: Tensor, draws: Tensor) -> Tensor:
         """[rows, state], uniform [rows, 2] -> [rows]"""
         states, output, settings = self._output.project(states), self._output, self._settings
-        logits = output.head(states, self._weights[0], self._biases[0]) + self._shut_in_head
+        logits = output.head(states, self._weights[0], self._biases[0]) + self._head_mask
         words = self._choose(logits, settings.temperature, draws[:, :1])
         clusters = (words - output.sizes[0] + 1).clamp(min=0)
         for cluster in set(clusters.tolist()) - {0}:
             rows = (clusters == cluster).nonzero()[:, 0]
             logits = F.linear(
-                states[rows], self._weights[cluster], self._biases[cluster] + self._shut_in_clusters[cluster - 1]
+                states[rows], self._weights[cluster], self._biases[cluster] + self._cluster_masks[cluster - 1]
             )
             words[rows] = self._choose(logits, settings.rare_temperature, draws[rows, 1:]) + output.first_words[cluster]
         return words

@@ -1,16 +1,15 @@
 """One round of the pretrained writer: sequential Monte Carlo over drafts that obey the constraints at every step.
 
-A mask can force any word into any place, so each particle keeps count of its *strain*: minus the log of the
+A mask can force any word into any place, so each particle keeps count of its *neg_log_weight*: minus the log of the
 probability that the masks allow, summed over its steps. That is minus its log weight. A word forced in where it does
-not fit, or a sentence cut short, is a great strain. Strained particles are given up early, and the least strained are
+not fit, or a sentence cut short, is a great neg_log_weight. Strained particles are given up early, and the least strained are
 copied in their place.
 """
 
 import bisect
-import hashlib
 import itertools
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -18,7 +17,7 @@ import numpy as np
 
 from wordpin.generation.constraints.base import Constraints
 from wordpin.generation.constraints.decoding_plan import Pin
-from wordpin.generation.writers.base import Draft, DraftCounts, Steps
+from wordpin.generation.writers.base import Draft, DraftCounts, Steps, request_random
 from wordpin.generation.writers.pretrained.moves import Choices, Masks, Move, State, TokenMasker
 from wordpin.generation.writers.pretrained.prompts import InputFormat
 from wordpin.generation.writers.pretrained.ranking import score_of
@@ -47,9 +46,9 @@ class Particles:
 
     state: State
     node: int  # after a move, the node that its token will hang under
-    aims: list[int]  # for each particle, the length that it is told, in tokens
+    lengths: list[int]  # for each particle, the length that it is told, in tokens
     log_probs: tuple[float, ...] = ()
-    strain: float = 0.0
+    neg_log_weight: float = 0.0
     token: int = 0  # of the last move
     score: float | None = None  # once it has been needed
 
@@ -57,12 +56,11 @@ class Particles:
 class PretrainedDrafting:
     def __init__(self, parts: PretrainedParts, constraints: Constraints, seed: int) -> None:
         self._parts, self._rules, self._plan, self._info = parts, parts.rules, constraints.plan, constraints.info
-        self.speller = TokenMasker(constraints, parts.masks, parts.rules, parts.settings.min_p)
-        self._guide = self.speller.guide
-        self._pins = [self._guide.pins[at] for at in self._guide.start().pending]
-        # Mix the request into the seed, so that two requests with one seed draw independently.
-        asked = repr(([(pin.options, pin.position) for pin in self._pins], self._plan.labels))
-        self._random = np.random.default_rng([seed, *hashlib.sha256(asked.encode()).digest()[:16]])
+        self.masker = TokenMasker(constraints, parts.masks, parts.rules, parts.settings.min_p)
+        self._automaton = self.masker.automaton
+        self._pins = [self._automaton.pins[at] for at in self._automaton.start().pending]
+        asked = [(pin.options, pin.position) for pin in self._pins], self._plan.labels
+        self._random = request_random(seed, asked)
         hard = sum(bool(pin.position) for pin in self._pins) + (self._plan.allowed is not None)
         factor = 1 + self._rules.more_drafts * (max(len(self._pins) - 1, 0) + 2 * hard)
         usual = round(parts.settings.drafts * min(factor, self._rules.most_drafts))
@@ -72,7 +70,7 @@ class PretrainedDrafting:
             self._temperature *= self._rules.cooling
         elif self._plan.effort == "quick":
             self._temperature *= self._rules.quick_cooling
-        self.tally = DraftCounts(Counter())
+        self.tally = DraftCounts()
 
     def round(self) -> Steps[list[Draft]]:
         tree, finished = self._parts.opened.branch(), list[Particles]()
@@ -80,15 +78,15 @@ class PretrainedDrafting:
         self.tally.drafted += self._drafts
         while live:
             nodes = list(dict.fromkeys(each.node for each in live))
-            answers = yield Query(tree, nodes, self.speller.groups, self.speller.listed)
+            answers = yield Query(tree, nodes, self.masker.groups, self.masker.listed)
             following = dict(zip(nodes, answers, strict=True))
             moved = [child for each in live for child in self._moved(each, following[each.node])]
             finished += [each for each in moved if each.state.is_done]
-            going = [each for each in moved if not each.state.is_done]
-            behind = self._far_behind(going, finished)
-            spent += sum(len(each.aims) for each in moved if each.state.is_done or each in behind)
-            going = self._resampled([each for each in going if each not in behind], finished, spent)
-            live = self._grown(tree, going)
+            unfinished = [each for each in moved if not each.state.is_done]
+            behind = self._far_behind(unfinished, finished)
+            spent += sum(len(each.lengths) for each in moved if each.state.is_done or each in behind)
+            unfinished = self._resampled([each for each in unfinished if each not in behind], finished, spent)
+            live = self._grown(tree, unfinished)
         if (lost := self._drafts - len(finished)) > 0:
             self.tally.faults["were given up as unnatural, or came out the same as another"] += lost
         return list(map(self._draft_of, finished))
@@ -100,41 +98,41 @@ class PretrainedDrafting:
 
     def _score(self, particles: Particles) -> float:
         if particles.score is None:
-            tokens, vocabulary = lowered(self.speller.words_of(particles.state).tokens), self._info.vocabulary
+            tokens, vocabulary = lowered(self.masker.words_of(particles.state).tokens), self._info.vocabulary
             particles.score = score_of(
-                tokens, particles.log_probs, particles.strain, self._pins, vocabulary, self._rules
+                tokens, particles.log_probs, particles.neg_log_weight, self._pins, vocabulary, self._rules
             )
         return particles.score
 
-    def _far_behind(self, going: list[Particles], finished: list[Particles]) -> list[Particles]:
+    def _far_behind(self, unfinished: list[Particles], finished: list[Particles]) -> list[Particles]:
         """Those that would hardly be kept, however they ended. A label can overturn a score, so with one none is."""
-        if self._plan.labels or not going or len(going[0].log_probs) < self._rules.pruned_from:
+        if self._plan.labels or not unfinished or len(unfinished[0].log_probs) < self._rules.pruned_from:
             return []
         # One that puts off a pin has yet to pay for it, so it sets no standard.
         leaders = sorted(
-            (self._score(each) for each in (*going, *finished) if not each.state.words.pending), reverse=True
+            (self._score(each) for each in (*unfinished, *finished) if not each.state.words.pending), reverse=True
         )
         if len(leaders) < self._parts.max_kept_per_round:
             return []
         standard = leaders[self._parts.max_kept_per_round - 1] - self._rules.pruning_margin
-        return [each for each in going if self._score(each) < standard]
+        return [each for each in unfinished if self._score(each) < standard]
 
     def _starts(self, tree: Tree) -> list[Particles]:
         """Each particle is shown one of a pin's alternatives and one order of the pins, and is told one length."""
-        plan, usual_case, aims = self._plan, self._info.vocabulary.usual_case, defaultdict(list)
+        plan, usual_case, lengths = self._plan, self._info.vocabulary.usual_case, defaultdict(list)
         needed = min(max(plan.shortest, max(plan.pinned_cells, default=0) + 1), plan.longest)
-        uncounted_mark = bool(self._info.end_marks) - self._guide.end_size
+        uncounted_mark = bool(self._info.end_marks) - self._automaton.end_size
         for order in itertools.islice(itertools.cycle(self._orders()), self._drafts):
             ways = (pin.cued or pin.asked for pin in order)
             shown = tuple(own[self._random.integers(len(own))] for own in ways if own)
-            aims[shown].append(int(self._random.integers(needed, plan.longest + 1)) + uncounted_mark)
+            lengths[shown].append(int(self._random.integers(needed, plan.longest + 1)) + uncounted_mark)
         opening, starts = len(tree) - 1, []
         labels = [*plan.labels.values()] * self._rules.label_repeats
-        for shown, own in aims.items():
+        for shown, own in lengths.items():
             words = [detokenise(list(map(usual_case, option)), inside=True) for option in shown]
             prompt = self._parts.format.prompt(words, labels, plan.inflect)
             *body, last = self._parts.masks.subwords.encode([prompt])[0]
-            starts.append(Particles(State(self._guide.start()), tree.add(opening, body), own, token=last))
+            starts.append(Particles(State(self._automaton.start()), tree.add(opening, body), own, token=last))
         return self._grown(tree, starts)
 
     def _orders(self) -> list[list[Pin]]:
@@ -151,13 +149,15 @@ class PretrainedDrafting:
 
     def _moved(self, particles: Particles, following: Next) -> Iterator[Particles]:
         """After one more token; nothing at a dead end."""
-        choices = self.speller.choices(particles.state, following)
-        strain = particles.strain - choices.log_permitted
-        for move, aims in self._drawn(choices, particles.aims).items() if choices.moves else ():
-            state = self.speller.after(particles.state, choices, move)
-            yield Particles(state, particles.node, aims, (*particles.log_probs, move.log_prob), strain, move.token)
+        choices = self.masker.choices(particles.state, following)
+        neg_log_weight = particles.neg_log_weight - choices.log_permitted
+        for move, lengths in self._drawn(choices, particles.lengths).items() if choices.moves else ():
+            state = self.masker.after(particles.state, choices, move)
+            yield Particles(
+                state, particles.node, lengths, (*particles.log_probs, move.log_prob), neg_log_weight, move.token
+            )
 
-    def _drawn(self, choices: Choices, aims: list[int]) -> dict[Move, list[int]]:
+    def _drawn(self, choices: Choices, lengths: list[int]) -> dict[Move, list[int]]:
         """A move for each particle."""
         settings, pull = self._parts.settings, self._rules.pin_pull * choices.urgency
         logits = [move.log_prob + pull if move.kind == "pin" else move.log_prob for move in choices.moves]
@@ -165,51 +165,51 @@ class PretrainedDrafting:
         odds = (math.exp(logit - best) for logit in logits)
         weights = (each ** (1 / self._temperature) if each >= settings.min_p else 0 for each in odds)
         totals, drawn = list(itertools.accumulate(weights)), defaultdict(list)
-        for aim in aims:
-            drawn[choices.moves[bisect.bisect_left(totals, (1 - self._random.random()) * totals[-1])]].append(aim)
+        for length in lengths:
+            drawn[choices.moves[bisect.bisect_left(totals, (1 - self._random.random()) * totals[-1])]].append(length)
         return drawn
 
-    def _resampled(self, going: list[Particles], finished: list[Particles], spent: int) -> list[Particles]:
+    def _resampled(self, unfinished: list[Particles], finished: list[Particles], spent: int) -> list[Particles]:
         """A draft is measured only against those that are as far on: one that puts off a pin has yet to pay for it.
 
         `spent` particles have finished or were pruned, and are not replaced.
         """
         least: dict[tuple[int, int], float] = {}
-        for each in sorted((*finished, *going), key=lambda each: each.state.remaining):
-            least[each.state.remaining] = min([each.strain, *least.values()])
+        for each in sorted((*finished, *unfinished), key=lambda each: each.state.remaining):
+            least[each.state.remaining] = min([each.neg_log_weight, *least.values()])
 
         def excess(particles: Particles) -> float:
-            return particles.strain - least[particles.state.remaining]
+            return particles.neg_log_weight - least[particles.state.remaining]
 
-        going = [each for each in going if excess(each) < self._rules.strain_limit]
-        left = spent + sum(len(each.aims) for each in going)
+        unfinished = [each for each in unfinished if excess(each) < self._rules.strain_limit]
+        left = spent + sum(len(each.lengths) for each in unfinished)
         missing = math.ceil(self._rules.resample_threshold * self._drafts) - left
-        if going and missing > 0:
-            single = [(each, aim) for each in going for aim in each.aims]
+        if unfinished and missing > 0:
+            single = [(each, length) for each in unfinished for length in each.lengths]
             weights = np.exp([-excess(each) for each, _ in single])
             for at in self._random.choice(len(single), missing, p=weights / weights.sum()):
-                single[at][0].aims.append(single[at][1])
-        return going
+                single[at][0].lengths.append(single[at][1])
+        return unfinished
 
-    def _grown(self, tree: Tree, going: list[Particles]) -> list[Particles]:
+    def _grown(self, tree: Tree, unfinished: list[Particles]) -> list[Particles]:
         """Hangs each one's token in the tree. Particles that are told different lengths need different nodes."""
         live, nodes = [], dict[tuple[int, int, Signals], int]()
-        for particles in going:
-            for signals, aims in self._by_signals(particles).items():
+        for particles in unfinished:
+            for signals, lengths in self._by_signals(particles).items():
                 if (key := (particles.node, particles.token, signals)) not in nodes:
                     nodes[key] = tree.add(particles.node, [particles.token], [signals])
-                live.append(replace(particles, node=nodes[key], aims=aims))
+                live.append(replace(particles, node=nodes[key], lengths=lengths))
         return live
 
     def _by_signals(self, particles: Particles) -> dict[Signals, list[int]]:
         if not self._parts.has_signals:
-            return {NO_SIGNALS: particles.aims}
-        plan, words = self._plan, self.speller.words_of(particles.state)
+            return {NO_SIGNALS: particles.lengths}
+        plan, words = self._plan, self.masker.words_of(particles.state)
         # Told its length, a model will stop in mid-phrase to meet it. So it is told only where it must be.
         is_roomy = plan.longest - plan.shortest >= self._rules.free_range
         is_free = is_roomy and plan.shortest - words.size <= self._rules.usual_length
-        to_pin, unwritten, found = self._guide.gap(words), len(words.pending), defaultdict(list)
-        for aim in particles.aims:
-            to_end = None if is_free else max(aim - words.size, 1 + unwritten)
-            found[self._parts.format.signals(to_pin, to_end, unwritten)].append(aim)
+        to_pin, unwritten, found = self._automaton.gap(words), len(words.pending), defaultdict(list)
+        for length in particles.lengths:
+            to_end = None if is_free else max(length - words.size, 1 + unwritten)
+            found[self._parts.format.signals(to_pin, to_end, unwritten)].append(length)
         return found

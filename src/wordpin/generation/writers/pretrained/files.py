@@ -30,17 +30,20 @@ def pack(paths: CorpusPaths, folder: Path, train: Sentences, parameters: dict[st
     return base
 
 
-def base_of(stored: BundleContents) -> ModelFiles:
-    name, revision, sha256 = (stored.base[key] for key in ("name", "revision", "sha256"))
-    if all(stored.files.get(f"{EMBEDDED_BASE}/{file}") == digest for file, digest in sha256.items()):
-        return ModelFiles(name, revision, sha256, stored.folder / EMBEDDED_BASE)
+def base_of(contents: BundleContents) -> ModelFiles:
+    name, revision, sha256 = (contents.base[key] for key in ("name", "revision", "sha256"))
+    if all(contents.files.get(f"{EMBEDDED_BASE}/{file}") == digest for file, digest in sha256.items()):
+        return ModelFiles(name, revision, sha256, contents.folder / EMBEDDED_BASE)
     return same_model(name, revision, sha256)
 
 
-def load(stored: BundleContents) -> PretrainedWriter:
-    folder, (info, length_counts) = stored.folder / "writer", load_counts(stored)
+def load(contents: BundleContents) -> PretrainedWriter:
+    folder, (info, length_counts) = contents.folder / "writer", load_counts(contents)
     format = InputFormat(**read_json(folder / "model.json").get("format", {}))
     tuned = Tuned(format, Adapters.load(folder), Probes.load(folder), length_counts)
-    settings, rules = PretrainedWriting(**stored.parameters["pretrained"]["writing"]), PretrainedRules(**stored.rules)
-    device = device_named(stored.device)
-    return PretrainedWriter(base_of(stored), tuned, info, stored.writing.kept, settings, rules, device)
+    settings, rules = (
+        PretrainedWriting(**contents.parameters["pretrained"]["writing"]),
+        PretrainedRules(**contents.rules),
+    )
+    device = device_named(contents.device)
+    return PretrainedWriter(base_of(contents), tuned, info, contents.writing.kept, settings, rules, device)

@@ -1,4 +1,4 @@
-"""Spells what the guide permits in a model's subword tokens. It knows no constraint, and nothing of the network."""
+"""Spells what the automaton permits in a model's subword tokens. It knows no constraint, and nothing of the network."""
 
 import itertools
 import math
@@ -81,10 +81,14 @@ class Masks:
 
 class TokenMasker:
     def __init__(self, constraints: Constraints, masks: Masks, rules: PretrainedRules, min_p: float) -> None:
-        self.guide, self._subwords, self._rules = WordAutomaton(constraints, rules.short_word), masks.subwords, rules
+        self.automaton, self._subwords, self._rules = (
+            WordAutomaton(constraints, rules.short_word),
+            masks.subwords,
+            rules,
+        )
         self._tokeniser, self._is_masked = constraints.info.tokeniser, bool(constraints.masking)
         self._log_min_p = math.log(min_p) if min_p else -math.inf
-        wordings = itertools.chain.from_iterable(self.guide.wordings)
+        wordings = itertools.chain.from_iterable(self.automaton.wordings)
         self._spellings = {wording: self._subwords.of_phrase(wording.tokens) for wording in wordings}
         size = masks.runtime.vocabulary_size
         self.groups = [
@@ -97,7 +101,7 @@ class TokenMasker:
 
     def words_of(self, state: State) -> PartialDraft:
         """With a word that is begun counted as whole."""
-        return self.guide.extended(state.words, (state.begun,)) if state.begun else state.words
+        return self.automaton.extended(state.words, (state.begun,)) if state.begun else state.words
 
     def choices(self, state: State, following: Next) -> Choices:
         if state.queue:
@@ -106,7 +110,7 @@ class TokenMasker:
         (starts, continuations), closed = following.groups, self._closed(state)
         moves, permitted, urgency = list[Move](), list[float](), 0.0
         if closed:
-            options = self.guide.options(closed)
+            options = self.automaton.options(closed)
             moves, urgency = list(self._fixed_moves(options, following)), options.urgency
             # Unless a mask has taken it out, a pin's first token is among the starts of words, and counted with them.
             is_counted = options.may_add_word and not self._is_masked
@@ -135,9 +139,9 @@ class TokenMasker:
                 return self._as_pin(state.words, state.begun + text) or State(state.words, state.begun + text)
             case "pin":
                 assert move.wording
-                return State(self.guide.with_pin(closed, move.wording), queue=self._spellings[move.wording][1:])
+                return State(self.automaton.with_pin(closed, move.wording), queue=self._spellings[move.wording][1:])
             case "mark":
-                return State(self.guide.extended(closed, (text,)), is_done=text in END_MARKS)
+                return State(self.automaton.extended(closed, (text,)), is_done=text in END_MARKS)
         return State(closed, is_done=True)
 
     def _closed(self, state: State) -> PartialDraft | None:
@@ -147,7 +151,7 @@ class TokenMasker:
             return state.words
         if word.endswith("-"):
             return None
-        return self.guide.with_word(state.words, (word,) if word.isalpha() else tuple(self._tokeniser.cased(word)))
+        return self.automaton.with_word(state.words, (word,) if word.isalpha() else tuple(self._tokeniser.cased(word)))
 
     def _fixed_moves(self, options: NextMoves, following: Next) -> Iterator[Move]:
         def log_prob(token: int) -> float:
@@ -174,16 +178,16 @@ class TokenMasker:
 
     def _continuations(self, begun: str, offered: Iterable[tuple[int, float]], floor: float) -> list[Move]:
         """Those that lead on to a permitted word, and are likely enough to be drawn."""
-        texts, permits_start = self._subwords.texts, self.guide.permits_start
+        texts, permits_start = self._subwords.texts, self.automaton.permits_start
         likely = ((token, log_prob) for token, log_prob in offered if log_prob > floor)
         return [Move("continue", token, log_prob) for token, log_prob in likely if permits_start(begun + texts[token])]
 
     def _as_pin(self, words: PartialDraft, word: str) -> State | None:
         """A pinned word that the model has spelt out by itself."""
-        if word.lower() not in self.guide.plan.pinned_tokens:
+        if word.lower() not in self.automaton.plan.pinned_tokens:
             return None
-        wordings = (wording for wording in self.guide.options(words).wordings if wording.tokens == (word,))
-        return next((State(self.guide.with_pin(words, wording)) for wording in wordings), None)
+        wordings = (wording for wording in self.automaton.options(words).wordings if wording.tokens == (word,))
+        return next((State(self.automaton.with_pin(words, wording)) for wording in wordings), None)
 
 
 def _log_sum(log_probs: list[float]) -> float:

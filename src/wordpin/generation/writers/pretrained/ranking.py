@@ -14,7 +14,7 @@ from wordpin.text.tokens import Phrase
 def score_of(
     tokens: Phrase,
     log_probs: Sequence[float],
-    strain: float,
+    neg_log_weight: float,
     pins: Sequence[Pin],
     vocabulary: Vocabulary,
     rules: PretrainedRules,
@@ -30,7 +30,7 @@ def score_of(
     echoes = sum(token in counts and token[: rules.stem_letters] in pinned_stems for token in own)
     return (
         fmean(log_probs)
-        - rules.strain_weight * strain
+        - rules.strain_weight * neg_log_weight
         - rules.token_cost * len(log_probs)
         + rules.rarity_credit * fmean([math.log(rank(token)) for token in own] or [0])
         - rules.repeated_word * (counts.total() - len(counts))

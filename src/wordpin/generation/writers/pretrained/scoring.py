@@ -31,6 +31,14 @@ def opening_tree(subwords: Subwords, format: InputFormat) -> Tree:
     return tree
 
 
+@torch.inference_mode()
+def cached_opening(runtime: Backbone, subwords: Subwords, format: InputFormat) -> Tree:
+    """Returns the tree of the prompt's opening, already computed, so that every request can branch from it."""
+    tree = opening_tree(subwords, format)
+    runtime.log_probs(tree, [len(tree) - 1])
+    return tree
+
+
 @dataclass(frozen=True)
 class Scorer:
     network: Backbone

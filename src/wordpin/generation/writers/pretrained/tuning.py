@@ -15,7 +15,7 @@ from wordpin.generation.writers.pretrained.examples import ExampleMaker
 from wordpin.generation.writers.pretrained.network import AdapterNetwork
 from wordpin.generation.writers.pretrained.objective import AdapterObjective
 from wordpin.generation.writers.pretrained.prompts import TUNED, InputFormat
-from wordpin.generation.writers.pretrained.scoring import Scorer, opening_tree
+from wordpin.generation.writers.pretrained.scoring import Scorer, cached_opening
 from wordpin.generation.writers.pretrained.settings import AdapterModel, WarmStart
 from wordpin.generation.writers.pretrained.subwords import Subwords
 from wordpin.generation.writers.pretrained.warm import Ancestor, blended, risen_words, warm_parts
@@ -88,9 +88,8 @@ class Tuning:
         network = self.objective.model
         adapters = Adapters({name: value.cpu() for name, value in network.state_dict().items()})
         runtime = load_runtime(network.base, adapters, network.device)
-        opened = opening_tree(self.maker.subwords, network.format)
+        opened = cached_opening(runtime, self.maker.subwords, network.format)
         with torch.inference_mode():
-            runtime.log_probs(opened, [len(opened) - 1])
             scorer = Scorer(runtime, opened, network.format.read_at)
             return [scorer.features(list(map(self.maker.plain, texts.tokens))) for texts in sets]
 

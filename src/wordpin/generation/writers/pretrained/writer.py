@@ -12,13 +12,14 @@ from wordpin.corpus.encoded import Ints
 from wordpin.errors import UserError
 from wordpin.generation.constraints.base import Constraints, ModelInfo
 from wordpin.generation.constraints.decoding_plan import room_for
+from wordpin.generation.constraints.room import no_room_error
 from wordpin.generation.writers.base import CorpusProfile, unknown_words
 from wordpin.generation.writers.pretrained.discriminators import Probes
 from wordpin.generation.writers.pretrained.drafting import PretrainedDrafting, PretrainedParts
 from wordpin.generation.writers.pretrained.examples import Example, ExampleMaker
 from wordpin.generation.writers.pretrained.moves import Masks
 from wordpin.generation.writers.pretrained.prompts import UNTUNED, InputFormat
-from wordpin.generation.writers.pretrained.scoring import Scorer, opening_tree
+from wordpin.generation.writers.pretrained.scoring import Scorer, cached_opening
 from wordpin.generation.writers.pretrained.settings import PretrainedWriting
 from wordpin.generation.writers.pretrained.subwords import Subwords
 from wordpin.generation.writers.rules import PretrainedRules
@@ -58,19 +59,17 @@ class PretrainedWriter:
         end_marks = tuple(mark for mark in info.end_marks if mark in subwords.marks)
         self.info = replace(info, classify=self.classify, end_marks=end_marks)
         self.profile = CorpusProfile.of(info.vocabulary, tuned.length_counts)
-        opened = opening_tree(subwords, tuned.format)
-        with torch.inference_mode():
-            self.runtime.log_probs(opened, [len(opened) - 1])
+        opened = cached_opening(self.runtime, subwords, tuned.format)
         masks, has_signals = Masks(subwords, self.runtime, info.vocabulary), bool(tuned.adapters.weights)
         self.parts = PretrainedParts(masks, tuned.format, opened, has_signals, max_kept_per_round, settings, rules)
         self._scorer = Scorer(self.runtime, opened, tuned.format.read_at)
         self._maker = ExampleMaker(subwords, info.vocabulary, tuned.format)
 
     def check(self, constraints: Constraints) -> list[str]:
-        speller, plan = self.draft(constraints, 0).speller, constraints.plan
-        if room_for(speller.guide.pins) > plan.longest:
-            raise UserError(f"The words do not fit together in a sentence of at most {plan.longest} {plan.unit.name}.")
-        if constraints.masking and not speller.groups[0].mask.any():
+        masker, plan = self.draft(constraints, 0).masker, constraints.plan
+        if room_for(masker.automaton.pins) > plan.longest:
+            raise no_room_error(plan.longest, plan.unit.name)
+        if constraints.masking and not masker.groups[0].mask.any():
             raise UserError("No word is left to write with: the model can write none of the allowed words.")
         return unknown_words(constraints)
 
