@@ -1,4 +1,4 @@
-"""Opens whatever a --model may name: a bundle's folder, a version in the registry, hf:NAME or openai:NAME."""
+"""Opens whatever --model names: a bundle's folder, a version in the MLflow registry, hf:NAME or openai:NAME."""
 
 import os
 import tempfile
@@ -17,7 +17,7 @@ Location = str | os.PathLike[str]
 def opened_service(
     model: Location, reranker: str | None = None, key: Location | None = None, device: Device = "auto"
 ) -> Iterator[Service]:
-    """A bundle that was downloaded stays on disk until the block ends. Writing does not need it."""
+    """Yields a service for the model. A downloaded bundle is deleted afterwards, but the service can still write."""
     with tempfile.TemporaryDirectory() as temporary:
         folder = model
         if str(model).startswith(REGISTRY_PREFIX):

@@ -1,4 +1,4 @@
-"""wordpin generate"""
+"""The command `wordpin generate`: writes sentences for one request, for a word list, or as a data set."""
 
 import argparse
 import sys
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 MAX_REQUESTS = 100_000
 FORMATS = ["text", "jsonl", "csv", "parquet", "cloze", "anki"]
-HANDOUTS = ("cloze", "anki")  # they go to learners, so their defaults are stricter
+HANDOUTS = ("cloze", "anki")  # these formats go to learners, so their defaults are stricter
 FORMATS_BY_SUFFIX = {".jsonl": "jsonl", ".csv": "csv", ".parquet": "parquet", ".apkg": "anki"}
 
 
@@ -60,13 +60,14 @@ def add_commands(add_command: AddCommand) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Runs the command, and returns its exit status."""
     if arguments.n > MAX_SENTENCES:
         raise UserError(f"-n may be {MAX_SENTENCES:,} at most. For a data set, give --total.")
     form = _format_of(arguments)
     if form in HANDOUTS and arguments.safe is None and not arguments.safe_list:
         arguments.safe = True
     shared, lines = request_of_flags(arguments), listed(arguments, "requests") or []
-    if form in ("text", *HANDOUTS):  # a request always gives the same sentences, and a sheet needs them once
+    if form in ("text", *HANDOUTS):  # a repeated line would give the same sentences twice on the sheet
         firsts = {entry.reading: entry for entry in reversed(lines)}
         lines = [entry for entry in lines if firsts[entry.reading] is entry]
     if len(lines) > MAX_REQUESTS:
@@ -106,7 +107,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _checked(service: "Service", shared: Request, lines: Sequence[Entry], name: str) -> tuple[list["Asked"], int]:
-    """The requests that can be met, each with its place in the list, and the exit status so far."""
+    """Returns the requests that can be met and the exit status so far. Prints a message for each refused line."""
     from wordpin.console import say
     from wordpin.data_sets.jobs import Asked
 
@@ -133,6 +134,7 @@ def _checked(service: "Service", shared: Request, lines: Sequence[Entry], name: 
 
 
 def _format_of(arguments: argparse.Namespace) -> str:
+    """Returns the output format that the flags ask for, and refuses flags that do not suit it."""
     output, usual = arguments.output, "spaced" if arguments.requests and not arguments.total else "plain"
     form = "jsonl" if arguments.json else arguments.format or (output and FORMATS_BY_SUFFIX.get(output.suffix.lower()))
     if form == "anki" and not output and sys.stdout.isatty():

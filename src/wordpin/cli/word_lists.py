@@ -1,4 +1,4 @@
-"""The flags that name word lists, and the request that all flags together make."""
+"""The flags that name word lists, and the reading of those files."""
 
 import argparse
 from collections import Counter
@@ -8,9 +8,9 @@ from wordpin.errors import UserError
 from wordpin.lines import content_of
 from wordpin.worksheets.word_lists import Choice, Entry, Listing, WordList, place_of
 
-# The flags that take files, by the start of the flag that picks their column.
+# Maps the NAME in --NAME-column and --NAME-where to the `dest` of the flag that takes the files.
 FILE_FLAGS = {"requests": "requests", "allow": "allow", "ban": "ban_file", "safe": "safe_list"}
-SHOWN_LINES = 10  # of a list to allow or ban
+SHOWN_LINES = 10  # the most notes that are printed about a list of allowed or banned words
 
 
 def add_list_flags(parser: argparse.ArgumentParser) -> None:
@@ -29,7 +29,7 @@ def list_files(arguments: argparse.Namespace) -> list[str | None]:
 
 
 def listed(arguments: argparse.Namespace, name: str) -> list[Entry] | None:
-    """The entries of all that flag's files. A column is chosen in those that are tables."""
+    """Returns the entries of all files of one kind, a key of `FILE_FLAGS`, or None if no such file is given."""
     choice = Choice(f"--{name}", getattr(arguments, f"{name}_column"), getattr(arguments, f"{name}_where"))
     given = getattr(arguments, FILE_FLAGS[name]) or []
     files = [given] if isinstance(given, str) else given
@@ -44,7 +44,7 @@ def listed(arguments: argparse.Namespace, name: str) -> list[Entry] | None:
 
 
 def _entries_of(words: WordList, choice: Choice) -> list[Entry]:
-    """It says what was left out, and how each line was read that is more than a plain word."""
+    """Returns a list's entries. Prints which lines were left out, and how each line with notation was read."""
     for_pins = choice.flag == "--requests"
     listings = words.listings(choice, for_pins)
     if not any(listing.entries for listing in listings.values()):
@@ -65,7 +65,7 @@ def _entries_of(words: WordList, choice: Choice) -> list[Entry]:
 
 
 def _notes(listing: Listing, for_pins: bool) -> list[tuple[int, str]]:
-    """An entry that can be read in two ways has no note, since its request is refused with the reason."""
+    """Returns line numbers with notes for the user. An ambiguous entry gets none, since it is refused later."""
     notes = [(line, f"{text!r:.80} is left out.") for line, text in listing.left_out]
     shared = Counter(entry.line for entry in listing.entries)
     for each in listing.entries:

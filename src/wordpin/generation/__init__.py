@@ -1,1 +1,5 @@
-"""From a request to checked and ranked sentences with receipts; and the bundle that holds a generator."""
+"""Turns a request into checked and ranked sentences with receipts, and defines the bundle that stores a generator.
+
+Start with `service`. It parses a `request` into `constraints`, and runs a `search` over the drafts of one of the
+`writers`.
+"""

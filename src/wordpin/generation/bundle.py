@@ -1,4 +1,4 @@
-"""A generator's folder: all that it needs to write, and none of its training text."""
+"""Writes and loads a bundle: the folder that holds a generator's weights, its vocabulary and its manifest."""
 
 import shutil
 from collections.abc import Iterable
@@ -39,12 +39,13 @@ class Bundle:
 
     @classmethod
     def load(cls, folder: Path, device: Device = "auto") -> Self:
+        """Loads a bundle after checking its files against the manifest. Raises UserError if any has changed."""
         manifest = Manifest.load(folder)
         if changed := manifest.changed_files(folder):
             if changed[0].relative_to(folder).as_posix() not in manifest.files:
                 raise UserError(f"{changed[0]} was added: the bundle's manifest does not list it. Remove it.")
             raise UserError(f"{changed[0]} is missing or was changed. Restore it, or run `dvc repro`.")
-        writer_named(manifest.writer)  # it refuses a writer of a later release
+        writer_named(manifest.writer)  # raises UserError for a writer that only a later release has
         try:
             return cls(manifest, load_writer(manifest.writer, _contents(folder, manifest, device)))
         except (SafetensorError, ArrowInvalid) as error:  # the manifest was changed with the file
@@ -82,7 +83,7 @@ def _contents(folder: Path, manifest: Manifest, device: Device) -> BundleContent
 
 
 def write_bundle(paths: CorpusPaths, folder: Path, origin: Origin, rules: SearchRules | None = None) -> Manifest:
-    """Without `rules`, it gets its writer's usual ones."""
+    """Packs a corpus's trained writer into a new folder, and returns its manifest. `rules` defaults to the writer's."""
     train, vocabulary = Sentences.load(paths.encoded("train")), Vocabulary.load(paths.vocabulary)
     attributes, limits = read_json(paths.attributes)["attributes"], origin.parameters["sentences"]
     writer = origin.parameters.get("writer", FIRST_WRITER)
@@ -114,7 +115,10 @@ def write_bundle(paths: CorpusPaths, folder: Path, origin: Origin, rules: Search
 
 
 def _save_rare_spans(paths: CorpusPaths, folder: Path, vocabulary: Vocabulary, knows_only_vocabulary: bool) -> None:
-    """A hash confirms a guess, so the bundle gets only those of the spans that its writer may have learned."""
+    """Saves hashes of the rare spans that the writer may have learned.
+
+    Other spans are left out, since anyone who has the bundle can use a hash to confirm a guess.
+    """
     parts = [rows for part, rows in load_learned(folder / LEARNED).items() if part != "discriminators"]
     cased = split_rows(paths, "train", "cased", len(parts[0])).filter(np.any(parts, axis=0))
     sentences: Iterable[list[str]] = (text.lower().split(" ") for text in cased.to_pylist())

@@ -1,4 +1,7 @@
-"""What a project has left out since a model was built. It is never written, shown or sent, even before retraining."""
+"""Reads what a project excludes from its corpus now, which may be more than when a model was built.
+
+A new exclusion applies at once, before retraining: the text is never written, shown or sent to an endpoint.
+"""
 
 from collections.abc import Hashable
 from functools import lru_cache
@@ -22,6 +25,7 @@ class Exclusions(NamedTuple):
     names: bool = False
 
     def beyond(self, earlier: "Exclusions") -> "Exclusions":
+        """Returns what is excluded here but not in `earlier`."""
         added = tuple(entry for entry in self.excluded if entry not in earlier.excluded)
         return Exclusions(added, self.personal > earlier.personal, self.names > earlier.names)
 
@@ -35,17 +39,18 @@ class CurrentExclusions(NamedTuple):
 
 
 def current_exclusions(root: Path, corpus: str) -> CurrentExclusions:
-    """It is asked for every sentence, so the files are read again only when they have changed."""
+    """Returns the project's exclusions. It is called for every sentence, so it rereads only files that changed."""
     states = tuple(map(_state_of, (root / "params.yaml", record_path(corpus, root))))
     return _read_exclusions(root.absolute(), corpus, states) if states[0] else CurrentExclusions(Exclusions())
 
 
 def withdrawal_since(root: Path, manifest: Manifest) -> Exclusions:
+    """Returns what the project has excluded since the model was built."""
     return current_exclusions(root, manifest.corpus).exclusions.beyond(withdrawal_of(manifest))
 
 
 def withdrawal_of(manifest: Manifest) -> Exclusions:
-    """A manifest that does not name `read.personal` is from a release that kept personal data."""
+    """Returns what was excluded when the model was built. Without `read.personal`, personal data was kept."""
     return _exclusions_in(manifest.parameters, "keep")
 
 
@@ -67,6 +72,7 @@ def _state_of(path: Path) -> tuple[int, ...] | None:
 
 @lru_cache(4)
 def _read_exclusions(root: Path, corpus: str, states: Hashable) -> CurrentExclusions:
+    """Reads the exclusions from disk. `states` only serves as the cache's key."""
     path = root / "params.yaml"
     try:
         settings = (YAML(typ="safe").load(path) or {}).get("corpora", {}).get(corpus)  # it may be any DVC project's

@@ -1,7 +1,7 @@
-"""The Gibbs paper's sampler, on finished drafts. A writer goes from left to right, and cannot see what lies ahead.
+"""Improves finished drafts by blocked Gibbs sampling, since a left-to-right writer cannot see what lies ahead.
 
-The masked model is the candidate generator: it proposes words for a few neighbouring places, from both sides. The
-critic and the labels' discriminators choose among the proposals. One word replaces one word, so positions stay.
+The masked language model proposes words for a few neighbouring positions, from the context on both sides. The critic
+and the discriminators choose among the proposals. One word replaces one word, so the pins keep their positions.
 """
 
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ from wordpin.text.tokens import Phrase
 class Proposal(NamedTuple):
     chain: int
     tokens: Phrase  # with their case
-    hidden: tuple[int, ...]  # the places that are still to be filled, in that order
+    hidden: tuple[int, ...]  # the masked positions that are still to be filled, in that order
 
 
 class GibbsSampler:
@@ -34,14 +34,14 @@ class GibbsSampler:
         self._steps = rules.at_effort(rules.gibbs_steps_for_positions if is_fixed else rules.gibbs_steps, plan.effort)
 
     def refined(self, drafts: list[Candidate]) -> Steps[list[Candidate]]:
-        """The best drafts start chains, each of which runs until it is good or the steps are used up."""
+        """Runs a chain from each of the best drafts until it is good or the steps run out. Returns all, in order."""
         chains, count = list(drafts), self._rules.gibbs_chains
         for _ in range(self._steps):
             best = sorted(range(len(chains)), key=lambda at: self._rank(chains[at]), reverse=True)[:count]
             if not (poor := [at for at in best if not self._is_good(chains[at])]):
                 break
             yield PAUSE
-            # The best of them takes the turns of those that need none.
+            # Finished chains give their proposal slots to the best unfinished chain.
             turns = [poor[0]] * (count - len(poor)) + poor
             for at, proposed in self._step([self._masked_block(at, chains[at].cased) for at in turns]):
                 if self._rank(proposed) > self._rank(chains[at], self._rules.gibbs_gain):
@@ -52,11 +52,11 @@ class GibbsSampler:
         return (chain.sense or 0) >= self._rules.good_sense and not self._constraints.fault(chain)
 
     def _rank(self, chain: Candidate, margin: float = 0) -> tuple[bool, float]:
-        """No merit makes up for a broken constraint."""
+        """Returns a sort key, by which any draft that meets the constraints beats any that does not."""
         return not self._constraints.fault(chain), merit(chain, self._rules) + margin
 
     def _masked_block(self, chain: int, tokens: Phrase) -> Proposal:
-        """With a block of words hidden. Pins and punctuation are frozen."""
+        """Chooses a random block of neighbouring words to resample. Pins and punctuation are never chosen."""
         plan = self._constraints.plan
         free = [
             at
@@ -71,7 +71,7 @@ class GibbsSampler:
         return Proposal(chain, tokens, tuple(self._random.permutation(block).tolist()))
 
     def _step(self, blocks: list[Proposal]) -> Iterator[tuple[int, Candidate]]:
-        """Each block's first place gets several words, and each further place one."""
+        """Fills the blocks and scores the results. A block's first position gets several words, the others one."""
         unfilled, count = [each for each in blocks if each.hidden], self._rules.gibbs_proposals
         chain_of: dict[str, int] = {}
         while unfilled:
@@ -88,7 +88,7 @@ class GibbsSampler:
 
     @torch.inference_mode()
     def _filled(self, unfilled: list[Proposal], count: int) -> Iterator[Proposal]:
-        """Gumbel noise makes the top words a sample without replacement."""
+        """Samples `count` words for each proposal's next position, without replacement (Gumbel top-k)."""
         rules = self._rules
         offers = self._masked.offers(
             [each.tokens for each in unfilled], [each.hidden for each in unfilled], rules.gibbs_offers

@@ -1,8 +1,10 @@
-"""The search loop. It advances the drafts of many requests together, and takes in new ones as others end.
+"""Continuous batching: advances the searches of many requests together, and admits new ones as others end.
 
-A request's search is a Python generator. It yields a query for the runtime at each step of a round, and None between
-rounds, when it holds no cache and so can wait. One whose drafts come from a server yields a future, and stands aside
-until that is done. The loop has no thread: whoever is waiting for an answer works it.
+A search is a Python generator (see `writers.base.Steps`). It yields a query for the runtime at each decoding step, and
+None between rounds, when it holds no cache and so can be put aside. A search whose drafts come from a server yields a
+future, and is skipped until that is done.
+
+The loop has no thread of its own. Threads that are blocked in `wait()` take turns to run `_step()`.
 """
 
 import threading
@@ -18,14 +20,14 @@ from wordpin.errors import TransientError
 from wordpin.generation.writers.base import PAUSE, Steps
 from wordpin.inference.runtime.base import Next, Query, Runtime
 
-IDLE_SECONDS = 0.05  # between looks for new requests and time limits, while all wait for a server
+IDLE_SECONDS = 0.05  # how often to check for new requests and deadlines while every task waits for a server
 
 
 @dataclass(eq=False)
 class SearchTask:
     steps: Steps[None]
     call: Call
-    weight: float = 1  # of a place in the batch
+    weight: float = 1  # how much of one batch slot it takes
     query: Query | None = None
     future: Future[Any] | None = None
     is_paused: bool = False  # in a round, but with no query
@@ -38,20 +40,21 @@ class SearchLoop:
     def __init__(self, runtime: Runtime | None, batch_size: int) -> None:
         self._runtime, self.batch_size = runtime, batch_size
         self._changed, self._is_stepping = threading.Condition(), False
-        self._tasks: list[SearchTask] = []  # in the order of their coming. Those with a query are in a round
-        self.executor: Executor | None = None  # a server's one thread for steps, since torch has a pool for each
+        self._tasks: list[SearchTask] = []  # in order of arrival. Those with a query are in mid-round
+        self.executor: Executor | None = None  # a server runs steps on one thread, as torch has a pool for each
 
     def submit(self, steps: Steps[None], call: Call, weight: float = 1) -> SearchTask:
+        """Queues a search. It advances only while some thread is in `wait()`."""
         with self._changed:
             self._tasks.append(task := SearchTask(steps, call, weight))
         return task
 
     def cancel(self, task: SearchTask) -> None:
-        """The next step drops it."""
+        """Marks the task, so that the next step drops it."""
         task.is_cancelled = True
 
     def wait(self, task: SearchTask) -> None:
-        """Raises what the search raised, or OutOfTimeError."""
+        """Runs the loop until the task is done. Raises what its search raised, or OutOfTimeError."""
         while self._takes_a_turn(task):
             try:
                 if self.executor:
@@ -66,6 +69,7 @@ class SearchLoop:
             raise task.error
 
     def _takes_a_turn(self, task: SearchTask) -> bool:
+        """Blocks until the task is done, and returns False, or until this thread may run a step, and returns True."""
         with self._changed:
             self._changed.wait_for(lambda: task.is_done or not self._is_stepping)
             if not task.is_done:
@@ -74,6 +78,7 @@ class SearchLoop:
 
     @torch.inference_mode()
     def _step(self) -> None:
+        """Advances every task of the next batch by one step, with one call of the runtime."""
         started, batch = time.monotonic(), self._next_batch()
         if not batch:
             wait([task.future for task in list(self._tasks) if task.future], IDLE_SECONDS, FIRST_COMPLETED)
@@ -100,6 +105,7 @@ class SearchLoop:
                 task.call.crowded_seconds += share
 
     def _next_batch(self) -> list[SearchTask]:
+        """Returns the tasks that are in mid-round, topped up with waiting ones, earliest deadline first."""
         with self._changed:
             for task in self._tasks:
                 if task.is_cancelled or task.call.is_over:
@@ -123,7 +129,7 @@ class SearchLoop:
             task.is_paused = step is not None and not task.query
         except StopIteration:
             _end(task, None)
-        except Exception as error:  # one request's fault is no other's
+        except Exception as error:  # one request's error must not end the others
             _end(task, error)
 
 

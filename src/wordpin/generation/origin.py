@@ -1,4 +1,4 @@
-"""Gathers where a generator came from, for its manifest, and renders the manifest as a model card."""
+"""Collects a generator's provenance for its manifest, and renders the manifest as a model card."""
 
 import platform
 from importlib.metadata import version
@@ -43,7 +43,7 @@ def origin_of(paths: CorpusPaths, parameters: dict[str, Any]) -> Origin:
 
 
 def writer_facts(manifest: Manifest) -> dict[str, str]:
-    """For the model card and the report."""
+    """Returns the rows about the writer that the model card and the report both show."""
     facts = {"Writer": writer_named(manifest.writer).description}
     if base := manifest.base:
         facts["Base model"] = f"{base.name} at revision {base.revision}" if base.revision else f"the folder {base.name}"

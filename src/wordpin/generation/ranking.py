@@ -1,4 +1,4 @@
-"""What the critic adds to a sentence's rank, whether it is written or real."""
+"""The parts of a sentence's score that do not depend on its writer. Real sentences are ranked by them too."""
 
 import math
 import re
@@ -12,11 +12,14 @@ from wordpin.generation.constraints.words import Words
 from wordpin.generation.writers.rules import SearchRules
 
 MIN_CLOZE_SCORE = -12.0  # for a sentence that lacks its word, or gives it away by an echo
-STEM = 5  # letters
+STEM = 5  # the number of letters that two words must share to have the same stem
 
 
 def merit(candidate: Candidate, rules: SearchRules) -> float:
-    """Of its sense and its labels. Near 0 for all that are surely right, so other scores decide among those."""
+    """Returns the weighted log-probabilities that the sentence is usable and that it has its labels.
+
+    This is near 0 for every sentence that is clearly right, so the other scores decide among those.
+    """
     log_sense = -math.log1p(math.exp(-candidate.assessment.log_odds)) if candidate.assessment else 0
     clearness = sum(math.log(probability + 1e-9) for probability in candidate.labels.values())
     return rules.sense_weight * log_sense + rules.label_credit * clearness
@@ -24,9 +27,11 @@ def merit(candidate: Candidate, rules: SearchRules) -> float:
 
 @torch.inference_mode()
 def cloze_scores(candidates: list[Candidate], constraints: Constraints) -> NDArray[np.float64]:
-    """How well each gives its word away: the log-probability that the masked model guesses it.
+    """Returns, for each sentence, the log-probability that the masked model guesses its pinned word.
 
-    "I didn't find it ____ at all" is usable, and says nothing. With several pins, sense alone is hard enough to find.
+    A good example shows what its word means, which "I didn't find it ____ at all" does not. The scores are all 0
+    without a critic, or unless there is exactly one pin: with several, it is hard enough to find a sentence that makes
+    sense.
     """
     found, critic, words = np.zeros(len(candidates)), constraints.info.critic, constraints[Words]
     if critic and len(words.pins) == 1:
@@ -38,7 +43,7 @@ def cloze_scores(candidates: list[Candidate], constraints: Constraints) -> NDArr
 
 
 def _is_echoed(text: str, start: int, end: int) -> bool:
-    """As in "The ____ shop repaired it", which is easy to guess and shows nothing."""
+    """Returns whether the word's stem appears again, as in "The ____ shop repaired it", which gives it away."""
     word = text[start:end]
     if len(word) < STEM - 1 or " " in word:
         return False

@@ -1,4 +1,4 @@
-"""Finds real sentences for a request in the splits that a model was made from, best examples first."""
+"""Finds real sentences for a request in the corpus that a model was trained on, best examples first."""
 
 import itertools
 import math
@@ -31,12 +31,12 @@ from wordpin.text.spelling import UNKNOWN
 from wordpin.text.tokens import Phrase, phrases
 
 BATCH = 2000  # sentences that are ranked together
-MAX_SHARED_BIGRAMS = 0.5  # a sentence that shares so many of its word pairs with an earlier one is put off
+MAX_SHARED_BIGRAMS = 0.5  # a sentence that shares more of its bigrams with earlier ones is deferred
 BEST_LENGTH, LENGTH_COST, RARITY_COST = 10, 0.1, 0.3
 CRITIC_BATCH = 20  # sentences that the critic sorts together
 COST_WEIGHT = 0.5  # converts those costs to the units of a draft's score
-GOOD_EXAMPLE = 0.7  # of sense. Below that, a written sentence is likely to be better
-PATIENCE = 200  # sentences that are read before those that were put off get their turn
+GOOD_EXAMPLE = 0.7  # the least sense score of a good example. Below it, a written sentence is likely to be better
+PATIENCE = 200  # the deferred sentences are yielded after every so many that are read
 
 Source = dict[str, Any]  # a sentence's file, line, document, credit and licence
 
@@ -61,7 +61,10 @@ class RealSentences:
         self._kept: tuple[Exclusions, pl.DataFrame] = Exclusions(), self._whole
 
     def find(self, constraints: Constraints, rules: SearchRules, poor_too: bool) -> Iterator[Found]:
-        """Those that echo an earlier one are put off. Poor examples come after those, or not at all."""
+        """Yields the sentences that meet the constraints.
+
+        Those that resemble an earlier one are deferred. Poor examples come after those, and only if `poor_too` is set.
+        """
         taken, alike, poor = set[Phrase](), list[Found](), list[Found]()
         for count, found in enumerate(self._ranked_by_critic(constraints, rules), start=1):
             pairs = set(phrases(found.candidate.tokens, 2))
@@ -79,6 +82,7 @@ class RealSentences:
         yield from (*alike, *poor)
 
     def holds(self, text: str, source: Any) -> bool:
+        """Returns whether the corpus has this sentence at this source."""
         rows = self._whole.filter(pl.col("text").str.ends_with(text)).iter_rows(named=True)
         return any(self._found(row) == (text, source) for row in rows)
 
@@ -86,6 +90,7 @@ class RealSentences:
         return int(document.removeprefix("doc-"), 16) in self._not_excluded()["document"]
 
     def withdrawn(self) -> frozenset[int]:
+        """Returns the ids of the documents that have been excluded since the model was built."""
         return frozenset(self._whole["document"].filter(~self._whole["id"].is_in(self._not_excluded()["id"].implode())))
 
     def keys_of_excluded(self, entries: Sequence[str]) -> set[int]:
@@ -104,7 +109,7 @@ class RealSentences:
         return rows.filter(~spaced.str.contains(UNKNOWN, literal=True))
 
     def _ranked_by_critic(self, constraints: Constraints, rules: SearchRules) -> Iterator[Found]:
-        """The critic reads a few at a time, the plainest first, and sorts them."""
+        """Yields the valid sentences, each small batch sorted by the critic. The plainest batches come first."""
         valid = self._meeting_request(constraints)
         while chunk := list(itertools.islice(valid, CRITIC_BATCH)):
             read = constraints.criticised([found.candidate for found, _ in chunk])
@@ -114,7 +119,7 @@ class RealSentences:
             yield from (Found(read[at], chunk[at][0].source) for at in order if not constraints.fault(read[at]))
 
     def _meeting_request(self, constraints: Constraints) -> Iterator[tuple[Found, float]]:
-        """Those that meet the request as far as can be told without the critic, with their costs."""
+        """Yields the sentences that pass every check that needs no critic, with their costs."""
         for batch in self._candidates(constraints).iter_slices(BATCH):
             for row, cost in self._ranked(batch, constraints):
                 stop_if_over()
@@ -124,7 +129,7 @@ class RealSentences:
                     yield Found(candidate, source), cost
 
     def _ranked(self, batch: pl.DataFrame, constraints: Constraints) -> list[tuple[dict[str, Any], float]]:
-        """With their costs. A good example is whole, clean, of middling length, and has no hard word but the pins."""
+        """Returns rows with their costs, lowest first. The best are clean, of middling length and in common words."""
         plan, mask, ranks = constraints.plan, constraints.mask, self._vocabulary.ids
         costs = {}
         stop_if_over()
@@ -142,7 +147,7 @@ class RealSentences:
         return list(zip(batch[order].to_dicts(), map(costs.__getitem__, order), strict=True))
 
     def _is_poor(self, candidate: Candidate, constraints: Constraints) -> bool:
-        """The critic doubts it, or its pinned word is only part of a name, as "garden" is of "The Secret Garden"."""
+        """Returns whether its sense is low, or its pinned word is part of a name ("The Secret Garden")."""
         if candidate.sense is not None and candidate.sense < GOOD_EXAMPLE:
             return True
         plain = {own[0] for pin in constraints.plan.pins if not pin.capitals for own in pin.options if len(own) == 1}
@@ -160,7 +165,7 @@ class RealSentences:
         return text, place | {"credit": sources.credit, "licence": sources.licence}
 
     def _not_excluded(self) -> pl.DataFrame:
-        """By params.yaml as it is now, so that a removal holds before the model is retrained."""
+        """Returns the rows that params.yaml does not exclude now, so that a removal applies before retraining."""
         if (since := withdrawal_since(self._root, self._manifest)) != self._kept[0]:
             rows = self._whole.filter(~excluded_rows(self._whole, since.excluded))
             if since.personal:  # whole documents, since Source and an endpoint's examples go by those

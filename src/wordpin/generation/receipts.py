@@ -1,4 +1,4 @@
-"""A receipt holds all that decided a sentence, so that it can be written again."""
+"""Builds receipts. A receipt records everything that decided a sentence, so that `wordpin replay` can repeat it."""
 
 import platform
 from collections.abc import Callable, Iterable, Mapping
@@ -24,7 +24,7 @@ LONG_LIST = 50  # words
 
 @cache
 def this_platform(gpu: str) -> dict[str, str]:
-    """What can change the rounding, and with it now and then a sentence."""
+    """Returns the versions and hardware that can change floating-point rounding, and so occasionally a sentence."""
     return {
         "wordpin": __version__,
         "torch": str(torch.__version__),
@@ -36,7 +36,7 @@ def this_platform(gpu: str) -> dict[str, str]:
 
 
 def receipt_of(digest: str, writer: Writer, request: Request, index: int, judges: Mapping[str, Any]) -> dict[str, Any]:
-    """`n` is left out, since it changes no sentence. The index counts from 0."""
+    """Returns the receipt of a request's sentence number `index`, from 0. It omits `n`, which changes no sentence."""
     return {
         "format_version": RULES_VERSION,
         "model": digest,
@@ -54,7 +54,7 @@ def _named(base: ModelFiles) -> dict[str, Any]:
 
 
 class ListsOnce:
-    """In one output, only the first receipt with a long list holds it. The others name it by its hash."""
+    """Shortens the receipts of one output: the first with a long word list holds it, and later ones only its hash."""
 
     def __init__(self, is_new: Callable[[str], bool] | None = None) -> None:
         self._is_new, self._seen = is_new or self._remember, set[str]()
@@ -74,12 +74,14 @@ class ListsOnce:
 
 
 def lists_in(row: Row) -> dict[str, list[str]]:
-    """Those that its receipt holds, by their hash."""
+    """Returns the long word lists that a row's receipt holds in full, by their hash."""
     values = (value for key, value in _request_of(row).items() if key != "labels" and isinstance(value, dict))
     return {digest_of(value["words"]): value["words"] for value in values if isinstance(value.get("words"), list)}
 
 
 def with_lists(row: Row, lists: Mapping[str, list[str]]) -> Row:
+    """Returns the row with each hash in its receipt replaced by its word list. This undoes `ListsOnce`."""
+
     def whole(value: Any) -> Any:
         if not isinstance(value, dict) or not isinstance(value.get("sha256"), str):
             return value

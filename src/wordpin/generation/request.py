@@ -1,4 +1,4 @@
-"""A request as a person or a program gives it. This checks its shape; each constraint checks its own meaning."""
+"""Validates the keys and types of a request. Whether it can be met is left to each constraint's `parse`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -22,7 +22,7 @@ class Request:
 
     @classmethod
     def of(cls, given: Mapping[str, Any]) -> Self:
-        """A key whose value is None counts as left out."""
+        """Builds a request from plain data, or raises UserError. A key whose value is None counts as left out."""
         if not isinstance(given, Mapping):
             raise UserError(f"A request maps keys such as words and length to values. It is not {given!r:.40}.")
         keys = [kind.key for kind in REQUEST_KEYS]
@@ -34,7 +34,7 @@ class Request:
         return cls(values, **own)
 
     def with_line(self, line: Mapping[str, Any]) -> Self:
-        """This request of the flags, joined with a line of a requests file."""
+        """Merges one line of a requests file into this request, which comes from the flags."""
         own = self.of(line)
         both = {
             k.key: _validated(k.key, k.merged(self.values[k.key], own.values[k.key]))
@@ -47,7 +47,7 @@ class Request:
         return type(self)({k.key: values[k.key] for k in REQUEST_KEYS if k.key in values}, **counts)
 
     def with_parts(self, parts: Mapping[str, str]) -> Self:
-        """With the parts of speech of those words that it pins, unless it has its own for them."""
+        """Adds the parts of speech of those words that this request pins, unless it already gives one."""
         pinned = {name for text, _ in self.values.get("words", ()) for name in names_of(text)}
         own = {word: part for word, part in parts.items() if word.lower() in pinned}
         return self.with_line({"pos": own | self.values.get("pos", {})}) if own else self
@@ -58,7 +58,7 @@ class Request:
 
     @property
     def constraints_as_json(self) -> dict[str, Any]:
-        """Those that are set, in a form that `of` reads back."""
+        """The values that are set and not empty, in a form that `of` reads back."""
         return {key: _plain(value) for key, value in self.values.items() if value}
 
 

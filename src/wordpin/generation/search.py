@@ -1,7 +1,7 @@
-"""Finds sentences for one request, in rounds: the writer drafts, the critic ranks, and the best that obey are kept.
+"""Finds sentences for one request, in rounds: the writer drafts, the critic ranks, and the best valid ones are kept.
 
-A round never depends on how many sentences are wanted or on other requests, so asking for more only continues the
-same sequence.
+A round never depends on how many sentences are wanted or on other requests, so asking for more only continues the same
+sequence.
 """
 
 from collections import Counter
@@ -18,13 +18,13 @@ from wordpin.generation.ranking import cloze_scores, merit
 from wordpin.generation.writers.base import Draft, Steps, Writer
 from wordpin.text.tokens import Phrase, phrases
 
-Reranker = Callable[[list[str]], NDArray[np.float64]]  # each text's mean log-probability of a token
+Reranker = Callable[[list[str]], NDArray[np.float64]]  # returns each text's mean log-probability per token
 
 
 class ScoredCandidate(NamedTuple):
     candidate: Candidate
-    score: float  # without the merit of its sense and labels, which the Gibbs sampler may change
-    draft: Draft  # that it comes from
+    score: float  # it excludes `merit`, which Gibbs sampling may change
+    draft: Draft  # the draft that it comes from
 
     @property
     def bigrams(self) -> set[Phrase]:
@@ -41,7 +41,7 @@ class Search:
         self.found: list[tuple[int, ScoredCandidate]] = []  # each with its index in the request's sequence
 
     def steps(self, wanted: int, known: Collection[list[str]] = ()) -> Steps[None]:
-        """Until so many are found whose tokens are not `known`, or rounds stop finding any."""
+        """Fills `found` with `wanted` sentences whose tokens are not in `known`, or gives up after too many rounds."""
         rounds = 0
         while True:
             pool = self._as_candidates((yield from self._drafting.round()))
@@ -55,12 +55,13 @@ class Search:
 
     @property
     def outcome(self) -> str:
-        """What became of the drafts, which explains a shortfall."""
+        """A summary of why drafts were rejected, which explains a shortfall."""
         tally = self._drafting.tally
         causes = "; ".join(f"{count:,} {fault}" for fault, count in tally.faults.most_common())
         return f"Of {tally.drafted:,} drafts, {causes}."
 
     def _as_candidates(self, drafts: list[Draft]) -> list[ScoredCandidate]:
+        """Prepares the drafts for checking. If there is a reranker, keeps only the best and adds its score."""
         candidates = self.constraints.candidates([self.constraints.printed(draft.text) for draft in drafts])
         pool = [ScoredCandidate(each, draft.score, draft) for draft, each in zip(drafts, candidates, strict=True)]
         if not self._reranker or not pool:
@@ -69,7 +70,10 @@ class Search:
         return _with_bonuses(best, self._rules.reranker_weight * self._reranker([each.candidate.text for each in best]))
 
     def _with_critic(self, pool: list[ScoredCandidate], gibbs: GibbsSampler) -> Steps[list[ScoredCandidate]]:
-        """The critic costs about as much as a draft, so each of its steps takes only the best of the one before."""
+        """Scores the best drafts for sense, refines them by Gibbs sampling, and adds their cloze scores.
+
+        Reading a draft costs about as much as writing it, so each stage takes only the best of the stage before.
+        """
         rules, effort = self._rules, self.constraints.plan.effort
         if effort == "quick":  # Gibbs sampling is skipped, so a faulty draft cannot be repaired
             pool = self._without_faults(pool)
@@ -78,7 +82,7 @@ class Search:
         if effort == "quick":
             return [each._replace(candidate=candidate) for each, candidate in zip(best, read, strict=True)]
         refined = yield from gibbs.refined(read)
-        # The writer's score was for the draft as it stood.
+        # The writer's score does not describe a draft that was changed, so such a draft gets at least this.
         usual = max((each.score for each in best), default=0) - rules.gibbs_cost
         best = [
             ScoredCandidate(after, each.score if after is before else max(each.score, usual), each.draft)
@@ -95,7 +99,7 @@ class Search:
         return [each for each, fault in zip(pool, faults, strict=True) if not fault]
 
     def _best_of(self, pool: list[ScoredCandidate], count: int) -> list[ScoredCandidate]:
-        """Never fewer than a round may keep. Those with a fault come last, since they may still be refined."""
+        """Returns the best `count`, or as many as a round may keep. Faulty ones rank last, but may be repaired."""
         faults = [self.constraints.fault(each.candidate) for each in pool]
         order = sorted(range(len(pool)), key=lambda at: (bool(faults[at]), -self._rank(pool[at])))
         count = max(count, self._most_kept)
@@ -106,6 +110,7 @@ class Search:
         return scored.score + merit(scored.candidate, self._rules)
 
     def _keep(self, waiting: list[ScoredCandidate], wanted: int, known: Collection[list[str]]) -> None:
+        """Accepts the best candidates that pass every check. Every written sentence passes through here."""
         enough = len(self._taken) + self._most_kept
         while waiting and len(self._taken) < enough and len(self.found) < wanted:
             scored = waiting.pop(self._next(waiting))
@@ -122,7 +127,7 @@ class Search:
             self.constraints.remember(scored.candidate)
 
     def _next(self, waiting: list[ScoredCandidate]) -> int:
-        """For variety, drafts that echo recent sentences are marked down."""
+        """Returns the index of the best candidate, after a penalty for resembling recent sentences."""
         rules, recent = self._rules, self._taken[-self._rules.memory :]
         bigrams = {bigram for each in recent for bigram in each.bigrams}
         pins = Counter(each.draft.first_pin for each in recent[-self._most_kept :])

@@ -1,4 +1,4 @@
-"""A sentence as users get it."""
+"""`Sentence` and `Answer`, which are what a request returns, and helpers that credit real sentences."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -13,15 +13,30 @@ Row = dict[str, Any]  # a `Sentence` as plain data
 
 @dataclass(frozen=True)
 class Sentence:
+    """One sentence that meets its request. `str(sentence)` is its text.
+
+    Attributes:
+        text: The sentence as it is printed.
+        tokens: Its words and punctuation marks, in lower case.
+        labels: For each attribute in the request, the discriminator's probability of the value that was asked for.
+        receipt: The model, request, seed and index from which `wordpin replay` can write the sentence again.
+        pins: For each pinned word, a dict with the `word` as it was requested, its `position` from 1, and the `start`
+            and `end` of its slice of `text`.
+        asked_labels: The value that the request asked for, for each attribute.
+        real: Whether the sentence was found in the corpus, and not written.
+        source: The `file`, `line`, `document`, `credit` and `licence` of a real sentence, and otherwise None.
+        sense: The critic's probability that a reader finds the sentence usable, or None without the critic.
+    """
+
     text: str
     tokens: list[str]
-    labels: dict[str, float]  # for each attribute in the request, the probability of the value asked for
+    labels: dict[str, float]
     receipt: dict[str, Any]
-    pins: list[dict[str, Any]] = field(default_factory=list)  # each `word`, its `position`, and its `start` and `end`
+    pins: list[dict[str, Any]] = field(default_factory=list)
     asked_labels: dict[str, str] = field(default_factory=dict)
-    real: bool = False  # it is the corpus's own
-    source: dict[str, Any] | None = None  # of a real one: its file, line, document, credit and licence
-    sense: float | None = None  # the probability that a reader finds it usable; None without the critic
+    real: bool = False
+    source: dict[str, Any] | None = None
+    sense: float | None = None
 
     def __str__(self) -> str:
         return self.text
@@ -58,7 +73,7 @@ class Answer(NamedTuple):
 
     @property
     def warning(self) -> str | None:
-        """If the best that could be found is mostly poor."""
+        """A warning if at least half of the sentences have a low sense score, and otherwise None."""
         senses = [sentence.sense for sentence in self.sentences if sentence.sense is not None]
         poor = sum(sense < POOR_SENSE for sense in senses)
         if not poor or 2 * poor < len(senses):

@@ -1,4 +1,4 @@
-"""A loaded generator that answers requests: request, constraints, drafts, check, rank, receipt."""
+"""A loaded generator. It parses each request, searches for its sentences, and gives each of them a receipt."""
 
 import itertools
 import os
@@ -56,7 +56,7 @@ UNTAGGED = "Parts of speech are not checked. That needs the critic, which is for
 
 @dataclass
 class _PendingRequest:
-    """A request on its way."""
+    """A request whose search has been started, and whose answer is not yet collected."""
 
     request: Request
     real: list[Sentence] = field(default_factory=list)
@@ -66,7 +66,7 @@ class _PendingRequest:
 
 
 class Service:
-    """The inside of `Generator`, for wordpin's own commands and stages."""
+    """The implementation behind `Generator`, which wordpin's own commands and stages use directly."""
 
     def __init__(
         self,
@@ -78,7 +78,7 @@ class Service:
     ) -> None:
         """`root` is the project that holds the model's corpus, if one is at hand."""
         self.writer, self.digest, self.manifest, self.root = writer, digest, manifest, root
-        self.folder: Path | None = None  # of its bundle, while it is open
+        self.folder: Path | None = None  # the bundle's folder, while it is open
         self._removed: tuple[CurrentExclusions | None, Removed] = None, Removed()
         self.loop = SearchLoop(writer.runtime, writer.batch_size)
         self.reranker = CausalModel(find_model(reranker)) if reranker else None
@@ -88,14 +88,15 @@ class Service:
 
     @classmethod
     def load(cls, *arguments: Any, **options: Any) -> Self:
-        """As `opened`, and ready to write."""
+        """Opens a model as `opened` does, and returns a service that is ready to write."""
         with cls.opened(*arguments, **options) as service:
             service.prepare()
             return service
 
     def prepare(self) -> None:
+        """Loads the critic and the exclusions, and checks an endpoint's address, so that a bad setup fails early."""
         if not self.writer.is_local:
-            self.writer.check(registry.parse({}, self.writer.info))  # it needs its address
+            self.writer.check(registry.parse({}, self.writer.info))  # raises SetupError if no address is set
         _ = self.critic, self.removed_since()
 
     @classmethod
@@ -141,9 +142,10 @@ class Service:
 
     @cached_property
     def critic(self) -> Critic | None:
-        """It is loaded when it is first needed, so that `replay` can put None here for a receipt that names none.
+        """The critic, or None if it is switched off, cannot be downloaded, or the model is not for English.
 
-        A bundle writes offline too. So single sentences go on without a critic that cannot be had, and have no `sense`.
+        It is loaded on first use, so that `replay` can set it to None for a receipt that names no critic. If the
+        download fails, sentences are still written, without a `sense` score, so that a bundle works offline.
         """
         try:
             return self._load_critic()
@@ -152,7 +154,7 @@ class Service:
             return None
 
     def require_critic(self) -> None:
-        """For work that relies on the critic, such as a data set. It stops unless the user chose to go without."""
+        """Loads the critic for work that relies on it. Raises TransientError if it is on but cannot be downloaded."""
         self.critic = self._load_critic()
 
     def _load_critic(self) -> Critic | None:
@@ -169,7 +171,7 @@ class Service:
         )
 
     def removed_since(self) -> Removed:
-        """The text that its project has excluded since the model was built."""
+        """Returns the text that the project has excluded since the model was built."""
         if not self.root or not self.manifest:
             return Removed()
         if (current := current_exclusions(self.root, self.manifest.corpus)) is not self._removed[0]:
@@ -180,7 +182,7 @@ class Service:
         return self._removed[1]
 
     def withdrawn(self) -> frozenset[int]:
-        """The documents that its project has excluded since the model was built."""
+        """Returns the ids of the documents that the project has excluded since the model was built."""
         since = withdrawal_since(self.root, self.manifest) if self.root and self.manifest else Exclusions()
         ids = [re.fullmatch("doc-([0-9a-f]{16})", entry) for entry in since.excluded]  # as `forget` writes them
         if all(ids) and not since.personal:
@@ -191,10 +193,10 @@ class Service:
         return registry.parse(request.values, self.info)
 
     def check(self, request: Request) -> list[str]:
-        """Refuses a request that cannot be met. Returns warnings."""
+        """Returns warnings about a request, or raises UserError if it cannot be met."""
         real = request.values.get("real")
         if real:
-            _ = self.corpus  # it may refuse
+            _ = self.corpus  # raises UserError if the corpus is not at hand
         warnings = [UNTAGGED] if request.values.get("pos") and not self.critic else []
         warnings += misspelt_words(self.constraints_of(request))
         if real == "only":
@@ -213,7 +215,7 @@ class Service:
         return answer
 
     def answers(self, requests: Iterable[Request]) -> Generator[Answer, None, None]:
-        """In the requests' order. Later ones are written beside the one that is due, which makes a list fast."""
+        """Yields the answers in the requests' order. Later requests share batches with the one that is due."""
         call, pending = current_call() or Call(), deque[_PendingRequest]()
         upcoming = (self._begin(request, call) for request in requests)
         try:
@@ -229,7 +231,7 @@ class Service:
                 self.loop.cancel(task)
 
     def results(self, requests: list[Request]) -> list[dict[str, Any]]:
-        """One call of a server, as plain data."""
+        """Answers the requests of one API call, as plain data. Raises UserError if any is refused."""
         notes, lists, results = list(map(self._warnings, requests)), ListsOnce(), list[dict[str, Any]]()
         with closing(self.answers(requests)) as answers:
             for warnings, answer in zip(notes, answers, strict=True):
@@ -250,6 +252,7 @@ class Service:
             return []
 
     def _begin(self, request: Request, call: Call) -> _PendingRequest:
+        """Finds the real sentences that a request asks for, and submits a search for the rest."""
         pending, real = _PendingRequest(request), request.values.get("real")
         try:
             stop_if_over()
@@ -266,6 +269,7 @@ class Service:
         return pending
 
     def _finish(self, pending: _PendingRequest) -> Answer:
+        """Waits for the request's search, and returns its answer."""
         request, search, sentences, error = pending.request, pending.search, pending.real, pending.error
         if search and pending.task:
             try:
@@ -301,6 +305,7 @@ class Service:
 
 
 def requests_of_call(given: Iterable[Mapping[str, Any]]) -> list[Request]:
+    """Validates the requests of one API call, and the total number of sentences that they ask for."""
     requests = list(map(Request.of, given))
     if sum(request.n for request in requests) > MAX_SENTENCES_A_CALL:
         raise UserError(f"One call may ask for {MAX_SENTENCES_A_CALL:,} sentences at most.")

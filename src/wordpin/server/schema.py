@@ -1,4 +1,4 @@
-"""The bodies of /v1/generate, for OpenAPI."""
+"""The request and response bodies of /v1/generate, from which the OpenAPI schema is generated."""
 
 from typing import Annotated, Any
 

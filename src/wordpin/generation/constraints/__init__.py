@@ -1,1 +1,4 @@
-"""What a request can ask of a sentence: one file for each constraint, stated in words and free of any writer."""
+"""The constraints that a request can put on a sentence. They work on whole words, and know nothing of any writer.
+
+Start with `base`, which has the interface, and `registry`, which lists every constraint.
+"""

@@ -1,4 +1,7 @@
-"""The words that may appear besides the pinned ones and punctuation: those of a list, and never an address."""
+"""Restricts a sentence to a list of allowed words, besides pinned words and punctuation.
+
+With or without a list, it also rejects any web or mail address that is not pinned.
+"""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -24,8 +27,8 @@ SEPARATOR = re.compile(r"[|;\s]+")
 class Allow(Constraint):
     key, value_type, json_type, expects = "allow", TextList, str | list[str], TEXTS
 
-    listed: Lexicon | None  # None allows all
-    pinned: Lexicon = field(compare=False)  # they are no part of its mask
+    listed: Lexicon | None  # None if every word is allowed
+    pinned: Lexicon = field(compare=False)  # the token mask is cached by equality, and ignores the pins
 
     @classmethod
     def parse(cls, value: tuple[str, ...] | None, earlier: Constraints) -> Self:
@@ -63,6 +66,7 @@ class Allow(Constraint):
 
 @lru_cache(KEPT_LISTS)
 def _words_of(texts: tuple[str, ...], tokeniser: Tokeniser, inflect: Inflect) -> Lexicon:
+    """Returns the words in the list's entries, with all their forms if inflection is on."""
     words: set[str] = set()
     for entry in (entry for text in texts for entry in SEPARATOR.split(text)):
         stop_if_over()

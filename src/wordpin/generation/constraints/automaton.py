@@ -1,6 +1,7 @@
-"""Follows a draft from left to right, in whole words, and says what may come next. It knows nothing of any model.
+"""An automaton over whole words, which says what may come next in a draft that is written from left to right.
 
-It keeps room for the pins and the closing mark, and asks every constraint about each token.
+It keeps room for the pins and the closing mark, and asks every constraint about each token. It knows nothing of any
+model: `writers.pretrained.moves` translates its answers into subword tokens.
 """
 
 from collections.abc import Iterator
@@ -12,17 +13,17 @@ from wordpin.generation.constraints.decoding_plan import Pin, room_for, with_par
 from wordpin.text import marks
 from wordpin.text.tokens import Phrase, lowered
 
-# A semicolon or a colon mostly joins two halves that do not belong, and a sign needs a numeral.
+# Left out: ";" and ":", which tend to join unrelated clauses, and "$" and "%", which need a number.
 COMMAS = tuple(mark for mark in marks.INNER_MARKS if mark not in "$%;:")
 
 
 class PartialDraft(NamedTuple):
-    """A draft so far."""
+    """The automaton's state: the beginning of a sentence."""
 
     pending: tuple[int, ...]  # the pins that are not yet written
     tokens: Phrase = ()
-    size: int = 0  # as the request counts
-    first_pin: tuple[int, str] | None = None  # its place and token
+    size: int = 0  # its length, in the request's unit
+    first_pin: tuple[int, str] | None = None  # the index and the first token of the first pin that was written
 
 
 class Wording(NamedTuple):
@@ -35,18 +36,18 @@ class Wording(NamedTuple):
 
 @dataclass(slots=True)
 class NextMoves:
-    """What may come next."""
+    """Everything that may follow a partial draft."""
 
-    may_add_word: bool  # of the writer's own choice
+    may_add_word: bool  # whether the writer may add a word of its own choice
     wordings: list[Wording]
     punctuation: list[str]
-    may_stop: bool  # with no closing mark of the writer's
-    urgency: float  # of the pins without a position: 1 when there is only just room for them
+    may_stop: bool  # whether the sentence may end here, without a further closing mark
+    urgency: float  # from 0 to 1, where 1 means that there is only just room for the pins without a position
 
 
 class WordAutomaton:
     def __init__(self, constraints: Constraints, short_word: int) -> None:
-        """Among several pins, one of up to `short_word` letters, such as "the", may come before its place too."""
+        """If there are several pins, one of up to `short_word` letters ("the") may also appear before its turn."""
         self.plan, self._short_word = constraints.plan, short_word
         self._permits = constraints.mask or bool
         self._followers, self._starters = constraints.steering("may_follow"), constraints.steering("permits_start")
@@ -56,23 +57,24 @@ class WordAutomaton:
         self.commas = list(filter(self._permits, COMMAS))
         self.end_size = self.plan.unit.size(self.end_marks[:1])
         self._closing = next((at for at, pin in enumerate(self.pins) if _can_close(pin)), None)
-        # No place is kept for a closing mark if the pins need it, or bring one.
+        # The last position is reserved for a closing mark, unless the pins need it or end in such a mark.
         self._is_full = max([room_for(self.pins), *self.plan.pinned_cells]) >= self.plan.longest
         self._limit = self.plan.longest
         if not self._is_full and self._closing is None:
             self._limit -= self.end_size
 
     def start(self) -> PartialDraft:
-        """The pins with positions come first, in order."""
+        """Returns the empty draft. Its pending pins start with those that have positions, in order of position."""
         order = sorted(range(len(self.pins)), key=lambda at: (not self.pins[at].position, *_place(self.pins[at])))
         return PartialDraft(tuple(order))
 
     def gap(self, draft: PartialDraft) -> int | None:
-        """The tokens before the next pin that has a position."""
+        """Returns the number of tokens before the next pin that has a position, or None if there is no such pin."""
         position = self.pins[draft.pending[0]].position if draft.pending else None
         return position - draft.size - 1 if position else None
 
     def options(self, draft: PartialDraft) -> NextMoves:
+        """Returns what may follow the draft."""
         pending, gap = [self.pins[at] for at in draft.pending], self.gap(draft)
         gap = self._limit if gap is None else gap
         spare = self._limit - draft.size - room_for(pending)
@@ -95,12 +97,12 @@ class WordAutomaton:
         return options
 
     def permits_start(self, letters: str) -> bool:
-        """Of a word that is being spelt out."""
+        """Returns whether a permitted word may start with these letters."""
         lower = letters.lower()
         return all(permits(lower) for permits in self._starters)
 
     def with_word(self, draft: PartialDraft, tokens: Phrase) -> PartialDraft | None:
-        """After a word of the writer's own choice, which is seldom more than one token. None if it may not come."""
+        """Appends a word that the writer chose, usually one token. Returns None if it is not permitted here."""
         lower = lowered(tokens)
         may_repeat = len(self.pins) > 1 and sum(map(len, tokens)) <= self._short_word
         if not may_repeat and any(lower in self.pins[at].options for at in draft.pending):
@@ -110,6 +112,7 @@ class WordAutomaton:
         return self.extended(draft, tokens)
 
     def with_pin(self, draft: PartialDraft, wording: Wording) -> PartialDraft:
+        """Appends a pin, and removes it from the pending ones."""
         longer = self.extended(draft, wording.tokens)
         pending = tuple(at for at in draft.pending if at != wording.pin and not self._is_in_place(at, longer))
         first_pin = draft.first_pin or (len(draft.tokens), wording.tokens[0].lower())
@@ -128,7 +131,7 @@ class WordAutomaton:
         return True
 
     def _is_in_place(self, index: int, draft: PartialDraft) -> bool:
-        """As "effects@3" is, once "special effects@2" is written."""
+        """Returns whether the draft has the pin at its position, as "special effects@2" has "effects@3"."""
         pin = self.pins[index]
         if not pin.position:
             return False
@@ -149,7 +152,7 @@ class WordAutomaton:
                     yield wording
 
     def _wordings(self, at: int, constraints: Constraints) -> Iterator[Wording]:
-        """Each option as it stands inside a sentence, and as it starts one."""
+        """Yields each option of a pin as it is written inside a sentence, and again with an initial capital."""
         pin = self.pins[at]
         for option in pin.options:
             inside = pin.capitals.get(option) or tuple(map(constraints.info.vocabulary.usual_case, option))

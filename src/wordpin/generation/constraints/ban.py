@@ -1,7 +1,7 @@
-"""Words and phrases that must not appear. Whoever bans "film" does not want "film's" or "film-making" either.
+"""Rejects banned words and phrases. A ban on "film" also covers "film's" and "film-making".
 
-In English, accents and hyphens are a matter of taste, so a ban on "café" or "e-mail" holds for "cafe" and "email". In
-other languages they tell words apart, as in "où" and "ou".
+In English, accents and hyphens are ignored, so a ban on "café" or "e-mail" covers "cafe" and "email". In other
+languages they tell words apart, as in "où" and "ou", so they must match.
 """
 
 import re
@@ -18,7 +18,7 @@ from wordpin.generation.constraints.values import KEPT_LISTS, TEXTS, TextList, r
 from wordpin.text.tokens import Phrase, Tokeniser, lowered, phrases
 
 BANNED = "held a banned phrase"
-SEPARATOR = re.compile(r"\||(?<=[^\d\s]),|(?<=\d),(?!\d)")  # but not in "1,000", nor a comma by itself
+SEPARATOR = re.compile(r"\||(?<=[^\d\s]),|(?<=\d),(?!\d)")  # splits at | and at commas, but not in "1,000"
 JOINT = re.compile("['-]")
 ACCENT_OR_HYPHEN = re.compile(r"[\u0300-\u036f]|(?<=[^\W\d])-(?=[^\W\d])")
 
@@ -73,6 +73,7 @@ class Ban(Constraint):
         )
 
     def is_broken_by(self, tokens: Sequence[str]) -> bool:
+        """Returns whether these lower-case tokens contain a banned word or phrase."""
         plain = list(map(self._plain, tokens))
         has_phrase = any(phrase in self._longer for size in self._sizes for phrase in phrases(plain, size))
         return has_phrase or not all(map(self.permits, tokens))

@@ -1,6 +1,7 @@
-"""What every constraint has: a way to be read or refused, to follow a draft word by word, and to judge a text.
+"""The interface of a constraint, and `Constraints`, which holds all the constraints of one request.
 
-The guarantee comes from `fault` alone. The other methods only steer a writer, so that few drafts are wasted.
+The guarantee to the user comes from `Constraint.fault` alone, which checks every finished text. The other methods only
+steer a writer, so that few drafts are wasted.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -23,7 +24,7 @@ if TYPE_CHECKING:  # `wordpin --help` imports this module, and must not wait for
     from wordpin.inference.critic.critic import Assessment, Critic
 
 
-Classify = Callable[[list[str], str], "NDArray[np.float64]"]  # texts and an attribute, to [texts, values]
+Classify = Callable[[list[str], str], "NDArray[np.float64]"]  # maps texts and an attribute to [texts, values]
 
 
 def _no_discriminator(texts: list[str], attribute: str) -> "NDArray[np.float64]":
@@ -31,7 +32,7 @@ def _no_discriminator(texts: list[str], attribute: str) -> "NDArray[np.float64]"
 
 
 def wanted_and_best_other(probabilities: "NDArray[np.float64]", index: int) -> tuple[list[float], list[float]]:
-    """For each row of [texts, values], the probability of the value at `index`, and the highest of the others."""
+    """For each row of [texts, values], returns the probability at `index`, and the highest of the other ones."""
     rows = probabilities.tolist()
     return [row[index] for row in rows], [max(row[:index] + row[index + 1 :], default=0) for row in rows]
 
@@ -45,24 +46,24 @@ class ModelInfo:
     """What constraints need to know about a generator."""
 
     tokeniser: Tokeniser
-    attributes: dict[str, list[str]]  # each with its values
-    threshold: float | None  # which a label's probability must exceed. None follows each attribute's values
+    attributes: dict[str, list[str]]  # the values of each attribute
+    threshold: float | None  # a label's probability must exceed it. None derives it from the number of values
     length_limits: tuple[int, int]
-    usual_lengths: tuple[int, int]  # for a request that names none
-    spare_tokens: int  # beyond the pinned words, for such a request
+    usual_lengths: tuple[int, int]  # the range for a request that gives no length
+    spare_tokens: int  # such a request gets at least this much room beyond its pinned words
     classify: Classify = _no_discriminator
     critic: "Critic | None" = None
     vocabulary: "Vocabulary"  # the corpus's; empty if there is none
     is_english: bool = True
-    end_marks: Phrase = (".", "!", "?")  # that its sentences close with; none if the corpus's end in words
+    end_marks: Phrase = (".", "!", "?")  # the closing marks; empty if the corpus's sentences have none
     # Whether each sentence has the words of a training sentence.
     trained_on: Callable[[list[list[str]]], list[bool]] = field(default=lambda rows: [False] * len(rows))
-    holds_removed: Callable[[list[str]], bool] = field(default=lambda tokens: False)  # text that was excluded
+    holds_removed: Callable[[list[str]], bool] = field(default=lambda tokens: False)  # whether it has excluded text
     # Whether a sentence, with these pinned tokens, repeats a rare span of the training text.
     holds_rare_span: Callable[[list[str], frozenset[str]], bool] = field(default=lambda tokens, pinned: False)
-    # The project may have excluded more since the model was built. These two ask it each time.
+    # The project may have excluded more since the model was built. These two check it on every call.
     holds_removed_since: Callable[[list[str]], bool] = field(default=lambda tokens: False)
-    withdrawn: Callable[[], frozenset[int]] = frozenset  # the documents
+    withdrawn: Callable[[], frozenset[int]] = frozenset  # the ids of the excluded documents
 
     @property
     def thresholds(self) -> dict[str, float]:
@@ -71,20 +72,20 @@ class ModelInfo:
 
 @dataclass(frozen=True)
 class Candidate:
-    """A finished text, as the checks see it."""
+    """A finished text that is to be checked, with the scores that the checks need."""
 
     text: str
     tokeniser: Tokeniser
     labels: Mapping[str, float]  # the probability of each value that was asked for
     assessment: "Assessment | None" = None  # the critic's, if there is one
-    best_others: Mapping[str, float] = field(default_factory=dict)  # the probability of each likeliest other value
+    best_others: Mapping[str, float] = field(default_factory=dict)  # for each attribute, the best other probability
 
     @property
     def sense(self) -> float | None:
         return self.assessment.sense if self.assessment else None
 
     def part_of_speech(self, start: int) -> str | None:
-        """Of the word that starts at this character."""
+        """Returns the critic's tag for the word that starts at this character, or None without a critic."""
         return self.assessment.part_of_speech(start) if self.assessment else None
 
     @cached_property
@@ -93,71 +94,85 @@ class Candidate:
 
     @cached_property
     def tokens(self) -> list[str]:
-        """In small letters."""
+        """The tokens in lower case."""
         return [token.lower() for token in self.cased]
 
     @property
     def corpus_tokens(self) -> list[str]:
-        """The tokens that the corpus would have for it. A pinned "C++" is one token here, and three there."""
+        """The tokens as the corpus would have them. A pinned "C++" is one token in `tokens`, and three here."""
         return self.tokeniser.plain(self.text) if self.tokeniser.whole else self.tokens
 
 
 class Constraint:
+    """One rule about a sentence. A subclass implements `parse` and `fault`, and may override the rest."""
+
     # Only a constraint that a request can set has these four.
     key: ClassVar[str]  # its name in a request, in Python and JSON
-    value_type: ClassVar[Any]  # for pydantic
-    json_type: ClassVar[Any] = None  # for OpenAPI, where more is accepted than `value_type` shows
+    value_type: ClassVar[Any]  # the type that pydantic validates the value as
+    json_type: ClassVar[Any] = None  # the type for OpenAPI, if more forms are accepted than `value_type` shows
     expects: ClassVar[str]  # completes "KEY must be ..."
 
     @staticmethod
     def merged(from_flags: Any, from_line: Any) -> Any:
-        """The value where both the flags and a line of a requests file give one."""
+        """Returns the value to use when both the flags and a line of a requests file give one."""
         return from_line
 
     @staticmethod
     def typed(value: Any) -> Iterable[str]:
-        """The texts in a request's value that a sentence must spell as they were typed."""
+        """Returns the texts in a request's value that a sentence must spell exactly as they were typed."""
         return ()
 
     @classmethod
     def parse(cls, value: Any, earlier: "Constraints") -> Self:
-        """`value` is None if the request leaves it out. What cannot be met is refused with a UserError."""
+        """Builds the constraint for one request.
+
+        Args:
+            value: The request's validated value for `key`, or None if the request leaves it out.
+            earlier: The constraints that come before this one in the registry, with the model's facts in `info`.
+
+        Raises:
+            UserError: No sentence could meet the request.
+        """
         raise NotImplementedError
 
     def planned(self, plan: DecodingPlan) -> DecodingPlan:
-        """Adds what a writer must plan for, such as a pin."""
+        """Returns the plan with whatever a writer must know in advance, such as a pin."""
         return plan
 
     @property
     def masks(self) -> bool:
-        """Whether `permits` rules out any token. One that does must be hashable, since its mask is cached."""
+        """Whether `permits` rules out any token. If so, the constraint must be hashable, since its mask is cached."""
         return False
 
     @property
     def word_list(self) -> Lexicon | None:
-        """The only words that it permits, if it has a list of them."""
+        """The only words that the constraint permits, or None if it has no such list."""
         return None
 
     def permits(self, token: str) -> bool:
-        """Whether a writer may choose this token, in small letters, wherever it stands."""
+        """Returns whether a writer may choose this lower-case token, whatever its context."""
         return True
 
     def permits_start(self, letters: str) -> bool:
-        """Whether a word that starts so may be permitted. It steers a writer that spells words out."""
+        """Returns whether a permitted word may start with these letters. It steers a writer that uses subwords."""
         return True
 
     def may_follow(self, before: Phrase, token: str) -> bool:
-        """Whether the token may come next in a draft, pinned or not. Both have their case."""
+        """Returns whether the token, pinned or not, may come next in a draft. Both arguments keep their case."""
         return True
 
     def fault(self, candidate: Candidate) -> str | None:
-        """How the text breaks this constraint, worded to follow a count: "12 drafts held a banned phrase"."""
+        """Returns how the text breaks this constraint, or None. It may be called many times for one text.
+
+        The message must read well after a count, as in "12 drafts held a banned phrase".
+        """
         return None
 
     def remember(self, candidate: Candidate) -> None:
-        """Is told of each sentence that the answer has taken."""
+        """Is called with each sentence that the search accepts, for a constraint that compares sentences."""
 
     def follows_throughout(self, tokens: Phrase) -> bool:
+        """Returns whether `may_follow` accepts every token of a finished sentence."""
         return all(self.may_follow(tokens[:at], token) for at, token in enumerate(tokens))
 
 
@@ -165,7 +180,7 @@ Kind = TypeVar("Kind", bound=Constraint)
 
 
 class Constraints:
-    """All of one request's constraints. A constraint may look up an earlier one by its class; a writer never does."""
+    """All constraints of one request. A constraint may look up an earlier one by its class; a writer uses `plan`."""
 
     def __init__(self, info: ModelInfo, plan: DecodingPlan) -> None:
         self.info, self.plan = info, plan
@@ -182,7 +197,7 @@ class Constraints:
         return iter(self._members.values())
 
     def steering(self, method: str) -> list[Any]:
-        """That method of each constraint that has its own. A writer calls them for every token of every draft."""
+        """Returns the named method of each constraint that overrides it, so that hot loops can skip the defaults."""
         return [
             getattr(each, method) for each in self if getattr(type(each), method) is not getattr(Constraint, method)
         ]
@@ -193,14 +208,14 @@ class Constraints:
 
     @property
     def mask(self) -> Callable[[str], bool] | None:
-        """Whether a writer may choose a token, in small letters. None if it may choose any."""
+        """A function that says whether a writer may choose a lower-case token, or None if it may choose any."""
         tests = [constraint.permits for constraint in self.masking]
         if len(tests) < 2:
             return next(iter(tests), None)
         return lambda token: all(test(token) for test in tests)
 
     def printed(self, text: str) -> str:
-        """A draft's text by the habits of its language. A pinned address takes no capital at its start."""
+        """Applies the language's typography to a draft. A pinned address at the start gets no capital."""
         for pin in self.plan.pins:
             for address in (
                 option[0] for option in pin.options if is_address(option[0]) and option not in pin.capitals
@@ -210,7 +225,7 @@ class Constraints:
         return typeset(text, self.info.tokeniser.language)
 
     def candidates(self, texts: Sequence[str]) -> list[Candidate]:
-        """The discriminators read the texts here, so no writer's word is taken for a label."""
+        """Wraps texts for checking. It runs the discriminators itself, so that no writer's label is trusted."""
         info, wanted, others = self.info, {}, {}
         for attribute, value in self.plan.labels.items() if texts else ():
             probabilities, index = info.classify(list(texts), attribute), info.attributes[attribute].index(value)
@@ -221,7 +236,7 @@ class Constraints:
         ]
 
     def criticised(self, candidates: list[Candidate]) -> list[Candidate]:
-        """With the critic's assessment. It is slow, so a search asks it only about its best drafts."""
+        """Adds the critic's assessment to each candidate, if there is a critic. This is slow."""
         if not self.info.critic:
             return candidates
         assessments = self.info.critic.read([candidate.text for candidate in candidates])
@@ -232,13 +247,14 @@ class Constraints:
             constraint.remember(candidate)
 
     def is_removed_since(self, candidate: Candidate) -> bool:
-        """Whether it holds text that was removed after the model was built.
+        """Returns whether the candidate holds text that was removed from the corpus after the model was built.
 
-        That is no fault, since a fault would change the search, and with it sentences that have receipts.
+        This is kept apart from `fault`. A new fault would change the course of the search, and the receipts of other
+        sentences would no longer replay.
         """
         return self.info.holds_removed_since(candidate.corpus_tokens)
 
     def fault(self, text: str | Candidate) -> str | None:
-        """The first way in which a text breaks a constraint. Nothing here depends on who wrote it."""
+        """Returns the first way in which a text breaks a constraint, or None. It does not depend on the writer."""
         candidate = self.criticised(self.candidates([text]))[0] if isinstance(text, str) else text
         return next(filter(None, (constraint.fault(candidate) for constraint in self)), None)

@@ -1,4 +1,7 @@
-"""What a writer must plan for. Each constraint adds its part, so that a writer need know none of them."""
+"""`DecodingPlan`: what a writer must know before it starts, such as the pins and the range of lengths.
+
+Each constraint adds its part to the plan, so that writers do not depend on the individual constraints.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -31,18 +34,20 @@ class Unit:
 
 @dataclass(frozen=True)
 class Pin:
+    """A word or phrase that must appear, with its alternatives and perhaps its position."""
+
     text: str  # as the request has it
-    options: tuple[Phrase, ...]  # in small letters; any one will do
-    position: int | None  # of its first token, from 1
-    size: int  # of its shortest option, as the request counts
+    options: tuple[Phrase, ...]  # the alternatives, in lower case; any one will do
+    position: int | None  # the position of its first token, from 1
+    size: int  # the length of its shortest option, in the request's unit
     asked: tuple[Phrase, ...] = ()  # what a prompt may show: the options as typed, without their other forms
-    capitals: dict[Phrase, Phrase] = field(default_factory=dict)  # of the options that were typed with some
-    cued: tuple[Phrase, ...] = ()  # what a prompt shows in their place, to bring out a part of speech: "to book"
+    capitals: dict[Phrase, Phrase] = field(default_factory=dict)  # the typed form of each option that has capitals
+    cued: tuple[Phrase, ...] = ()  # replaces `asked` in a prompt, to suggest a part of speech: "to book"
     part_of_speech: str | None = None
 
     @property
     def cells(self) -> range:
-        """The positions that it is sure to fill."""
+        """The positions that the pin fills whichever option is chosen. Empty if it has no position."""
         return range(self.position, self.position + self.size) if self.position else range(0)
 
 
@@ -70,18 +75,18 @@ class DecodingPlan:
 
 
 def room_for(pins: Iterable[Pin]) -> int:
-    """The length that they need, if only those with positions may overlap."""
+    """Returns the length that the pins need, assuming that only those with positions may overlap."""
     pins = list(pins)
     return len({cell for pin in pins for cell in pin.cells}) + sum(pin.size for pin in pins if not pin.position)
 
 
 def fit_in(pins: Sequence[Pin], length: int) -> bool:
-    """Whether those without a position can be packed into the gaps that the others leave."""
+    """Returns whether the pins without a position can be packed into the gaps that the others leave."""
     taken = {cell for pin in pins for cell in pin.cells}
     if max(taken, default=0) > length:
         return False
     row = "".join(" " if cell in taken else "_" for cell in range(1, length + 1))
-    ways = {tuple(sorted(map(len, row.split())))}  # each is the sizes of the gaps that are left
+    ways = {tuple(sorted(map(len, row.split())))}  # each packing is the sizes of the gaps that are left
     for size in sorted((pin.size for pin in pins if not pin.position and pin.size), reverse=True):
         ways = {
             tuple(sorted((*gaps[:at], gap - size, *gaps[at + 1 :])))
@@ -93,7 +98,7 @@ def fit_in(pins: Sequence[Pin], length: int) -> bool:
 
 
 def with_partners(pins: Sequence[Pin]) -> list[Pin]:
-    """The pins, and one more for each quote or bracket that a pinned one needs."""
+    """Returns the pins, and an extra pin for each quote or bracket that is needed to balance a pinned one."""
     tokens, partners = [token for pin in pins for token in pin.options[0]], []
     for opening, closing in PAIRS.items():
         surplus = tokens.count(opening) % 2 if opening == closing else tokens.count(opening) - tokens.count(closing)

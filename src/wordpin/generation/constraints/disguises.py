@@ -1,4 +1,4 @@
-"""The words that a listed word hides in: those derived from it, its compounds, and its masked spellings."""
+"""Detects unsafe words that the list does not spell out: derived words, compounds, and masked spellings."""
 
 import re
 from collections import defaultdict
@@ -13,7 +13,7 @@ VOWEL_ENDINGS = (
 )
 CONSONANT_ENDINGS = "ly ness ment ry"
 DOUBLES_ITS_END = re.compile(r"[^aeiou][aeiou][bcdgklmnprt]$")
-# These only look like the derived words or compounds of words that a list of unsafe words may have.
+# Harmless words that look like derivatives or compounds of unsafe ones.
 HARMLESS = (
     "analytics assist assists better booby bulleted bulletin butter buttery buzzkill cocker cockers cockier cockiest "
     "cockily cockiness cocktailing cocky crappies craps cummings dicker dickers dickies dicky goral grenadier gunny "
@@ -28,12 +28,12 @@ STRETCHED = re.compile(r"([a-z])\1{2,}")
 # A writer's tokens are joined with spaces, so "sh*t" may come as "sh * t".
 MASK = re.compile(r"((?: ?(?:[*#$@%&!_—–]|-{2,}))+ ?)")
 LAST_LETTERS, FIRST_LETTERS = re.compile(r"(?<![\w'’])[^\W\d_]+$"), re.compile(r"[^\W\d_]+(?!\w)")
-PUNCTUATION = re.compile(r"[!—–-]+|[@%&_]")  # as often stands between two words
+PUNCTUATION = re.compile(r"[!—–-]+|[@%&_]")  # these symbols often just stand between two words
 LOOKALIKES = {"$": "s", "@": "a"}
 
 
 def derived_from(word: str) -> set[str]:
-    """By the rules of English spelling, so "rape" gives "rapist" and "stab" gives "stabber". Not all are words."""
+    """Returns the words that English suffixes make of this one, as "stab" gives "stabber". Not all are real words."""
     if word.endswith("e"):
         stems = {word[:-1]}
     elif DOUBLES_ITS_END.search(word):  # "molester" and "kidnapper" differ only in their stress
@@ -51,15 +51,15 @@ def derived_from(word: str) -> set[str]:
 
 
 class Disguises:
-    """Finds the listed words, each in small letters, where the list does not spell them out."""
+    """Finds disguised forms of the listed words, which are given in lower case."""
 
     def __init__(self, words: Iterable[str], parts: Iterable[str]) -> None:
-        """`words` has every form. Only `parts` make compounds, so that a list with "shoot" spares "longshot"."""
+        """`words` has every form. Only `parts` count in compounds, so a list with "shoot" permits "longshot"."""
         self._words, self._parts = frozenset(words), frozenset(parts)
         self.hides_one = lru_cache(2**17)(self._hides_one)
 
     def _hides_one(self, token: str) -> bool:
-        """Whether the token is a compound such as "dickbag", or is spelt as "sh1t" and "fuuuck" are."""
+        """Returns whether the token is a compound such as "dickbag", or a respelling such as "sh1t" or "fuuuck"."""
         parts = (part for part in re.split("['-]", token) if len(part) <= LONGEST_WORD)
         return any(self._is_respelt(part) or self._is_compound(part) for part in parts)
 
@@ -69,14 +69,14 @@ class Disguises:
         return not self._words.isdisjoint(spellings)
 
     def _is_compound(self, word: str) -> bool:
-        """A word of the dictionary has a meaning of its own, as "cocktail" has, so the list must name it."""
+        """Returns whether it joins a listed word to another. Dictionary words, such as "cocktail", do not count."""
         cuts = range(SHORTEST_PART, len(word) - SHORTEST_PART + 1)
         is_first = any(word[:at] in self._parts and is_common(word[at:]) for at in cuts)
         is_last = any(word[at:] in self._parts and word[:at] in lemmas_of(word[:at]) for at in cuts)
         return (is_first or is_last) and word not in HARMLESS.split() and not is_in_dictionary(word)
 
     def masks_one(self, text: str) -> bool:
-        """Whether a text has one with marks for some of its letters, such as "f**k", "s#!t" or "a$$"."""
+        """Returns whether the text has a listed word with symbols for some letters, such as "f**k" or "a$$"."""
         return any(
             re.search(f"(?m)^{pattern}$", self._by_initial.get(pattern[0], "")) for pattern in _patterns(text.lower())
         )
@@ -90,7 +90,7 @@ class Disguises:
 
 
 def _patterns(text: str) -> Iterator[str]:
-    """A regular expression for each word that the marks in a text may be masking."""
+    """Yields a regular expression for each word that the symbols in a text may be masking."""
     pieces = MASK.split(text)
     for at in range(1, len(pieces), 2):
         mask, after = pieces[at].replace(" ", ""), _found(FIRST_LETTERS.match(pieces[at + 1]))
@@ -111,7 +111,7 @@ def _patterns(text: str) -> Iterator[str]:
 
 
 def _masked_middle(mask: str, letters: int) -> str:
-    """People do not count the letters that they hide, as "f*ing" and "f***k" show."""
+    """Returns a pattern for the letters hidden inside a word. It is loose, since people write "f*ing" and "f***k"."""
     if len(mask) == 1 and mask not in "—–" and (mask != "*" or letters < 4):
         return "[aeiou]" if mask == "!" else "."
     fewest = 0 if mask == "*" else 1  # "b*itch" hides none
@@ -119,7 +119,7 @@ def _masked_middle(mask: str, letters: int) -> str:
 
 
 def _masked_end(before: str, mask: str) -> str:
-    """Empty if the marks are more likely a dash, a footnote's star, a price or the name of "C#"."""
+    """Returns a pattern for the hidden end of a word, or "" if the symbols look like a dash, a footnote or a price."""
     if _is_word(before) or not mask.startswith(("#", "@")):  # in "sh#!" the last mark is a letter too
         mask = mask.rstrip("!")
     if set(mask) == {"$"}:

@@ -1,4 +1,4 @@
-"""What every written sentence is promised about its form, whatever the request and whoever wrote it."""
+"""The constraints on form that apply to every written sentence, whatever the request and the writer."""
 
 from dataclasses import dataclass, field
 from typing import Self
@@ -17,7 +17,7 @@ REPEATED = "repeated an earlier draft"
 
 @dataclass(frozen=True)
 class BalancedMarks(Constraint):
-    """There are quotes or brackets only if one is pinned, and then they are balanced."""
+    """Quotes and brackets may appear only if one is pinned, and then they must be balanced."""
 
     pinned: frozenset[str]
 
@@ -38,7 +38,7 @@ class BalancedMarks(Constraint):
 
 @dataclass(frozen=True)
 class _EnglishRule(Constraint):
-    """A rule of English, which a request's own words may overrule."""
+    """The base of rules that apply only to English, and that the request's own pins may overrule."""
 
     is_english: bool
     plan: DecodingPlan
@@ -104,7 +104,7 @@ class WholeEnding(_EnglishRule):
 
 @dataclass(frozen=True)
 class NoLoops(Constraint):
-    """No pair of words comes twice, unless both are pinned. A small model that starts to repeat itself goes on."""
+    """No bigram appears twice, unless both its words are pinned. Small models tend to fall into loops."""
 
     pinned: frozenset[str]
 

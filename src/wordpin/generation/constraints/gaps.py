@@ -1,4 +1,4 @@
-"""A phrase with gaps, such as "put ... off": its pinned parts come in their order, with a few words between."""
+"""A phrase with gaps, such as "put ... off": its pinned parts must come in order, with a few words between them."""
 
 import itertools
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from wordpin.generation.constraints.words import MAX_WORDS, Words
 from wordpin.text.marks import is_word
 from wordpin.text.tokens import Phrase, lowered
 
-NARROW, WIDEST = 3, 20  # words. A wider gap than the first may hold a clause, and so a comma
+NARROW, WIDEST = 3, 20  # in words. A gap wider than NARROW may hold a clause, and so a comma
 Width = Annotated[Whole, Field(ge=0, le=WIDEST)]
 
 
@@ -26,7 +26,7 @@ class Gaps(Constraint):
     json_type = list[int]
 
     words: Words
-    gaps: tuple[int, ...]  # at either end, only whether it is 0 counts
+    gaps: tuple[int, ...]  # the most words in each gap. The first and last only say whether a word is needed
 
     @classmethod
     def parse(cls, value: tuple[int, ...] | None, earlier: Constraints) -> Self:
@@ -67,7 +67,7 @@ class Gaps(Constraint):
         return None if is_met else "did not fill the phrase's gaps"
 
     def _progress(self, tokens: Phrase) -> tuple[int, int]:
-        """How many parts have been written, and how many tokens since."""
+        """Returns how many of the pinned parts have been written, and how many tokens follow the last of them."""
         end = 0
         for written, pin in enumerate(self.words.pins):
             places = itertools.product(range(end, len(tokens)), pin.options)
@@ -79,6 +79,7 @@ class Gaps(Constraint):
 
 
 def _fits(tokens: Sequence[str], width: int, fewest: int = 1) -> bool:
+    """Returns whether the tokens may fill a gap of this width."""
     words = sum(map(is_word, tokens))
     return fewest <= words <= width and all(is_word(token) or (token == "," and width > NARROW) for token in tokens)
 

@@ -1,4 +1,4 @@
-"""Lets a pinned or allowed word stand in any of its forms: "run" as runs, ran or running. English only."""
+"""Lets a pinned or allowed word take any of its forms, so that "run" matches "runs" and "ran". English only."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
@@ -26,15 +26,15 @@ class Inflect(Constraint):
         return replace(plan, inflect=self.is_on)
 
     def forms(self, phrase: Phrase) -> set[Phrase]:
-        """Of every word that it may be a form of. A list that allows "left" may mean "leave"."""
+        """Returns the forms of every lemma that the phrase may belong to. An allowed "left" may mean "leave"."""
         return self._varied(phrase, forms_of)
 
     def own_forms(self, phrase: Phrase) -> set[Phrase]:
-        """For a pin, which must stay the word that it is: "rose" does not become "rising"."""
+        """Returns only the forms of the word itself, as a pin needs: "rose" does not become "rising"."""
         return self._varied(phrase, own_forms_of)
 
     def _varied(self, phrase: Phrase, forms: Callable[[str], Collection[str]]) -> set[Phrase]:
-        """The first or the last word may change, as in "looked up" and "ice creams". One with capitals is a name."""
+        """Inflects the first or the last word, as in "looked up" and "ice creams". Capitalised names stay."""
         found = {phrase}
         if self.is_on and phrase[0].islower():
             found |= {(form, *phrase[1:]) for form in forms(phrase[0])}

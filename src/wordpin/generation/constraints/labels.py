@@ -1,4 +1,4 @@
-"""Labels, such as a sentiment. The generator's own discriminator must see each in the sentence."""
+"""Requires labels, such as a sentiment. The model's own discriminator must find each one in the sentence."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -52,7 +52,7 @@ class Labels(Constraint):
 def missed_label(
     wanted: Mapping[str, float], best_others: Mapping[str, float], thresholds: Mapping[str, float]
 ) -> str | None:
-    """Each attribute's wanted value must be above its threshold, and likelier than any other value."""
+    """Returns the fault, unless each wanted value is above its threshold and likelier than every other value."""
     for attribute, probability in wanted.items():
         if not probability > (threshold := thresholds[attribute]):
             return f"had the wanted {attribute} with a probability of {threshold} or less"

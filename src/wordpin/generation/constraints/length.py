@@ -1,4 +1,4 @@
-"""How long a sentence is. A request that names no length gets the usual range, widened to suit its words."""
+"""Limits a sentence's length. A request that gives none gets the model's usual range, widened to fit its pins."""
 
 import re
 from dataclasses import dataclass, replace

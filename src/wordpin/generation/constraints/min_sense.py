@@ -1,4 +1,4 @@
-"""The least sense that a sentence may have, as the critic sees it."""
+"""Requires a minimum sense score, which is the critic's probability that a reader finds the sentence usable."""
 
 from dataclasses import dataclass
 from typing import Annotated, Self
@@ -25,6 +25,6 @@ class MinSense(Constraint):
         return cls(value or 0)
 
     def fault(self, candidate: Candidate) -> str | None:
-        """A draft is checked once before the critic has read it, to spare the critic, and again after."""
+        """A draft that the critic has not read yet passes. It is checked again once it has a score."""
         is_below = candidate.sense is not None and candidate.sense < self.least
         return f"had a sense below {self.least}" if is_below else None

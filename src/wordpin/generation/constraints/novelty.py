@@ -1,4 +1,8 @@
-"""No sentence repeats a training sentence or a rare span, unless copies are allowed, and none has removed text."""
+"""Keeps the training text out of sentences.
+
+A sentence may not repeat a training sentence or a rare span, unless the request allows copies. It may never hold text
+that was removed from the corpus.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -36,7 +40,7 @@ class Novelty(Constraint):
 
 @dataclass(frozen=True)
 class NoRareSpans(Constraint):
-    """A writer can give back a secret in a sentence that is no copy. `corpus.rare` says what a rare span is."""
+    """Rejects rare spans of the corpus (see `corpus.rare`), since a sentence can leak a secret without being a copy."""
 
     holds_rare_span: Callable[[list[str], frozenset[str]], bool] | None  # None if copies are allowed
     pinned: frozenset[str]

@@ -1,6 +1,7 @@
-"""A pinned word's part of speech: one that the request asks for, or one that makes a form belong to its word.
+"""Checks the part of speech of pinned words.
 
-"Left" is a form of "leave" only as a verb. The critic tags the sentence, so without it drafts are only steered.
+A request may ask for one. An inflected form implies one too: "left" is a form of "leave" only as a verb. The check
+needs the critic's tagger, so without the critic drafts are only steered.
 """
 
 from collections.abc import Mapping
@@ -29,8 +30,8 @@ class PartsOfSpeech(Constraint):
     expects = f"a mapping from pinned words to {NAMES}"
 
     words: Words
-    asked: dict[str, str]  # by the text of its pin
-    never_after: dict[str, frozenset[str]]  # for each form of those pins, the words that rule its part out
+    asked: dict[str, str]  # the part of speech that is asked for, by the pin's text
+    never_after: dict[str, frozenset[str]]  # for each form of those pins, the words that must not precede it
 
     @staticmethod
     def merged(from_flags: dict[str, str], from_line: dict[str, str]) -> dict[str, str]:
@@ -59,19 +60,19 @@ class PartsOfSpeech(Constraint):
         for pin, (start, end) in self.words.spans(candidate) if candidate.assessment else ():
             written = candidate.text[start:end].lower()
             parts, known = self._permitted(pin, written), parts_of(written)
-            # The dictionary is surer than the tagger, where it allows nothing else.
+            # If the dictionary allows only permitted parts, it is trusted over the tagger.
             if not parts or (known and known <= parts):
                 continue
             # Either end may be a phrase's head: "back up", "special effects".
             tags = {candidate.part_of_speech(start), candidate.part_of_speech(start + written.rfind(" ") + 1)}
-            # Some lists call "my" an adjective.
+            # Word lists may call "my" an adjective, while the tagger calls it "other".
             is_function_word = tags == {"other"} and known.isdisjoint(parts)
             if tags.isdisjoint(parts) and not is_function_word:
                 return "had a pinned word as another part of speech"
         return None
 
     def _permitted(self, pin: Pin, written: str) -> set[str]:
-        """Empty if any will do."""
+        """Returns the parts of speech that the pin may have in this written form. Empty means that any will do."""
         if pin.text in self.asked:
             return {self.asked[pin.text]}
         typed = [option[0] for option in map(lowered, pin.asked) if len(option) == 1]
@@ -81,7 +82,7 @@ class PartsOfSpeech(Constraint):
 
 
 def names_of(pin: str) -> list[str]:
-    """By which a request may give it a part of speech: its whole text, or one of its alternatives."""
+    """Returns the names by which `pos` may refer to a pin: its whole text, and each of its alternatives."""
     return [pin.lower(), *pin.lower().split("|")]
 
 
@@ -90,7 +91,7 @@ def _single(pin: Pin) -> list[Phrase]:
 
 
 def _as_part(pin: Pin, part: str) -> Pin:
-    """Without the forms that it has only as another part, and with cues for the prompt."""
+    """Returns the pin with cue words for the prompt, and without the forms that belong to other parts of speech."""
     typed = set(map(lowered, pin.asked))
     words = [option for option in pin.asked if len(option) == 1]
     forms = {(form,) for (word,) in words for form in forms_by_part(word.lower()).get(part, ())}

@@ -1,4 +1,7 @@
-"""Every constraint. Requests, flags, receipts and checks all follow these lists."""
+"""Lists every constraint and option, and parses a request's values into `Constraints`.
+
+Request validation, the HTTP schema and receipts all follow `REQUEST_KEYS`. The flags are in `cli.request_flags`.
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -63,7 +66,7 @@ def keyed_constraints() -> list[type[Constraint]]:
 
 
 def parse(values: Mapping[str, Any], info: ModelInfo) -> Constraints:
-    """What the request asks for. A real sentence must meet that, and no more."""
+    """Returns the constraints that the request asks for. A real sentence from the corpus must meet only these."""
     typed = (text for kind in keyed_constraints() if kind.key in values for text in kind.typed(values[kind.key]))
     plan = DecodingPlan(unit=Unit(values.get(COUNT.key) or "tokens"), effort=values.get(EFFORT.key) or "normal")
     constraints = Constraints(replace(info, tokeniser=info.tokeniser.keeping(typed)), plan)
@@ -73,7 +76,10 @@ def parse(values: Mapping[str, Any], info: ModelInfo) -> Constraints:
 
 
 def parse_for_writing(values: Mapping[str, Any], info: ModelInfo) -> Constraints:
-    """With the promises. The result serves one answer, whose sentences it remembers."""
+    """Returns the request's constraints and the `PROMISES`.
+
+    The result remembers sentences, so use it for one answer.
+    """
     constraints = parse(values, info)
     for kind in PROMISES:
         constraints.add(kind.parse(None, constraints))

@@ -1,4 +1,4 @@
-"""Refuses pins that cannot all stand in one written sentence, before any draft is spent on them."""
+"""Refuses a request whose pins cannot fit in one sentence, before any draft is written."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from wordpin.generation.constraints.base import Constraint, Constraints
 from wordpin.generation.constraints.decoding_plan import DecodingPlan, fit_in
 from wordpin.text.tokens import Phrase
 
-MOST_WAYS = 1000  # of choosing among alternatives that are tried; past that, a request is left to the search
+MOST_WAYS = 1000  # combinations of alternatives that are tried, before the request is left to the search
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Room(Constraint):
         plan = earlier.plan
         if not _may_overlap(plan) and not fit_in(plan.pins, plan.longest):
             raise no_room_error(plan.longest, plan.unit.name)
-        # Where only words count, a comma can part two neighbours.
+        # When only words are counted, a comma can separate two pins with adjacent positions.
         if plan.unit.counts_marks and _must_break(plan, earlier[Ban]):
             raise no_room_error(plan.longest, plan.unit.name, with_bans=True)
         return cls()
@@ -33,14 +33,14 @@ def no_room_error(longest: int, unit: str, with_bans: bool = False) -> UserError
 
 
 def _may_overlap(plan: DecodingPlan) -> bool:
-    """As "the plot" and "plot was" can. Two pins never share one occurrence, so "very" twice needs two places."""
+    """Returns whether two different pins share a token, as "the plot" and "plot was" do."""
     phrases = {pin.options for pin in plan.pins}
     holders = Counter(token for options in phrases for token in {token for option in options for token in option})
     return max(holders.values(), default=0) > 1
 
 
 def _must_break(plan: DecodingPlan, ban: Ban) -> bool:
-    """Whether the pins with positions spell a banned phrase, whichever alternatives are chosen."""
+    """Returns whether the pins with positions spell a banned phrase, whichever alternatives are chosen."""
     rows: set[Phrase] = {()}  # the start of a sentence, with an empty token where no pin stands
     for pin in sorted((pin for pin in plan.pins if pin.position), key=lambda pin: pin.cells[0]):
         start = pin.cells[0] - 1

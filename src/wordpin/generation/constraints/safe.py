@@ -25,7 +25,7 @@ def _usual_list() -> list[str]:
 
 
 def _spelt_out(value: Any) -> Any:
-    """A receipt holds the list itself, so that it replays after the list has changed."""
+    """Replaces `true` with the list itself, so that a receipt still replays after unsafe.txt has changed."""
     if isinstance(value, str):
         raise ValueError
     return (_usual_list() if value else []) if isinstance(value, bool) else value
@@ -39,7 +39,7 @@ class Safe(Constraint):
 
     ban: Ban
     disguises: Disguises
-    spared: frozenset[str]  # the pins' tokens, which are written whatever they hide
+    spared: frozenset[str]  # the pinned tokens, which are exempt from the check for disguises
 
     @classmethod
     def parse(cls, value: tuple[str, ...] | None, earlier: Constraints) -> Self:
@@ -68,14 +68,14 @@ class Safe(Constraint):
         return self.masks and self.disguises.hides_one(token) and token not in self.spared
 
     def _has_masked_word(self, text: str) -> bool:
-        """A mask cuts a word into several tokens, unless the word is pinned. So this reads the text."""
+        """Looks for spellings such as "sh*t" in the text, since the tokeniser cuts them into several tokens."""
         for token in filter(self.disguises.masks_one, self.spared):
             text = re.sub(rf"(?i)(?<!\w){re.escape(token)}(?!\w)", ",", text)
         return self.disguises.masks_one(text)
 
 
 def _without(ban: Ban, pinned: list[Phrase]) -> Ban:
-    """Without the forms that the pins need."""
+    """Returns the ban without the entries that the pinned phrases would break."""
     if not (pinned := list(filter(ban.is_broken_by, pinned))):
         return ban
     needed = {form for form in ban.phrases if any(map(Ban(frozenset([form]), ban.is_loose).is_broken_by, pinned))}
@@ -84,7 +84,7 @@ def _without(ban: Ban, pinned: list[Phrase]) -> Ban:
 
 @lru_cache(KEPT_LISTS)
 def _parsed(entries: tuple[str, ...], tokeniser: Tokeniser, is_loose: bool) -> tuple[Ban, Disguises]:
-    """A ban is loose only in English, and only then are words derived."""
+    """Returns a ban on every form of the entries, and a detector of their disguises. `is_loose` means English."""
     forms, derived = set[Phrase](), set[str]()
     for text in (text for entry in entries for text in entry.split("|")):
         stop_if_over()

@@ -1,4 +1,7 @@
-"""Every word is pinned, listed, in the corpus, or in an English dictionary. A writer that spells can make some up."""
+"""Rejects made-up words, which a subword model can write.
+
+Every word must be pinned, on the allow list, in the corpus, or in an English dictionary.
+"""
 
 import re
 from dataclasses import dataclass
@@ -19,7 +22,7 @@ class Spelling(Constraint):
     corpus: Lexicon
     is_english: bool
     pinned: Lexicon
-    has_list: bool  # then the list decides
+    has_list: bool  # if there is an allow list, `Allow` checks the words instead
 
     @classmethod
     def parse(cls, value: None, earlier: Constraints) -> Self:

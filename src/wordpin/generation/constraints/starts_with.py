@@ -1,4 +1,4 @@
-"""The words that a sentence opens with. To a writer they are a pin at position 1."""
+"""Fixes the words that a sentence opens with. A writer sees them as a pin at position 1."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -40,7 +40,7 @@ class StartsWith(Constraint):
         return parsed
 
     def planned(self, plan: DecodingPlan) -> DecodingPlan:
-        """A pinned word that the opening has need not be written again."""
+        """Adds the opening as a pin, and drops the pins that the opening already contains."""
         if not self.tokens:
             return plan
         # Two pins never share one occurrence.
@@ -63,5 +63,5 @@ class StartsWith(Constraint):
 
 
 def _is_spelt(typed: Phrase, written: Phrase) -> bool:
-    """A word in small letters matches in any case, and one with capitals keeps them."""
+    """Returns whether the tokens match. A lower-case word matches in any case, and typed capitals must be kept."""
     return len(typed) == len(written) and all(a in (b, b.lower()) for a, b in zip(typed, written, strict=True))

@@ -1,4 +1,4 @@
-"""Pinned words: each must appear, at its position if it has one. A pin may be a phrase, or offer alternatives."""
+"""Pinned words: each must appear, at its position if it has one. A pin may be a phrase, or have alternatives."""
 
 import itertools
 import re
@@ -26,7 +26,7 @@ PinEntry = tuple[str, int | None]  # "run|runs|ran", and its position if it has 
 
 
 def _entry(item: Any) -> Any:
-    """From "music@3" or ("music", 3)."""
+    """Parses "music@3" or ("music", 3) into a text and a position."""
     text, position = item if isinstance(item, tuple | list) and len(item) == 2 else (item, None)
     if not isinstance(text, str) or len(text) > MAX_CHARACTERS:
         return text, None  # for pydantic to refuse
@@ -42,7 +42,7 @@ def _entry(item: Any) -> Any:
 
 
 def _ends_in_address(text: str) -> bool:
-    """Then its last @ brings no position. "music@3.5" is a mistake, and no address."""
+    """Returns whether the last @ is part of a mail address. "music@3.5" is a malformed position, not an address."""
     last = text.rindex("@")
     return any(found.start() < last < found.end() and found[0][-1].isalpha() for found in ADDRESS.finditer(text))
 
@@ -72,7 +72,7 @@ class Words(Constraint):
     @classmethod
     def parse(cls, value: tuple[PinEntry, ...] | None, earlier: Constraints) -> Self:
         pins = [_pin(text, position, earlier) for text, position in value or ()]
-        # A place can be asked for only once, whereas "very" twice means two of them.
+        # A repeated pin with a position counts once, whereas "very" twice without one means two occurrences.
         placed = {(pin.options, pin.position): pin for pin in pins if pin.position}
         refuse_clashes(placed.values(), earlier.plan.unit)
         return cls((*placed.values(), *(pin for pin in pins if not pin.position)), earlier.plan.unit)
@@ -84,7 +84,7 @@ class Words(Constraint):
         return None if len(self._matched(candidate)) == len(self.pins) else "lacked a pinned word in its place"
 
     def places(self, candidate: Candidate) -> list[dict[str, Any]]:
-        """Where each pin stands: its position as the request counts, and its slice of the text."""
+        """Returns where each pin stands: its position in the request's unit, and its character offsets."""
         firsts = sorted(start for start, _ in self._matched(candidate))
         return [
             {"word": pin.text, "position": self.unit.size(candidate.cased[:first]) + 1, "start": start, "end": end}
@@ -92,7 +92,7 @@ class Words(Constraint):
         ]
 
     def spans(self, candidate: Candidate) -> list[tuple[Pin, tuple[int, int]]]:
-        """The pins that the text has, from left to right, each with its slice."""
+        """Returns the pins that the text has, from left to right, each with its character offsets."""
         spans, at = [], 0
         for token in candidate.cased:
             found = re.compile("--|—" if token == "--" else re.escape(token)).search(candidate.text, at)
@@ -108,6 +108,7 @@ class Words(Constraint):
 
 
 def _pin(text: str, position: int | None, earlier: Constraints) -> Pin:
+    """Builds a pin from its text, with its inflected forms and without the banned ones."""
     unit, is_banned = earlier.plan.unit, earlier[Ban].is_broken_by
     typed = {tuple(earlier.info.tokeniser.cased(option)) for option in refuse_reserved(text).split("|")}
     refuse_reserved(" ".join(token for option in typed for token in option))  # a placeholder is read as one
@@ -131,6 +132,7 @@ def _pin(text: str, position: int | None, earlier: Constraints) -> Pin:
 
 
 def refuse_clashes(pins: Iterable[Pin], unit: Unit) -> None:
+    """Raises UserError if two pins need different words at the same position."""
     for first, second in itertools.combinations((pin for pin in pins if pin.position), 2):
         shared = []
         for one, other in itertools.product(map(unit.counted, first.options), map(unit.counted, second.options)):
@@ -141,7 +143,7 @@ def refuse_clashes(pins: Iterable[Pin], unit: Unit) -> None:
 
 
 def _occurrences(pin: Pin, candidate: Candidate, unit: Unit) -> Iterator[tuple[int, int]]:
-    """The start and size of each."""
+    """Yields the token index and the length of each occurrence that satisfies the pin."""
     # In "vitamin C." the sentence's full stop is read as an abbreviation's.
     undotted = (*candidate.cased[:-1], *(token.removesuffix(".") for token in candidate.cased[-1:]))
     for option, cased in itertools.product(pin.options, (candidate.cased, undotted)):

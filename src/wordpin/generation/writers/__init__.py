@@ -1,1 +1,1 @@
-"""What drafts sentences. Every writer stands behind the interface in `base`."""
+"""The writers, which draft sentences: `gru`, `pretrained` and `endpoint`. Each implements `base.Writer`."""

@@ -1,4 +1,4 @@
-"""The one interface of a writer. The generator, the gate, the metrics and the audit use nothing else."""
+"""The interface of a writer, and helpers that the writers share. The search, the gate and the audit use only this."""
 
 import difflib
 import hashlib
@@ -32,27 +32,27 @@ Steps = Generator[Query | Future[Any] | Literal["pause"] | None, list[Next], T]
 
 class Draft(NamedTuple):
     text: str
-    tokens: Sequence[str]  # in small letters
+    tokens: Sequence[str]  # in lower case
     score: float  # higher is better, among the drafts of one round
-    first_pin: tuple[int, str] | None  # its place and token
-    facts: dict[str, Any] | None = None  # for its receipt
+    first_pin: tuple[int, str] | None  # the index and the first token of its first pin
+    facts: dict[str, Any] | None = None  # extra entries for its receipt
 
 
 @dataclass
 class DraftCounts:
-    """What became of a request's drafts, which explains a shortfall."""
+    """How many drafts a request has had, and how many were rejected for each fault. It explains a shortfall."""
 
     faults: Counter[str] = field(default_factory=Counter)
     drafted: int = 0
 
 
 class Drafting(Protocol):
-    """A writer at work on one request."""
+    """A writer's state while it works on one request."""
 
     tally: DraftCounts
 
     def round(self) -> Steps[list[Draft]]:
-        """New drafts. They depend on the request, the seed and the number of earlier rounds alone."""
+        """Returns new drafts. They may depend only on the request, the seed and the number of earlier rounds."""
 
 
 class CorpusProfile(NamedTuple):
@@ -70,26 +70,27 @@ class CorpusProfile(NamedTuple):
 class Writer(Protocol):
     @property
     def is_local(self) -> bool:
-        """False if a server writes for it. A seed then promises nothing."""
+        """False if a remote server does the writing. The same seed may then give other sentences."""
 
     @property
     def batch_size(self) -> int:
-        """The requests that it can work on together."""
+        """The number of requests that it can work on together."""
 
     @property
     def scored_at_most(self) -> int | None:
-        """The texts that `bits` should be given, where it is slow. 0 if it cannot score any."""
+        """The most texts that `bits` should be given: None for no limit, and 0 if it cannot score any."""
 
     @property
-    def max_kept_per_round(self) -> int: ...
+    def max_kept_per_round(self) -> int:
+        """The most sentences that the search accepts from one round of drafts."""
 
     @property
     def runtime(self) -> Runtime | None:
-        """What answers its drafts' queries. None if it makes none."""
+        """The runtime that answers its queries while it drafts, or None if it makes none."""
 
     @property
     def info(self) -> ModelInfo:
-        """With its discriminators."""
+        """What the constraints need to know about the model, including its discriminators."""
 
     @property
     def profile(self) -> CorpusProfile: ...
@@ -99,23 +100,23 @@ class Writer(Protocol):
 
     @property
     def base(self) -> ModelFiles | None:
-        """The pretrained model that it was tuned from."""
+        """The pretrained model that it was tuned from, if there is one."""
 
     @property
     def device_name(self) -> str:
-        """Of the GPU that it writes on, or "none"."""
+        """The name of the GPU that it writes on, or "none"."""
 
     def check(self, constraints: Constraints) -> list[str]:
-        """Refuses, with a UserError, what this writer cannot write. Returns warnings."""
+        """Returns warnings about a request, or raises UserError if this writer cannot write it."""
 
     def draft(self, constraints: Constraints, seed: int) -> Drafting:
-        """Drafts should meet the constraints, but need not: the generator checks them."""
+        """Starts work on a request. Drafts should meet the constraints, but need not, since the search checks them."""
 
     def bits(self, texts: list[str]) -> NDArray[np.float64]:
-        """What each whole text costs, its end and the spelling of unknown words included."""
+        """Returns each text's negative log-likelihood in bits, including its end and its unknown words' letters."""
 
     def reference_bits(self, texts: list[str]) -> NDArray[np.float64]:
-        """The same, for the model that its entry in the registry names as its reference."""
+        """Returns `bits` under the baseline that `WriterKind.reference` describes."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -128,7 +129,7 @@ class BundleContents:
     end_marks: list[int]
     writing: WritingSettings
     parameters: dict[str, Any]
-    rules: dict[str, Any]  # none for a bundle that is older than today's rules, and gets their defaults
+    rules: dict[str, Any]  # empty for a bundle with manifest format 1 or 2, which gets the defaults
     base: dict[str, Any]
     device: Device
 
@@ -139,7 +140,7 @@ def request_random(seed: int, request: object) -> np.random.Generator:
 
 
 def unknown_words(constraints: Constraints) -> list[str]:
-    """Warnings, from a writer that can spell any word."""
+    """Returns a warning for each pinned word that is in neither the corpus nor the dictionary."""
     vocabulary = constraints.info.vocabulary
     return [
         f"{word!r} is in neither the corpus nor the dictionary. It is written as typed. "
@@ -150,7 +151,7 @@ def unknown_words(constraints: Constraints) -> list[str]:
 
 
 def misspelt_words(constraints: Constraints) -> list[str]:
-    """Warnings for a slip that the corpus makes too. A rare word, such as "edamame", has no commoner neighbour."""
+    """Returns a warning for each pinned word that is in the corpus, but looks like a typo of a commoner word."""
     vocabulary, warnings = constraints.info.vocabulary, []
     for word in map(str.lower, _outside_dictionary(constraints)) if constraints.info.is_english else ():
         if word in vocabulary.ids and vocabulary.usual_case(word) == word:
@@ -167,5 +168,5 @@ def _outside_dictionary(constraints: Constraints) -> list[str]:
 
 
 def copy_model(source: Path, to: Path) -> None:
-    """Into a bundle, as plain files and without the curves of its training."""
+    """Copies a model's folder into a bundle, as plain files and without its training history."""
     shutil.copytree(source, to, ignore=shutil.ignore_patterns("history.json"), copy_function=shutil.copyfile)

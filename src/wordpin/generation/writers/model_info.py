@@ -1,4 +1,4 @@
-"""The scopes of writers that spell words out, and so are not held to a corpus's vocabulary."""
+"""Builds the `ModelInfo` of the pretrained and endpoint writers, which are not limited to a corpus's vocabulary."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -25,6 +25,7 @@ TOKENISER: dict[str, Any] = {"split_contractions": False, "language": "en", "ver
 
 
 def info_without_corpus(spare_tokens: int) -> ModelInfo:
+    """Returns the `ModelInfo` for hf:NAME and openai:NAME, which have no bundle."""
     return ModelInfo(
         tokeniser=Tokeniser(**TOKENISER),
         attributes={},
@@ -38,31 +39,31 @@ def info_without_corpus(spare_tokens: int) -> ModelInfo:
 
 
 def info_facts(info: ModelInfo) -> list[Any]:
-    """The values in a info without a corpus that decide sentences, for a model's digest."""
+    """Returns the fields of `info_without_corpus` that decide sentences, for the model's digest."""
     tokeniser = info.tokeniser
     tokens = [tokeniser.split_contractions, tokeniser.language, tokeniser.version]
     return [*tokens, info.length_limits, info.usual_lengths, info.end_marks]
 
 
 def save_counts(paths: CorpusPaths, folder: Path, train: Sentences) -> None:
-    """Into a bundle: how many training sentences have each length, and a hash of each."""
+    """Saves, in a bundle, a histogram of the training sentences' lengths and a hash of each sentence."""
     cased = read_table(paths.split("train"), ["cased"])["cased"].to_pylist()
     keys = np.unique(_keys_of([text.lower().split(" ") for text in cased]))
     (folder / COUNTS).write_bytes(save({"lengths": np.bincount(train.lengths), "sentence_keys": keys}))
 
 
 def load_counts(contents: BundleContents) -> tuple[ModelInfo, Ints]:
-    """The bundle's info with its check of novelty, and the counts of lengths."""
+    """Returns the bundle's `ModelInfo`, now able to detect training sentences, and the histogram of lengths."""
     info = replace(
         contents.info,
         trained_on=novelty_check(contents.folder),
-        end_marks=END_MARKS if contents.end_marks else (),  # it knows them all, whichever the corpus has
+        end_marks=END_MARKS if contents.end_marks else (),  # these writers know every closing mark
     )
     return info, load_file(contents.folder / COUNTS)["lengths"]
 
 
 def novelty_check(bundle: Path) -> Callable[[list[list[str]]], list[bool]]:
-    """Whether each sentence, as tokens in small letters, is in the bundle's train split."""
+    """Returns a function that says whether each sentence, as lower-case tokens, is in the bundle's train split."""
     keys = load_file(bundle / COUNTS)["sentence_keys"]
     return lambda sentences: among(_keys_of(sentences), keys).tolist()
 

@@ -1,4 +1,4 @@
-"""Describes every writer, and holds their settings. It needs no torch; `bundling` has the code that does."""
+"""Lists the kinds of writer, and defines their settings. It imports no torch; `bundling` has the code that does."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -18,13 +18,13 @@ from wordpin.settings import Settings, bounded
 @dataclass(frozen=True, kw_only=True)
 class WriterKind:
     description: str  # for the model card and the report
-    reference: str  # a model that it should beat, which gives its figure of quality a scale; empty if it has none
+    reference: str  # describes the baseline that its bits are compared with; empty if it has none
     settings: tuple[str, ...]  # the keys of `WriterSettings` that it reads
     gibbs_models: tuple[str, ...]  # the language models of the Gibbs study that its bundle holds
     recipe: Callable[["WriterSettings", Path], dict[str, Any]]  # what decides its training, given its folder
     rules: SearchRules
-    knows_only_vocabulary: bool = False  # it was shown every other word as <unk>
-    prefix: str | None = None  # of a --model that needs no bundle
+    knows_only_vocabulary: bool = False  # it saw every word outside the vocabulary as <unk>
+    prefix: str | None = None  # the prefix of a --model that uses this writer without a bundle
 
 
 def _word_level_recipe(settings: "WriterSettings", trained: Path) -> dict[str, Any]:
@@ -41,7 +41,7 @@ def _pretrained_recipe(settings: "WriterSettings", trained: Path) -> dict[str, A
 
 
 def _endpoint_recipe(settings: "WriterSettings", trained: Path) -> dict[str, Any]:
-    """Nothing is trained. Examples are chosen."""
+    """Returns the one setting that matters, since this writer only chooses examples and trains nothing."""
     return {"training": TrainingSettings(sentences=settings.endpoint.sentences)}
 
 
@@ -96,5 +96,5 @@ def writer_named(name: str) -> WriterKind:
 
 
 def is_standalone(model: str) -> bool:
-    """Whether a --model names a writer that needs no bundle, as hf:NAME does."""
+    """Returns whether a --model names a writer that needs no bundle, as hf:NAME does."""
     return any(kind.prefix and model.startswith(kind.prefix) for kind in WRITERS.values())

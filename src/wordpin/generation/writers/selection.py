@@ -1,4 +1,4 @@
-"""Orders a corpus's sentences for training, best first. A model learns slips as readily as a style."""
+"""Orders a corpus's sentences for training, best first, since a model learns mistakes as readily as a style."""
 
 import math
 from collections import Counter
@@ -18,12 +18,12 @@ from wordpin.text.tokens import lowered
 SCREENED = 2  # sentences that the critic reads for each that is chosen
 READ_TOGETHER = 480
 CONTENT_RANK = 200  # rarer words carry a sentence's meaning
-CONTENT_CREDIT, ENOUGH_CONTENT = 2.0, 0.45  # for their share of its words, up to so much
-OPENING_COST = 0.12  # for the log of the number of sentences that open with the same two words
+CONTENT_CREDIT, ENOUGH_CONTENT = 2.0, 0.45  # the bonus for the share of such words, and the cap on that share
+OPENING_COST = 0.12  # the penalty for the log of the number of sentences that open with the same two words
 
 
 def by_plainness(sentences: list[list[str]], vocabulary: Vocabulary) -> Ints:
-    """Whole sentences without names, that say something and open in many ways."""
+    """Returns indices, best first. It prefers whole sentences with content words, no names and a rare opening."""
     openings = Counter(lowered(tokens[:2]) for tokens in sentences)
 
     def cost(tokens: list[str]) -> float:
@@ -39,7 +39,7 @@ def by_plainness(sentences: list[list[str]], vocabulary: Vocabulary) -> Ints:
 
 
 def by_sense(sentences: list[list[str]], wanted: int, critic: Critic) -> Ints:
-    """The critic sorts the first few. The rest follow as they are."""
+    """Returns indices: the first `SCREENED * wanted` sentences sorted by the critic, and then the rest in order."""
     texts, assessments = list(map(detokenise, sentences[: SCREENED * wanted])), []
     with progress_bar() as bar:
         for first in bar.track(range(0, len(texts), READ_TOGETHER), description="choosing sentences"):

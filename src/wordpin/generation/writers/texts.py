@@ -1,4 +1,4 @@
-"""A corpus's sentences as they were written, for a writer that learns from a few of them or is shown them."""
+"""Loads a corpus's sentences with their original case, for a writer that is tuned on or prompted with a sample."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -13,20 +13,20 @@ from wordpin.paths import CorpusPaths
 from wordpin.storage import read_table
 from wordpin.text.marks import END_MARKS
 
-LABELLED_SHARE = 0.4  # of the chosen sentences, which the attributes' values share equally
+LABELLED_SHARE = 0.4  # the share of the chosen sentences that is divided equally among the label values
 
-LEAST_EVIDENT = 15  # sentences for each value
+LEAST_EVIDENT = 15  # the fewest evident sentences that each value needs
 
 
 @dataclass(frozen=True)
 class Texts:
     tokens: list[list[str]]  # with their case
     labels: dict[str, Ints]
-    rows: Ints  # in the encoded split
+    rows: Ints  # each sentence's row in the encoded split
 
     @classmethod
     def load(cls, paths: CorpusPaths, split: str, labels: dict[str, Ints], rows: Ints) -> Self:
-        """Rows of an encoded split, as they were written."""
+        """Loads the sentences at these rows of an encoded split."""
         cased = split_rows(paths, split, "cased", rows.max(initial=0) + 1).take(rows)
         return cls([text.split(" ") for text in cased.to_pylist()], labels, rows)
 
@@ -40,13 +40,13 @@ class Texts:
 
 
 def split_rows(paths: CorpusPaths, split: str, column: str, count: int) -> pa.ChunkedArray:
-    """A split's column, for the first rows of its encoded form. Encoding drops a few, and keeps the order."""
+    """Returns a split's column for the first `count` rows of its encoded form, which lacks a few of its rows."""
     ids, table = read_table(paths.encoded(split), ["id"])["id"][:count], read_table(paths.split(split), ["id", column])
     return table[column].take(np.flatnonzero(np.isin(table["id"].to_numpy(), ids.to_numpy()))[:count])
 
 
 def _tidied(tokens: list[str], vocabulary: Vocabulary, ends_in_marks: bool) -> list[str]:
-    """As the generator will print it: with capitals and a full stop."""
+    """Returns the tokens as the generator would print them, with capitals and a closing mark."""
     first, *rest = map(vocabulary.usual_case, tokens) if all(map(str.islower, filter(str.isalpha, tokens))) else tokens
     if ends_in_marks and tokens[-1] not in END_MARKS:
         rest.append(".")
@@ -54,7 +54,10 @@ def _tidied(tokens: list[str], vocabulary: Vocabulary, ends_in_marks: bool) -> l
 
 
 def shown_labels(given: Sentences, evident: dict[str, Ints], attributes: dict[str, list[str]]) -> dict[str, Ints]:
-    """The evident labels. Where a value is seldom evident, as the middle of five stars is, those as given must do."""
+    """Returns the labels to train on: the evident ones, which a discriminator can see in the sentence itself.
+
+    An attribute keeps its given labels if one of its values is seldom evident, as the middle of five stars is.
+    """
     return {
         name: column
         if np.bincount(column[column != NO_LABEL], minlength=len(attributes[name])).min() >= LEAST_EVIDENT
@@ -64,7 +67,7 @@ def shown_labels(given: Sentences, evident: dict[str, Ints], attributes: dict[st
 
 
 def first_rows(labels: dict[str, Ints], total: int, count: int | None) -> Ints:
-    """The first, with a share kept for each label: a rare one, or a source in small letters, must still be learned."""
+    """Returns the first `count` rows, with a quota for each label value, so that a rare value is still learned."""
     count = min(count or total, total)
     shares = [
         np.flatnonzero(column == value)[: int(count * LABELLED_SHARE / (column.max() + 1) / len(labels))]

@@ -1,1 +1,1 @@
-"""The critic: reads finished sentences, whoever wrote them, and says whether they make sense."""
+"""The critic: a frozen RoBERTa with small trained heads, which scores whether a finished sentence makes sense."""

@@ -1,4 +1,4 @@
-"""Reads sentences: how likely a blind reader is to find each one usable, and what part of speech each word is."""
+"""Scores how likely a reader is to find a sentence usable (its "sense"), and tags each word's part of speech."""
 
 import math
 import threading
@@ -19,7 +19,7 @@ _LOADING = threading.Lock()
 
 
 class Assessment(NamedTuple):
-    log_odds: float  # that the sentence is usable
+    log_odds: float  # the log odds that the sentence is usable
     tags: list[tuple[int, str]]  # for each subword token, where it ends in the text, and its part of speech
 
     @property
@@ -27,7 +27,7 @@ class Assessment(NamedTuple):
         return round(1 / (1 + math.exp(-self.log_odds)), 3)
 
     def part_of_speech(self, start: int) -> str | None:
-        """Of the word that starts at this character."""
+        """Returns the tag of the word that starts at this character."""
         return next((tag for end, tag in self.tags if end > start), None)
 
 

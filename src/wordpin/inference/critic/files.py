@@ -1,4 +1,4 @@
-"""Which files the critic is made of. It needs no torch."""
+"""Names and finds the critic's files, and reads the variable that switches it off. It imports no torch."""
 
 import os
 from functools import cache
@@ -26,7 +26,7 @@ def folder_given() -> str | None:
 
 
 def find_encoder() -> ModelFiles:
-    """The very files that the heads were fitted on."""
+    """Returns exactly the encoder files that the heads were fitted on, and downloads them if necessary."""
     if folder := folder_given():
         return same_model(folder, None, ENCODER_FILES)
     return same_model(ENCODER, REVISION, ENCODER_FILES)
@@ -34,7 +34,7 @@ def find_encoder() -> ModelFiles:
 
 @cache
 def critic_digest() -> str:
-    """Names the critic in receipts. The heads fit one encoder only, so their hash stands for both."""
+    """Returns the hash that names the critic in receipts. The heads fit only one encoder, so it covers both."""
     return sha256_of(HEADS)
 
 

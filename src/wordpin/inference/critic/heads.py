@@ -1,4 +1,4 @@
-"""The critic's own weights: two small networks on the frozen encoder's states."""
+"""The critic's trained weights: a sense classifier and a part-of-speech tagger on the frozen encoder's states."""
 
 from pathlib import Path
 from typing import Self
@@ -16,7 +16,7 @@ HIDDEN, DROPOUT = 96, 0.3
 
 
 class Heads(nn.Module):
-    layers: Tensor  # of the encoder, from 1. A token's features are its states after these
+    layers: Tensor  # the encoder layers, from 1, whose states make up a token's features
     mean: Tensor
     deviation: Tensor
 
@@ -29,9 +29,9 @@ class Heads(nn.Module):
         self.tagger = nn.Linear(size, len(TAGS))
 
     def sense(self, features: Tensor, lengths: list[int]) -> Tensor:
-        """[tokens of all sentences, size] -> the log odds that each sentence is usable.
+        """Returns the log odds that each sentence is usable, from features of shape [tokens of all sentences, size].
 
-        One wrong word spoils a sentence, so the tokens' maximum counts beside their mean.
+        One wrong word spoils a sentence, so the tokens are pooled by their maximum as well as their mean.
         """
         hidden = F.gelu(self.hidden(self._standardised(features)))
         pooled = torch.stack([torch.cat([own.mean(0), own.amax(0)]) for own in hidden.split(lengths)])

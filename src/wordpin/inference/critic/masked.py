@@ -1,4 +1,4 @@
-"""The encoder on text: its states for each token, and its guesses for words that are hidden."""
+"""Applies the masked language model to text: hidden states, cloze scores, and proposals for masked words."""
 
 import itertools
 import re
@@ -23,9 +23,9 @@ Offers = list[tuple[str, float]]  # words, each with its log-probability
 
 
 class Features(NamedTuple):
-    """Of a batch of texts."""
+    """The encoder's hidden states for one batch of texts."""
 
-    places: list[int]  # of the texts, among all that were given
+    places: list[int]  # the index of each text among all that were given
     encodings: list[Encoding]
     states: Tensor  # [tokens of the whole batch, size]
 
@@ -38,7 +38,7 @@ class MaskedModel:
         self.tokenizer.encode_special_tokens = True  # so that a pinned "<mask>" stays text
 
     def features(self, texts: Sequence[str], layers: list[int]) -> Iterator[Features]:
-        """Each token's states after those layers, side by side."""
+        """Yields batches in which each token's states after the given layers are concatenated."""
         encodings = list(map(self.tokenizer.encode, texts))
         for places in _batches([each.ids for each in encodings]):
             own = [encodings[at] for at in places]
@@ -46,7 +46,7 @@ class MaskedModel:
             yield Features(places, own, torch.cat([states[layer - 1] for layer in layers], dim=1))
 
     def recovery(self, texts: Sequence[str], hidden: Sequence[Span]) -> list[float]:
-        """How well the rest of each text gives its hidden words away: their tokens' mean log-probability."""
+        """Returns each text's cloze score: the mean log-probability of the tokens in its span when they are masked."""
         encodings = list(map(self.tokenizer.encode, texts))
         columns = [tokens_in(encoding, span) for encoding, span in zip(encodings, hidden, strict=True)]
         rows = [
@@ -63,7 +63,7 @@ class MaskedModel:
         return found
 
     def offers(self, sentences: Sequence[Phrase], hidden: Sequence[Sequence[int]], count: int) -> list[Offers]:
-        """With each sentence's words at `hidden` masked, the likeliest words for the first of those places."""
+        """Masks each sentence's words at `hidden`, and returns the likeliest words for the first of those positions."""
         rows, places = list[list[int]](), []
         for tokens, own in zip(sentences, hidden, strict=True):
             row, columns = self._with_masks(tokens, own)
@@ -80,7 +80,7 @@ class MaskedModel:
         return offers
 
     def _with_masks(self, tokens: Phrase, hidden: Sequence[int]) -> tuple[list[int], dict[int, int]]:
-        """One mask for each hidden word, and its column."""
+        """Returns the token ids with one mask for each hidden word, and the column of each mask."""
         start, end = self.tokenizer.encode("").ids
         row, columns = [start], {}
         for at, token in enumerate(tokens):
@@ -98,7 +98,7 @@ def tokens_in(encoding: Encoding, span: Span) -> list[int]:
 
 
 def _batches(rows: Sequence[Sequence[int]]) -> Iterator[list[int]]:
-    """The rows' places, by length."""
+    """Yields batches of indices, with the rows sorted by length."""
     order = sorted(range(len(rows)), key=lambda at: len(rows[at]))
     for first in range(0, len(order), BATCH):
         stop_if_over()

@@ -1,1 +1,1 @@
-"""The one way in for Hugging Face models: a writer's base, a reranker or a judge."""
+"""Finds, hashes and loads every Hugging Face model that wordpin uses: base models, rerankers and judges."""

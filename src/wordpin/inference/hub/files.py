@@ -40,7 +40,7 @@ class ModelFiles(NamedTuple):
 
 
 def find_model(name: str, revision: str | None = None) -> ModelFiles:
-    """By a folder, a name on the hub, or NAME@REVISION. A copy in Hugging Face's cache needs no network."""
+    """Finds a model by its folder, its name on the hub, or NAME@REVISION. A cached copy needs no network."""
     folder = Path(name).expanduser()
     if not folder.is_dir():
         name, _, named = name.partition("@")
@@ -53,7 +53,7 @@ def find_model(name: str, revision: str | None = None) -> ModelFiles:
 
 
 def same_model(name: str, revision: str | None, sha256: dict[str, str]) -> ModelFiles:
-    """The very files that a bundle was tuned on. Any that the folder has gained since are passed over."""
+    """Finds exactly the files that have these hashes, or raises UserError. Other files in the folder are ignored."""
     folder = Path(name).expanduser()
     if not revision and not folder.is_dir():  # it must not be taken for a name on the hub
         raise UserError(
@@ -72,7 +72,7 @@ def is_cached(name: str, commit: str, files: Iterable[str]) -> bool:
 
 
 def cached_revision(name: str) -> str | None:
-    """The commit that a name on the hub stands for on this machine. It never uses the network."""
+    """Returns the commit that a name on the hub has in the local cache, or None. It never uses the network."""
     name, _, revision = name.partition("@")
     if COMMIT.fullmatch(revision):
         return revision
@@ -85,7 +85,7 @@ def cached_revision(name: str) -> str | None:
 
 
 def fetched_revision(name: str) -> str | None:
-    """The same, by asking the hub for the model's smallest file. None if it does not give that."""
+    """Returns the commit that a name has on the hub, by downloading its config.json, or None if that fails."""
     import httpx2
     from huggingface_hub import hf_hub_download
 
@@ -96,7 +96,7 @@ def fetched_revision(name: str) -> str | None:
 
 
 def licence_of(files: ModelFiles) -> str | None:
-    """As its model card states it. None if there is no card, or it is neither cached nor within reach."""
+    """Returns the licence in the model card, or None if there is no card or it cannot be fetched."""
     import httpx2
     from huggingface_hub import ModelCard, hf_hub_download
 
@@ -121,19 +121,20 @@ def _has_weights(folder: Path) -> bool:
 
 
 def _is_complete(folder: Path) -> bool:
-    """The hub's client can tell only for a snapshot that it has listed, and transformers fetches file by file."""
+    """Returns whether a cached snapshot has every needed file. transformers may have fetched only some."""
     has_tokenizer = any(any(folder.glob(pattern)) for pattern in TOKENIZER_FILES)
     return has_tokenizer and _has_weights(folder) and (folder / "config.json").exists()
 
 
 def _cached_snapshot(name: str, commit: str) -> Path:
-    """By the cache's documented layout, since the hub's client takes a tenth of a command's time to import."""
+    """Returns a snapshot's folder by the cache's documented layout, since the hub's client is slow to import."""
     from huggingface_hub import constants
 
     return Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots", commit)
 
 
 def _snapshot(name: str, revision: str | None) -> Path:
+    """Returns the folder of a model's files, and downloads them unless the cache has them all."""
     import httpx2
     from huggingface_hub import errors, snapshot_download
 

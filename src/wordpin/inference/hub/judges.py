@@ -1,4 +1,4 @@
-"""Hugging Face models, for reranking, as outside judges and as embeddings."""
+"""Wraps outside Hugging Face models: a causal model for fluency, a classifier for labels, and a sentence embedder."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ class CausalModel:
         self._tokenizer = load_tokenizer(files)
 
     def fluency(self, texts: list[str]) -> NDArray[np.float64]:
-        """Each text's mean log-probability of a token, so minus the log of its perplexity."""
+        """Returns each text's mean log-probability per token, which is minus the log of its perplexity."""
         tokenizer = self._tokenizer
         start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
         rows = [torch.tensor([start, *ids]) for ids in tokenizer(texts, add_special_tokens=False)["input_ids"]]
@@ -55,7 +55,7 @@ class Classifier:
 
 
 class SentenceEmbedder:
-    """A sentence's mean state, scaled to length 1, which is how most sentence-transformers models are read."""
+    """Embeds a sentence by mean pooling and normalising, as most sentence-transformers models expect."""
 
     def __init__(self, files: ModelFiles) -> None:
         self.files, self._model, self._tokenizer = files, load_model(files, "AutoModel"), load_tokenizer(files)

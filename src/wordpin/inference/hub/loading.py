@@ -21,7 +21,7 @@ def load_tokenizer(files: ModelFiles) -> Any:
 
 
 def load_subword_tokenizer(files: ModelFiles) -> tuple[Tokenizer, int]:
-    """For a writer, with the token that a text starts after. Most models need no transformers for this."""
+    """Returns a writer's tokenizer and its start token. For most models this does not import transformers."""
     tokenizer, start = None, None
     with suppress(Exception):  # the tokenizers library raises no narrower kind. transformers will word the error
         if {"tokenizer.json", "tokenizer_config.json"} <= files.sha256.keys():
@@ -45,12 +45,13 @@ def load_subword_tokenizer(files: ModelFiles) -> tuple[Tokenizer, int]:
 
 
 def load_model(files: ModelFiles, kind: str = "AutoModelForCausalLM", dtype: Any = torch.float32) -> Any:
-    """In float32 unless told otherwise: transformers would keep bfloat16, which most processors only emulate."""
+    """Loads a frozen model. The default is float32, since most processors only emulate bfloat16."""
     return _loaded(files, kind, dtype=dtype, use_safetensors=True).eval().requires_grad_(False)
 
 
 @contextmanager
 def memory_errors(name: str) -> Iterator[None]:
+    """Turns an out-of-memory error into a UserError that names the model."""
     try:
         yield
     except (MemoryError, RuntimeError) as error:

@@ -1,4 +1,4 @@
-"""Finds people's names with a pretrained recogniser. It is slow, so its answers are kept from run to run."""
+"""Finds people's names with a pretrained named-entity recogniser. It is slow, so its answers are cached on disk."""
 
 import re
 import threading
@@ -18,7 +18,7 @@ from wordpin.storage import read_table, write_table
 
 BATCH, LONGEST = 32, 256  # sentences, and subword tokens of each
 PERSON = re.compile(r"(?i)(?:[BIESLU]-)?PER(?:SON)?")
-# Without another capital, a sentence that opens so is not worth the recogniser's time.
+# Common first words. A sentence that has no other capital is skipped, since it can hardly hold a name.
 OPENERS = re.compile(
     r"^\W*(?:A|After|All|Also|An|And|As|At|But|Every\w*|For|Good|Great|He|However|If|In|It|Its|Just|My|No|Not|On|One"
     r"|Our|Overall|She|So|That|The|Their|Then|There|These|They|This|Very|We|What|When|While|You)\b|\bI\b"
@@ -27,7 +27,7 @@ OPENERS = re.compile(
 
 class NameRecogniser:
     def __init__(self, files: ModelFiles, folder: Path | None = None) -> None:
-        """`folder` holds what it has found before, as hashes of the sentences."""
+        """`folder` caches earlier answers, keyed by the hashes of the sentences."""
         self._files, self._lock = files, threading.Lock()
         self._path = folder and folder / f"{min(files.weights.values())}.parquet"
         self._known: dict[int, bool] = {}

@@ -1,1 +1,1 @@
-"""Runs a causal language model on token ids. It owns the cache and the device, and knows no words."""
+"""Runs language models on token ids. A runtime owns the key-value cache and the device, and knows nothing of words."""

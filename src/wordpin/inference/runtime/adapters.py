@@ -1,4 +1,4 @@
-"""Trained adapters, as a runtime needs them. Merging them is one product, so serving needs no peft."""
+"""Loads trained LoRA adapters for a runtime. Merging them takes one matrix product, so serving does not need peft."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -27,11 +27,11 @@ class Adapters:
         return [key.removeprefix(before).removesuffix(after) for key in self.weights if key.endswith(after)]
 
     def change(self, layer: str) -> Tensor:
-        """To add to that layer's weight, [outputs, inputs]. Adapters are trained at a scale of 1."""
+        """Returns the update to a layer's weight, as [outputs, inputs]. Adapters are trained with a scale of 1."""
         return self.weights[UP.format(layer)] @ self.weights[DOWN.format(layer)]
 
     def merged(self, layer: str, weight: Tensor) -> Tensor:
-        """In float32, since half precision's rounding would lose the adapters."""
+        """Returns the weight plus its update, in float32, since half precision would round the update away."""
         return weight.float() + self.change(layer) if DOWN.format(layer) in self.weights else weight
 
     def signal_table(self, device: torch.device) -> Tensor | None:
@@ -39,7 +39,7 @@ class Adapters:
 
 
 def signal_vectors(table: Tensor, signals: Tensor) -> Tensor:
-    """[..., signals] -> [..., size]. The signals' tables lie one after another in `table`."""
+    """Sums the signals' embeddings: [..., signals] -> [..., size]. `table` stacks the tables of all signals."""
     offsets = len(table) // SIGNALS * torch.arange(SIGNALS, device=signals.device)
     first, *others = (torch.embedding(table, signals + offsets) * (signals > 0)[..., None]).unbind(-2)
     return sum(others, first)

@@ -1,7 +1,7 @@
-"""What a runtime is asked, and what it answers.
+"""The interface of a runtime: a `Query` asks about the next token at some nodes of a tree, and `Next` answers.
 
-A query's answer must not depend on what shares its batch, down to the last bit: one other bit can tip a draw, and
-then a receipt does not replay.
+An answer must be bit-for-bit the same whatever shares its batch. One different bit can change a sampled token, and then
+a receipt does not replay.
 """
 
 import math
@@ -16,13 +16,13 @@ from torch import Tensor
 from wordpin.inference.runtime.tree import Tree
 from wordpin.models.packing import to_device
 
-BLOCK = 64  # tokens. The likeliest are sought only in the blocks with the highest maxima
+BLOCK = 64  # the number of tokens in one block of `_top`
 
 Pass = tuple[Tree, Sequence[int]]  # a tree with new nodes, and those after which the next token is wanted
 
 
 class TokenGroup(NamedTuple):
-    """Tokens of one kind. A whole row of probabilities never leaves the device: only its likeliest, and their total."""
+    """A set of tokens. Only its `top` likeliest and its total probability are copied from the device."""
 
     mask: Tensor  # [vocabulary], 1 for its tokens and 0 for the rest
     top: int
@@ -36,7 +36,7 @@ class Query(NamedTuple):
 
 
 class Likeliest(NamedTuple):
-    """Of one group, after one node."""
+    """The likeliest tokens of one group, after one node."""
 
     tokens: list[int]  # best first
     log_probs: list[float]  # minus infinity where the group has run out
@@ -44,7 +44,7 @@ class Likeliest(NamedTuple):
 
 
 class Next(NamedTuple):
-    """What may follow one node."""
+    """The model's prediction after one node, for the query's `groups` and its `listed` tokens."""
 
     groups: list[Likeliest]
     listed: list[float]
@@ -53,7 +53,7 @@ class Next(NamedTuple):
 class Runtime(ABC):
     device: torch.device
     vocabulary_size: int
-    batch_size: int  # of queries, past which a step gets no more efficient
+    batch_size: int  # the number of queries beyond which a step gets no more efficient
 
     @abstractmethod
     def logits(self, passes: Sequence[Pass]) -> Iterator[Tensor]:
@@ -61,7 +61,7 @@ class Runtime(ABC):
 
     @abstractmethod
     def states(self, tree: Tree, depth: float) -> Tensor:
-        """At each new node, after that share of the layers. The tree cannot be carried on afterwards."""
+        """Returns the new nodes' hidden states after the share `depth` of the layers. The tree cannot be reused."""
 
     def log_probs(self, tree: Tree, nodes: Sequence[int]) -> Tensor:
         [logits] = self.logits([(tree, nodes)])
@@ -74,7 +74,7 @@ class Runtime(ABC):
         return torch.zeros(self.vocabulary_size, device=self.device).index_fill_(0, self.tensor(tokens), 1)
 
     def run(self, queries: Sequence[Query]) -> list[list[Next]]:
-        """One step. The host waits for the device once, however many queries and drafts there are."""
+        """Runs one decoding step. The host waits for the device only once, however many queries there are."""
         passes = [(query.tree, query.nodes) for query in queries]
         tables = [_summary(logits, query) for logits, query in zip(self.logits(passes), queries, strict=True)]
         values = torch.cat([table.flatten() for table in tables]).cpu().numpy()
@@ -83,7 +83,7 @@ class Runtime(ABC):
 
 
 def _summary(logits: Tensor, query: Query) -> Tensor:
-    """A row for each node: each group's likeliest tokens, their log-probabilities and its total; then the listed."""
+    """Returns a row for each node: each group's top tokens, their log-probabilities and its total, then `listed`."""
     probabilities, columns = logits.softmax(1), []
     for mask, top in query.groups:
         own = probabilities * mask
@@ -94,7 +94,7 @@ def _summary(logits: Tensor, query: Query) -> Tensor:
 
 
 def _top(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    """As `topk`, which is slow on long rows."""
+    """Returns what `topk` does, but faster on long rows, by searching only the blocks with the highest maxima."""
     rows, size = values.shape
     block = math.gcd(size, BLOCK)
     if block == 1 or size // block <= count:

@@ -1,6 +1,7 @@
-"""RoBERTa, a masked language model: it reads a whole sentence, and guesses a hidden token from both sides.
+"""A runtime for RoBERTa, the masked language model that the critic is built on.
 
-It needs no transformers, which is slow to import. Nothing is padded: rows of one length share their attention.
+It does not import transformers, which is slow to load. Nothing is padded: rows of one length share one call of
+attention.
 """
 
 import itertools
@@ -65,13 +66,13 @@ class Encoder:
             self._layers = list(pool.map(layer, range(config["num_hidden_layers"])))
             self._output = output.result()
         self._words = words.to(device, copy=True)
-        self._positions = (positions[config["pad_token_id"] + 1 :] + kinds[0]).to(device)  # they count from there
+        self._positions = (positions[config["pad_token_id"] + 1 :] + kinds[0]).to(device)  # RoBERTa's offset
         self._embedding_norm = norm("roberta.embeddings.LayerNorm")
         self._guess, self._guess_norm = joined("lm_head.dense"), norm("lm_head.layer_norm")
         self.longest_row = len(self._positions)
 
     def states(self, rows: Sequence[Row]) -> Iterator[Tensor]:
-        """After each layer in turn, [tokens of all rows, size]. It is fastest if the rows are sorted by length."""
+        """Yields the states after each layer, as [tokens of all rows, size]. Rows sorted by length are fastest."""
         tokens = self._tensor([token for row in rows for token in row])
         positions = self._tensor([position for row in rows for position in range(len(row))])
         states = self._embedding_norm(self._words.index_select(0, tokens) + self._positions.index_select(0, positions))
@@ -83,7 +84,7 @@ class Encoder:
             yield states
 
     def guesses(self, rows: Sequence[Row], places: Sequence[tuple[int, int]]) -> Tensor:
-        """Log-probabilities for each row and column of `places`, [places, vocabulary]."""
+        """Returns the log-probabilities at each (row, column) in `places`, as [places, vocabulary]."""
         starts = list(itertools.accumulate(map(len, rows), initial=0))
         *_, states = self.states(rows)
         chosen = states.index_select(0, self._tensor([starts[row] + column for row, column in places]))

@@ -1,4 +1,4 @@
-"""Linear layers whose result for a row does not depend on the other rows. torch's own picks a kernel by their count."""
+"""Batch-invariant linear layers: a row's result does not depend on the other rows, as it does in torch's own."""
 
 from collections.abc import Callable
 
@@ -14,7 +14,7 @@ Linear = Callable[[Tensor], Tensor]  # [rows, inputs] -> [rows, outputs], in flo
 
 
 def can_pack() -> bool:
-    """On x86. torch is retiring the family of these operators."""
+    """Returns whether FBGEMM's float16 operators are available. They need x86, and torch is deprecating them."""
     has_operators = all(hasattr(torch.ops.quantized, name) for name in ("linear_prepack_fp16", "linear_dynamic_fp16"))
     return has_operators and "fbgemm" in torch.backends.quantized.supported_engines
 
@@ -26,7 +26,7 @@ def linear(weight: Tensor, bias: Tensor | None, device: torch.device) -> Linear:
 
 
 def _packed(weight: Tensor, bias: Tensor | None) -> Linear:
-    """Weights in float16, laid out for the processor, and arithmetic in float32.
+    """Returns a layer with packed float16 weights and float32 arithmetic.
 
     That halves the memory, and the time of a step with few rows. Each row is summed in one fixed order.
     """
@@ -35,7 +35,7 @@ def _packed(weight: Tensor, bias: Tensor | None) -> Linear:
 
 
 def _tiled(weight: Tensor, bias: Tensor | None) -> Linear:
-    """Every product has the same shape, and so the same kernel. Weights stay in the precision that they came in."""
+    """Returns a layer that pads its input to tiles of one shape, so that every product uses the same kernel."""
     size = TILE_ROWS[weight.device.type]
 
     def apply(inputs: Tensor) -> Tensor:

@@ -1,7 +1,7 @@
-"""The Llama family, with the new nodes of many trees in one batch. It needs no transformers, which is slow to import.
+"""A fast runtime for the Llama family, which batches the new nodes of many trees and does not import transformers.
 
-The linear layers see all rows at once, which is what makes a full batch cheap. Attention sees one tree at a time, so
-its shapes, and its rounding, are the same as if that tree were alone.
+The linear layers see all rows at once, which makes a full batch cheap. Attention sees one tree at a time, so its shapes
+and its rounding are the same as if that tree were alone.
 """
 
 import itertools
@@ -28,14 +28,14 @@ from wordpin.models.packing import to_device
 
 FAMILY = {"llama", "mistral", "qwen2", "qwen3"}
 NEEDED = {"hidden_size", "num_attention_heads", "num_hidden_layers", "rms_norm_eps"}
-LONG_WINDOW = 4096  # tokens. No prompt and sentence reach it, so so wide a sliding window changes nothing
+LONG_WINDOW = 4096  # no prompt and sentence have this many tokens, so a sliding window this wide has no effect
 BATCH_SIZES = {"cpu": 12, "cuda": 64, "mps": 32}
 OUTPUT_ROWS = 128  # through the output layer at a time, since each row of logits is as long as the vocabulary
-SPARE_NODES = 256  # that a cache has room for when it grows
+SPARE_NODES = 256  # the least spare capacity that a cache gets when it grows
 
 
 def llama_config(files: ModelFiles) -> dict[str, Any] | None:
-    """None for a model that this runtime cannot compute exactly."""
+    """Returns the model's configuration, or None if this runtime cannot compute the model exactly."""
     try:
         config = dict(json.loads((files.folder / "config.json").read_bytes()))
     except (OSError, ValueError, TypeError):
@@ -139,7 +139,7 @@ class LlamaRuntime(Runtime):
         return self._normed(states, self._norm) if layers == len(self._layers) else states  # as transformers does
 
     def _through(self, trees: list[Tree], layers: int) -> Tensor:
-        """The states of the trees' new nodes, one after another, [nodes, size]."""
+        """Runs the first `layers` layers, and returns the states of all the trees' new nodes as [nodes, size]."""
         states = self._embedded(trees)
         cosines, sines = self._rotations(trees)
         attentions = [_TreeAttention(tree, self._cache_for(tree), self._heads // self._key_heads) for tree in trees]
@@ -156,7 +156,7 @@ class LlamaRuntime(Runtime):
             states += layer.attention_output(torch.cat(mixed).flatten(1))
             normed = self._normed(states, layer.feed_norm)
             gate = layer.gate(normed)
-            # SiLU, spelt out: torch's own rounds the last few values of each thread's share in another way.
+            # SiLU is written out, since torch's own rounds differently at the end of each thread's chunk.
             states += layer.down(layer.up(normed).mul_(gate).div_(gate.neg_().exp_().add_(1)))
         for tree in trees:
             tree.computed = len(tree)
@@ -171,7 +171,7 @@ class LlamaRuntime(Runtime):
         return states + signal_vectors(self._signal_table, to_device(signals, self.device))
 
     def _rotations(self, trees: list[Tree]) -> tuple[Tensor, Tensor]:
-        """For rotary positions, [nodes, 1, head size]. The sines have the sign that their half of a head needs."""
+        """Returns the RoPE cosines and sines, each [nodes, 1, head size]. The first half of the sines is negated."""
         positions = np.array([position for tree in trees for position in tree.new_positions()])
         angles = positions[:, None, None] * self._frequencies
         cosines, sines = np.cos(angles).astype(np.float32), np.sin(angles).astype(np.float32)
@@ -196,7 +196,7 @@ class LlamaRuntime(Runtime):
 
 
 class _TreeAttention:
-    """One tree's attention in one step. The query heads that share a key head are treated as more rows of it."""
+    """One tree's attention in one step. Query heads that share a key head are stacked as extra rows."""
 
     def __init__(self, tree: Tree, cache: Tensor, sharing: int) -> None:
         self._key_heads, self._heads = cache.shape[1] // 2, cache.shape[1] // 2 * sharing
@@ -219,14 +219,14 @@ def _frequencies(rope: dict[str, Any], head_size: int) -> np.ndarray:
     frequencies = rope["rope_theta"] ** (-np.arange(0, head_size, 2) / head_size)
     if rope.get("rope_type", rope.get("type")) != "llama3":
         return frequencies
-    # Llama 3 slows its long waves down, and blends that in over the middle ones.
+    # Llama 3 scales its low frequencies down, and interpolates over the middle ones.
     turns = rope["original_max_position_embeddings"] * frequencies / math.tau
     kept = np.clip((turns - rope["low_freq_factor"]) / (rope["high_freq_factor"] - rope["low_freq_factor"]), 0, 1)
     return frequencies * (kept + (1 - kept) / rope["factor"])
 
 
 def _chunks(sizes: list[int], limit: int) -> Iterator[list[int]]:
-    """Runs of the sizes that add up to about equal parts, each of about `limit` at most."""
+    """Splits the sizes into consecutive runs with similar sums, each of about `limit` at most."""
     part = sum(sizes) / math.ceil(sum(sizes) / limit)
     starts = itertools.accumulate(sizes, initial=0)
     for _, run in itertools.groupby(zip(starts, sizes, strict=False), key=lambda pair: pair[0] // part):

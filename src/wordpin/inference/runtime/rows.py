@@ -1,8 +1,8 @@
-"""Any other causal model, through transformers, with each draft as an ordinary row.
+"""The fallback runtime: it runs any causal model through transformers, with each draft as an ordinary batch row.
 
-Rows in one batch have one length, so there is no padding and no mask of ours. That suits windows that go by place in
-the row, recurrent layers and experts. Each tree has batches of its own, so others cannot change its rounding, and
-this runtime gains nothing from having many requests.
+The rows of a batch have one length, so no padding or custom mask is needed. That suits sliding windows, recurrent
+layers and mixtures of experts. Each tree gets its own batches, so that other requests cannot change its rounding. This
+runtime therefore gains nothing from having many requests at once.
 """
 
 import threading
@@ -19,13 +19,13 @@ from wordpin.inference.runtime.adapters import Adapters, signal_vectors
 from wordpin.inference.runtime.base import Pass, Runtime
 from wordpin.inference.runtime.tree import ROOT, Tree
 
-TOLERANCE = 0.01  # of the summed difference in probabilities, between two ways to the same result
+TOLERANCE = 0.01  # the largest L1 distance between the probabilities with and without the cache
 
 _hooked = threading.Lock()  # a hook belongs to the model, and so to all threads
 
 
 def run_rows(lm: Any, table: Tensor | None, tree: Tree, rows: list[list[int]], **options: Any) -> Any:
-    """The model's output for rows of nodes. It is given token ids, since some models read them in every layer."""
+    """Returns the model's output for rows of nodes. It passes token ids, since some models read them in every layer."""
     longest = max(map(len, rows))
     padded = [row + row[-1:] * (longest - len(row)) for row in rows]  # last, where no real token can see it
     tokens = torch.tensor([[tree.tokens[node] for node in row] for row in padded], device=lm.device)
@@ -43,7 +43,7 @@ def run_rows(lm: Any, table: Tensor | None, tree: Tree, rows: list[list[int]], *
 
 
 def whole_rows(tree: Tree, nodes: Sequence[int]) -> tuple[list[list[int]], tuple[list[int], list[int]]]:
-    """Rows from the root that hold the nodes, and the row and column of each."""
+    """Returns paths from the root that cover the nodes, and the row and column at which each node stands."""
     rows, row_of = list[list[int]](), dict[int, int]()
     for node in sorted(nodes, reverse=True):
         if node not in row_of:
@@ -80,7 +80,7 @@ class RowRuntime(Runtime):
         return run_rows(self._lm, self._table, tree, rows, use_cache=False).logits[places].float().log_softmax(1)
 
     def _logits(self, tree: Tree, nodes: Sequence[int]) -> Tensor:
-        """A tree's cache has, for each node of its last step, the cache of its batch and its row there."""
+        """Runs one step. `tree.cache` maps each node of the previous step to its batch's cache and its row there."""
         last_step, tree.cache, tree.computed = tree.cache or {}, {}, len(tree)
         batches: dict[tuple[str, int], list[int]] = defaultdict(list)
         for node in nodes:
@@ -101,7 +101,7 @@ class RowRuntime(Runtime):
 
     @torch.no_grad()
     def require_sound(self, name: str) -> None:
-        """Drafts that are copied and dropped in its cache must get what they would get from the root."""
+        """Raises UserError unless the model gives the same probabilities with a reordered cache as without one."""
         tree = Tree()
         nodes = [tree.add(ROOT, [1, 2, 3]), tree.add(ROOT, [4, 5, 6])]
         try:

@@ -1,1 +1,1 @@
-"""A writer behind an OpenAI-compatible server."""
+"""The endpoint writer, whose drafts come from a chat model behind an OpenAI-compatible server."""

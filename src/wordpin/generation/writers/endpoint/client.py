@@ -1,8 +1,8 @@
 """Asks an OpenAI-compatible server for chat completions, many at a time.
 
-Servers differ in what they take. So an option that one refuses is left out from then on, and choices that it does not
-give are asked for again. The `openai` client retries time-outs, rate limits and a server's faults, and honours
-Retry-After. No message from here holds the key.
+Servers differ in the options that they accept. An option that a server refuses is left out from then on, and if it
+gives too few choices, the rest are asked for again. The `openai` client retries time-outs, rate limits and server
+errors, and honours Retry-After. No error message from this module contains the API key.
 """
 
 import asyncio
@@ -24,8 +24,8 @@ if TYPE_CHECKING:  # it takes a second to import, and `replay` sends nothing
 ADDRESS, KEY = "OPENAI_BASE_URL", "OPENAI_API_KEY"
 CONCURRENCY, TIMEOUT = "WORDPIN_ENDPOINT_CONCURRENCY", "WORDPIN_ENDPOINT_TIMEOUT"
 RETRIES = 6
-NO_KEY = "none"  # the client insists on one, and a local server seldom does
-# Each with what a refusal may call it, in the order in which they are given up where it names none.
+NO_KEY = "none"  # the client requires a key, although a local server seldom does
+# The options that may be dropped, in that order, each with a pattern for its name in a server's error.
 OPTIONAL = {
     "n": "n|n_cmpl|completion choice",
     "logprobs": "logprobs",
@@ -43,7 +43,7 @@ Messages = list[dict[str, str]]
 class Completion(NamedTuple):
     text: str
     is_cut_off: bool
-    log_probs: list[float]  # of its tokens; none if the server keeps them to itself
+    log_probs: list[float]  # one for each token; empty if the server gives none
     model: str  # as the server reported it
 
 
@@ -66,7 +66,7 @@ class _Choice(BaseModel):
 
 
 class _Reply(BaseModel):
-    """The client passes on whatever a server sends, unchecked."""
+    """The fields of a reply that are used. They are validated here, since the `openai` client does not do so."""
 
     choices: list[_Choice] | None
     model: str | None = None
@@ -83,7 +83,7 @@ class _Models(BaseModel):
 
 class Endpoint:
     def __init__(self, name: str | None) -> None:
-        """Without a name, the server must list one model."""
+        """`name` is the model. If it is None, the server must list exactly one."""
         self.name, self.concurrency = name, int(_number(CONCURRENCY, 8))
         self._places, self._connecting = asyncio.Semaphore(self.concurrency), asyncio.Lock()
         self._connected: openai.AsyncOpenAI | None = None
@@ -94,7 +94,7 @@ class Endpoint:
     def complete(
         self, messages: Messages, count: int, temperature: float, max_tokens: int, grammar: str | None
     ) -> Future[list[Completion]]:
-        """Cancelling the future closes its connections."""
+        """Asks for `count` completions in the background. Cancelling the future closes its connections."""
         options = {"temperature": temperature, "max_tokens": max_tokens, "logprobs": True, "top_logprobs": 1}
         return asyncio.run_coroutine_threadsafe(self._complete(messages, count, options, grammar), _event_loop())
 
@@ -141,6 +141,7 @@ class Endpoint:
     async def _choices(
         self, client: "openai.AsyncOpenAI", messages: Messages, count: int, options: dict[str, Any]
     ) -> list[Completion]:
+        """Returns `count` completions, in several requests if the server limits how many it gives at once."""
         asked = min(count, self._most_choices or count)
         if asked < count:
             sizes = [min(asked, count - done) for done in range(0, count, asked)]
@@ -159,6 +160,7 @@ class Endpoint:
         return found + await self._choices(client, messages, count - len(found), options)
 
     async def _asked(self, client: "openai.AsyncOpenAI", messages: Any, options: dict[str, Any]) -> list[Completion]:
+        """Sends one request. If the server refuses it, drops one option after another and tries again."""
         import openai
 
         create = client.chat.completions.with_raw_response.create
@@ -176,7 +178,7 @@ class Endpoint:
                         raise
                     causes.update(named[:1])
                     given_up.append((named or left)[0])
-        # Of those that no refusal named, only the last is known to be a cause. The next grammar may be smaller.
+        # Remember the options that were blamed, and the last one dropped. Grammars are retried: the next may fit.
         self._refused |= causes.union(given_up[-1:]) - GRAMMAR_OPTIONS
         return self._completions(response.content)
 
@@ -198,7 +200,7 @@ class Endpoint:
 
 
 def address() -> str:
-    """There is no default, so no text leaves the machine unless someone has said where to."""
+    """Returns the server's address. There is no default, so that no text leaves the machine by accident."""
     import httpx2
 
     given = os.environ.get(ADDRESS, "").strip()
@@ -209,7 +211,7 @@ def address() -> str:
 
 
 async def _models_of(client: "openai.AsyncOpenAI") -> list[_Model]:
-    """Not every server lists them. One that cannot be reached is found out here, without all the retries."""
+    """Returns the server's models, or [] if it lists none. It retries little, so an unreachable server fails fast."""
     import openai
 
     with suppress(openai.APIStatusError, ValidationError):
@@ -228,7 +230,10 @@ def _without(options: dict[str, Any], refused: set[str]) -> dict[str, Any]:
 
 
 def _named_in(refusal: "openai.APIStatusError", options: list[str]) -> list[str]:
-    """OpenAI refuses logprobs with status 403, and an older llama.cpp refuses `n` with 500."""
+    """Returns the options that an error blames.
+
+    OpenAI refuses logprobs with 403, and an older llama.cpp `n` with 500.
+    """
     if refusal.status_code not in (400, 403, 422, 500):
         return []
     if refusal.param in options:
@@ -262,7 +267,7 @@ def _key() -> str:
 
 
 def _hidden(text: str) -> str:
-    """A placeholder such as "ollama" is too short to be a secret, and may be part of a model's name."""
+    """Redacts the API key. A short placeholder such as "ollama" stays, since it may be part of a model's name."""
     return text.replace(key, "[key]") if len(key := _key()) >= 8 else text
 
 
@@ -275,7 +280,7 @@ def _number(variable: str, default: float) -> float:
 
 @cache
 def _event_loop() -> asyncio.AbstractEventLoop:
-    """In a daemon thread, so that Ctrl-C does not wait for answers."""
+    """Returns an event loop that runs in a daemon thread, so that Ctrl-C does not wait for answers."""
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, name="wordpin-endpoint", daemon=True).start()
     return loop

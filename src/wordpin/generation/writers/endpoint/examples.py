@@ -1,4 +1,4 @@
-"""The corpus's sentences that an endpoint may be shown, and the retrieval of a few for one request."""
+"""Stores the corpus sentences that an endpoint may be shown, and retrieves a few as few-shot examples for a request."""
 
 import itertools
 import math
@@ -21,8 +21,8 @@ from wordpin.text.detokenise import detokenise
 from wordpin.text.marks import is_word
 
 FILE = "examples.parquet"
-LABEL_CREDIT, LENGTH_CREDIT = 20.0, 2.0  # beside a pinned word's, which is the log of its rarity
-MOST_TRIED = 2000  # sentences, where a mask passes over most
+LABEL_CREDIT, LENGTH_CREDIT = 20.0, 2.0  # a shared pinned word scores its inverse document frequency
+MOST_TRIED = 2000  # the most sentences that are checked against a request's banned words
 
 
 class Examples:
@@ -46,7 +46,7 @@ class Examples:
 
     @classmethod
     def load(cls, folder: Path, vocabulary: Vocabulary) -> Self:
-        """A sentence with a rare word may hold a secret. It is never sent, even if the bundle has it."""
+        """Loads the examples, except those with a rare word, which may be a secret and must never be sent."""
         table = read_table(folder / FILE)
         tokens = (text.lower().split(" ") for text in table["cased"].to_pylist())
         is_plain = [not any(is_seldom_counted(token, vocabulary) for token in own) for own in tokens]
@@ -59,12 +59,12 @@ class Examples:
         return cls([text.split(" ") for text in columns["cased"]], labels, columns["document"])
 
     def retrieved(self, constraints: Constraints, count: int, random: np.random.Generator) -> list[PromptExample]:
-        """The nearest comes last, beside the request."""
+        """Returns the examples for a request. The most relevant comes last, next to the request in the prompt."""
         rows = list(itertools.islice(self._permitted(self._ranked(constraints, random), constraints), count))
         return [self._example(row, constraints) for row in reversed(rows)]
 
     def _ranked(self, constraints: Constraints, random: np.random.Generator) -> list[int]:
-        """By the request's labels, then its words and its length. Noise gives each round other examples."""
+        """Returns rows ranked by matching labels, words and length. Random noise gives each round other examples."""
         plan, scores = constraints.plan, random.gumbel(size=len(self._tokens))
         for attribute, value in plan.labels.items():
             scores += LABEL_CREDIT * (self._labels[attribute] == constraints.info.attributes[attribute].index(value))
@@ -74,7 +74,10 @@ class Examples:
         return np.argsort(-scores)[:MOST_TRIED].tolist()
 
     def _permitted(self, rows: list[int], constraints: Constraints) -> Iterator[int]:
-        """A model echoes its examples, so none has a word that the request rules out, unless a list rules out most."""
+        """Skips excluded documents, and examples with a banned word, since a model echoes its examples.
+
+        With an allow list no words are checked, because it would rule out nearly every example.
+        """
         permits = constraints.mask if constraints.mask and not constraints.plan.allowed else bool
         withdrawn = constraints.info.withdrawn()
         for row in rows:
@@ -83,7 +86,7 @@ class Examples:
                 yield row
 
     def _example(self, row: int, constraints: Constraints) -> PromptExample:
-        """As the answer to a request for its rarest other words. For the same words, a model would repeat it."""
+        """Presents a sentence as the answer to a request for its rarest other words, so that it is not copied."""
         plan, info, tokens = constraints.plan, constraints.info, self._tokens[row]
         others = dict.fromkeys(word for word in map(str.lower, tokens) if word not in plan.pinned_tokens)
         words = sorted(filter(is_word, others), key=lambda word: len(self._rows_with[word]))[: len(plan.pins)]

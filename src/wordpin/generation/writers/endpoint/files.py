@@ -1,4 +1,4 @@
-"""The endpoint writer's part of a bundle: examples, discriminators and counts. And `openai:NAME`, which needs none."""
+"""Packs and loads the endpoint writer's examples, discriminators and counts. Also loads `openai:NAME`."""
 
 from dataclasses import asdict, replace
 from functools import partial
@@ -47,7 +47,7 @@ def load(contents: BundleContents) -> EndpointWriter:
 
 
 def load_standalone(name: str, device: Device) -> tuple[EndpointWriter, list[Any]]:
-    """Its writer, and the facts that its digest is made of."""
+    """Returns the writer for `openai:NAME`, and the values that its digest is computed from."""
     if not name.strip():
         raise UserError(f"Name the endpoint's model, as in {PREFIX}llama3.2.")
     rules = EndpointRules()

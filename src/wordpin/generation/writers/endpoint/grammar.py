@@ -1,7 +1,7 @@
-"""A request as a grammar in GBNF, which llama.cpp and vLLM can hold a model to.
+"""Compiles a request into a GBNF grammar, with which llama.cpp and vLLM can constrain their decoding.
 
-It has a rule for each state of a sentence: its size so far, and the pins that it lacks. A grammar only steers. What it
-leaves out, such as bans and labels, is left to the prompt and the check.
+The grammar has a rule for each state of a sentence: its length so far, and the pins that it lacks. It only steers. What
+it leaves out, such as bans and labels, is left to the prompt and the final check.
 """
 
 import itertools
@@ -32,7 +32,7 @@ Lacking = tuple[int, ...]  # pins, by their place in the prompt
 
 
 def grammar_of(constraints: Constraints, pins: list[Pin]) -> str | None:
-    """None if it would have no sentence: for a pin that is punctuation, or for pins that overlap."""
+    """Returns the grammar, or None if it cannot express the request, as when pins overlap or are punctuation."""
     if not all(is_word(option[0]) and is_word(option[-1]) for pin in pins for option in pin.options):
         return None
     states = _States(constraints, pins)
@@ -53,7 +53,7 @@ class _States:
         self.bodies: dict[str, str] = {}
 
     def rule(self, size: int, lacking: Lacking) -> str | None:
-        """The name of the rule for the rest of a sentence. None if it cannot be finished."""
+        """Returns the name of the rule for the rest of a sentence, or None if the sentence cannot be finished."""
         if (size, lacking) not in self._names:
             ways = list(self._ways(size, lacking))
             name = self._names[size, lacking] = f"s{len(self.bodies)}" if ways else None
@@ -93,7 +93,7 @@ def _word(constraints: Constraints) -> str:
 
 
 def _trie(words: Collection[str], is_start: bool = False) -> str:
-    """Of sorted words. As plain alternatives, a server would have to follow thousands at once."""
+    """Returns a rule for sorted words, as a prefix tree. With plain alternatives a server would track thousands."""
     ways = []
     for letter, own in itertools.groupby(filter(None, words), lambda word: word[0]):
         rests = [word[1:] for word in own]

@@ -1,4 +1,4 @@
-"""A request in words, for a model that follows instructions. Examples stand before it as earlier turns of the chat."""
+"""Words a request as instructions for a chat model. Few-shot examples precede it, as earlier turns of the chat."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,7 +19,7 @@ VOICE = " Keep to the voice and the subjects of your earlier answers, but do not
 
 class PromptExample(NamedTuple):
     text: str
-    words: Sequence[str]  # that it could have been asked for
+    words: Sequence[str]  # the pinned words of the made-up request that it answers
     labels: dict[str, str]
 
 
@@ -31,7 +31,7 @@ PLAIN_EXAMPLES = [
 
 
 def messages_for(constraints: Constraints, pins: list[Pin], retrieved: list[PromptExample]) -> Messages:
-    """Without `retrieved` examples, an English model gets plain ones, which show the form of an answer."""
+    """Returns the chat's messages. If no examples were retrieved, an English request gets `PLAIN_EXAMPLES`."""
     examples = retrieved or (PLAIN_EXAMPLES if constraints.info.is_english else [])
     messages = [{"role": "system", "content": SYSTEM + VOICE if retrieved else SYSTEM}]
     for text, words, labels in examples:

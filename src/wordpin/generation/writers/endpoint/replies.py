@@ -1,4 +1,4 @@
-"""Finds the sentences in what a chat model answers, among its thoughts, preambles, lists and quotes."""
+"""Extracts the sentences from a chat model's reply, without its reasoning, preambles, list markers and quotes."""
 
 import re
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ PLAIN_MARKS = frozenset({*END_MARKS, *INNER_MARKS, "--", "'", "¿", "¡"})
 
 
 def sentences_in(reply: str, is_cut_off: bool, constraints: Constraints) -> list[list[str]]:
-    """As tokens with their case. The last of a reply that was cut off is left out, unless it has ended."""
+    """Returns each sentence as cased tokens. If the reply was cut off, an unfinished last sentence is dropped."""
     pinned, found = constraints.plan.pinned_tokens, list[list[str]]()
     for line in THOUGHTS.sub("", reply).strip().splitlines()[:MOST_LINES]:
         tokens = constraints.info.tokeniser.cased(_bare(line[:LONGEST_LINE], pinned))
@@ -40,7 +40,7 @@ def sentences_in(reply: str, is_cut_off: bool, constraints: Constraints) -> list
 
 
 def has_stray_symbol(tokens: list[str], constraints: Constraints) -> bool:
-    """Such as an emoji, or what is left of markup. Quotes and brackets have a constraint of their own."""
+    """Returns whether there is an emoji, leftover markup or the like. `BalancedMarks` checks quotes and brackets."""
     known = PLAIN_MARKS.union(constraints.plan.pinned_tokens, '"()[]{}')
     return any(token in RESERVED or not (is_word(token) or token in known) for token in tokens)
 
@@ -57,7 +57,7 @@ def _bare(line: str, pinned: frozenset[str]) -> str:
 
 
 def _split(tokens: list[str]) -> Iterator[list[str]]:
-    """An abbreviation's dot is part of its token, so every end mark ends a sentence."""
+    """Splits tokens into sentences at every closing mark. An abbreviation's dot is part of its token, so it is safe."""
     start = 0
     for end, token in enumerate(tokens, start=1):
         if token in END_MARKS or end == len(tokens):
@@ -66,6 +66,6 @@ def _split(tokens: list[str]) -> Iterator[list[str]]:
 
 
 def _is_remark(tokens: list[str], pinned: frozenset[str]) -> bool:
-    """Whoever pins "let me know" or "sorry" means a sentence with it. Pinning "the" says nothing."""
+    """Returns whether the model is commenting on its answer. A sentence that opens with a pinned "sorry" is kept."""
     first = tokens[0].lower()
     return bool(REMARK.match(detokenise(tokens))) and (first not in pinned or first in ("the", "this", "that"))

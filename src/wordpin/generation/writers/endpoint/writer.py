@@ -1,4 +1,4 @@
-"""The endpoint writer. Its model may be careless, or not steered at all: the generator checks every draft."""
+"""Implements `Writer` for an endpoint. Its model may ignore the request, so the search's check does the real work."""
 
 import hashlib
 import json
@@ -32,7 +32,7 @@ class EndpointWriter:
     examples: Examples | None
     settings: EndpointSettings
     rules: EndpointRules
-    thinking_tokens: int = 0  # that an answer may take besides its sentence. It grows for a model that needs them
+    thinking_tokens: int = 0  # extra tokens for a reasoning model. It grows when replies are cut off
     is_local: ClassVar[bool] = False
     scored_at_most: ClassVar[int | None] = 0
     base: ClassVar[None] = None
@@ -104,7 +104,7 @@ class EndpointDrafting:
                 yield Draft(detokenise(tokens), lowered(tokens), self._score(completion), None, {"endpoint": facts})
 
     def _score(self, completion: Completion) -> float:
-        """A token that the grammar has forced in is very unlikely, and marks a sentence that is bent to fit."""
+        """Returns the mean log-probability, with a penalty for the worst token, which the grammar may have forced."""
         log_probs = [max(each, -self._writer.rules.most_surprise) for each in completion.log_probs] or [0.0]
         return fmean(log_probs) + self._writer.rules.surprise_weight * min(log_probs)
 

@@ -1,1 +1,1 @@
-"""The word-level writer: trained from nothing, fast, and it knows only its corpus."""
+"""The word-level writer: two GRUs that are trained from scratch. It is fast, and knows only its corpus's words."""

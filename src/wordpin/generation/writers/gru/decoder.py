@@ -1,4 +1,4 @@
-"""Fills the free places of many layouts at once: leftwards from the first pinned word, then rightwards."""
+"""Fills the free positions of many layouts at once: leftwards from the first pinned word, and then rightwards."""
 
 import numpy as np
 import torch
@@ -14,7 +14,7 @@ from wordpin.models.gru import GRU
 
 class Decoder:
     def __init__(self, model: WriterNetwork, labels: dict[str, int], inside: TokenSampler, last: TokenSampler) -> None:
-        """`last` picks a sentence's final token, and `inside` all others."""
+        """`last` samples a sentence's final token, and `inside` samples all the others."""
         self._model, self._inside, self._last = model, inside, last
         vector = model.label_vectors({attribute: np.array([value]) for attribute, value in labels.items()})
         self._room_tables = model.room_tables if vector is None else model.room_tables + vector

@@ -1,4 +1,7 @@
-"""One round of the word-level writer: lay out, write, drop the faulty, steer those that miss a label, and score."""
+"""One round of the word-level writer: it draws layouts, fills them, filters the drafts and scores them.
+
+If too few drafts have the wanted labels, Gibbs chains steer the best ones towards those labels.
+"""
 
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -37,6 +40,8 @@ from wordpin.text.tokens import lowered, phrases
 
 @dataclass(frozen=True)
 class GruParts:
+    """Everything that the word-level writer loads from its bundle."""
+
     network: WriterNetwork
     gibbs: GibbsModels
     vocabulary: Vocabulary
@@ -101,6 +106,7 @@ class GruDrafting:
         return list(map(self._in_words, valid))
 
     def _in_words(self, draft: _Scored) -> Draft:
+        """Converts a draft from token ids to text, restoring names and the capitals that were typed."""
         vocabulary = self._parts.vocabulary
         written = with_names([vocabulary.written[word] for word in draft.words], self._parts.names)
         pinned = [vocabulary.words[word] if word != FREE else "" for word in draft.layout]
@@ -121,6 +127,7 @@ class GruDrafting:
         return Draft(detokenise(written), vocabulary.decode(draft.words), draft.score, next(pins, None))
 
     def _scored(self, sentences: Sentences, layouts: Sentences) -> list[_Scored]:
+        """Drops the faulty drafts, and scores the rest."""
         parts = self._parts
         if self._fixes_articles:
             sentences = self._with_right_articles(sentences, layouts)
@@ -145,7 +152,7 @@ class GruDrafting:
         ]
 
     def _with_right_articles(self, sentences: Sentences, layouts: Sentences) -> Sentences:
-        """Where "a" or "an" was the writer's own choice, and the other is permitted too."""
+        """Swaps a wrong "a" or "an" for the other, if it is not pinned and the other is permitted."""
         vocabulary, tokens = self._parts.vocabulary, sentences.tokens.copy()
         articles = vocabulary.known(["a", "an"])
         for at in np.flatnonzero(np.isin(tokens[:-1], articles) & (layouts.tokens[:-1] == FREE)):
@@ -158,6 +165,13 @@ class GruDrafting:
         return self._typed.get(self._parts.vocabulary.words[word]) or self._parts.vocabulary.written[word]
 
     def _fault(self, words: list[int], layout: list[int], is_copy: bool) -> str:
+        """Returns why a draft is dropped before it is scored, or "". The search checks the survivors again.
+
+        This filter does not call `Constraints.fault`, because its rules differ. It uses the layout to tell pinned
+        tokens from free ones, also rejects stray punctuation and doubled words, and compares a draft with every earlier
+        draft, not only the accepted ones. Scores are relative to the survivors of a round, so any change here changes
+        the sentences that a seed gives.
+        """
         vocabulary = self._parts.vocabulary
         if is_copy and not self._constraints.source.plan.allow_copies:
             return COPIED
@@ -186,7 +200,7 @@ class GruDrafting:
 
 
 def _loops(words: list[int], layout: list[int]) -> bool:
-    """A word twice in a row, or a pair of words twice, unless that was asked for."""
+    """Returns whether a word is doubled or a bigram repeats, unless both tokens are pinned."""
     counts = Counter(phrases(words, 2))
     pairs = zip(phrases(words, 2), phrases(layout, 2), strict=True)
     return any(FREE in cells and (pair[0] == pair[1] or counts[pair] > 1) for pair, cells in pairs)

@@ -1,4 +1,4 @@
-"""A request's constraints in the vocabulary's indices, which is how the word-level writer drafts."""
+"""Translates a request's constraints into vocabulary ids, which the word-level writer works with."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ TokenIds = tuple[int, ...]
 
 @dataclass(frozen=True)
 class EncodedPin:
-    """Its repr seeds a request's random numbers, so its name and fields must stay."""
+    """A pin as token ids. Its repr seeds a request's random numbers, so its name and fields must not change."""
 
     options: tuple[TokenIds, ...]  # any one will do
     position: int | None = None  # of its first token, from 1
@@ -40,6 +40,7 @@ class Encoded:
 
 
 def encode(constraints: Constraints, vocabulary: Vocabulary, ends_in_marks: bool) -> Encoded:
+    """Returns the constraints as token ids. Raises UserError if a pin is unknown or no word is permitted."""
     plan = constraints.plan
     count, asked = plan.unit, [_in_parts(pin, constraints.info.tokeniser) for pin in plan.pins]
     # Layouts count tokens. Where a request counts words, the only marks are pinned ones and the last.
@@ -70,14 +71,14 @@ def encode(constraints: Constraints, vocabulary: Vocabulary, ends_in_marks: bool
 
 
 def _in_parts(pin: Pin, tokeniser: Tokeniser) -> Pin:
-    """A request has "A+" as one token, and the vocabulary has its parts."""
+    """Splits a pin such as "A+", which is one token in the request, into the tokens that the vocabulary has."""
     parts = {word.lower(): tokeniser.plain(word) for word in tokeniser.whole}
     options = tuple(tuple(part for token in option for part in parts.get(token, [token])) for option in pin.options)
     return replace(pin, options=options)
 
 
 def _pin(pin: Pin, shift: int, vocabulary: Vocabulary) -> EncodedPin:
-    """Alternatives that it does not know are passed over."""
+    """Encodes a pin and shifts its position. Alternatives with unknown words are skipped, unless all have one."""
     if not (known := [option for option in pin.options if all(token in vocabulary.ids for token in option)]):
         word = next(token for token in pin.options[0] if token not in vocabulary.ids)
         raise UserError(

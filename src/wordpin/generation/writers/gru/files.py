@@ -1,4 +1,4 @@
-"""The word-level writer's part of a bundle."""
+"""Packs the word-level writer into a bundle, and loads it from one."""
 
 from pathlib import Path
 from typing import Any
@@ -35,7 +35,7 @@ def pack(paths: CorpusPaths, folder: Path, train: Sentences, parameters: dict[st
 
 
 def _learned(train: Sentences, parameters: dict[str, Any]) -> dict[str, Ints]:
-    """Each network is trained on the start of the split."""
+    """Returns the rows of the train split that each network was trained on, which are always its first rows."""
 
     def limit(recipe: dict[str, Any]) -> int | None:
         return recipe.get("training", {}).get("sentences")
@@ -47,7 +47,7 @@ def _learned(train: Sentences, parameters: dict[str, Any]) -> dict[str, Ints]:
 
 
 def load(contents: BundleContents) -> GruWriter:
-    """It always writes on the CPU."""
+    """Loads the writer. It always runs on the CPU, whatever device is asked for."""
     folder = contents.folder
     gibbs = GibbsModels(
         LanguageModel.load(folder / "lm"),

@@ -1,6 +1,6 @@
-"""Decides a sentence's length and the place of each pinned word, before any other word is written.
+"""Draws a layout: a sentence's length and the position of each pinned word, before any other word is written.
 
-Both are drawn as the training text has them, so a word with no position lands where it usually stands.
+Both follow their distribution in the training text, so a word with no position lands where it usually stands.
 """
 
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ class Layouts:
     def __init__(
         self, constraints: Encoded, statistics: CorpusStatistics, end_marks: list[int], rules: GruRules
     ) -> None:
-        """Where the pins leave room, the last token is kept for one of `end_marks`."""
+        """Finds the lengths that the pins fit in. If they leave room, the last token is kept for a closing mark."""
         self._pins = sorted(constraints.pins, key=lambda pin: (pin.position is None, -min(map(len, pin.options))))
         self._statistics, self._end_marks, self._holds_banned = statistics, end_marks, constraints.holds_banned
         self._steps = rules.layout_steps
@@ -31,7 +31,7 @@ class Layouts:
             (side, word): statistics.position_ratios(side, word, rules) for word in pinned for side in (0, 1)
         }
         lengths = range(constraints.shortest, constraints.longest + 1)
-        # Best first: whether the last token is a closing mark, and whether a pinned one must be that token.
+        # In order of preference: whether the last token is a closing mark, and whether a pinned mark must be it.
         for ends_in_mark, pins_close in ((bool(end_marks), True), (bool(end_marks), False), (False, False)):
             self.ends_in_mark, self._pins_close = ends_in_mark, pins_close
             self._examples = {n: cells for n in lengths if (cells := self._search(n))}
@@ -40,7 +40,7 @@ class Layouts:
         self.lengths = list(self._examples)
 
     def draw(self, count: int, generator: np.random.Generator) -> Sentences:
-        """Sentences with FREE wherever no word is pinned."""
+        """Returns random layouts, as sentences with FREE wherever no word is pinned."""
         weights = self._statistics.lengths[self.lengths] + 1.0
         lengths = generator.choice(self.lengths, count, p=weights / weights.sum()).tolist()
         draws = generator.random((count, len(self._pins)))
@@ -50,7 +50,7 @@ class Layouts:
         cells, taken = [FREE] * length, list[Place]()
         for pin, draw in zip(self._pins, draws, strict=True):
             places = list(self._places(pin, cells, taken))
-            if not places:  # a tight fit, which chance has missed
+            if not places:  # the random choices left no room, so use the layout that the search found
                 return self._examples[length]
             totals = np.cumsum([self._weight(start, option, length) for start, option in places])
             taken.append(places[totals.searchsorted(draw * totals[-1])])
@@ -62,6 +62,7 @@ class Layouts:
         return self._ratios[0, option[0]][min(start, EDGE)] * self._ratios[1, option[-1]][min(after, EDGE)]
 
     def _search(self, length: int) -> Cells | None:
+        """Returns one layout of this length, by a bounded depth-first search, or None if it finds none."""
         waiting = [(list[Place](), [FREE] * length)]
         for _ in range(self._steps):
             if not waiting:
@@ -100,7 +101,7 @@ def _with(cells: Cells, start: int, option: TokenIds) -> Cells:
 
 
 def first_pin_ends(layouts: Sentences) -> Ints:
-    """For each layout, the position at which its first unbroken run of pinned words ends; 0 if it has none."""
+    """Returns the position at which each layout's first run of pinned words ends, or 0 if it has none."""
     pinned = layouts.tokens != FREE
     is_last = layouts.positions == layouts.lengths[layouts.owners]
     ends = np.where(pinned & (is_last | ~np.roll(pinned, -1)), layouts.positions, len(pinned) + 1)

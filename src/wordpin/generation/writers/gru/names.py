@@ -1,4 +1,4 @@
-"""Pairs of words that are cased unlike their parts: "New York", although "new" is usually small."""
+"""Restores the capitals of two-word names such as "New York", whose words are usually written in lower case."""
 
 import re
 from collections import Counter
@@ -15,7 +15,7 @@ FEWEST = 3
 
 
 def find_names(cased: Iterable[str], train: Sentences, vocabulary: Vocabulary) -> dict[str, str]:
-    """By their small letters. `cased` is the training text, as tokens between spaces."""
+    """Returns the names, keyed by their lower-case form. `cased` is the training text, as space-separated tokens."""
     counts = Counter(pair for text in cased for pair in CAPITALISED_PAIR.findall(text))
     pairs = {name: vocabulary.encode(name.lower().split(" ")) for name, count in counts.items() if count >= FEWEST}
     pairs = {

@@ -1,8 +1,9 @@
-"""The served model: Coupled-RNN's two GRUs, told about every constraint that lies ahead of them.
+"""The word-level writer's network: Coupled-RNN's two GRUs, conditioned on the constraints that lie ahead.
 
-The backward GRU writes from the first pinned word to the sentence's start, knowing how far that is. The forward
-GRU reads that half and carries on, as in asyn-B/F. It knows how many tokens are left, and sees each later pinned
-word coming. It is trained on whole sentences, so it also judges what the backward GRU wrote. Both see the labels.
+The backward GRU writes from the first pinned word to the start of the sentence, and is told how far that is. The
+forward GRU reads that half and continues, as in the paper's asyn-B/F model. It is told how many tokens are left, and
+which pinned word is coming. It is trained on whole sentences, so it can also score what the backward GRU wrote. Both
+see the labels.
 """
 
 import numpy as np
@@ -16,7 +17,7 @@ from wordpin.models.packing import Packing, pick
 from wordpin.models.reading import EmbeddedText, TextNetwork
 from wordpin.models.settings import ModelSettings
 
-FAR = 12  # more tokens than this to the sentence's edge all look the same
+FAR = 12  # distances to the sentence's edge are clipped to this
 HORIZON = 4  # a pinned word is seen from this many tokens before it
 
 
@@ -41,7 +42,7 @@ class WriterNetwork(TextNetwork):
         return "Writer"
 
     def forward(self, sentences: Sentences, pivots: Ints, pinned: Ints) -> tuple[Tensor, Tensor]:
-        """Each sentence's NLL of the words before its pivot, leftwards, and of all its words, rightwards.
+        """Returns two NLLs for each sentence: of the words before its pivot, leftwards, and of all, rightwards.
 
         Pivots count from 1. `pinned` holds indices into `sentences.tokens`, in rising order.
         """
@@ -61,14 +62,14 @@ class WriterNetwork(TextNetwork):
         return left_nll, right.sum_rows(nll[: len(right.rows)])
 
     def label_vectors(self, labels: dict[str, Ints]) -> Tensor | None:
-        """An attribute that is left out has no label."""
+        """Returns the sum of each row's label embeddings. An attribute that is left out counts as "no label"."""
         rows = len(next(iter(labels.values()), [0]))
         tables = zip(self.attributes, self.label_tables, strict=True)
         vectors = [pick(table, labels.get(attribute, np.full(rows, -1)) + 1) for attribute, table in tables]
         return torch.stack(vectors).sum(0) if vectors else None
 
     def pin_vectors(self, embedded: Tensor, gaps: Ints) -> Tensor:
-        """The signal of pinned words that come after `gaps` more tokens."""
+        """Returns the input vectors that announce pinned words, each `gaps` tokens ahead."""
         return torch.addcmul(pick(self.pin_shifts, gaps), self.pin_projection(embedded), pick(self.pin_scales, gaps))
 
     def _rightwards(self, text: EmbeddedText, packing: Packing, pinned: Ints) -> Tensor:

@@ -1,4 +1,4 @@
-"""What the served model is trained on: real sentences, each with a request that it would have met."""
+"""The word-level writer's training objective: each real sentence is paired with a random request that it meets."""
 
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -14,14 +14,14 @@ from wordpin.generation.writers.gru.network import WriterNetwork
 from wordpin.models.scoring import in_batches
 from wordpin.models.training.pivots import fixed_pivots, training_pivots
 
-PINNED_SHARE = 0.06  # of tokens; the commonest words, which people seldom ask for, get a quarter of it
+PINNED_SHARE = 0.06  # the share of tokens that are pinned; a quarter of it for the commonest words
 COMMONEST_WORDS = 50
 LABELS_SHOWN = 0.7
 TOKENS_AT_ONCE = 1_000_000
 
 
 def _drawn_requests(train: Sentences, seed: int, epoch: int) -> tuple[Sentences, Ints, NDArray[np.bool_]]:
-    """The sentences with some labels hidden, their pivots, and which of their tokens are pinned."""
+    """Returns one epoch's sentences with some labels hidden, their pivots, and a mask of the pinned tokens."""
     generator = np.random.default_rng([3, seed, epoch])
     is_pinned = np.empty(len(train.tokens), dtype=bool)
     for first in range(0, len(is_pinned), TOKENS_AT_ONCE):
@@ -52,7 +52,7 @@ class WriterObjective:
         return leftwards.sum() + rightwards.sum(), int((pivots[rows] - 1).sum()) + len(batch.tokens)
 
     def dev_loss(self) -> float:
-        """With no label and no later pin, which would give words away."""
+        """Returns the NLL per token on dev, without labels or later pins, which would give words away."""
         dev, pivots = self._dev, fixed_pivots(self._dev)
         nll = in_batches(dev, lambda rows: torch.add(*self.model(dev.take(rows), pivots[rows], rows[:0])))
         return float(nll.sum() / ((pivots - 1).sum() + len(dev.tokens)))

@@ -1,4 +1,4 @@
-"""Where the two papers meet: Gibbs chains that start from drafts, with the pinned words frozen."""
+"""Runs the Gibbs paper's sampler on Coupled-RNN's drafts, to steer them towards their labels."""
 
 import numpy as np
 import torch
@@ -21,7 +21,7 @@ def polish(
     rules: GruRules,
     generator: np.random.Generator,
 ) -> Sentences:
-    """The drafts have one length. Their last token stays, like the pinned ones."""
+    """Returns the drafts after some Gibbs sweeps. They must have one length. The pins and the last token are frozen."""
     steering = SamplingSettings(candidates=rules.gibbs_candidates, guidance=rules.gibbs_guidance)
     chains, shape = Chains(models, steering, exact=False), (len(drafts), -1)
     frozen = torch.from_numpy(layouts.tokens.reshape(shape) != FREE)

@@ -1,7 +1,7 @@
-"""Which drafts read best.
+"""Scores the word-level writer's drafts.
 
-Likelihood alone prefers short sentences of common words. So a word's surprise is taken net of part of its rarity,
-trigrams that the corpus never had count against a draft, and scores are put on one scale for every length.
+Likelihood alone prefers short sentences of common words. So part of each word's unigram surprisal is credited back,
+trigrams that the corpus lacks are penalised, and scores are normalised for length.
 """
 
 from collections import Counter
@@ -24,7 +24,7 @@ def quality(
     labels: dict[str, Floats],
     rules: GruRules,
 ) -> Floats:
-    """Higher is better. Only differences within one call mean anything."""
+    """Returns each draft's score; higher is better. Scores can be compared only within one call."""
     leftwards, rightwards = network(replace(drafts, labels={}), drafts.lengths, drafts.lengths[:0])
     rarity = np.add.reduceat(np.log(counts.sum() / counts[drafts.tokens]), drafts.starts)
     repeats = np.array([sum(n - 1 for w, n in Counter(words).items() if w >= rules.function_words) for words in drafts])

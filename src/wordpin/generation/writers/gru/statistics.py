@@ -1,4 +1,4 @@
-"""What a generator knows of its training text besides its weights: counts and hashes, never the text itself."""
+"""Counts and hashes of the training text, which the word-level writer stores in place of the text itself."""
 
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -21,8 +21,8 @@ EDGE = 3  # with this many tokens on one side, or more, a word is simply in the 
 class CorpusStatistics:
     lengths: Ints  # how many sentences have each length
     edges: NDArray[np.int32]  # [left and right, words, EDGE + 1]: occurrences by the tokens on that side
-    sentence_keys: Keys  # sorted; of the words of each training sentence, without its punctuation
-    trigram_keys: NDArray[np.uint32]  # sorted; a chance match only misjudges one trigram
+    sentence_keys: Keys  # sorted hashes of the training sentences, without their punctuation
+    trigram_keys: NDArray[np.uint32]  # sorted hashes; 32 bits suffice, as a collision misjudges one trigram
 
     @classmethod
     def of(cls, train: Sentences, is_word: NDArray[np.bool_], max_tokens: int) -> Self:
@@ -40,17 +40,21 @@ class CorpusStatistics:
         return cls(**load_file(path))
 
     def position_ratios(self, side: int, word: int, rules: GruRules) -> NDArray[np.float64]:
-        """How much likelier than usual this word is with 0, 1, ... EDGE or more tokens on its left (0) or right."""
+        """Returns how much likelier than usual the word is to have 0, 1, ... EDGE or more tokens on one side.
+
+        `side` is 0 for the left, and 1 for the right.
+        """
         usual = self.lengths.sum() / (self.lengths @ np.arange(len(self.lengths)))
         shares = np.append(np.full(EDGE, usual), max(1 - EDGE * usual, usual))
         own = self.edges[side, word]
         return (own / shares + rules.smoothing * rules.smoothing_share) / (own.sum() + rules.smoothing)
 
     def copied(self, sentences: Sentences, is_word: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """Returns whether each sentence has the same words as a training sentence."""
         return among(_sentence_keys(sentences, is_word), self.sentence_keys)
 
     def unseen_trigrams(self, sentences: Sentences) -> NDArray[np.bool_]:
-        """For each token, whether the corpus lacks the trigram around it. The sentences hold no <unk>."""
+        """Returns whether the corpus lacks the trigram around each token. The sentences must hold no <unk>."""
         return ~among(_trigrams(sentences), self.trigram_keys)
 
 

@@ -22,7 +22,7 @@ class TokenSampler:
         self._weights, self._biases = output.clusters()
         log_mask = torch.from_numpy(permitted).to(counts.dtype).log()
         head, *self._cluster_masks = log_mask.split(output.sizes)
-        # A cluster with few permitted words is entered as much less often as those words are rare.
+        # Each cluster's probability is scaled by the share of its corpus counts that is permitted.
         open_shares = [
             (c * s.exp()).sum() / c.sum()
             for c, s in zip(*(t.split(output.sizes) for t in (counts, log_mask)), strict=True)
@@ -30,7 +30,7 @@ class TokenSampler:
         self._head_mask = torch.cat([head, torch.stack(open_shares)[1:].log()])
 
     def pick(self, states: Tensor, draws: Tensor) -> Tensor:
-        """[rows, state], uniform [rows, 2] -> [rows]"""
+        """Samples a word id for each row of `states`, given two uniform random numbers for each in `draws`."""
         states, output, settings = self._output.project(states), self._output, self._settings
         logits = output.head(states, self._weights[0], self._biases[0]) + self._head_mask
         words = self._choose(logits, settings.temperature, draws[:, :1])

@@ -1,4 +1,4 @@
-"""The word-level writer: its networks behind the writer's interface."""
+"""Implements `Writer` for the word-level networks."""
 
 import math
 from collections import Counter
@@ -66,7 +66,7 @@ class GruWriter:
         return self._whole_bits(texts, lambda sentences: np.add.reduceat(costs[sentences.tokens], sentences.starts))
 
     def _whole_bits(self, texts: list[str], nats_of: Callable[[Sentences], Floats]) -> Floats:
-        """Perplexity alone would reward a small vocabulary, since <unk> is easy to predict. So it pays to spell."""
+        """Adds the cost of the length, and of spelling unknown words. Otherwise a small vocabulary would win."""
         vocabulary, lengths = self.parts.vocabulary, self.parts.statistics.lengths
         tokens = list(map(self.info.tokeniser, texts))
         sentences = Sentences.of(list(map(vocabulary.encode, tokens)))

@@ -1,1 +1,1 @@
-"""The pretrained writer: a Hugging Face causal language model, with adapters tuned on the corpus or as it is."""
+"""The pretrained writer: a Hugging Face causal language model, either untuned or with LoRA adapters for the corpus."""

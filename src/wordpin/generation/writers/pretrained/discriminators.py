@@ -1,4 +1,4 @@
-"""p(value | sentence) for each attribute: a logistic regression on the tuned model's own states, then calibrated."""
+"""Predicts each attribute of a sentence with a linear probe: a calibrated logistic regression on hidden states."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,7 +16,7 @@ from wordpin.models.training.discriminator import fit_calibration
 from wordpin.storage import write_bytes
 
 FILE = "discriminators.safetensors"
-PENALTY = 0.05  # on the squared weights of standardised states
+PENALTY = 0.05  # the L2 penalty, for standardised features
 
 Features = NDArray[np.float32]
 
@@ -38,10 +38,10 @@ class Probes:
 
 
 def balanced_rows(labels: dict[str, Ints], count: int) -> Ints:
-    """About `count` of the first rows, as many for each value of each attribute.
+    """Returns about `count` of the first rows, with equally many for each value of each attribute.
 
-    The rows are sorted by plainness. So a common value's are spread over the stretch that the rarest needs, or a
-    discriminator would learn that a plain sentence has the common value.
+    The rows are sorted by plainness. Each value is sampled from the same range of rows, so that the probe cannot learn
+    plainness as a shortcut.
     """
     each, chosen = max(count // max(sum(column.max() + 1 for column in labels.values()), 1), 2), [np.array([0])]
     for column in labels.values():
@@ -53,6 +53,7 @@ def balanced_rows(labels: dict[str, Ints], count: int) -> Ints:
 
 
 def fit_probe(train: Features, labels: Ints, dev: Features, dev_labels: Ints, values: int) -> Tensor:
+    """Fits one probe on `train` and calibrates it on `dev`. Returns its weights, with the bias as the last column."""
     inputs, targets = torch.from_numpy(train[labels != NO_LABEL]), torch.from_numpy(labels[labels != NO_LABEL])
     mean, spread = inputs.mean(0), inputs.std(0) + 1e-6
     layer = torch.zeros(values, inputs.shape[1] + 1, requires_grad=True)

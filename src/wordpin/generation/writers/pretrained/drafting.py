@@ -1,9 +1,9 @@
 """One round of the pretrained writer: sequential Monte Carlo over drafts that obey the constraints at every step.
 
-A mask can force any word into any place, so each particle keeps count of its *neg_log_weight*: minus the log of the
-probability that the masks allow, summed over its steps. That is minus its log weight. A word forced in where it does
-not fit, or a sentence cut short, is a great neg_log_weight. Strained particles are given up early, and the least strained are
-copied in their place.
+A token mask can force any word into any position. So each particle has a weight: the product, over its steps, of the
+probability that the model gave to the permitted tokens. A word that is forced in where it does not fit, or a sentence
+that is cut short, lowers the weight sharply. Particles with a low weight are dropped early, and those with a high
+weight are resampled in their place. The stored rules call the negative log weight `strain`.
 """
 
 import bisect
@@ -31,10 +31,12 @@ from wordpin.text.tokens import lowered
 
 @dataclass(frozen=True)
 class PretrainedParts:
+    """Everything that the pretrained writer's requests share."""
+
     masks: Masks
     format: InputFormat
-    opened: Tree  # with the opening computed
-    has_signals: bool  # it was tuned
+    opened: Tree  # the prompt's opening, already computed
+    has_signals: bool  # whether the model was tuned, and so reads position signals
     max_kept_per_round: int
     settings: PretrainedWriting
     rules: PretrainedRules
@@ -42,15 +44,15 @@ class PretrainedParts:
 
 @dataclass(slots=True, eq=False)
 class Particles:
-    """Those that have written the same tokens, and so share one node."""
+    """A group of particles that have written the same tokens, and so share one node of the tree."""
 
     state: State
-    node: int  # after a move, the node that its token will hang under
-    lengths: list[int]  # for each particle, the length that it is told, in tokens
+    node: int  # between `_moved` and `_grown`, this is the parent of `token`
+    lengths: list[int]  # each particle's target length, in tokens
     log_probs: tuple[float, ...] = ()
     neg_log_weight: float = 0.0
-    token: int = 0  # of the last move
-    score: float | None = None  # once it has been needed
+    token: int = 0  # the token of the last move
+    score: float | None = None  # cached by `_score`
 
 
 class PretrainedDrafting:
@@ -105,10 +107,10 @@ class PretrainedDrafting:
         return particles.score
 
     def _far_behind(self, unfinished: list[Particles], finished: list[Particles]) -> list[Particles]:
-        """Those that would hardly be kept, however they ended. A label can overturn a score, so with one none is."""
+        """Returns the particles to prune, whose score is far below the best. With labels, none are pruned."""
         if self._plan.labels or not unfinished or len(unfinished[0].log_probs) < self._rules.pruned_from:
             return []
-        # One that puts off a pin has yet to pay for it, so it sets no standard.
+        # A draft that still lacks a pin has an inflated score, so it does not count as a leader.
         leaders = sorted(
             (self._score(each) for each in (*unfinished, *finished) if not each.state.words.pending), reverse=True
         )
@@ -118,7 +120,7 @@ class PretrainedDrafting:
         return [each for each in unfinished if self._score(each) < standard]
 
     def _starts(self, tree: Tree) -> list[Particles]:
-        """Each particle is shown one of a pin's alternatives and one order of the pins, and is told one length."""
+        """Creates the particles. Each is prompted with one order and choice of the pins, and gets a target length."""
         plan, usual_case, lengths = self._plan, self._info.vocabulary.usual_case, defaultdict(list)
         needed = min(max(plan.shortest, max(plan.pinned_cells, default=0) + 1), plan.longest)
         uncounted_mark = bool(self._info.end_marks) - self._automaton.end_size
@@ -136,7 +138,7 @@ class PretrainedDrafting:
         return self._grown(tree, starts)
 
     def _orders(self) -> list[list[Pin]]:
-        """The model writes pins in the order of its prompt, and few orders make a sentence. So it gets several."""
+        """Returns several orders of the pins. The model follows its prompt's order, and few orders read well."""
         placed = [pin for pin in self._pins if pin.position]
         free = self._pins[len(placed) :]
         if self._plan.in_order:
@@ -148,7 +150,7 @@ class PretrainedDrafting:
         return [[*placed, *(free[at] for at in order)] for order in orders]
 
     def _moved(self, particles: Particles, following: Next) -> Iterator[Particles]:
-        """After one more token; nothing at a dead end."""
+        """Yields the groups that these particles split into after one more token, or nothing at a dead end."""
         choices = self.masker.choices(particles.state, following)
         neg_log_weight = particles.neg_log_weight - choices.log_permitted
         for move, lengths in self._drawn(choices, particles.lengths).items() if choices.moves else ():
@@ -158,7 +160,7 @@ class PretrainedDrafting:
             )
 
     def _drawn(self, choices: Choices, lengths: list[int]) -> dict[Move, list[int]]:
-        """A move for each particle."""
+        """Samples a move for each particle. Returns the particles' target lengths, grouped by move."""
         settings, pull = self._parts.settings, self._rules.pin_pull * choices.urgency
         logits = [move.log_prob + pull if move.kind == "pin" else move.log_prob for move in choices.moves]
         best = max(logits)
@@ -170,9 +172,10 @@ class PretrainedDrafting:
         return drawn
 
     def _resampled(self, unfinished: list[Particles], finished: list[Particles], spent: int) -> list[Particles]:
-        """A draft is measured only against those that are as far on: one that puts off a pin has yet to pay for it.
+        """Drops particles with a low weight, and resamples from the rest if too few are left.
 
-        `spent` particles have finished or were pruned, and are not replaced.
+        A particle is compared only with those that have written at least as many pins, since writing a pin lowers the
+        weight. `spent` particles have finished or were pruned, and are not replaced.
         """
         least: dict[tuple[int, int], float] = {}
         for each in sorted((*finished, *unfinished), key=lambda each: each.state.remaining):
@@ -192,7 +195,7 @@ class PretrainedDrafting:
         return unfinished
 
     def _grown(self, tree: Tree, unfinished: list[Particles]) -> list[Particles]:
-        """Hangs each one's token in the tree. Particles that are told different lengths need different nodes."""
+        """Adds each group's token to the tree. Particles with different position signals need different nodes."""
         live, nodes = [], dict[tuple[int, int, Signals], int]()
         for particles in unfinished:
             for signals, lengths in self._by_signals(particles).items():
@@ -202,10 +205,11 @@ class PretrainedDrafting:
         return live
 
     def _by_signals(self, particles: Particles) -> dict[Signals, list[int]]:
+        """Groups the particles' target lengths by the position signals that the model gets for them."""
         if not self._parts.has_signals:
             return {NO_SIGNALS: particles.lengths}
         plan, words = self._plan, self.masker.words_of(particles.state)
-        # Told its length, a model will stop in mid-phrase to meet it. So it is told only where it must be.
+        # A model that is told its length may stop in mid-phrase to meet it, so it is told only when necessary.
         is_roomy = plan.longest - plan.shortest >= self._rules.free_range
         is_free = is_roomy and plan.shortest - words.size <= self._rules.usual_length
         to_pin, unwritten, found = self._automaton.gap(words), len(words.pending), defaultdict(list)

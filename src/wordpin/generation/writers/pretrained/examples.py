@@ -1,4 +1,4 @@
-"""What the adapters are trained on: the corpus's cleanest sentences, each with a request that it would have met."""
+"""Builds the adapters' training examples: each sentence is paired with a random request that it meets."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -21,7 +21,7 @@ FIRST_WEIGHT = 1000
 class Example(NamedTuple):
     prompt: tuple[int, ...]
     tokens: list[int]  # the sentence's subword tokens
-    signals: list[Signals]  # with the prompt's last token, and with each of the sentence's
+    signals: list[Signals]  # one for the prompt's last token, and one for each of the sentence's tokens
     targets: list[int]  # what is to be predicted: the sentence and its line's end
 
 
@@ -30,9 +30,10 @@ class ExampleMaker:
     subwords: Subwords
     vocabulary: Vocabulary
     format: InputFormat
-    pinned_first: frozenset[str] = frozenset()  # in small letters
+    pinned_first: frozenset[str] = frozenset()  # lower-case words that are pinned in preference to all others
 
     def draw(self, tokens: list[str], labels: list[str], random: np.random.Generator) -> Example:
+        """Returns an example whose prompt has a random choice of the sentence's words, positions and labels."""
         ranks = [self.vocabulary.ids.get(token.lower(), COMMON_RANK) for token in tokens]
         is_placed, inflect = random.random() < PLACED, random.random() < INFLECTED
         floor = 150 if is_placed else 20  # requests for positions also name words such as "the"
@@ -50,7 +51,7 @@ class ExampleMaker:
         return self._example(tokens, self.format.prompt(words, shown, inflect), places, placed, length)
 
     def plain(self, tokens: list[str]) -> Example:
-        """With nothing given away, for scoring and classifying."""
+        """Returns an example with an empty prompt, for scoring and classifying."""
         return self._example(tokens, self.format.prompt([], [], False), [], [], None)
 
     def _example(

@@ -1,4 +1,4 @@
-"""The pretrained writer's part of a bundle."""
+"""Packs the pretrained writer into a bundle, and loads it from one."""
 
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ EMBEDDED_BASE = "base"
 
 
 def pack(paths: CorpusPaths, folder: Path, train: Sentences, parameters: dict[str, Any]) -> dict[str, Any]:
-    """Returns the record of its base model."""
+    """Copies the writer's files into the bundle. Returns the name, revision and hashes of its base model."""
     copy_model(paths.writer, folder / "writer")
     save_counts(paths, folder, train)
     base = read_json(paths.writer / "model.json")["base"]
@@ -31,6 +31,7 @@ def pack(paths: CorpusPaths, folder: Path, train: Sentences, parameters: dict[st
 
 
 def base_of(contents: BundleContents) -> ModelFiles:
+    """Returns the base model's files: the bundle's own copy if it has one, and otherwise the originals."""
     name, revision, sha256 = (contents.base[key] for key in ("name", "revision", "sha256"))
     if all(contents.files.get(f"{EMBEDDED_BASE}/{file}") == digest for file, digest in sha256.items()):
         return ModelFiles(name, revision, sha256, contents.folder / EMBEDDED_BASE)

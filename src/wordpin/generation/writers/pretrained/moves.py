@@ -1,4 +1,4 @@
-"""Spells what the automaton permits in a model's subword tokens. It knows no constraint, and nothing of the network."""
+"""Translates what the `WordAutomaton` permits into moves over a model's subword tokens."""
 
 import itertools
 import math
@@ -21,16 +21,16 @@ from wordpin.text.marks import END_MARKS
 
 
 class State(NamedTuple):
-    """A draft so far."""
+    """A partial draft, which may end in the middle of a word or a pin."""
 
     words: PartialDraft
-    begun: str = ""  # a word that is not known to be whole
+    begun: str = ""  # the last word, while more subword tokens may still extend it
     queue: tuple[int, ...] = ()  # the rest of a pin's tokens
     is_done: bool = False
 
     @property
     def remaining(self) -> tuple[int, int]:
-        """Less for a draft that is further on with its pins."""
+        """A sort key, which is lower for a draft that has less of its pins left to write."""
         return -1 if self.is_done else len(self.words.pending), len(self.queue)
 
 
@@ -38,7 +38,7 @@ class Move(NamedTuple):
     kind: Literal["start", "continue", "mark", "pin", "queued", "stop"]
     token: int
     log_prob: float
-    wording: Wording | None = None  # of a pin
+    wording: Wording | None = None  # for a move of the kind "pin"
 
 
 class Choices(NamedTuple):
@@ -49,12 +49,12 @@ class Choices(NamedTuple):
 
 
 class Masks:
-    """Which of a model's tokens may start a word. Requests that share a list share its mask."""
+    """Caches masks of the subword tokens that may start a word. Requests with the same word list share a mask."""
 
     def __init__(self, subwords: Subwords, runtime: Runtime, vocabulary: Vocabulary) -> None:
         self.subwords, self.runtime, self._vocabulary = subwords, runtime, vocabulary
         self.continuations, self._starts = runtime.mask(subwords.continuations), runtime.mask(subwords.word_starts)
-        # Caches of its own, so that they go when the model goes.
+        # The caches belong to the instance, so that they are freed with the model.
         self._permitted = lru_cache(2 * KEPT_LISTS)(self._permitted_by)
         self._listed = lru_cache(KEPT_LISTS)(self._starts_of)
 
@@ -80,6 +80,8 @@ class Masks:
 
 
 class TokenMasker:
+    """Decides, for one request, which subword tokens may come next and what state each leads to."""
+
     def __init__(self, constraints: Constraints, masks: Masks, rules: PretrainedRules, min_p: float) -> None:
         self.automaton, self._subwords, self._rules = (
             WordAutomaton(constraints, rules.short_word),
@@ -100,10 +102,11 @@ class TokenMasker:
         self.listed = masks.runtime.tensor(list(self._columns))
 
     def words_of(self, state: State) -> PartialDraft:
-        """With a word that is begun counted as whole."""
+        """Returns the draft's words, counting an unfinished one as whole."""
         return self.automaton.extended(state.words, (state.begun,)) if state.begun else state.words
 
     def choices(self, state: State, following: Next) -> Choices:
+        """Returns the permitted moves, given the model's probabilities for the next token."""
         if state.queue:
             move = Move("queued", state.queue[0], following.listed[self._columns[state.queue[0]]])
             return Choices([move], move.log_prob)
@@ -129,6 +132,7 @@ class TokenMasker:
         return Choices(moves, min(_log_sum(permitted), 0), urgency, closed)
 
     def after(self, state: State, choices: Choices, move: Move) -> State:
+        """Returns the state that a move leads to."""
         text, closed = self._subwords.texts[move.token], choices.closed or state.words
         match move.kind:
             case "queued":
@@ -145,7 +149,7 @@ class TokenMasker:
         return State(closed, is_done=True)
 
     def _closed(self, state: State) -> PartialDraft | None:
-        """The draft, if the word that was begun may end here."""
+        """Returns the draft with its unfinished word ended here, or None if the word may not end here."""
         word = state.begun
         if not word:
             return state.words
@@ -166,7 +170,7 @@ class TokenMasker:
             yield Move("stop", self._subwords.line_end, log_prob(self._subwords.line_end))
 
     def _starts(self, starts: Likeliest, others: list[Move]) -> list[Move]:
-        """Those that could be drawn. A token that is a whole pin is among the others already."""
+        """Returns the likely moves that start a free word, except tokens that `others` already has as a whole pin."""
         pins = {move.token for move in others if move.wording and len(self._spellings[move.wording]) == 1}
         moves: list[Move] = []
         for token, log_prob in zip(starts.tokens, starts.log_probs, strict=True):
@@ -177,13 +181,13 @@ class TokenMasker:
         return moves
 
     def _continuations(self, begun: str, offered: Iterable[tuple[int, float]], floor: float) -> list[Move]:
-        """Those that lead on to a permitted word, and are likely enough to be drawn."""
+        """Returns the moves above `floor` that continue the unfinished word towards a permitted one."""
         texts, permits_start = self._subwords.texts, self.automaton.permits_start
         likely = ((token, log_prob) for token, log_prob in offered if log_prob > floor)
         return [Move("continue", token, log_prob) for token, log_prob in likely if permits_start(begun + texts[token])]
 
     def _as_pin(self, words: PartialDraft, word: str) -> State | None:
-        """A pinned word that the model has spelt out by itself."""
+        """Returns the state with a pin written, if the model has just spelt out that pin by itself."""
         if word.lower() not in self.automaton.plan.pinned_tokens:
             return None
         wordings = (wording for wording in self.automaton.options(words).wordings if wording.tokens == (word,))

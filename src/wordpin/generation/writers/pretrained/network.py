@@ -1,4 +1,7 @@
-"""A base model with low-rank adapters and Coupled-RNN's position signals, for training. Only those two are saved."""
+"""The network that is trained: a base model with LoRA adapters and Coupled-RNN's position signals.
+
+Only the adapters and the signals' embeddings are saved. Generation uses `inference.runtime` instead.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -23,12 +26,12 @@ from wordpin.inference.runtime.rows import RowRuntime, layer_states, run_rows, w
 from wordpin.inference.runtime.tree import ROOT, SIGNALS, Tree
 from wordpin.storage import write_bytes, write_json
 
-SHAPE_STEP = 16  # tokens. In bfloat16 each new shape of a product is compiled, which took a quarter of a step
+SHAPE_STEP = 16  # lengths are padded to a multiple of this, since bfloat16 compiles a kernel for each new shape
 
 
 class AdapterNetwork(nn.Module):
     def __init__(self, base: ModelFiles, settings: AdapterModel, format: InputFormat) -> None:
-        """A base that could not be served is refused here, before any training."""
+        """Raises UserError, before any training, if no runtime could serve this base model."""
         super().__init__()
         self.base, self.settings, self.format = base, settings, format
         self.lm, self._takes_trees = load_model(base), llama_config(base) is not None
@@ -48,7 +51,7 @@ class AdapterNetwork(nn.Module):
         return self.embedding.weight.device
 
     def forward(self, tree: Tree, nodes: Sequence[int]) -> Tensor:
-        """The next token's log-probabilities after `nodes`, [nodes, vocabulary]."""
+        """Returns the next token's log-probabilities after each of `nodes`, as [nodes, vocabulary]."""
         if self._takes_trees:
             padded = tree.branch()
             padded.add(ROOT, [0] * (-len(tree) % SHAPE_STEP))
@@ -69,7 +72,7 @@ class AdapterNetwork(nn.Module):
         return layer_states(output, depth)[places]
 
     def _run_tree(self, tree: Tree, nodes: Sequence[int], **options: Any) -> Any:
-        """All examples as one row, each token attending to its own ancestors."""
+        """Runs all examples as one row, in which each token attends only to its own ancestors."""
         columns = [tree.tokens], [tree.signals], [tree.new_positions()], nodes
         tokens, signals, positions, kept = (torch.tensor(column, device=self.device) for column in columns)
         return self.lm(
@@ -99,7 +102,7 @@ class AdapterNetwork(nn.Module):
 
 @torch.no_grad()
 def _adapted_layers(lm: Any) -> list[str]:
-    """The plain linear layers that text passes through. That leaves out experts, routers, and towers for images."""
+    """Returns the names of the plain linear layers that text passes through: no experts, routers or image towers."""
     plain = {layer: name for name, layer in lm.named_modules() if type(layer) in (nn.Linear, Conv1D)}
     plain.pop(lm.get_output_embeddings(), None)
     used: set[nn.Module] = set()

@@ -1,4 +1,4 @@
-"""The adapters' objective."""
+"""The adapters' training objective: the NLL of each sentence, given a prompt that is drawn anew in every epoch."""
 
 import numpy as np
 from torch import Tensor

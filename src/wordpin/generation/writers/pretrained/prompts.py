@@ -1,4 +1,4 @@
-"""How a request is put to the model: its words, its labels and a colon, after which the sentence follows."""
+"""The pretrained writer's prompt: the pinned words, the labels and a colon, after which the model writes."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -8,9 +8,9 @@ from wordpin.inference.runtime.tree import Signals
 
 @dataclass(frozen=True, kw_only=True)
 class InputFormat:
-    """What adapters were trained to read, so it is stored with them.
+    """The prompt and position signals that adapters were trained on. It is stored with them, field by field.
 
-    Adapters of release 0.2.0 store none, and get these defaults: never change one.
+    Adapters of release 0.2.0 store no format and get these defaults, so never change a default or rename a field.
     """
 
     opening: str = "Example sentences\n"  # short, since a prompt's token costs as much as a sentence's
@@ -18,12 +18,12 @@ class InputFormat:
     labels: str = " ({})"
     inflect_mark: str = "*"  # says that the words may change their form
     end: str = ":"
-    joins_line_end: bool = False  # to the closing mark, where the tokenizer has one token for both
-    far: int = 12  # to the position signals, greater distances all look the same
-    read_at: float = 2 / 3  # of the layers: there the states say most about a sentence's meaning
+    joins_line_end: bool = False  # whether one token stands for the closing mark and the newline, if there is one
+    far: int = 12  # distances in the position signals are clipped to this
+    read_at: float = 2 / 3  # the depth, as a share of the layers, of the states that the probes read
 
     def prompt(self, words: Sequence[str], labels: Iterable[str], inflect: bool) -> str:
-        """The words are in the order in which they are to come, but those with positions are first."""
+        """Returns the prompt. `words` has the pins with positions first, and then the others in the wanted order."""
         text = self.separator.join(f" {word}" for word in words)
         if wanted := ", ".join(label.replace("_", " ") for label in labels):
             text += self.labels.format(wanted)
@@ -36,7 +36,7 @@ class InputFormat:
         return self.far + 2
 
     def signals(self, to_pin: int | None, to_end: int | None, unwritten: int) -> Signals:
-        """The tokens before the next pin that has a position, the tokens left, and the pins still to come."""
+        """Returns embedding rows for the distance to the next positioned pin, the tokens left and the pins left."""
         return self._row(to_pin), self._row(to_end), self._row(unwritten)
 
     def _row(self, count: int | None) -> int:
@@ -44,7 +44,7 @@ class InputFormat:
 
 
 TUNED = InputFormat(joins_line_end=True)  # for new adapters
-# A model that was not tuned learns the task from examples. They are computed once.
+# An untuned model learns the task from few-shot examples, which are computed once for all requests.
 UNTUNED = InputFormat(
     joins_line_end=True,
     opening="""Each line has words, and then one clear, natural sentence that uses all of them in that order.

@@ -1,4 +1,4 @@
-"""Which drafts read best. Likelihood alone prefers short sentences of common words."""
+"""Scores the pretrained writer's drafts. Likelihood alone would prefer bland sentences of common words."""
 
 import math
 from collections import Counter
@@ -19,7 +19,7 @@ def score_of(
     vocabulary: Vocabulary,
     rules: PretrainedRules,
 ) -> float:
-    """Of a draft so far; higher is better. `tokens` are in small letters, and `log_probs` are of subword tokens."""
+    """Scores a whole or partial draft; higher is better. `tokens` are lower-case words, `log_probs` are per subword."""
 
     def rank(token: str) -> int:
         return vocabulary.ids.get(token, len(token) * rules.ranks_a_letter)

@@ -1,4 +1,4 @@
-"""Runs whole examples through the network, for training, for scores in bits and for the discriminators."""
+"""Runs whole examples through the network, to get the training loss, scores in bits, and the probes' features."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -42,16 +42,16 @@ def cached_opening(runtime: Backbone, subwords: Subwords, format: InputFormat) -
 @dataclass(frozen=True)
 class Scorer:
     network: Backbone
-    opened: Tree  # it holds the opening, which a runtime has computed
+    opened: Tree  # the prompt's opening, which every example branches from
     read_at: float
 
     def nll(self, examples: Sequence[Example]) -> Tensor:
-        """Of each sentence, its line's end included."""
+        """Returns each sentence's negative log-likelihood, including the newline that ends it."""
         return torch.cat([self._nll(batch) for batch in _batches(examples)])
 
     @torch.no_grad()
     def features(self, examples: Sequence[Example]) -> NDArray[np.float32]:
-        """Each sentence's mean state, plus its last, which has seen all of it."""
+        """Returns each sentence's mean hidden state plus its last one, which has seen the whole sentence."""
         rows = []
         for batch in _batches(examples):
             tree, spans = self._grown(batch)
@@ -71,7 +71,7 @@ class Scorer:
         return -torch.stack([part.sum() for part in picked.split(list(map(len, spans)))])
 
     def _grown(self, examples: Sequence[Example]) -> tuple[Tree, list[list[int]]]:
-        """For each example, the node of its prompt's last token, and those of its sentence."""
+        """Returns a tree of the examples, and for each the nodes of its prompt's last token and of its sentence."""
         tree, spans = self.opened.branch(), []
         for prompt, tokens, signals, _ in examples:
             last = tree.add(tree.add(len(self.opened) - 1, prompt[:-1]), [prompt[-1], *tokens], signals)

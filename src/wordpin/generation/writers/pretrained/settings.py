@@ -23,17 +23,17 @@ class AdapterTraining(TrainingSettings):
     epochs: int = bounded(1, ge=1)
     batch_size: int = bounded(10, ge=1)
     learning_rate: float = bounded(0.0015, gt=0)
-    embedding_rate_factor: float = bounded(3.0, gt=0)  # of the position signals
+    embedding_rate_factor: float = bounded(3.0, gt=0)  # times learning_rate, for the position signals
     clip_norm: float = bounded(1.0, gt=0)
     bfloat16: bool = True  # twice as fast on a processor that has it
 
 
 @dataclass(frozen=True, kw_only=True)
 class WarmStart(Settings):
-    """How the adapters carry on from an ancestor's, in place of starting from the base."""
+    """Settings for training that continues from an earlier model's adapters, instead of starting from the base."""
 
     sentences: int = bounded(500, ge=1)  # at most
-    new_share: float = bounded(0.7, gt=0, le=1)  # of those. The rest are old text, so that it is not forgotten
+    new_share: float = bounded(0.7, gt=0, le=1)  # the share of new text. Old text prevents forgetting
     rate_factor: float = bounded(0.4, gt=0)  # times training.learning_rate
 
 
@@ -55,9 +55,10 @@ class PretrainedSettings(Settings):
 
 
 def base_facts(base: str, trained: Path) -> dict[str, str | None]:
-    """The base model with its commit on the hub, so that a plan changes when a name comes to mean other weights.
+    """Returns the base model's name and its commit on the hub, so that training reruns if the name's weights change.
 
-    `trained` is the folder of the last adapters. A clone that has them need not reach the hub to be verified.
+    `trained` is the folder of the last adapters. They record the commit, so a clone that has them can be verified
+    offline.
     """
     from wordpin.inference.hub.files import cached_revision, fetched_revision  # `wordpin --help` needs neither
     from wordpin.storage import read_json

@@ -1,4 +1,4 @@
-"""How a model's subword tokens make up words. Constraints are about whole words, however the model cuts them."""
+"""Maps between words and a model's subword tokens. Constraints apply to whole words, however the model cuts them."""
 
 import re
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ class Subwords:
         self.line_end = self._anchors[LINE_END][-1]
 
     def encode(self, texts: Sequence[str]) -> list[tuple[int, ...]]:
-        # A space could join a line break, and anything else a letter.
+        # The anchor must not merge with the text: a space may merge with a newline, and the rest with a letter.
         anchored = ((LETTER if text.startswith(" ") else LINE_END, text) for text in texts)
         return [tuple(self._ids(anchor + text)[len(self._anchors[anchor]) :]) for anchor, text in anchored]
 
@@ -33,10 +33,11 @@ class Subwords:
         return self._tokenizer.encode(text, add_special_tokens=False).ids
 
     def of_phrase(self, tokens: Sequence[str]) -> tuple[int, ...]:
-        """As it stands inside a sentence."""
+        """Returns the subword tokens of a phrase, as it is written in the middle of a sentence."""
         return self.encode([detokenise(["_", *tokens], inside=True)[1:]])[0]
 
     def by_token(self, tokens: Sequence[str]) -> list[tuple[int, ...]]:
+        """Returns the subword tokens of each word or punctuation mark."""
         return self.encode(
             [token if token in NO_SPACE_BEFORE or CLITIC.fullmatch(token) else f" {token}" for token in tokens]
         )
@@ -53,17 +54,17 @@ class Subwords:
 
     @cached_property
     def continuations(self) -> list[int]:
-        """The tokens that carry a word on."""
+        """The tokens that continue a word."""
         return [token for token, text in enumerate(self.texts) if CONTINUATION.fullmatch(text)]
 
     @cached_property
     def letters(self) -> list[int]:
-        """With these, any word can be finished."""
+        """The tokens that are single letters, with which any word can be finished."""
         return [token for token in self.continuations if re.fullmatch("[a-z]", self.texts[token])]
 
     @cached_property
     def marks(self) -> dict[str, list[int]]:
-        """Each mark's own token. For a closing mark, also those that join it to the line's end, as Qwen's do."""
+        """The tokens of each punctuation mark. A closing mark also has those that add a newline, as Qwen's do."""
         marks = [*END_MARKS, *INNER_MARKS]
         found = {mark: [*tokens] for mark, tokens in zip(marks, self.encode(marks), strict=True) if len(tokens) == 1}
         for token, text in enumerate(self.texts):

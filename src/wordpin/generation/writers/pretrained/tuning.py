@@ -1,4 +1,4 @@
-"""Tunes a base model on a corpus: chooses the sentences, and trains the discriminators after the adapters."""
+"""Prepares the tuning of a base model by choosing its sentences, and afterwards trains the discriminators."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -38,7 +38,7 @@ class Pool(NamedTuple):
 
     rows: Ints
     sentences: Sentences
-    evident: dict[str, Ints]  # the labels that they show
+    evident: dict[str, Ints]  # the labels that a discriminator can see in each sentence itself
 
 
 def pool_size(wanted: int | None, labelled: int) -> int | None:
@@ -46,7 +46,7 @@ def pool_size(wanted: int | None, labelled: int) -> int | None:
 
 
 def warm_pool(ancestor: Ancestor, warm: WarmStart, labelled: int) -> Ints:
-    """New text is sought in the whole split, since its start holds little of it."""
+    """Returns the rows that a warm start chooses from: the start of the split, and new text from anywhere in it."""
     start = np.arange(len(ancestor.is_old))[: pool_size(warm.sentences, labelled)]
     return np.union1d(start, np.flatnonzero(~ancestor.is_old)[: 2 * POOL * warm.sentences])
 
@@ -58,11 +58,11 @@ class Tuning:
     attributes: dict[str, list[str]]
     train: Texts
     dev: Texts
-    critic: str | None  # the digest of the one that chose the sentences, if one did
+    critic: str | None  # the digest of the critic that chose the sentences, if one did
     ancestor: Ancestor | None
 
     def finish(self, seen: Ints, label_sentences: int, split_size: int, folder: Path) -> None:
-        """Settles a warm start's weights, trains the discriminators, and records which sentences were learned.
+        """Blends a warm start's weights, trains the discriminators, and records which sentences were learned.
 
         `seen` are the objective's rows that the adapters were trained on.
         """
@@ -72,7 +72,7 @@ class Tuning:
             network.load_state_dict(blended(network.state_dict(), self.ancestor.weights))
             learned["ancestors"] = np.flatnonzero(self.ancestor.is_taught)
         if self.attributes:
-            # They learn from labels that a sentence shows, and are calibrated on dev's labels as they were given.
+            # The probes learn from the evident labels, and are calibrated on dev's labels as they were given.
             train = self.train.take(balanced_rows(self.train.labels, label_sentences))
             dev = self.dev.take(balanced_rows(self.dev.labels, label_sentences // 3))
             features, dev_features = self._features(train, dev)
@@ -84,7 +84,7 @@ class Tuning:
         save_learned(folder / Path(LEARNED).name, learned, split_size)
 
     def _features(self, *sets: Texts) -> list[Features]:
-        """By the runtime that will serve them, which is also several times as fast."""
+        """Computes the probes' features with the serving runtime, which is also several times as fast."""
         network = self.objective.model
         adapters = Adapters({name: value.cpu() for name, value in network.state_dict().items()})
         runtime = load_runtime(network.base, adapters, network.device)
@@ -107,7 +107,7 @@ def prepare(
     warm: tuple[Ancestor, WarmStart] | None = None,
     format: InputFormat = TUNED,
 ) -> Tuning:
-    """`dev_pool` has the first sentences of dev."""
+    """Chooses the training sentences, and builds the network and its objective. `dev_pool` is the start of dev."""
     vocabulary = Vocabulary.load(paths.vocabulary)
     torch.manual_seed(settings.seed)
     network = AdapterNetwork(base, model, format).to(device)
@@ -115,7 +115,7 @@ def prepare(
     ends_in_marks = bool(pool.sentences.end_marks(vocabulary))
     train = Texts.load(paths, "train", shown, pool.rows).plainest_first(vocabulary, ends_in_marks)
     dev = Texts.load(paths, "dev", dev_pool.labels, np.arange(len(dev_pool))).plainest_first(vocabulary, ends_in_marks)
-    # Their sentences are many of those chosen. Unless a request explains them, they would turn up unasked.
+    # Many chosen sentences have a risen word. It is pinned in training, or the model would write it unasked.
     risen = risen_words(warm[0].word_counts, vocabulary) if warm else frozenset()
     if warm:
         network.load_state_dict(warm[0].weights)

@@ -1,4 +1,4 @@
-"""A Hugging Face model as a writer by itself: `hf:NAME`, with no corpus, project or training."""
+"""Loads `hf:NAME`: a Hugging Face model that writes by itself, with no corpus, project or training."""
 
 from dataclasses import asdict
 from typing import Any
@@ -16,7 +16,7 @@ SETTINGS = PretrainedWriting(drafts=36, temperature=0.7, min_p=0.05)
 
 
 def load_untuned(name: str, device: Device) -> tuple[PretrainedWriter, list[Any]]:
-    """Returns the writer, and the facts that its digest is made of. Those are the values that it is built from."""
+    """Returns the writer, and the values that it is built from, which its digest is computed from."""
     base, tuned, rules = find_model(name), Tuned(), PretrainedRules()
     info = info_without_corpus(rules.spare_tokens)
     writer = PretrainedWriter(base, tuned, info, MAX_KEPT_PER_ROUND, SETTINGS, rules, device_named(device))

@@ -1,4 +1,7 @@
-"""What a warm start learns: mostly new sentences, first those about something new, and not all that they teach."""
+"""Chooses the sentences of a warm start, and limits how far it moves the weights.
+
+It trains mostly on new sentences, and prefers those with a word whose frequency has risen since the last model.
+"""
 
 import math
 from dataclasses import dataclass
@@ -12,17 +15,17 @@ from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.generation.writers.pretrained.settings import WarmStart
 from wordpin.generation.writers.texts import Texts
 
-# Sentences for each that is chosen, at least: a little text must not be learned whole, slips and all.
+# At most one in so many new sentences is chosen, so that a small text is not memorised with its mistakes.
 NEW_POOL, NOVEL_POOL = 4, 2
 RISE = 3  # a word has risen if its share is so many times what it was
-NOVEL_SHARE = 0.8  # of the new sentences that are chosen, at most, have such a word
-# Of the way from the ancestor's weights to the trained ones. This forgets less than a lower rate that learns as much.
+NOVEL_SHARE = 0.8  # the largest share of the chosen new sentences that have such a word
+# The share of the change in the weights that is kept. This forgets less than a lower learning rate would.
 CHANGE_KEPT = 0.6
 
 
 @dataclass(frozen=True)
 class Ancestor:
-    """What a warm start takes over."""
+    """The earlier model that a warm start continues from."""
 
     line: list[str]  # its digest, and those of its own ancestors
     weights: dict[str, Tensor]
@@ -33,7 +36,7 @@ class Ancestor:
 
 
 def warm_parts(texts: Texts, ancestor: Ancestor, warm: WarmStart, risen: frozenset[str]) -> list[tuple[Ints, int]]:
-    """New sentences with a word that has risen, other new ones, and old ones: which, and how many."""
+    """Returns the rows and the quota of three groups: new sentences with a risen word, other new ones, and old ones."""
     is_new = ~ancestor.is_old[texts.rows]
     # A first word has a capital, and would be learned as a name.
     is_novel = is_new & [not risen.isdisjoint(tokens[1:]) for tokens in texts.tokens]
@@ -47,11 +50,12 @@ def warm_parts(texts: Texts, ancestor: Ancestor, warm: WarmStart, risen: frozens
 
 
 def blended(trained: dict[str, Tensor], ancestor: dict[str, Tensor]) -> dict[str, Tensor]:
+    """Interpolates between the ancestor's weights and the trained ones."""
     return {name: ancestor[name].to(weight).lerp(weight, CHANGE_KEPT) for name, weight in trained.items()}
 
 
 def risen_words(before: dict[str, int], now: Vocabulary) -> frozenset[str]:
-    """Names are left out. A word that was too rare to be counted is taken to have been as rare as the rarest."""
+    """Returns the words, other than names, whose frequency has risen. An unseen word counts as the rarest seen one."""
     growth, least = sum(now.counts) / sum(before.values()), min(filter(None, [*before.values(), *now.counts]))
     return frozenset(
         word

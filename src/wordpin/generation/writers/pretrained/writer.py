@@ -1,4 +1,4 @@
-"""The pretrained writer: a runtime and its discriminators, behind the writer's interface."""
+"""Implements `Writer` for a pretrained model, on top of a runtime and the linear probes."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -30,7 +30,7 @@ from wordpin.inference.runtime.loading import load_runtime
 
 @dataclass(frozen=True)
 class Tuned:
-    """What tuning has added to a base model. By default, nothing."""
+    """What tuning has added to a base model. The defaults describe an untuned model."""
 
     format: InputFormat = UNTUNED
     adapters: Adapters = field(default_factory=Adapters)
