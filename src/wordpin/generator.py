@@ -97,7 +97,7 @@ class Generator:
 
         Returns:
             One dict for each request, in order. `sentences` holds each `Sentence` as a dict, `shortfall` says why there
-                are fewer than were asked for or is None, and `warnings` is present if there are any.
+            are fewer than were asked for or is None, and `warnings` is present if there are any.
 
         Raises:
             ValueError: One of the requests is malformed or cannot be met, or they ask for too many sentences.

@@ -89,9 +89,8 @@ class Search:
             for each, before, after in zip(best, read, refined, strict=True)
         ]
         best = self._best_of(best, rules.at_effort(rules.told, effort))
-        return _with_bonuses(
-            best, rules.telling_weight * cloze_scores([each.candidate for each in best], self.constraints)
-        )
+        cloze = cloze_scores([each.candidate for each in best], self.constraints)
+        return _with_bonuses(best, rules.telling_weight * cloze)
 
     def _without_faults(self, pool: list[ScoredCandidate]) -> list[ScoredCandidate]:
         faults = [self.constraints.fault(each.candidate) for each in pool]

@@ -155,7 +155,7 @@ def _occurrences(pin: Pin, candidate: Candidate, unit: Unit) -> Iterator[tuple[i
 
 
 def _owners(found: list[list[tuple[int, int]]]) -> dict[tuple[int, int], int]:
-    """Bipartite matching of pins to occurrences. Phrases may overlap, but two pins never share one occurrence."""
+    """Returns each occurrence's pin, by bipartite matching. Phrases may overlap, but never share an occurrence."""
     owners: dict[tuple[int, int], int] = {}
 
     def assign(pin: int, tried: set[tuple[int, int]]) -> bool:

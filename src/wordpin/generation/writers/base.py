@@ -4,7 +4,7 @@ import difflib
 import hashlib
 import shutil
 from collections import Counter
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -32,7 +32,6 @@ Steps = Generator[Query | Future[Any] | Literal["pause"] | None, list[Next], T]
 
 class Draft(NamedTuple):
     text: str
-    tokens: Sequence[str]  # in lower case
     score: float  # higher is better, among the drafts of one round
     first_pin: tuple[int, str] | None  # the index and the first token of its first pin
     facts: dict[str, Any] | None = None  # extra entries for its receipt

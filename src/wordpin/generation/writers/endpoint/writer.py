@@ -21,7 +21,6 @@ from wordpin.generation.writers.endpoint.replies import has_stray_symbol, senten
 from wordpin.generation.writers.endpoint.settings import EndpointSettings
 from wordpin.generation.writers.rules import EndpointRules
 from wordpin.text.detokenise import detokenise
-from wordpin.text.tokens import lowered
 
 
 @dataclass(kw_only=True)
@@ -101,7 +100,7 @@ class EndpointDrafting:
             if has_stray_symbol(tokens, self._constraints):
                 self._wasted("held markup or a stray symbol")
             else:
-                yield Draft(detokenise(tokens), lowered(tokens), self._score(completion), None, {"endpoint": facts})
+                yield Draft(detokenise(tokens), self._score(completion), None, {"endpoint": facts})
 
     def _score(self, completion: Completion) -> float:
         """Returns the mean log-probability, with a penalty for the worst token, which the grammar may have forced."""

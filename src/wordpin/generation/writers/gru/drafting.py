@@ -124,7 +124,7 @@ class GruDrafting:
             while parts in (runs := list(phrases(lowered(written), len(parts)))) and len(parts) > 1:
                 written[runs.index(parts) : runs.index(parts) + len(parts)] = [word]
         pins = ((place, vocabulary.words[word]) for place, word in enumerate(draft.layout) if word != FREE)
-        return Draft(detokenise(written), vocabulary.decode(draft.words), draft.score, next(pins, None))
+        return Draft(detokenise(written), draft.score, next(pins, None))
 
     def _scored(self, sentences: Sentences, layouts: Sentences) -> list[_Scored]:
         """Drops the faulty drafts, and scores the rest."""

@@ -96,7 +96,7 @@ class PretrainedDrafting:
     def _draft_of(self, particles: Particles) -> Draft:
         words = particles.state.words
         score = self._score(particles) + self._rules.ending_weight * particles.log_probs[-1]
-        return Draft(detokenise(words.tokens), lowered(words.tokens), score, words.first_pin)
+        return Draft(detokenise(words.tokens), score, words.first_pin)
 
     def _score(self, particles: Particles) -> float:
         if particles.score is None:
