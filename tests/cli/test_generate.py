@@ -8,12 +8,6 @@ import pytest
 from wordpin.generation.writers.pretrained.settings import DEFAULT_REVISION
 
 
-@pytest.fixture
-def generate(wordpin, bundle, monkeypatch):
-    monkeypatch.chdir(bundle.parents[2])
-    return lambda *arguments: wordpin("generate", *arguments)
-
-
 def test_the_command_gives_what_python_gives(generate, generator):
     flags = ["--word", "music@2", "--word", "plot|cast", "--length", "8-12", "--label", "sentiment=positive"]
     flags += ["--ban", "warm", "--seed", "3", "-n", "4"]

@@ -1,19 +1,9 @@
-"""The search loop and the check, with stand-ins for the writer."""
+"""The search loop's batching, with stand-ins for the runtime and the searches."""
 
-from collections import Counter
-from dataclasses import replace
-
-import numpy as np
 import pytest
 
-from tests.checker import faults
-from tests.generation.constraints.test_checks import INFO
 from wordpin.calls import Call, OutOfTimeError
 from wordpin.generation.loop import SearchLoop
-from wordpin.generation.request import Request
-from wordpin.generation.service import Service
-from wordpin.generation.writers.base import Draft, DraftCounts
-from wordpin.generation.writers.rules import SearchRules
 
 
 class Echo:
@@ -82,46 +72,3 @@ def test_a_call_that_is_over_gets_no_more_steps_and_a_failure_is_one_requests_ow
     with pytest.raises(OutOfTimeError):
         loop.wait(abandoned)
     assert runtime.batches == ["afs", "s", "s"]
-
-
-class Careless:
-    """A writer that ignores the request, and likes its worst drafts best."""
-
-    TEXTS = (
-        *["I hated a awful ( plot so much"] * 3,
-        "I loved a awful plot.",
-        "I loved the ( plot.",
-        "I loved the plot so much",
-        "I loved the plot andepic music.",
-        "I loved the plot and the.",
-        "I loved the cast so much.",
-        "I hated the plot so much.",
-        "I loved the plot so much.",
-        "I loved the plot, so much!",
-        "We loved every turn of the plot.",
-    )
-    rules, runtime, base, device_name, max_kept_per_round = SearchRules(), None, None, "none", 5
-    is_local, batch_size = True, 1
-    info = replace(
-        INFO, classify=lambda texts, _: np.array([[0.9, 0.1] if "loved" in t else [0.1, 0.9] for t in texts])
-    )
-
-    def draft(self, constraints, seed):
-        self.tally = DraftCounts(Counter())
-        return self
-
-    def round(self):
-        yield from ()
-        return [Draft(text, text.lower().split(), -100 * at, None) for at, text in enumerate(self.TEXTS)]
-
-
-def test_the_check_keeps_every_promise_whatever_the_writer_does():
-    request = {"words": {"plot": None}, "labels": {"mood": "glad"}, "length": (4, 12)}
-    answer = Service(Careless(), "digest").answer(Request.of(request))
-    assert [(s.text, s.labels) for s in answer.sentences] == [
-        ("I loved the plot so much.", {"mood": 0.9}),
-        ("We loved every turn of the plot.", {"mood": 0.9}),
-    ]
-    assert "Found 2 of 5" in answer.shortfall
-    broken = {fault.partition(":")[0] for fault in faults(request, Careless.TEXTS)}
-    assert broken == {"words", "closing mark", "brackets", "articles", "ending", "repeats"}  # so that checker can fail

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from tests.generation.writers.endpoint.chat_server import chat_server
@@ -13,3 +15,8 @@ def server(monkeypatch, tmp_path):
 @pytest.fixture
 def generate(wordpin, server):
     return lambda *flags: wordpin("generate", "--model", "openai:asked", "--word", "music", *flags)
+
+
+@pytest.fixture
+def info(info):
+    return replace(info, usual_lengths=(4, 9))

@@ -1,4 +1,4 @@
-"""The checks of finished text, with no writer in sight."""
+"""Every constraint's check of a finished text, without any writer."""
 
 from dataclasses import dataclass, replace
 
@@ -6,26 +6,10 @@ import numpy as np
 import pytest
 
 from wordpin.cli.request_flags import add_request_flags
-from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.generation.constraints import registry
-from wordpin.generation.constraints.base import Constraint, ModelInfo
+from wordpin.generation.constraints.base import Constraint
 from wordpin.generation.request import Request
 from wordpin.text.tokens import Tokeniser
-
-INFO = ModelInfo(
-    tokeniser=Tokeniser(),
-    attributes={"mood": ["glad", "sad"]},
-    threshold=0.6,
-    length_limits=(1, 30),
-    usual_lengths=(1, 30),
-    spare_tokens=4,
-    vocabulary=Vocabulary([], [], []),
-    trained_on=lambda rows: [row == ["we", "saw", "it", "."] for row in rows],
-)
-
-
-def constraints_of(**request):
-    return registry.parse(Request.of(request).values, INFO)
 
 
 @pytest.mark.parametrize(
@@ -73,33 +57,33 @@ def constraints_of(**request):
         ({"starts_with": "We", "allow": ["like", "tea"]}, "We like tea.", "Tea we like."),
     ],
 )
-def test_a_text_is_judged_by_its_words_alone(request_, meets, breaks):
+def test_a_text_is_judged_by_its_words_alone(constraints_of, request_, meets, breaks):
     constraints = constraints_of(**request_)
     assert constraints.fault(meets) is None
     assert constraints.fault(breaks)
 
 
-def test_the_discriminator_must_give_a_label_more_than_the_threshold():
-    info = replace(INFO, classify=lambda texts, _: np.array([[1 - float(text), float(text)] for text in texts]))
+def test_the_discriminator_must_give_a_label_more_than_the_threshold(info):
+    info = replace(info, classify=lambda texts, _: np.array([[1 - float(text), float(text)] for text in texts]))
     constraints = registry.parse({"labels": {"mood": "sad"}, "length": (1, 1)}, info)
     assert [bool(constraints.fault(text)) for text in ("0.6", "0.61")] == [True, False]
 
 
-def test_a_threshold_of_null_follows_each_attribute_and_a_number_does_not():
-    info = replace(INFO, attributes={"stars": list("12345"), "mood": ["glad", "sad"]})
+def test_a_threshold_of_null_follows_each_attribute_and_a_number_does_not(info):
+    info = replace(info, attributes={"stars": list("12345"), "mood": ["glad", "sad"]})
     assert replace(info, threshold=None).thresholds == {"stars": 0.3, "mood": 0.6}
     assert replace(info, threshold=0.3).thresholds == {"stars": 0.3, "mood": 0.3}
 
 
-def test_an_alternative_that_holds_a_banned_word_is_dropped():
+def test_an_alternative_that_holds_a_banned_word_is_dropped(constraints_of):
     constraints = constraints_of(words=["film's|movie's"], ban=["film"])
     assert constraints.fault("The movie's end came.") is None
     with pytest.raises(ValueError, match="both pinned and banned"):
         constraints_of(words=["film's"], ban=["film"])
 
 
-def test_accents_tell_words_apart_in_french():
-    info = replace(INFO, tokeniser=Tokeniser(language="fr"), is_english=False)
+def test_accents_tell_words_apart_in_french(info):
+    info = replace(info, tokeniser=Tokeniser(language="fr"), is_english=False)
     constraints = registry.parse({"ban": ("où",)}, info)
     assert not constraints.fault("Thé ou café ?") and constraints.fault("Où est le café ?")
 
@@ -125,8 +109,8 @@ def test_accents_tell_words_apart_in_french():
         ({}, "The plot was dull and the cast was warm.", "The plot was dull and the plot was warm.", "loop"),
     ],
 )
-def test_a_written_sentence_keeps_every_promise(request_, meets, breaks, fault):
-    constraints = registry.parse_for_writing(Request.of(request_).values, INFO)
+def test_a_written_sentence_keeps_every_promise(info, request_, meets, breaks, fault):
+    constraints = registry.parse_for_writing(Request.of(request_).values, info)
     assert constraints.fault(meets) is None
     assert fault in constraints.fault(breaks)
     constraints.remember(constraints.candidates([meets])[0])
@@ -146,14 +130,14 @@ def test_a_written_sentence_keeps_every_promise(request_, meets, breaks, fault):
         ({"words": "music@3.5"}, "position of 'music'"),
     ],
 )
-def test_the_impossible_is_refused_with_no_writer_in_sight(request_, reason):
+def test_the_impossible_is_refused_with_no_writer_in_sight(info, request_, reason):
     with pytest.raises(ValueError, match=reason):
-        registry.parse_for_writing(Request.of(request_).values, INFO)
+        registry.parse_for_writing(Request.of(request_).values, info)
 
 
-def test_alternatives_that_can_avoid_a_ban_are_not_refused():
+def test_alternatives_that_can_avoid_a_ban_are_not_refused(info):
     values = Request.of({"words": ["the|a@1", "plot@2"], "ban": "the plot", "length": 5}).values
-    assert registry.parse_for_writing(values, INFO).fault("A plot is needed.") is None
+    assert registry.parse_for_writing(values, info).fault("A plot is needed.") is None
 
 
 def test_numpy_numbers_and_any_iterable_will_do():
@@ -199,8 +183,14 @@ def test_a_new_constraint_is_one_class_its_registration_and_its_flag(bundle, wor
 @pytest.mark.parametrize(
     ("probabilities", "is_met"), [([0.35, 0.3, 0.15, 0.1, 0.1], True), ([0.35, 0.45, 0.1, 0.1, 0], False)]
 )
-def test_the_value_that_is_asked_for_must_be_the_likeliest(probabilities, is_met):
+def test_the_value_that_is_asked_for_must_be_the_likeliest(info, probabilities, is_met):
     stars = {"attributes": {"stars": list("12345")}, "threshold": None}
-    info = replace(INFO, **stars, classify=lambda texts, attribute: np.array([probabilities] * len(texts)))
+    info = replace(info, **stars, classify=lambda texts, attribute: np.array([probabilities] * len(texts)))
     fault = registry.parse(Request.of({"labels": {"stars": 1}}).values, info).fault("The soup was cold.")
     assert fault == (None if is_met else "had a likelier value of stars than the wanted one")
+
+
+def test_an_address_is_written_only_if_pinned(info):
+    assert "address" in registry.parse({}, info).fault("We saw it at www.example.org last night.")
+    pinned = Request.of({"words": "www.example.org"}).values
+    assert not registry.parse(pinned, info).fault("We saw it at www.example.org last night.")

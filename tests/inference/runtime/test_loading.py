@@ -1,10 +1,7 @@
 """Each family of base model, tiny and random, against transformers' plain `forward`."""
 
-import shutil
-
 import pytest
 import torch
-import transformers
 
 from tests.helpers import needs_cuda
 from wordpin import Generator
@@ -54,20 +51,6 @@ FAMILIES = {
 IN_ONE_BATCH = {"llama", "llama_3", "qwen2", "qwen3", "mistral"}
 
 
-def write_model(folder, base_model, model_type, sizes):
-    """With the tests' tokenizer. No weight is left at the 0 or 1 that it starts from."""
-    torch.manual_seed(0)
-    ids = {"bos_token_id": 0, "eos_token_id": 0, "pad_token_id": 0}
-    config = transformers.AutoConfig.for_model(model_type, vocab_size=380, **ids, **sizes)
-    model = transformers.AutoModelForCausalLM.from_config(config).eval().requires_grad_(False)
-    for parameter in model.parameters():
-        parameter += 0.15 * torch.randn_like(parameter)
-    model.save_pretrained(folder)
-    for name in ("tokenizer.json", "tokenizer_config.json"):
-        shutil.copyfile(base_model / name, folder / name)
-    return model
-
-
 def stepped(runtime):
     """Drafts from prompts of two lengths, which are copied, dropped and reordered. Yields each step's nodes."""
     tree = Tree()
@@ -81,8 +64,8 @@ def stepped(runtime):
 
 @pytest.mark.parametrize("family", FAMILIES)
 @pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_cuda)])
-def test_drafting_gives_what_plain_forward_gives(family, base_model, tmp_path, device):
-    model = write_model(tmp_path, base_model, *FAMILIES[family])
+def test_drafting_gives_what_plain_forward_gives(write_model, family, tmp_path, device):
+    model = write_model(tmp_path, *FAMILIES[family])
     with torch.inference_mode():
         runtime = load_runtime(find_model(str(tmp_path)), Adapters(), torch.device(device))
         assert isinstance(runtime, LlamaRuntime) == (family in IN_ONE_BATCH)
@@ -94,8 +77,8 @@ def test_drafting_gives_what_plain_forward_gives(family, base_model, tmp_path, d
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_what_was_tuned_is_what_is_served(family, base_model, tmp_path):
-    write_model(tmp_path / "base", base_model, *FAMILIES[family])
+def test_what_was_tuned_is_what_is_served(write_model, family, tmp_path):
+    write_model(tmp_path / "base", *FAMILIES[family])
     network = AdapterNetwork(find_model(str(tmp_path / "base")), AdapterModel(rank=2), TUNED)
     for weight in network.state_dict().values():
         weight.normal_(std=0.1)
@@ -115,13 +98,13 @@ def test_what_was_tuned_is_what_is_served(family, base_model, tmp_path):
 
 
 @pytest.mark.parametrize("family", ["gpt_neo", "mixtral", "qwen3_5", "gemma4"])
-def test_a_family_with_ordinary_rows_meets_a_request(family, base_model, tmp_path):
-    write_model(tmp_path, base_model, *FAMILIES[family])
+def test_a_family_with_ordinary_rows_meets_a_request(write_model, family, tmp_path):
+    write_model(tmp_path, *FAMILIES[family])
     [sentence] = Generator.load(f"hf:{tmp_path}").generate("zebra|hero@2", length=5, n=1)
     assert sentence.tokens[1] in ("zebra", "hero") and len(sentence.tokens) == 5
 
 
-def test_a_model_that_cannot_be_served_is_refused_before_any_training(base_model, tmp_path):
-    write_model(tmp_path, base_model, "bert", SIZES)  # each token sees those after it
+def test_a_model_that_cannot_be_served_is_refused_before_any_training(write_model, tmp_path):
+    write_model(tmp_path, "bert", SIZES)  # each token sees those after it
     with pytest.raises(UserError, match="cannot be a writer"):
         AdapterNetwork(find_model(str(tmp_path)), AdapterModel(rank=2), TUNED)

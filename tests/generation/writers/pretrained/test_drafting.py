@@ -3,12 +3,10 @@
 import json
 import shutil
 from collections import defaultdict
-from dataclasses import replace
 
 import pytest
 import torch
 
-from tests.generation.constraints.test_checks import INFO
 from tests.helpers import NOUNS
 from wordpin.generation.constraints import registry
 from wordpin.generation.request import Request
@@ -49,14 +47,13 @@ class Scripted(Runtime):
 
 
 @pytest.fixture
-def writer_of(base_model, monkeypatch):
+def writer_of(info, base_model, monkeypatch):
     def build(weights, base=base_model, **rules):
         files = find_model(str(base))
         runtime = Scripted(Subwords(files), weights)
         monkeypatch.setattr("wordpin.generation.writers.pretrained.writer.load_runtime", lambda *_: runtime)
         tuned = Tuned(format=TUNED, adapters=Adapters({"some": None}))
         settings = PretrainedWriting(drafts=40, temperature=1, min_p=0.01)
-        info = replace(INFO, classify=None)
         return PretrainedWriter(files, tuned, info, 5, settings, PretrainedRules(**rules), runtime.device)
 
     return build

@@ -131,10 +131,11 @@ def test_an_unknown_alternative_is_passed_over(generator):
 
 
 def test_the_word_level_writer_mends_its_articles(tmp_path):
-    with tarfile.open(Path(__file__).parents[1] / "released/project.tar.xz") as archive:
+    with tarfile.open(Path(__file__).parents[2] / "released/project.tar.xz") as archive:
         archive.extractall(tmp_path, filter="data")
     generator = Generator.load(next(tmp_path.rglob("data/tiny/generator")))
     for word, article in (("awful", "an"), ("lovely", "a")):
-        sentences = generator.generate(word, n=60)
+        # With so few other words, an article comes before the pinned one in many sentences.
+        sentences = generator.generate(word, allow=["a", "an", "the", "was", "plot", "cast", "music"], n=60)
         before = {s.tokens[s.tokens.index(word) - 1] for s in sentences}
         assert before & {"a", "an"} == {article}

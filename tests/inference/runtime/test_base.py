@@ -9,7 +9,6 @@ import torch
 from torch.overrides import TorchFunctionMode
 
 from tests.helpers import needs_cuda
-from tests.inference.runtime.test_families import write_model
 from wordpin.inference.hub.files import find_model
 from wordpin.inference.runtime import linear
 from wordpin.inference.runtime.adapters import Adapters
@@ -22,8 +21,8 @@ SIZES = {"hidden_size": 120, "intermediate_size": 1000, "num_hidden_layers": 2, 
 
 
 @pytest.fixture(scope="module")
-def files(base_model, tmp_path_factory):
-    write_model(folder := tmp_path_factory.mktemp("wide"), base_model, "llama", SIZES | {"num_key_value_heads": 2})
+def files(write_model, tmp_path_factory):
+    write_model(folder := tmp_path_factory.mktemp("wide"), "llama", SIZES | {"num_key_value_heads": 2})
     return find_model(str(folder))
 
 

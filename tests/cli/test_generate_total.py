@@ -1,0 +1,83 @@
+"""`wordpin generate --total`: data sets."""
+
+import csv
+import io
+import json
+from collections import Counter
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+from wordpin.data_sets import output
+from wordpin.data_sets.table import Columns
+
+
+@pytest.mark.parametrize("name", ["set.csv", "set.jsonl", "set.parquet"])
+def test_a_data_set_carries_on_to_the_same_bytes(generate, monkeypatch, name):
+    flags = ["--total", 70, "--safe"]
+    assert generate(*flags, "--output", f"whole-{name}").status == 0
+    finish = output.ResumableOutput.finish_request
+
+    def interrupted(self, text, sentences):
+        if self.requests == 6:
+            self.write(text[:9])
+            raise KeyboardInterrupt
+        finish(self, text, sentences)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(output, "SAVED_EVERY_SECONDS", 0)
+        patch.setattr(output.ResumableOutput, "finish_request", interrupted)
+        assert generate(*flags, "--output", name).status == 130
+    assert "begun with another request" in generate("--total", 71, "--output", name).err
+    assert "Carrying on after" in generate(*flags, "--output", name).err
+    assert Path(name).read_bytes() == Path(f"whole-{name}").read_bytes() and not Path(f"{name}.progress").exists()
+
+
+def test_a_data_set_is_varied_balanced_and_has_no_repeats(generate):
+    rows = list(csv.DictReader(io.StringIO(generate("--total", 100, "--format", "csv").out)))
+    assert len(rows) == len({row["text"] for row in rows}) == 100
+    assert len({row["words"] for row in rows}) > 8
+    assert min(Counter(row["sentiment"] for row in rows)[value] for value in ("negative", "positive")) >= 49
+    words = [{row["words"] for row in rows if row["sentiment"] == value} for value in ("negative", "positive")]
+    assert len(words[0] & words[1]) >= 4
+
+
+def test_a_data_sets_rows_are_the_same_in_every_format_and_name_their_model(generate, wordpin):
+    for name in ("set.csv", "set.jsonl", "set.parquet"):
+        assert generate("--total", 12, "--output", name).status == 0
+    header, *cells = csv.reader(Path("set.csv").read_text(encoding="utf-8-sig").splitlines())
+    assert header == [
+        "words",
+        "text",
+        "sentiment",
+        "real",
+        "place",
+        "credit",
+        "sentiment_probability",
+        "sense",
+        "model",
+    ]
+    lines, table = list(map(json.loads, Path("set.jsonl").read_text().splitlines())), pq.read_table("set.parquet")
+    expected = [(line["text"], line["labels"]["sentiment"], line["receipt"]["model"]) for line in lines]
+    assert [(row[1], float(row[6]), row[8]) for row in cells] == expected and table.column_names[:-1] == header
+    assert [(row["text"], row["sentiment_probability"], row["model"]) for row in table.to_pylist()] == expected
+    assert [line["model"] for line in lines] == table["model"].to_pylist() and len(lines) == 12
+    assert "12 of 12 sentences replayed" in wordpin("replay", "set.parquet", "--model", "data/tiny/generator").out
+    assert sorted(path.name for path in Path().glob("set.*")) == ["set.csv", "set.jsonl", "set.parquet"]
+    pq.write_table(table.set_column(2, "sentiment", [["positive"] * 12]), "edited.parquet")
+    assert "asked_labels is" in wordpin("replay", "edited.parquet", "--model", "data/tiny/generator").out
+
+
+def test_an_attribute_keeps_its_column_beside_a_new_one_of_that_name():
+    assert list(Columns(["model"], of_data_set=True).types)[2::6] == ["model", "wordpin_model"]
+
+
+def test_a_data_set_goes_past_the_best_real_sentences(generate):
+    assert len(generate("--total", 30, "-n", 2, "--requests", "words.txt", "--real", "only").out.splitlines()) == 30
+
+
+def test_a_data_set_that_runs_dry_stops_and_says_so(generate, monkeypatch):
+    monkeypatch.setattr("wordpin.data_sets.jobs.PATIENCE", 3)
+    result = generate("--total", 5000, "--requests", "words.txt", "--real", "only", "--length", 5)
+    assert result.status == 1 and "no new one" in result.err and result.out
