@@ -1,4 +1,4 @@
-"""wordpin generate"""
+"""The command `wordpin generate`: writes sentences for one request, for a word list, or as a data set."""
 
 import argparse
 import sys
@@ -16,11 +16,12 @@ from wordpin.cli.common import (
     json_object,
 )
 from wordpin.cli.outputs import checked_output
-from wordpin.cli.word_lists import add_list_flags, listed, request_of_flags
+from wordpin.cli.request_flags import add_request_flags, request_of_flags
+from wordpin.cli.word_lists import add_list_flags, list_files, listed
 from wordpin.data_sets.settings import MAX_TOTAL
 from wordpin.errors import UserError
-from wordpin.generation.constraints.registry import CONSTRAINTS
-from wordpin.generation.request import MAX_SENTENCES, Request
+from wordpin.generation.constraints.options import MAX_SENTENCES
+from wordpin.generation.request import Request
 from wordpin.paths import served_model
 from wordpin.worksheets.list_files import is_json
 from wordpin.worksheets.word_lists import Entry
@@ -31,15 +32,14 @@ if TYPE_CHECKING:
 
 MAX_REQUESTS = 100_000
 FORMATS = ["text", "jsonl", "csv", "parquet", "cloze", "anki"]
-HANDOUTS = ("cloze", "anki")  # they go to learners, so their defaults are stricter
+HANDOUTS = ("cloze", "anki")  # these formats go to learners, so their defaults are stricter
 FORMATS_BY_SUFFIX = {".jsonl": "jsonl", ".csv": "csv", ".parquet": "parquet", ".apkg": "anki"}
 
 
 def add_commands(add_command: AddCommand) -> None:
     parser = add_command("generate", "Write sentences that meet every constraint.")
     parser.epilog = "Positions and lengths count tokens from 1, and a punctuation mark is a token."
-    for kind in CONSTRAINTS:
-        kind.add_flags(parser)
+    add_request_flags(parser)
     add_list_flags(parser)
     add = parser.add_argument
     add("-n", type=int, default=Request.n, help=f"sentences for each request, up to {MAX_SENTENCES} (%(default)s)")
@@ -60,13 +60,14 @@ def add_commands(add_command: AddCommand) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    """Runs the command, and returns its exit status."""
     if arguments.n > MAX_SENTENCES:
         raise UserError(f"-n may be {MAX_SENTENCES:,} at most. For a data set, give --total.")
     form = _format_of(arguments)
     if form in HANDOUTS and arguments.safe is None and not arguments.safe_list:
         arguments.safe = True
     shared, lines = request_of_flags(arguments), listed(arguments, "requests") or []
-    if form in ("text", *HANDOUTS):  # a request always gives the same sentences, and a sheet needs them once
+    if form in ("text", *HANDOUTS):  # a repeated line would give the same sentences twice on the sheet
         firsts = {entry.reading: entry for entry in reversed(lines)}
         lines = [entry for entry in lines if firsts[entry.reading] is entry]
     if len(lines) > MAX_REQUESTS:
@@ -76,8 +77,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.balance and arguments.total is None:
         raise UserError("--balance goes with --total.")
     model = arguments.model or default_model(arguments) or served_model(arguments.corpus)
-    lists = [arguments.requests, arguments.safe_list, *(arguments.allow or []), *(arguments.ban_file or [])]
-    inputs = [*lists, str(model).removeprefix("hf:"), arguments.reranker, arguments.key]
+    inputs = [*list_files(arguments), str(model).removeprefix("hf:"), arguments.reranker, arguments.key]
     output = arguments.output and checked_output(arguments.output, inputs)
 
     from wordpin.data_sets.cluster import connected
@@ -107,7 +107,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _checked(service: "Service", shared: Request, lines: Sequence[Entry], name: str) -> tuple[list["Asked"], int]:
-    """The requests that can be met, each with its place in the list, and the exit status so far."""
+    """Returns the requests that can be met and the exit status so far. Prints a message for each refused line."""
     from wordpin.console import say
     from wordpin.data_sets.jobs import Asked
 
@@ -134,6 +134,7 @@ def _checked(service: "Service", shared: Request, lines: Sequence[Entry], name: 
 
 
 def _format_of(arguments: argparse.Namespace) -> str:
+    """Returns the output format that the flags ask for, and refuses flags that do not suit it."""
     output, usual = arguments.output, "spaced" if arguments.requests and not arguments.total else "plain"
     form = "jsonl" if arguments.json else arguments.format or (output and FORMATS_BY_SUFFIX.get(output.suffix.lower()))
     if form == "anki" and not output and sys.stdout.isatty():

@@ -1,4 +1,4 @@
-"""A loaded generator that answers requests: request, constraints, drafts, check, rank, receipt."""
+"""A loaded generator. It parses each request, searches for its sentences, and gives each of them a receipt."""
 
 import itertools
 import os
@@ -21,7 +21,13 @@ from wordpin.errors import SetupError, TransientError, UserError
 from wordpin.generation.bundle import Bundle
 from wordpin.generation.constraints import registry
 from wordpin.generation.constraints.base import Constraints, ModelInfo
-from wordpin.generation.exclusions import Stated, Withdrawal, stated_in, withdrawal_of, withdrawal_since
+from wordpin.generation.exclusions import (
+    CurrentExclusions,
+    Exclusions,
+    current_exclusions,
+    withdrawal_of,
+    withdrawal_since,
+)
 from wordpin.generation.loop import SearchLoop, SearchTask
 from wordpin.generation.receipts import ListsOnce, receipt_of
 from wordpin.generation.request import Request
@@ -42,25 +48,25 @@ if TYPE_CHECKING:
     from wordpin.generation.real import RealSentences
 
 MAX_SENTENCES_A_CALL = 2000
-LOOKAHEAD = 4  # batches of requests that are begun beyond the one whose answer is due
+LOOKAHEAD = 4  # batches of requests that are pending beyond the one whose answer is due
 QUICK_WEIGHT = 0.5  # a request with few drafts takes less of a batch
 OUT_OF_TIME = "The time limit was reached."
 UNTAGGED = "Parts of speech are not checked. That needs the critic, which is for English, and must be switched on."
 
 
 @dataclass
-class _Begun:
-    """A request on its way."""
+class _PendingRequest:
+    """A request whose search has been started, and whose answer is not yet collected."""
 
     request: Request
     real: list[Sentence] = field(default_factory=list)
     search: Search | None = None
-    job: SearchTask | None = None
+    task: SearchTask | None = None
     error: UserError | OutOfTimeError | None = None
 
 
 class Service:
-    """The inside of `Generator`, for wordpin's own commands and stages."""
+    """The implementation behind `Generator`, which wordpin's own commands and stages use directly."""
 
     def __init__(
         self,
@@ -72,8 +78,8 @@ class Service:
     ) -> None:
         """`root` is the project that holds the model's corpus, if one is at hand."""
         self.writer, self.digest, self.manifest, self.root = writer, digest, manifest, root
-        self.folder: Path | None = None  # of its bundle, while it is open
-        self._removed: tuple[Stated | None, Removed] = None, Removed()
+        self.folder: Path | None = None  # the bundle's folder, while it is open
+        self._removed: tuple[CurrentExclusions | None, Removed] = None, Removed()
         self.loop = SearchLoop(writer.runtime, writer.batch_size)
         self.reranker = CausalModel(find_model(reranker)) if reranker else None
         self.reranker_facts: dict[str, Any] = {}
@@ -82,14 +88,15 @@ class Service:
 
     @classmethod
     def load(cls, *arguments: Any, **options: Any) -> Self:
-        """As `opened`, and ready to write."""
+        """Opens a model as `opened` does, and returns a service that is ready to write."""
         with cls.opened(*arguments, **options) as service:
             service.prepare()
             return service
 
     def prepare(self) -> None:
+        """Loads the critic and the exclusions, and checks an endpoint's address, so that a bad setup fails early."""
         if not self.writer.is_local:
-            self.writer.check(registry.parse({}, self.writer.info))  # it needs its address
+            self.writer.check(registry.parse({}, self.writer.info))  # raises SetupError if no address is set
         _ = self.critic, self.removed_since()
 
     @classmethod
@@ -135,9 +142,10 @@ class Service:
 
     @cached_property
     def critic(self) -> Critic | None:
-        """It is loaded when it is first needed, so that `replay` can put None here for a receipt that names none.
+        """The critic, or None if it is switched off, cannot be downloaded, or the model is not for English.
 
-        A bundle writes offline too. So single sentences go on without a critic that cannot be had, and have no `sense`.
+        It is loaded on first use, so that `replay` can set it to None for a receipt that names no critic. If the
+        download fails, sentences are still written, without a `sense` score, so that a bundle works offline.
         """
         try:
             return self._load_critic()
@@ -146,7 +154,7 @@ class Service:
             return None
 
     def require_critic(self) -> None:
-        """For work that relies on the critic, such as a data set. It stops unless the user chose to go without."""
+        """Loads the critic for work that relies on it. Raises TransientError if it is on but cannot be downloaded."""
         self.critic = self._load_critic()
 
     def _load_critic(self) -> Critic | None:
@@ -163,19 +171,19 @@ class Service:
         )
 
     def removed_since(self) -> Removed:
-        """The text that its project has excluded since the model was built."""
+        """Returns the text that the project has excluded since the model was built."""
         if not self.root or not self.manifest:
             return Removed()
-        if (stated := stated_in(self.root, self.manifest.corpus)) is not self._removed[0]:
-            added = stated.withdrawal.beyond(withdrawal_of(self.manifest)).excluded
-            by_hand = [entry for entry in added if entry not in stated.forgotten]
-            keys = stated.keys | (self.corpus.keys_of_excluded(by_hand) if by_hand else set())
-            self._removed = stated, Removed.of(keys)
+        if (current := current_exclusions(self.root, self.manifest.corpus)) is not self._removed[0]:
+            added = current.exclusions.beyond(withdrawal_of(self.manifest)).excluded
+            by_hand = [entry for entry in added if entry not in current.forgotten]
+            keys = current.keys | (self.corpus.keys_of_excluded(by_hand) if by_hand else set())
+            self._removed = current, Removed.of(keys)
         return self._removed[1]
 
     def withdrawn(self) -> frozenset[int]:
-        """The documents that its project has excluded since the model was built."""
-        since = withdrawal_since(self.root, self.manifest) if self.root and self.manifest else Withdrawal()
+        """Returns the ids of the documents that the project has excluded since the model was built."""
+        since = withdrawal_since(self.root, self.manifest) if self.root and self.manifest else Exclusions()
         ids = [re.fullmatch("doc-([0-9a-f]{16})", entry) for entry in since.excluded]  # as `forget` writes them
         if all(ids) and not since.personal:
             return frozenset(int(found[1], 16) for found in ids if found)
@@ -185,10 +193,10 @@ class Service:
         return registry.parse(request.values, self.info)
 
     def check(self, request: Request) -> list[str]:
-        """Refuses a request that cannot be met. Returns warnings."""
+        """Returns warnings about a request, or raises UserError if it cannot be met."""
         real = request.values.get("real")
         if real:
-            _ = self.corpus  # it may refuse
+            _ = self.corpus  # raises UserError if the corpus is not at hand
         warnings = [UNTAGGED] if request.values.get("pos") and not self.critic else []
         warnings += misspelt_words(self.constraints_of(request))
         if real == "only":
@@ -207,23 +215,23 @@ class Service:
         return answer
 
     def answers(self, requests: Iterable[Request]) -> Generator[Answer, None, None]:
-        """In the requests' order. Later ones are written beside the one that is due, which makes a list fast."""
-        call, begun = current_call() or Call(), deque[_Begun]()
+        """Yields the answers in the requests' order. Later requests share batches with the one that is due."""
+        call, pending = current_call() or Call(), deque[_PendingRequest]()
         upcoming = (self._begin(request, call) for request in requests)
         try:
             while True:
-                begun.extend(itertools.islice(upcoming, LOOKAHEAD * self.loop.batch_size - len(begun)))
-                if not begun:
+                pending.extend(itertools.islice(upcoming, LOOKAHEAD * self.loop.batch_size - len(pending)))
+                if not pending:
                     return
-                answer = self._finish(begun[0])
-                begun.popleft()
+                answer = self._finish(pending[0])
+                pending.popleft()
                 yield answer
         finally:
-            for job in (each.job for each in begun if each.job):
-                self.loop.cancel(job)
+            for task in (each.task for each in pending if each.task):
+                self.loop.cancel(task)
 
     def results(self, requests: list[Request]) -> list[dict[str, Any]]:
-        """One call of a server, as plain data."""
+        """Answers the requests of one API call, as plain data. Raises UserError if any is refused."""
         notes, lists, results = list(map(self._warnings, requests)), ListsOnce(), list[dict[str, Any]]()
         with closing(self.answers(requests)) as answers:
             for warnings, answer in zip(notes, answers, strict=True):
@@ -243,36 +251,38 @@ class Service:
         except OutOfTimeError:  # its answer will say so
             return []
 
-    def _begin(self, request: Request, call: Call) -> _Begun:
-        begun, real = _Begun(request), request.values.get("real")
+    def _begin(self, request: Request, call: Call) -> _PendingRequest:
+        """Finds the real sentences that a request asks for, and submits a search for the rest."""
+        pending, real = _PendingRequest(request), request.values.get("real")
         try:
             stop_if_over()
             for sentence in itertools.islice(self._real(request), request.n) if real else ():
-                begun.real.append(sentence)
-            if (wanted := request.n - len(begun.real)) and real != "only":
+                pending.real.append(sentence)
+            if (wanted := request.n - len(pending.real)) and real != "only":
                 constraints = registry.parse_for_writing(request.values, self.info)
                 reranker = self.reranker.fluency if self.reranker else None
-                begun.search = Search(self.writer, constraints, request.seed, reranker)
-                steps = begun.search.steps(wanted, [each.tokens for each in begun.real])
-                begun.job = self.loop.submit(steps, call, QUICK_WEIGHT if constraints.plan.effort == "quick" else 1)
+                pending.search = Search(self.writer, constraints, request.seed, reranker)
+                steps = pending.search.steps(wanted, [each.tokens for each in pending.real])
+                pending.task = self.loop.submit(steps, call, QUICK_WEIGHT if constraints.plan.effort == "quick" else 1)
         except (UserError, OutOfTimeError) as error:
-            begun.error = error
-        return begun
+            pending.error = error
+        return pending
 
-    def _finish(self, begun: _Begun) -> Answer:
-        request, search, sentences, error = begun.request, begun.search, begun.real, begun.error
-        if search and begun.job:
+    def _finish(self, pending: _PendingRequest) -> Answer:
+        """Waits for the request's search, and returns its answer."""
+        request, search, sentences, error = pending.request, pending.search, pending.real, pending.error
+        if search and pending.task:
             try:
-                self.loop.wait(begun.job)
+                self.loop.wait(pending.task)
             except SetupError:
                 raise
             except (UserError, OutOfTimeError) as raised:
                 error = raised
             # What the writer writes, and its receipts, are the same as without `real`.
             own = replace(request, values={key: value for key, value in request.values.items() if key != "real"})
-            for index, entrant in search.found:
-                receipt = self._receipt(own, index) | (entrant.draft.facts or {})
-                sentences.append(sentence_of(entrant.candidate, search.constraints, receipt))
+            for index, scored in search.found:
+                receipt = self._receipt(own, index) | (scored.draft.facts or {})
+                sentences.append(sentence_of(scored.candidate, search.constraints, receipt))
         if len(sentences) == request.n:
             return Answer(sentences, None)
         if isinstance(error, UserError) and not sentences:
@@ -295,6 +305,7 @@ class Service:
 
 
 def requests_of_call(given: Iterable[Mapping[str, Any]]) -> list[Request]:
+    """Validates the requests of one API call, and the total number of sentences that they ask for."""
     requests = list(map(Request.of, given))
     if sum(request.n for request in requests) > MAX_SENTENCES_A_CALL:
         raise UserError(f"One call may ask for {MAX_SENTENCES_A_CALL:,} sentences at most.")

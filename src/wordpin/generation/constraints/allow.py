@@ -1,6 +1,8 @@
-"""The words that may appear besides the pinned ones and punctuation: those of a list, and never an address."""
+"""Restricts a sentence to a list of allowed words, besides pinned words and punctuation.
 
-import argparse
+With or without a list, it also rejects any web or mail address that is not pinned.
+"""
+
 import re
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -12,7 +14,7 @@ from wordpin.generation.constraints.ban import Ban
 from wordpin.generation.constraints.base import Candidate, Constraint, Constraints
 from wordpin.generation.constraints.decoding_plan import DecodingPlan
 from wordpin.generation.constraints.inflect import Inflect
-from wordpin.generation.constraints.values import KEPT_LISTS, TEXTS, Texts
+from wordpin.generation.constraints.values import KEPT_LISTS, TEXTS, TextList
 from wordpin.text.lexicon import Lexicon
 from wordpin.text.marks import is_word
 from wordpin.text.repairs import is_address
@@ -23,15 +25,10 @@ SEPARATOR = re.compile(r"[|;\s]+")
 
 @dataclass(frozen=True)
 class Allow(Constraint):
-    key, value_type, json_type, expects = "allow", Texts, str | list[str], TEXTS
+    key, value_type, json_type, expects = "allow", TextList, str | list[str], TEXTS
 
-    listed: Lexicon | None  # None allows all
-    pinned: Lexicon = field(compare=False)  # they are no part of its mask
-
-    @staticmethod
-    def add_flags(parser: argparse.ArgumentParser) -> None:
-        meaning = "use only these words, besides the pinned ones and punctuation"
-        parser.add_argument("--allow", metavar="FILE", action="append", help=f"{meaning}; several lists add up")
+    listed: Lexicon | None  # None if every word is allowed
+    pinned: Lexicon = field(compare=False)  # the token mask is cached by equality, and ignores the pins
 
     @classmethod
     def parse(cls, value: tuple[str, ...] | None, earlier: Constraints) -> Self:
@@ -69,6 +66,7 @@ class Allow(Constraint):
 
 @lru_cache(KEPT_LISTS)
 def _words_of(texts: tuple[str, ...], tokeniser: Tokeniser, inflect: Inflect) -> Lexicon:
+    """Returns the words in the list's entries, with all their forms if inflection is on."""
     words: set[str] = set()
     for entry in (entry for text in texts for entry in SEPARATOR.split(text)):
         stop_if_over()

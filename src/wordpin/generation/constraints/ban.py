@@ -1,10 +1,9 @@
-"""Words and phrases that must not appear. Whoever bans "film" does not want "film's" or "film-making" either.
+"""Rejects banned words and phrases. A ban on "film" also covers "film's" and "film-making".
 
-In English, accents and hyphens are a matter of taste, so a ban on "café" or "e-mail" holds for "cafe" and "email". In
-other languages they tell words apart, as in "où" and "ou".
+In English, accents and hyphens are ignored, so a ban on "café" or "e-mail" covers "cafe" and "email". In other
+languages they tell words apart, as in "où" and "ou", so they must match.
 """
 
-import argparse
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -15,24 +14,21 @@ from typing import Self
 from wordpin.calls import stop_if_over
 from wordpin.generation.constraints.base import Candidate, Constraint, Constraints
 from wordpin.generation.constraints.decoding_plan import DecodingPlan
-from wordpin.generation.constraints.values import KEPT_LISTS, TEXTS, Texts, refuse_reserved
+from wordpin.generation.constraints.values import KEPT_LISTS, TEXTS, TextList, refuse_reserved
 from wordpin.text.tokens import Phrase, Tokeniser, lowered, phrases
 
-SEPARATOR = re.compile(r"\||(?<=[^\d\s]),|(?<=\d),(?!\d)")  # but not in "1,000", nor a comma by itself
+BANNED = "held a banned phrase"
+SEPARATOR = re.compile(r"\||(?<=[^\d\s]),|(?<=\d),(?!\d)")  # splits at | and at commas, but not in "1,000"
 JOINT = re.compile("['-]")
 ACCENT_OR_HYPHEN = re.compile(r"[\u0300-\u036f]|(?<=[^\W\d])-(?=[^\W\d])")
 
 
 @dataclass(frozen=True)
 class Ban(Constraint):
-    key, value_type, json_type, expects = "ban", Texts, str | list[str], TEXTS
+    key, value_type, json_type, expects = "ban", TextList, str | list[str], TEXTS
 
     phrases: frozenset[Phrase]
     is_loose: bool = False  # accents and hyphens make no difference
-
-    @staticmethod
-    def add_flags(parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("--ban", metavar="W", action="append", help="a word or phrase that must not appear")
 
     @staticmethod
     def merged(from_flags: tuple[str, ...], from_line: tuple[str, ...]) -> tuple[str, ...]:
@@ -77,12 +73,13 @@ class Ban(Constraint):
         )
 
     def is_broken_by(self, tokens: Sequence[str]) -> bool:
+        """Returns whether these lower-case tokens contain a banned word or phrase."""
         plain = list(map(self._plain, tokens))
         has_phrase = any(phrase in self._longer for size in self._sizes for phrase in phrases(plain, size))
         return has_phrase or not all(map(self.permits, tokens))
 
     def fault(self, candidate: Candidate) -> str | None:
-        return "held a banned phrase" if self.is_broken_by(candidate.tokens) else None
+        return BANNED if self.is_broken_by(candidate.tokens) else None
 
     def _plain(self, token: str) -> str:
         if not self.is_loose or (token.isascii() and token.isalnum()):

@@ -1,6 +1,5 @@
-"""Labels, such as a sentiment. The generator's own discriminator must see each in the sentence."""
+"""Requires labels, such as a sentiment. The model's own discriminator must find each one in the sentence."""
 
-import argparse
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, Self
@@ -22,22 +21,6 @@ class Labels(Constraint):
 
     values: dict[str, str]
     thresholds: Mapping[str, float]
-
-    @staticmethod
-    def add_flags(parser: argparse.ArgumentParser) -> None:
-        meaning = "such as sentiment=positive"
-        parser.add_argument("--label", dest="labels", metavar="ATTR=VALUE", action="append", help=meaning)
-
-    @staticmethod
-    def from_flag(value: list[str]) -> dict[str, str]:
-        labels: dict[str, str] = {}
-        for label in value:
-            attribute, equals, wanted = label.partition("=")
-            if not equals:
-                raise UserError(f"--label takes ATTR=VALUE, such as sentiment=positive, not {label!r}.")
-            if labels.setdefault(attribute, wanted) != wanted:
-                raise UserError(f"{attribute} is given two values.")
-        return labels
 
     @staticmethod
     def merged(from_flags: dict[str, str], from_line: dict[str, str]) -> dict[str, str]:
@@ -69,7 +52,7 @@ class Labels(Constraint):
 def missed_label(
     wanted: Mapping[str, float], best_others: Mapping[str, float], thresholds: Mapping[str, float]
 ) -> str | None:
-    """Each attribute's wanted value must be above its threshold, and likelier than any other value."""
+    """Returns the fault, unless each wanted value is above its threshold and likelier than every other value."""
     for attribute, probability in wanted.items():
         if not probability > (threshold := thresholds[attribute]):
             return f"had the wanted {attribute} with a probability of {threshold} or less"

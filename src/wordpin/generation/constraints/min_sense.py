@@ -1,6 +1,5 @@
-"""The least sense that a sentence may have, as the critic sees it."""
+"""Requires a minimum sense score, which is the critic's probability that a reader finds the sentence usable."""
 
-import argparse
 from dataclasses import dataclass
 from typing import Annotated, Self
 
@@ -17,11 +16,6 @@ class MinSense(Constraint):
 
     least: float
 
-    @staticmethod
-    def add_flags(parser: argparse.ArgumentParser) -> None:
-        meaning = "only sentences that the critic finds usable with this probability"
-        parser.add_argument("--min-sense", type=float, metavar="P", help=meaning)
-
     @classmethod
     def parse(cls, value: float | None, earlier: Constraints) -> Self:
         if value and not earlier.info.is_english:
@@ -31,6 +25,6 @@ class MinSense(Constraint):
         return cls(value or 0)
 
     def fault(self, candidate: Candidate) -> str | None:
-        """A draft is checked once before the critic has read it, to spare the critic, and again after."""
+        """A draft that the critic has not read yet passes. It is checked again once it has a score."""
         is_below = candidate.sense is not None and candidate.sense < self.least
         return f"had a sense below {self.least}" if is_below else None

@@ -1,6 +1,9 @@
-"""No sentence repeats a training sentence or a rare span, unless copies are allowed, and none has removed text."""
+"""Keeps the training text out of sentences.
 
-import argparse
+A sentence may not repeat a training sentence or a rare span, unless the request allows copies. It may never hold text
+that was removed from the corpus.
+"""
+
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
@@ -21,10 +24,6 @@ class Novelty(Constraint):
     trained_on: Callable[[list[list[str]]], list[bool]]
     holds_removed: Callable[[list[str]], bool]
 
-    @staticmethod
-    def add_flags(parser: argparse.ArgumentParser) -> None:
-        parser.add_argument("--allow-copies", action="store_true", help="allow training sentences and rare spans")
-
     @classmethod
     def parse(cls, value: bool | None, earlier: Constraints) -> Self:
         return cls(bool(value), earlier.info.trained_on, earlier.info.holds_removed)
@@ -41,7 +40,7 @@ class Novelty(Constraint):
 
 @dataclass(frozen=True)
 class NoRareSpans(Constraint):
-    """A writer can give back a secret in a sentence that is no copy. `corpus.rare` says what a rare span is."""
+    """Rejects rare spans of the corpus (see `corpus.rare`), since a sentence can leak a secret without being a copy."""
 
     holds_rare_span: Callable[[list[str], frozenset[str]], bool] | None  # None if copies are allowed
     pinned: frozenset[str]

@@ -1,4 +1,4 @@
-"""The endpoint writer's part of a bundle: examples, discriminators and counts. And `openai:NAME`, which needs none."""
+"""Packs and loads the endpoint writer's examples, discriminators and counts. Also loads `openai:NAME`."""
 
 from dataclasses import asdict, replace
 from functools import partial
@@ -32,22 +32,22 @@ def pack(paths: CorpusPaths, folder: Path, train: Sentences, parameters: dict[st
     save_learned(folder / LEARNED, rows | discriminators_rows(train, parameters), len(train))
 
 
-def load(stored: BundleContents) -> EndpointWriter:
-    info, length_counts = load_counts(stored)
-    settings = EndpointSettings(**stored.parameters["endpoint"])
-    discriminators = load_discriminators(stored.folder / "discriminators")
+def load(contents: BundleContents) -> EndpointWriter:
+    info, length_counts = load_counts(contents)
+    settings = EndpointSettings(**contents.parameters["endpoint"])
+    discriminators = load_discriminators(contents.folder / "discriminators")
     return EndpointWriter(
         endpoint=Endpoint(settings.model and settings.model.removeprefix(PREFIX)),
         info=replace(info, classify=partial(classify, discriminators, info.vocabulary, info.tokeniser)),
         profile=CorpusProfile.of(info.vocabulary, length_counts),
-        examples=Examples.load(stored.folder / "writer", info.vocabulary),
+        examples=Examples.load(contents.folder / "writer", info.vocabulary),
         settings=settings,
-        rules=EndpointRules(**stored.rules),
+        rules=EndpointRules(**contents.rules),
     )
 
 
 def load_standalone(name: str, device: Device) -> tuple[EndpointWriter, list[Any]]:
-    """Its writer, and the facts that its digest is made of."""
+    """Returns the writer for `openai:NAME`, and the values that its digest is computed from."""
     if not name.strip():
         raise UserError(f"Name the endpoint's model, as in {PREFIX}llama3.2.")
     rules = EndpointRules()

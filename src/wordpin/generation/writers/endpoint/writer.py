@@ -1,9 +1,8 @@
-"""The endpoint writer. Its model may be careless, or not steered at all: the generator checks every draft."""
+"""Implements `Writer` for an endpoint. Its model may ignore the request, so the search's check does the real work."""
 
 import hashlib
 import json
 import math
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import fmean
@@ -22,7 +21,6 @@ from wordpin.generation.writers.endpoint.replies import has_stray_symbol, senten
 from wordpin.generation.writers.endpoint.settings import EndpointSettings
 from wordpin.generation.writers.rules import EndpointRules
 from wordpin.text.detokenise import detokenise
-from wordpin.text.tokens import lowered
 
 
 @dataclass(kw_only=True)
@@ -33,7 +31,7 @@ class EndpointWriter:
     examples: Examples | None
     settings: EndpointSettings
     rules: EndpointRules
-    thinking_tokens: int = 0  # that an answer may take besides its sentence. It grows for a model that needs them
+    thinking_tokens: int = 0  # extra tokens for a reasoning model. It grows when replies are cut off
     is_local: ClassVar[bool] = False
     scored_at_most: ClassVar[int | None] = 0
     base: ClassVar[None] = None
@@ -64,7 +62,7 @@ class EndpointWriter:
 class EndpointDrafting:
     def __init__(self, writer: EndpointWriter, constraints: Constraints, seed: int) -> None:
         self._writer, self._constraints, self._random = writer, constraints, np.random.default_rng(seed)
-        self.tally = DraftCounts(Counter())
+        self.tally = DraftCounts()
 
     def round(self) -> Steps[list[Draft]]:
         writer, constraints, plan = self._writer, self._constraints, self._constraints.plan
@@ -102,10 +100,10 @@ class EndpointDrafting:
             if has_stray_symbol(tokens, self._constraints):
                 self._wasted("held markup or a stray symbol")
             else:
-                yield Draft(detokenise(tokens), lowered(tokens), self._score(completion), None, {"endpoint": facts})
+                yield Draft(detokenise(tokens), self._score(completion), None, {"endpoint": facts})
 
     def _score(self, completion: Completion) -> float:
-        """A token that the grammar has forced in is very unlikely, and marks a sentence that is bent to fit."""
+        """Returns the mean log-probability, with a penalty for the worst token, which the grammar may have forced."""
         log_probs = [max(each, -self._writer.rules.most_surprise) for each in completion.log_probs] or [0.0]
         return fmean(log_probs) + self._writer.rules.surprise_weight * min(log_probs)
 

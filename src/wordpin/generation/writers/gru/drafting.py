@@ -1,6 +1,8 @@
-"""One round of the word-level writer: lay out, write, drop the faulty, steer those that miss a label, and score."""
+"""One round of the word-level writer: it draws layouts, fills them, filters the drafts and scores them.
 
-import hashlib
+If too few drafts have the wanted labels, Gibbs chains steer the best ones towards those labels.
+"""
+
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,11 +13,13 @@ import torch
 
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.vocabulary import Vocabulary
-from wordpin.errors import UserError
+from wordpin.generation.constraints.ban import BANNED
 from wordpin.generation.constraints.base import row_of, wanted_and_best_other
+from wordpin.generation.constraints.form import LOOPED, REPEATED, UNBALANCED, WRONG_ARTICLE
 from wordpin.generation.constraints.labels import missed_label
 from wordpin.generation.constraints.novelty import COPIED
-from wordpin.generation.writers.base import Draft, DraftCounts, Steps
+from wordpin.generation.constraints.room import no_room_error
+from wordpin.generation.writers.base import Draft, DraftCounts, Steps, request_random
 from wordpin.generation.writers.gru.decoder import Decoder
 from wordpin.generation.writers.gru.encoded import Encoded
 from wordpin.generation.writers.gru.layout import FREE, Layouts
@@ -36,6 +40,8 @@ from wordpin.text.tokens import lowered, phrases
 
 @dataclass(frozen=True)
 class GruParts:
+    """Everything that the word-level writer loads from its bundle."""
+
     network: WriterNetwork
     gibbs: GibbsModels
     vocabulary: Vocabulary
@@ -61,20 +67,16 @@ class _Scored(NamedTuple):
 class GruDrafting:
     def __init__(self, parts: GruParts, constraints: Encoded, seed: int) -> None:
         self._parts, self._constraints = parts, constraints
-        # Mix the request into the seed, so that two requests with one seed draw independently.
-        request = hashlib.sha256(repr((constraints.pins, constraints.labels)).encode()).digest()
-        self._random = np.random.default_rng([seed, *request[:16]])
+        self._random = request_random(seed, (constraints.pins, constraints.labels))
         self._end_marks = [mark for mark in parts.end_marks if (mark,) not in constraints.banned]
         self._layouts = Layouts(constraints, parts.statistics, self._end_marks, parts.rules)
         if not self._layouts.lengths:
-            limit = f"at most {constraints.longest} tokens"
-            if any(len(phrase) > 1 for phrase in constraints.banned):
-                limit += " without forming a banned phrase"
-            raise UserError(f"The words do not fit together in a sentence of {limit}.")
-        self._mends_articles = constraints.source.info.is_english
+            has_banned_phrases = any(len(phrase) > 1 for phrase in constraints.banned)
+            raise no_room_error(constraints.longest, "tokens", with_bans=has_banned_phrases)
+        self._fixes_articles = constraints.source.info.is_english
         self._typed = {o[0]: typed[0] for pin in constraints.source.plan.pins for o, typed in pin.capitals.items()}
         self._seen: set[tuple[int, ...]] = set()
-        self.tally = DraftCounts(Counter())
+        self.tally = DraftCounts()
 
     @cached_property
     def _decoder(self) -> Decoder:
@@ -104,6 +106,7 @@ class GruDrafting:
         return list(map(self._in_words, valid))
 
     def _in_words(self, draft: _Scored) -> Draft:
+        """Converts a draft from token ids to text, restoring names and the capitals that were typed."""
         vocabulary = self._parts.vocabulary
         written = with_names([vocabulary.written[word] for word in draft.words], self._parts.names)
         pinned = [vocabulary.words[word] if word != FREE else "" for word in draft.layout]
@@ -121,11 +124,12 @@ class GruDrafting:
             while parts in (runs := list(phrases(lowered(written), len(parts)))) and len(parts) > 1:
                 written[runs.index(parts) : runs.index(parts) + len(parts)] = [word]
         pins = ((place, vocabulary.words[word]) for place, word in enumerate(draft.layout) if word != FREE)
-        return Draft(detokenise(written), vocabulary.decode(draft.words), draft.score, next(pins, None))
+        return Draft(detokenise(written), draft.score, next(pins, None))
 
     def _scored(self, sentences: Sentences, layouts: Sentences) -> list[_Scored]:
+        """Drops the faulty drafts, and scores the rest."""
         parts = self._parts
-        if self._mends_articles:
+        if self._fixes_articles:
             sentences = self._with_right_articles(sentences, layouts)
         copies = parts.statistics.copied(sentences, parts.vocabulary.is_word)
         faults = [self._fault(*row) for row in zip(sentences, layouts, copies, strict=True)]
@@ -148,7 +152,7 @@ class GruDrafting:
         ]
 
     def _with_right_articles(self, sentences: Sentences, layouts: Sentences) -> Sentences:
-        """Where "a" or "an" was the writer's own choice, and the other is permitted too."""
+        """Swaps a wrong "a" or "an" for the other, if it is not pinned and the other is permitted."""
         vocabulary, tokens = self._parts.vocabulary, sentences.tokens.copy()
         articles = vocabulary.known(["a", "an"])
         for at in np.flatnonzero(np.isin(tokens[:-1], articles) & (layouts.tokens[:-1] == FREE)):
@@ -161,24 +165,31 @@ class GruDrafting:
         return self._typed.get(self._parts.vocabulary.words[word]) or self._parts.vocabulary.written[word]
 
     def _fault(self, words: list[int], layout: list[int], is_copy: bool) -> str:
+        """Returns why a draft is dropped before it is scored, or "". The search checks the survivors again.
+
+        This filter does not call `Constraints.fault`, because its rules differ. It uses the layout to tell pinned
+        tokens from free ones, also rejects stray punctuation and doubled words, and compares a draft with every earlier
+        draft, not only the accepted ones. Scores are relative to the survivors of a round, so any change here changes
+        the sentences that a seed gives.
+        """
         vocabulary = self._parts.vocabulary
         if is_copy and not self._constraints.source.plan.allow_copies:
             return COPIED
         if self._constraints.holds_banned(words):
-            return "held a banned phrase"
+            return BANNED
         if not marks.is_balanced(tokens := vocabulary.decode(words)):
-            return "left a quote or bracket open"
+            return UNBALANCED
         if marks.has_stray_mark(tokens, [cell == FREE for cell in layout]):
             return "had stray punctuation"
-        if self._mends_articles and any(
+        if self._fixes_articles and any(
             is_wrong_article(tokens[at], self._spelt(words[at + 1])) and FREE in layout[at : at + 2]
             for at in range(len(words) - 1)
         ):
-            return 'had the wrong one of "a" and "an"'
+            return WRONG_ARTICLE
         if _loops(words, layout):
-            return "went in a loop"
+            return LOOPED
         if (wording := tuple(word for word in words if vocabulary.is_word[word])) in self._seen:
-            return "repeated an earlier draft"
+            return REPEATED
         self._seen.add(wording)
         return ""
 
@@ -189,7 +200,7 @@ class GruDrafting:
 
 
 def _loops(words: list[int], layout: list[int]) -> bool:
-    """A word twice in a row, or a pair of words twice, unless that was asked for."""
+    """Returns whether a word is doubled or a bigram repeats, unless both tokens are pinned."""
     counts = Counter(phrases(words, 2))
     pairs = zip(phrases(words, 2), phrases(layout, 2), strict=True)
     return any(FREE in cells and (pair[0] == pair[1] or counts[pair] > 1) for pair, cells in pairs)

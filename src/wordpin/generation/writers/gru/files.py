@@ -1,4 +1,4 @@
-"""The word-level writer's part of a bundle."""
+"""Packs the word-level writer into a bundle, and loads it from one."""
 
 from pathlib import Path
 from typing import Any
@@ -35,7 +35,7 @@ def pack(paths: CorpusPaths, folder: Path, train: Sentences, parameters: dict[st
 
 
 def _learned(train: Sentences, parameters: dict[str, Any]) -> dict[str, Ints]:
-    """Each network is trained on the start of the split."""
+    """Returns the rows of the train split that each network was trained on, which are always its first rows."""
 
     def limit(recipe: dict[str, Any]) -> int | None:
         return recipe.get("training", {}).get("sentences")
@@ -46,9 +46,9 @@ def _learned(train: Sentences, parameters: dict[str, Any]) -> dict[str, Ints]:
     return rows | discriminators_rows(train, parameters)
 
 
-def load(stored: BundleContents) -> GruWriter:
-    """It always writes on the CPU."""
-    folder = stored.folder
+def load(contents: BundleContents) -> GruWriter:
+    """Loads the writer. It always runs on the CPU, whatever device is asked for."""
+    folder = contents.folder
     gibbs = GibbsModels(
         LanguageModel.load(folder / "lm"),
         CandidateGenerator.load(folder / "candidates"),
@@ -57,11 +57,11 @@ def load(stored: BundleContents) -> GruWriter:
     parts = GruParts(
         WriterNetwork.load(folder / "writer"),
         gibbs,
-        stored.info.vocabulary,
+        contents.info.vocabulary,
         CorpusStatistics.load(folder / STATISTICS),
         read_json(folder / "names.json")["names"],
-        stored.end_marks,
-        stored.writing,
-        GruRules(**stored.rules),
+        contents.end_marks,
+        contents.writing,
+        GruRules(**contents.rules),
     )
-    return GruWriter(parts, stored.info)
+    return GruWriter(parts, contents.info)

@@ -1,4 +1,4 @@
-"""The pretrained writer's part of a bundle."""
+"""Packs the pretrained writer into a bundle, and loads it from one."""
 
 from pathlib import Path
 from typing import Any
@@ -21,7 +21,7 @@ EMBEDDED_BASE = "base"
 
 
 def pack(paths: CorpusPaths, folder: Path, train: Sentences, parameters: dict[str, Any]) -> dict[str, Any]:
-    """Returns the record of its base model."""
+    """Copies the writer's files into the bundle. Returns the name, revision and hashes of its base model."""
     copy_model(paths.writer, folder / "writer")
     save_counts(paths, folder, train)
     base = read_json(paths.writer / "model.json")["base"]
@@ -30,17 +30,21 @@ def pack(paths: CorpusPaths, folder: Path, train: Sentences, parameters: dict[st
     return base
 
 
-def base_of(stored: BundleContents) -> ModelFiles:
-    name, revision, sha256 = (stored.base[key] for key in ("name", "revision", "sha256"))
-    if all(stored.files.get(f"{EMBEDDED_BASE}/{file}") == digest for file, digest in sha256.items()):
-        return ModelFiles(name, revision, sha256, stored.folder / EMBEDDED_BASE)
+def base_of(contents: BundleContents) -> ModelFiles:
+    """Returns the base model's files: the bundle's own copy if it has one, and otherwise the originals."""
+    name, revision, sha256 = (contents.base[key] for key in ("name", "revision", "sha256"))
+    if all(contents.files.get(f"{EMBEDDED_BASE}/{file}") == digest for file, digest in sha256.items()):
+        return ModelFiles(name, revision, sha256, contents.folder / EMBEDDED_BASE)
     return same_model(name, revision, sha256)
 
 
-def load(stored: BundleContents) -> PretrainedWriter:
-    folder, (info, length_counts) = stored.folder / "writer", load_counts(stored)
+def load(contents: BundleContents) -> PretrainedWriter:
+    folder, (info, length_counts) = contents.folder / "writer", load_counts(contents)
     format = InputFormat(**read_json(folder / "model.json").get("format", {}))
     tuned = Tuned(format, Adapters.load(folder), Probes.load(folder), length_counts)
-    settings, rules = PretrainedWriting(**stored.parameters["pretrained"]["writing"]), PretrainedRules(**stored.rules)
-    device = device_named(stored.device)
-    return PretrainedWriter(base_of(stored), tuned, info, stored.writing.kept, settings, rules, device)
+    settings, rules = (
+        PretrainedWriting(**contents.parameters["pretrained"]["writing"]),
+        PretrainedRules(**contents.rules),
+    )
+    device = device_named(contents.device)
+    return PretrainedWriter(base_of(contents), tuned, info, contents.writing.kept, settings, rules, device)

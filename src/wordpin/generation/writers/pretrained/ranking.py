@@ -1,4 +1,4 @@
-"""Which drafts read best. Likelihood alone prefers short sentences of common words."""
+"""Scores the pretrained writer's drafts. Likelihood alone would prefer bland sentences of common words."""
 
 import math
 from collections import Counter
@@ -14,12 +14,12 @@ from wordpin.text.tokens import Phrase
 def score_of(
     tokens: Phrase,
     log_probs: Sequence[float],
-    strain: float,
+    neg_log_weight: float,
     pins: Sequence[Pin],
     vocabulary: Vocabulary,
     rules: PretrainedRules,
 ) -> float:
-    """Of a draft so far; higher is better. `tokens` are in small letters, and `log_probs` are of subword tokens."""
+    """Scores a whole or partial draft; higher is better. `tokens` are lower-case words, `log_probs` are per subword."""
 
     def rank(token: str) -> int:
         return vocabulary.ids.get(token, len(token) * rules.ranks_a_letter)
@@ -30,7 +30,7 @@ def score_of(
     echoes = sum(token in counts and token[: rules.stem_letters] in pinned_stems for token in own)
     return (
         fmean(log_probs)
-        - rules.strain_weight * strain
+        - rules.strain_weight * neg_log_weight
         - rules.token_cost * len(log_probs)
         + rules.rarity_credit * fmean([math.log(rank(token)) for token in own] or [0])
         - rules.repeated_word * (counts.total() - len(counts))
