@@ -16,7 +16,7 @@ import psutil
 from distributed import Client, LocalCluster
 
 from wordpin.data_sets.cluster import Cluster, connected
-from wordpin.data_sets.jobs import Asked, Job
+from wordpin.data_sets.jobs import GenerateJob, ListedRequest
 from wordpin.data_sets.requests import DataSet
 from wordpin.generation.request import Request
 from wordpin.generation.service import Service
@@ -30,7 +30,9 @@ def main() -> None:
     service, shared = Service.load(arguments.model), Request()
 
     def written(cluster: Cluster | None) -> tuple[bytes, float]:
-        job = Job(service, [Asked(shared)], DataSet(service, shared, [], None), arguments.total, cluster)
+        job = GenerateJob(
+            service, [ListedRequest(shared)], DataSet(service, shared, [], None), arguments.total, cluster
+        )
         with tempfile.TemporaryDirectory() as folder:
             started = time.perf_counter()
             job.run("jsonl", path := Path(folder, "set.jsonl"))

@@ -31,7 +31,7 @@ from wordpin.corpus.readers.fetch import fetch
 from wordpin.corpus.settings import ReadSettings, SentenceSettings, SplitSettings, VocabularySettings
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.models.settings import ModelSettings
-from wordpin.models.training.devices import choose_device, product_type
+from wordpin.models.training.devices import choose_device, matmul_dtype
 from wordpin.models.training.loop import batches
 from wordpin.models.training.pivots import fixed_pivots, training_pivots
 from wordpin.models.training.settings import TrainingSettings
@@ -91,7 +91,7 @@ def trained(text: Text, recipe: dict[str, Any]) -> tuple[float, float]:
         return time.perf_counter() - started, math.exp(objective.dev_loss())
 
     torch.manual_seed(0)
-    is_halved = product_type(device, settings.bfloat16) == torch.bfloat16
+    is_halved = matmul_dtype(device, settings.bfloat16) == torch.bfloat16
     plain = PlainCoupled(torch.tensor(text.vocabulary.counts), recipe.get("cutoffs", ()), is_halved)
     plain_stepper, pivots = PlainStepper(plain, settings.embedding_rate_factor), training_pivots(train, 0, 0)
     started = time.perf_counter()

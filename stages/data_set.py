@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 
 from wordpin.data_sets.card import FIGURES, ROWS, card, summary
 from wordpin.data_sets.cluster import connected
-from wordpin.data_sets.jobs import Asked, Job
+from wordpin.data_sets.jobs import GenerateJob, ListedRequest
 from wordpin.data_sets.measuring import measure
 from wordpin.data_sets.requests import DataSet
 from wordpin.data_sets.settings import DataSetSettings
@@ -66,8 +66,8 @@ def _write_rows(stage: Stage, settings: DataSetSettings, path: Path) -> str | No
     if not path.exists():
         with ExitStack() as stack:
             cluster = stack.enter_context(connected(address, service, model, device)) if address else None
-            requests = list(map(Asked, listed or [shared]))
-            Job(service, requests, data_set, settings.total, cluster).run("parquet", path)
+            requests = list(map(ListedRequest, listed or [shared]))
+            GenerateJob(service, requests, data_set, settings.total, cluster).run("parquet", path)
     if (count := pq.read_metadata(path).num_rows) < settings.total:
         short = path.replace(path.with_name("short.parquet"))  # so that the next run tries again
         raise CheckError(f"There are only {count:,} rows, in {short}. Lower data_set.total, or loosen its request.")

@@ -8,7 +8,7 @@ from wordpin.evaluation.generator_page import generator_page
 from wordpin.evaluation.generator_samples import sample_sets
 from wordpin.evaluation.label_judge import label_accuracy
 from wordpin.evaluation.settings import GeneratorEvaluation
-from wordpin.evaluation.summary import generator_summary, held_out_mark
+from wordpin.evaluation.summary import generator_summary, held_out_hash
 from wordpin.generation.bundle import Bundle
 from wordpin.generation.service import Service
 from wordpin.generation.writers.registry import WRITERS
@@ -35,7 +35,7 @@ def main(stage: Stage) -> None:
     if service.writer.scored_at_most != 0:
         metrics["writer"] = quality(service.writer, [detokenise(text.split(" ")) for text in cased])
     write_plain_json(paths.metric("generator.json"), metrics)
-    mark = held_out_mark([*cased, *(sample["text"].lower() for sample in sets["real"])])
+    mark = held_out_hash([*cased, *(sample["text"].lower() for sample in sets["real"])])
     summary = {"training_sentences": len(train), **generator_summary(metrics), **mark}
     write_plain_json(paths.metric("summary.json"), summary)
     reference = WRITERS[bundle.manifest.writer].reference

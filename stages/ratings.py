@@ -9,12 +9,13 @@ from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.pipeline.stage import Stage, run
 from wordpin.storage import write_json, write_plain_json, write_text
 from wordpin.studies.coupled import ratings
+from wordpin.studies.settings import RATED_VARIANTS
 
 
 def main(stage: Stage) -> None:
     vocabulary = Vocabulary.load(stage.paths.vocabulary)
     sentences = {}
-    for variant in ratings.RATED_VARIANTS:
+    for variant in RATED_VARIANTS:
         samples = pl.read_parquet(stage.paths.coupled_samples(variant))
         sentences[variant] = list(map(vocabulary.decode, samples.filter(pairs="record", decoding="sampled")["tokens"]))
     items = ratings.choose_items(sentences, stage.settings["count"])

@@ -1,4 +1,4 @@
-"""The promises of docs/generator.md, checked again for the made-up reviews' words. It imports nothing of wordpin's."""
+"""The manual's promises, checked again for the made-up reviews' words. It imports nothing of wordpin's."""
 
 import re
 

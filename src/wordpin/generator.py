@@ -70,7 +70,7 @@ class Generator:
             allow_copies: Whether a sentence may repeat a training sentence, or a rare span of one.
             n: The number of sentences, from 1 to 1,000. A larger number only adds sentences to the end of the list.
             seed: With a local model on one machine, the same request and seed give the same sentences.
-            **others: The other keys in docs/generator.md, such as `inflect=True` and `starts_with="The"`.
+            **others: The other keys of a request, such as `inflect=True` and `starts_with="The"`.
 
         Returns:
             Up to `n` sentences. If there are fewer, a `ShortfallWarning` says why.

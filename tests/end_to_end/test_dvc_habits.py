@@ -65,4 +65,5 @@ def test_the_empty_lock_file_that_a_kill_leaves_is_cleared(project):
     Path(".dvc/tmp/rwlock").write_text("")
     assert "nothing new" in project.run("wordpin", "retrain").stderr
     Path(".dvc/tmp/rwlock").write_text("")
+    project.upgrade()
     assert project.repro() == set()

@@ -121,5 +121,5 @@ def test_personal_documents_are_neither_shown_nor_sent_before_retraining(bundle,
 
     assert "The music was all that I heard." in shown() and service.corpus.may_show(f"doc-{personal:016x}")
     (tmp_path / "params.yaml").write_text(json.dumps({"corpora": {"tiny": {"read": {"personal": "drop"}}}}))
-    assert shown() == [HARMLESS] and service.withdrawn() == {personal}
+    assert shown() == [HARMLESS] and service.excluded_documents() == {personal}
     assert service.corpus.may_show(f"doc-{harmless:016x}") and not service.corpus.may_show(f"doc-{personal:016x}")

@@ -8,7 +8,7 @@ from tests.server.conftest import serving
 from wordpin.generation.service import Service
 from wordpin.server.admission import Admission, BusyError
 from wordpin.server.calls import Calls
-from wordpin.server.served import Served
+from wordpin.server.served import ServedModel
 
 
 @pytest.fixture(autouse=True)
@@ -79,7 +79,7 @@ def test_the_pace_follows_calls_in_a_crowd_and_not_slow_ones_that_ran_alone():
 
 @pytest.mark.parametrize("has_company", [False, True])
 def test_a_call_that_gets_no_sentence_because_of_others_is_no_success(bundle, monkeypatch, has_company):
-    served = Served(lambda: str(bundle), Service.load)
+    served = ServedModel(lambda: str(bundle), Service.load)
     calls = Calls(served, admission := Admission(32, 1e-9, lambda: 1))
     monkeypatch.setattr(admission, "_delay", lambda *_: 0)  # it has misjudged its pace
     if has_company:

@@ -6,13 +6,13 @@ from tests.servers import wait_until
 from wordpin import Generator
 from wordpin.generation.service import Service
 from wordpin.lineage.manifest import Manifest
-from wordpin.server.served import Served
+from wordpin.server.served import ServedModel
 from wordpin.storage import atomically
 
 
 def test_a_broken_champion_is_loaded_once_and_again_when_it_is_mended(bundle, tmp_path):
     folder, loads = shutil.copytree(bundle, tmp_path / "champion"), []
-    served = Served(lambda: str(folder), lambda model: loads.append(model) or Service.load(model))
+    served = ServedModel(lambda: str(folder), lambda model: loads.append(model) or Service.load(model))
     old, manifest = weakref.ref(served.service.writer), Manifest.load(folder)
     Manifest(**dict(manifest) | {"writing": manifest.writing | {"temperature": 0.5}}).save(folder)
     (folder / "names.json").rename(tmp_path / "names.json")

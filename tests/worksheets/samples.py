@@ -1,6 +1,6 @@
 """Builds word lists and sentences for the tests, and reads the lists back."""
 
-from wordpin.worksheets.word_lists import Choice, WordList
+from wordpin.worksheets.word_lists import ColumnChoice, WordList
 
 WORDS = ["plum", "ice cream", "colour|color"]
 LEVELS = "headword,pos,CEFR\nplum,noun,A1\ndread,verb,B2\nice cream,noun,a2\ncolour/color,noun,A2\n"
@@ -8,7 +8,7 @@ LEVELS = "headword,pos,CEFR\nplum,noun,A1\ndread,verb,B2\nice cream,noun,a2\ncol
 
 def listing(content, column=None, *where, for_pins=False):
     found = WordList.of("list", content.encode() if isinstance(content, str) else content, bool(column))
-    return found.listing(Choice("--allow", column, where), for_pins)
+    return found.listing(ColumnChoice("--allow", column, where), for_pins)
 
 
 def words(*arguments):

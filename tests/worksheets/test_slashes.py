@@ -2,7 +2,7 @@ import pytest
 
 from tests.worksheets.samples import listing, readings, words
 from wordpin.errors import UserError
-from wordpin.worksheets.word_lists import Choice, WordList
+from wordpin.worksheets.word_lists import ColumnChoice, WordList
 
 
 @pytest.mark.parametrize(
@@ -44,7 +44,7 @@ def test_a_slash_whose_meaning_is_clear(line, reading):
 )
 def test_a_slash_with_two_readings_is_not_pinned_and_both_are_banned(line, whole, shared):
     found = WordList.of("list", f"plum\n{line}\npear".encode())
-    plum, unclear, pear = found.listings(Choice("--requests"), for_pins=True)[""].entries
+    plum, unclear, pear = found.listings(ColumnChoice("--requests"), for_pins=True)[""].entries
     assert [plum.request["words"], pear.request["words"]] == [["plum"], ["pear"]]
     with pytest.raises(UserError) as refusal:
         _ = unclear.request
@@ -53,7 +53,10 @@ def test_a_slash_with_two_readings_is_not_pinned_and_both_are_banned(line, whole
         [whole],
         [shared],
     ]
-    assert found.listing(Choice("--requests"), for_pins=True) == ([plum, pear], [(2, f"{line} ({refusal.value})")])
+    assert found.listing(ColumnChoice("--requests"), for_pins=True) == (
+        [plum, pear],
+        [(2, f"{line} ({refusal.value})")],
+    )
     assert set(words(line)[0].split("|")) == {*whole.split("|"), *shared.split("|")}
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from wordpin.audit.removal_targets import RemovalTarget, spaced
-from wordpin.corpus.readers.archives import DAMAGE, DAMAGED_PACKING, DECOMPRESSORS, SIGNATURES
+from wordpin.corpus.readers.archives import DECOMPRESSION_ERRORS, DECOMPRESSORS, READ_ERRORS, SIGNATURES
 from wordpin.storage import md5_of
 
 UNREAD = ("file", "split")  # columns of the splits
@@ -38,7 +38,7 @@ def _files_under(folder: Path) -> Iterator[Path]:
 def holds(path: Path, wanted: RemovalTarget) -> bool:
     """Whether a file holds the text. A file in DVC's cache has no suffix, so its first bytes decide how it is read."""
     phrases = sorted(wanted.phrases)
-    with path.open("rb") as file, suppress(*DAMAGE, *DAMAGED_PACKING):
+    with path.open("rb") as file, suppress(*READ_ERRORS, *DECOMPRESSION_ERRORS):
         if (head := file.peek(10)).startswith(b"PAR1"):
             return _table_holds(path, wanted)
         packing = next((suffix for signature, suffix in SIGNATURES.items() if head.startswith(signature)), None)

@@ -17,7 +17,7 @@ from wordpin.corpus.readers.archives import open_files
 from wordpin.corpus.readers.documents import Document, read_documents
 from wordpin.corpus.readers.local_files import local_files
 from wordpin.corpus.readers.records import BadRecords
-from wordpin.corpus.removed import TELLING_WORDS, keys_of
+from wordpin.corpus.removed import MIN_WORDS_INSIDE, keys_of
 from wordpin.corpus.settings import ReadSettings, SentenceSettings
 from wordpin.errors import CheckError, UserError
 from wordpin.lineage.cache import DvcCache
@@ -134,9 +134,9 @@ def _collect(
         rows = table.filter((pl.col("dropped").eq_missing("excluded") if named else has_text).any().over("document"))
         wanted.keys |= keys_of(rows["cased"].str.split(" ").to_list())
         if adds_phrases:
-            wanted.phrases |= {own for own in rows["spaced"] if len(own.split()) >= TELLING_WORDS}
+            wanted.phrases |= {own for own in rows["spaced"] if len(own.split()) >= MIN_WORDS_INSIDE}
             wanted.phrases |= {
-                own for own in rows.select(whole).to_series() if 1 < len(own.split()) < 2 * TELLING_WORDS
+                own for own in rows.select(whole).to_series() if 1 < len(own.split()) < 2 * MIN_WORDS_INSIDE
             }
         for document, file, line in rows.select("document", "file", "line").unique().iter_rows():
             wanted.places.setdefault(document_id(document), set()).update([f"{file}:{line}"] * is_current)

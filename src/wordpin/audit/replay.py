@@ -16,8 +16,9 @@ from wordpin.console import say
 from wordpin.errors import CheckError, UserError
 from wordpin.generation.constraints import registry
 from wordpin.generation.constraints.base import Candidate, Constraints
+from wordpin.generation.constraints.options import MAX_SENTENCES
 from wordpin.generation.receipts import RULES_VERSION, this_platform
-from wordpin.generation.request import MAX_SENTENCES, Request
+from wordpin.generation.request import Request
 from wordpin.generation.sentence import Sentence, sentence_of
 from wordpin.generation.service import Service
 from wordpin.generation.writers.endpoint.files import load_standalone

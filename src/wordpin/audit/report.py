@@ -26,9 +26,10 @@ from wordpin.pipeline.params import load_params
 from wordpin.pipeline.project.placeholders import is_placeholder
 from wordpin.storage import read_json
 from wordpin.studies import published
-from wordpin.studies.coupled.ratings import CATEGORIES, RATED_VARIANTS
+from wordpin.studies.coupled.ratings import CATEGORIES
 from wordpin.studies.coupled.tables import coupled_tables
 from wordpin.studies.gibbs.tables import gibbs_tables
+from wordpin.studies.settings import RATED_VARIANTS
 from wordpin.tables import Metrics, MetricTables, Table, with_interval
 
 SHOWN_WORDS, SHOWN_SENTENCES = 6, 2

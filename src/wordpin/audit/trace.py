@@ -8,7 +8,7 @@ from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.prepare.exclusion import excluded_rows, place_of
 from wordpin.corpus.spans import TextIndex
 from wordpin.corpus.vocabulary import Vocabulary
-from wordpin.generation.exclusions import withdrawal_since
+from wordpin.generation.exclusions import exclusions_since
 from wordpin.lineage.models import Model
 
 NEAREST = 3
@@ -23,7 +23,7 @@ class Tracer:
         encoded = model.file("encoded/train.parquet")
         self._index = TextIndex(Sentences.load(encoded), len(self.vocabulary))
         places = pl.scan_parquet(model.file("splits/train.parquet"), glob=False).drop("cased").collect()
-        is_removed = excluded_rows(places, withdrawal_since(model.root, model.manifest).excluded)
+        is_removed = excluded_rows(places, exclusions_since(model.root, model.manifest).excluded)
         places = places.with_columns(text=pl.when(is_removed).then(pl.lit(REMOVED)).otherwise("text"))
         self._places = pl.read_parquet(encoded, columns=["id"], glob=False).join(
             places, "id", "left", maintain_order="left"

@@ -27,7 +27,7 @@ from wordpin.worksheets.list_files import is_json
 from wordpin.worksheets.word_lists import Entry
 
 if TYPE_CHECKING:
-    from wordpin.data_sets.jobs import Asked
+    from wordpin.data_sets.jobs import ListedRequest
     from wordpin.generation.service import Service
 
 MAX_REQUESTS = 100_000
@@ -81,7 +81,7 @@ def run(arguments: argparse.Namespace) -> int:
     output = arguments.output and checked_output(arguments.output, inputs)
 
     from wordpin.data_sets.cluster import connected
-    from wordpin.data_sets.jobs import Job
+    from wordpin.data_sets.jobs import GenerateJob
     from wordpin.data_sets.requests import DataSet
     from wordpin.data_sets.selection import GOOD_SENSE
     from wordpin.generation.sentence import POOR_SENSE
@@ -102,20 +102,22 @@ def run(arguments: argparse.Namespace) -> int:
         cluster = None
         if arguments.scheduler is not None:
             cluster = stack.enter_context(connected(arguments.scheduler, service, str(model), arguments.device))
-        job = Job(service, requests, data_set, arguments.total, cluster, (arguments.title or "").strip())
+        job = GenerateJob(service, requests, data_set, arguments.total, cluster, (arguments.title or "").strip())
         return job.run(form, output, status)
 
 
-def _checked(service: "Service", shared: Request, lines: Sequence[Entry], name: str) -> tuple[list["Asked"], int]:
+def _checked(
+    service: "Service", shared: Request, lines: Sequence[Entry], name: str
+) -> tuple[list["ListedRequest"], int]:
     """Returns the requests that can be met and the exit status so far. Prints a message for each refused line."""
     from wordpin.console import say
-    from wordpin.data_sets.jobs import Asked
+    from wordpin.data_sets.jobs import ListedRequest
 
     # With a list, --pos may name words that only its lines pin.
     parts = shared.values.pop("pos", {}) if lines else {}
     for warning in (known := service.check(shared)):
         say(f"wordpin: {warning}")
-    requests, status = [] if lines else [Asked(shared)], 0
+    requests, status = [] if lines else [ListedRequest(shared)], 0
     for entry in lines:
         where, is_plain = f"{name}, {entry.place}: ", not is_json(entry.typed)
         try:
@@ -124,7 +126,7 @@ def _checked(service: "Service", shared: Request, lines: Sequence[Entry], name: 
             for warning in service.check(request):
                 if warning not in known:
                     say(f"wordpin: {where}{warning}")
-            requests.append(Asked(request, where, entry if is_plain else None))
+            requests.append(ListedRequest(request, where, entry if is_plain else None))
         except UserError as error:  # one unknown word must not cost the rest of a list
             say(f"wordpin: {where}{error}")
             status = error.exit_status

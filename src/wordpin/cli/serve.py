@@ -56,11 +56,11 @@ def run(arguments: argparse.Namespace) -> int:
     from wordpin.server.admission import Admission
     from wordpin.server.app import create_app
     from wordpin.server.calls import Calls
-    from wordpin.server.served import Served
+    from wordpin.server.served import ServedModel
 
     with listener:
         model = arguments.model or default_model(arguments)
-        served = Served(
+        served = ServedModel(
             lambda: str(model or served_model(arguments.corpus)),
             partial(load_service, key=arguments.key, device=arguments.device),
         )

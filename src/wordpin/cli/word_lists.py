@@ -6,7 +6,7 @@ from collections import Counter
 from wordpin.console import say
 from wordpin.errors import UserError
 from wordpin.lines import content_of
-from wordpin.worksheets.word_lists import Choice, Entry, Listing, WordList, place_of
+from wordpin.worksheets.word_lists import ColumnChoice, Entry, Listing, WordList, place_of
 
 # Maps the NAME in --NAME-column and --NAME-where to the `dest` of the flag that takes the files.
 FILE_FLAGS = {"requests": "requests", "allow": "allow", "ban": "ban_file", "safe": "safe_list"}
@@ -30,7 +30,7 @@ def list_files(arguments: argparse.Namespace) -> list[str | None]:
 
 def listed(arguments: argparse.Namespace, name: str) -> list[Entry] | None:
     """Returns the entries of all files of one kind, a key of `FILE_FLAGS`, or None if no such file is given."""
-    choice = Choice(f"--{name}", getattr(arguments, f"{name}_column"), getattr(arguments, f"{name}_where"))
+    choice = ColumnChoice(f"--{name}", getattr(arguments, f"{name}_column"), getattr(arguments, f"{name}_where"))
     given = getattr(arguments, FILE_FLAGS[name]) or []
     files = [given] if isinstance(given, str) else given
     lists = [WordList.of(file, content_of(file), bool(choice.column)) for file in files]
@@ -39,11 +39,13 @@ def listed(arguments: argparse.Namespace, name: str) -> list[Entry] | None:
         raise UserError(
             f"--{name}-column and --{name}-where need a table, given with --{FILE_FLAGS[name].replace('_', '-')}."
         )
-    chosen = (_entries_of(each, choice if each.is_table or not has_table else Choice(choice.flag)) for each in lists)
+    chosen = (
+        _entries_of(each, choice if each.is_table or not has_table else ColumnChoice(choice.flag)) for each in lists
+    )
     return [entry for own in chosen for entry in own] if lists else None
 
 
-def _entries_of(words: WordList, choice: Choice) -> list[Entry]:
+def _entries_of(words: WordList, choice: ColumnChoice) -> list[Entry]:
     """Returns a list's entries. Prints which lines were left out, and how each line with notation was read."""
     for_pins = choice.flag == "--requests"
     listings = words.listings(choice, for_pins)

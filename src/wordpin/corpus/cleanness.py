@@ -41,12 +41,12 @@ def names_in(tokens: Sequence[str]) -> list[str]:
     return [token for token in tokens[1:] if token[0].isupper() and token[:2] not in ("I", "I'")]
 
 
-def clutter(tokens: Sequence[str], vocabulary: Vocabulary) -> int:
+def example_penalty(tokens: Sequence[str], vocabulary: Vocabulary) -> int:
     """Scores how poor a sentence is as an example for a writer: its blemishes, plus one if it has a name."""
-    return blemishes(tokens, vocabulary) + bool(names_in(tokens))
+    return fault_score(tokens, vocabulary) + bool(names_in(tokens))
 
 
-def blemishes(tokens: Sequence[str], vocabulary: Vocabulary) -> int:
+def fault_score(tokens: Sequence[str], vocabulary: Vocabulary) -> int:
     """Returns a weighted count of the signs of a fragment, a typing mistake or clutter.
 
     A model learns such faults as readily as it learns a style.

@@ -15,7 +15,7 @@ from wordpin.storage import read_table, write_table
 FILE = "removed.parquet"
 # A removed sentence of at least this many words is refused inside longer sentences too. A shorter one, such as "I
 # agree.", is refused only as a whole sentence.
-TELLING_WORDS = 4
+MIN_WORDS_INSIDE = 4
 
 
 def _words(tokens: Iterable[str]) -> list[str]:
@@ -23,7 +23,7 @@ def _words(tokens: Iterable[str]) -> list[str]:
     return [word for token in tokens if (word := "".join(filter(str.isalnum, token.lower())))]
 
 
-def keys_of(sentences: Iterable[Sequence[str]], min_words: int = TELLING_WORDS) -> set[int]:
+def keys_of(sentences: Iterable[Sequence[str]], min_words: int = MIN_WORDS_INSIDE) -> set[int]:
     """Returns the hashes of tokenised sentences.
 
     A sentence of fewer than `min_words` words is hashed with a marker, so that it matches only a whole sentence.

@@ -1,4 +1,4 @@
-"""Declares the settings of the data stages. docs/params.md describes each."""
+"""Declares the settings of the data stages. docs/reference/settings.md describes each."""
 
 import re
 from dataclasses import dataclass, field

@@ -77,7 +77,9 @@ class Cluster:
 
     def _exclusions(self) -> Exclusions:
         service = self._service
-        return Exclusions(frozenset() if service.writer.is_local else service.withdrawn(), service.removed_since())
+        return Exclusions(
+            frozenset() if service.writer.is_local else service.excluded_documents(), service.removed_since()
+        )
 
 
 @contextmanager
@@ -131,7 +133,7 @@ def _answer(spec: GeneratorSpec, files: Files, exclusions: Exclusions, requests:
             _loaded.clear()
             _loaded[spec] = _load(spec, files)
         service = _loaded[spec]
-        service.withdrawn = lambda: exclusions.documents  # type: ignore[method-assign]
+        service.excluded_documents = lambda: exclusions.documents  # type: ignore[method-assign]
         service.removed_since = lambda: exclusions.text  # type: ignore[method-assign]
     return list(service.answers(requests))
 

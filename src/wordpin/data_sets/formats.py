@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from wordpin.data_sets.table import Columns
 from wordpin.generation.receipts import ListsOnce
-from wordpin.generation.sentence import origin_of
+from wordpin.generation.sentence import credit_note
 from wordpin.worksheets.anki import deck_of
 from wordpin.worksheets.exercise import WordGroup, exercise_of
 
@@ -56,7 +56,7 @@ def byte_order_mark(form: str) -> str:
 
 
 def _plain(group: WordGroup, indent: str = "") -> str:
-    return "".join(f"{indent}{row['text']}  {origin_of(row)}".rstrip() + "\n" for row in group.rows)
+    return "".join(f"{indent}{row['text']}  {credit_note(row)}".rstrip() + "\n" for row in group.rows)
 
 
 def _json_lines(contents: Iterable[Any]) -> str:

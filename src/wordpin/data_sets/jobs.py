@@ -33,7 +33,7 @@ WHOLE_FILES = ("cloze", "anki")
 LOGGED_EVERY_SECONDS = 60
 
 
-class Asked(NamedTuple):
+class ListedRequest(NamedTuple):
     """A request, with where it came from."""
 
     request: Request
@@ -51,11 +51,11 @@ class Asked(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Job:
+class GenerateJob:
     """One run of `wordpin generate`. It answers a list of requests or, given `data_set`, writes `total` rows."""
 
     service: Service
-    requests: list[Asked]
+    requests: list[ListedRequest]
     data_set: DataSet | None
     total: int | None  # the number of rows in the data set
     cluster: Cluster | None = None

@@ -13,7 +13,8 @@ import numpy as np
 from wordpin.corpus.vocabulary import content_words
 from wordpin.data_sets.negation import NEGATIONS, is_negated
 from wordpin.errors import UserError
-from wordpin.generation.request import MAX_SENTENCES, Request
+from wordpin.generation.constraints.options import MAX_SENTENCES
+from wordpin.generation.request import Request
 from wordpin.generation.service import Service
 from wordpin.text.spelling import fold
 

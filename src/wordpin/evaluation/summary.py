@@ -15,7 +15,7 @@ def generator_summary(metrics: Metrics) -> dict[str, Any]:
     return own | ({"label_accuracy": accuracies} if accuracies else {})
 
 
-def held_out_mark(texts: list[str]) -> dict[str, Any]:
+def held_out_hash(texts: list[str]) -> dict[str, Any]:
     """Returns a hash of the held-out text, as a metric.
 
     A diff shows only what changed, so this key appears exactly when the other figures cannot be compared.

@@ -44,12 +44,12 @@ def current_exclusions(root: Path, corpus: str) -> CurrentExclusions:
     return _read_exclusions(root.absolute(), corpus, states) if states[0] else CurrentExclusions(Exclusions())
 
 
-def withdrawal_since(root: Path, manifest: Manifest) -> Exclusions:
+def exclusions_since(root: Path, manifest: Manifest) -> Exclusions:
     """Returns what the project has excluded since the model was built."""
-    return current_exclusions(root, manifest.corpus).exclusions.beyond(withdrawal_of(manifest))
+    return current_exclusions(root, manifest.corpus).exclusions.beyond(exclusions_of(manifest))
 
 
-def withdrawal_of(manifest: Manifest) -> Exclusions:
+def exclusions_of(manifest: Manifest) -> Exclusions:
     """Returns what was excluded when the model was built. Without `read.personal`, personal data was kept."""
     return _exclusions_in(manifest.parameters, "keep")
 

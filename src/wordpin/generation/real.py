@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from wordpin.calls import stop_if_over
-from wordpin.corpus.cleanness import blemishes, names_in
+from wordpin.corpus.cleanness import fault_score, names_in
 from wordpin.corpus.encoded import LABEL_PREFIX
 from wordpin.corpus.prepare.exclusion import excluded_rows, place_of
 from wordpin.corpus.prepare.personal import personal_kinds
@@ -19,7 +19,7 @@ from wordpin.corpus.removed import keys_of
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import CheckError, UserError
 from wordpin.generation.constraints.base import Candidate, Constraints
-from wordpin.generation.exclusions import Exclusions, withdrawal_since
+from wordpin.generation.exclusions import Exclusions, exclusions_since
 from wordpin.generation.ranking import cloze_scores, merit
 from wordpin.generation.writers.rules import SearchRules
 from wordpin.lineage.manifest import Manifest
@@ -89,7 +89,7 @@ class RealSentences:
     def may_show(self, document: str) -> bool:
         return int(document.removeprefix("doc-"), 16) in self._not_excluded()["document"]
 
-    def withdrawn(self) -> frozenset[int]:
+    def excluded_documents(self) -> frozenset[int]:
         """Returns the ids of the documents that have been excluded since the model was built."""
         return frozenset(self._whole["document"].filter(~self._whole["id"].is_in(self._not_excluded()["id"].implode())))
 
@@ -138,7 +138,7 @@ class RealSentences:
             own = [token for token in map(str.lower, tokens) if token not in plan.pinned_tokens]
             if plan.shortest <= plan.unit.size(tokens) <= plan.longest and all(map(mask or bool, own)):
                 costs[at] = (
-                    blemishes(tokens, self._vocabulary)
+                    fault_score(tokens, self._vocabulary)
                     + 3 * (not is_balanced(tokens))
                     + LENGTH_COST * abs(len(tokens) - BEST_LENGTH)
                     + RARITY_COST * math.log(max((ranks.get(token, len(ranks)) for token in own), default=1) + 1)
@@ -166,7 +166,7 @@ class RealSentences:
 
     def _not_excluded(self) -> pl.DataFrame:
         """Returns the rows that params.yaml does not exclude now, so that a removal applies before retraining."""
-        if (since := withdrawal_since(self._root, self._manifest)) != self._kept[0]:
+        if (since := exclusions_since(self._root, self._manifest)) != self._kept[0]:
             rows = self._whole.filter(~excluded_rows(self._whole, since.excluded))
             if since.personal:  # whole documents, since Source and an endpoint's examples go by those
                 language = self._manifest.tokeniser.language

@@ -8,7 +8,6 @@ from typing import Any, Self
 from pydantic import TypeAdapter, ValidationError
 
 from wordpin.errors import UserError
-from wordpin.generation.constraints.options import MAX_SENTENCES as MAX_SENTENCES
 from wordpin.generation.constraints.options import SEED, N
 from wordpin.generation.constraints.parts_of_speech import names_of
 from wordpin.generation.constraints.registry import REQUEST_KEYS, keyed_constraints

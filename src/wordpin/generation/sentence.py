@@ -51,7 +51,7 @@ def source_credit(row: Row) -> str | None:
     return ", ".join(filter(None, (source["credit"], source["licence"]))) if source else None
 
 
-def origin_of(row: Row) -> str:
+def credit_note(row: Row) -> str:
     """Returns the note that credits a real or an edited sentence. A written one has none."""
     if not row.get("source"):
         return ""

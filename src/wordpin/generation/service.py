@@ -25,8 +25,8 @@ from wordpin.generation.exclusions import (
     CurrentExclusions,
     Exclusions,
     current_exclusions,
-    withdrawal_of,
-    withdrawal_since,
+    exclusions_of,
+    exclusions_since,
 )
 from wordpin.generation.loop import SearchLoop, SearchTask
 from wordpin.generation.receipts import ListsOnce, receipt_of
@@ -166,7 +166,7 @@ class Service:
         return replace(
             self.writer.info,
             critic=self.critic,
-            withdrawn=self.withdrawn,
+            excluded_documents=self.excluded_documents,
             holds_removed_since=lambda tokens: self.removed_since().is_in(tokens),
         )
 
@@ -175,19 +175,19 @@ class Service:
         if not self.root or not self.manifest:
             return Removed()
         if (current := current_exclusions(self.root, self.manifest.corpus)) is not self._removed[0]:
-            added = current.exclusions.beyond(withdrawal_of(self.manifest)).excluded
+            added = current.exclusions.beyond(exclusions_of(self.manifest)).excluded
             by_hand = [entry for entry in added if entry not in current.forgotten]
             keys = current.keys | (self.corpus.keys_of_excluded(by_hand) if by_hand else set())
             self._removed = current, Removed.of(keys)
         return self._removed[1]
 
-    def withdrawn(self) -> frozenset[int]:
+    def excluded_documents(self) -> frozenset[int]:
         """Returns the ids of the documents that the project has excluded since the model was built."""
-        since = withdrawal_since(self.root, self.manifest) if self.root and self.manifest else Exclusions()
+        since = exclusions_since(self.root, self.manifest) if self.root and self.manifest else Exclusions()
         ids = [re.fullmatch("doc-([0-9a-f]{16})", entry) for entry in since.excluded]  # as `forget` writes them
         if all(ids) and not since.personal:
             return frozenset(int(found[1], 16) for found in ids if found)
-        return self.corpus.withdrawn()
+        return self.corpus.excluded_documents()
 
     def constraints_of(self, request: Request) -> Constraints:
         return registry.parse(request.values, self.info)

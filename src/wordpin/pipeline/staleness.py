@@ -28,7 +28,7 @@ def with_downstream(params: Params, names: Iterable[str]) -> list[Step]:
     """Returns the named steps, and those that read what they write."""
     stale, found, written = set(names), [], list[PurePosixPath]()
     for step in wanted_steps(params):
-        deps = [PurePosixPath(step.filled(dep)) for dep in (*step.deps, *step.optional_deps.values())]
+        deps = [PurePosixPath(step.filled(dep)) for dep in (*step.deps, *map(Path, step.optional_deps.values()))]
         if step.name in stale or any(a.is_relative_to(b) or b.is_relative_to(a) for a in deps for b in written):
             found.append(step)
             written += [PurePosixPath(step.filled(out)) for out in step.outs]

@@ -20,7 +20,7 @@ from wordpin.server.calls import Calls
 from wordpin.server.guard import Guard, refusal
 from wordpin.server.page_routes import page_routes
 from wordpin.server.schema import Call, Refusal, Reply
-from wordpin.server.served import Served
+from wordpin.server.served import ServedModel
 
 PAGE = Path(__file__).with_name("page")
 GENERATE = "/v1/generate"
@@ -34,7 +34,7 @@ STATUSES: dict[int | str, str] = {
 }
 
 
-def create_app(served: Served, calls: Calls, guard: Guard) -> FastAPI:
+def create_app(served: ServedModel, calls: Calls, guard: Guard) -> FastAPI:
     summary = "Sentences that obey hard constraints."
     app = FastAPIOffline(redoc_url=None, title="wordpin", summary=summary, version=__version__)
     app.middleware("http")(guard)

@@ -15,13 +15,13 @@ from wordpin.generation.request import Request
 from wordpin.generation.service import requests_of_call
 from wordpin.server.admission import Admission, BusyError
 from wordpin.server.metrics import Metrics
-from wordpin.server.served import Served
+from wordpin.server.served import ServedModel
 
 CLIENT_HUNG_UP = 499  # This is nginx's status for a closed connection. It appears only in the metrics.
 
 
 class Calls:
-    def __init__(self, served: Served, admission: Admission) -> None:
+    def __init__(self, served: ServedModel, admission: Admission) -> None:
         self._served, self._admission, self.metrics = served, admission, Metrics(served, admission)
         self._threads = ThreadPoolExecutor(admission.most_calls)
 

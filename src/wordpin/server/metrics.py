@@ -3,13 +3,13 @@
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
 from wordpin.server.admission import Admission
-from wordpin.server.served import Served
+from wordpin.server.served import ServedModel
 
 SECONDS = (0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 30, 60, 120)
 
 
 class Metrics:
-    def __init__(self, served: Served, admission: Admission) -> None:
+    def __init__(self, served: ServedModel, admission: Admission) -> None:
         self.registry = registry = CollectorRegistry()
         ProcessCollector(registry=registry)
         self.calls = Counter("wordpin_calls", "Calls of /v1/generate, by status", ["status"], registry=registry)

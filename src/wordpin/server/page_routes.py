@@ -20,10 +20,10 @@ from wordpin.generation.receipts import with_lists
 from wordpin.generation.request import Request
 from wordpin.generation.sentence import POOR_SENSE, Sentence
 from wordpin.server.guard import Guard
-from wordpin.server.served import Served
+from wordpin.server.served import ServedModel
 from wordpin.worksheets.distractors import SPARE, clearest_first
 from wordpin.worksheets.exercise import NAME_AND_DATE, WordGroup, exercise_of
-from wordpin.worksheets.word_lists import Choice, Entry, WordList
+from wordpin.worksheets.word_lists import ColumnChoice, Entry, WordList
 
 MAX_FILTER_VALUES = 12  # A column with at most this many values, such as one of levels, can filter the rows.
 # An edited sentence lacks these keys.
@@ -86,7 +86,7 @@ class TraceBody(BaseModel):
     safe: bool = False
 
 
-def page_routes(served: Served, guard: Guard) -> APIRouter:
+def page_routes(served: ServedModel, guard: Guard) -> APIRouter:
     router = APIRouter()
 
     @lru_cache(1)
@@ -116,7 +116,7 @@ def page_routes(served: Served, guard: Guard) -> APIRouter:
         table = {"columns": _columns(found), "has_header": found.has_header} if found.is_table else {"columns": []}
         if found.is_table and not upload.column:
             return table | {"entries": [], "left_out": []}
-        choice = Choice("--allow", upload.column if found.is_table else None, upload.where, upload.has_header)
+        choice = ColumnChoice("--allow", upload.column if found.is_table else None, upload.where, upload.has_header)
         entries, left_out = found.listing(choice, upload.for_pins)
         listed = (
             list(map(_entry_json, entries)) if upload.for_pins else list(dict.fromkeys(each.text for each in entries))

@@ -21,7 +21,7 @@ FOLDER_SECONDS, REGISTRY_SECONDS = 1, 10  # These are the intervals between chec
 RETRY_SECONDS = 300  # A model that failed to load is tried again after this time, or when its files change.
 
 
-class Served:
+class ServedModel:
     def __init__(self, locate: Callable[[], str], load: Callable[[str], Service]) -> None:
         """`locate` returns where the model is now.
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from wordpin.settings import Settings, bounded
 
+RATED_VARIANTS = ("sep", "asyn", "pos_hidden")  # the paper had people rate these
+
 
 @dataclass(frozen=True, kw_only=True)
 class CoupledEvaluation(Settings):

@@ -130,7 +130,7 @@ def _lexicon() -> Lexicon:
 
 
 def starts_a_word(letters: str) -> bool:
-    return any(map(_lexicon().has_start, _spellings(letters)))
+    return any(map(_lexicon().has_prefix, _spellings(letters)))
 
 
 def is_in_dictionary(word: str) -> bool:

@@ -16,7 +16,7 @@ class Lexicon:
     def _sorted(self) -> list[str]:
         return sorted(self.words)
 
-    def has_start(self, letters: str) -> bool:
+    def has_prefix(self, letters: str) -> bool:
         """Returns whether any word starts with these letters."""
         at = bisect.bisect_left(self._sorted, letters)
         return at < len(self._sorted) and self._sorted[at].startswith(letters)

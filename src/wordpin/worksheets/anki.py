@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from wordpin.generation.sentence import origin_of
+from wordpin.generation.sentence import credit_note
 from wordpin.worksheets.exercise import GAP, WordGroup, parts_of
 
 ANKI_MODEL = 1_730_412_905  # Anki identifies a note type by this number.
@@ -36,7 +36,7 @@ def deck_of(groups: Iterable[WordGroup], deck_name: str) -> bytes:
         guid = genanki.guid_for("wordpin", name, row.get("number") or counts[name], deck_name)
         if len(parts) > 1:
             deck.add_note(
-                genanki.Note(model, [front, marked, escaped(group.heading), escaped(origin_of(row))], guid=guid)
+                genanki.Note(model, [front, marked, escaped(group.heading), escaped(credit_note(row))], guid=guid)
             )
     with tempfile.TemporaryDirectory() as folder:
         genanki.Package(deck).write_to_file(path := Path(folder, "deck.apkg"))

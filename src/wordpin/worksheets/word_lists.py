@@ -80,7 +80,7 @@ class Listing(NamedTuple):
     left_out: list[tuple[int, str]]  # Each line that was left out is given with its text.
 
 
-class Choice(NamedTuple):
+class ColumnChoice(NamedTuple):
     """Says which cells of a table hold the word list."""
 
     flag: str  # Messages name this flag, such as "--allow".
@@ -163,7 +163,7 @@ class Sheet:
         is_marked = below == [DRAWN_RULE] or cells[:2] == ["front", "back"]
         return names or is_marked or any(map(OTHER_HEADINGS.fullmatch, cells[1:]))
 
-    def listing(self, choice: Choice, for_pins: bool) -> Listing:
+    def listing(self, choice: ColumnChoice, for_pins: bool) -> Listing:
         """Returns the sheet's entries, and the lines that were left out.
 
         With `for_pins`, capitals are corrected and the whole notation is parsed, which a list to allow or to ban does
@@ -193,7 +193,7 @@ class Sheet:
             [each._replace(sheet=self.title) for each in entries] if self.title else entries, sorted(left_out)
         )
 
-    def _list_cells(self, choice: Choice) -> tuple[list[Cell], list[tuple[int, str]]]:
+    def _list_cells(self, choice: ColumnChoice) -> tuple[list[Cell], list[tuple[int, str]]]:
         """Returns the cells of a sheet of one column, and its heading, if any, as a line that is left out."""
         cells = [Cell(number, "".join(own)) for number, own in self.rows]
         first = fold(cells[0].text) if cells else ""
@@ -204,7 +204,7 @@ class Sheet:
         is_alone = len(cells) < 2 and not self.title  # Among several sheets, one may have only its heading.
         return (cells[1:], [cells[0][:2]]) if (is_heading and not is_alone) or is_bare_header else (cells, [])
 
-    def body(self, choice: Choice) -> Body:
+    def body(self, choice: ColumnChoice) -> Body:
         """Returns the rows of a table below its header, with the indices of the chosen columns."""
         columns = [*filter(None, [choice.column]), *(column for column, _ in choice.filters)]
         header = self.rows[at := self.header(columns)][1]
@@ -220,7 +220,7 @@ class Sheet:
         rows = [(n, [*cells, *[""] * width]) for n, cells in self.rows[first:] if cells != header or not first]
         return Body(self.rows[:first], rows, header, width, place, filtered)
 
-    def _table_cells(self, choice: Choice) -> tuple[list[Cell], list[tuple[int, str]]]:
+    def _table_cells(self, choice: ColumnChoice) -> tuple[list[Cell], list[tuple[int, str]]]:
         """Returns the chosen column's cells in the rows that pass the filters, and the lines that are left out."""
         above, rows, _, width, place, filtered = self.body(choice)
         for other, (_, values) in zip(filtered, choice.filters, strict=True):
@@ -258,7 +258,7 @@ class WordList:
     def header(self) -> int:
         return self._first.header()
 
-    def listings(self, choice: Choice, for_pins: bool = False) -> dict[str, Listing]:
+    def listings(self, choice: ColumnChoice, for_pins: bool = False) -> dict[str, Listing]:
         """Returns the listing of each sheet, by its title.
 
         Ambiguous entries are included, and their `request` raises a UserError.
@@ -271,7 +271,7 @@ class WordList:
                 raise UserError(f"{self.name} has one column, so it has none that is {choice.column!r}.")
         return {sheet.title: sheet.listing(choice, for_pins) for sheet in self.sheets}
 
-    def listing(self, choice: Choice, for_pins: bool = False) -> Listing:
+    def listing(self, choice: ColumnChoice, for_pins: bool = False) -> Listing:
         """Returns one listing for all the sheets together. An ambiguous entry is left out, with the reason."""
         whole = Listing([], [])
         for title, (entries, left_out) in self.listings(choice, for_pins).items():
@@ -286,7 +286,7 @@ class WordList:
     def _first(self) -> Sheet:
         return next((sheet for sheet in self.sheets if sheet.is_table), self.sheets[0])
 
-    def _check_tables(self, choice: Choice) -> None:
+    def _check_tables(self, choice: ColumnChoice) -> None:
         """Refuses a choice that does not mean the same in every sheet, or that names a value which no sheet has."""
         tables = [(sheet, sheet.body(choice)) for sheet in self.sheets if sheet.is_table]
         if choice.where and (plain := next((sheet for sheet in self.sheets if not sheet.is_table), None)):

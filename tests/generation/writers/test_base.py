@@ -1,4 +1,4 @@
-"""The promises of docs/generator.md, for each kind of writer."""
+"""The manual's promises, for each kind of writer."""
 
 import re
 import tarfile

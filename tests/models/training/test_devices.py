@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from wordpin.errors import UserError
-from wordpin.models.training.devices import choose_device, product_type
+from wordpin.models.training.devices import choose_device, matmul_dtype
 
 
 @pytest.mark.parametrize(
@@ -17,8 +17,8 @@ from wordpin.models.training.devices import choose_device, product_type
 def test_a_processor_uses_bfloat16_only_when_asked_and_where_it_is_faster(name, avx512, amx, expected, monkeypatch):
     processor = {"cpu_name": name, "avx512_bf16": avx512, "amx_bf16": amx}
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: processor)
-    assert product_type(torch.device("cpu"), on_cpu=True) == expected
-    assert product_type(torch.device("cpu")) == torch.float32
+    assert matmul_dtype(torch.device("cpu"), on_cpu=True) == expected
+    assert matmul_dtype(torch.device("cpu")) == torch.float32
 
 
 def test_a_device_that_is_not_here_is_refused():

@@ -35,8 +35,8 @@ DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
 }
 SIGNATURES = {b"\x1f\x8b": ".gz", b"BZh": ".bz2", b"\xfd7zXZ": ".xz", b"\x28\xb5\x2f\xfd": ".zst"}
 TARS, ZIPS = (".tar", ".tgz", ".tbz", ".tbz2", ".txz", ".tzst"), (".zip", ".whl")
-DAMAGE = (EOFError, OSError, NotImplementedError, tarfile.TarError, zipfile.BadZipFile)
-DAMAGED_PACKING = (lzma.LZMAError, zlib.error, zstd.ZstdError)
+READ_ERRORS = (EOFError, OSError, NotImplementedError, tarfile.TarError, zipfile.BadZipFile)
+DECOMPRESSION_ERRORS = (lzma.LZMAError, zlib.error, zstd.ZstdError)
 
 
 @dataclass(frozen=True)
@@ -176,5 +176,5 @@ def _tar_entries(member: Member, meter: Meter) -> Iterator[tuple[str, IO[bytes]]
 def _reporting_damage(name: str) -> Iterator[None]:
     try:
         yield
-    except (*DAMAGE, *DAMAGED_PACKING) as error:
+    except (*READ_ERRORS, *DECOMPRESSION_ERRORS) as error:
         raise UserError(f"{name} cannot be read; it may be damaged or cut off ({error}).") from error

@@ -13,7 +13,7 @@ from wordpin.corpus.encoded import LABEL_PREFIX, Sentences
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.evaluation.settings import Gate
 from wordpin.generation.bundle import Bundle, label_counts
-from wordpin.generation.exclusions import withdrawal_since
+from wordpin.generation.exclusions import exclusions_since
 from wordpin.generation.writers.base import CorpusProfile
 from wordpin.paths import CorpusPaths
 from wordpin.storage import read_json, read_table
@@ -95,7 +95,7 @@ def data_change(champion: Bundle, held_out: list[list[str]], paths: CorpusPaths)
     }
     # Lost text is checked here, because a writer that trains on a fixed-size sample scores no worse on a truncated
     # corpus. Text that was removed on purpose does not count.
-    since = withdrawal_since(paths.root, champion.manifest)
+    since = exclusions_since(paths.root, champion.manifest)
     is_removal = since.excluded or (any(since) and read_json(paths.split_counts).get("personal", {}).get("kinds"))
     lost = 0.0 if is_removal else max(1 - len(train) / max(counts["sentences_before"], 1), 0.0)
     drifts = {

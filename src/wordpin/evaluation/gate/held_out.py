@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordpin.console import progress_bar, say
-from wordpin.corpus.cleanness import clutter
+from wordpin.corpus.cleanness import example_penalty
 from wordpin.evaluation.intervals import bootstrap_ratio, figures
 from wordpin.generation.writers.base import Writer
 from wordpin.text.detokenise import detokenise
@@ -70,7 +70,7 @@ def plainest_first(sentences: Tokens, writer: Writer) -> Tokens:
 
     A pretrained writer is tuned only on plain sentences. Its score on others reflects the clutter that slipped in.
     """
-    return sorted(sentences, key=lambda tokens: clutter(tokens, writer.info.vocabulary))
+    return sorted(sentences, key=lambda tokens: example_penalty(tokens, writer.info.vocabulary))
 
 
 def _bits(writer: Writer, texts: list[str], name: str) -> NDArray[np.float64]:

@@ -11,7 +11,7 @@ from wordpin.evaluation.gate.answers import ANSWERED_BY, Decision
 from wordpin.evaluation.gate.requests import requests_for
 from wordpin.evaluation.settings import Gate
 from wordpin.generation.bundle import Bundle
-from wordpin.generation.exclusions import withdrawal_of
+from wordpin.generation.exclusions import exclusions_of
 
 # Slow writers get FEW_REQUESTS, so that comparing two pretrained ones takes under three minutes on two cores.
 REQUESTS, FEW_REQUESTS = 60, 30
@@ -102,7 +102,7 @@ def _no_gain(score: dict[str, float], gate: Gate) -> str:
 
 def _is_removal(champion: Bundle, challenger: Bundle) -> bool:
     """Returns whether the challenger's text has changed because `exclude` grew or more personal data is left out."""
-    old, new = (withdrawal_of(each.manifest) for each in (champion, challenger))
+    old, new = (exclusions_of(each.manifest) for each in (champion, challenger))
     before, now = ((each.manifest.splits, each.manifest.files.get(REMOVED)) for each in (champion, challenger))
     added, checks = new.beyond(old), challenger.manifest.checks
     has_any = any(check.name == "personal_data" and not check.found.endswith(NONE_FOUND) for check in checks)

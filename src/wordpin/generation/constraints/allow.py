@@ -55,7 +55,7 @@ class Allow(Constraint):
         return self.listed is None or token in self.listed or not is_word(token)
 
     def permits_start(self, letters: str) -> bool:
-        return self.listed is None or self.listed.has_start(letters) or self.pinned.has_start(letters)
+        return self.listed is None or self.listed.has_prefix(letters) or self.pinned.has_prefix(letters)
 
     def fault(self, candidate: Candidate) -> str | None:
         if any(is_address(token) and token not in self.pinned for token in candidate.tokens):

@@ -63,7 +63,7 @@ class ModelInfo:
     holds_rare_span: Callable[[list[str], frozenset[str]], bool] = field(default=lambda tokens, pinned: False)
     # The project may have excluded more since the model was built. These two check it on every call.
     holds_removed_since: Callable[[list[str]], bool] = field(default=lambda tokens: False)
-    withdrawn: Callable[[], frozenset[int]] = frozenset  # the ids of the excluded documents
+    excluded_documents: Callable[[], frozenset[int]] = frozenset  # the ids of the excluded documents
 
     @property
     def thresholds(self) -> dict[str, float]:

@@ -30,7 +30,7 @@ class Spelling(Constraint):
         return cls(info.vocabulary.lexicon, info.is_english, Lexicon(plan.pinned_tokens), plan.allowed is not None)
 
     def permits_start(self, letters: str) -> bool:
-        if self.has_list or self.pinned.has_start(letters) or self.corpus.has_start(letters):
+        if self.has_list or self.pinned.has_prefix(letters) or self.corpus.has_prefix(letters):
             return True
         whole, hyphen, rest = letters.rpartition("-")
         if hyphen:

@@ -32,12 +32,10 @@ def _word_level_recipe(settings: "WriterSettings", trained: Path) -> dict[str, A
 
 
 def _pretrained_recipe(settings: "WriterSettings", trained: Path) -> dict[str, Any]:
-    from wordpin.inference.critic.files import chosen_critic  # `wordpin --help` needs no numpy
-
     own = settings.pretrained
     recipe = {"model": own.model, "training": own.training, "label_sentences": own.label_sentences}
     recipe["warm_start"] = own.warm_start
-    return recipe | {"critic": chosen_critic()} | base_facts(settings.base, trained)
+    return recipe | base_facts(settings.base, trained)
 
 
 def _endpoint_recipe(settings: "WriterSettings", trained: Path) -> dict[str, Any]:

@@ -50,7 +50,7 @@ class SearchRules:
 
 @dataclass(frozen=True, kw_only=True)
 class GruRules(SearchRules):
-    """The word-level writer's rules. Penalties are in nats. They were tuned on dev, as docs/writers.md describes."""
+    """The word-level writer's rules. Penalties are in nats. They were tuned on sentences for dev words."""
 
     gibbs_steps: int = 0  # it has chains of its own, which keep to the corpus's words
     gibbs_steps_for_positions: int = 0
@@ -74,7 +74,7 @@ class GruRules(SearchRules):
 
 @dataclass(frozen=True, kw_only=True)
 class PretrainedRules(SearchRules):
-    """The pretrained writer's rules. Penalties are in nats. They were tuned on dev, as docs/writers.md describes."""
+    """The pretrained writer's rules. Penalties are in nats. They were tuned on sentences for dev words."""
 
     spare_rounds: int = 4
     reranker_weight: float = 3.0

@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 
 from wordpin.console import progress_bar
-from wordpin.corpus.cleanness import clutter
+from wordpin.corpus.cleanness import example_penalty
 from wordpin.corpus.encoded import Ints
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.inference.critic.critic import Critic
@@ -30,7 +30,7 @@ def by_plainness(sentences: list[list[str]], vocabulary: Vocabulary) -> Ints:
         ranks = [vocabulary.ids.get(word, 0) for word in lowered(tokens) if is_word(word)]
         content = fmean([rank >= CONTENT_RANK for rank in ranks] or [0])
         return (
-            clutter(tokens, vocabulary)
+            example_penalty(tokens, vocabulary)
             - CONTENT_CREDIT * min(content, ENOUGH_CONTENT)
             + OPENING_COST * math.log(openings[lowered(tokens[:2])])
         )

@@ -36,8 +36,3 @@ def find_encoder() -> ModelFiles:
 def critic_digest() -> str:
     """Returns the hash that names the critic in receipts. The heads fit only one encoder, so it covers both."""
     return sha256_of(HEADS)
-
-
-def chosen_critic() -> str:
-    """Names the critic in a stage's plan, so that switching it on or off makes the stage stale."""
-    return OFF if is_switched_off() else critic_digest()

@@ -58,7 +58,7 @@ def keep_on(device: torch.device, sentences: Sentences) -> Sentences:
     return sentences if device.type == "cpu" else framed(sentences, device)
 
 
-def product_type(device: torch.device, on_cpu: bool = False) -> torch.dtype:
+def matmul_dtype(device: torch.device, on_cpu: bool = False) -> torch.dtype:
     """Returns the dtype for matrix products: bfloat16 where the hardware supports it, and otherwise float32.
 
     A CPU uses bfloat16 only if `on_cpu` is set. Unlike float16, bfloat16 needs no loss scaling.
@@ -78,5 +78,5 @@ def is_bfloat16_faster(processor: Mapping[str, Any]) -> bool:
 
 def mixed_precision(device: torch.device, on_cpu: bool = False) -> AbstractContextManager[object]:
     """Returns a context that autocasts to `product_type`."""
-    dtype = product_type(device, on_cpu)
+    dtype = matmul_dtype(device, on_cpu)
     return nullcontext() if dtype == torch.float32 else torch.autocast(device.type, dtype=dtype)

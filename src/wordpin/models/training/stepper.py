@@ -10,7 +10,7 @@ from torch.nn.parallel import DistributedDataParallel
 from wordpin.corpus.encoded import Ints
 from wordpin.models.network import Network
 from wordpin.models.training.adam import Adam
-from wordpin.models.training.devices import mixed_precision, product_type
+from wordpin.models.training.devices import matmul_dtype, mixed_precision
 from wordpin.models.training.ranks import rank, rank_count
 from wordpin.models.training.settings import TrainingSettings
 
@@ -51,7 +51,7 @@ class _Loss(nn.Module):
 class Stepper:
     def __init__(self, objective: Objective, settings: TrainingSettings) -> None:
         self._settings, self.device = settings, objective.model.device
-        muon = product_type(self.device, settings.bfloat16) if settings.optimiser == "muon" else None
+        muon = matmul_dtype(self.device, settings.bfloat16) if settings.optimiser == "muon" else None
         self.optimiser = Adam(objective.model, settings.weight_decay, settings.embedding_rate_factor, muon)
         self._loss: nn.Module = _Loss(objective)
         if rank_count() > 1:

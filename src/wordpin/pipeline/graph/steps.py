@@ -19,11 +19,11 @@ from wordpin.models.settings import LANGUAGE_MODELS, VARIANTS
 from wordpin.paths import RATINGS, CorpusPaths
 from wordpin.pipeline.params import Corpus, Params
 from wordpin.pipeline.tracking.ancestor import named_ancestor
+from wordpin.studies.settings import RATED_VARIANTS
 
 CORPUS, MODEL = "<corpus>", "<model>"  # they stand for the names in paths and keys
 PATHS = CorpusPaths(CORPUS)
 TOP_LEVEL_KEYS = ("device", "critic")
-RATED_VARIANTS = ("sep", "asyn", "pos_hidden")
 DATA_KEYS = ("source", "exclude", "read", "sentences", "split", "vocabulary", "checks")
 TRAINING_DATA = (PATHS.attributes.parent, PATHS.vocabulary.parent)
 TRAINING_KEYS = {

@@ -12,9 +12,9 @@ from wordpin.corpus.readers.archives import open_files
 from wordpin.corpus.readers.records import BadRecords
 from wordpin.corpus.readers.tables import csv_rows
 from wordpin.errors import UserError
+from wordpin.studies.settings import RATED_VARIANTS
 from wordpin.tables import Table
 
-RATED_VARIANTS = ("sep", "asyn", "pos_hidden")
 CATEGORIES = ("C1", "C2", "C3")
 LONGEST_SHORT = 12
 

@@ -79,10 +79,10 @@ class Examples:
         With an allow list no words are checked, because it would rule out nearly every example.
         """
         permits = constraints.mask if constraints.mask and not constraints.plan.allowed else bool
-        withdrawn = constraints.info.withdrawn()
+        excluded_documents = constraints.info.excluded_documents()
         for row in rows:
             own = (token for token in map(str.lower, self._tokens[row]) if token not in constraints.plan.pinned_tokens)
-            if all(map(permits, own)) and self._documents[row] not in withdrawn:
+            if all(map(permits, own)) and self._documents[row] not in excluded_documents:
                 yield row
 
     def _example(self, row: int, constraints: Constraints) -> PromptExample:
