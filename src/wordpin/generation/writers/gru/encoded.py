@@ -19,10 +19,14 @@ TokenIds = tuple[int, ...]
 
 @dataclass(frozen=True)
 class EncodedPin:
-    """A pin as token ids. Its repr seeds a request's random numbers, so its name and fields must not change."""
+    """A pinned word or phrase as token ids."""
 
     options: tuple[TokenIds, ...]  # any one will do
     position: int | None = None  # of its first token, from 1
+
+    def __repr__(self) -> str:
+        """This text seeds a request's random numbers. It is spelt out so that no renaming changes the sentences."""
+        return f"Pin(options={self.options!r}, position={self.position!r})"
 
 
 @dataclass(frozen=True, kw_only=True)
