@@ -1,5 +1,6 @@
 """Has the generator write for a sample of words, and measures that beside real sentences."""
 
+from wordpin.console import say
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.spans import TextIndex
 from wordpin.corpus.vocabulary import Vocabulary
@@ -26,6 +27,8 @@ def main(stage: Stage) -> None:
     service.require_critic()
     sets = sample_sets(service, vocabulary, held_out, settings)
     write_json(paths.generated, {"sets": sets})
+    for name in (name for name, samples in sets.items() if not samples):
+        say(f"The set `{name}` has no sentences. Try a request with `wordpin generate`, which says why drafts fail.")
     index = TextIndex(train, len(vocabulary))
     metrics = {name: set_metrics(samples, index, vocabulary) for name, samples in sets.items()}
     for attribute, values in bundle.manifest.attributes.items():

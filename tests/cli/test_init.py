@@ -126,3 +126,8 @@ def test_a_region_decides_which_phones_are_dropped_and_init_records_it(wordpin, 
     assert wordpin("init", "new", "--corpus", reviews, "--region", "no", "--writer", "gru").status == 0
     read = load_params(reviews.parent / "new/params.yaml").corpora["my_reviews"].read
     assert (read.region, read.personal) == ("NO", "drop")
+
+
+def test_a_small_corpus_gets_more_epochs_for_its_discriminators(wordpin, reviews):
+    wordpin("init", "new", "--corpus", reviews, "--label-column", "label", "--writer", "gru")
+    assert load_params(Path("new/params.yaml")).corpora["my_reviews"].gibbs.discriminators.training.epochs > 12

@@ -74,7 +74,6 @@ def test_changed_data_is_noticed_and_a_failed_check_stops_training(project):
     result = project.run("dvc", "repro", check=False)
     assert result.returncode != 0
     assert stages_run(result) == {
-        "plan",
         *(f"{s}@tiny" for s in ("fetch", "sentences", "split", "vocabulary", "checks")),
     }
     assert "lower checks.min_sentences" in result.stderr

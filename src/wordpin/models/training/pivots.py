@@ -10,7 +10,10 @@ ROWS_AT_ONCE = 50_000  # so that memory does not grow with the corpus
 
 
 def training_pivots(sentences: Sentences, seed: int, epoch: int) -> Ints:
-    """Draws a new pivot for each sentence in each epoch, uniformly among the words that are not <unk>."""
+    """Returns each sentence's pivot for this epoch: the position, from 1, from which the model writes outwards.
+
+    It is drawn uniformly among the words that are not <unk>.
+    """
     return _draw(sentences, np.random.default_rng([1, seed, epoch]))
 
 

@@ -15,6 +15,7 @@ SURVEYED_SENTENCES = 300_000
 FEWEST_SENTENCES = 100
 MOST_LABEL_VALUES = 100
 WRITER_TOKENS, STUDY_TOKENS = 7_000_000, 900_000  # seen in training, over all epochs
+LABEL_EXAMPLES = 20_000  # after fewer, a discriminator is seldom sure enough of any sentence
 
 
 def require_usable(survey: Survey) -> None:
@@ -41,6 +42,7 @@ def sized_settings(survey: Survey, writer: str) -> dict[str, Any]:
     size = 256 if survey.kept >= 30_000 else 128 if survey.kept >= 3000 else 48
     dropout = {"dropout": 0.3} if survey.kept >= 3000 and is_small else {}
     study = {"model": {"hidden_size": min(size, 96), **dropout}, "training": training(STUDY_TOKENS, 4)}
+    label_epochs = max(4, min(round(LABEL_EXAMPLES / (0.8 * survey.kept)), 24))
     threshold = {"threshold": None}  # so that it follows the labels' values, however they are merged later
     sampling = {"sweeps": 20, "burn_in": 5, "guidance": 8, "rejection_samples": 50, **threshold}
     return {
@@ -49,7 +51,7 @@ def sized_settings(survey: Survey, writer: str) -> dict[str, Any]:
         "coupled": {**study, "evaluation": {"generated_sentences": min(500, survey.kept // 20)}},
         "gibbs": {
             **study,
-            "discriminators": {"training": training(WRITER_TOKENS // 2, 4) | {"batch_size": 32}},
+            "discriminators": {"training": training(WRITER_TOKENS // 2, label_epochs) | {"batch_size": 32}},
             "sampling": sampling,
             "evaluation": {"generated_sentences": 80 if survey.kept >= 3000 else 12, "example_lengths": [5, 8, 12]},
         },

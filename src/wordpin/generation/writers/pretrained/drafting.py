@@ -172,10 +172,10 @@ class PretrainedDrafting:
         return drawn
 
     def _resampled(self, unfinished: list[Particles], finished: list[Particles], spent: int) -> list[Particles]:
-        """Drops particles with a low weight, and resamples from the rest if too few are left.
+        """Returns the unfinished particles without those far below the best weight, resampled if too few are left.
 
-        A particle is compared only with those that have written at least as many pins, since writing a pin lowers the
-        weight. `spent` particles have finished or were pruned, and are not replaced.
+        Writing a pin lowers the weight, so a particle is compared only with those, finished or not, that have written
+        at least as many pins. `spent` particles have finished or were pruned, and are not replaced.
         """
         least: dict[tuple[int, int], float] = {}
         for each in sorted((*finished, *unfinished), key=lambda each: each.state.remaining):

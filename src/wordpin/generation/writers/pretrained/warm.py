@@ -55,7 +55,10 @@ def blended(trained: dict[str, Tensor], ancestor: dict[str, Tensor]) -> dict[str
 
 
 def risen_words(before: dict[str, int], now: Vocabulary) -> frozenset[str]:
-    """Returns the words, other than names, whose frequency has risen. An unseen word counts as the rarest seen one."""
+    """Returns the words, other than names, whose share of the corpus is at least `RISE` times what it was.
+
+    A word that `before` lacks gets the lowest count of any word in either vocabulary.
+    """
     growth, least = sum(now.counts) / sum(before.values()), min(filter(None, [*before.values(), *now.counts]))
     return frozenset(
         word
