@@ -75,6 +75,7 @@ class Project:
     def take_own_source(self):
         """Gives it a copy of wordpin's source to edit, as in a checkout."""
         self.package = shutil.copytree(ROOT / "src", self.folder / "src", ignore=shutil.ignore_patterns("__pycache__"))
+        (self.folder / "stages/.origin.json").unlink()
         self.upgrade()
         assert self.repro() == {"plan"}
 

@@ -87,7 +87,7 @@ def _section(corpus: str, lock: Lock) -> dict[str, Any]:
         "funnel": funnel,
         "flows": flows,
         "personal": "personal" in funnel and Findings.of(funnel["personal"]).summary(SHOWN_PLACES),
-        "charts": _charts(paths),
+        "charts": _charts(paths, lock),
         "studies": [study(paths) for name, study in studies.items() if is_current(f"{name}@{corpus}")],
     }
 
@@ -119,15 +119,18 @@ def _quality(paths: CorpusPaths, manifest: Manifest, lock: Lock) -> list[Table]:
     return [table for table in (*figure_tables(metrics, WRITERS[manifest.writer].reference), outside) if table.rows]
 
 
-def _charts(paths: CorpusPaths) -> dict[str, str]:
+def _charts(paths: CorpusPaths, lock: Lock) -> dict[str, str]:
+    """Draws what the stages in the lock wrote. A stage that is no longer wanted may have left its files."""
+
     def curves(pattern: Path, loss: str = "dev_loss") -> dict[str, Points]:
         files = sorted(Path().glob(f"{pattern.as_posix()}/history.json"))
-        histories = {path.parent.name: read_json(path)["checks"] for path in files}
+        histories = {path.parent.name: read_json(path)["checks"] for path in files if lock.makers(path.as_posix())}
         return {name: [(check["epoch"], check[loss]) for check in checks] for name, checks in histories.items()}
 
     def plotted(name: str) -> dict[str, Points]:
         series: dict[str, Points] = {}
-        lines = paths.metric(name).read_text("utf-8").splitlines() if paths.metric(name).exists() else []
+        is_there = paths.metric(name).exists() and lock.makers(paths.metric(name).as_posix())
+        lines = paths.metric(name).read_text("utf-8").splitlines() if is_there else []
         for label, x, y in csv.reader(lines[1:]):
             series.setdefault(label, []).append((float(x), float(y)))
         return series

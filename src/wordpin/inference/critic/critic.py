@@ -67,6 +67,6 @@ def _loaded(device: torch.device) -> Critic:
         raise TransientError(
             f"The critic needs {files.ENCODER}, which is not on this machine and could not be downloaded. Connect to "
             f"the Hugging Face hub, or set {files.SWITCH} to a folder with its files. To go without the critic, set "
-            f"{files.SWITCH}={files.OFF}."
+            f"{files.SWITCH}={files.OFF} or, for a pipeline, `critic: false` in params.yaml."
         ) from error
     return Critic(MaskedModel(encoder, device), Heads.load(files.HEADS), files.critic_digest())
