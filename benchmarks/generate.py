@@ -1,11 +1,12 @@
 """Valid sentences a second for a list of words, one pinned in each, against a prompted model, in one run.
 
 All are timed after loading and a warm-up, and judged by the same check. The baseline is slow, and gains nothing from
-a longer list than its batch, so it gets only the list's first words.
+a longer list than its batch, so it gets only the list's first words. `--against` times another checkout of wordpin too.
 """
 
 import argparse
 import json
+import os
 import random
 import statistics
 import subprocess
@@ -15,7 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from prompted import LONGEST, SHORTEST, Prompted, Write, obeys
+from prompted import LONGEST, SHORTEST, Prompted, Write, llama_cpp, obeys
 
 from wordpin import Generator
 from wordpin.corpus.vocabulary import Vocabulary
@@ -23,18 +24,19 @@ from wordpin.evaluation.diversity import distinct_share
 from wordpin.paths import served_model
 from wordpin.text.tokens import Tokeniser
 
+SOURCE = Path(__file__).parents[1] / "src"
 LIST, RANKS = 200, slice(200, 3000)  # the words are drawn from these, by frequency
 CAREFUL_WORDS, PROMPTED_WORDS, PROMPTED_BATCH = 16, 16, 8
-NORMAL_WORDS = 60  # five batches
+NORMAL_WORDS, SCENES = 60, 12  # five batches, and one
 WORDPIN = [sys.executable, "-c", "from wordpin.cli.main import main; raise SystemExit(main())"]
 LIST_SCRIPT = """
 import json, sys, time
 from wordpin import Generator
 generator, requests = Generator.load(sys.argv[1]), json.load(sys.stdin)
 generator.generate("story")
-started = time.perf_counter()
+started, used = time.perf_counter(), time.process_time()
 texts = [[each["text"] for each in answer["sentences"]] for answer in generator.answer(requests)]
-print(json.dumps([texts, time.perf_counter() - started]))
+print(json.dumps([texts, time.perf_counter() - started, time.process_time() - used]))
 """
 
 
@@ -63,19 +65,36 @@ def rate_of(name: str, write: Write, words: list[str]) -> float:
     return shown_rate(name, words, texts, time.perf_counter() - started)
 
 
-def list_rate(name: str, model: Path, words: list[str], **more: Any) -> float:
-    """In a process of its own."""
-    command, given = [sys.executable, "-c", LIST_SCRIPT, str(model)], json.dumps(requests_for(words, **more))
-    output = subprocess.check_output(command, input=given, text=True)
-    return shown_rate(name, words, *json.loads(output))
+def timed_list(model: Path, requests: list[dict[str, Any]], source: Path) -> tuple[list[list[str]], float, float]:
+    """Returns the sentences, the seconds and the core-seconds, from a process of its own."""
+    command, environment = [sys.executable, "-c", LIST_SCRIPT, str(model)], os.environ | {"PYTHONPATH": str(source)}
+    return json.loads(subprocess.check_output(command, input=json.dumps(requests), text=True, env=environment))
 
 
-def first_sentence_seconds(model: Path) -> float:
+def list_rate(name: str, model: Path, words: list[str], source: Path = SOURCE, **more: Any) -> float:
+    return shown_rate(name, words, *timed_list(model, requests_for(words, **more), source)[:2])
+
+
+def main_figures(name: str, model: Path, words: list[str], source: Path) -> dict[str, float]:
+    """Returns the figures by which two checkouts are compared."""
+    draw = random.Random(0)
+    several = [
+        {"words": draw.sample(words, 3 + at % 3), "inflect": True, "length": (8, 16), "n": 1} for at in range(SCENES)
+    ]
+    return {
+        "ours": list_rate(name, model, words[:NORMAL_WORDS], source),
+        "quick": list_rate(f"{name}, quick", model, words, source, effort="quick"),
+        "several_words_core_seconds": round(timed_list(model, several, source)[2] / SCENES, 2),
+        "first_sentence_seconds": first_sentence_seconds(model, source),
+    }
+
+
+def first_sentence_seconds(model: Path, source: Path) -> float:
     """From the command to its first line, at the median of three runs."""
     command, times = [*WORDPIN, "generate", "--model", str(model), "--word", "music"], []
     for _ in range(3):
         started = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | {"PYTHONPATH": str(source)}) as process:
             assert process.stdout and process.stdout.readline()
             times.append(time.perf_counter() - started)
             process.stdout.read()
@@ -101,8 +120,7 @@ def matrix_limit(model: Path, words: list[str]) -> dict[str, float]:
         for layer in runtime._layers:
             layer.query_key_value(states)
             layer.attention_output(states)
-            layer.gate(states)
-            layer.down(layer.up(states))
+            layer.down(layer.gate_up(states).chunk(2, dim=1)[0])
         runtime._output(states)
     seconds_a_token = (time.perf_counter() - started) / (10 * len(states))
     return {"tokens_a_sentence": round(tokens, 1), "matrix_limit": round(1 / (tokens * seconds_a_token), 2)}
@@ -113,13 +131,16 @@ def main() -> None:
     parser.add_argument("--model", type=Path, help="a pretrained writer's bundle; by default this project's")
     parser.add_argument("--word-level", type=Path, metavar="MODEL", help="a bundle with the word-level writer")
     parser.add_argument("--genlm", action="store_true", help="also genlm-control, which you install yourself")
+    parser.add_argument("--against", type=Path, metavar="CHECKOUT", help="of a release that can open the bundle")
+    parser.add_argument("--llama-cpp", type=Path, nargs=2, metavar=("SERVER", "GGUF"), help="the baseline in 8 bits")
     arguments = parser.parse_args()
     words = words_of(model := arguments.model or served_model("movies"))
-    found = {
-        "ours": list_rate("ours", model, words[:NORMAL_WORDS]),
-        "first_sentence_seconds": first_sentence_seconds(model),
-    }
-    found["quick"] = list_rate("ours, quick", model, words, effort="quick")
+    found: dict[str, Any] = main_figures("ours", model, words, SOURCE)
+    if arguments.against:
+        found["against"] = main_figures("the other", model, words, arguments.against / "src")
+    if arguments.llama_cpp:
+        with llama_cpp(*arguments.llama_cpp) as write:
+            found["llama_cpp"] = rate_of("llama.cpp", write, words[:PROMPTED_WORDS])
     found["careful"] = list_rate("ours, careful", model, words[:CAREFUL_WORDS], effort="careful")
     found |= matrix_limit(model, words[:24])
     if arguments.word_level:
@@ -127,8 +148,8 @@ def main() -> None:
     if arguments.genlm:
         from genlm_baseline import genlm
 
-        write = genlm(obeys, LONGEST)
-        found["genlm_control"] = rate_of("genlm", lambda some: list(map(write, some)), words[:PROMPTED_WORDS])
+        write_one = genlm(obeys, LONGEST)
+        found["genlm_control"] = rate_of("genlm", lambda some: list(map(write_one, some)), words[:PROMPTED_WORDS])
     prompted = Prompted()
     found["prompted"] = rate_of("prompted", prompted.in_batches(1), words[:PROMPTED_WORDS])
     found["prompted_batched"] = rate_of(

@@ -10,6 +10,7 @@ import argparse
 import json
 import sys
 import traceback
+from collections.abc import Callable, Mapping
 
 import torch
 from gpu_checks import checks
@@ -17,7 +18,7 @@ from train import OUR_BATCH, baseline_step, our_step, tokens_per_second, zipf_se
 
 from wordpin.errors import plain_errors
 from wordpin.models.settings import VARIANTS
-from wordpin.models.training.devices import choose_device
+from wordpin.models.training.devices import choose_device, device_named
 
 SECONDS, CPU_BATCH = 15, 4  # for each variant on a GPU; on a CPU, one step of so many sentences
 
@@ -36,10 +37,10 @@ def engine_rates_on(device: torch.device) -> dict[str, float]:
     return rates
 
 
-def failures_on(device: torch.device) -> list[str]:
+def failures_of(named_checks: Mapping[str, Callable[[], object]]) -> list[str]:
     """A GPU is often rented by the minute, so one fault does not hide the next."""
     failed = []
-    for name, check in (checks(device) | {"the pretrained writer": lambda: check_pretrained(device)}).items():
+    for name, check in named_checks.items():
         try:
             check()
         except Exception:
@@ -67,9 +68,12 @@ def rates_on(device: torch.device) -> dict[str, int]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--device", default="cuda", choices=["cuda", "cpu"])
-    device = choose_device(parser.parse_args().device)
-    failed, rates = failures_on(device), rates_on(device)
-    engine = {} if "the pretrained writer" in failed else engine_rates_on(device)
+    device, engine = device_named(parser.parse_args().device), dict[str, float]()
+    # The engine comes first, as it is served. Training's setup switches the process to other kernels.
+    failed = failures_of({"the engine": lambda: engine.update(engine_rates_on(device))})
+    choose_device("cuda" if device.type == "cuda" else "cpu")
+    failed += failures_of(checks(device) | {"the pretrained writer": lambda: check_pretrained(device)})
+    rates = rates_on(device)
     name = torch.cuda.get_device_name() if device.type == "cuda" else "cpu"
     ratio = {"ours": rates["pos_hidden"], "ratio": round(rates["pos_hidden"] / rates["baseline"], 2)}
     print(json.dumps({**rates, **engine, **ratio, "unit": "tokens/s", "device": name, "failed": failed}))

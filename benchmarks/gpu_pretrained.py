@@ -19,17 +19,23 @@ from wordpin.generation.writers.pretrained.prompts import TUNED, UNTUNED
 from wordpin.generation.writers.pretrained.settings import AdapterModel
 from wordpin.generation.writers.pretrained.subwords import Subwords
 from wordpin.generation.writers.texts import Texts
+from wordpin.inference.critic.critic import Critic
+from wordpin.inference.critic.files import HEADS
+from wordpin.inference.critic.heads import Heads
+from wordpin.inference.critic.masked import MaskedModel
 from wordpin.inference.hub.files import find_model
 from wordpin.inference.runtime.adapters import Adapters
+from wordpin.inference.runtime.base import Query, Runtime, TokenGroup
 from wordpin.inference.runtime.loading import load_runtime
 from wordpin.inference.runtime.tree import ROOT, Tree
+from wordpin.loading import opened_service
 
 SMALL = {
     "hidden_size": 48,
     "intermediate_size": 96,
     "num_hidden_layers": 2,
     "num_attention_heads": 2,
-    "vocab_size": 400,
+    "vocab_size": 401,  # no multiple of four, so that rows of logits are not aligned
 }
 DEFAULT_BASE = {
     "hidden_size": 576,
@@ -39,6 +45,8 @@ DEFAULT_BASE = {
     "num_key_value_heads": 3,
     "vocab_size": 49_152,
 }
+DEFAULT_CRITIC = {"hidden_size": 768, "num_hidden_layers": 12, "vocab_size": 50_265}
+ROBERTA_TOKENS = ["<s>", "<pad>", "</s>", "<mask>"]
 
 
 def write_base(folder: Path, sizes: dict[str, int]) -> None:
@@ -64,8 +72,37 @@ def requests(count: int) -> list[dict[str, object]]:
     return [{"words": "zebra@3", "length": 6, "n": 2, "seed": seed} for seed in range(count)]
 
 
-def generator_on(base: Path, device: torch.device) -> Generator:
-    return Generator.load(f"hf:{base}", device="cuda" if device.type == "cuda" else "cpu")
+def random_critic(folder: Path, sizes: dict[str, int], device: torch.device) -> Critic:
+    """A RoBERTa with random weights, under heads that read the same share of its layers as the real ones."""
+    cutter = tokenizers.ByteLevelBPETokenizer(trim_offsets=True)
+    cutter.train_from_iterator([UNTUNED.opening] * 2, 400, special_tokens=ROBERTA_TOKENS, show_progress=False)
+    cutter.post_processor = tokenizers.processors.RobertaProcessing(("</s>", 2), ("<s>", 0), add_prefix_space=False)
+    transformers.RobertaForMaskedLM(transformers.RobertaConfig(**sizes)).save_pretrained(folder)
+    cutter.save(str(folder / "tokenizer.json"))
+    layers = [max(layer * sizes["num_hidden_layers"] // 12, 1) for layer in Heads.load(HEADS).layers.tolist()]
+    heads = Heads(layers, len(layers) * sizes["hidden_size"]).eval()
+    heads.output.bias.data.fill_(3)  # as with the real critic, most drafts then need no repair
+    return Critic(MaskedModel(find_model(str(folder)), device), heads, "random")
+
+
+def generator_on(base: Path, critic_sizes: dict[str, int], device: torch.device) -> Generator:
+    with opened_service(f"hf:{base}", device="cuda" if device.type == "cuda" else "cpu") as service:
+        service.critic = random_critic(base / "critic", critic_sizes, device)
+        return Generator(service)
+
+
+@torch.inference_mode()
+def check_batches(runtime: Runtime) -> None:
+    """Each query's answer must have the same bits alone as in a batch, where its rows stand elsewhere."""
+    groups, listed = [TokenGroup(runtime.mask(range(0, 400, 2)), 5)], runtime.tensor(range(400))
+
+    def query(seed: int) -> Query:
+        tree = Tree()
+        root = tree.add(ROOT, range(seed + 1))
+        return Query(tree, [tree.add(root, [token]) for token in range(1 + 7 * seed % 30)], groups, listed)
+
+    alone = [runtime.run([query(seed)])[0] for seed in range(24)]
+    require(runtime.run(list(map(query, range(24)))) == alone, "other requests change the bits of its answers")
 
 
 def check_writing(base: Path, device: torch.device) -> None:
@@ -75,11 +112,12 @@ def check_writing(base: Path, device: torch.device) -> None:
         runtime = load_runtime(trained.base, Adapters.load(Path(folder)), device)
         expected, found = (each.log_probs(tree := Tree(), [tree.add(ROOT, [0, 5, 6])]) for each in (trained, runtime))
     require(torch.allclose(found.cpu(), expected, atol=0.02), "its next token's probabilities differ")
-    generator = generator_on(base, device)
+    check_batches(runtime)
+    generator = generator_on(base, SMALL, device)
     together = generator.answer(requests(8))
     written = [(sentence["tokens"][2], len(sentence["tokens"])) for sentence in together[0]["sentences"]]
     require(written == [("zebra", 6)] * 2, "it does not meet a request")
-    require(generator.answer(requests(1)) == together[:1], "other requests change its sentences")
+    require(generator.answer(requests(8)[5:6]) == together[5:6], "other requests change its sentences")
 
 
 def check_pretrained(device: torch.device) -> None:
@@ -90,11 +128,13 @@ def check_pretrained(device: torch.device) -> None:
 
 
 def engine_rates(device: torch.device) -> dict[str, float]:
-    """Requests a second, as a list and one by one. On a card the model has the default base's sizes."""
+    """Requests a second, as a list and one by one. On a card the writer and the critic have their real sizes."""
     is_gpu = device.type == "cuda"
     with tempfile.TemporaryDirectory() as folder:
         write_base(base := Path(folder), DEFAULT_BASE if is_gpu else SMALL)
-        generator = generator_on(base, device)
+        generator = generator_on(base, DEFAULT_CRITIC if is_gpu else SMALL, device)
+        assert generator._service.writer.runtime
+        check_batches(generator._service.writer.runtime)
     generator.answer(requests(1))
     listed, started = requests(128 if is_gpu else 4), time.perf_counter()
     generator.answer(listed)

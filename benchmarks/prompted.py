@@ -4,15 +4,22 @@ The examples are computed once. It samples 16 answers for each request, and can 
 """
 
 import copy
-from collections.abc import Callable
+import socket
+import subprocess
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
+import openai
 import torch
 import transformers
 
 from wordpin.text.tokens import Tokeniser
 
 SHORTEST, LONGEST, ANSWERS = 8, 14, 16
+SLOTS = 32  # of llama.cpp
 BASELINE = "HuggingFaceTB/SmolLM2-360M-Instruct"
 EXAMPLES = {
     "ladder roof uncle": "My uncle climbed the ladder to fix the roof.",
@@ -28,13 +35,48 @@ def obeys(text: str, words: str) -> bool:
     return set(words.split()) <= set(tokens) and SHORTEST <= len(tokens) <= LONGEST and tokens[-1] in ".!?"
 
 
+def question(words: list[str]) -> dict[str, str]:
+    wanted = " and ".join(f'the word "{word}"' for word in words)
+    return {"role": "user", "content": f"Write one sentence of about ten words that contains {wanted}."}
+
+
+def worked_examples(count: int) -> list[dict[str, str]]:
+    pairs = (
+        (question(words.split()[:count]), {"role": "assistant", "content": text}) for words, text in EXAMPLES.items()
+    )
+    return [turn for pair in pairs for turn in pair]
+
+
+@contextmanager
+def llama_cpp(server: Path, model: Path) -> Iterator[Write]:
+    """Runs llama.cpp's server on a GGUF file of the baseline. Each request's answers take a parallel slot each."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    flags = f"--host 127.0.0.1 --port {port} --offline --parallel {SLOTS} --ctx-size {256 * SLOTS} --cache-ram 0"
+    client = openai.OpenAI(base_url=f"http://127.0.0.1:{port}/v1", api_key="none", max_retries=8)
+
+    def write(words: str) -> list[str]:
+        chat: Any = [*worked_examples(len(words.split())), question(words.split())]
+        reply = client.chat.completions.create(
+            model="", messages=chat, n=ANSWERS, temperature=0.7, max_tokens=LONGEST + 3
+        )
+        texts = dict.fromkeys(choice.message.content or "" for choice in reply.choices)
+        return [text for text in texts if obeys(text, words)]
+
+    command = [str(server), "--model", str(model), *flags.split()]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process, ThreadPoolExecutor(SLOTS // ANSWERS) as pool:
+        try:
+            yield lambda requests: list(pool.map(write, requests))
+        finally:
+            process.terminate()
+
+
 class Prompted:
     def __init__(self, count: int = 1) -> None:
         """For requests of `count` words."""
-        self._count, self._tokenizer = count, transformers.AutoTokenizer.from_pretrained(BASELINE, padding_side="left")
+        self._tokenizer = transformers.AutoTokenizer.from_pretrained(BASELINE, padding_side="left")
         self._model = transformers.AutoModelForCausalLM.from_pretrained(BASELINE, dtype=torch.float32)
-        answered = ((self._ask(words), {"role": "assistant", "content": text}) for words, text in EXAMPLES.items())
-        self._chat = [turn for pair in answered for turn in pair]
+        self._chat = worked_examples(count)
         self._opening = self._tokens(self._chat)
         with torch.inference_mode():
             self._cache = self._model(torch.tensor([self._opening]), logits_to_keep=1).cache
@@ -44,7 +86,7 @@ class Prompted:
 
     @torch.inference_mode()
     def _write(self, requests: list[str]) -> list[list[str]]:
-        chats = (self._tokens([*self._chat, self._ask(words)], add_generation_prompt=True) for words in requests)
+        chats = (self._tokens([*self._chat, question(words.split())], add_generation_prompt=True) for words in requests)
         own = self._tokenizer.pad({"input_ids": [chat[len(self._opening) :] for chat in chats]}, return_tensors="pt")
         opening, cache = torch.tensor([self._opening] * len(requests)), copy.deepcopy(self._cache)
         prompts = torch.cat([opening, own["input_ids"]], dim=1)
@@ -60,10 +102,6 @@ class Prompted:
         return [
             [t for t in dict.fromkeys(each) if obeys(t, words)] for each, words in zip(texts, requests, strict=True)
         ]
-
-    def _ask(self, words: str) -> dict[str, str]:
-        wanted = " and ".join(f'the word "{word}"' for word in words.split()[: self._count])
-        return {"role": "user", "content": f"Write one sentence of about ten words that contains {wanted}."}
 
     def _tokens(self, turns: list[dict[str, str]], **more: Any) -> list[int]:
         return self._tokenizer.apply_chat_template(turns, **more)["input_ids"]

@@ -24,7 +24,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from prompted import Prompted
+from prompted import Prompted, llama_cpp
 
 from wordpin import Generator
 from wordpin.corpus.vocabulary import Vocabulary
@@ -147,6 +147,9 @@ def answers(name: str | None, tasks: Tasks, requests: list[Request]) -> list[lis
     if name == "prompted":
         written = Prompted(len(requests[0]["words"])).in_batches(1)([" ".join(asked["words"]) for asked in requests])
         return list(map(allowed, written, requests))
+    if name and name.endswith(".gguf"):
+        with llama_cpp(Path("llama-server"), Path(name)) as write:
+            return write([" ".join(asked["words"]) for asked in requests])
     results = Generator.load(name or tasks.paths.generator).answer(requests)
     return [[sentence["text"] for sentence in result["sentences"]] for result in results]
 
@@ -154,7 +157,7 @@ def answers(name: str | None, tasks: Tasks, requests: list[Request]) -> list[lis
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("task", choices=TASKS)
-    parser.add_argument("--model", help="a generator, or real (held out), search (the corpus), examples or prompted")
+    parser.add_argument("--model", help="a generator, a GGUF file, real (held out), search, examples or prompted")
     parser.add_argument("--split", choices=["dev", "test"], default="test")
     parser.add_argument("--file", type=Path, help="CEFR-J's word list, or CommonGen's or COLLIE's requests")
     parser.add_argument("--examples", type=Path, help="Tatoeba's pairs. `level` then takes only words that they have")

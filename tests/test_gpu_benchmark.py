@@ -17,7 +17,7 @@ FOLDER = Path(__file__).parents[1] / "benchmarks"
 def test_it_passes_every_check_and_measures_every_variant():
     command = [sys.executable, FOLDER / "gpu.py", "--device", "cpu"]
     *lines, last = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
-    assert sum(line.endswith("as on the CPU") for line in lines) == 25
+    assert sum(line.endswith("as on the CPU") for line in lines) == 26
     assert all(json.loads(last)[name] > 0 for name in ("baseline", *VARIANTS, "engine_list", "engine_one_by_one"))
 
 

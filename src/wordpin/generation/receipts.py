@@ -14,6 +14,7 @@ from wordpin.generation.request import Request
 from wordpin.generation.sentence import Row
 from wordpin.generation.writers.base import Writer
 from wordpin.inference.hub.files import ModelFiles
+from wordpin.inference.runtime.int8 import has_int8
 from wordpin.lineage.manifest import digest_of
 from wordpin.version import __version__
 
@@ -22,16 +23,20 @@ RULES_VERSION = 4
 LONG_LIST = 50  # words
 
 
-@cache
 def this_platform(gpu: str) -> dict[str, str]:
-    """Returns the versions and hardware that can change floating-point rounding, and so occasionally a sentence."""
+    """Returns the versions and hardware that can change rounding, and so a sentence."""
+    is_int8 = gpu == "none" and has_int8(torch.device("cpu"))
+    return _versions() | {"gpu": gpu, "arithmetic": "int8" if is_int8 else "float"}
+
+
+@cache
+def _versions() -> dict[str, str]:
     return {
         "wordpin": __version__,
         "torch": str(torch.__version__),
         "numpy": np.__version__,
         "machine": f"{platform.system()} {platform.machine()} {torch.backends.cpu.get_cpu_capability()}",
         **{name: version(name) for name in ("transformers", "tokenizers", "lemminflect")},
-        "gpu": gpu,
     }
 
 
@@ -45,7 +50,7 @@ def receipt_of(digest: str, writer: Writer, request: Request, index: int, judges
         "seed": request.seed,
         "index": index,
         **judges,
-        "platform": dict(this_platform(writer.device_name)),
+        "platform": this_platform(writer.device_name),
     }
 
 

@@ -12,6 +12,7 @@ from tests.helpers import needs_cuda
 from wordpin.inference.hub.files import find_model
 from wordpin.inference.runtime import linear
 from wordpin.inference.runtime.adapters import Adapters
+from wordpin.inference.runtime.attention import FIRST_SLOTS
 from wordpin.inference.runtime.base import Query, TokenGroup, _top
 from wordpin.inference.runtime.loading import load_runtime
 from wordpin.inference.runtime.tree import ROOT, Tree
@@ -100,3 +101,29 @@ def test_the_quick_way_to_the_likeliest_is_exact():
     values = torch.rand(7, 6400, generator=torch.Generator().manual_seed(0), dtype=torch.float64)
     values[0, :30] += 1  # all in one block
     assert all(map(torch.equal, _top(values, 20), values.topk(20)))
+
+
+@torch.inference_mode()
+def test_slots_are_used_again_and_a_branch_keeps_its_parents(files):
+    runtime, opening = load_runtime(files, Adapters(), torch.device("cpu")), Tree()
+    opening.add(ROOT, [0, 5, 6])
+    runtime.open(opening, [[7, 8]])
+    kept = opening.branch()
+    del opening
+    first = answers(runtime, range(1, 30))
+    size = runtime._cache.layers[0].shape[1]
+    assert answers(runtime, range(1, 30)) == first and runtime._cache.layers[0].shape[1] == size > FIRST_SLOTS
+    fresh = Tree()
+    assert runtime.log_probs(kept, [kept.add(2, [9])]).equal(runtime.log_probs(fresh, [fresh.add(ROOT, [0, 5, 6, 9])]))
+
+
+@torch.inference_mode()
+def test_a_long_path_in_the_batch_changes_no_bit_of_a_short_one(files):
+    runtime = load_runtime(files, Adapters(), torch.device("cpu"))
+
+    def logits(*lengths):
+        trees = [Tree() for _ in lengths]
+        return list(runtime.logits([(t, [t.add(ROOT, range(n))]) for t, n in zip(trees, lengths, strict=True)]))
+
+    for length in (1, 7, 16, 21):
+        assert logits(150, length)[1].equal(logits(length)[0])

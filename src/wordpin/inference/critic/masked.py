@@ -12,6 +12,7 @@ from torch import Tensor
 from wordpin.calls import stop_if_over
 from wordpin.inference.hub.files import ModelFiles
 from wordpin.inference.runtime.encoder import Encoder
+from wordpin.inference.runtime.int8 import SAMPLES
 from wordpin.text.marks import is_word
 from wordpin.text.tokens import Phrase
 
@@ -36,6 +37,14 @@ class MaskedModel:
         self.tokenizer.enable_truncation(self.encoder.longest_row)
         [self.mask] = self.tokenizer.encode("<mask>", add_special_tokens=False).ids
         self.tokenizer.encode_special_tokens = True  # so that a pinned "<mask>" stays text
+        self._calibrate()
+
+    @torch.inference_mode()
+    def _calibrate(self) -> None:
+        """Gives layers that compute in 8 bits their first inputs, with masks among them."""
+        rows = [self.tokenizer.encode(text).ids for text in SAMPLES]
+        rows = [[self.mask if at % 8 == 3 else token for at, token in enumerate(row)] for row in rows]
+        self.encoder.guesses(rows, [(row, at) for row, own in enumerate(rows) for at in range(len(own))])
 
     def features(self, texts: Sequence[str], layers: list[int]) -> Iterator[Features]:
         """Yields batches in which each token's states after the given layers are concatenated."""

@@ -1,6 +1,8 @@
 """Loads a model with transformers, from the files that were hashed and from no others. It never runs a model's code."""
 
 import json
+import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -68,9 +70,10 @@ def _loaded(files: ModelFiles, kind: str, **options: Any) -> Any:
     from safetensors import SafetensorError
 
     transformers.logging.disable_progress_bar()
+    link = shutil.copyfile if os.name == "nt" else os.symlink  # few users of Windows may make symbolic links
     with tempfile.TemporaryDirectory() as folder, memory_errors(files.name):
         for name in files.sha256.keys() - REDIRECTS:
-            Path(folder, name).symlink_to((files.folder / name).resolve())
+            link((files.folder / name).resolve(), Path(folder, name))
         try:
             return getattr(transformers, kind).from_pretrained(folder, trust_remote_code=False, **options)
         except (OSError, ValueError, SafetensorError) as error:

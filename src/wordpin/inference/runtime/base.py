@@ -63,6 +63,10 @@ class Runtime(ABC):
     def states(self, tree: Tree, depth: float) -> Tensor:
         """Returns the new nodes' hidden states after the share `depth` of the layers. The tree cannot be reused."""
 
+    def open(self, tree: Tree, samples: Sequence[Sequence[int]]) -> None:
+        """Computes the tree that all later ones branch from. `samples` are typical continuations of its last node."""
+        self.log_probs(tree, [len(tree) - 1])
+
     def log_probs(self, tree: Tree, nodes: Sequence[int]) -> Tensor:
         [logits] = self.logits([(tree, nodes)])
         return logits.log_softmax(1)

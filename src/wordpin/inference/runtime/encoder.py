@@ -17,6 +17,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from wordpin.inference.hub.files import ModelFiles
+from wordpin.inference.runtime.int8 import NARROWEST, has_int8
 from wordpin.inference.runtime.linear import Linear, linear
 from wordpin.models.packing import to_device
 
@@ -38,10 +39,11 @@ class Encoder:
         config = json.loads((files.folder / "config.json").read_bytes())
         weights = load_file(files.folder / "model.safetensors")
         self.device, self._heads = device, config["num_attention_heads"]
+        in_int8 = has_int8(device) and config["hidden_size"] >= NARROWEST
 
         def joined(*names: str) -> Linear:
             weight, bias = (torch.cat([weights[f"{name}.{part}"] for name in names]) for part in ("weight", "bias"))
-            return linear(weight, bias, device)
+            return linear(weight, bias, device, in_int8=in_int8)
 
         def norm(name: str) -> Norm:
             weight, bias = (weights[f"{name}.{part}"].to(device, copy=True) for part in ("weight", "bias"))
@@ -62,7 +64,7 @@ class Encoder:
             weights[f"roberta.embeddings.{name}_embeddings.weight"] for name in ("word", "position", "token_type")
         )
         with ThreadPoolExecutor(torch.get_num_threads()) as pool:  # packing a weight uses one core
-            output = pool.submit(linear, words, weights["lm_head.bias"].clone(), device)
+            output = pool.submit(linear, words, weights["lm_head.bias"].clone(), device, in_int8=in_int8)
             self._layers = list(pool.map(layer, range(config["num_hidden_layers"])))
             self._output = output.result()
         self._words = words.to(device, copy=True)

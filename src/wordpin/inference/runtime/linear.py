@@ -6,6 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from wordpin.inference.runtime.int8 import Int8Linear
+
 TILE_ROWS = {"cpu": 32, "cuda": 256, "mps": 256}
 # With AVX2, FBGEMM's kernels for one or two rows sum in another order. It uses neither for a multiple of three.
 PACKED_ROWS = 3
@@ -19,7 +21,9 @@ def can_pack() -> bool:
     return has_operators and "fbgemm" in torch.backends.quantized.supported_engines
 
 
-def linear(weight: Tensor, bias: Tensor | None, device: torch.device) -> Linear:
+def linear(weight: Tensor, bias: Tensor | None, device: torch.device, *, in_int8: bool = False) -> Linear:
+    if in_int8:
+        return Int8Linear(weight, bias)
     if device.type == "cpu" and can_pack():
         return _packed(weight.float(), None if bias is None else bias.float())
     return _tiled(weight.to(device), None if bias is None else bias.to(device, torch.float32))

@@ -1,15 +1,15 @@
 """A fast runtime for the Llama family, which batches the new nodes of many trees and does not import transformers.
 
-The linear layers see all rows at once, which makes a full batch cheap. Attention sees one tree at a time, so its shapes
-and its rounding are the same as if that tree were alone.
+The linear layers and attention see all rows at once, which makes a full batch cheap. Both give a row the same bits as
+if it were alone.
 """
 
 import itertools
 import json
 import math
+import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,7 +21,9 @@ from torch.nn import functional as F
 from wordpin.errors import UserError
 from wordpin.inference.hub.files import ModelFiles
 from wordpin.inference.runtime.adapters import Adapters, signal_vectors
+from wordpin.inference.runtime.attention import Attention, KeyValueCache
 from wordpin.inference.runtime.base import Pass, Runtime
+from wordpin.inference.runtime.int8 import NARROWEST, has_int8
 from wordpin.inference.runtime.linear import Linear, linear
 from wordpin.inference.runtime.tree import Tree
 from wordpin.models.packing import to_device
@@ -29,9 +31,8 @@ from wordpin.models.packing import to_device
 FAMILY = {"llama", "mistral", "qwen2", "qwen3"}
 NEEDED = {"hidden_size", "num_attention_heads", "num_hidden_layers", "rms_norm_eps"}
 LONG_WINDOW = 4096  # no prompt and sentence have this many tokens, so a sliding window this wide has no effect
-BATCH_SIZES = {"cpu": 12, "cuda": 64, "mps": 32}
+BATCH_SIZES = {"cpu": 12, "cuda": 64}
 OUTPUT_ROWS = 128  # through the output layer at a time, since each row of logits is as long as the vocabulary
-SPARE_NODES = 256  # the least spare capacity that a cache gets when it grows
 
 
 def llama_config(files: ModelFiles) -> dict[str, Any] | None:
@@ -60,15 +61,8 @@ class Layer(NamedTuple):
     head_norms: Tensor | None  # Qwen3's, for each head of the queries and keys
     attention_output: Linear
     feed_norm: Tensor
-    gate: Linear
-    up: Linear
+    gate_up: Linear
     down: Linear
-
-
-@dataclass
-class KeyValueCache:
-    owner: int  # the tree's id, since a branch starts out with its parent's cache
-    keys_values: Tensor  # [layers, 2 * key heads, nodes, head size]
 
 
 class LlamaRuntime(Runtime):
@@ -78,6 +72,8 @@ class LlamaRuntime(Runtime):
         self._key_heads = config.get("num_key_value_heads") or self._heads
         self._head_size = config.get("head_dim") or config["hidden_size"] // self._heads
         self._frequencies = _frequencies(config["rope"], self._head_size)
+        self._cache = KeyValueCache(config["num_hidden_layers"], self._key_heads, self._head_size, device)
+        self._using_cache = threading.Lock()
         self._signal_table = adapters.signal_table(device)
         whole = ["model.safetensors"] if "model.safetensors" in files.weights else None  # as transformers prefers
         shards = (load_file(files.folder / file) for file in whole or files.weights)
@@ -88,10 +84,12 @@ class LlamaRuntime(Runtime):
             raise UserError(f"The model {files.name} cannot be loaded: its weights lack {error}.") from error
 
     def _load(self, weights: dict[str, Tensor], config: dict[str, Any], adapters: Adapters) -> None:
+        in_int8 = has_int8(self.device) and config["hidden_size"] >= NARROWEST
+
         def joined(*layers: str) -> Linear:
             weight = torch.cat([adapters.merged(layer, weights[f"{layer}.weight"]) for layer in layers])
             biases = [weights[f"{layer}.bias"] for layer in layers if f"{layer}.bias" in weights]
-            return linear(weight, torch.cat(biases) if biases else None, self.device)
+            return linear(weight, torch.cat(biases) if biases else None, self.device, in_int8=in_int8)
 
         def norm(name: str) -> Tensor:
             return weights[f"{name}.weight"].to(self.device, torch.float32, copy=True)
@@ -108,8 +106,7 @@ class LlamaRuntime(Runtime):
                 head_norms,
                 joined(f"{attention}.o_proj"),
                 norm(f"{own}.post_attention_layernorm"),
-                joined(f"{own}.mlp.gate_proj"),
-                joined(f"{own}.mlp.up_proj"),
+                joined(f"{own}.mlp.gate_proj", f"{own}.mlp.up_proj"),
                 joined(f"{own}.mlp.down_proj"),
             )
 
@@ -122,28 +119,39 @@ class LlamaRuntime(Runtime):
         self._embedding = weights["model.embed_tokens.weight"].to(self.device, copy=True)
         self._norm, self.vocabulary_size = norm("model.norm"), len(self._embedding)
 
+    def open(self, tree: Tree, samples: Sequence[Sequence[int]]) -> None:
+        wider = tree.branch()
+        for tokens in samples:
+            wider.add(len(tree) - 1, tokens)
+        list(self.logits([(wider, range(len(wider)))]))
+        tree.computed, tree.cache = len(tree), wider.cache
+
     def logits(self, passes: Sequence[Pass]) -> Iterator[Tensor]:
         trees, rows, first = [tree for tree, _ in passes], [], 0
         for tree, nodes in passes:
             rows += [first + node - tree.computed for node in nodes]
             first += len(tree) - tree.computed
-        states = self._through(trees, len(self._layers)).index_select(0, self.tensor(rows))
+        with self._using_cache:
+            states = self._through(trees, len(self._layers)).index_select(0, self.tensor(rows))
         states = self._normed(states, self._norm)
         for sizes in _chunks([len(nodes) for _, nodes in passes], OUTPUT_ROWS):
-            yield from self._output(states[: sum(sizes)]).split(sizes)
+            logits = self._output(states[: sum(sizes)]).split(sizes)
+            # CUDA's softmax sums a row in an order that depends on its address, unless it is aligned to four values.
+            yield from (part.clone() if self.vocabulary_size % 4 else part for part in logits)
             states = states[sum(sizes) :]
 
     def states(self, tree: Tree, depth: float) -> Tensor:
         layers = round(depth * len(self._layers))
-        states = self._through([tree], layers)
+        with self._using_cache:
+            states = self._through([tree], layers)
         return self._normed(states, self._norm) if layers == len(self._layers) else states  # as transformers does
 
+    @torch.inference_mode()
     def _through(self, trees: list[Tree], layers: int) -> Tensor:
         """Runs the first `layers` layers, and returns the states of all the trees' new nodes as [nodes, size]."""
         states = self._embedded(trees)
         cosines, sines = self._rotations(trees)
-        attentions = [_TreeAttention(tree, self._cache_for(tree), self._heads // self._key_heads) for tree in trees]
-        sizes, turned = [len(tree) - tree.computed for tree in trees], self._heads + self._key_heads
+        attention, turned = Attention(trees, self._cache, self._heads), self._heads + self._key_heads
         for number, layer in enumerate(self._layers[:layers]):
             heads = layer.query_key_value(self._normed(states, layer.attention_norm)).unflatten(
                 1, (-1, self._head_size)
@@ -152,12 +160,10 @@ class LlamaRuntime(Runtime):
             if layer.head_norms is not None:
                 placed = self._normed(placed, layer.head_norms)
             torch.add(placed.roll(self._head_size // 2, 2).mul_(sines), placed * cosines, out=heads[:, :turned])
-            mixed = [attend(number, own) for attend, own in zip(attentions, heads.split(sizes), strict=True)]
-            states += layer.attention_output(torch.cat(mixed).flatten(1))
-            normed = self._normed(states, layer.feed_norm)
-            gate = layer.gate(normed)
+            states += layer.attention_output(attention(number, heads))
+            gate, up = layer.gate_up(self._normed(states, layer.feed_norm)).chunk(2, dim=1)
             # SiLU is written out, since torch's own rounds differently at the end of each thread's chunk.
-            states += layer.down(layer.up(normed).mul_(gate).div_(gate.neg_().exp_().add_(1)))
+            states += layer.down((up * gate).div_(gate.neg().exp_().add_(1)))
         for tree in trees:
             tree.computed = len(tree)
         return states
@@ -179,40 +185,6 @@ class LlamaRuntime(Runtime):
 
     def _normed(self, states: Tensor, weight: Tensor) -> Tensor:
         return F.rms_norm(states, states.shape[-1:], eps=self._epsilon).mul_(weight)
-
-    def _cache_for(self, tree: Tree) -> Tensor:
-        old: KeyValueCache | None = tree.cache
-        if not old or old.owner != id(tree) or old.keys_values.shape[2] < len(tree):
-            shape = (
-                len(self._layers),
-                2 * self._key_heads,
-                len(tree) + max(SPARE_NODES, len(tree) // 2),
-                self._head_size,
-            )
-            tree.cache = KeyValueCache(id(tree), torch.empty(shape, device=self.device))
-            if old:
-                tree.cache.keys_values[:, :, : tree.computed] = old.keys_values[:, :, : tree.computed]
-        return tree.cache.keys_values
-
-
-class _TreeAttention:
-    """One tree's attention in one step. Query heads that share a key head are stacked as extra rows."""
-
-    def __init__(self, tree: Tree, cache: Tensor, sharing: int) -> None:
-        self._key_heads, self._heads = cache.shape[1] // 2, cache.shape[1] // 2 * sharing
-        self._mask = to_device(np.tile(tree.new_mask(), (sharing, 1)), cache.device)
-        self._new = cache[:, :, tree.computed : len(tree)].transpose(1, 2).unbind()
-        self._keys = cache[:, None, : self._key_heads, : len(tree)].unbind()
-        self._values = cache[:, None, self._key_heads :, : len(tree)].unbind()
-
-    def __call__(self, layer: int, heads: Tensor) -> Tensor:
-        """[nodes, query, key and value heads, head size] -> [nodes, query heads, head size]"""
-        nodes, _, size = heads.shape
-        self._new[layer].copy_(heads[:, self._heads :])
-        queries = heads[:, : self._heads].transpose(0, 1).clone(memory_format=torch.contiguous_format)
-        queries = queries.view(1, self._key_heads, -1, size)
-        mixed = F.scaled_dot_product_attention(queries, self._keys[layer], self._values[layer], self._mask)
-        return mixed.reshape(self._heads, nodes, size).transpose(0, 1)
 
 
 def _frequencies(rope: dict[str, Any], head_size: int) -> np.ndarray:

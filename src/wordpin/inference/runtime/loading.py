@@ -14,7 +14,7 @@ from wordpin.inference.runtime.rows import RowRuntime
 
 def load_runtime(files: ModelFiles, adapters: Adapters, device: torch.device) -> Runtime:
     with memory_errors(files.name):
-        if config := llama_config(files):
+        if device.type != "mps" and (config := llama_config(files)):  # MPS has no sparse products
             try:
                 return LlamaRuntime(files, config, adapters, device)
             except SafetensorError as error:

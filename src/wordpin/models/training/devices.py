@@ -3,12 +3,14 @@
 import ctypes
 import os
 import platform
+import re
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import torch
 
+from wordpin.console import say
 from wordpin.corpus.encoded import Sentences
 from wordpin.errors import UserError
 from wordpin.models.framed import framed
@@ -23,12 +25,26 @@ def device_named(name: Device) -> torch.device:
         raise UserError(f"The device must be auto, cpu, cuda or mps, not {name!r}.")
     if name == "cpu":  # return before anything initialises CUDA
         return torch.device(name)
-    available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
-    # MPS is untested, so "auto" never chooses it.
-    chosen = name if name != "auto" else "cuda" if available["cuda"] else "cpu"
-    if not available[chosen]:
+    if name == "auto" and not torch.cuda.is_available():  # MPS is untested, so "auto" never chooses it
+        return torch.device("cpu")
+    if not (torch.backends.mps if name == "mps" else torch.cuda).is_available():
         raise UserError(f"The device is set to {name}, but torch finds no such device here. Use auto or cpu.")
-    return torch.device(chosen)
+    if name != "mps" and not is_built_for(torch.cuda.get_device_capability(), torch.cuda.get_arch_list()):
+        fault = f"This build of torch cannot run on the {torch.cuda.get_device_name()}"
+        if name == "cuda":
+            raise UserError(f"{fault}. Install one that can, or use the CPU.")
+        say(f"{fault}, so the CPU is used.")
+        return torch.device("cpu")
+    return torch.device("mps" if name == "mps" else "cuda")
+
+
+def is_built_for(capability: tuple[int, int], architectures: list[str]) -> bool:
+    """Whether torch has code for a card. `sm_80` runs on 8.0 to 8.9, and `compute_80` on any card from 8.0 on."""
+    built = [found for name in architectures if (found := re.match(r"(sm|compute)_(\d+)(\d)", name))]
+    return not built or any(  # ROCm's architectures have other names
+        (int(each[2]), int(each[3])) <= capability and (each[1] == "compute" or int(each[2]) == capability[0])
+        for each in built
+    )
 
 
 def choose_device(name: Device) -> torch.device:
@@ -77,6 +93,6 @@ def is_bfloat16_faster(processor: Mapping[str, Any]) -> bool:
 
 
 def mixed_precision(device: torch.device, on_cpu: bool = False) -> AbstractContextManager[object]:
-    """Returns a context that autocasts to `product_type`."""
+    """Returns a context that autocasts to `matmul_dtype`."""
     dtype = matmul_dtype(device, on_cpu)
     return nullcontext() if dtype == torch.float32 else torch.autocast(device.type, dtype=dtype)

@@ -12,6 +12,8 @@ from torch import Tensor
 from wordpin.generation.writers.pretrained.examples import Example
 from wordpin.generation.writers.pretrained.prompts import InputFormat
 from wordpin.generation.writers.pretrained.subwords import Subwords
+from wordpin.inference.runtime.base import Runtime
+from wordpin.inference.runtime.int8 import SAMPLES
 from wordpin.inference.runtime.tree import ROOT, Tree
 
 BATCH = 12  # attention grows with the square of a tree's size
@@ -32,10 +34,11 @@ def opening_tree(subwords: Subwords, format: InputFormat) -> Tree:
 
 
 @torch.inference_mode()
-def cached_opening(runtime: Backbone, subwords: Subwords, format: InputFormat) -> Tree:
+def cached_opening(runtime: Runtime, subwords: Subwords, format: InputFormat) -> Tree:
     """Returns the tree of the prompt's opening, already computed, so that every request can branch from it."""
     tree = opening_tree(subwords, format)
-    runtime.log_probs(tree, [len(tree) - 1])
+    lines = (f"{format.prompt(text.split()[2:3], [], False)} {text}\n" for text in SAMPLES)
+    runtime.open(tree, subwords.encode(list(lines)))
     return tree
 
 

@@ -78,7 +78,7 @@ class PretrainedWriter:
 
     @torch.inference_mode()
     def bits(self, texts: list[str]) -> NDArray[np.float64]:
-        return self._scorer.nll(self._examples(texts)).double().cpu().numpy() / math.log(2)
+        return self._scorer.nll(self._examples(texts)).cpu().double().numpy() / math.log(2)
 
     def reference_bits(self, texts: list[str]) -> NDArray[np.float64]:
         return self._untuned.bits(texts)
