@@ -44,7 +44,7 @@ test-services: $(INSTALLED) .services/bin/llama-server .services/serving/require
 		postgresql seaweedfs "llama.cpp>=9222=cpu*"
 
 # Only what a logged model says that it needs.
-.services/serving/requirements.txt: $(INSTALLED) src/wordpin/pipeline/tracking/registry.py | .services/bin/llama-server
+.services/serving/requirements.txt: $(INSTALLED) requirements-serve.txt | .services/bin/llama-server
 	$(VENV)/bin/uv venv --quiet --clear --python $(VENV)/bin/python $(@D)
 	$(VENV)/bin/python -c 'from wordpin.pipeline.tracking.registry import serving_requirements as r; print(*r(), sep="\n")' > $@.new
 	$(UV_INSTALL) --python $(@D)/bin/python --requirements $@.new

@@ -5,6 +5,10 @@ from pathlib import Path
 
 from wordpin.errors import UserError
 
+PACKAGE = Path(__file__).resolve().parent
+# The files that a new project gets are the repository's own. A wheel carries a copy of them.
+TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parents[1]
+
 PARAMS, GRAPH, LOCK = Path("params.yaml"), Path("dvc.yaml"), Path("dvc.lock")
 DATA = Path("data")
 METRICS = Path("metrics")

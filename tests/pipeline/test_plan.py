@@ -6,8 +6,9 @@ import pytest
 
 from wordpin.data_sets.settings import DataSetSettings
 from wordpin.generation.writers.pretrained.settings import DEFAULT_BASE, DEFAULT_BASE_NAME, DEFAULT_REVISION, base_facts
+from wordpin.paths import PACKAGE
 from wordpin.pipeline import plan
-from wordpin.pipeline.graph.fingerprint import PACKAGE, Fingerprints
+from wordpin.pipeline.graph.fingerprint import Fingerprints
 from wordpin.pipeline.params import load_params
 from wordpin.storage import write_json, write_text
 

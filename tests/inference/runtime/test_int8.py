@@ -34,7 +34,7 @@ def error_of(found, expected):
 
 def test_large_channels_cost_little_accuracy_and_the_weight_is_not_changed(problem):
     weight, bias, inputs = problem
-    expected, layer = inputs @ weight.T + bias, Int8Linear(weight, bias)
+    expected, layer = inputs @ weight.T + bias, Int8Linear(lambda: weight, bias)
     first = layer(inputs[:60])
     assert error_of(first[1:], expected[1:60]) < 0.012 and error_of(layer(inputs[60:]), expected[60:]) < 0.03
     assert expected.equal(inputs @ weight.T + bias) and layer(torch.zeros(1, 600)).isfinite().all()
@@ -46,14 +46,14 @@ def test_no_bit_depends_on_the_other_rows_or_on_the_threads(problem, request):
     results = []
     for threads in (1, 3):
         torch.set_num_threads(threads)
-        layer = Int8Linear(weight, bias)
+        layer = Int8Linear(lambda: weight, bias)
         results.append(torch.cat([layer(inputs[:60]), whole := layer(inputs)]))
         assert [count for count in range(1, 400, 3) if not layer(inputs[-count:]).equal(whole[-count:])] == []
     assert results[0].equal(results[1])
 
 
 def test_the_largest_levels_do_not_overflow():
-    layer, ones = Int8Linear(torch.ones(64, 2048), None), torch.ones(1, 2048)
+    layer, ones = Int8Linear(lambda: torch.ones(64, 2048), None), torch.ones(1, 2048)
     layer(torch.cat([ones, ones, -ones]))
     torch.testing.assert_close(layer(ones), torch.full((1, 64), 2048.0))
 

@@ -17,8 +17,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from wordpin.inference.hub.files import ModelFiles
-from wordpin.inference.runtime.int8 import NARROWEST, has_int8
-from wordpin.inference.runtime.linear import Linear, linear
+from wordpin.inference.runtime.linear import Linear, layer_maker
 from wordpin.models.packing import to_device
 
 Norm = Callable[[Tensor], Tensor]
@@ -39,11 +38,11 @@ class Encoder:
         config = json.loads((files.folder / "config.json").read_bytes())
         weights = load_file(files.folder / "model.safetensors")
         self.device, self._heads = device, config["num_attention_heads"]
-        in_int8 = has_int8(device) and config["hidden_size"] >= NARROWEST
+        make_layer = layer_maker(config["hidden_size"], device)
 
         def joined(*names: str) -> Linear:
-            weight, bias = (torch.cat([weights[f"{name}.{part}"] for name in names]) for part in ("weight", "bias"))
-            return linear(weight, bias, device, in_int8=in_int8)
+            own, biases = ([weights[f"{name}.{part}"] for name in names] for part in ("weight", "bias"))
+            return make_layer(lambda: torch.cat(own), torch.cat(biases))
 
         def norm(name: str) -> Norm:
             weight, bias = (weights[f"{name}.{part}"].to(device, copy=True) for part in ("weight", "bias"))
@@ -64,7 +63,7 @@ class Encoder:
             weights[f"roberta.embeddings.{name}_embeddings.weight"] for name in ("word", "position", "token_type")
         )
         with ThreadPoolExecutor(torch.get_num_threads()) as pool:  # packing a weight uses one core
-            output = pool.submit(linear, words, weights["lm_head.bias"].clone(), device, in_int8=in_int8)
+            output = pool.submit(make_layer, lambda: words, weights["lm_head.bias"].clone())
             self._layers = list(pool.map(layer, range(config["num_hidden_layers"])))
             self._output = output.result()
         self._words = words.to(device, copy=True)

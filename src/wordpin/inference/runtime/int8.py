@@ -8,6 +8,7 @@ subtracted, and part of its spread is moved into the weights, as in SmoothQuant 
 """
 
 import os
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -16,10 +17,11 @@ from torch import Tensor
 SWITCH = "WORDPIN_INT8"
 NARROWEST = 256  # a model with a smaller hidden size gains no speed, and loses more accuracy
 LARGEST, ZERO = 127, 128  # inputs are stored without a sign, with ZERO for 0
+BLOCK_ROWS = 1024  # of a weight are quantised at a time, so that they stay in the processor's cache
 TINY = 1e-20  # keeps the scale of a row of zeros from being 0
 # A float32 this large has no fraction, so adding it rounds a level and leaves that in the lowest byte. It is five times
 # as fast as rounding and converting.
-ROUNDING_OFFSET = 1.5 * 2**23 + ZERO
+ROUNDING_OFFSET = 1.5 * 2**23
 
 # The text that a model reads first, to show its layers their usual inputs. Changing it changes the sentences.
 SAMPLES = (
@@ -46,17 +48,18 @@ class Int8Linear:
     of the statistics, and the first call is made more precisely than later ones.
     """
 
-    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
-        self._unquantised: Tensor | None = weight
-        self._bias = torch.zeros(len(weight)) if bias is None else bias.float()
+    def __init__(self, weight: Callable[[], Tensor], bias: Tensor | None) -> None:
+        """`weight` is called only then, so that no more than one layer's is in memory at full precision."""
+        self._unquantised: Callable[[], Tensor] | None = weight
+        self._bias = torch.tensor(0.0) if bias is None else bias.float()
 
     def __call__(self, inputs: Tensor) -> Tensor:
-        if self._unquantised is not None:
-            return self._first_call(self._unquantised, inputs)
+        if self._unquantised:
+            return self._first_call(self._unquantised(), inputs)
         return self._product(*_quantised(self._smoothed(inputs))).add_(self._bias)
 
     def _first_call(self, weight: Tensor, inputs: Tensor) -> Tensor:
-        self._calibrate(weight.to(torch.float32, copy=True), inputs[1:].numpy() if len(inputs) > 1 else inputs.numpy())
+        self._calibrate(weight, inputs[1:].numpy() if len(inputs) > 1 else inputs.numpy())
         self._unquantised, smoothed = None, self._smoothed(inputs)
         levels, scales = _quantised(smoothed.clone())
         remainder = smoothed - (levels.float() - ZERO) * scales
@@ -64,14 +67,14 @@ class Int8Linear:
 
     def _calibrate(self, weight: Tensor, inputs: np.ndarray) -> None:
         self._usual = torch.from_numpy(usual := inputs.mean(0))
-        self._bias = self._bias + (weight * self._usual).sum(1)
-        sample = weight[:: max(len(weight) // 256, 1)].numpy()
+        sample = weight[:: max(len(weight) // 256, 1)].float().numpy()
         smoothing = torch.from_numpy(np.sqrt(_spread(inputs - usual) / _spread(sample)))
-        self._inverse = 1 / smoothing
-        self._scales = _scales_of(weight.mul_(smoothing))[:, 0]
+        blocks = map(Tensor.float, weight.split(BLOCK_ROWS))
+        parts = (((block * self._usual).sum(1), *_quantised(block * smoothing, zero=0)) for block in blocks)
+        offsets, levels, scales = map(torch.cat, zip(*parts, strict=True))
+        self._inverse, self._bias, self._scales = 1 / smoothing, self._bias + offsets, scales[:, 0]
+        self._packed = torch.ops.onednn.qlinear_prepack(levels.view(torch.int8), None)
         self._zeros = torch.zeros(len(weight), dtype=torch.int64)
-        levels = weight.div_(self._scales[:, None]).round_().to(torch.int8)
-        self._packed = torch.ops.onednn.qlinear_prepack(levels, None)
 
     def _smoothed(self, inputs: Tensor) -> Tensor:
         return (inputs - self._usual).mul_(self._inverse)
@@ -84,10 +87,10 @@ class Int8Linear:
         return sums.mul_(scales)
 
 
-def _quantised(rows: Tensor) -> tuple[Tensor, Tensor]:
+def _quantised(rows: Tensor, zero: int = ZERO) -> tuple[Tensor, Tensor]:
     """Returns the rows as bytes, and the scale of each. It overwrites `rows`."""
     scales = _scales_of(rows)
-    return rows.div_(scales).add_(ROUNDING_OFFSET).view(torch.int32).to(torch.uint8), scales
+    return rows.div_(scales).add_(ROUNDING_OFFSET + zero).view(torch.int32).to(torch.uint8), scales
 
 
 def _scales_of(rows: Tensor) -> Tensor:

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from wordpin.inference.runtime.int8 import Int8Linear
+from wordpin.inference.runtime.int8 import NARROWEST, Int8Linear, has_int8
 
 TILE_ROWS = {"cpu": 32, "cuda": 256, "mps": 256}
 # With AVX2, FBGEMM's kernels for one or two rows sum in another order. It uses neither for a multiple of three.
@@ -21,9 +21,14 @@ def can_pack() -> bool:
     return has_operators and "fbgemm" in torch.backends.quantized.supported_engines
 
 
-def linear(weight: Tensor, bias: Tensor | None, device: torch.device, *, in_int8: bool = False) -> Linear:
-    if in_int8:
-        return Int8Linear(weight, bias)
+def layer_maker(hidden_size: int, device: torch.device) -> Callable[[Callable[[], Tensor], Tensor | None], Linear]:
+    """Returns a function that makes a model's fastest kind of layer, from a function for its weight, and its bias."""
+    if has_int8(device) and hidden_size >= NARROWEST:
+        return Int8Linear
+    return lambda weight, bias: linear(weight(), bias, device)
+
+
+def linear(weight: Tensor, bias: Tensor | None, device: torch.device) -> Linear:
     if device.type == "cpu" and can_pack():
         return _packed(weight.float(), None if bias is None else bias.float())
     return _tiled(weight.to(device), None if bias is None else bias.to(device, torch.float32))

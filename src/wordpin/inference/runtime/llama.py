@@ -23,8 +23,7 @@ from wordpin.inference.hub.files import ModelFiles
 from wordpin.inference.runtime.adapters import Adapters, signal_vectors
 from wordpin.inference.runtime.attention import Attention, KeyValueCache
 from wordpin.inference.runtime.base import Pass, Runtime
-from wordpin.inference.runtime.int8 import NARROWEST, has_int8
-from wordpin.inference.runtime.linear import Linear, linear
+from wordpin.inference.runtime.linear import Linear, layer_maker
 from wordpin.inference.runtime.tree import Tree
 from wordpin.models.packing import to_device
 
@@ -84,12 +83,13 @@ class LlamaRuntime(Runtime):
             raise UserError(f"The model {files.name} cannot be loaded: its weights lack {error}.") from error
 
     def _load(self, weights: dict[str, Tensor], config: dict[str, Any], adapters: Adapters) -> None:
-        in_int8 = has_int8(self.device) and config["hidden_size"] >= NARROWEST
+        make_layer = layer_maker(config["hidden_size"], self.device)
 
         def joined(*layers: str) -> Linear:
-            weight = torch.cat([adapters.merged(layer, weights[f"{layer}.weight"]) for layer in layers])
+            own = {layer: weights[f"{layer}.weight"] for layer in layers}
             biases = [weights[f"{layer}.bias"] for layer in layers if f"{layer}.bias" in weights]
-            return linear(weight, torch.cat(biases) if biases else None, self.device, in_int8=in_int8)
+            bias = torch.cat(biases) if biases else None
+            return make_layer(lambda: torch.cat([adapters.merged(*each) for each in own.items()]), bias)
 
         def norm(name: str) -> Tensor:
             return weights[f"{name}.weight"].to(self.device, torch.float32, copy=True)

@@ -14,10 +14,10 @@ from typing import Any
 from ruamel.yaml.comments import CommentedMap
 
 from wordpin.errors import UserError
-from wordpin.paths import DATA, GRAPH, METRICS, PARAMS, PLAN, PLANS, RATINGS, REMOVALS, CorpusPaths, is_source
+from wordpin.paths import DATA, GRAPH, METRICS, PACKAGE, PARAMS, PLAN, PLANS, RATINGS, REMOVALS, CorpusPaths, is_source
 from wordpin.pipeline.graph import yaml_text
 from wordpin.pipeline.graph.steps import CORPUS, MODEL, TOP_LEVEL_KEYS, Step, wanted_steps
-from wordpin.pipeline.graph.template import PACKAGE, require_upgraded, script_names
+from wordpin.pipeline.graph.template import require_upgraded, script_names
 from wordpin.pipeline.graph.yaml_text import on_one_line
 from wordpin.pipeline.params import Params, load_params
 

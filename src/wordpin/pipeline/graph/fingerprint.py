@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from wordpin.errors import UserError
+from wordpin.paths import PACKAGE
 
-PACKAGE = Path(__file__).resolve().parents[2]
 # These report on a stage, and cannot change what it writes.
 IGNORED = {
     *(f"wordpin.{name}" for name in ("console", "errors", "events", "proxy", "startup", "telemetry", "calls")),

@@ -1,4 +1,4 @@
-"""The files that make a folder a project. They are this repository's own, and a wheel carries them as `template/`.
+"""The files that make a folder a project, and the record of which release they came from.
 
 The scripts call private parts of the package, so they must be of the installed release. A project records the release
 that it has, and the hash of each file that it was given, by which `wordpin upgrade` tells a user's edits.
@@ -11,11 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from wordpin.errors import UserError
+from wordpin.paths import PACKAGE, TEMPLATE
 from wordpin.storage import read_json
 from wordpin.version import __version__
 
-PACKAGE = Path(__file__).resolve().parents[2]
-TEMPLATE = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parents[1]
 SCRIPTS = ("stages/*.py", "stages/*.json", "flows/*.py")
 SUPPORT_FILES = (".gitignore", ".gitattributes", ".dvcignore", ".dvc/config", ".dvc/.gitignore")
 ORIGIN = Path("stages/.origin.json")

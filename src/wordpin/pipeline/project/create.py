@@ -13,10 +13,10 @@ from wordpin.errors import UserError, WordpinError
 from wordpin.generation.writers.pretrained.settings import DEFAULT_BASE, DEFAULT_BASE_NAME
 from wordpin.inference.hub.files import find_model
 from wordpin.lineage.git import is_in_repository
-from wordpin.paths import GRAPH, PARAMS, CorpusPaths
+from wordpin.paths import GRAPH, PARAMS, TEMPLATE, CorpusPaths
 from wordpin.pipeline.graph import template, yaml_text
 from wordpin.pipeline.graph.dvc_yaml import updated_graph, watched_folders
-from wordpin.pipeline.graph.template import ORIGIN, SUPPORT_FILES, TEMPLATE
+from wordpin.pipeline.graph.template import ORIGIN, SUPPORT_FILES
 from wordpin.pipeline.params import load_params
 from wordpin.pipeline.project.params_edit import with_critic_choice
 from wordpin.pipeline.project.sizing import SURVEYED_SENTENCES, require_usable, sized_settings, vocabulary_outlook

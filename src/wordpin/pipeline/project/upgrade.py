@@ -14,11 +14,11 @@ from wordpin.lineage.git import earlier_contents
 from wordpin.lineage.lock import Lock
 from wordpin.lineage.pointers import write_pointer
 from wordpin.lineage.versions import local_records
-from wordpin.paths import GRAPH, LOCK, PARAMS, STATE
+from wordpin.paths import GRAPH, LOCK, PARAMS, STATE, TEMPLATE
 from wordpin.pipeline.graph import template, yaml_text
 from wordpin.pipeline.graph.dvc_yaml import updated_graph, watched_folders
 from wordpin.pipeline.graph.steps import wanted_steps
-from wordpin.pipeline.graph.template import ORIGIN, TEMPLATE, hash_of
+from wordpin.pipeline.graph.template import ORIGIN, hash_of
 from wordpin.pipeline.params import Params, load_params
 from wordpin.pipeline.project.params_edit import with_critic_choice
 from wordpin.pipeline.project.placeholders import is_placeholder, placeholder_file

@@ -1,7 +1,6 @@
 """Keeps generators in MLflow's registry, with a registered model for each corpus and a version for each digest."""
 
 import shutil
-import sys
 import tempfile
 import time
 import warnings
@@ -14,11 +13,12 @@ import mlflow
 from mlflow.entities import Metric, RunTag
 from mlflow.exceptions import MlflowException
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+from packaging.requirements import Requirement
 
 from wordpin.errors import TransientError, UserError
 from wordpin.lineage.manifest import SIGNATURE, Manifest
 from wordpin.lineage.versions import HELD_OUT, VersionRecord, local_records
-from wordpin.paths import CHAMPIONS
+from wordpin.paths import CHAMPIONS, PACKAGE, TEMPLATE
 from wordpin.pipeline.tracking.ownership import knows_any, shares_history
 from wordpin.pipeline.tracking.runs import COMMIT_TAG, tracked_run
 from wordpin.pipeline.tracking.store import has_store, mlflow_errors, open_client, server_uri, store_in_use
@@ -28,16 +28,9 @@ CHAMPION = "champion"
 DIGEST_TAG, DECISION_TAG = "digest", "decision"
 JUDGED_TAG = "judged"
 SINCE_TAG, BEFORE_TAG, SIGNATURE_TAG = "champion_since", "champion_before", "signature"
-PACKAGE = Path(__file__).parents[2]
 NOT_FOUND = ("RESOURCE_DOES_NOT_EXIST", "INVALID_PARAMETER_VALUE")
 RECORD = "record"
 RECENT = 20  # versions whose commits are looked for
-# All that a generator imports. wordpin itself is copied into the model: anyone could take its name on a package index.
-SERVING_LIBRARIES = "mlflow torch numpy pyarrow safetensors pydantic regex rich lemminflect pyspellchecker"
-SERVING_LIBRARIES += " transformers tokenizers huggingface-hub httpx2 ruamel.yaml polars openai"
-SERVING_LIBRARIES += " babel email-validator phonenumberslite python-stdnum"
-if sys.version_info < (3, 14):
-    SERVING_LIBRARIES += " backports.zstd"
 
 Version = Any  # MLflow's ModelVersion
 
@@ -204,7 +197,11 @@ def judged_against(champion: object) -> str:
 
 
 def serving_requirements() -> list[str]:
-    return [f"{name}=={installed_version(name).partition('+')[0]}" for name in SERVING_LIBRARIES.split()]
+    """Pins what a logged model needs. wordpin is copied into it, since anyone could take that name on an index."""
+    lines = (TEMPLATE / "requirements-serve.txt").read_text().splitlines()
+    listed = [Requirement(line) for line in ["mlflow", *lines] if not line.startswith("#")]
+    names = [each.name for each in listed if not each.marker or each.marker.evaluate()]
+    return [f"{name}=={installed_version(name).partition('+')[0]}" for name in names]
 
 
 def download_bundle(uri: str, folder: Path) -> Path:
