@@ -35,7 +35,7 @@ from wordpin.text.forms import PARTS_OF_SPEECH, forms_of
 from wordpin.text.marks import is_word
 from wordpin.text.tokens import Tokeniser
 
-LENGTH, WORDS, EACH, REQUESTS, DEV_SHARE, COLLIE_DEV = (8, 14), 110, 3, 100, 5, 25
+LENGTH, WORDS, EACH, REQUESTS, DEV_SHARE, COLLIE_DEV = (8, 14), 110, 3, 200, 5, 25
 COMMON_RANK = 200  # commoner words are too easy to be asked for
 TASKS = ["word", "sentiment", "position", "three", "level", "allow", "pos", "scene", "collie"]
 TAGGED = Path(__file__).with_name("grades") / "parts_of_speech.jsonl"

@@ -43,7 +43,7 @@ class GibbsSampler:
             yield PAUSE
             # Finished chains give their proposal slots to the best unfinished chain.
             turns = [poor[0]] * (count - len(poor)) + poor
-            for at, proposed in self._step([self._masked_block(at, chains[at].cased) for at in turns]):
+            for at, proposed in self._step(chains, [self._masked_block(at, chains[at].cased) for at in turns]):
                 if self._rank(proposed) > self._rank(chains[at], self._rules.gibbs_gain):
                     chains[at] = proposed
         return chains
@@ -70,7 +70,7 @@ class GibbsSampler:
         block = nearest[: self._random.integers(1, self._rules.gibbs_block + 1)]
         return Proposal(chain, tokens, tuple(self._random.permutation(block).tolist()))
 
-    def _step(self, blocks: list[Proposal]) -> Iterator[tuple[int, Candidate]]:
+    def _step(self, chains: list[Candidate], blocks: list[Proposal]) -> Iterator[tuple[int, Candidate]]:
         """Fills the blocks and scores the results. A block's first position gets several words, the others one."""
         unfilled, count = [each for each in blocks if each.hidden], self._rules.gibbs_proposals
         chain_of: dict[str, int] = {}
@@ -80,8 +80,10 @@ class GibbsSampler:
             unfilled, count = [each for each in filled if each.hidden], 1
         for each in blocks:
             chain_of.pop(self._text_of(each), None)
-        proposed = self._constraints.criticised(self._constraints.candidates(list(chain_of)))
-        return zip(chain_of.values(), proposed, strict=True)
+        # A proposal that breaks a constraint can replace only a chain that breaks one too, so others go unread.
+        fault, proposed = self._constraints.fault, self._constraints.candidates(list(chain_of))
+        hopeful = [each for each in proposed if not fault(each) or fault(chains[chain_of[each.text]])]
+        return ((chain_of[each.text], each) for each in self._constraints.criticised(hopeful))
 
     def _text_of(self, proposal: Proposal) -> str:
         return self._constraints.printed(detokenise(proposal.tokens))

@@ -38,7 +38,7 @@ def cloze_scores(candidates: list[Candidate], constraints: Constraints) -> NDArr
         spans = {at: span for at, each in enumerate(candidates) for _, span in words.spans(each)}
         spans = {at: span for at, span in spans.items() if not _is_echoed(candidates[at].text, *span)}
         found[:] = MIN_CLOZE_SCORE
-        found[list(spans)] = critic.masked.recovery([candidates[at].text for at in spans], list(spans.values()))
+        found[list(spans)] = critic.masked.cloze_scores([candidates[at].text for at in spans], list(spans.values()))
     return found
 
 

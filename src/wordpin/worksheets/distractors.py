@@ -31,7 +31,7 @@ def clearest_first(rows: Sequence[Row], distractors: Sequence[str], critic: Crit
     texts = [row["text"] for row in rows]
     gaps = [(row["pins"][0]["start"], row["pins"][0]["end"]) for row in rows]
     # The margin alone is not enough: it is also large where the word fits badly and the distractors fit worse.
-    fits, margins = critic.masked.recovery(texts, gaps), _margins(texts, gaps, distractors, critic.masked)
+    fits, margins = critic.masked.cloze_scores(texts, gaps), _margins(texts, gaps, distractors, critic.masked)
     return varied_order(rows, [fit + margin for fit, margin in zip(fits, margins, strict=True)])
 
 

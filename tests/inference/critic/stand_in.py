@@ -19,7 +19,7 @@ class StandIn:
     def _tags(self, text):
         return [(word.end(), self._tag(text[: word.start()].split(), word[0])) for word in re.finditer(r"\w+", text)]
 
-    def recovery(self, texts, hidden):
+    def cloze_scores(self, texts, hidden):
         return [self._cloze(f"{text[:start]}_{text[end:]}") for text, (start, end) in zip(texts, hidden, strict=True)]
 
     def offers(self, sentences, hidden, count):

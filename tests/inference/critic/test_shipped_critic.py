@@ -40,7 +40,7 @@ def test_it_tags_a_word_by_its_sentence(critic, text, word, part):
 
 def test_a_sentence_that_gives_its_word_away_has_a_higher_cloze_score(critic):
     texts = ["I keep the milk in the fridge.", "I did not think about the fridge."]
-    clear, bland = critic.masked.recovery(texts, [(text.index("fridge"), len(text) - 1) for text in texts])
+    clear, bland = critic.masked.cloze_scores(texts, [(text.index("fridge"), len(text) - 1) for text in texts])
     assert clear > bland + 2
 
 

@@ -42,14 +42,14 @@ def test_states_of_mixed_lengths_are_those_of_transformers(plain, masked):
         torch.testing.assert_close(own, expected, atol=2e-3, rtol=0)
 
 
-def test_recovery_is_the_mean_log_probability_of_the_hidden_tokens(plain, masked):
+def test_a_cloze_score_is_the_mean_log_probability_of_the_hidden_tokens(plain, masked):
     ids, before = masked.tokenizer.encode("The plot was odd.").ids, len(masked.tokenizer.encode("The plot was").ids) - 1
     columns, hidden = list(range(before, len(ids) - 2)), torch.tensor([ids])
     assert len(columns) > 2
     columns = [at for at in columns if masked.tokenizer.decode([ids[at]]).strip()]
     hidden[0, columns] = masked.mask
     expected = plain[0](hidden).logits[0].log_softmax(1)[columns, [ids[at] for at in columns]].mean().item()
-    assert masked.recovery([TEXTS[2], "The plot was odd."], [(4, 8), (13, 16)])[1] == pytest.approx(expected, abs=2e-3)
+    assert masked.cloze_scores([TEXTS[2], "The plot was odd."], [(4, 8), (13, 16)])[1] == pytest.approx(expected, abs=2e-3)
 
 
 def test_only_whole_words_are_offered_and_the_first_has_a_capital(masked):

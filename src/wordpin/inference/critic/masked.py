@@ -54,7 +54,7 @@ class MaskedModel:
             states = list(itertools.islice(self.encoder.states([each.ids for each in own]), max(layers)))
             yield Features(places, own, torch.cat([states[layer - 1] for layer in layers], dim=1))
 
-    def recovery(self, texts: Sequence[str], hidden: Sequence[Span]) -> list[float]:
+    def cloze_scores(self, texts: Sequence[str], hidden: Sequence[Span]) -> list[float]:
         """Returns each text's cloze score: the mean log-probability of the tokens in its span when they are masked."""
         encodings = list(map(self.tokenizer.encode, texts))
         columns = [tokens_in(encoding, span) for encoding, span in zip(encodings, hidden, strict=True)]
