@@ -49,7 +49,9 @@ def test_a_cloze_score_is_the_mean_log_probability_of_the_hidden_tokens(plain, m
     columns = [at for at in columns if masked.tokenizer.decode([ids[at]]).strip()]
     hidden[0, columns] = masked.mask
     expected = plain[0](hidden).logits[0].log_softmax(1)[columns, [ids[at] for at in columns]].mean().item()
-    assert masked.cloze_scores([TEXTS[2], "The plot was odd."], [(4, 8), (13, 16)])[1] == pytest.approx(expected, abs=2e-3)
+    assert masked.cloze_scores([TEXTS[2], "The plot was odd."], [(4, 8), (13, 16)])[1] == pytest.approx(
+        expected, abs=2e-3
+    )
 
 
 def test_only_whole_words_are_offered_and_the_first_has_a_capital(masked):
