@@ -77,6 +77,7 @@ def test_training_on_a_card_uses_only_the_attention_that_is_deterministic():
 import torch
 from wordpin.models.training.devices import choose_device
 torch.cuda.is_available = lambda: True
+torch.cuda.get_device_capability, torch.cuda.get_arch_list = lambda: (9, 0), lambda: ["sm_90"]
 choose_device("cuda")
 print([getattr(torch.backends.cuda, f"{name}_sdp_enabled")() for name in ("flash", "mem_efficient", "cudnn", "math")])
 """

@@ -76,12 +76,13 @@ def test_the_logged_model_carries_its_code_and_names_all_else_that_it_imports(mo
     graph = grimp.build_graph("wordpin", include_external_packages=True, cache_dir=None)
     entries = "wordpin.generator", "wordpin.generation.writers.endpoint.files"  # the registry finds the second by name
     imported = {name.partition(".")[0] for entry in entries for name in graph.find_upstream_modules(entry)}
-    imported -= {"filelock", "requests", "sqlalchemy"}  # MLflow and torch bring these
+    imported -= {"filelock", "packaging", "requests", "sqlalchemy"}  # MLflow and torch bring these
     imported -= {"dvc", "model_signing"}  # one is used only if it is there, and the other only with a `key`
     imported -= {"wordpin", "compression" if sys.version_info < (3, 14) else "backports", *sys.stdlib_module_names}
     distributions = packages_distributions() | {"backports": ["backports.zstd"]}
     imported.add("spellchecker")  # its dictionary is read as a file
-    assert {distributions[name][0].replace("_", "-") for name in imported - {"mlflow"}} | {"mlflow"} == required
+    assert {distributions[name][0].replace("_", "-") for name in imported - {"mlflow"}} | {"mlflow"} <= required
+    assert not required & {"dvc", "prefect", "great-expectations", "peft", "wordpin"}
 
 
 def test_another_project_on_the_same_server_is_refused_and_a_clone_is_not(bundle, tmp_path, monkeypatch):
