@@ -14,12 +14,15 @@ import time
 from pathlib import Path
 
 import wordpin.pipeline.training.trainer
+from wordpin.models.training.stepper import Stepper
 
 WAYS = [*["SIGKILL"] * 20, "SIGINT", "full disk"]
 
 
 def main():
     importlib.import_module("mlflow.store.tracking.sqlalchemy_store")
+    step = Stepper.step  # without a pause, a fast machine would finish training before the last stop
+    Stepper.step = lambda *arguments, **options: time.sleep(0.025) or step(*arguments, **options)
     sys.argv, draw = sys.argv[1:], random.Random(0)
     for way in WAYS:
         before = saved_at()
