@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+from weakref import WeakKeyDictionary
 
 from wordpin.generation.constraints.decoding_plan import DecodingPlan
 from wordpin.models.sampling.settings import threshold_among
@@ -70,7 +71,7 @@ class ModelInfo:
         return {name: threshold_among(len(values), self.threshold) for name, values in self.attributes.items()}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Candidate:
     """A finished text that is to be checked, with the scores that the checks need."""
 
@@ -162,7 +163,7 @@ class Constraint:
         return True
 
     def fault(self, candidate: Candidate) -> str | None:
-        """Returns how the text breaks this constraint, or None. It may be called many times for one text.
+        """Returns how the text breaks this constraint, or None.
 
         The message must read well after a count, as in "12 drafts held a banned phrase".
         """
@@ -185,6 +186,7 @@ class Constraints:
     def __init__(self, info: ModelInfo, plan: DecodingPlan) -> None:
         self.info, self.plan = info, plan
         self._members: dict[type[Constraint], Any] = {}
+        self._verdicts = WeakKeyDictionary[Candidate, str | None]()  # since the last sentence was accepted
 
     def add(self, constraint: Constraint) -> None:
         self._members[type(constraint)] = constraint
@@ -245,6 +247,7 @@ class Constraints:
     def remember(self, candidate: Candidate) -> None:
         for constraint in self:
             constraint.remember(candidate)
+        self._verdicts.clear()
 
     def is_removed_since(self, candidate: Candidate) -> bool:
         """Returns whether the candidate holds text that was removed from the corpus after the model was built.
@@ -257,4 +260,6 @@ class Constraints:
     def fault(self, text: str | Candidate) -> str | None:
         """Returns the first way in which a text breaks a constraint, or None. It does not depend on the writer."""
         candidate = self.criticised(self.candidates([text]))[0] if isinstance(text, str) else text
-        return next(filter(None, (constraint.fault(candidate) for constraint in self)), None)
+        if candidate not in self._verdicts:
+            self._verdicts[candidate] = next(filter(None, (constraint.fault(candidate) for constraint in self)), None)
+        return self._verdicts[candidate]
