@@ -113,8 +113,8 @@ def _checked(
     from wordpin.console import say
     from wordpin.data_sets.jobs import ListedRequest
 
-    # With a list, --pos may name words that only its lines pin.
-    parts = shared.values.pop("pos", {}) if lines else {}
+    # With a list, these flags may name words that only its lines pin.
+    notes = {key: shared.values.pop(key, {}) for key in ("pos", "meaning") if lines}
     for warning in (known := service.check(shared)):
         say(f"wordpin: {warning}")
     requests, status = [] if lines else [ListedRequest(shared)], 0
@@ -122,7 +122,8 @@ def _checked(
         where, is_plain = f"{name}, {entry.place}: ", not is_json(entry.typed)
         try:
             request = shared.with_line(entry.request if is_plain else json_object(entry.typed))
-            request = request.with_parts(parts)
+            for key, own in notes.items():
+                request = request.with_notes(key, own)
             for warning in service.check(request):
                 if warning not in known:
                     say(f"wordpin: {where}{warning}")
@@ -130,8 +131,9 @@ def _checked(
         except UserError as error:  # one unknown word must not cost the rest of a list
             say(f"wordpin: {where}{error}")
             status = error.exit_status
-    for word in parts.keys() - {word for request, *_ in requests for word in request.values.get("pos", ())}:
-        say(f"wordpin: --pos names {word!r}, which no line of the list pins.")
+    for key, own in notes.items():
+        for word in own.keys() - {word for request, *_ in requests for word in request.values.get(key, ())}:
+            say(f"wordpin: --{key} names {word!r}, which no line of the list pins.")
     return requests, status
 
 

@@ -36,6 +36,7 @@ def add_request_flags(parser: argparse.ArgumentParser) -> None:
     add("--ban", metavar="W", action="append", help="a word or phrase that must not appear")
     add("--word", dest="words", metavar="W[@POS]", action="append", help=pinned)
     add("--pos", metavar="WORD=PART", action="append", help=f"a pinned word is a {NAMES}")
+    add("--meaning", metavar="WORD=TEXT", action="append", help='the sense to write, such as bank="side of a river"')
     add("--starts-with", metavar="TEXT", help="the words that each sentence opens with")
     add("--length", metavar="N|MIN-MAX", help="in tokens, or as --count says")
     add("--allow", metavar="FILE", action="append", help=allowed)
@@ -93,5 +94,16 @@ def _parts_of_speech(entries: list[str]) -> dict[str, str]:
     return parts
 
 
+def _meanings(entries: list[str]) -> dict[str, str]:
+    meanings: dict[str, str] = {}
+    for entry in entries:
+        word, _, meaning = (text.strip() for text in entry.partition("="))
+        if not word or not meaning:
+            raise UserError(f'--meaning takes a word and its meaning, such as bank="side of a river", not {entry!r}.')
+        if meanings.setdefault(word, meaning) != meaning:
+            raise UserError(f"{word!r} is given two meanings. For both, make a list with a line for each.")
+    return meanings
+
+
 # For each key whose flag has another form than its value in a request, the function that converts it.
-CONVERTERS: dict[str, Callable[[Any], Any]] = {"labels": _labels, "pos": _parts_of_speech}
+CONVERTERS: dict[str, Callable[[Any], Any]] = {"labels": _labels, "pos": _parts_of_speech, "meaning": _meanings}

@@ -9,8 +9,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from wordpin.errors import UserError
 from wordpin.generation.constraints.options import SEED, N
-from wordpin.generation.constraints.parts_of_speech import names_of
 from wordpin.generation.constraints.registry import REQUEST_KEYS, keyed_constraints
+from wordpin.generation.constraints.words import names_of
 
 
 @dataclass(frozen=True)
@@ -45,11 +45,11 @@ class Request:
         counts = {key: getattr(self if line.get(key) is None else own, key) for key in (N.key, SEED.key)}
         return type(self)({k.key: values[k.key] for k in REQUEST_KEYS if k.key in values}, **counts)
 
-    def with_parts(self, parts: Mapping[str, str]) -> Self:
-        """Adds the parts of speech of those words that this request pins, unless it already gives one."""
+    def with_notes(self, key: str, notes: Mapping[str, str]) -> Self:
+        """Adds values under `pos` or `meaning` for those words that this request pins, unless it gives its own."""
         pinned = {name for text, _ in self.values.get("words", ()) for name in names_of(text)}
-        own = {word: part for word, part in parts.items() if word.lower() in pinned}
-        return self.with_line({"pos": own | self.values.get("pos", {})}) if own else self
+        own = {word: note for word, note in notes.items() if word.lower() in pinned}
+        return self.with_line({key: own | self.values.get(key, {})}) if own else self
 
     @property
     def heading(self) -> str:

@@ -5,7 +5,8 @@
     gap     = ["do" | "doing"] ("sb" | "sth" | "sb/sth" | ...) | "..."
     note    = "(" text ")" | "[" text "]" | "/" sounds "/" | part of speech [level]
 
-A note may stand anywhere, and gives at most a part of speech. So optional words, as in "agree (with sb)", are left out.
+A note may stand anywhere. It gives a part of speech or a meaning (see `glosses`), and any other note is left out, as
+the optional words of "agree (with sb)" are.
 """
 
 import itertools
@@ -78,12 +79,14 @@ class Reading(NamedTuple):
     gaps: tuple[int, ...] = ()
     part_of_speech: str | None = None
     doubt: str = ""  # If the entry is ambiguous, this message gives both readings, and the entry must not be pinned.
+    meaning: str = ""
 
     def __str__(self) -> str:
         marks = ["…" if width else "" for width in self.gaps or (0, 0)]
         shown = (pin.replace("|", " / ") for pin in self.pins)
         parts = [part for pair in itertools.zip_longest(marks, shown) for part in pair if part]
-        return " ".join(parts) + (f" ({self.part_of_speech})" if self.part_of_speech else "")
+        noted = " ".join(parts) + (f" ({self.part_of_speech})" if self.part_of_speech else "")
+        return f"{noted}, meaning {self.meaning!r}" if self.meaning else noted
 
 
 def without_notes(text: str) -> tuple[str, str | None]:

@@ -12,6 +12,7 @@ from wordpin.errors import UserError
 from wordpin.text.capitals import have_own_capitals, is_name, with_capitals, without_capitals
 from wordpin.text.forms import forms_of
 from wordpin.text.spelling import fold
+from wordpin.worksheets.glosses import glosses_of
 from wordpin.worksheets.list_files import LONGEST, TITLE, Rows, is_json, rows_by_sheet, split_outside_brackets, unmarked
 from wordpin.worksheets.list_markup import DRAWN_RULE
 from wordpin.worksheets.notation import (
@@ -69,10 +70,12 @@ class Entry(NamedTuple):
 
     @property
     def request(self) -> dict[str, Any]:
-        _, pins, gaps, part, doubt = self.reading
+        _, pins, gaps, part, doubt, meaning = self.reading
         if doubt:
             raise UserError(doubt)
-        return {"words": list(pins), "gaps": list(gaps) or None, "pos": part and {POSITION.sub("", pins[0]): part}}
+        word = POSITION.sub("", pins[0])
+        sense = {"meaning": {word: meaning}} if meaning else {}
+        return {"words": list(pins), "gaps": list(gaps) or None, "pos": part and {word: part}, **sense}
 
 
 class Listing(NamedTuple):
@@ -189,6 +192,10 @@ class Sheet:
         has_levels = sum(bool(LAST_LEVEL.search(item.text)) for item in items) > max(1, len(items) / 2)
         corrected = _capitals_for([item.text for item in items]) if for_pins else [None] * len(items)
         entries = [_entry(item, has_levels, cased) for item, cased in zip(items, corrected, strict=True)]
+        if for_pins:
+            glosses = glosses_of(["" if each.reading.pins == (each.typed,) else each.typed for each in entries])
+            readings = (each.reading._replace(meaning=gloss) for each, gloss in zip(entries, glosses, strict=True))
+            entries = [each._replace(reading=reading) for each, reading in zip(entries, readings, strict=True)]
         return Listing(
             [each._replace(sheet=self.title) for each in entries] if self.title else entries, sorted(left_out)
         )

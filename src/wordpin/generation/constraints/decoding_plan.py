@@ -44,6 +44,7 @@ class Pin:
     capitals: dict[Phrase, Phrase] = field(default_factory=dict)  # the typed form of each option that has capitals
     cued: tuple[Phrase, ...] = ()  # replaces `asked` in a prompt, to suggest a part of speech: "to book"
     part_of_speech: str | None = None
+    meaning: str = ""  # a gloss of the sense that is wanted
 
     @property
     def cells(self) -> range:

@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
-from wordpin.errors import UserError
 from wordpin.generation.constraints.base import Candidate, Constraint, Constraints
 from wordpin.generation.constraints.decoding_plan import DecodingPlan, Pin
 from wordpin.generation.constraints.values import Text
@@ -39,13 +38,8 @@ class PartsOfSpeech(Constraint):
 
     @classmethod
     def parse(cls, value: Mapping[str, str] | None, earlier: Constraints) -> Self:
-        words, asked = earlier[Words], dict[str, str]()
-        for word, part in (value or {}).items():
-            named = [pin.text for pin in words.pins if word.lower() in names_of(pin.text)]
-            if not named:
-                raise UserError(f"{word!r} is given a part of speech, but it is not pinned.")
-            if any(asked.setdefault(text, part) != part for text in named):
-                raise UserError(f"{named[0]!r} is given two parts of speech.")
+        words = earlier[Words]
+        asked = words.by_pin(value or {}, "a part of speech", "parts of speech")
         forms = ((form, asked[pin.text]) for pin in words.pins if pin.text in asked for (form,) in _single(pin))
         return cls(words, asked, {form: NEVER_AFTER[part] for form, part in forms if parts_of(form) != {part}})
 
@@ -79,11 +73,6 @@ class PartsOfSpeech(Constraint):
         if written in typed:
             return set()
         return {part for word in typed for part, forms in forms_by_part(word).items() if written in forms}
-
-
-def names_of(pin: str) -> list[str]:
-    """Returns the names by which `pos` may refer to a pin: its whole text, and each of its alternatives."""
-    return [pin.lower(), *pin.lower().split("|")]
 
 
 def _single(pin: Pin) -> list[Phrase]:

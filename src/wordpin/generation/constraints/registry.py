@@ -16,6 +16,7 @@ from wordpin.generation.constraints.gaps import Gaps
 from wordpin.generation.constraints.inflect import Inflect
 from wordpin.generation.constraints.labels import Labels
 from wordpin.generation.constraints.length import Length
+from wordpin.generation.constraints.meanings import Meanings
 from wordpin.generation.constraints.min_sense import MinSense
 from wordpin.generation.constraints.novelty import NoRareSpans, Novelty
 from wordpin.generation.constraints.options import COUNT, EFFORT, REAL, SEED, N, Option
@@ -34,6 +35,7 @@ REQUEST_KEYS: list[type[Constraint] | Option] = [
     Ban,
     Words,
     PartsOfSpeech,
+    Meanings,
     Gaps,
     StartsWith,
     Length,

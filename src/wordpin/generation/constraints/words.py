@@ -83,6 +83,17 @@ class Words(Constraint):
     def fault(self, candidate: Candidate) -> str | None:
         return None if len(self._matched(candidate)) == len(self.pins) else "lacked a pinned word in its place"
 
+    def by_pin(self, by_word: Mapping[str, str], one: str, several: str) -> dict[str, str]:
+        """Keys a request's values by their pins' texts. `one` and `several` name such values, for the errors."""
+        found: dict[str, str] = {}
+        for word, value in by_word.items():
+            named = [pin.text for pin in self.pins if word.lower() in names_of(pin.text)]
+            if not named:
+                raise UserError(f"{word!r} is given {one}, but it is not pinned.")
+            if any(found.setdefault(text, value) != value for text in named):
+                raise UserError(f"{named[0]!r} is given two {several}.")
+        return found
+
     def places(self, candidate: Candidate) -> list[dict[str, Any]]:
         """Returns where each pin stands: its position in the request's unit, and its character offsets."""
         firsts = sorted(start for start, _ in self._matched(candidate))
@@ -105,6 +116,11 @@ class Words(Constraint):
 
     def _matched(self, candidate: Candidate) -> dict[tuple[int, int], int]:
         return _owners([list(_occurrences(pin, candidate, self.unit)) for pin in self.pins])
+
+
+def names_of(pin: str) -> list[str]:
+    """Returns the names by which another key may refer to a pin: its whole text, and each of its alternatives."""
+    return [pin.lower(), *pin.lower().split("|")]
 
 
 def _pin(text: str, position: int | None, earlier: Constraints) -> Pin:
