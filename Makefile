@@ -11,12 +11,12 @@ export DVC_NO_ANALYTICS := 1
 export MLFLOW_DISABLE_TELEMETRY := true
 export MLFLOW_MODEL_CATALOG_URI :=
 
-.PHONY: run test test-pipeline test-services lint bench ui lock
+.PHONY: run test test-pipeline test-services lint bench starter ui lock
 
-# Sentences come early: the untuned model's before any training, and the corpus's own before the studies.
+# Sentences come early: the starter's before any training, and the corpus's own before the studies.
 # The examples are for the default corpus and base. Others may lack their words, which is no failure.
 run: $(INSTALLED)
-	-$(VENV)/bin/wordpin generate --model hf:HuggingFaceTB/SmolLM2-135M --word repair -n 3
+	-$(VENV)/bin/wordpin generate --model builtin:starter --word repair -n 3
 	$(VENV)/bin/dvc repro bundle
 	-$(VENV)/bin/wordpin generate --word music@3
 	-$(VENV)/bin/wordpin generate --word "special effects" --length 8-12 --label sentiment=negative -n 3
@@ -26,9 +26,10 @@ run: $(INSTALLED)
 test: $(INSTALLED)
 	$(PYTEST)
 
-# The tests that build every stage of a project, and those of the real critic, whose encoder this downloads.
+# The tests that build every stage of a project, and those of the real critic and starter, whose models this downloads.
 test-pipeline: $(INSTALLED)
 	WORDPIN_TEST_ENCODER="$$($(VENV)/bin/python -c 'from wordpin.inference.critic.files import find_encoder; print(find_encoder().folder)')" \
+	WORDPIN_TEST_BASE="$$($(VENV)/bin/python -c 'from wordpin.inference.hub.files import find_model; from wordpin.starter.files import BASE; print(find_model(BASE).folder)')" \
 		$(PYTEST) -m slow --ignore tests/services
 
 # Two workers against PostgreSQL and an S3 server, and the endpoint writer against llama.cpp, all from conda-forge.
@@ -64,6 +65,11 @@ bench: $(INSTALLED)
 	$(VENV)/bin/python benchmarks/corpus.py
 	$(VENV)/bin/python benchmarks/generate.py
 	$(VENV)/bin/python benchmarks/serve.py data/movies/generator
+
+# Tunes the starter again if its text or settings have changed, and copies it into the package.
+starter: $(INSTALLED)
+	cd starter && ../$(VENV)/bin/dvc repro
+	cp -f starter/data/hard_requests/* src/wordpin/starter/model/
 
 ui: $(INSTALLED)
 	$(VENV)/bin/mlflow server --host 127.0.0.1 --backend-store-uri sqlite:///mlflow.db

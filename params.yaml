@@ -61,7 +61,7 @@ corpora:
       evaluation: {scored_sentences: 5000}
     generator:
       writer: pretrained  # or gru, the word-level writer
-      base: HuggingFaceTB/SmolLM2-135M@93efa2f097d58c2a74874c7e644dbc9b0cee75a2
+      base: HuggingFaceTB/SmolLM2-360M@f8027fd0eaeea54caa13c31d31b9fdc459c38b49  # the starter's
       pretrained: {warm_start: {}}  # `wordpin retrain` carries on from the served model
       evaluation: {words: 20}
       # Of the word-level writer only.

@@ -8,7 +8,7 @@ import torch
 from genlm.control import AWRS, Potential, PromptedLLM
 
 from wordpin.generation.writers.pretrained.prompts import UNTUNED
-from wordpin.generation.writers.pretrained.settings import DEFAULT_BASE_NAME
+from wordpin.starter.files import BASE_NAME
 from wordpin.text.tokens import Tokeniser
 
 PARTICLES = 16
@@ -17,7 +17,7 @@ PARTICLES = 16
 def genlm(obeys: Callable[[str, str], bool], longest: int) -> Callable[[str], list[str]]:
     """It has the prompt of `--model hf:NAME`, with the examples computed once."""
     options = {"backend": "hf", "hf_opts": {"torch_dtype": torch.float32}, "batch_size": PARTICLES}
-    llm = PromptedLLM.from_name(DEFAULT_BASE_NAME, eos_byte_strings=[b"\n"], temperature=0.7, **options)
+    llm = PromptedLLM.from_name(BASE_NAME, eos_byte_strings=[b"\n"], temperature=0.7, **options)
     llm.model.cache_kv(llm.model.tokenizer.encode(UNTUNED.opening)[:-1])
 
     class Request(Potential):  # type: ignore[misc]

@@ -8,17 +8,16 @@ from pathlib import Path
 import tokenizers
 import torch
 import transformers
-from gpu_checks import CPU, LABELS, ROWS, check_gradient, jittered, require
+from gpu_checks import CPU, ROWS, check_gradient, jittered, require
 
 from wordpin import Generator
 from wordpin.corpus.vocabulary import Vocabulary
-from wordpin.generation.writers.pretrained.examples import ExampleMaker
+from wordpin.generation.writers.pretrained.examples import ExampleMaker, TrainingSentence
 from wordpin.generation.writers.pretrained.network import AdapterNetwork
 from wordpin.generation.writers.pretrained.objective import AdapterObjective
 from wordpin.generation.writers.pretrained.prompts import TUNED, UNTUNED
 from wordpin.generation.writers.pretrained.settings import AdapterModel
 from wordpin.generation.writers.pretrained.subwords import Subwords
-from wordpin.generation.writers.texts import Texts
 from wordpin.inference.critic.critic import Critic
 from wordpin.inference.critic.files import HEADS
 from wordpin.inference.critic.heads import Heads
@@ -38,11 +37,11 @@ SMALL = {
     "vocab_size": 401,  # no multiple of four, so that rows of logits are not aligned
 }
 DEFAULT_BASE = {
-    "hidden_size": 576,
-    "intermediate_size": 1536,
-    "num_hidden_layers": 30,
-    "num_attention_heads": 9,
-    "num_key_value_heads": 3,
+    "hidden_size": 960,
+    "intermediate_size": 2560,
+    "num_hidden_layers": 32,
+    "num_attention_heads": 15,
+    "num_key_value_heads": 5,
     "vocab_size": 49_152,
 }
 DEFAULT_CRITIC = {"hidden_size": 768, "num_hidden_layers": 12, "vocab_size": 50_265}
@@ -63,9 +62,9 @@ def adapter_objective(base: Path, device: torch.device) -> AdapterObjective:
     torch.manual_seed(0)
     files = find_model(str(base))
     model = jittered(AdapterNetwork(files, AdapterModel(rank=2), TUNED)).to(device)
-    texts = Texts([["The", "bus", "was", *["very"] * row, "late", "."] for row in ROWS], LABELS, ROWS)
+    texts = [TrainingSentence(["The", "bus", "was", *["very"] * row, "late", "."], ["sad"]) for row in ROWS]
     maker = ExampleMaker(Subwords(files), Vocabulary([], [], []), TUNED)
-    return AdapterObjective(model, maker, {"mood": ["sad", "glad"]}, texts, texts, 0)
+    return AdapterObjective(model, maker, texts, texts, 0)
 
 
 def requests(count: int) -> list[dict[str, object]]:

@@ -72,7 +72,15 @@ def part_of_speech(systems: Systems, draw: random.Random) -> Iterator[Question]:
             yield Question(name, row["text"], marked, row["pos"])
 
 
-MEASURES = {measure.__name__: measure for measure in (usable, labelled, gap, preferred, part_of_speech)}
+def meant(systems: Systems, draw: random.Random) -> Iterator[Question]:
+    """Whether the word has the meaning that was asked for or, without one, a phrasal verb's own. Answered y or n."""
+    for name, rows in systems.items():
+        for row in rows:
+            wanted = f"{' ... '.join(row['words'])} ({row.get('meaning', 'as a phrasal verb')})"
+            yield Question(name, row["text"], f"{wanted} | {row['text']}", "y")
+
+
+MEASURES = {each.__name__: each for each in (usable, labelled, gap, preferred, part_of_speech, meant)}
 
 
 def firsts(rows: list[Row]) -> list[Row]:

@@ -6,6 +6,7 @@ Run it in a project. Dev and test share no word, so tune with `--split dev`.
     python benchmarks/sense_tasks.py word --model real > real.jsonl
     python benchmarks/sense_tasks.py level --file cefrj-vocabulary-profile-1.5.csv
     python benchmarks/sense_tasks.py level --file cefrj-vocabulary-profile-1.5.csv --examples fra.txt --model examples
+    python benchmarks/sense_tasks.py meaning --model builtin:starter
     python benchmarks/sense_tasks.py scene --file commongen_dev.jsonl
     python benchmarks/sense_tasks.py collie --file collie_positions.jsonl
 """
@@ -34,10 +35,11 @@ from wordpin.text.detokenise import detokenise
 from wordpin.text.forms import PARTS_OF_SPEECH, forms_of
 from wordpin.text.marks import is_word
 from wordpin.text.tokens import Tokeniser
+from wordpin.worksheets.word_lists import ColumnChoice, WordList
 
 LENGTH, WORDS, EACH, REQUESTS, DEV_SHARE, COLLIE_DEV = (8, 14), 110, 3, 200, 5, 25
 COMMON_RANK = 200  # commoner words are too easy to be asked for
-TASKS = ["word", "sentiment", "position", "three", "level", "allow", "pos", "scene", "collie"]
+TASKS = ["word", "sentiment", "position", "three", "level", "allow", "pos", "meaning", "scene", "collie"]
 TAGGED = Path(__file__).with_name("grades") / "parts_of_speech.jsonl"
 Request = dict[str, Any]
 
@@ -87,6 +89,12 @@ class Tasks:
         words = sorted(word for word, own in parts.items() if len(own) > 1 and word.islower() and self._is_own(word))
         chosen = self.random.sample(words, min(REQUESTS // 2, len(words)))
         return [{"words": [w], "pos": {w: part}, "length": LENGTH, "n": 1} for w in chosen for part in sorted(parts[w])]
+
+    def meaning(self) -> list[Request]:
+        """Words with a gloss, and phrasal verbs, read as a word list is. The starter has no sentence for them."""
+        path = Path(__file__).with_name("requests") / f"meanings_{self.split}.txt"
+        entries = WordList.of(path.name, path.read_bytes()).listing(ColumnChoice("--requests"), for_pins=True).entries
+        return [{**entry.request, "length": LENGTH, "n": 1} for entry in entries]
 
     def scene(self) -> list[Request]:
         sets = [json.loads(line)["words"] for line in self.file.read_text(encoding="utf-8").splitlines()]
@@ -174,7 +182,7 @@ def main() -> None:
         outcomes["met" if len(texts) == request["n"] else "short"] += 1
         words = [word.partition("@")[0] for word in request["words"]]
         for text in texts:
-            part = {"pos": request["pos"][words[0]]} if "pos" in request else {}
+            part = {key: request[key][words[0]] for key in ("pos", "meaning") if request.get(key)}
             print(json.dumps({"words": words, "text": text, **request.get("labels", {}), **part}), flush=True)
     print(json.dumps({**outcomes, "seconds": round(time.perf_counter() - started)}), file=sys.stderr)
 

@@ -19,6 +19,7 @@ from wordpin.generation.writers.gru.network import WriterNetwork
 from wordpin.generation.writers.gru.objective import WriterObjective
 from wordpin.generation.writers.pretrained.settings import AdapterTraining, PretrainedSettings, PretrainedWriting
 from wordpin.inference.hub.files import find_model
+from wordpin.lineage.descent import DESCENT
 from wordpin.lineage.manifest import Build, Manifest, Origin, Source
 from wordpin.models.discriminator import Discriminator
 from wordpin.models.language import CandidateGenerator, LanguageModel
@@ -30,6 +31,7 @@ from wordpin.models.training.loop import fit, rows_seen
 from wordpin.models.training.settings import TrainingSettings
 from wordpin.models.training.setup import new_model
 from wordpin.paths import CorpusPaths
+from wordpin.starter.files import starter_digest
 from wordpin.storage import sha256_of, write_json, write_table
 
 SENTIMENT = {"sentiment": LabelSettings(column="label", values={"negative": [0], "positive": [1]})}
@@ -56,9 +58,9 @@ def build_base(folder):
     return folder
 
 
-def build_pretrained_bundle(gru_bundle, base, folder, **pretrained):
+def build_pretrained_bundle(gru_bundle, base, folder, from_starter=None, **pretrained):
     """From the data beside a word-level bundle."""
-    from wordpin.generation.writers.pretrained.tuning import Pool, prepare
+    from wordpin.generation.writers.pretrained.tuning import Pool, Start, prepare
 
     paths = CorpusPaths("tiny", folder)
     shutil.copytree(gru_bundle.parent, paths.data, ignore=shutil.ignore_patterns("writer", "generator"))
@@ -69,10 +71,13 @@ def build_pretrained_bundle(gru_bundle, base, folder, **pretrained):
     writing = PretrainedWriting(drafts=16, temperature=1, min_p=0.01)
     settings = PretrainedSettings(training=training, writing=writing, **pretrained)
     pool, cpu = Pool(np.arange(len(train)), train, train.labels), torch.device("cpu")
-    tuning = prepare(paths, find_model(str(base)), settings.model, training, manifest.attributes, pool, train, cpu)
+    files, start = find_model(str(base)), Start(from_starter)
+    tuning = prepare(paths, files, settings.model, training, manifest.attributes, pool, train, cpu, None, start)
     seen = rows_seen(len(tuning.objective), training, fit(tuning.objective, training, "writer"))
     tuning.objective.model.save(paths.writer)
     tuning.finish(seen, 300, len(train), paths.writer)
+    if from_starter:
+        write_json(paths.writer / DESCENT, {"recipe": {"starter": starter_digest()}, "ancestors": []})
     parameters = manifest.parameters | {"writer": "pretrained", "pretrained": asdict(settings)}
     origin = Origin(**{key: getattr(manifest, key) for key in Origin.model_fields} | {"parameters": parameters})
     write_bundle(paths, paths.generator, origin)

@@ -33,8 +33,9 @@ class Generator:
         """Loads a model and returns a generator that is ready to write.
 
         Args:
-            model: A bundle's folder, a registry URI such as "models:/movies@champion", "hf:NAME" for an untuned Hugging
-                Face model, or "openai:NAME" for a model behind an OpenAI-compatible server.
+            model: A bundle's folder, a registry URI such as "models:/movies@champion", "builtin:starter" for the
+                writer that needs no corpus, "hf:NAME" for an untuned Hugging Face model, or
+                "openai:NAME" for a model behind an OpenAI-compatible server.
             reranker: A Hugging Face causal language model, whose fluency score is added to the ranking of drafts.
             key: The PEM file of a public key. If it is given, the bundle must carry that key's signature.
             device: "cpu", "cuda", or "auto", which uses a GPU if there is one.

@@ -1,4 +1,4 @@
-"""Opens whatever --model names: a bundle's folder, a version in the MLflow registry, hf:NAME or openai:NAME."""
+"""Opens whatever --model names: a bundle's folder, a version in the MLflow registry, or a model without a bundle."""
 
 import os
 import tempfile

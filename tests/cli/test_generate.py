@@ -5,8 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from wordpin.generation.writers.pretrained.settings import DEFAULT_REVISION
-
 
 def test_the_command_gives_what_python_gives(generate, generator):
     flags = ["--word", "music@2", "--word", "plot|cast", "--length", "8-12", "--label", "sentiment=positive"]
@@ -78,17 +76,6 @@ def test_several_corpora_need_a_name(wordpin, bundle, tmp_path, monkeypatch):
     for name in "ab":
         shutil.copytree(bundle, tmp_path / f"data/{name}/generator")
     assert (wordpin("generate").status, wordpin("generate", "--corpus", "b").status) == (2, 0)
-
-
-def test_outside_a_project_the_default_base_writes_and_is_named(wordpin, base_model, tmp_path, monkeypatch):
-    snapshots = tmp_path / "cache/models--HuggingFaceTB--SmolLM2-135M/snapshots"
-    shutil.copytree(base_model, snapshots / DEFAULT_REVISION)
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "cache"))
-    monkeypatch.chdir(tmp_path)
-    result = wordpin("generate", "--word", "repair@2", "--length", 5, "-n", 1, "--json")
-    assert (result.rows[0]["tokens"][1], result.rows[0]["receipt"]["base"]["revision"]) == ("repair", DEFAULT_REVISION)
-    assert "hf:HuggingFaceTB/SmolLM2-135M" in result.err and "downloads 270 MB" in result.err
-    assert "no generator here yet" in wordpin("generate", "--corpus", "movies").err
 
 
 @pytest.mark.parametrize(

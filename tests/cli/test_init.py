@@ -50,7 +50,7 @@ def test_init_picks_the_pretrained_writer_and_stops_without_its_base(wordpin, re
         assert result.status == 2 and "--writer gru" in result.err and not (reviews.parent / "offline").exists()
     assert writer_of("chosen", "--writer", "pretrained") == "pretrained"
     assert writer_of("french", "--corpus", reviews, "--language", "fr") == "gru"
-    monkeypatch.setattr("wordpin.pipeline.project.create.DEFAULT_BASE", str(base_model))
+    monkeypatch.setattr("wordpin.pipeline.project.create.BASE", str(base_model))
     assert writer_of("online", "--corpus", reviews) == "pretrained"
 
 

@@ -38,7 +38,7 @@ class FixedWriter:
     """Ignores the request and drafts the same texts in every round. Each scores `step` less than the one before."""
 
     runtime, base, device_name, max_kept_per_round = None, None, "none", 5
-    is_local, batch_size = True, 1
+    is_local, batch_size, starter = True, 1, None
 
     def __init__(self, info, texts, step, rules):
         self.info, self._texts, self._step, self.rules = info, texts, step, rules

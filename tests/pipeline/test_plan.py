@@ -5,11 +5,12 @@ from pathlib import Path
 import pytest
 
 from wordpin.data_sets.settings import DataSetSettings
-from wordpin.generation.writers.pretrained.settings import DEFAULT_BASE, DEFAULT_BASE_NAME, DEFAULT_REVISION, base_facts
+from wordpin.generation.writers.pretrained.settings import base_facts
 from wordpin.paths import PACKAGE
 from wordpin.pipeline import plan
 from wordpin.pipeline.graph.fingerprint import Fingerprints
 from wordpin.pipeline.params import load_params
+from wordpin.starter.files import BASE, BASE_NAME, BASE_REVISION
 from wordpin.storage import write_json, write_text
 
 ROOT = Path(__file__).parents[2]
@@ -59,8 +60,8 @@ def test_a_base_models_revision_is_in_the_plan_and_follows_the_cache(tmp_path, m
 
     monkeypatch.chdir(ROOT)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
-    assert PARAMS.corpora["movies"].generator.base == DEFAULT_BASE
-    assert revision(DEFAULT_BASE) == revision(DEFAULT_BASE_NAME) == DEFAULT_REVISION
+    assert PARAMS.corpora["movies"].generator.base == BASE
+    assert revision(BASE) == revision(BASE_NAME) == BASE_REVISION
     for commit in ("a" * 40, "b" * 40):
         write_text(tmp_path / "models--some--model/snapshots" / commit / "config.json", "{}")
         write_text(tmp_path / "models--some--model/refs/main", commit)

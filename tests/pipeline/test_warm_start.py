@@ -1,5 +1,5 @@
 import shutil
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import polars as pl
@@ -8,6 +8,8 @@ import torch
 
 from tests.bundles import build_data
 from wordpin.corpus.vocabulary import Vocabulary
+from wordpin.generation.writers.pretrained.examples import TrainingSentence
+from wordpin.generation.writers.pretrained.prompts import TUNED
 from wordpin.generation.writers.pretrained.settings import WarmStart
 from wordpin.generation.writers.pretrained.warm import blended, risen_words, warm_parts
 from wordpin.generation.writers.texts import Texts
@@ -16,7 +18,7 @@ from wordpin.paths import CHAMPIONS, CorpusPaths
 from wordpin.pipeline.training.warm_start import ancestor_of, save_descent
 from wordpin.storage import write_json, write_table
 
-PATHS, RECIPE = CorpusPaths("tiny"), {"model": {"rank": 16}}
+PATHS, RECIPE = CorpusPaths("tiny"), {"model": {"rank": 16}, "format": asdict(TUNED)}
 NEW = [f"The zither was {'zither ' * count}{word}.,1" for count in range(8) for word in ("warm", "dull", "odd")]
 
 
@@ -72,7 +74,7 @@ def test_a_risen_word_is_pinned_whenever_any_word_is(tuned):
     writer, tokens = tuned._service.writer, ["The", "plot", "and", "the", "zither", "were", "quite", "dreary", "."]
 
     def pinned(maker):
-        prompts = [maker.draw(tokens, [], np.random.default_rng(seed)).prompt for seed in range(200)]
+        prompts = [maker.draw(TrainingSentence(tokens, []), np.random.default_rng(seed)).prompt for seed in range(200)]
         return sum("zither" in "".join(maker.subwords.texts[token] for token in prompt) for prompt in prompts)
 
     assert pinned(writer._maker) < 150 < 185 < pinned(replace(writer._maker, pinned_first=frozenset({"zither"})))

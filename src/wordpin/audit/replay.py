@@ -23,7 +23,9 @@ from wordpin.generation.sentence import Sentence, sentence_of
 from wordpin.generation.service import Service
 from wordpin.generation.writers.endpoint.files import load_standalone
 from wordpin.generation.writers.endpoint.settings import PREFIX
+from wordpin.generation.writers.pretrained.starter import starter_facts
 from wordpin.lineage.manifest import digest_of
+from wordpin.starter.files import STARTER
 
 RELEASES = {1: "0.1.0 (commit a3eef04)", 2: "0.2.0 (commit b68365a)", 3: "0.3.0 (commit b0828d4)"}  # by receipt version
 COMPARED = ("text", "tokens", "labels", "pins", "asked_labels", "real", "source")
@@ -88,6 +90,11 @@ class Claim:
     @property
     def is_of_other_rules(self) -> bool:
         return self.version != RULES_VERSION
+
+    @property
+    def standalone_model(self) -> str | None:
+        """The --model that it was written with, if that needs no bundle and is safe to open on a receipt's word."""
+        return STARTER if self.digest == digest_of(starter_facts()) else self.endpoint_model
 
     @property
     def endpoint_model(self) -> str | None:

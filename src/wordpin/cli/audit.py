@@ -24,6 +24,7 @@ from wordpin.cli.outputs import checked_output
 from wordpin.errors import CheckError, UserError
 from wordpin.lines import numbered_lines
 from wordpin.paths import find_project, project_root, served_model
+from wordpin.starter.files import STARTER
 
 MAX_TRACED_CHARACTERS = 2000
 LINES = "lines of `generate --json`, or its Parquet file; - is standard input"
@@ -78,15 +79,19 @@ def _lines_of(name: str) -> list[tuple[int, str]]:
 
 def run_trace(arguments: argparse.Namespace) -> int:
     from wordpin.audit.archive import model_named, model_with_digest
-    from wordpin.audit.trace import Tracer
+    from wordpin.audit.trace import StarterTracer, Tracer
+    from wordpin.generation.writers.pretrained.starter import starter_facts
+    from wordpin.lineage.manifest import digest_of
 
-    root = project_root()
+    starter = digest_of(starter_facts())
 
     @lru_cache(4)
-    def tracer_of(digest: str | None) -> Tracer:
+    def tracer_of(digest: str | None) -> Tracer | StarterTracer:
+        if digest == starter or (not digest and arguments.model == STARTER):
+            return StarterTracer(starter)
         if digest:
-            return Tracer(model_with_digest(root, digest))
-        return Tracer(model_named(root, str(arguments.model or served_model(arguments.corpus))))
+            return Tracer(model_with_digest(project_root(), digest))
+        return Tracer(model_named(project_root(), str(arguments.model or served_model(arguments.corpus))))
 
     for number, line in _lines_of(arguments.file):
         with at_line(arguments.file, number):
@@ -107,7 +112,7 @@ def run_trace(arguments: argparse.Namespace) -> int:
 
 
 def _place(sentence: dict[str, Any]) -> str:
-    return f"{sentence['file']}:{sentence['line']}  {sentence['document']}"
+    return f"{sentence['file']}:{sentence['line']}  {sentence['document'] or 'model-written'}"
 
 
 def _use(sentence: dict[str, Any]) -> str:
@@ -118,19 +123,30 @@ def _use(sentence: dict[str, Any]) -> str:
 
 
 def _print_trace(found: dict[str, Any]) -> None:
-    sources, span = found["sources"], found["longest_copied_span"]
+    sources = found["sources"]
     print(f"{found['text']}\n  model    {found['model']['name']}  {found['model']['digest'][:16]}")
     for source in sources[:3]:
         print(f"  source   {source['file']}  {source['sha256'][:16]}")
     if len(sources) > 3:
         print(f"  source   and {len(sources) - 3:,} more")
+    _print_matches(found)
+    if starter := found.get("starter"):
+        print(f"  starter  {starter['digest'][:16]}")
+        if "nearest" in starter:
+            _print_matches(starter | {"nearest": starter["nearest"][:1]})
+        else:
+            print("           This release has another starter, so its sentences were not searched.")
+    print()
+
+
+def _print_matches(found: dict[str, Any]) -> None:
+    span = found["longest_copied_span"]
     for near in found["nearest"]:
         print(f"  nearest  {near['text']}\n           {_place(near)}  {near['similarity']:.0%} alike  {_use(near)}")
     if span["length"]:
         print(
             f"  copied   {' '.join(span['tokens'])}\n           {_place(span)}  {span['length']} tokens  {_use(span)}"
         )
-    print()
 
 
 def run_replay(arguments: argparse.Namespace) -> int:
@@ -156,7 +172,7 @@ def run_replay(arguments: argparse.Namespace) -> int:
 
     @contextmanager
     def opened(digest: str, reranker: str | None) -> Iterator[Service]:
-        named = arguments.model or next((claim.endpoint_model for claim in claims if claim.digest == digest), None)
+        named = arguments.model or next((claim.standalone_model for claim in claims if claim.digest == digest), None)
         if not named and not find_project():
             raise UserError("Outside a project, give --model: the generator's folder, or hf:NAME@REVISION.")
         with ExitStack() as stack:

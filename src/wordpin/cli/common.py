@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from wordpin.errors import UserError
-from wordpin.generation.writers.pretrained.settings import DEFAULT_BASE, DEFAULT_BASE_NAME, DEFAULT_BASE_SIZE
 from wordpin.paths import has_generator
+from wordpin.starter.files import BASE_NAME, BASE_SIZE, STARTER
 
 AddCommand = Callable[[str, str], argparse.ArgumentParser]
 
@@ -17,21 +17,23 @@ def add_model_options(parser: argparse.ArgumentParser) -> None:
     which = parser.add_mutually_exclusive_group()
     which.add_argument("--corpus", metavar="NAME", help="needed only if the project has several")
     which.add_argument(
-        "--model", metavar="PATH_OR_URI", help="a generator's folder, models:/NAME@champion, hf:NAME or openai:NAME"
+        "--model",
+        metavar="PATH_OR_URI",
+        help=f"a generator's folder, models:/NAME@champion, {STARTER}, hf:NAME or openai:NAME",
     )
 
 
 def default_model(arguments: argparse.Namespace) -> str | None:
-    """Returns the untuned base model if there is no project and no model is named, and says what it will download."""
+    """Returns the starter if there is no project and no model is named, and says what it will download."""
     if arguments.model or arguments.corpus or has_generator():
         return None
     from wordpin.console import say
 
     say(
-        f"This is no project, so the model is hf:{DEFAULT_BASE_NAME}. Its first use downloads {DEFAULT_BASE_SIZE} from "
-        "the Hugging Face hub."
+        f"This is no project, so the model is {STARTER}. Its first use downloads {BASE_NAME} ({BASE_SIZE}) from the "
+        "Hugging Face hub."
     )
-    return f"hf:{DEFAULT_BASE}"
+    return STARTER
 
 
 def add_key_option(parser: argparse.ArgumentParser) -> None:

@@ -100,11 +100,12 @@ def _is_confirmed(doomed: list[str], is_agreed: bool) -> bool:
 
 def run_sign(arguments: argparse.Namespace) -> int:
     from wordpin.console import say
+    from wordpin.generation.writers.registry import is_standalone
     from wordpin.lineage.signing import Signer
 
     signer, model, root = Signer(arguments.key), str(arguments.model or served_model(arguments.corpus)), find_project()
-    if model.startswith("hf:"):
-        raise UserError("Only a bundle can be signed. A receipt names a Hugging Face model by its own hashes.")
+    if is_standalone(model):
+        raise UserError("Only a bundle can be signed. A receipt names any other model by its own hashes.")
     is_folder = not model.startswith("models:")
     if is_folder and not (root and Path(model).resolve().is_relative_to(root.resolve())):
         say(f"Wrote {signer.sign(Path(model).expanduser())}.")

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from pyarrow import ArrowInvalid
@@ -19,9 +19,9 @@ from wordpin.generation.constraints.base import ModelInfo
 from wordpin.generation.writers.base import BundleContents, Writer
 from wordpin.generation.writers.bundling import load_writer, pack_writer
 from wordpin.generation.writers.registry import writer_named
-from wordpin.generation.writers.rules import SearchRules
+from wordpin.generation.writers.rules import STARTER_RULES, SearchRules
 from wordpin.generation.writers.texts import split_rows
-from wordpin.lineage.descent import ancestors_in
+from wordpin.lineage.descent import ancestors_in, starter_in
 from wordpin.lineage.learned import LEARNED, load_learned
 from wordpin.lineage.manifest import FIRST_WRITER, Base, Manifest, Origin
 from wordpin.models.sampling.settings import WritingSettings
@@ -94,15 +94,17 @@ def write_bundle(paths: CorpusPaths, folder: Path, origin: Origin, rules: Search
     base = pack_writer(writer, paths, folder, train, origin.parameters)
     _save_rare_spans(paths, folder, vocabulary, kind.knows_only_vocabulary)
     files = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
+    starter = starter_in(folder / "writer")
+    named: dict[str, Any] = {"starter": starter} if starter else {}
     manifest = Manifest(
-        **dict(origin),
+        **dict(origin) | named,
         corpus=paths.name,
         attributes=attributes,
         label_counts=label_counts(train, attributes),
         lengths=(limits["min_tokens"], limits["max_tokens"]),
         end_marks=train.end_marks(vocabulary),
         writing=origin.parameters["writing"],
-        rules=asdict(rules or kind.rules),
+        rules=asdict(rules or (STARTER_RULES if starter else kind.rules)),
         writer=writer,
         base=Base(**base) if base else None,
         learned={part: int(rows.sum()) for part, rows in load_learned(folder / LEARNED).items()},

@@ -49,6 +49,8 @@ def writer_facts(manifest: Manifest) -> dict[str, str]:
     if base := manifest.base:
         facts["Base model"] = f"{base.name} at revision {base.revision}" if base.revision else f"the folder {base.name}"
         facts["Licence of the base model"] = base.licence or "not recorded; see its model card"
+    if manifest.starter:
+        facts["Starter"] = f"{manifest.starter[:12]}: adapters that were tuned on wordpin's model-written sentences"
     if manifest.ancestors:
         facts["Ancestors, latest first"] = ", ".join(digest[:12] for digest in manifest.ancestors)
     learned = ", ".join(f"{part} {count:,}" for part, count in manifest.learned.items())

@@ -46,6 +46,7 @@ def receipt_of(digest: str, writer: Writer, request: Request, index: int, judges
         "format_version": RULES_VERSION,
         "model": digest,
         **({"base": _named(writer.base)} if writer.base else {}),
+        **({"starter": writer.starter} if writer.starter else {}),
         "request": request.constraints_as_json,
         "seed": request.seed,
         "index": index,

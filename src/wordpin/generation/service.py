@@ -109,7 +109,7 @@ class Service:
         device: Device = "auto",
         name: str | None = None,
     ) -> Iterator[Self]:
-        """Opens a bundle's folder, hf:NAME or openai:NAME. Messages call it `name`, if that is given.
+        """Opens a bundle's folder, or a model that needs no bundle. Messages call it `name`, if that is given.
 
         With a `key`, a verified copy of the bundle is loaded, which stays on disk until the block ends.
         """
@@ -199,6 +199,8 @@ class Service:
             _ = self.corpus  # raises UserError if the corpus is not at hand
         warnings = [UNTAGGED] if request.values.get("pos") and not self.critic else []
         warnings += misspelt_words(self.constraints_of(request))
+        if real and request.values.get("meaning"):
+            warnings.append("Real sentences are not chosen by their word's meaning.")
         if real == "only":
             return warnings
         try:

@@ -17,9 +17,9 @@ from wordpin.storage import read_versioned_json, sha256_of, write_json
 from wordpin.text.tokens import Tokeniser
 
 MANIFEST, CARD, SIGNATURE = "manifest.json", "README.md", "model.sig"  # the files of a bundle that it has no hash of
-MANIFEST_VERSION = (
-    3  # 2 added `rules`, `writer`, `base` and `tokens_version`; 3 `learned`, `ancestors`, a base's licence
-)
+# Version 2 added `rules`, `writer`, `base` and `tokens_version`; 3 `learned`, `ancestors` and a base's licence; and 4
+# `starter`. A manifest is stored in the lowest version that holds its fields.
+MANIFEST_VERSION = 4
 FIRST_WRITER = "gru"  # a bundle that names no writer has this one
 # These parts of a bundle change its sentences if they are there.
 OPTIONAL_PARTS = {"base", "removed.parquet", "rare_spans.parquet"}
@@ -82,10 +82,13 @@ class Manifest(Origin):
     base: Base | None = None
     learned: dict[str, int] = {}  # the sentences that each part of the writer was trained on
     ancestors: list[str] = []  # the digests of the models that it carried on from, latest first
+    starter: str | None = None  # the SHA-256 of the starter's weights, if the writer was tuned from them
     tokens_version: int = 1
 
     @property
     def format_version(self) -> int:
+        if self.starter:
+            return 4
         if "learned" in self.model_fields_set:
             return 3
         return 2 if self.rules else 1

@@ -144,7 +144,7 @@ def page_routes(served: ServedModel, guard: Guard) -> APIRouter:
     @router.post("/trace")
     def trace(sentence: TraceBody) -> dict[str, Any]:
         guard.require_sharing("Source")
-        nearest = tracer_of(sentence.model).trace(sentence.tokens)["nearest"]
+        nearest = tracer_of(sentence.model).corpus.matches(sentence.tokens)["nearest"]
         shown = [near for near in nearest if served.service.corpus.may_show(near["document"])]
         return {"nearest": safe_ones(shown, served.service.writer.info) if sentence.safe else shown}
 
@@ -166,8 +166,7 @@ def _refusing_malformed_sentences() -> Iterator[None]:
 
 
 def _entry_json(entry: Entry) -> dict[str, Any]:
-    part = entry.reading.part_of_speech
-    noted = f" ({part})" if part else ""
+    noted = "".join(f" ({note})" for note in (entry.reading.part_of_speech, entry.reading.meaning) if note)
     shown = {"heading": entry.reading.heading + noted, "name": entry.name, "reading": str(entry.reading)}
     return shown | {"line": entry.line, "typed": entry.typed, "hint": entry.hint, "request": entry.request}
 

@@ -102,6 +102,10 @@ class Writer(Protocol):
         """The pretrained model that it was tuned from, if there is one."""
 
     @property
+    def starter(self) -> str | None:
+        """The digest of the starter, if the writer is the starter or was tuned from it."""
+
+    @property
     def device_name(self) -> str:
         """The name of the GPU that it writes on, or "none"."""
 

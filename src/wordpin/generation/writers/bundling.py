@@ -8,6 +8,7 @@ from wordpin.generation.writers.base import BundleContents, Writer
 from wordpin.generation.writers.endpoint.settings import PREFIX
 from wordpin.models.training.settings import Device
 from wordpin.paths import CorpusPaths
+from wordpin.starter.files import STARTER
 
 
 def pack_writer(
@@ -41,7 +42,11 @@ def load_writer(name: str, contents: BundleContents) -> Writer:
 
 
 def load_without_bundle(model: str, device: Device) -> tuple[Writer, list[Any]]:
-    """Loads hf:NAME or openai:NAME. Returns the writer, and the facts that its digest is made of."""
+    """Loads the starter, hf:NAME or openai:NAME. Returns the writer, and the facts that its digest is made of."""
+    if model == STARTER:
+        from wordpin.generation.writers.pretrained.starter import load_starter, starter_facts
+
+        return load_starter(device), starter_facts()
     if model.startswith(PREFIX):
         from wordpin.generation.writers.endpoint.files import load_standalone
 

@@ -45,11 +45,19 @@ def info_facts(info: ModelInfo) -> list[Any]:
     return [*tokens, info.length_limits, info.usual_lengths, info.end_marks]
 
 
-def save_counts(paths: CorpusPaths, folder: Path, train: Sentences) -> None:
-    """Saves, in a bundle, a histogram of the training sentences' lengths and a hash of each sentence."""
+def save_counts(paths: CorpusPaths, folder: Path, train: Sentences, starter: Path | None = None) -> None:
+    """Saves, in a bundle, a histogram of the training sentences' lengths and a hash of each sentence.
+
+    If the writer was tuned from the starter in the folder `starter`, its sentences get hashes too.
+    """
     cased = read_table(paths.split("train"), ["cased"])["cased"].to_pylist()
-    keys = np.unique(_keys_of([text.lower().split(" ") for text in cased]))
-    (folder / COUNTS).write_bytes(save({"lengths": np.bincount(train.lengths), "sentence_keys": keys}))
+    write_counts(folder, [text.lower().split(" ") for text in cased], train.lengths, starter)
+
+
+def write_counts(folder: Path, sentences: list[list[str]], lengths: Ints, starter: Path | None = None) -> None:
+    inherited = [load_file(starter / COUNTS)["sentence_keys"]] if starter else []
+    keys = np.unique(np.concatenate([_keys_of(sentences), *inherited]))
+    (folder / COUNTS).write_bytes(save({"lengths": np.bincount(lengths), "sentence_keys": keys}))
 
 
 def load_counts(contents: BundleContents) -> tuple[ModelInfo, Ints]:
@@ -59,11 +67,15 @@ def load_counts(contents: BundleContents) -> tuple[ModelInfo, Ints]:
         trained_on=novelty_check(contents.folder),
         end_marks=END_MARKS if contents.end_marks else (),  # these writers know every closing mark
     )
-    return info, load_file(contents.folder / COUNTS)["lengths"]
+    return info, length_counts(contents.folder)
+
+
+def length_counts(bundle: Path) -> Ints:
+    return load_file(bundle / COUNTS)["lengths"]
 
 
 def novelty_check(bundle: Path) -> Callable[[list[list[str]]], list[bool]]:
-    """Returns a function that says whether each sentence, as lower-case tokens, is in the bundle's train split."""
+    """Returns a function that says whether each sentence, as lower-case tokens, is in the bundle's training text."""
     keys = load_file(bundle / COUNTS)["sentence_keys"]
     return lambda sentences: among(_keys_of(sentences), keys).tolist()
 

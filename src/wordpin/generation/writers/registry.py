@@ -7,12 +7,13 @@ from typing import Any, Literal
 
 from wordpin.errors import UserError
 from wordpin.generation.writers.endpoint.settings import PREFIX, EndpointSettings
-from wordpin.generation.writers.pretrained.settings import DEFAULT_BASE, PretrainedSettings, base_facts
+from wordpin.generation.writers.pretrained.settings import PretrainedSettings, base_facts
 from wordpin.generation.writers.rules import EndpointRules, GruRules, PretrainedRules, SearchRules
 from wordpin.models.sampling.settings import WritingSettings
 from wordpin.models.settings import WriterModel
 from wordpin.models.training.settings import TrainingSettings, WriterTraining
 from wordpin.settings import Settings, bounded
+from wordpin.starter.files import BASE, STARTER, starter_digest
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +35,7 @@ def _word_level_recipe(settings: "WriterSettings", trained: Path) -> dict[str, A
 def _pretrained_recipe(settings: "WriterSettings", trained: Path) -> dict[str, Any]:
     own = settings.pretrained
     recipe = {"model": own.model, "training": own.training, "label_sentences": own.label_sentences}
-    recipe["warm_start"] = own.warm_start
+    recipe |= {"warm_start": own.warm_start, "starter": own.starter, "starter_digest": own.starter and starter_digest()}
     return recipe | base_facts(settings.base, trained)
 
 
@@ -79,7 +80,7 @@ class WriterSettings(Settings):
     """The writers' keys under `generator` in params.yaml."""
 
     writer: Literal[*WRITERS] | None = None  # type: ignore[valid-type]  # None follows the corpus's language
-    base: str = bounded(DEFAULT_BASE, pattern=r"\S")
+    base: str = bounded(BASE, pattern=r"\S")
     pretrained: PretrainedSettings = field(default_factory=PretrainedSettings)
     endpoint: EndpointSettings = field(default_factory=EndpointSettings)
     model: WriterModel = field(default_factory=WriterModel)
@@ -95,4 +96,4 @@ def writer_named(name: str) -> WriterKind:
 
 def is_standalone(model: str) -> bool:
     """Returns whether a --model names a writer that needs no bundle, as hf:NAME does."""
-    return any(kind.prefix and model.startswith(kind.prefix) for kind in WRITERS.values())
+    return model == STARTER or any(kind.prefix and model.startswith(kind.prefix) for kind in WRITERS.values())

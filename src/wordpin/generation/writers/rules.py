@@ -80,6 +80,8 @@ class PretrainedRules(SearchRules):
     reranker_weight: float = 3.0
     shared_pair: float = 0.6
     same_place: float = 0.05
+    drafts: int = 30  # these two apply unless the user's settings give them
+    temperature: float = 0.8
     top_words: int = 40  # a word's first token is sampled from this many of the likeliest
     top_continuations: int = 12  # the same for the subword tokens that continue a word
     pin_pull: float = 3.0  # the bonus for a pinned word, when there is only just room left for it
@@ -107,6 +109,10 @@ class PretrainedRules(SearchRules):
     ranks_a_letter: int = 12  # a word that the corpus lacks is ranked by its length, so a made-up one earns little
     longest_word: int = 16  # letters, after which a word of the model's own may not go on
     short_word: int = 4  # letters. Among several pins one so short, such as "the", may come before its place too
+
+
+# The starter, and writers that are tuned from it, need fewer drafts for a good sentence.
+STARTER_RULES = PretrainedRules(drafts=14, temperature=0.7)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -19,7 +19,7 @@ class Adapters:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls(load_file(folder / "weights.safetensors"))
+        return cls({name: weight.float() for name, weight in load_file(folder / "weights.safetensors").items()})
 
     @property
     def layers(self) -> list[str]:

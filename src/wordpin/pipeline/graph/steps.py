@@ -31,7 +31,7 @@ TRAINING_KEYS = {
     "pretrained": [
         "critic",
         "generator.base",
-        *(f"generator.pretrained.{key}" for key in ("model", "training", "label_sentences", "warm_start")),
+        *(f"generator.pretrained.{key}" for key in ("model", "training", "label_sentences", "starter", "warm_start")),
     ],
     "endpoint": ["generator.endpoint.sentences"],
 }
@@ -97,9 +97,10 @@ class CorpusSteps:
         yield from self._data()
         needed = set(WRITERS[corpus.writer].gibbs_models)
         needed |= {"candidates"} if corpus.gibbs.discriminators.start_from_candidates else set()
-        yield from (self._train_language(name) for name in LANGUAGE_MODELS if corpus.studies or name in needed)
+        yield from (self._train_language(name) for name in LANGUAGE_MODELS if name in needed)
         yield from self._generator()
         if corpus.studies:
+            yield from (self._train_language(name) for name in LANGUAGE_MODELS if name not in needed)
             yield from self._coupled_study()
             yield from self._gibbs_study()
 

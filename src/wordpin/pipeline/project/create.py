@@ -10,7 +10,6 @@ from wordpin.console import say
 from wordpin.corpus.prepare.survey import Survey
 from wordpin.corpus.settings import Location, ReadSettings, SentenceSettings, SplitSettings
 from wordpin.errors import UserError, WordpinError
-from wordpin.generation.writers.pretrained.settings import DEFAULT_BASE, DEFAULT_BASE_NAME
 from wordpin.inference.hub.files import find_model
 from wordpin.lineage.git import is_in_repository
 from wordpin.paths import GRAPH, PARAMS, TEMPLATE, CorpusPaths
@@ -20,6 +19,7 @@ from wordpin.pipeline.graph.template import ORIGIN, SUPPORT_FILES
 from wordpin.pipeline.params import load_params
 from wordpin.pipeline.project.params_edit import with_critic_choice
 from wordpin.pipeline.project.sizing import SURVEYED_SENTENCES, require_usable, sized_settings, vocabulary_outlook
+from wordpin.starter.files import BASE, BASE_NAME
 from wordpin.storage import json_bytes, write_bytes
 from wordpin.text.forms import is_english
 from wordpin.text.spelling import plain_name
@@ -110,12 +110,12 @@ def _available_writer(wanted: str | None, survey: Survey | None = None, language
     if language != "en" or (ranks and not is_english(ranks)):
         say("The text does not look English, as the default base model is. So it gets the word-level writer.")
         return "gru"
-    say(f"Fetching the base model, {DEFAULT_BASE_NAME}, unless it is here already.")
+    say(f"Fetching the base model, {BASE_NAME}, unless it is here already.")
     try:
-        find_model(DEFAULT_BASE)
+        find_model(BASE)
     except WordpinError as error:
         raise UserError(
-            f"Nothing was written, since {DEFAULT_BASE_NAME} is not on this machine and could not be downloaded. Run "
+            f"Nothing was written, since {BASE_NAME} is not on this machine and could not be downloaded. Run "
             "this again where the Hugging Face hub can be reached, or give --writer pretrained to fetch it later. "
             "--writer gru needs no download, but few of its sentences make sense."
         ) from error

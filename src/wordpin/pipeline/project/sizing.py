@@ -8,8 +8,9 @@ from typing import Any
 from wordpin.corpus.prepare.survey import Survey
 from wordpin.corpus.settings import CheckSettings, SplitSettings
 from wordpin.errors import UserError
-from wordpin.generation.writers.pretrained.settings import DEFAULT_BASE, WarmStart
+from wordpin.generation.writers.pretrained.settings import WarmStart
 from wordpin.generation.writers.registry import WRITERS
+from wordpin.starter.files import BASE
 
 SURVEYED_SENTENCES = 300_000
 FEWEST_SENTENCES = 100
@@ -57,7 +58,7 @@ def sized_settings(survey: Survey, writer: str) -> dict[str, Any]:
         },
         "generator": {
             "writer": writer,
-            **({"base": DEFAULT_BASE, "evaluation": {"words": 20}} if "base" in WRITERS[writer].settings else {}),
+            **({"base": BASE, "evaluation": {"words": 20}} if "base" in WRITERS[writer].settings else {}),
             **({"pretrained": {"warm_start": asdict(WarmStart())}} if "pretrained" in WRITERS[writer].settings else {}),
             "model": {"hidden_size": size, "embedding_size": min(size, 128), **dropout},
             "training": training(WRITER_TOKENS, 12),

@@ -176,7 +176,9 @@ class Registry:
                 # Plain copies: MLflow would keep the links that DVC's cache may have made, or their read-only modes.
                 files, code = Path(folder, "generator"), Path(folder, "wordpin")
                 shutil.copytree(bundle, files, copy_function=shutil.copyfile)
-                shutil.copytree(PACKAGE, code, ignore=shutil.ignore_patterns("__pycache__", "template"))
+                # A bundle is whole without the starter's `model` and `sentences`.
+                unused = shutil.ignore_patterns("__pycache__", "template", "model", "sentences")
+                shutil.copytree(PACKAGE, code, ignore=unused)
                 return self._logged(run.id, files, code, digest)
 
     def _logged(self, run_id: str, bundle: Path, code: Path, digest: str) -> Version:

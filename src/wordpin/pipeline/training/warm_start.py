@@ -1,5 +1,6 @@
 """Decides whether the pretrained writer can carry on from an earlier version, and loads what it takes over."""
 
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from wordpin.corpus.encoded import LABEL_PREFIX, Ints
 from wordpin.corpus.settings import SPLITS
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.generation.writers.model_info import novelty_check
+from wordpin.generation.writers.pretrained.prompts import InputFormat
 from wordpin.generation.writers.pretrained.warm import Ancestor
 from wordpin.lineage.descent import DESCENT
 from wordpin.paths import CorpusPaths
@@ -24,11 +26,11 @@ RELABELLED = 0.1  # of those. Fewer corrections are not worth a start from the b
 
 
 def ancestor_of(digest: str, recipe: dict[str, Any], paths: CorpusPaths) -> Ancestor | None:
-    """Returns the ancestor to carry on from. If training must start from the base, it says why and returns None."""
+    """Returns the ancestor to carry on from. If training must start afresh, it says why and returns None."""
     with bundle_with(digest, paths) as bundle:
         folder, rows = bundle / "writer", _train_rows(paths, "id", "cased")
         if obstacle := _obstacle(folder, recipe, paths):
-            say(f"The writer starts from the base, and not from {digest:.12}: {obstacle}.")
+            say(f"The writer starts afresh, and not from {digest:.12}: {obstacle}.")
             return None
         is_old = _had(bundle, rows)
         say(f"The writer carries on from {digest:.12}. {(~is_old).sum():,} sentences are new.")
@@ -70,6 +72,7 @@ def _obstacle(folder: Path, recipe: dict[str, Any], paths: CorpusPaths) -> str |
     if not (folder / DESCENT).exists():
         return "that is another kind of writer, or an earlier release's"
     earlier = read_json(folder / DESCENT)["recipe"]
+    earlier["format"] = asdict(InputFormat(**earlier["format"]))  # with the defaults of fields that were added since
     if changed := [key for key, value in recipe.items() if earlier.get(key) != value]:
         return f"the setting of {changed[0]} has changed"
     taught, now = pl.DataFrame(read_table(folder / TAUGHT)), _labelled(paths)

@@ -4,6 +4,7 @@ import json
 import shutil
 from collections import defaultdict
 
+import numpy as np
 import pytest
 import torch
 
@@ -11,14 +12,17 @@ from tests.helpers import NOUNS
 from wordpin.generation.constraints import registry
 from wordpin.generation.request import Request
 from wordpin.generation.service import Service
-from wordpin.generation.writers.pretrained.prompts import TUNED
+from wordpin.generation.writers.pretrained.examples import Habits, OwnPin
+from wordpin.generation.writers.pretrained.prompts import STARTER_FORMAT
 from wordpin.generation.writers.pretrained.settings import PretrainedWriting
+from wordpin.generation.writers.pretrained.starter_text import training_sentences
 from wordpin.generation.writers.pretrained.subwords import Subwords
 from wordpin.generation.writers.pretrained.writer import PretrainedWriter, Tuned
 from wordpin.generation.writers.rules import PretrainedRules
 from wordpin.inference.hub.files import find_model
 from wordpin.inference.runtime.adapters import Adapters
 from wordpin.inference.runtime.base import Runtime
+from wordpin.starter.text import Line
 
 
 class Scripted(Runtime):
@@ -52,7 +56,7 @@ def writer_of(info, base_model, monkeypatch):
         files = find_model(str(base))
         runtime = Scripted(Subwords(files), weights)
         monkeypatch.setattr("wordpin.generation.writers.pretrained.writer.load_runtime", lambda *_: runtime)
-        tuned = Tuned(format=TUNED, adapters=Adapters({"some": None}))
+        tuned = Tuned(format=STARTER_FORMAT, adapters=Adapters({"some": None}))
         settings = PretrainedWriting(drafts=40, temperature=1, min_p=0.01)
         return PretrainedWriter(files, tuned, info, 5, settings, PretrainedRules(**rules), runtime.device)
 
@@ -98,11 +102,33 @@ def test_a_draft_that_is_far_behind_is_not_finished(writer_of):
     assert whole[-1].text not in leaders
 
 
+@pytest.mark.parametrize(
+    ("words", "text", "request_", "prompt"),
+    [
+        ("put off", "We put the plot off again.", {"words": ["put", "off"], "gaps": [0, 3, 0]}, " put ... off"),
+        ("put off", "We put off the plot again.", {"words": ["put off"]}, " put off"),
+        ("plot", "We put off the plot again.", {"words": ["plot"]}, " plot"),
+    ],
+)
+def test_a_phrase_and_a_meaning_are_told_as_the_starter_learned_them(writer_of, words, text, request_, prompt):
+    writer = writer_of({text: 1})
+    [draft] = drafts_of(writer, **request_, meaning={request_["words"][0]: "delay"}, length=(4, 12))
+    [sentence] = training_sentences([Line("a.txt", 1, (words,), "delay", text)])
+    example = writer._maker.draw(sentence._replace(habits=Habits(0, 0, 1, 1)), np.random.default_rng(0))
+    tree, texts = writer.runtime.trees[-1], writer.parts.masks.subwords.texts
+    path = tree.ancestor_paths[-1][len(writer.parts.opened) :]
+    assert draft.text == text and "".join(texts[token] for token in example.prompt) == f"{prompt} (delay):"
+    assert [tree.tokens[node] for node in path] == [*example.prompt, *example.tokens[:-1]]
+    pins_left = [tree.signals[node][2] for node in path[len(example.prompt) - 1 :]]
+    assert pins_left == [signals[2] for signals in example.signals[:-1]]
+
+
 def test_the_model_is_told_the_request_as_training_told_it(writer_of):
     writer = writer_of({"The plot was dull and cheap.": 1})
     [draft] = drafts_of(writer, words=["cheap", "dull@4"], length=7)
     tree, tokens = writer.runtime.trees[-1], ["The", "plot", "was", "dull", "and", "cheap", "."]
-    example = writer._maker._example(tokens, " dull, cheap:", [3, 5], [3], 7)
+    dull, cheap = OwnPin(range(3, 4), "dull"), OwnPin(range(5, 6), "cheap")
+    example = writer._maker._example(tokens, " dull, cheap:", [dull, cheap], [dull], 7)
     path = tree.ancestor_paths[-1][len(writer.parts.opened) :]
     assert [tree.tokens[node] for node in path] == [*example.prompt, *example.tokens[:-1]]
     told = [tree.signals[node] for node in path[len(example.prompt) - 1 :]]

@@ -53,6 +53,8 @@ def _instructions(constraints: Constraints, pins: list[Pin]) -> Iterator[str]:
             yield f"Word number {pin.position} is {_shown(pin)}."
         if pin.part_of_speech:
             yield f"Use {_shown(pin)} as {'an' if pin.part_of_speech[0] == 'a' else 'a'} {pin.part_of_speech}."
+        if pin.meaning:
+            yield f"Use {_shown(pin)} in the sense of {_quoted(pin.meaning)}."
     if plan.inflect and pins:
         yield "Any form of those words will do."
     yield from _of_labels(plan.labels)

@@ -35,6 +35,7 @@ class EndpointWriter:
     is_local: ClassVar[bool] = False
     scored_at_most: ClassVar[int | None] = 0
     base: ClassVar[None] = None
+    starter: ClassVar[None] = None
     runtime: ClassVar[None] = None
     device_name: ClassVar[str] = "none"
 

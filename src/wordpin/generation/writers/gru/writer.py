@@ -28,6 +28,7 @@ class GruWriter:
     batch_size: ClassVar[int] = 1  # it does a whole round in one step
     scored_at_most: ClassVar[int | None] = None
     base: ClassVar[None] = None
+    starter: ClassVar[None] = None
     runtime: ClassVar[None] = None
     device_name: ClassVar[str] = "none"
 
@@ -49,7 +50,8 @@ class GruWriter:
 
     def check(self, constraints: Constraints) -> list[str]:
         self.draft(constraints, 0)
-        return []
+        has_meaning = any(pin.meaning for pin in constraints.plan.pins)
+        return ["The word-level writer cannot choose a meaning, so it writes any."] if has_meaning else []
 
     def draft(self, constraints: Constraints, seed: int) -> GruDrafting:
         return GruDrafting(self.parts, encode(constraints, self.parts.vocabulary, bool(self.parts.end_marks)), seed)

@@ -65,9 +65,9 @@ class PretrainedDrafting:
         self._random = request_random(seed, asked)
         hard = sum(bool(pin.position) for pin in self._pins) + (self._plan.allowed is not None)
         factor = 1 + self._rules.more_drafts * (max(len(self._pins) - 1, 0) + 2 * hard)
-        usual = round(parts.settings.drafts * min(factor, self._rules.most_drafts))
+        usual = round((parts.settings.drafts or parts.rules.drafts) * min(factor, self._rules.most_drafts))
         self._drafts = self._rules.at_effort(usual, self._plan.effort)
-        self._temperature = parts.settings.temperature
+        self._temperature = parts.settings.temperature or parts.rules.temperature
         if len(self._pins) > 1:
             self._temperature *= self._rules.cooling
         elif self._plan.effort == "quick":
@@ -121,21 +121,30 @@ class PretrainedDrafting:
 
     def _starts(self, tree: Tree) -> list[Particles]:
         """Creates the particles. Each is prompted with one order and choice of the pins, and gets a target length."""
-        plan, usual_case, lengths = self._plan, self._info.vocabulary.usual_case, defaultdict(list)
+        plan, lengths = self._plan, defaultdict(list)
         needed = min(max(plan.shortest, max(plan.pinned_cells, default=0) + 1), plan.longest)
         uncounted_mark = bool(self._info.end_marks) - self._automaton.end_size
         for order in itertools.islice(itertools.cycle(self._orders()), self._drafts):
-            ways = (pin.cued or pin.asked for pin in order)
-            shown = tuple(own[self._random.integers(len(own))] for own in ways if own)
-            lengths[shown].append(int(self._random.integers(needed, plan.longest + 1)) + uncounted_mark)
+            lengths[self._prompt_words(order)].append(
+                int(self._random.integers(needed, plan.longest + 1)) + uncounted_mark
+            )
         opening, starts = len(tree) - 1, []
         labels = [*plan.labels.values()] * self._rules.label_repeats
-        for shown, own in lengths.items():
-            words = [detokenise(list(map(usual_case, option)), inside=True) for option in shown]
+        for words, own in lengths.items():
             prompt = self._parts.format.prompt(words, labels, plan.inflect)
             *body, last = self._parts.masks.subwords.encode([prompt])[0]
             starts.append(Particles(State(self._automaton.start()), tree.add(opening, body), own, token=last))
         return self._grown(tree, starts)
+
+    def _prompt_words(self, order: list[Pin]) -> tuple[str, ...]:
+        """Returns the pins as a prompt shows them, each in a random one of its alternatives, and with its meaning."""
+        format, usual_case = self._parts.format, self._info.vocabulary.usual_case
+        pins = [pin for pin in order if pin.asked]
+        options = (own[self._random.integers(len(own))] for own in (pin.cued or pin.asked for pin in pins))
+        words = [detokenise(list(map(usual_case, option)), inside=True) for option in options]
+        if self._plan.in_order:  # the pins are the parts of one phrase
+            words, pins = [format.with_gaps(words)], [max(pins, key=lambda pin: pin.meaning)]
+        return tuple(map(format.with_meaning, words, (pin.meaning for pin in pins)))
 
     def _orders(self) -> list[list[Pin]]:
         """Returns several orders of the pins. The model follows its prompt's order, and few orders read well."""

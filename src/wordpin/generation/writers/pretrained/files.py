@@ -13,8 +13,10 @@ from wordpin.generation.writers.pretrained.writer import PretrainedWriter, Tuned
 from wordpin.generation.writers.rules import PretrainedRules
 from wordpin.inference.hub.files import ModelFiles, same_model
 from wordpin.inference.runtime.adapters import Adapters
+from wordpin.lineage.descent import starter_in
 from wordpin.models.training.devices import device_named
 from wordpin.paths import CorpusPaths
+from wordpin.starter import files as starter_files
 from wordpin.storage import read_json
 
 EMBEDDED_BASE = "base"
@@ -23,7 +25,7 @@ EMBEDDED_BASE = "base"
 def pack(paths: CorpusPaths, folder: Path, train: Sentences, parameters: dict[str, Any]) -> dict[str, Any]:
     """Copies the writer's files into the bundle. Returns the name, revision and hashes of its base model."""
     copy_model(paths.writer, folder / "writer")
-    save_counts(paths, folder, train)
+    save_counts(paths, folder, train, starter_files.MODEL if starter_in(paths.writer) else None)
     base = read_json(paths.writer / "model.json")["base"]
     if parameters["pretrained"]["embed_base"]:
         same_model(base["name"], base["revision"], base["sha256"]).copy_to(folder / EMBEDDED_BASE)
@@ -41,7 +43,7 @@ def base_of(contents: BundleContents) -> ModelFiles:
 def load(contents: BundleContents) -> PretrainedWriter:
     folder, (info, length_counts) = contents.folder / "writer", load_counts(contents)
     format = InputFormat(**read_json(folder / "model.json").get("format", {}))
-    tuned = Tuned(format, Adapters.load(folder), Probes.load(folder), length_counts)
+    tuned = Tuned(format, Adapters.load(folder), Probes.load(folder), length_counts, starter_in(folder))
     settings, rules = (
         PretrainedWriting(**contents.parameters["pretrained"]["writing"]),
         PretrainedRules(**contents.rules),

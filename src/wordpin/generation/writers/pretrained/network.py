@@ -37,6 +37,8 @@ class AdapterNetwork(nn.Module):
         self.lm, self._takes_trees = load_model(base), llama_config(base) is not None
         if not self._takes_trees:
             RowRuntime(self.lm, Adapters(), self.lm.device).require_sound(base.name)
+        else:
+            self.lm.set_attn_implementation("eager")  # with a tree's mask, the fused kernel is slower on a CPU
         size = self.lm.get_input_embeddings().embedding_dim
         self.embedding = nn.Embedding.from_pretrained(torch.zeros(SIGNALS * format.signal_rows, size), freeze=False)
         layers = "|".join(map(re.escape, _adapted_layers(self.lm)))

@@ -3,11 +3,10 @@
 import numpy as np
 from torch import Tensor
 
-from wordpin.corpus.encoded import NO_LABEL, Ints
-from wordpin.generation.writers.pretrained.examples import Example, ExampleMaker
+from wordpin.corpus.encoded import Ints
+from wordpin.generation.writers.pretrained.examples import Example, ExampleMaker, TrainingSentence
 from wordpin.generation.writers.pretrained.network import AdapterNetwork
 from wordpin.generation.writers.pretrained.scoring import Scorer, opening_tree
-from wordpin.generation.writers.texts import Texts
 
 
 class AdapterObjective:
@@ -15,18 +14,16 @@ class AdapterObjective:
         self,
         model: AdapterNetwork,
         maker: ExampleMaker,
-        attributes: dict[str, list[str]],
-        train: Texts,
-        dev: Texts,
+        train: list[TrainingSentence],
+        dev: list[TrainingSentence],
         seed: int,
     ) -> None:
-        self.model, self._maker, self._seed = model, maker, seed
+        self.model, self.train, self._maker, self._seed = model, train, maker, seed
         self.scorer = Scorer(model, opening_tree(maker.subwords, model.format), model.format.read_at)
-        self._attributes, self.train = attributes, train
-        self._dev = [maker.draw(tokens, [], np.random.default_rng([5, row])) for row, tokens in enumerate(dev.tokens)]
+        self._dev = [maker.draw(sentence, np.random.default_rng([5, row])) for row, sentence in enumerate(dev)]
 
     def __len__(self) -> int:
-        return len(self.train.tokens)
+        return len(self.train)
 
     def loss(self, rows: Ints, epoch: int, progress: float) -> tuple[Tensor, int]:
         return self._loss([self._example(row, epoch) for row in rows.tolist()])
@@ -39,6 +36,4 @@ class AdapterObjective:
         return self.scorer.nll(examples).sum(), sum(len(example.targets) for example in examples)
 
     def _example(self, row: int, epoch: int) -> Example:
-        values = ((name, column[row]) for name, column in sorted(self.train.labels.items()))
-        labels = [self._attributes[name][value] for name, value in values if value != NO_LABEL]
-        return self._maker.draw(self.train.tokens[row], labels, np.random.default_rng([4, self._seed, epoch, row]))
+        return self._maker.draw(self.train[row], np.random.default_rng([4, self._seed, epoch, row]))

@@ -15,6 +15,7 @@ class InputFormat:
 
     opening: str = "Example sentences\n"  # short, since a prompt's token costs as much as a sentence's
     separator: str = ","
+    gap: str = ","  # stands between the parts of a phrase with gaps
     labels: str = " ({})"
     inflect_mark: str = "*"  # says that the words may change their form
     end: str = ":"
@@ -31,6 +32,12 @@ class InputFormat:
             text += self.inflect_mark
         return text + self.end
 
+    def with_gaps(self, parts: Sequence[str]) -> str:
+        return f"{self.gap} ".join(parts)
+
+    def with_meaning(self, word: str, meaning: str) -> str:
+        return f"{word} ({meaning})" if meaning else word
+
     @property
     def signal_rows(self) -> int:
         return self.far + 2
@@ -43,7 +50,8 @@ class InputFormat:
         return 0 if count is None else min(max(count, 0), self.far) + 1
 
 
-TUNED = InputFormat(joins_line_end=True)  # for new adapters
+TUNED = InputFormat(joins_line_end=True)  # for adapters that are tuned from a base model
+STARTER_FORMAT = InputFormat(joins_line_end=True, gap=" ...")  # the starter has phrases with gaps in its text
 # An untuned model learns the task from few-shot examples, which are computed once for all requests.
 UNTUNED = InputFormat(
     joins_line_end=True,

@@ -16,7 +16,7 @@ from wordpin.inference.runtime.base import Runtime
 from wordpin.inference.runtime.int8 import SAMPLES
 from wordpin.inference.runtime.tree import ROOT, Tree
 
-BATCH = 12  # attention grows with the square of a tree's size
+BATCH = 24  # attention grows with the square of a tree's size
 
 
 class Backbone(Protocol):

@@ -5,10 +5,7 @@ from pathlib import Path
 
 from wordpin.models.training.settings import TrainingSettings
 from wordpin.settings import Settings, bounded
-
-DEFAULT_BASE_NAME, DEFAULT_REVISION = "HuggingFaceTB/SmolLM2-135M", "93efa2f097d58c2a74874c7e644dbc9b0cee75a2"
-DEFAULT_BASE = f"{DEFAULT_BASE_NAME}@{DEFAULT_REVISION}"
-DEFAULT_BASE_SIZE = "270 MB"
+from wordpin.starter.files import BASE_NAME, BASE_REVISION
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,7 +15,7 @@ class AdapterModel(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class AdapterTraining(TrainingSettings):
-    sentences: int | None = bounded(2600, ge=1)  # the best of the training split
+    sentences: int | None = bounded(2600, ge=1)  # the best of the training split, for a base without a starter
     dev_sentences: int | None = bounded(100, ge=1)
     epochs: int = bounded(1, ge=1)
     batch_size: int = bounded(10, ge=1)
@@ -26,6 +23,15 @@ class AdapterTraining(TrainingSettings):
     embedding_rate_factor: float = bounded(3.0, gt=0)  # times learning_rate, for the position signals
     clip_norm: float = bounded(1.0, gt=0)
     bfloat16: bool = True  # twice as fast on a processor that has it
+
+
+@dataclass(frozen=True, kw_only=True)
+class FromStarter(Settings):
+    """Settings for tuning that begins with the starter's adapters, which know the task and lack only the voice."""
+
+    sentences: int = bounded(600, ge=1)  # the best of the training split
+    rehearsed: float = bounded(0.3, ge=0, le=10)  # the starter's own sentences, for each of those
+    rate_factor: float = bounded(0.4, gt=0)  # times training.learning_rate
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,8 +45,9 @@ class WarmStart(Settings):
 
 @dataclass(frozen=True, kw_only=True)
 class PretrainedWriting(Settings):
-    drafts: int = bounded(30, ge=1, le=256)  # in a round, for a request with one word; harder ones get more
-    temperature: float = bounded(0.8, gt=0)
+    # For these two, None takes the writer's rules, which differ with the starter.
+    drafts: int | None = bounded(None, ge=1, le=256)  # in a round, for a request with one word; harder ones get more
+    temperature: float | None = bounded(None, gt=0)
     min_p: float = bounded(0.05, ge=0, lt=1)
 
 
@@ -48,6 +55,7 @@ class PretrainedWriting(Settings):
 class PretrainedSettings(Settings):
     model: AdapterModel = field(default_factory=AdapterModel)
     training: AdapterTraining = field(default_factory=AdapterTraining)
+    starter: FromStarter | None = field(default_factory=FromStarter)  # None tunes the base model itself
     warm_start: WarmStart | None = None
     label_sentences: int = bounded(1200, ge=10)  # on which the discriminators are trained
     writing: PretrainedWriting = field(default_factory=PretrainedWriting)
@@ -69,7 +77,7 @@ def base_facts(base: str, trained: Path) -> dict[str, str | None]:
     if not revision and (trained / "model.json").exists():
         last = read_json(trained / "model.json").get("base", {})
         revision = last["revision"] if last.get("name") == base else None  # never for a name with a tag
-    if not revision and base == DEFAULT_BASE_NAME:
-        revision = DEFAULT_REVISION
+    if not revision and base == BASE_NAME:
+        revision = BASE_REVISION
     # If there is still none, `train_writer` will say why, and fail for this corpus alone.
     return {"base": base, "revision": revision or fetched_revision(base)}

@@ -8,15 +8,17 @@ import numpy as np
 import torch
 
 from wordpin.console import say
-from wordpin.corpus.encoded import Ints, Sentences
+from wordpin.corpus.encoded import NO_LABEL, Ints, Sentences
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.generation.writers.pretrained.discriminators import Features, Probes, balanced_rows, fit_probe
-from wordpin.generation.writers.pretrained.examples import ExampleMaker
+from wordpin.generation.writers.pretrained.examples import ExampleMaker, TrainingSentence
 from wordpin.generation.writers.pretrained.network import AdapterNetwork
 from wordpin.generation.writers.pretrained.objective import AdapterObjective
 from wordpin.generation.writers.pretrained.prompts import TUNED, InputFormat
 from wordpin.generation.writers.pretrained.scoring import Scorer, cached_opening
-from wordpin.generation.writers.pretrained.settings import AdapterModel, WarmStart
+from wordpin.generation.writers.pretrained.settings import AdapterModel, FromStarter, WarmStart
+from wordpin.generation.writers.pretrained.starter import starter_record
+from wordpin.generation.writers.pretrained.starter_text import rehearsed
 from wordpin.generation.writers.pretrained.subwords import Subwords
 from wordpin.generation.writers.pretrained.warm import Ancestor, blended, risen_words, warm_parts
 from wordpin.generation.writers.selection import by_sense
@@ -28,6 +30,7 @@ from wordpin.inference.runtime.loading import load_runtime
 from wordpin.lineage.learned import LEARNED, save_learned
 from wordpin.models.training.settings import TrainingSettings
 from wordpin.paths import CorpusPaths
+from wordpin.starter import files as starter_files
 from wordpin.storage import write_json
 
 POOL = 15  # sentences are looked at for each that is chosen
@@ -56,17 +59,22 @@ class Tuning:
     objective: AdapterObjective
     maker: ExampleMaker
     attributes: dict[str, list[str]]
+    chosen: Texts  # the objective's first sentences. Any after them are the starter's
     train: Texts
     dev: Texts
     critic: str | None  # the digest of the critic that chose the sentences, if one did
     ancestor: Ancestor | None
+
+    def learned_rows(self, seen: Ints) -> Ints:
+        """Returns the rows of the encoded train split, given the rows of the objective."""
+        return self.chosen.rows[seen[seen < len(self.chosen.rows)]]
 
     def finish(self, seen: Ints, label_sentences: int, split_size: int, folder: Path) -> None:
         """Blends a warm start's weights, trains the discriminators, and records which sentences were learned.
 
         `seen` are the objective's rows that the adapters were trained on.
         """
-        layers, learned = {}, {"writer": self.objective.train.rows[seen]}
+        layers, learned = {}, {"writer": self.learned_rows(seen)}
         if self.ancestor:
             network = self.objective.model
             network.load_state_dict(blended(network.state_dict(), self.ancestor.weights))
@@ -94,6 +102,17 @@ class Tuning:
             return [scorer.features(list(map(self.maker.plain, texts.tokens))) for texts in sets]
 
 
+class Start(NamedTuple):
+    """The adapters that tuning begins with. With neither field, it begins with the base model alone."""
+
+    starter: FromStarter | None = None
+    warm: tuple[Ancestor, WarmStart] | None = None  # the ancestor was tuned from the starter if `starter` is set
+
+    @property
+    def format(self) -> InputFormat:
+        return InputFormat(**starter_record()["format"]) if self.starter else TUNED
+
+
 def prepare(
     paths: CorpusPaths,
     base: ModelFiles,
@@ -104,13 +123,14 @@ def prepare(
     dev_pool: Sentences,
     device: torch.device,
     critic: Critic | None = None,
-    warm: tuple[Ancestor, WarmStart] | None = None,
-    format: InputFormat = TUNED,
+    start: Start = Start(),  # noqa: B008  It is immutable.
 ) -> Tuning:
     """Chooses the training sentences, and builds the network and its objective. `dev_pool` is the start of dev."""
-    vocabulary = Vocabulary.load(paths.vocabulary)
+    vocabulary, warm = Vocabulary.load(paths.vocabulary), start.warm
     torch.manual_seed(settings.seed)
-    network = AdapterNetwork(base, model, format).to(device)
+    network = AdapterNetwork(base, model, start.format).to(device)
+    if warm or start.starter:
+        network.load_state_dict(warm[0].weights if warm else Adapters.load(starter_files.MODEL).weights)
     shown = shown_labels(pool.sentences, pool.evident, attributes)
     ends_in_marks = bool(pool.sentences.end_marks(vocabulary))
     train = Texts.load(paths, "train", shown, pool.rows).plainest_first(vocabulary, ends_in_marks)
@@ -118,19 +138,29 @@ def prepare(
     # Many chosen sentences have a risen word. It is pinned in training, or the model would write it unasked.
     risen = risen_words(warm[0].word_counts, vocabulary) if warm else frozenset()
     if warm:
-        network.load_state_dict(warm[0].weights)
         parts = warm_parts(train, *warm, risen)
     else:
         parts = [(np.arange(len(train.tokens)), settings.sentences or len(train.tokens))]
     critic = critic if any(count < len(own) for own, count in parts) else None
     if critic:
         say(f"The critic is choosing {sum(count for _, count in parts):,} sentences to train on.")
-    chosen = np.concatenate([own[_best(train.take(own), count, critic)] for own, count in parts if count])
-    maker = ExampleMaker(Subwords(base), vocabulary, format, pinned_first=risen)
-    checked = dev.take(np.arange(len(dev.tokens))[: settings.dev_sentences])
-    objective = AdapterObjective(network, maker, attributes, train.take(chosen), checked, settings.seed)
+    chosen = train.take(np.concatenate([own[_best(train.take(own), count, critic)] for own, count in parts if count]))
+    sentences = _labelled(chosen, attributes)
+    if start.starter:
+        sentences += rehearsed(round(start.starter.rehearsed * len(sentences)), settings.seed)
+    maker = ExampleMaker(Subwords(base), vocabulary, start.format, pinned_first=risen)
+    checked = _labelled(dev.take(np.arange(len(dev.tokens))[: settings.dev_sentences]), {})
+    objective = AdapterObjective(network, maker, sentences, checked, settings.seed)
     chosen_by = critic.digest if critic else None
-    return Tuning(objective, maker, attributes, train, dev, chosen_by, warm[0] if warm else None)
+    return Tuning(objective, maker, attributes, chosen, train, dev, chosen_by, warm[0] if warm else None)
+
+
+def _labelled(texts: Texts, attributes: dict[str, list[str]]) -> list[TrainingSentence]:
+    columns = [(attributes[name], texts.labels[name]) for name in sorted(attributes)]
+    return [
+        TrainingSentence(tokens, [values[column[row]] for values, column in columns if column[row] != NO_LABEL])
+        for row, tokens in enumerate(texts.tokens)
+    ]
 
 
 def _best(texts: Texts, count: int, critic: Critic | None) -> Ints:

@@ -36,6 +36,7 @@ class Tuned:
     adapters: Adapters = field(default_factory=Adapters)
     probes: Probes = field(default_factory=lambda: Probes({}))
     length_counts: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.int64))
+    starter: str | None = None  # its digest, if the adapters are the starter's or began with them
 
 
 class PretrainedWriter:
@@ -52,7 +53,7 @@ class PretrainedWriter:
         rules: PretrainedRules,
         device: torch.device,
     ) -> None:
-        self.base, self.rules, self._probes = base, rules, tuned.probes
+        self.base, self.starter, self.rules, self._probes = base, tuned.starter, rules, tuned.probes
         self.runtime, subwords = load_runtime(base, tuned.adapters, device), Subwords(base)
         self.max_kept_per_round, self.batch_size = max_kept_per_round, self.runtime.batch_size
         self.device_name = torch.cuda.get_device_name(device) if device.type == "cuda" else "none"
