@@ -50,7 +50,10 @@ def key_of(text: str) -> str:
 def graded_rows() -> list[Row]:
     cased = read_table(CorpusPaths("movies").split("train"), ["cased"])["cased"].to_pylist()
     corpus = {key_of(text): text for text in (detokenise(tokens.split(" ")) for tokens in cased)}
-    return [row if "text" in row else row | {"text": corpus[row["sha256"]]} for row in rows_of(GRADES / "sense.jsonl")]
+    rows = (
+        row if "text" in row else row | {"text": corpus.get(row["sha256"])} for row in rows_of(GRADES / "sense.jsonl")
+    )
+    return [row for row in rows if row["text"]]  # a change in how the corpus is read may lose a few
 
 
 def fold_of(key: Any) -> int:

@@ -27,14 +27,13 @@ from wordpin.pipeline.tracking.store import has_store
 from wordpin.storage import write_bytes
 
 
-def exclude(corpus: str, wanted: RemovalTarget, already: list[str]) -> list[str]:
-    """Adds the documents to `exclude`, and keeps the file's comments. Returns those that are new."""
+def exclude(corpus: str, wanted: RemovalTarget, already: list[str]) -> None:
+    """Adds the documents to `exclude`, and keeps the file's comments."""
     added, keys = sorted(wanted.places.keys() - set(already)), [f"{key:016x}" for key in sorted(wanted.keys)]
     if added or not set(keys) <= set(removals.in_force(corpus, already).get("keys", [])):
         removals.add_entry(corpus, "excluded", documents=sorted(wanted.places), keys=keys)
     if added:
         write_bytes(PARAMS, with_exclusions(PARAMS.read_bytes(), corpus, added))
-    return added
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from typing import Any, get_args
 from wordpin.cli.common import AddCommand, print_json
 from wordpin.corpus.settings import (
     NAME_RECOGNISER,
+    CheckSettings,
     Format,
     LabelSettings,
     Location,
@@ -126,8 +127,9 @@ def run_preview(arguments: argparse.Namespace) -> int:
     from wordpin.corpus.prepare.survey import Survey
 
     path, pattern, sentences, exclude = arguments.path, arguments.files or "*", SentenceSettings(), []
+    checks = CheckSettings()
     if not path:
-        path, pattern, read, sentences, exclude = _project_corpus(arguments.corpus)
+        path, pattern, read, sentences, exclude, checks = _project_corpus(arguments.corpus)
     survey, shown = Survey(read, sentences, exclude, _name_finder(read)), 0
     for table in survey.tables(path, pattern, max(PREVIEWED_SENTENCES, 2 * arguments.n) if arguments.n else None):
         is_personal, is_dropped = table["personal"].is_not_null(), table["dropped"].is_not_null()
@@ -141,6 +143,8 @@ def run_preview(arguments: argparse.Namespace) -> int:
         raise UserError(f"No sentence is usable.\n{survey.summary()}")
     sys.stdout.flush()
     print(survey.summary(), file=sys.stderr)
+    if fault := survey.prose_fault(checks.max_not_prose):
+        raise UserError(fault)
     return 0
 
 
@@ -163,7 +167,7 @@ def _project_corpus(name: str | None) -> tuple[Any, ...]:
     path = root / Path(corpus.source.path).expanduser() if corpus.source.path else CorpusPaths(name, root).source
     if not corpus.source.path and not path.exists():
         raise UserError(f"{name} has not been downloaded. Run `dvc repro fetch` first.")
-    return path, corpus.source.files, corpus.read, corpus.sentences, corpus.exclude
+    return path, corpus.source.files, corpus.read, corpus.sentences, corpus.exclude, corpus.checks
 
 
 def _show(row: dict[str, Any], labels: dict[str, str | None], as_json: bool) -> None:

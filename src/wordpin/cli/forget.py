@@ -60,8 +60,12 @@ def run_forget(arguments: argparse.Namespace) -> int:
         wanted = find_target(target, name, corpus, [model for model in models if model.manifest.corpus == name])
         if wanted.is_by_text and len(wanted.places) > SHOWN_DOCUMENTS and not (arguments.yes or arguments.dry_run):
             raise UserError(f"{len(wanted.places):,} documents have that text. See them with --dry-run, or add --yes.")
-        added = [] if arguments.dry_run else exclude(name, wanted, corpus.exclude)
-        print(f"Documents that have it: {len(wanted.places):,}. Added to `exclude` in params.yaml: {len(added):,}.")
+        added, verb = wanted.places.keys() - set(corpus.exclude), "Would be added" if arguments.dry_run else "Added"
+        if arguments.dry_run:
+            print("This is a dry run, which changes nothing.")
+        else:
+            exclude(name, wanted, corpus.exclude)
+        print(f"Documents that have it: {len(wanted.places):,}. {verb} to `exclude` in params.yaml: {len(added):,}.")
         for document, places in sorted(wanted.places.items())[:SHOWN_DOCUMENTS]:
             print(f"  {document}  {', '.join(sorted(places)[:5]) or 'only in an earlier version'}")
         holders = Holders(name, wanted, models, in_use | set(map(_digest_in, bundle_folders(Path()))))

@@ -8,7 +8,9 @@ from wordpin.settings import Settings, bounded
 
 Split = Literal["train", "dev", "test"]
 SPLITS: tuple[Split, ...] = ("train", "dev", "test")
-Format = Literal["csv", "unquoted_csv", "jsonl", "parquet", "xlsx", "text", "subtitles", "sst_trees", "blitzer"]
+Format = Literal[
+    "csv", "unquoted_csv", "jsonl", "parquet", "arrow", "xlsx", "text", "subtitles", "sst_trees", "blitzer"
+]
 Personal = Literal["drop", "refuse", "keep"]
 NAME_RECOGNISER = "dslim/bert-base-NER@d1a3e8f13f8c3566299d95fcfc9a8d2382a9affc"
 RawLabel = str | bool | int | float
@@ -112,4 +114,5 @@ class CheckSettings(Settings):
     min_sentences: int = bounded(1000, ge=3)
     split_tolerance: float = bounded(0.05, ge=0, le=1)
     max_unk_rate: float = bounded(0.2, ge=0, le=1)
+    max_not_prose: float = bounded(0.1, ge=0, le=1)
     min_label_share: float = bounded(0.02, ge=0, le=1)

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 
 from wordpin.text.marks import END_MARKS, PAIRS, is_word
-from wordpin.text.spelling import CLITICS
+from wordpin.text.spelling import CLITICS, ELIDED
 
 CLITIC = re.compile(CLITICS)
+ELISION = re.compile(rf"(?i)(?:{'|'.join(ELIDED.values())})'")
 QUOTES = "'", '"'
 NO_SPACE_BEFORE = {*END_MARKS, *PAIRS.values(), *",;:%/'，、،", "..."}
 NO_SPACE_AFTER = {*PAIRS, *"$£€#/¿¡"}
@@ -19,7 +20,8 @@ def detokenise(written: Sequence[str], *, inside: bool = False) -> str:
     """
     text, glued, starts_sentence, open_quotes = "", True, not inside, set[str]()
     for token, after in zip(written, [*written[1:], ""], strict=True):
-        opens, closes = token in NO_SPACE_AFTER, token in NO_SPACE_BEFORE or bool(CLITIC.fullmatch(token))
+        opens = token in NO_SPACE_AFTER or bool(ELISION.fullmatch(token))
+        closes = token in NO_SPACE_BEFORE or bool(CLITIC.fullmatch(token))
         if token in QUOTES:
             # A lone apostrophe ends "actors'", and begins "'80s".
             is_possessive = token == "'" and text.endswith("s") and not after[:1].isdigit() and written.count("'") % 2

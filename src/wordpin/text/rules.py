@@ -14,10 +14,11 @@ import re
 import unicodedata
 
 from wordpin.text.repairs import HIDDEN
-from wordpin.text.spelling import CLITICS
+from wordpin.text.spelling import CLITICS, ELIDED
 
-# Each bundle records the version that it was trained with. Version 2 added `text.repairs` and `later_rules`.
-TOKENS_VERSION = 2
+# Each bundle records the version that it was trained with. Version 2 added `text.repairs` and `later_rules`,
+# and version 3 `elisions`.
+TOKENS_VERSION = 3
 DOT = "\ue000"
 EDGE = r"(?-u:\b)"  # This is an ASCII word boundary. A Unicode one would make polars' engine slow.
 BEFORE_WORD = r"""(^|[\s("\[/-])"""
@@ -105,6 +106,11 @@ def later_rules(language: str) -> Rules:
         (rf"(?i){EDGE}(?:(et al)\.|({BEFORE_NUMBER})\.( [0-9]))", f"${{1}}${{2}}{DOT}${{3}}"),
         (rf"( [A-Za-z]){DOT}$", "${1}."),  # "plan B."
     ]
+
+
+def elisions(language: str) -> Rules:
+    """Returns the rule that splits an elided word from the next, as in "l'eau", among tokens joined by spaces."""
+    return [(rf"(?i)(^| )({ELIDED[language]})'(\pL)", "${1}${2}' ${3}")] * 2 if language in ELIDED else []
 
 
 def plain_characters(text: str) -> str:

@@ -6,6 +6,8 @@ import unicodedata
 UNKNOWN = "<unk>"
 RESERVED = (UNKNOWN, "<sos>", "<eos>")  # No writer ever outputs these tokens.
 CLITICS = "n't|'s|'re|'ve|'ll|'d|'m"
+# In each language, these words lose their last vowel before another.
+ELIDED = {"fr": "[cdjlmnst]|(?:jus|lors|puis|quoi)?qu", "it": "[cdlmstv]|un|(?:a|da|de|ne|su|que)ll|quest"}
 
 _SPELLINGS = {
     # The \x8x and \x9x characters are Windows punctuation, as it survives in scraped text.

@@ -61,6 +61,7 @@ class Tokeniser:
         text = _apply(text, rules.later_rules(self.language)) if is_version_2 else text
         found = _compiled(rules.TOKEN_V2 if is_version_2 else rules.TOKEN).findall(text)
         tokens = _replace(" ".join(found), rules.READABLE)
+        tokens = _apply(tokens, rules.elisions(self.language)) if self.version > 2 else tokens
         return (_apply(tokens, rules.CONTRACTIONS) if self.split_contractions else tokens).split()
 
     def __call__(self, text: str) -> list[str]:

@@ -18,7 +18,7 @@ def test_every_dropped_sentence_has_a_reason(tmp_path):
     assert counts == {
         "documents": 7,
         "sentences": 7,
-        "dropped": {"excluded": 0, "boilerplate": 0, "personal": 0, **dropped},
+        "dropped": {"excluded": 0, "boilerplate": 0, "quoted": 0, "personal": 0, **dropped},
         "personal": {"kinds": {}, "places": []},
         "placeholders": 0,
     }

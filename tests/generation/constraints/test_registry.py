@@ -9,6 +9,7 @@ from wordpin.cli.request_flags import add_request_flags
 from wordpin.generation.constraints import registry
 from wordpin.generation.constraints.base import Constraint
 from wordpin.generation.request import Request
+from wordpin.text.detokenise import detokenise
 from wordpin.text.tokens import Tokeniser
 
 
@@ -194,3 +195,11 @@ def test_an_address_is_written_only_if_pinned(info):
     assert "address" in registry.parse({}, info).fault("We saw it at www.example.org last night.")
     pinned = Request.of({"words": "www.example.org"}).values
     assert not registry.parse(pinned, info).fault("We saw it at www.example.org last night.")
+
+
+@pytest.mark.parametrize("typed", ["[id]", "#fail", "www.example.org"])
+def test_a_tag_at_the_start_comes_as_it_was_typed(constraints_of, typed):
+    constraints = constraints_of(words=typed)
+    drafted = detokenise([*constraints.plan.pins[0].options[0], "is", "dull", "."])
+    assert constraints.printed(drafted) == f"{typed} is dull."
+    assert constraints.printed("(Idle) is dull.") == "(Idle) is dull."

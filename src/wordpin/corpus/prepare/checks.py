@@ -15,6 +15,7 @@ from great_expectations.data_context.types.base import ProgressBarsConfig
 from wordpin.corpus.encoded import LABEL_PREFIX
 from wordpin.corpus.prepare.cleaning import lower_tokens
 from wordpin.corpus.prepare.personal import Findings
+from wordpin.corpus.prepare.prose_check import REMEDY, examples_in, is_not_prose
 from wordpin.corpus.settings import SPLITS, CheckSettings, Personal, SentenceSettings, SplitSettings
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import CheckError
@@ -47,6 +48,7 @@ def run_checks(splits: dict[str, pl.LazyFrame], vocabulary: Vocabulary, expected
     """
     table = _summary(splits, vocabulary, list(expected.label_values))
     checks = [*_text_checks(expected), *_split_checks(expected), *_label_checks(table, expected), _personal(expected)]
+    checks.append(_prose(splits["train"], expected))
     for check in checks:
         check.expectation.meta = {"name": check.name}
 
@@ -89,6 +91,7 @@ def _summary(splits: dict[str, pl.LazyFrame], vocabulary: Vocabulary, attributes
             personal=pl.col("personal").is_not_null(),
             length=lower_tokens().list.len(),
             unknown=lower_tokens().list.eval(~known).list.sum(),
+            not_prose=is_not_prose().cast(pl.Float64),
             control_characters=pl.col("text").str.count_matches(r"\p{Cc}"),
         )
         .collect()
@@ -159,6 +162,18 @@ def _personal(expected: Expected) -> Expectation:
             column="personal", value_set=[False], mostly=float(expected.personal != "keep")
         ),
         f"; in the source, {expected.findings.summary()}",
+    )
+
+
+def _prose(train: pl.LazyFrame, expected: Expected) -> Expectation:
+    """The results go into the bundle and its card, so they give the examples' places, and not their text."""
+    limit, places = expected.checks.max_not_prose, ", ".join(examples_in(train, quoted=False))
+    return Expectation(
+        "prose",
+        f"at most {limit} of the sentences to look like time stamps, settings or markup",
+        f"`wordpin preview` shows them. {REMEDY}",
+        gxe.ExpectColumnMeanToBeBetween(column="not_prose", max_value=limit),
+        f", as at {places}" if places else "",
     )
 
 

@@ -24,6 +24,7 @@ def readable(cleaned: pl.Expr) -> pl.Expr:
 def cased_tokens(cleaned: pl.Expr, *, split_contractions: bool, language: str = "en") -> pl.Expr:
     """Tokenises cleaned text, and joins the tokens by single spaces."""
     tokens = readable(apply(cleaned, rules.later_rules(language)).str.extract_all(rules.TOKEN_V2).list.join(" "))
+    tokens = apply(tokens, rules.elisions(language))
     return apply(tokens, rules.CONTRACTIONS) if split_contractions else tokens
 
 

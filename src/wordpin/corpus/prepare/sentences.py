@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from wordpin.corpus.encoded import LABEL_PREFIX
 from wordpin.corpus.hashing import hash_texts
-from wordpin.corpus.prepare import cleaning
+from wordpin.corpus.prepare import cleaning, exports
 from wordpin.corpus.prepare.exclusion import Exclusions
 from wordpin.corpus.prepare.line_numbers import lines_before
 from wordpin.corpus.prepare.personal import Findings, NameFinder, personal_kinds
@@ -32,7 +32,16 @@ from wordpin.text.spelling import UNKNOWN
 T = TypeVar("T")
 BATCH_CHARACTERS = 4_000_000
 BATCHES_AT_ONCE = 3
-DROP_REASONS = ("excluded", "boilerplate", "no_words", "damaged_characters", "too_short", "too_long", "unlabelled")
+DROP_REASONS = (
+    "excluded",
+    "boilerplate",
+    "quoted",
+    "no_words",
+    "damaged_characters",
+    "too_short",
+    "too_long",
+    "unlabelled",
+)
 PERSONAL = "personal"  # This is the name of a column, and also a reason to drop a sentence.
 
 
@@ -46,8 +55,9 @@ def sentence_table(
     """Returns a row for every sentence of the documents. Its `dropped` is the reason not to keep it, or null."""
     label_columns = [LABEL_PREFIX + attribute for attribute in attributes]
     table = _cleaned(_document_table(documents, label_columns))
-    breaks = pl.col("body").str.strip_chars_end().str.count_matches("\n", literal=True) * (pl.col("text_line") > 0)
-    table = table.with_columns(has_lines=breaks > 0, last_line=pl.max_horizontal("line", "text_line") + breaks)
+    breaks = pl.col("breaks") * (pl.col("text_line") > 0)
+    has_lines = (breaks > 0) & pl.col("keeps_lines")
+    table = table.with_columns(has_lines=has_lines, last_line=pl.max_horizontal("line", "text_line") + breaks)
     table = table.with_columns(excluded=(exclusions or Exclusions()).mark(table))
     texts = pl.concat_list("text") if settings.one_per_document else split_sentences(table["text"], language)
     table = _with_own_lines(table.with_columns(text=texts))
@@ -181,20 +191,29 @@ def _map_in_threads(work: Callable[[list[Document]], T], batches: Iterable[list[
 
 
 def _document_table(documents: Sequence[Document], label_columns: list[str]) -> pl.DataFrame:
-    """Returns a row for each document, or two if it has both a book's text and boilerplate.
+    """Returns a row for each document, and another for its boilerplate or its quoted mail, which `aside` names.
 
     `part` is the row's own text where that differs from the `whole` document. The id is always computed from `whole`.
     """
     rows: list[tuple[Any, ...]] = []
-    for file, line, given, split, labels, text_line, starts_in_boilerplate, among_speakers in documents:
-        start = file, line, text_line, split, (whole := plain_characters(given))
-        book, rest = gutenberg.parted(whole, starts_in_boilerplate)
+    are_exports = pl.Series([document.text for document in documents], dtype=pl.String).str.contains(exports.SIGNS)
+    for document, is_export in zip(documents, are_exports, strict=True):
+        file, line, given, split, labels, text_line, starts_in_boilerplate, among_speakers = document
+        whole, (prose, quoted) = plain_characters(given), exports.prose_of(given) if is_export else (given, "")
+        own = whole if prose == given else plain_characters(prose)
+        # Where markup has changed the lines, each sentence is placed at its document's start.
+        keeps_lines = own is whole or whole.startswith(own) or own.count("\n") == whole.count("\n")
+        start = file, line, text_line, split, whole, whole.rstrip().count("\n"), keeps_lines
+        book, rest = gutenberg.parted(own, starts_in_boilerplate)
         if not rest or book.strip():
-            part = spoken_words(book if rest else whole, among_speakers)
-            rows.append((*start, part if rest or part != whole else None, False, *labels))
+            part = spoken_words(book if rest else own, among_speakers)
+            rows.append((*start, part if rest or part != whole else None, None, *labels))
         if rest:
-            rows.append((*start, rest, True, *labels))
-    schema = {"file": str, "line": int, "text_line": int, "split": str, "whole": str, "part": str, "boilerplate": bool}
+            rows.append((*start, rest, "boilerplate", *labels))
+        if quoted:
+            rows.append((*start[:-1], False, plain_characters(quoted), "quoted", *labels))
+    schema = {"file": str, "line": int, "text_line": int, "split": str, "whole": str, "breaks": int}
+    schema |= {"keeps_lines": bool, "part": str, "aside": str}
     return pl.DataFrame(rows, schema | dict.fromkeys(label_columns, str), orient="row")
 
 
@@ -203,7 +222,8 @@ def _drop_reason(label_columns: list[str], settings: SentenceSettings) -> pl.Exp
     unlabelled = pl.all_horizontal(pl.lit(settings.drop_unlabelled), *(pl.col(c).is_null() for c in label_columns))
     tests = {
         "excluded": pl.col("excluded"),
-        "boilerplate": pl.col("boilerplate") | pl.col("text").str.contains(gutenberg.CREDITS),
+        "boilerplate": pl.col("aside").eq_missing("boilerplate") | pl.col("text").str.contains(gutenberg.CREDITS),
+        "quoted": pl.col("aside").eq_missing("quoted"),
         "no_words": ~pl.col("key").str.replace_all(UNKNOWN, "", literal=True).str.contains(r"\pL"),
         "damaged_characters": pl.col("key").str.contains("\ufffd", literal=True),
         "too_short": length < settings.min_tokens,

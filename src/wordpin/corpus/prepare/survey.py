@@ -10,6 +10,7 @@ from wordpin.corpus.encoded import LABEL_PREFIX
 from wordpin.corpus.prepare.cleaning import lower_tokens
 from wordpin.corpus.prepare.exclusion import Exclusions
 from wordpin.corpus.prepare.personal import OUTCOMES, Findings, NameFinder
+from wordpin.corpus.prepare.prose_check import REMEDY, examples_in, is_not_prose
 from wordpin.corpus.prepare.sentences import batches, screened, sentence_table
 from wordpin.corpus.readers.documents import read_documents
 from wordpin.corpus.readers.records import BadRecords
@@ -17,6 +18,7 @@ from wordpin.corpus.settings import ReadSettings, SentenceSettings
 from wordpin.text.spelling import UNKNOWN
 
 BATCH_CHARACTERS = 1_000_000
+SHOWN_VALUES = 12
 
 
 class Survey:
@@ -34,6 +36,7 @@ class Survey:
         self._seen: set[int] = set()
         self.bad = BadRecords(read.skip_bad_records)
         self.documents, self.is_whole = 0, False
+        self._not_prose, self._examples = 0, list[str]()
         self.dropped: Counter[str] = Counter()
         self.words: Counter[str] = Counter()
         self.labels: dict[str, Counter[str | None]] = {attribute: Counter() for attribute in read.labels}
@@ -61,6 +64,8 @@ class Survey:
             self.documents += len(batch)
             self.dropped.update(filter(None, reasons))
             self.words.update(dict(kept["tokens"].explode().drop_nulls().value_counts().iter_rows()))
+            self._not_prose += kept.select(is_not_prose().sum()).item()
+            self._examples = self._examples or examples_in(kept, quoted=True)
             for attribute, counts in self.labels.items():
                 counts.update(kept[LABEL_PREFIX + attribute])
             yield table
@@ -72,9 +77,18 @@ class Survey:
         self._seen.add(key)
         return None
 
+    def prose_fault(self, limit: float) -> str | None:
+        """Returns a message with examples, if a larger share than `limit` of the kept sentences is not prose."""
+        if self._not_prose <= limit * self.kept:
+            return None
+        found = f"{self._not_prose / self.kept:.0%} of the sentences are not prose, and the limit is {limit:.0%}:"
+        return "\n  ".join([found, *self._examples]) + f"\n{REMEDY}"
+
     def summary(self) -> str:
         def listed(counts: Counter[str] | Counter[str | None]) -> str:
-            return ", ".join(f"{name or 'unlabelled'} ({count:,})" for name, count in counts.most_common(12)) or "none"
+            shown = [f"{name or 'unlabelled'} ({count:,})" for name, count in counts.most_common(SHOWN_VALUES)]
+            more = f", and {len(counts) - len(shown):,} more values" if len(counts) > len(shown) else ""
+            return (", ".join(shown) or "none") + more
 
         extent = "The source has" if self.is_whole else "The start of the source has"
         lines = [f"{extent} {self.documents:,} documents, {self.kept:,} usable sentences, {len(self.words):,} words."]

@@ -4,7 +4,7 @@ import csv
 import itertools
 import re
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from wordpin.corpus.readers import gutenberg
@@ -17,12 +17,13 @@ from wordpin.corpus.readers.limits import MAX_RECORD_CHARACTERS, record_too_larg
 from wordpin.corpus.readers.prose import first_lines, text_rows
 from wordpin.corpus.readers.published import blitzer_records, sst_records
 from wordpin.corpus.readers.records import BadRecords, Row, numbered, record_rows
-from wordpin.corpus.readers.tables import SAMPLED_LINES, csv_rows, parquet_rows
+from wordpin.corpus.readers.tables import SAMPLED_LINES, columnar_rows, csv_rows
 from wordpin.corpus.readers.workbooks import xlsx_sheets
 from wordpin.corpus.settings import Format, ReadSettings, Split
 from wordpin.errors import UserError
 
 FORMATS_BY_SUFFIX: dict[str, Format] = {
+    ".arrow": "arrow",
     ".csv": "csv",
     ".tsv": "csv",
     ".json": "jsonl",
@@ -34,6 +35,8 @@ FORMATS_BY_SUFFIX: dict[str, Format] = {
     ".txt": "text",
     ".xlsx": "xlsx",
 }
+# In a Hugging Face data set's folder, these describe the data. They are read only if `source.files` names them.
+ABOUT_THE_DATA = {"README.md", "dataset_info.json", "dataset_infos.json", "dataset_dict.json", "state.json"}
 JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:')
 TEXT_HEADER = re.compile(r'(?i)(?:^|[\t|;,])"?text"?(?:[\t|;,]\w|$)')
 # This matches a tab after a list's marker, or a comma inside a number. Neither separates cells.
@@ -69,6 +72,8 @@ def read_documents(
     columns = [str(column) for column in given if column is not None]
     by_folder = [place for place, label in enumerate(settings.labels.values()) if label.from_folder]
     for member in open_files(path, pattern):
+        if pattern == "*" and member.name != path.name and PurePosixPath(member.name).name in ABOUT_THE_DATA:
+            continue
         if by_folder and not member.folder:
             raise UserError(
                 f"{member.name} is in no folder, so it has no label. Leave it out with source.files (--files)."
@@ -114,8 +119,8 @@ def _rows(
             rows = csv_rows(name, lines, columns, bad, quoted=quoted, has_header=settings.header)
         case "jsonl":
             rows = record_rows(name, json_records(name, member.lines(settings.encoding, in_parts=True), bad), columns)
-        case "parquet":
-            rows = parquet_rows(name, member.seekable(), columns)
+        case "parquet" | "arrow" as kind:
+            rows = columnar_rows(name, member.seekable(), columns, kind == "parquet")
         case "subtitles" if len(columns) == 1:
             rows = subtitle_rows(name, lines)
         case "subtitles":

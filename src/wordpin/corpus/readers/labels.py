@@ -1,6 +1,7 @@
 """Turns the cells of a label column into an attribute's values."""
 
 import re
+from typing import Self
 
 from wordpin.corpus.settings import LabelSettings
 from wordpin.errors import UserError
@@ -8,6 +9,19 @@ from wordpin.text.spelling import fold
 
 # pandas and spreadsheets write these in a cell that has no value.
 NO_VALUE = ("nan", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!")
+LIST = re.compile(r"""\[(?:|(["']).*\1|[\d, ]+)\]""")  # as pandas writes a list into a CSV cell
+
+
+class ClassLabel(int):
+    """A number from a Hugging Face data set, with the name that its feature gives it. The name of -1 is empty."""
+
+    name: str
+
+    @classmethod
+    def of(cls, number: int, names: list[str]) -> Self:
+        label = cls(number)
+        label.name = names[number] if 0 <= number < len(names) else ""
+        return label
 
 
 def spelling(cell: object) -> str:
@@ -29,8 +43,15 @@ class LabelMap:
 
     def value_of(self, cell: object, file: str, line: int) -> str | None:
         key = spelling(cell)
+        if isinstance(cell, ClassLabel) and key not in self._values:  # the settings may list it by its number
+            key = spelling(cell.name)
         if key in self._values:
             return self._values[key]
+        if isinstance(cell, list | dict) or LIST.fullmatch(key):
+            raise UserError(
+                f"{file}, line {line}: {self._attribute} is a list, {key:.60}, but a sentence has one value of each "
+                "attribute. Keep one label for each row, or make a column of yes and no for each label."
+            )
         if self._accepts_any_value:
             return None if key in NO_VALUE else key
         raise UserError(

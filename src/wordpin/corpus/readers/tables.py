@@ -1,7 +1,8 @@
-"""Reads the rows of CSV and Parquet files. Column names match whatever their case or outer spaces."""
+"""Reads the rows of CSV, Parquet and Arrow files. Column names match whatever their case or outer spaces."""
 
 import csv
 import itertools
+import json
 import re
 from collections.abc import Iterator, Sequence
 from typing import IO, Any
@@ -11,6 +12,7 @@ import pyarrow.parquet as pq
 
 from wordpin.console import say
 from wordpin.corpus.readers.delimiters import DELIMITERS, delimiter_of, delimiter_of_header
+from wordpin.corpus.readers.labels import ClassLabel
 from wordpin.corpus.readers.limits import MAX_RECORD_CHARACTERS
 from wordpin.corpus.readers.records import (
     HEADER_SEARCH_LINES,
@@ -89,18 +91,33 @@ def csv_rows(
             bad.found(name, line, problem, reader.line_num - before)
 
 
-def parquet_rows(name: str, stream: IO[bytes], columns: Sequence[str]) -> Iterator[Row]:
+def columnar_rows(name: str, stream: IO[bytes], columns: Sequence[str], is_parquet: bool) -> Iterator[Row]:
+    """Reads a Parquet file, or an Arrow stream as Hugging Face's `save_to_disk` writes it."""
     try:
-        file = pq.ParquetFile(stream)
-        header = file.schema_arrow.names
+        file = pq.ParquetFile(stream) if is_parquet else pa.ipc.open_stream(stream)
+        schema = file.schema_arrow if is_parquet else file.schema
+        header, class_names = schema.names, _class_names(schema)
         tops = [column if fold(column) in map(fold, header) else column.partition(".")[0] for column in columns]
         chosen = [header[place] for place in places_of(name, header, tops)]
         paths = [top + column[len(typed) :] for top, typed, column in zip(chosen, tops, columns, strict=True)]
-        batches = file.iter_batches(1024, columns=sorted(set(chosen)))
-        records = itertools.chain.from_iterable(batch.to_pylist() for batch in batches)
+        read = sorted(set(chosen))
+        batches = file.iter_batches(1024, columns=read) if is_parquet else (batch.select(read) for batch in file)
+        records = (_with_class_names(record, class_names) for batch in batches for record in batch.to_pylist())
         yield from record_rows(name, itertools.starmap(RawRecord, enumerate(records, start=1)), paths)
-    except (pa.ArrowException, OSError) as error:
-        raise UserError(f"{name} is not a readable Parquet file ({error}).") from error
+    except (pa.ArrowException, OSError, json.JSONDecodeError) as error:
+        raise UserError(f"{name} is not a readable {'Parquet' if is_parquet else 'Arrow'} file ({error}).") from error
+
+
+def _class_names(schema: pa.Schema) -> dict[str, list[str]]:
+    """Returns the names of the values of each column that Hugging Face's metadata calls a ClassLabel."""
+    features = json.loads((schema.metadata or {}).get(b"huggingface", "{}")).get("info", {}).get("features", {})
+    plain = {key: own for key, own in features.items() if isinstance(own, dict)}
+    return {key: own["names"] for key, own in plain.items() if own.get("_type") == "ClassLabel"}
+
+
+def _with_class_names(record: dict[str, Any], class_names: dict[str, list[str]]) -> dict[str, Any]:
+    named = (key for key in class_names if record.get(key) is not None)
+    return record | {key: ClassLabel.of(record[key], class_names[key]) for key in named}
 
 
 def _unquoted(cell: str) -> str:

@@ -12,7 +12,7 @@ from weakref import WeakKeyDictionary
 
 from wordpin.generation.constraints.decoding_plan import DecodingPlan
 from wordpin.models.sampling.settings import threshold_among
-from wordpin.text.detokenise import typeset
+from wordpin.text.detokenise import detokenise, typeset
 from wordpin.text.lexicon import Lexicon
 from wordpin.text.repairs import is_address
 from wordpin.text.tokens import Phrase, Tokeniser
@@ -25,6 +25,7 @@ if TYPE_CHECKING:  # `wordpin --help` imports this module, and must not wait for
     from wordpin.inference.critic.critic import Assessment, Critic
 
 
+TAG_MARKS = "#@[<{$/_"  # a pin that starts with one of these, such as #fail, is a name in some notation
 Classify = Callable[[list[str], str], "NDArray[np.float64]"]  # maps texts and an attribute to [texts, values]
 
 
@@ -217,13 +218,12 @@ class Constraints:
         return lambda token: all(test(token) for test in tests)
 
     def printed(self, text: str) -> str:
-        """Applies the language's typography to a draft. A pinned address at the start gets no capital."""
+        """Applies the language's typography to a draft. A pinned address or tag at the start gets no capital."""
         for pin in self.plan.pins:
-            for address in (
-                option[0] for option in pin.options if is_address(option[0]) and option not in pin.capitals
-            ):
-                if text.lower().startswith(address):
-                    text = address + text[len(address) :]
+            for option in (option for option in pin.options if option not in pin.capitals):
+                typed = detokenise(option[:2] if not option[0][0].isalnum() else option[:1], inside=True)
+                if (is_address(typed) or typed[0] in TAG_MARKS) and text.lower().startswith(typed):
+                    text = typed + text[len(typed) :]
         return typeset(text, self.info.tokeniser.language)
 
     def candidates(self, texts: Sequence[str]) -> list[Candidate]:

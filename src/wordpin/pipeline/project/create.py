@@ -8,7 +8,7 @@ from pathlib import Path
 
 from wordpin.console import say
 from wordpin.corpus.prepare.survey import Survey
-from wordpin.corpus.settings import Location, ReadSettings, SentenceSettings, SplitSettings
+from wordpin.corpus.settings import CheckSettings, Location, ReadSettings, SentenceSettings, SplitSettings
 from wordpin.errors import UserError, WordpinError
 from wordpin.inference.hub.files import find_model
 from wordpin.lineage.git import is_in_repository
@@ -137,6 +137,8 @@ def _params(folder: Path, source: Location, read: ReadSettings, studies: bool, w
         pass
     require_usable(survey)
     say(survey.summary())
+    if fault := survey.prose_fault(CheckSettings.max_not_prose):
+        say(f"The data checks will stop this project. {fault}")
 
     name = plain_name(corpus.name.split(".")[0], "corpus")
     while CorpusPaths(name, project).data.exists():  # the pipeline owns that folder

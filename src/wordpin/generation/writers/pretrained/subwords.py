@@ -1,12 +1,13 @@
 """Maps between words and a model's subword tokens. Constraints apply to whole words, however the model cuts them."""
 
+import itertools
 import re
 from collections.abc import Sequence
 from functools import cached_property
 
 from wordpin.inference.hub.files import ModelFiles
 from wordpin.inference.hub.loading import load_subword_tokenizer
-from wordpin.text.detokenise import CLITIC, NO_SPACE_BEFORE, detokenise
+from wordpin.text.detokenise import CLITIC, ELISION, NO_SPACE_BEFORE, detokenise
 from wordpin.text.marks import END_MARKS, INNER_MARKS
 from wordpin.text.rules import TITLES
 
@@ -38,9 +39,11 @@ class Subwords:
 
     def by_token(self, tokens: Sequence[str]) -> list[tuple[int, ...]]:
         """Returns the subword tokens of each word or punctuation mark."""
-        return self.encode(
-            [token if token in NO_SPACE_BEFORE or CLITIC.fullmatch(token) else f" {token}" for token in tokens]
+        glued = (
+            token in NO_SPACE_BEFORE or CLITIC.fullmatch(token) or ELISION.fullmatch(before)
+            for before, token in itertools.pairwise(["", *tokens])
         )
+        return self.encode([token if is_glued else f" {token}" for token, is_glued in zip(tokens, glued, strict=True)])
 
     @cached_property
     def texts(self) -> list[str]:
