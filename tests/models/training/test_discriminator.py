@@ -54,3 +54,11 @@ def test_it_can_start_from_what_the_candidate_generator_has_learned():
     model, candidates = components.discriminators["mood"], components.candidates
     model.start_from(candidates)
     assert torch.equal(*(states_after(each, each.backward_gru, [3, 4, 5]) for each in (model, candidates)))
+
+
+@pytest.mark.parametrize("values", [2, 77])
+def test_calibration_stays_confident_however_many_classes_there_are(values):
+    labels = np.repeat(np.arange(values), 8)
+    logits = torch.eye(values, dtype=torch.float64)[labels]
+    scale, shift = fit_calibration(logits, labels)
+    assert (logits * scale + shift).softmax(1).max(1).values.tolist() == pytest.approx([0.9] * len(labels), abs=0.01)

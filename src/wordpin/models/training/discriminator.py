@@ -105,11 +105,13 @@ def fit_calibration(logits: Tensor, labels: Ints) -> tuple[Tensor, Tensor]:
     """Fits Platt scaling, and returns the scale and the shift of the logits.
 
     Every class has the same total weight, so that one threshold is fair to rare classes too. The targets are smoothed
-    as Platt's are, which keeps the scale finite on separable data.
+    as Platt's are, which keeps the scale finite on separable data. The other classes share what the true one gives up,
+    so that many classes do not flatten the probabilities.
     """
     values = logits.shape[1]
     counts = torch.from_numpy(np.bincount(labels, minlength=values)[labels])[:, None]
-    targets = (F.one_hot(torch.from_numpy(labels), values) * counts + 1).double() / (counts + values)
+    is_true, given_up = F.one_hot(torch.from_numpy(labels), values).bool(), 1 / (counts.double() + 2)
+    targets = torch.where(is_true, 1 - given_up, given_up / (values - 1))
     scale, shift = torch.ones((), dtype=torch.float64), torch.zeros(values, dtype=torch.float64)
     optimiser = torch.optim.LBFGS(
         [scale.requires_grad_(), shift.requires_grad_()], max_iter=100, line_search_fn="strong_wolfe"
