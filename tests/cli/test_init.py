@@ -131,3 +131,14 @@ def test_a_region_decides_which_phones_are_dropped_and_init_records_it(wordpin, 
 def test_a_small_corpus_gets_more_epochs_for_its_discriminators(wordpin, reviews):
     wordpin("init", "new", "--corpus", reviews, "--label-column", "label", "--writer", "gru")
     assert load_params(Path("new/params.yaml")).corpora["my_reviews"].gibbs.discriminators.training.epochs > 12
+
+
+def test_init_suggests_keeping_short_labelled_messages_whole(wordpin, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [f"{'Hello there. ' * (at % 4 == 0)}My card {at} is lost.,{'ab'[at % 2]}" for at in range(200)]
+    Path("messages.csv").write_text("\n".join(["text,intent", *rows]))
+    flags = "--corpus", "messages.csv", "--label-column", "intent", "--writer", "gru"
+    assert "--one-per-document" in wordpin("init", "cut", *flags).err
+    whole = wordpin("init", "whole", *flags, "--one-per-document")
+    assert "200 documents, 200 usable" in whole.err and "--one-per-document" not in whole.err
+    assert load_params(Path("whole/params.yaml")).corpora["messages"].sentences.one_per_document

@@ -76,6 +76,7 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
         choices=["paragraph", "line", "file"],
         help="in plain text (paragraph if it is wrapped, else line)",
     )
+    add("--one-per-document", action="store_true", help="keep each document whole, as suits short labelled messages")
     add("--skip-bad-records", action="store_true", help="count them, and do not stop")
     add("--personal", choices=get_args(Personal), help="sentences with personal data (drop)")
     add("--personal-names", nargs="?", const=NAME_RECOGNISER, metavar="MODEL", help="count people's names as personal")
@@ -88,7 +89,9 @@ def _language(code: str) -> str:
 def _read_settings(arguments: argparse.Namespace, has_path: bool) -> ReadSettings:
     given = {key: value for key in READING_FLAGS if (value := getattr(arguments, key))}
     given |= {"header": False} if arguments.no_header else {}
-    if not has_path and (given or arguments.label_column or arguments.label_from_folder or arguments.files):
+    if not has_path and (
+        given or arguments.label_column or arguments.label_from_folder or arguments.files or arguments.one_per_document
+    ):
         raise UserError("Options for reading need the path of a corpus. A project's own are in params.yaml.")
     labels: dict[str, LabelSettings] = {}
     for number, column in enumerate({fold(column): column for column in arguments.label_column}.values(), start=1):
@@ -112,7 +115,8 @@ def run_init(arguments: argparse.Namespace) -> int:
     if not arguments.corpus and any(terms.values()):
         raise UserError("--licence and --credit describe your own corpus. Give that with --corpus.")
     source = arguments.corpus and Location(path=str(arguments.corpus), files=arguments.files or "*", **terms)
-    create_project(arguments.folder.expanduser(), source, read, not arguments.no_studies, arguments.writer)
+    sentences = SentenceSettings(one_per_document=arguments.one_per_document)
+    create_project(arguments.folder.expanduser(), source, read, sentences, not arguments.no_studies, arguments.writer)
     commit = 'git add --all && git commit -m "Start the project"  # so that each model can name its commit'
     steps = [f"cd {shlex.quote(str(arguments.folder))}", commit, "dvc repro", "wordpin generate"]
     print("Next:", *steps, sep="\n  ", file=sys.stderr)
@@ -126,8 +130,8 @@ def run_preview(arguments: argparse.Namespace) -> int:
     from wordpin.corpus.encoded import LABEL_PREFIX
     from wordpin.corpus.prepare.survey import Survey
 
-    path, pattern, sentences, exclude = arguments.path, arguments.files or "*", SentenceSettings(), []
-    checks = CheckSettings()
+    path, pattern, exclude = arguments.path, arguments.files or "*", []
+    sentences, checks = SentenceSettings(one_per_document=arguments.one_per_document), CheckSettings()
     if not path:
         path, pattern, read, sentences, exclude, checks = _project_corpus(arguments.corpus)
     survey, shown = Survey(read, sentences, exclude, _name_finder(read)), 0

@@ -31,6 +31,7 @@ HEADER = """\
 # and look at the result with `wordpin preview`. A threshold of null follows the number of values.
 """
 
+SHORT_MESSAGE = 2  # sentences, on average
 
 README = """\
 # {name}
@@ -50,7 +51,12 @@ Commit `dvc.lock`, `metrics/`, `versions/` and `removals/` after a run. Keep the
 
 
 def create_project(
-    folder: Path, source: Location | None, read: ReadSettings, studies: bool, writer: str | None
+    folder: Path,
+    source: Location | None,
+    read: ReadSettings,
+    sentences: SentenceSettings,
+    studies: bool,
+    writer: str | None,
 ) -> None:
     """Makes a project for a local source or, without one, for the default corpus."""
     names = [*map(Path, template.scripts()), PARAMS, GRAPH, ORIGIN]
@@ -58,7 +64,7 @@ def create_project(
     in_the_way += [str(up) for name in names for up in (folder / name).parents if up.is_file()]
     if in_the_way:
         raise UserError(f"Nothing was written, since {folder} already has: {', '.join(sorted(set(in_the_way))[:5])}.")
-    typed = _params(folder, source, read, studies, writer) if source else _default_params(studies, writer)
+    typed = _params(folder, source, read, sentences, studies, writer) if source else _default_params(studies, writer)
     params = load_params(PARAMS, typed := with_critic_choice(typed))
     files = template.scripts() | {
         PARAMS.name: typed,
@@ -128,15 +134,22 @@ def _default_params(studies: bool, writer: str | None) -> bytes:
     return text if studies else text.replace(b"studies: true", b"studies: false", 1)
 
 
-def _params(folder: Path, source: Location, read: ReadSettings, studies: bool, writer: str | None) -> bytes:
+def _params(
+    folder: Path, source: Location, read: ReadSettings, sentences: SentenceSettings, studies: bool, writer: str | None
+) -> bytes:
     corpus, project = Path(source.path or "").expanduser().resolve(), folder.resolve()
     if project.is_relative_to(corpus):
         raise UserError("The project would lie inside its corpus, and be read as text. Choose a folder beside it.")
-    survey = Survey(read, SentenceSettings())  # it seeks no names, which is slow
+    survey = Survey(read, sentences)  # it seeks no names, which is slow
     for _ in survey.tables(corpus, source.files, SURVEYED_SENTENCES):
         pass
     require_usable(survey)
     say(survey.summary())
+    if survey.labels and survey.documents < survey.kept + survey.dropped.total() < SHORT_MESSAGE * survey.documents:
+        say(
+            "These look like short labelled messages. Each of a message's sentences gets its label, even a greeting. "
+            "To keep every message whole, make the project again with --one-per-document."
+        )
     if fault := survey.prose_fault(CheckSettings.max_not_prose):
         say(f"The data checks will stop this project. {fault}")
 
@@ -151,6 +164,6 @@ def _params(folder: Path, source: Location, read: ReadSettings, studies: bool, w
     say(vocabulary_outlook(survey, sized["vocabulary"]["min_count"]))
     given = {key: value for key, value in asdict(source).items() if value} | {"path": path.as_posix()}
     block = {"source": given, "studies": studies, "exclude": [], "read": chosen | {"labels": kinds}}
-    block |= {"sentences": asdict(SentenceSettings()), "split": asdict(SplitSettings()), **sized}
+    block |= {"sentences": asdict(sentences), "split": asdict(SplitSettings()), **sized}
     content = {"format_version": 1, "active": [name], "device": "auto", "corpora": {name: block}}
     return HEADER.encode() + yaml_text.dumped(json.loads(json.dumps(content)))  # as copies, so YAML writes no aliases
