@@ -89,9 +89,8 @@ def _language(code: str) -> str:
 def _read_settings(arguments: argparse.Namespace, has_path: bool) -> ReadSettings:
     given = {key: value for key in READING_FLAGS if (value := getattr(arguments, key))}
     given |= {"header": False} if arguments.no_header else {}
-    if not has_path and (
-        given or arguments.label_column or arguments.label_from_folder or arguments.files or arguments.one_per_document
-    ):
+    others = arguments.label_column, arguments.label_from_folder, arguments.files, arguments.one_per_document
+    if not has_path and (given or any(others)):
         raise UserError("Options for reading need the path of a corpus. A project's own are in params.yaml.")
     labels: dict[str, LabelSettings] = {}
     for number, column in enumerate({fold(column): column for column in arguments.label_column}.values(), start=1):
