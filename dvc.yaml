@@ -90,23 +90,6 @@ stages:
       outs:
         - data/${item}/encoded
         - metrics/${item}/data.json: {cache: false}
-  train_language:
-    foreach:
-      movies-lm: {corpus: movies, model: lm}
-      movies-conditional_lm: {corpus: movies, model: conditional_lm}
-      movies-candidates: {corpus: movies, model: candidates}
-    do:
-      cmd: python stages/train_language.py ${item.corpus} ${item.model}
-      params:
-        - device
-        - corpora.${item.corpus}.gibbs.model
-        - corpora.${item.corpus}.gibbs.training
-      deps:
-        - data/.plan/${item.corpus}/train_language.${item.model}.json
-        - data/${item.corpus}/encoded
-        - data/${item.corpus}/vocabulary
-      outs:
-        - data/${item.corpus}/gibbs/models/${item.model}
   train_discriminators:
     foreach: [movies]
     do:
@@ -194,6 +177,23 @@ stages:
         - data/${item}/generator
       outs:
         - data/${item}/registered.json: {persist: true}
+  train_language:
+    foreach:
+      movies-lm: {corpus: movies, model: lm}
+      movies-conditional_lm: {corpus: movies, model: conditional_lm}
+      movies-candidates: {corpus: movies, model: candidates}
+    do:
+      cmd: python stages/train_language.py ${item.corpus} ${item.model}
+      params:
+        - device
+        - corpora.${item.corpus}.gibbs.model
+        - corpora.${item.corpus}.gibbs.training
+      deps:
+        - data/.plan/${item.corpus}/train_language.${item.model}.json
+        - data/${item.corpus}/encoded
+        - data/${item.corpus}/vocabulary
+      outs:
+        - data/${item.corpus}/gibbs/models/${item.model}
   train_coupled:
     foreach:
       movies-sep: {corpus: movies, model: sep}
