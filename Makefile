@@ -69,7 +69,7 @@ bench: $(INSTALLED)
 # Tunes the starter again if its text or settings have changed, and copies it into the package.
 starter: $(INSTALLED)
 	cd starter && ../$(VENV)/bin/dvc repro
-	cp -f starter/data/hard_requests/* src/wordpin/starter/model/
+	cp -f starter/data/drafts/* src/wordpin/starter/model/
 
 ui: $(INSTALLED)
 	$(VENV)/bin/mlflow server --host 127.0.0.1 --backend-store-uri sqlite:///mlflow.db

@@ -19,3 +19,14 @@ stages:
     outs: [data/written]
     metrics:
       - metrics/written.json: {cache: false}
+  drafts:
+    cmd: python tune.py drafts
+    params: [base, drafts]
+    deps:
+      - tune.py
+      - reserved.txt
+      - ${text}/drafts.txt
+      - data/written
+    outs: [data/drafts]
+    metrics:
+      - metrics/drafts.json: {cache: false}

@@ -75,7 +75,7 @@ def build_pretrained_bundle(gru_bundle, base, folder, from_starter=None, **pretr
     tuning = prepare(paths, files, settings.model, training, manifest.attributes, pool, train, cpu, None, start)
     seen = rows_seen(len(tuning.objective), training, fit(tuning.objective, training, "writer"))
     tuning.objective.model.save(paths.writer)
-    tuning.finish(seen, 300, len(train), paths.writer)
+    tuning.finish(seen, 300, paths.split("train"), len(train), paths.writer)
     if from_starter:
         write_json(paths.writer / DESCENT, {"recipe": {"starter": starter_digest()}, "ancestors": []})
     parameters = manifest.parameters | {"writer": "pretrained", "pretrained": asdict(settings)}

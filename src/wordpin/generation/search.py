@@ -15,6 +15,7 @@ from wordpin.generation.constraints.base import Candidate, Constraints
 from wordpin.generation.constraints.novelty import REMOVED
 from wordpin.generation.gibbs import GibbsSampler
 from wordpin.generation.ranking import cloze_scores, merit
+from wordpin.generation.substitution import Substitution
 from wordpin.generation.writers.base import Draft, Steps, Writer
 from wordpin.text.tokens import Phrase, phrases
 
@@ -32,11 +33,20 @@ class ScoredCandidate(NamedTuple):
 
 
 class Search:
-    def __init__(self, writer: Writer, constraints: Constraints, seed: int, reranker: Reranker | None) -> None:
+    def __init__(
+        self,
+        writer: Writer,
+        constraints: Constraints,
+        seed: int,
+        reranker: Reranker | None,
+        substitution: Substitution | None = None,
+    ) -> None:
+        """`constraints` decide what is kept. With a `substitution`, drafts are written and ranked under its own."""
         self.constraints, self._rules, self._reranker = constraints, writer.rules, reranker
+        self._substitution, self._drafted = substitution, substitution.constraints if substitution else constraints
         self._most_kept, critic = writer.max_kept_per_round, constraints.info.critic
-        self._drafting, self._taken = writer.draft(constraints, seed), list[ScoredCandidate]()
-        self._gibbs = GibbsSampler(critic.masked, constraints, writer.rules, seed) if critic else None
+        self._drafting, self._taken = writer.draft(self._drafted, seed), list[ScoredCandidate]()
+        self._gibbs = GibbsSampler(critic.masked, self._drafted, writer.rules, seed) if critic else None
         self._withheld = 0
         self.found: list[tuple[int, ScoredCandidate]] = []  # each with its index in the request's sequence
 
@@ -47,6 +57,10 @@ class Search:
             pool = self._as_candidates((yield from self._drafting.round()))
             if self._gibbs:
                 pool = yield from self._with_critic(pool, self._gibbs)
+            if self._substitution:
+                pool = self._without_faults(pool)
+                restored = self._substitution.restored([each.candidate for each in pool], self.constraints)
+                pool = [each._replace(candidate=own) for each, own in zip(pool, restored, strict=True)]
             rounds += 1
             self._keep(pool, wanted, known)
             if len(self.found) == wanted or rounds >= self._rules.spare_rounds + len(self._taken) - self._withheld:
@@ -62,7 +76,7 @@ class Search:
 
     def _as_candidates(self, drafts: list[Draft]) -> list[ScoredCandidate]:
         """Prepares the drafts for checking. If there is a reranker, keeps only the best and adds its score."""
-        candidates = self.constraints.candidates([self.constraints.printed(draft.text) for draft in drafts])
+        candidates = self._drafted.candidates([self._drafted.printed(draft.text) for draft in drafts])
         pool = [ScoredCandidate(each, draft.score, draft) for draft, each in zip(drafts, candidates, strict=True)]
         if not self._reranker or not pool:
             return pool
@@ -74,11 +88,11 @@ class Search:
 
         Reading a draft costs about as much as writing it, so each stage takes only the best of the stage before.
         """
-        rules, effort = self._rules, self.constraints.plan.effort
+        rules, effort = self._rules, self._drafted.plan.effort
         if effort == "quick":  # Gibbs sampling is skipped, so a faulty draft cannot be repaired
             pool = self._without_faults(pool)
         best = self._best_of(pool, rules.at_effort(rules.criticised, effort))
-        read = self.constraints.criticised([each.candidate for each in best])
+        read = self._drafted.criticised([each.candidate for each in best])
         if effort == "quick":
             return [each._replace(candidate=candidate) for each, candidate in zip(best, read, strict=True)]
         refined = yield from gibbs.refined(read)
@@ -89,17 +103,17 @@ class Search:
             for each, before, after in zip(best, read, refined, strict=True)
         ]
         best = self._best_of(best, rules.at_effort(rules.told, effort))
-        cloze = cloze_scores([each.candidate for each in best], self.constraints)
+        cloze = cloze_scores([each.candidate for each in best], self._drafted)
         return _with_bonuses(best, rules.telling_weight * cloze)
 
     def _without_faults(self, pool: list[ScoredCandidate]) -> list[ScoredCandidate]:
-        faults = [self.constraints.fault(each.candidate) for each in pool]
+        faults = [self._drafted.fault(each.candidate) for each in pool]
         self._drafting.tally.faults.update(filter(None, faults))
         return [each for each, fault in zip(pool, faults, strict=True) if not fault]
 
     def _best_of(self, pool: list[ScoredCandidate], count: int) -> list[ScoredCandidate]:
         """Returns the best `count`, or as many as a round may keep. Faulty ones rank last, but may be repaired."""
-        faults = [self.constraints.fault(each.candidate) for each in pool]
+        faults = [self._drafted.fault(each.candidate) for each in pool]
         order = sorted(range(len(pool)), key=lambda at: (bool(faults[at]), -self._rank(pool[at])))
         count = max(count, self._most_kept)
         self._drafting.tally.faults.update(filter(None, (faults[at] for at in order[count:])))

@@ -33,6 +33,7 @@ from wordpin.generation.receipts import ListsOnce, receipt_of
 from wordpin.generation.request import Request
 from wordpin.generation.search import Search
 from wordpin.generation.sentence import Answer, Sentence, sentence_of
+from wordpin.generation.substitution import Substitution
 from wordpin.generation.writers.base import Writer, misspelt_words
 from wordpin.generation.writers.bundling import load_without_bundle
 from wordpin.generation.writers.registry import is_standalone
@@ -263,7 +264,8 @@ class Service:
             if (wanted := request.n - len(pending.real)) and real != "only":
                 constraints = registry.parse_for_writing(request.values, self.info)
                 reranker = self.reranker.fluency if self.reranker else None
-                pending.search = Search(self.writer, constraints, request.seed, reranker)
+                substitution = Substitution.of(request.values, self.info) if self.writer.info.stand_ins else None
+                pending.search = Search(self.writer, constraints, request.seed, reranker, substitution)
                 steps = pending.search.steps(wanted, [each.tokens for each in pending.real])
                 pending.task = self.loop.submit(steps, call, QUICK_WEIGHT if constraints.plan.effort == "quick" else 1)
         except (UserError, OutOfTimeError) as error:

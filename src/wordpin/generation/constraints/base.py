@@ -57,6 +57,7 @@ class ModelInfo:
     critic: "Critic | None" = None
     vocabulary: "Vocabulary"  # the corpus's; empty if there is none
     is_english: bool = True
+    stand_ins: Mapping[str, str] = field(default_factory=dict)  # a noun for each term that the writer does not know
     end_marks: Phrase = (".", "!", "?")  # the closing marks; empty if the corpus's sentences have none
     # Whether each sentence has the words of a training sentence.
     trained_on: Callable[[list[list[str]]], list[bool]] = field(default=lambda rows: [False] * len(rows))

@@ -85,7 +85,7 @@ class PretrainedRules(SearchRules):
     top_words: int = 40  # a word's first token is sampled from this many of the likeliest
     top_continuations: int = 12  # the same for the subword tokens that continue a word
     pin_pull: float = 3.0  # the bonus for a pinned word, when there is only just room left for it
-    more_drafts: float = 0.75  # the extra share of `drafts` for each further pin; twice for a position or allow list
+    more_drafts: float = 0.75  # the extra share of `drafts` for each further pin; twice for a position, list or gloss
     most_drafts: float = 3.0  # the limit on a round's drafts, as a multiple of `drafts`
     orders: int = 24  # the most orders of the pins that a round tries
     cooling: float = 0.55  # scales the temperature for several pins, which bring enough variety by themselves
@@ -103,6 +103,8 @@ class PretrainedRules(SearchRules):
     echoed_pin: float = 1.5  # the penalty for a word with a pinned word's stem: "possible to possibly"
     stem_letters: int = 4
     label_credit: float = 2.0
+    meaning_weight: float = 0.4  # the weight of the log of how much likelier a gloss makes a draft
+    enough_meaning: float = 4.0  # the cap on that, or drafts would do no more than repeat the gloss
     label_repeats: int = 4  # how often the prompt repeats a label. Training shows it once, but stress helps
     repeatable_words: int = 40  # the commonest tokens, which may come twice
     resample_threshold: float = 0.5  # particles are resampled when less than this share of them is left
@@ -111,8 +113,29 @@ class PretrainedRules(SearchRules):
     short_word: int = 4  # letters. Among several pins one so short, such as "the", may come before its place too
 
 
-# The starter, and writers that are tuned from it, need fewer drafts for a good sentence.
-STARTER_RULES = PretrainedRules(drafts=14, temperature=0.7)
+# For the starter, and writers that are tuned from it. Its own likelihood is a good judge, so the critic reads fewer
+# drafts and counts for less. The weights were fitted to graded drafts for dev words.
+STARTER_RULES = PretrainedRules(
+    drafts=16,
+    temperature=0.7,
+    cooling=1.0,
+    more_drafts=0.9,
+    most_drafts=5,
+    token_cost=0.1,
+    strain_weight=0.25,
+    ending_weight=0.05,
+    rarity_credit=0.2,
+    pruning_margin=0.4,
+    criticised=9,
+    sense_weight=1.3,
+    told=6,
+    telling_weight=0.1,
+    good_sense=0.65,
+    gibbs_cost=0.6,
+    label_credit=1.2,
+    shared_pair=0.25,
+    meaning_weight=0.25,
+)
 
 
 @dataclass(frozen=True, kw_only=True)

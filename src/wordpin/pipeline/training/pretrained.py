@@ -56,7 +56,7 @@ def tune_pretrained(trainer: Trainer) -> None:
 
     def finish(history: History, folder: Path) -> None:
         seen = rows_seen(len(tuning.objective), settings, history)
-        tuning.finish(seen, labelled, len(trainer.all_train), folder)
+        tuning.finish(seen, labelled, paths.split("train"), len(trainer.all_train), folder)
         save_descent(folder, recipe, ancestor, paths, tuning.learned_rows(seen))
 
     trainer.fit(tuning.objective, "writer", paths.writer, finish)

@@ -116,7 +116,7 @@ def test_a_phrase_and_a_meaning_are_told_as_the_starter_learned_them(writer_of, 
     [sentence] = training_sentences([Line("a.txt", 1, (words,), "delay", text)])
     example = writer._maker.draw(sentence._replace(habits=Habits(0, 0, 1, 1)), np.random.default_rng(0))
     tree, texts = writer.runtime.trees[-1], writer.parts.masks.subwords.texts
-    path = tree.ancestor_paths[-1][len(writer.parts.opened) :]
+    path = tree.ancestor_paths[-1][len(writer.parts.scorer.opened) :]
     assert draft.text == text and "".join(texts[token] for token in example.prompt) == f"{prompt} (delay):"
     assert [tree.tokens[node] for node in path] == [*example.prompt, *example.tokens[:-1]]
     pins_left = [tree.signals[node][2] for node in path[len(example.prompt) - 1 :]]
@@ -129,7 +129,7 @@ def test_the_model_is_told_the_request_as_training_told_it(writer_of):
     tree, tokens = writer.runtime.trees[-1], ["The", "plot", "was", "dull", "and", "cheap", "."]
     dull, cheap = OwnPin(range(3, 4), "dull"), OwnPin(range(5, 6), "cheap")
     example = writer._maker._example(tokens, " dull, cheap:", [dull, cheap], [dull], 7)
-    path = tree.ancestor_paths[-1][len(writer.parts.opened) :]
+    path = tree.ancestor_paths[-1][len(writer.parts.scorer.opened) :]
     assert [tree.tokens[node] for node in path] == [*example.prompt, *example.tokens[:-1]]
     told = [tree.signals[node] for node in path[len(example.prompt) - 1 :]]
     assert draft.text == "The plot was dull and cheap." and told == example.signals[:-1]

@@ -18,15 +18,19 @@ import numpy as np
 from wordpin.generation.constraints.base import Constraints
 from wordpin.generation.constraints.decoding_plan import Pin
 from wordpin.generation.writers.base import Draft, DraftCounts, Steps, request_random
+from wordpin.generation.writers.pretrained.examples import Example
 from wordpin.generation.writers.pretrained.moves import Choices, Masks, Move, State, TokenMasker
 from wordpin.generation.writers.pretrained.prompts import InputFormat
 from wordpin.generation.writers.pretrained.ranking import score_of
+from wordpin.generation.writers.pretrained.scoring import Scorer
 from wordpin.generation.writers.pretrained.settings import PretrainedWriting
 from wordpin.generation.writers.rules import PretrainedRules
 from wordpin.inference.runtime.base import Next, Query
 from wordpin.inference.runtime.tree import NO_SIGNALS, Signals, Tree
 from wordpin.text.detokenise import detokenise
 from wordpin.text.tokens import lowered
+
+Shown = tuple[tuple[str, str], ...]  # the words of a prompt, each with its meaning or ""
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,7 @@ class PretrainedParts:
 
     masks: Masks
     format: InputFormat
-    opened: Tree  # the prompt's opening, already computed
+    scorer: Scorer  # it holds the prompt's opening, already computed
     has_signals: bool  # whether the model was tuned, and so reads position signals
     max_kept_per_round: int
     settings: PretrainedWriting
@@ -49,6 +53,7 @@ class Particles:
     state: State
     node: int  # between `_moved` and `_grown`, this is the parent of `token`
     lengths: list[int]  # each particle's target length, in tokens
+    shown: Shown
     log_probs: tuple[float, ...] = ()
     neg_log_weight: float = 0.0
     token: int = 0  # the token of the last move
@@ -63,7 +68,8 @@ class PretrainedDrafting:
         self._pins = [self._automaton.pins[at] for at in self._automaton.start().pending]
         asked = [(pin.options, pin.position) for pin in self._pins], self._plan.labels
         self._random = request_random(seed, asked)
-        hard = sum(bool(pin.position) for pin in self._pins) + (self._plan.allowed is not None)
+        self._has_meaning = any(pin.meaning for pin in self._pins)
+        hard = sum(bool(pin.position) for pin in self._pins) + (self._plan.allowed is not None) + self._has_meaning
         factor = 1 + self._rules.more_drafts * (max(len(self._pins) - 1, 0) + 2 * hard)
         usual = round((parts.settings.drafts or parts.rules.drafts) * min(factor, self._rules.most_drafts))
         self._drafts = self._rules.at_effort(usual, self._plan.effort)
@@ -75,7 +81,7 @@ class PretrainedDrafting:
         self.tally = DraftCounts()
 
     def round(self) -> Steps[list[Draft]]:
-        tree, finished = self._parts.opened.branch(), list[Particles]()
+        tree, finished = self._parts.scorer.opened.branch(), list[Particles]()
         live, spent = self._starts(tree), 0
         self.tally.drafted += self._drafts
         while live:
@@ -91,11 +97,26 @@ class PretrainedDrafting:
             live = self._grown(tree, unfinished)
         if (lost := self._drafts - len(finished)) > 0:
             self.tally.faults["were given up as unnatural, or came out the same as another"] += lost
-        return list(map(self._draft_of, finished))
+        gains = self._meaning_gains(tree, finished) if self._has_meaning and finished else [0.0] * len(finished)
+        return list(map(self._draft_of, finished, gains))
 
-    def _draft_of(self, particles: Particles) -> Draft:
+    def _meaning_gains(self, tree: Tree, finished: list[Particles]) -> list[float]:
+        """Returns the log of how much likelier each draft is with the gloss in its prompt than without.
+
+        A word's commonest sense is likely under either prompt, so only this ratio shows that the gloss was followed.
+        """
+        examples = []
+        for each in finished:
+            path = tree.ancestor_paths[each.node][-len(each.log_probs) :]  # from the prompt's last token
+            tokens, signals = [tree.tokens[node] for node in path[1:]], [tree.signals[node] for node in path]
+            examples.append(Example(self._prompt(each.shown, with_meanings=False), tokens, signals, tokens))
+        without = self._parts.scorer.nll(examples).tolist()
+        return [sum(each.log_probs[:-1]) + nll for each, nll in zip(finished, without, strict=True)]
+
+    def _draft_of(self, particles: Particles, meaning_gain: float) -> Draft:
         words = particles.state.words
         score = self._score(particles) + self._rules.ending_weight * particles.log_probs[-1]
+        score += self._rules.meaning_weight * min(meaning_gain, self._rules.enough_meaning)
         return Draft(detokenise(words.tokens), score, words.first_pin)
 
     def _score(self, particles: Particles) -> float:
@@ -107,8 +128,13 @@ class PretrainedDrafting:
         return particles.score
 
     def _far_behind(self, unfinished: list[Particles], finished: list[Particles]) -> list[Particles]:
-        """Returns the particles to prune, whose score is far below the best. With labels, none are pruned."""
-        if self._plan.labels or not unfinished or len(unfinished[0].log_probs) < self._rules.pruned_from:
+        """Returns the particles to prune, whose score is far below the best.
+
+        None are pruned for a request with labels or a meaning, which are scored only in a finished draft.
+        """
+        if self._plan.labels or self._has_meaning:
+            return []
+        if not unfinished or len(unfinished[0].log_probs) < self._rules.pruned_from:
             return []
         # A draft that still lacks a pin has an inflated score, so it does not count as a leader.
         leaders = sorted(
@@ -125,26 +151,26 @@ class PretrainedDrafting:
         needed = min(max(plan.shortest, max(plan.pinned_cells, default=0) + 1), plan.longest)
         uncounted_mark = bool(self._info.end_marks) - self._automaton.end_size
         for order in itertools.islice(itertools.cycle(self._orders()), self._drafts):
-            lengths[self._prompt_words(order)].append(
-                int(self._random.integers(needed, plan.longest + 1)) + uncounted_mark
-            )
+            lengths[self._shown(order)].append(int(self._random.integers(needed, plan.longest + 1)) + uncounted_mark)
         opening, starts = len(tree) - 1, []
-        labels = [*plan.labels.values()] * self._rules.label_repeats
-        for words, own in lengths.items():
-            prompt = self._parts.format.prompt(words, labels, plan.inflect)
-            *body, last = self._parts.masks.subwords.encode([prompt])[0]
-            starts.append(Particles(State(self._automaton.start()), tree.add(opening, body), own, token=last))
+        for shown, own in lengths.items():
+            *body, last = self._prompt(shown, with_meanings=True)
+            starts.append(Particles(State(self._automaton.start()), tree.add(opening, body), own, shown, token=last))
         return self._grown(tree, starts)
 
-    def _prompt_words(self, order: list[Pin]) -> tuple[str, ...]:
-        """Returns the pins as a prompt shows them, each in a random one of its alternatives, and with its meaning."""
-        format, usual_case = self._parts.format, self._info.vocabulary.usual_case
-        pins = [pin for pin in order if pin.asked]
+    def _shown(self, order: list[Pin]) -> Shown:
+        """Returns the pins as a prompt shows them, each in a random one of its alternatives."""
+        pins, usual_case = [pin for pin in order if pin.asked], self._info.vocabulary.usual_case
         options = (own[self._random.integers(len(own))] for own in (pin.cued or pin.asked for pin in pins))
         words = [detokenise(list(map(usual_case, option)), inside=True) for option in options]
         if self._plan.in_order:  # the pins are the parts of one phrase
-            words, pins = [format.with_gaps(words)], [max(pins, key=lambda pin: pin.meaning)]
-        return tuple(map(format.with_meaning, words, (pin.meaning for pin in pins)))
+            return ((self._parts.format.with_gaps(words), max(pin.meaning for pin in pins)),)
+        return tuple(zip(words, (pin.meaning for pin in pins), strict=True))
+
+    def _prompt(self, shown: Shown, with_meanings: bool) -> tuple[int, ...]:
+        format, labels = self._parts.format, [*self._plan.labels.values()] * self._rules.label_repeats
+        words = [format.with_meaning(word, meaning) if with_meanings else word for word, meaning in shown]
+        return self._parts.masks.subwords.encode([format.prompt(words, labels, self._plan.inflect)])[0]
 
     def _orders(self) -> list[list[Pin]]:
         """Returns several orders of the pins. The model follows its prompt's order, and few orders read well."""
@@ -165,7 +191,13 @@ class PretrainedDrafting:
         for move, lengths in self._drawn(choices, particles.lengths).items() if choices.moves else ():
             state = self.masker.after(particles.state, choices, move)
             yield Particles(
-                state, particles.node, lengths, (*particles.log_probs, move.log_prob), neg_log_weight, move.token
+                state,
+                particles.node,
+                lengths,
+                particles.shown,
+                (*particles.log_probs, move.log_prob),
+                neg_log_weight,
+                move.token,
             )
 
     def _drawn(self, choices: Choices, lengths: list[int]) -> dict[Move, list[int]]:

@@ -1,5 +1,6 @@
 """Packs the pretrained writer into a bundle, and loads it from one."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from wordpin.generation.writers.model_info import load_counts, save_counts
 from wordpin.generation.writers.pretrained.discriminators import Probes
 from wordpin.generation.writers.pretrained.prompts import InputFormat
 from wordpin.generation.writers.pretrained.settings import PretrainedWriting
+from wordpin.generation.writers.pretrained.stand_ins import load_stand_ins
 from wordpin.generation.writers.pretrained.writer import PretrainedWriter, Tuned
 from wordpin.generation.writers.rules import PretrainedRules
 from wordpin.inference.hub.files import ModelFiles, same_model
@@ -42,6 +44,7 @@ def base_of(contents: BundleContents) -> ModelFiles:
 
 def load(contents: BundleContents) -> PretrainedWriter:
     folder, (info, length_counts) = contents.folder / "writer", load_counts(contents)
+    info = replace(info, stand_ins=load_stand_ins(folder))
     format = InputFormat(**read_json(folder / "model.json").get("format", {}))
     tuned = Tuned(format, Adapters.load(folder), Probes.load(folder), length_counts, starter_in(folder))
     settings, rules = (

@@ -52,7 +52,7 @@ class Scorer:
         """Returns each sentence's negative log-likelihood, including the newline that ends it."""
         return torch.cat([self._nll(batch) for batch in _batches(examples)])
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def features(self, examples: Sequence[Example]) -> NDArray[np.float32]:
         """Returns each sentence's mean hidden state plus its last one, which has seen the whole sentence."""
         rows = []

@@ -18,6 +18,7 @@ HABITS = {
     "phrasal_verbs": Habits(placed=0.05, inflected=0.1, meaning=0.25),
     "scenes": Habits(placed=0.05, inflected=0.8),
     "unrelated": Habits(placed=0.2, inflected=0.25),
+    "drafts": Habits(placed=0.15, inflected=0.4),
     "positions": Habits(placed=0.95, inflected=0),
 }
 # A corpus has no requests of these kinds, so a writer would forget them while it learns the corpus's voice.

@@ -10,13 +10,14 @@ import torch
 from wordpin.console import say
 from wordpin.corpus.encoded import NO_LABEL, Ints, Sentences
 from wordpin.corpus.vocabulary import Vocabulary
-from wordpin.generation.writers.pretrained.discriminators import Features, Probes, balanced_rows, fit_probe
-from wordpin.generation.writers.pretrained.examples import ExampleMaker, TrainingSentence
+from wordpin.generation.writers.pretrained.discriminators import Probes, balanced_rows, fit_probe
+from wordpin.generation.writers.pretrained.examples import Example, ExampleMaker, TrainingSentence
 from wordpin.generation.writers.pretrained.network import AdapterNetwork
 from wordpin.generation.writers.pretrained.objective import AdapterObjective
 from wordpin.generation.writers.pretrained.prompts import TUNED, InputFormat
 from wordpin.generation.writers.pretrained.scoring import Scorer, cached_opening
 from wordpin.generation.writers.pretrained.settings import AdapterModel, FromStarter, WarmStart
+from wordpin.generation.writers.pretrained.stand_ins import StandInFinder, save_stand_ins
 from wordpin.generation.writers.pretrained.starter import starter_record
 from wordpin.generation.writers.pretrained.starter_text import rehearsed
 from wordpin.generation.writers.pretrained.subwords import Subwords
@@ -62,15 +63,16 @@ class Tuning:
     chosen: Texts  # the objective's first sentences. Any after them are the starter's
     train: Texts
     dev: Texts
-    critic: str | None  # the digest of the critic that chose the sentences, if one did
+    critic: Critic | None
+    is_critics_choice: bool  # whether it chose the sentences, which it does only if there are more than are wanted
     ancestor: Ancestor | None
 
     def learned_rows(self, seen: Ints) -> Ints:
         """Returns the rows of the encoded train split, given the rows of the objective."""
         return self.chosen.rows[seen[seen < len(self.chosen.rows)]]
 
-    def finish(self, seen: Ints, label_sentences: int, split_size: int, folder: Path) -> None:
-        """Blends a warm start's weights, trains the discriminators, and records which sentences were learned.
+    def finish(self, seen: Ints, label_sentences: int, split: Path, split_size: int, folder: Path) -> None:
+        """Blends a warm start's weights, trains the discriminators, finds stand-ins, and records what was learned.
 
         `seen` are the objective's rows that the adapters were trained on.
         """
@@ -79,27 +81,31 @@ class Tuning:
             network = self.objective.model
             network.load_state_dict(blended(network.state_dict(), self.ancestor.weights))
             learned["ancestors"] = np.flatnonzero(self.ancestor.is_taught)
+        scorer = self._serving_scorer()
         if self.attributes:
             # The probes learn from the evident labels, and are calibrated on dev's labels as they were given.
             train = self.train.take(balanced_rows(self.train.labels, label_sentences))
             dev = self.dev.take(balanced_rows(self.dev.labels, label_sentences // 3))
-            features, dev_features = self._features(train, dev)
+            features, dev_features = (scorer.features(self._plain(each.tokens)) for each in (train, dev))
             for name, values in self.attributes.items():
                 layers[name] = fit_probe(features, train.labels[name], dev_features, dev.labels[name], len(values))
             learned["discriminators"] = train.rows
         Probes(layers).save(folder)
-        write_json(folder / "selection.json", {"critic": self.critic})
+        if self.critic:
+            save_stand_ins(folder, StandInFinder(scorer, self.maker, self.critic.masked).find(split))
+        chooser = self.critic.digest if self.critic and self.is_critics_choice else None
+        write_json(folder / "selection.json", {"critic": chooser})
         save_learned(folder / Path(LEARNED).name, learned, split_size)
 
-    def _features(self, *sets: Texts) -> list[Features]:
-        """Computes the probes' features with the serving runtime, which is also several times as fast."""
+    def _plain(self, sentences: list[list[str]]) -> list[Example]:
+        return list(map(self.maker.plain, sentences))
+
+    def _serving_scorer(self) -> Scorer:
+        """Returns a scorer on the serving runtime, which the probes will meet, and which is several times as fast."""
         network = self.objective.model
         adapters = Adapters({name: value.cpu() for name, value in network.state_dict().items()})
         runtime = load_runtime(network.base, adapters, network.device)
-        opened = cached_opening(runtime, self.maker.subwords, network.format)
-        with torch.inference_mode():
-            scorer = Scorer(runtime, opened, network.format.read_at)
-            return [scorer.features(list(map(self.maker.plain, texts.tokens))) for texts in sets]
+        return Scorer(runtime, cached_opening(runtime, self.maker.subwords, network.format), network.format.read_at)
 
 
 class Start(NamedTuple):
@@ -141,18 +147,17 @@ def prepare(
         parts = warm_parts(train, *warm, risen)
     else:
         parts = [(np.arange(len(train.tokens)), settings.sentences or len(train.tokens))]
-    critic = critic if any(count < len(own) for own, count in parts) else None
-    if critic:
+    chooser = critic if any(count < len(own) for own, count in parts) else None
+    if chooser:
         say(f"The critic is choosing {sum(count for _, count in parts):,} sentences to train on.")
-    chosen = train.take(np.concatenate([own[_best(train.take(own), count, critic)] for own, count in parts if count]))
+    chosen = train.take(np.concatenate([own[_best(train.take(own), count, chooser)] for own, count in parts if count]))
     sentences = _labelled(chosen, attributes)
     if start.starter:
         sentences += rehearsed(round(start.starter.rehearsed * len(sentences)), settings.seed)
     maker = ExampleMaker(Subwords(base), vocabulary, start.format, pinned_first=risen)
     checked = _labelled(dev.take(np.arange(len(dev.tokens))[: settings.dev_sentences]), {})
     objective = AdapterObjective(network, maker, sentences, checked, settings.seed)
-    chosen_by = critic.digest if critic else None
-    return Tuning(objective, maker, attributes, chosen, train, dev, chosen_by, warm[0] if warm else None)
+    return Tuning(objective, maker, attributes, chosen, train, dev, critic, bool(chooser), warm[0] if warm else None)
 
 
 def _labelled(texts: Texts, attributes: dict[str, list[str]]) -> list[TrainingSentence]:

@@ -62,8 +62,8 @@ class PretrainedWriter:
         self.profile = CorpusProfile.of(info.vocabulary, tuned.length_counts)
         opened = cached_opening(self.runtime, subwords, tuned.format)
         masks, has_signals = Masks(subwords, self.runtime, info.vocabulary), bool(tuned.adapters.weights)
-        self.parts = PretrainedParts(masks, tuned.format, opened, has_signals, max_kept_per_round, settings, rules)
-        self._scorer = Scorer(self.runtime, opened, tuned.format.read_at)
+        self._scorer = scorer = Scorer(self.runtime, opened, tuned.format.read_at)
+        self.parts = PretrainedParts(masks, tuned.format, scorer, has_signals, max_kept_per_round, settings, rules)
         self._maker = ExampleMaker(subwords, info.vocabulary, tuned.format)
 
     def check(self, constraints: Constraints) -> list[str]:
