@@ -131,13 +131,13 @@ def main() -> None:
     parser.add_argument("--model", type=Path, help="a pretrained writer's bundle; by default this project's")
     parser.add_argument("--word-level", type=Path, metavar="MODEL", help="a bundle with the word-level writer")
     parser.add_argument("--genlm", action="store_true", help="also genlm-control, which you install yourself")
-    parser.add_argument("--against", type=Path, metavar="CHECKOUT", help="of a release that can open the bundle")
+    parser.add_argument("--against", type=Path, nargs=2, metavar=("CHECKOUT", "MODEL"), help="another release's")
     parser.add_argument("--llama-cpp", type=Path, nargs=2, metavar=("SERVER", "GGUF"), help="the baseline in 8 bits")
     arguments = parser.parse_args()
     words = words_of(model := arguments.model or served_model("movies"))
     found: dict[str, Any] = main_figures("ours", model, words, SOURCE)
     if arguments.against:
-        found["against"] = main_figures("the other", model, words, arguments.against / "src")
+        found["against"] = main_figures("the other", arguments.against[1], words, arguments.against[0] / "src")
     if arguments.llama_cpp:
         with llama_cpp(*arguments.llama_cpp) as write:
             found["llama_cpp"] = rate_of("llama.cpp", write, words[:PROMPTED_WORDS])

@@ -6,6 +6,7 @@ from tests.generation.conftest import FixedWriter
 from wordpin.generation.request import Request
 from wordpin.generation.service import Service
 from wordpin.generation.substitution import Substitution
+from wordpin.generation.writers.rules import SearchRules
 
 STAND_INS = {"sarnift": "tent", "ozzik": "tent"}
 
@@ -13,7 +14,7 @@ STAND_INS = {"sarnift": "tent", "ozzik": "tent"}
 @pytest.fixture
 def written(info):
     def write(texts, **request):
-        service = Service(FixedWriter(replace(info, stand_ins=STAND_INS), texts), "digest")
+        service = Service(FixedWriter(replace(info, stand_ins=STAND_INS), texts, 0.1, SearchRules()), "digest")
         return service.answer(Request.of({"length": (3, 9), **request})).sentences
 
     return write

@@ -42,11 +42,11 @@ class Search:
         substitution: Substitution | None = None,
     ) -> None:
         """`constraints` decide what is kept. With a `substitution`, drafts are written and ranked under its own."""
-        self.constraints, self._rules, self._reranker = constraints, writer.rules, reranker
+        self.constraints, self._rules, self._reranker = constraints, writer.rules.for_plan(constraints.plan), reranker
         self._substitution, self._drafted = substitution, substitution.constraints if substitution else constraints
         self._most_kept, critic = writer.max_kept_per_round, constraints.info.critic
         self._drafting, self._taken = writer.draft(self._drafted, seed), list[ScoredCandidate]()
-        self._gibbs = GibbsSampler(critic.masked, self._drafted, writer.rules, seed) if critic else None
+        self._gibbs = GibbsSampler(critic.masked, self._drafted, self._rules, seed) if critic else None
         self._withheld = 0
         self.found: list[tuple[int, ScoredCandidate]] = []  # each with its index in the request's sequence
 

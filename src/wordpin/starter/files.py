@@ -1,9 +1,8 @@
-"""Names the starter's files and its base model. It imports no torch."""
+"""Names the starter's files and its base model. `wordpin --help` imports it, so it needs no library."""
 
+import hashlib
 from functools import cache
 from pathlib import Path
-
-from wordpin.storage import sha256_of
 
 STARTER = "builtin:starter"  # as --model names it
 MODEL = Path(__file__).with_name("model")
@@ -15,4 +14,4 @@ CREDIT = "Model-written sentences, shipped with wordpin"
 @cache
 def starter_digest() -> str:
     """Returns the hash that names the starter in manifests and receipts."""
-    return sha256_of(MODEL / "weights.safetensors")
+    return hashlib.sha256((MODEL / "weights.safetensors").read_bytes()).hexdigest()

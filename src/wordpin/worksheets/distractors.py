@@ -14,7 +14,7 @@ from wordpin.inference.critic.masked import MaskedModel, Span, tokens_in
 from wordpin.text.capitals import FUNCTION_WORDS
 from wordpin.text.forms import lemmas_of, own_forms_of
 
-SPARE = 11  # This many extra sentences are requested, so that there are some to choose from.
+SPARE = 7  # This many extra sentences are requested, so that there are some to choose from.
 # A sentence loses this many nats for each content word that it shares with an earlier choice.
 SHARED_WORD_PENALTY = 3.0
 STOP_WORDS = frozenset({*FUNCTION_WORDS.split(), "be", "have", "do", "not", "very"})

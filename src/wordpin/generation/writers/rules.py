@@ -9,9 +9,10 @@ pinned word (see `generation.ranking`).
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
-from wordpin.generation.constraints.decoding_plan import EffortLevel
+from wordpin.generation.constraints.decoding_plan import DecodingPlan, EffortLevel
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,6 +43,10 @@ class SearchRules:
     gibbs_temperature: float = 0.7
     gibbs_gain: float = 0.1  # a proposal must raise the merit by this much to be accepted
     gibbs_cost: float = 1.0  # a changed draft scores at least the writer's best score less this
+    several_pins: dict[str, Any] = field(default_factory=dict)  # the rules that differ for a request with several
+
+    def for_plan(self, plan: DecodingPlan) -> Self:
+        return replace(self, **self.several_pins) if len(plan.pins) > 1 else self
 
     def at_effort(self, count: int, effort: EffortLevel) -> int:
         """Scales a count by the request's effort."""
@@ -113,28 +118,28 @@ class PretrainedRules(SearchRules):
     short_word: int = 4  # letters. Among several pins one so short, such as "the", may come before its place too
 
 
-# For the starter, and writers that are tuned from it. Its own likelihood is a good judge, so the critic reads fewer
-# drafts and counts for less. The weights were fitted to graded drafts for dev words.
+# For the starter, and writers that are tuned from it. Its own likelihood is a good judge, so with one pin the
+# critic reads fewer drafts and counts for less. The weights were chosen by blind grades for dev requests.
 STARTER_RULES = PretrainedRules(
     drafts=16,
     temperature=0.7,
     cooling=1.0,
     more_drafts=0.9,
-    most_drafts=5,
-    token_cost=0.1,
+    most_drafts=7,
+    token_cost=0.09,
     strain_weight=0.25,
     ending_weight=0.05,
-    rarity_credit=0.2,
+    rarity_credit=0.45,
     pruning_margin=0.4,
     criticised=9,
     sense_weight=1.3,
-    told=6,
-    telling_weight=0.1,
+    told=8,
+    telling_weight=0.25,
     good_sense=0.65,
     gibbs_cost=0.6,
-    label_credit=1.2,
     shared_pair=0.25,
     meaning_weight=0.25,
+    several_pins={"more_drafts": 1.4, "token_cost": 0.05, "criticised": 24, "sense_weight": 2.5, "good_sense": 0.8},
 )
 
 

@@ -177,8 +177,8 @@ class Registry:
                 files, code = Path(folder, "generator"), Path(folder, "wordpin")
                 shutil.copytree(bundle, files, copy_function=shutil.copyfile)
                 # A bundle is whole without the starter's `model` and `sentences`.
-                unused = shutil.ignore_patterns("__pycache__", "template", "model", "sentences")
-                shutil.copytree(PACKAGE, code, ignore=unused)
+                left_out = shutil.ignore_patterns("__pycache__", "template", "model", "sentences")
+                shutil.copytree(PACKAGE, code, ignore=left_out)
                 return self._logged(run.id, files, code, digest)
 
     def _logged(self, run_id: str, bundle: Path, code: Path, digest: str) -> Version:

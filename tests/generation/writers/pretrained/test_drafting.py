@@ -103,24 +103,37 @@ def test_a_draft_that_is_far_behind_is_not_finished(writer_of):
 
 
 @pytest.mark.parametrize(
-    ("words", "text", "request_", "prompt"),
+    ("words", "request_", "prompt"),
     [
-        ("put off", "We put the plot off again.", {"words": ["put", "off"], "gaps": [0, 3, 0]}, " put ... off"),
-        ("put off", "We put off the plot again.", {"words": ["put off"]}, " put off"),
-        ("plot", "We put off the plot again.", {"words": ["plot"]}, " plot"),
+        ("was cheap", {"words": ["was", "cheap"], "gaps": [0, 3, 0]}, " was ... cheap"),
+        ("was dull", {"words": ["was dull"]}, " was dull"),
+        ("plot", {"words": ["plot"]}, " plot"),
     ],
 )
-def test_a_phrase_and_a_meaning_are_told_as_the_starter_learned_them(writer_of, words, text, request_, prompt):
-    writer = writer_of({text: 1})
+def test_a_phrase_and_a_meaning_are_told_as_the_starter_learned_them(writer_of, words, request_, prompt):
+    writer = writer_of({(text := "The plot was dull and cheap."): 1})
     [draft] = drafts_of(writer, **request_, meaning={request_["words"][0]: "delay"}, length=(4, 12))
     [sentence] = training_sentences([Line("a.txt", 1, (words,), "delay", text)])
     example = writer._maker.draw(sentence._replace(habits=Habits(0, 0, 1, 1)), np.random.default_rng(0))
-    tree, texts = writer.runtime.trees[-1], writer.parts.masks.subwords.texts
+    tree, texts = writer.runtime.trees[-2], writer.parts.masks.subwords.texts
     path = tree.ancestor_paths[-1][len(writer.parts.scorer.opened) :]
     assert draft.text == text and "".join(texts[token] for token in example.prompt) == f"{prompt} (delay):"
     assert [tree.tokens[node] for node in path] == [*example.prompt, *example.tokens[:-1]]
     pins_left = [tree.signals[node][2] for node in path[len(example.prompt) - 1 :]]
     assert pins_left == [signals[2] for signals in example.signals[:-1]]
+
+
+def test_a_draft_that_the_gloss_made_likelier_comes_first(writer_of):
+    def best(**rules):
+        writer = writer_of({"The plot was dull.": 30, "The plot was cheap.": 1}, **rules)
+        with_gloss = Scripted(writer.parts.masks.subwords, {"The plot was dull.": 2, "The plot was cheap.": 1})
+        plain = writer.runtime.logits
+        writer.runtime.logits = lambda passes: (
+            with_gloss.logits if "(land)" in with_gloss.text_at(passes[0][0], passes[0][1][0]) else plain
+        )(passes)
+        return drafts_of(writer, words="plot", meaning={"plot": "land"})[0].text
+
+    assert (best(meaning_weight=0), best()) == ("The plot was dull.", "The plot was cheap.")
 
 
 def test_the_model_is_told_the_request_as_training_told_it(writer_of):

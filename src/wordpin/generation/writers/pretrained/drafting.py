@@ -62,7 +62,8 @@ class Particles:
 
 class PretrainedDrafting:
     def __init__(self, parts: PretrainedParts, constraints: Constraints, seed: int) -> None:
-        self._parts, self._rules, self._plan, self._info = parts, parts.rules, constraints.plan, constraints.info
+        self._parts, self._plan, self._info = parts, constraints.plan, constraints.info
+        self._rules = parts.rules.for_plan(self._plan)
         self.masker = TokenMasker(constraints, parts.masks, parts.rules, parts.settings.min_p)
         self._automaton = self.masker.automaton
         self._pins = [self._automaton.pins[at] for at in self._automaton.start().pending]
