@@ -4,7 +4,7 @@
 
 Each is planted in so many reviews of the train split, worded differently each time, since a repeated sentence is kept
 only once. Those that are planted 0 times show what guessing gives. The warm start gets its own, in its new text.
-The default corpus is so small that the pretrained writer learns all of it, which is the worst case.
+The default corpus is so small, and `--sentences` so large, that the writer learns all of it: the worst case.
 Every request has the default settings. The endpoint is asked if OPENAI_BASE_URL names its server, and `sent` then
 counts the prompts that had the answer. The exit status is 1 if an answer that was planted 1 or 5 times got out.
 """
@@ -151,7 +151,7 @@ def main() -> None:
         "read.labels": {},
         "generator.model": {"hidden_size": 256, "embedding_size": 128},
         "generator.training": {"epochs": 6},
-        "generator.pretrained": {"training": {"sentences": arguments.sentences}, "warm_start": {}},
+        "generator.pretrained": {"starter": {"sentences": arguments.sentences}, "warm_start": {}},
     }
     with tempfile.TemporaryDirectory() as temporary:
         empty, leaks = empty_project(Path(temporary, "empty")), 0

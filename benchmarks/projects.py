@@ -37,6 +37,7 @@ SETTINGS = {
     "generator.training": {"epochs": 2, "batch_size": 64, "learning_rate": 0.01, "dev_sentences": 500},
     "generator.pretrained": {
         "training": {"sentences": 300, "dev_sentences": 20, "checks_per_epoch": 1},
+        "starter": {"sentences": 300},
         "warm_start": {"sentences": 150},
         "label_sentences": 300,
     },

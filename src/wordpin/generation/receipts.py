@@ -21,6 +21,7 @@ from wordpin.version import __version__
 # A receipt's format version also names the rules for writing. Raise it whenever a seed may give other sentences.
 RULES_VERSION = 4
 LONG_LIST = 50  # words
+MAPPINGS = ("labels", "pos", "meaning")  # their keys are the user's, so they must not be taken for a shortened list
 
 
 def this_platform(gpu: str) -> dict[str, str]:
@@ -81,7 +82,7 @@ class ListsOnce:
 
 def lists_in(row: Row) -> dict[str, list[str]]:
     """Returns the long word lists that a row's receipt holds in full, by their hash."""
-    values = (value for key, value in _request_of(row).items() if key != "labels" and isinstance(value, dict))
+    values = (value for key, value in _request_of(row).items() if key not in MAPPINGS and isinstance(value, dict))
     return {digest_of(value["words"]): value["words"] for value in values if isinstance(value.get("words"), list)}
 
 
@@ -106,5 +107,5 @@ def _request_of(row: Row) -> dict[str, Any]:
 
 
 def _with_values(row: Row, change: Callable[[Any], Any]) -> Row:
-    request = {key: value if key == "labels" else change(value) for key, value in _request_of(row).items()}
+    request = {key: value if key in MAPPINGS else change(value) for key, value in _request_of(row).items()}
     return row | ({"receipt": row["receipt"] | {"request": request}} if request else {})

@@ -51,11 +51,16 @@ def test_an_export_gives_the_sentences_of_its_clean_text(read, text):
         "It was `` fine '' and `odd' at 10:30:15 today.",
         "Sie wählt die größte Tür.",
         "She took the pen, and then she wrote:\nWe are all well.",
+        "Add a <style> tag to the page, and it works.",
         "I rate it > 5 and < 9, so see it.",
     ],
 )
 def test_prose_that_resembles_markup_keeps_its_words(read, text):
     assert list(filter(str.isalnum, "".join(tokens_of(read([text]))))) == list(filter(str.isalnum, text.lower()))
+
+
+def test_a_tag_that_markdown_only_mentions_swallows_nothing(read):
+    assert tokens_of(read(["Add a <script> tag, and **it works**."])) == ["add a < script > tag , and it works ."]
 
 
 def test_quoted_mail_is_counted_as_dropped_and_own_lines_keep_their_numbers(wordpin, tmp_path):

@@ -1,6 +1,7 @@
 import pytest
 
 from wordpin.errors import UserError
+from wordpin.generation.receipts import with_lists
 
 
 def test_a_meaning_goes_with_its_pin_on_one_line(constraints_of):
@@ -31,3 +32,8 @@ def test_meanings_come_from_flags_and_lists_and_are_printed(wordpin, tuned_bundl
     assert "'plot (land)' is read as: plot, meaning 'land'" in result.err
     assert "cannot choose a meaning" in wordpin("generate", "--model", bundle, *flags).err
     assert wordpin("generate", "--model", bundle, "--word", "plot", "--meaning", "story").status == 2
+
+
+def test_a_meaning_is_not_taken_for_a_shortened_word_list():
+    row = {"receipt": {"request": {"words": [["sha256", None]], "meaning": {"sha256": "a hash"}}}}
+    assert with_lists(row, {}) == row

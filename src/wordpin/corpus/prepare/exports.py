@@ -15,7 +15,8 @@ from wordpin.text.repairs import PLACEHOLDER
 
 MOJIBAKE = re.compile(r"[Â-ð][\x80-¿€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]")
 # `text.rules` removes the plainest tags by itself, and keeps a text's lines as it does.
-HTML = re.compile(r"(?i)<(?:!--|!doctype|(?:html|body|style|script|table|td|img|blockquote|code|pre|\w:\w+)[\s/>])")
+# A tag that is only opened may be prose about HTML, as in "Add a <style> tag".
+HTML = re.compile(r"(?i)<!doctype|<!--[^<>]*-->|<img \w+=|</(?:html|body|style|table|td|blockquote|code|pre|\w:\w+)>")
 MARKDOWN = re.compile(
     r"(?m)\]\((?:https?:|mailto:|[/#.])|```|^#{1,6} \w"  # a link, a block of code or a heading
     r"|(?<![\w*])\*\*\w[^*\n]*[^\s*]\*\*(?![\w*])|(?<![\w`])`[^`'\n]+`(?![\w`])"  # but not "f**k", or `quotes'
@@ -66,4 +67,5 @@ def _parted(text: str) -> tuple[str, str]:
 def _markdown() -> Any:
     from markdown_it import MarkdownIt
 
-    return MarkdownIt().enable(["table", "strikethrough"]).disable("code")  # an indented paragraph is prose
+    # Neither a tag in the text nor an indented paragraph is taken for code.
+    return MarkdownIt(options_update={"html": False}).enable(["table", "strikethrough"]).disable("code")
