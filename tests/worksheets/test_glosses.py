@@ -7,6 +7,8 @@ from tests.worksheets.samples import listing, readings
     ("line", "reading"),
     [
         ("bank (river)", "bank, meaning 'river'"),
+        ("bank\u00a0(river)", "bank, meaning 'river'"),
+        ("bank  (river)", "bank, meaning 'river'"),
         ("bank(side of a river)", "bank, meaning 'side of a river'"),
         ("bank (n.) (money)", "bank (noun), meaning 'money'"),
         ("put sth off (= postpone)", "put … off, meaning 'postpone'"),
