@@ -11,7 +11,7 @@ from wordpin.text.forms import forms_of, is_in_dictionary
 from wordpin.worksheets.notation import GRAMMAR_WORD, RARE_FORMS, SLOT, without_notes
 from wordpin.worksheets.slashes import PARTICLES
 
-ROUND_NOTE = re.compile(rf"(?<=[\w.)])\s{0, 4}\((?:=\s?)?([^()]{{3,{MAX_GLOSS}}})\)(?!\w)")
+ROUND_NOTE = re.compile(rf"(?<=[\w.)])\s{{0,4}}\((?:=\s?)?([^()]{{3,{MAX_GLOSS}}})\)(?!\w)")
 WORD = re.compile(r"[^\W\d]+(?:'s)?")
 # A bracket with one of these words is a remark about the entry.
 REMARK = re.compile(
