@@ -90,19 +90,6 @@ stages:
       outs:
         - data/${item}/encoded
         - metrics/${item}/data.json: {cache: false}
-  train_discriminators:
-    foreach: [movies]
-    do:
-      cmd: python stages/train_discriminators.py ${item}
-      params:
-        - device
-        - corpora.${item}.gibbs.discriminators
-      deps:
-        - data/.plan/${item}/train_discriminators.json
-        - data/${item}/encoded
-        - data/${item}/vocabulary
-      outs:
-        - data/${item}/gibbs/models/discriminators
   train_writer:
     foreach: [movies]
     do:
@@ -118,7 +105,6 @@ stages:
         - data/${item}/splits
         - data/${item}/encoded
         - data/${item}/vocabulary
-        - data/${item}/gibbs/models/discriminators
       outs:
         - data/${item}/writer
   bundle:
@@ -142,7 +128,6 @@ stages:
         - data/${item}/splits
         - data/${item}/encoded
         - data/${item}/vocabulary/vocabulary.parquet
-        - data/${item}/gibbs/models/discriminators
         - data/${item}/writer
       outs:
         - data/${item}/generator
@@ -164,6 +149,7 @@ stages:
         - data/${item}/generated.json
         - metrics/${item}/generator.md: {cache: false}
         - metrics/${item}/generator.json: {cache: false}
+        - metrics/${item}/labels.json: {cache: false}
       metrics:
         - metrics/${item}/summary.json: {cache: false}
   register:
@@ -194,6 +180,19 @@ stages:
         - data/${item.corpus}/vocabulary
       outs:
         - data/${item.corpus}/gibbs/models/${item.model}
+  train_discriminators:
+    foreach: [movies]
+    do:
+      cmd: python stages/train_discriminators.py ${item}
+      params:
+        - device
+        - corpora.${item}.gibbs.discriminators
+      deps:
+        - data/.plan/${item}/train_discriminators.json
+        - data/${item}/encoded
+        - data/${item}/vocabulary
+      outs:
+        - data/${item}/gibbs/models/discriminators
   train_coupled:
     foreach:
       movies-sep: {corpus: movies, model: sep}

@@ -17,6 +17,7 @@ from distributed import Client, LocalCluster
 
 from wordpin.data_sets.cluster import Cluster, connected
 from wordpin.data_sets.jobs import GenerateJob, ListedRequest
+from wordpin.data_sets.quotas import Size
 from wordpin.data_sets.requests import DataSet
 from wordpin.generation.request import Request
 from wordpin.generation.service import Service
@@ -31,7 +32,7 @@ def main() -> None:
 
     def written(cluster: Cluster | None) -> tuple[bytes, float]:
         job = GenerateJob(
-            service, [ListedRequest(shared)], DataSet(service, shared, [], None), arguments.total, cluster
+            service, [ListedRequest(shared)], DataSet(service, shared, [], None, Size(arguments.total)), cluster
         )
         with tempfile.TemporaryDirectory() as folder:
             started = time.perf_counter()

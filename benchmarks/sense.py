@@ -44,6 +44,17 @@ def labelled(systems: Systems, draw: random.Random) -> Iterator[Question]:
         yield question._replace(right=f"2:{row.get('asked_labels', row)['sentiment']}")
 
 
+def fitting(systems: Systems, draw: random.Random) -> Iterator[Question]:
+    """Usable, and a fit for its label, for an attribute with too many values to choose from. The answer is like 2:y.
+
+    Add a system of real sentences under wrong labels, to see that the reader does say n.
+    """
+    for name, rows in systems.items():
+        for row in rows:
+            [value] = row["asked_labels"].values()
+            yield Question(name, row["text"], f"{value} | {row['text']}", "2:y")
+
+
 def gap(systems: Systems, draw: random.Random) -> Iterator[Question]:
     for name, rows in systems.items():
         words = sorted({row["words"][0] for row in rows})
@@ -80,7 +91,7 @@ def meant(systems: Systems, draw: random.Random) -> Iterator[Question]:
             yield Question(name, row["text"], f"{wanted} | {row['text']}", "y")
 
 
-MEASURES = {each.__name__: each for each in (usable, labelled, gap, preferred, part_of_speech, meant)}
+MEASURES = {each.__name__: each for each in (usable, labelled, fitting, gap, preferred, part_of_speech, meant)}
 
 
 def firsts(rows: list[Row]) -> list[Row]:

@@ -32,13 +32,14 @@ def main(stage: Stage) -> None:
     parameters = stage.settings | {"generator": manifest.digest}
     with tracked_run(stage.corpus, "data_set", parameters, {"generator": paths.generator / MANIFEST}) as tracked:
         rows = _checkpoint(checkpoints, digest_of([stage.digest, manifest.digest])) / ROWS
-        attribute = _write_rows(stage, settings, rows)
-        figures = measure(rows, paths, attribute, settings.real_sentences, embedding)
+        data_set = _write_rows(stage, settings, rows)
+        total = data_set.quotas.total
+        figures = measure(rows, paths, data_set.attribute, settings.real_sentences, embedding)
         with atomically(paths.data_set) as folder:
             write_json(folder / FIGURES, {"generator": manifest.digest, "sha256": sha256_of(rows), **figures})
-            write_text(folder / CARD, card(manifest, settings.total, figures))
+            write_text(folder / CARD, card(manifest, total, figures))
             shutil.copyfile(rows, folder / ROWS)
-        write_plain_json(paths.metric("data_set.json"), metrics := {"rows": settings.total, **dict(summary(figures))})
+        write_plain_json(paths.metric("data_set.json"), metrics := {"rows": total, **dict(summary(figures))})
         tracked.tags["sha256.data_set"] = sha256_of(rows)
         tracked.log(metrics)
     shutil.rmtree(checkpoints)
@@ -52,8 +53,8 @@ def _checkpoint(checkpoints: Path, key: str) -> Path:
     return checkpoints / key
 
 
-def _write_rows(stage: Stage, settings: DataSetSettings, path: Path) -> str | None:
-    """Writes the rows, and returns the attribute whose values were balanced across them, if there is one."""
+def _write_rows(stage: Stage, settings: DataSetSettings, path: Path) -> DataSet:
+    """Writes the rows, unless an earlier run has finished them."""
     model, device, address = str(stage.paths.generator), stage.settings["device"], stage.machine.scheduler
     with Service.opened(model, device=device) as service:
         service.require_critic()
@@ -62,16 +63,16 @@ def _write_rows(stage: Stage, settings: DataSetSettings, path: Path) -> str | No
     listed = [shared.with_line({"words": word}) for word in settings.words]
     for request in listed or [shared]:
         service.check(request)
-    data_set = DataSet(service, shared, listed, settings.balance)
+    data_set = DataSet(service, shared, listed, settings.balance, settings.size)
     if not path.exists():
         with ExitStack() as stack:
             cluster = stack.enter_context(connected(address, service, model, device)) if address else None
             requests = list(map(ListedRequest, listed or [shared]))
-            GenerateJob(service, requests, data_set, settings.total, cluster).run("parquet", path)
-    if (count := pq.read_metadata(path).num_rows) < settings.total:
+            GenerateJob(service, requests, data_set, cluster).run("parquet", path)
+    if (count := pq.read_metadata(path).num_rows) < data_set.quotas.total:
         short = path.replace(path.with_name("short.parquet"))  # so that the next run tries again
-        raise CheckError(f"There are only {count:,} rows, in {short}. Lower data_set.total, or loosen its request.")
-    return data_set.attribute
+        raise CheckError(f"There are only {count:,} rows, in {short}. Ask for fewer, or loosen data_set.request.")
+    return data_set
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from wordpin.inference.hub.files import find_model
 from wordpin.inference.hub.judges import CausalModel, Classifier
 from wordpin.pipeline.stage import Stage, run
 from wordpin.storage import read_json, write_plain_json
+from wordpin.text.spelling import fold
 
 
 def main(stage: Stage) -> None:
@@ -17,7 +18,7 @@ def main(stage: Stage) -> None:
         metrics = {name: median_perplexity(samples, model.fluency) for name, samples in sets.items() if samples}
     for attribute, name in judges.classifiers.items():
         classifier, samples = Classifier(find_model(name)), sets[f"generated_{attribute}"]
-        if unknown := {sample["labels"][attribute] for sample in samples}.difference(classifier.values):
+        if unknown := {fold(sample["labels"][attribute]) for sample in samples}.difference(classifier.values):
             raise UserError(f"{name} has the labels {', '.join(classifier.values)}, and none called {min(unknown)}.")
         if samples:
             metrics.setdefault(f"generated_{attribute}", {}).update(agreement(samples, attribute, classifier.labels))

@@ -58,8 +58,26 @@ def build_base(folder):
     return folder
 
 
+def build_embedding(folder):
+    """An untrained BERT that knows the reviews' words. Its mean state still says which of them a sentence has."""
+    import tokenizers
+    import transformers
+
+    folder.mkdir(parents=True)
+    write_reviews(folder.with_suffix(".csv"))
+    cutter = tokenizers.BertWordPieceTokenizer()
+    cutter.train([str(folder.with_suffix(".csv"))], 400, show_progress=False)
+    cutter.save(str(folder / "tokenizer.json"))
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
+    model = transformers.BertModel(transformers.BertConfig(vocab_size=400, max_position_embeddings=64, **sizes))
+    model.half().float().save_pretrained(folder)  # as packing rounds the weights
+    return folder
+
+
 def build_pretrained_bundle(gru_bundle, base, folder, from_starter=None, **pretrained):
     """From the data beside a word-level bundle."""
+    from wordpin.generation.writers.labelling import Labelling, plainest_with_labels
     from wordpin.generation.writers.pretrained.tuning import Pool, Start, prepare
 
     paths = CorpusPaths("tiny", folder)
@@ -70,12 +88,14 @@ def build_pretrained_bundle(gru_bundle, base, folder, from_starter=None, **pretr
     training = AdapterTraining(epochs=1, learning_rate=0.02, dev_sentences=12, checks_per_epoch=1, seed=SEED)
     writing = PretrainedWriting(drafts=16, temperature=1, min_p=0.01)
     settings = PretrainedSettings(training=training, writing=writing, **pretrained)
-    pool, cpu = Pool(np.arange(len(train)), train, train.labels), torch.device("cpu")
+    cpu, embedding = torch.device("cpu"), find_model(str(build_embedding(folder / "embedding")))
+    labelling = Labelling(manifest.attributes, embedding, 600, 0.1, None, cpu)
+    pool = Pool(*plainest_with_labels(paths, train, np.arange(len(train)), labelling))
     files, start = find_model(str(base)), Start(from_starter)
     tuning = prepare(paths, files, settings.model, training, manifest.attributes, pool, train, cpu, None, start)
     seen = rows_seen(len(tuning.objective), training, fit(tuning.objective, training, "writer"))
     tuning.objective.model.save(paths.writer)
-    tuning.finish(seen, 300, paths.split("train"), len(train), paths.writer)
+    tuning.finish(seen, paths.split("train"), len(train), paths.writer)
     if from_starter:
         write_json(paths.writer / DESCENT, {"recipe": {"starter": starter_digest()}, "ancestors": []})
     parameters = manifest.parameters | {"writer": "pretrained", "pretrained": asdict(settings)}

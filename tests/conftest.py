@@ -49,6 +49,13 @@ def base_model(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def embedding_model(tmp_path_factory):
+    from tests.bundles import build_embedding
+
+    return build_embedding(tmp_path_factory.mktemp("embedding") / "bert")
+
+
+@pytest.fixture(scope="session")
 def tuned_bundle(bundle, base_model, tmp_path_factory):
     from tests.bundles import build_pretrained_bundle
 

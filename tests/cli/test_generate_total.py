@@ -3,14 +3,17 @@
 import csv
 import io
 import json
+import sqlite3
 from collections import Counter
 from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
 
+from tests.helpers import PRAISE
 from wordpin.data_sets import output
 from wordpin.data_sets.table import Columns
+from wordpin.lineage.manifest import Manifest
 
 
 @pytest.mark.parametrize("name", ["set.csv", "set.jsonl", "set.parquet"])
@@ -78,6 +81,36 @@ def test_a_data_set_goes_past_the_best_real_sentences(generate):
 
 
 def test_a_data_set_that_runs_dry_stops_and_says_so(generate, monkeypatch):
-    monkeypatch.setattr("wordpin.data_sets.jobs.PATIENCE", 3)
+    monkeypatch.setattr("wordpin.data_sets.selection.PATIENCE", 3)
     result = generate("--total", 5000, "--requests", "words.txt", "--real", "only", "--length", 5)
     assert result.status == 1 and "no new one" in result.err and result.out
+
+
+def test_each_value_gets_the_words_of_its_own_text(generate):
+    rows = generate("--total", 120, "--json").rows
+    for value, other in (("negative", "1"), ("positive", "0")):
+        pinned = {row["pins"][0]["word"] for row in rows if row["asked_labels"]["sentiment"] == value}
+        assert len(pinned) > 5 and pinned.isdisjoint(PRAISE[other])
+
+
+def test_a_top_up_counts_the_real_sentences(generate):
+    real = Manifest.load(Path("data/tiny/generator")).label_counts["sentiment"]
+    rows = generate("--top-up", (wanted := max(real.values()) + 2), "--json").rows
+    assert Counter(row["asked_labels"]["sentiment"] for row in rows) + Counter(real) == dict.fromkeys(real, wanted)
+    assert "real sentences already" in generate("--top-up", min(real.values())).err
+    assert "needs an attribute" in generate("--top-up", 9999, "--label", "sentiment=negative").err
+    assert generate("--top-up", 5, "--total", 5).status == 2
+
+
+def test_a_full_disk_is_a_message_and_the_run_can_carry_on(generate, monkeypatch):
+    connect = sqlite3.connect
+
+    def on_a_tiny_disk(*arguments, **options):
+        (record := connect(*arguments, **options)).execute("pragma max_page_count = 5")
+        return record
+
+    with monkeypatch.context() as patch:
+        patch.setattr(sqlite3, "connect", on_a_tiny_disk)
+        result = generate("--total", 100, "--output", "set.csv")
+    assert result.status == 1 and "No space left on device" in result.err
+    assert generate("--total", 100, "--output", "set.csv").status == 0

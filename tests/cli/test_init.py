@@ -142,3 +142,13 @@ def test_init_suggests_keeping_short_labelled_messages_whole(wordpin, tmp_path, 
     whole = wordpin("init", "whole", *flags, "--one-per-document")
     assert "200 documents, 200 usable" in whole.err and "--one-per-document" not in whole.err
     assert load_params(Path("whole/params.yaml")).corpora["messages"].sentences.one_per_document
+
+
+def test_a_train_file_and_a_test_file_stay_apart(wordpin, reviews):
+    Path("data").mkdir()
+    for seed, name in enumerate(("train.csv", "test-2024.csv")):
+        write_reviews(Path("data", name), seed=seed)
+    assert "its own train and test files" in wordpin("init", "new", "--corpus", "data", "--writer", "gru").err
+    assert load_params(Path("new/params.yaml")).corpora["data"].read.split_files == {"train": "train*", "test": "test*"}
+    write_reviews(Path("data/training notes.csv"))
+    assert "its own" not in wordpin("init", "other", "--corpus", "data", "--writer", "gru").err

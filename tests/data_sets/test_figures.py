@@ -11,5 +11,5 @@ def test_the_figures_show_a_shortcut(labelled):
         "good": {"share": 0.2, "negated": 0},
     }
     assert figures.predictive_tokens(rows, VALUES)["bad"][0] == {"token": "isn't", "share": 0.75, "share_elsewhere": 0}
-    contrast = figures.contrast(["soup", "soup", "dire", "dire"], ["bad", "good", "bad", "bad"], VALUES)
-    assert contrast == {"words": 2, "under_every_label": 0.5}
+    contrast = figures.contrast(["soup", "soup", "dire", "dire"], ["bad", "good", "bad", "bad"])
+    assert contrast == {"words": 2, "contrasted": 0.5}

@@ -1,30 +1,33 @@
 """Which rows a data set keeps, on sentences that the test makes up."""
 
 import random
-from collections import Counter, defaultdict
+from collections import Counter
+from statistics import fmean
 from types import SimpleNamespace
 
 import pytest
 
-from wordpin.data_sets.negation import is_negated
+from wordpin.data_sets.quotas import Quotas, Size
 from wordpin.data_sets.selection import Selection
 from wordpin.generation.request import Request
 from wordpin.generation.sentence import Answer, Sentence
+from wordpin.text.negation import is_negated
 
 VALUES = ["bad", "good"]
 
 
 class Run:
-    def __init__(self, listed=()):
+    def __init__(self, listed=(), total=10_000, negated=0.1):
         self.seen, self.draw, self.rows = set(), random.Random(0), []
-        self.selection = Selection(
-            SimpleNamespace(attribute="mood", values=VALUES, listed=listed), Counter(), self.is_new
-        )
+        quotas = Quotas(Size(total), dict.fromkeys(VALUES, 0))
+        data_set = SimpleNamespace(values=VALUES, listed=listed, quotas=quotas, negated_share=lambda value: negated)
+        self.selection = Selection(data_set, Counter(), self)
 
-    def is_new(self, *keys):
-        is_new = self.seen.isdisjoint(keys)
-        self.seen.update(keys if is_new else ())
-        return is_new
+    def unseen(self, *keys):
+        return sum(key not in self.seen for key in keys)
+
+    def record(self, *keys):
+        self.seen.update(keys)
 
     def sentence(self, value, text="", probability=0.9, sense=0.9):
         """Without a text of five words, it gets words that no other has."""
@@ -34,7 +37,7 @@ class Run:
 
     def turn(self, *sentences, **request):
         answers = [Answer([each for each in sentences if each.asked_labels["mood"] == own], None) for own in VALUES]
-        self.rows += (rows := self.selection.rows([Request(request)] * len(VALUES), answers, 1000))
+        self.rows += (rows := self.selection.rows([(value, Request(request)) for value in VALUES], answers, 1000))
         return rows
 
     def of(self, value):
@@ -46,51 +49,45 @@ def run():
     return Run()
 
 
-def test_words_come_in_pairs_and_labels_in_balance_though_one_is_harder(run):
-    for word in range(200):
-        bad = [run.sentence("bad", f"w{word}") for _ in range(run.draw.randint(0, 3))]
-        run.turn(*bad, *(run.sentence("good", f"w{word}") for _ in range(5)))
-    labels = defaultdict(set)
-    for row in run.rows:
-        labels[row.tokens[0]].add(row.asked_labels["mood"])
-    assert sum(len(own) == 2 for own in labels.values()) > 0.95 * len(labels) > 100
-    assert abs(len(run.of("good")) - len(run.of("bad"))) <= 2 and not list(run.selection.warnings())
+def test_the_values_end_in_balance_though_one_is_harder():
+    run = Run(total=100)
+    for _ in range(200):
+        run.turn(*[run.sentence("bad")] * (run.draw.random() < 0.4), run.sentence("good"))
+    assert len(run.of("good")) == len(run.of("bad")) == 50 and not list(run.selection.warnings())
+    assert run.selection.requests()["good"] == 50 < run.selection.requests()["bad"]
 
 
-def test_most_words_come_in_pairs_though_most_are_written_well_under_one_label_only(run):
-    for word in range(400):
-        run.turn(*(run.sentence(value, f"w{word}") for value in VALUES if run.draw.random() < 0.5))
-    sizes = Counter(Counter(row.tokens[0] for row in run.rows).values())
-    assert 0.65 < sizes[2] / sizes.total() < 0.8 and sizes[2] > 80
+def test_a_listed_word_gets_a_row_though_its_value_is_full():
+    run = Run(listed=["a list"], total=20)
+    assert all(run.turn(run.sentence("bad")) for _ in range(15))
 
 
-def test_a_word_that_carries_a_label_is_kept_under_that_one(run):
-    assert [len(run.turn(run.sentence(value, word))) for value, word in (("good", "superb"), ("bad", "dire"))] == [1, 1]
-
-
-def test_every_listed_word_gets_a_row_though_the_list_is_sorted_by_label():
-    run = Run(listed=["a list"])
-    assert all(run.turn(*(run.sentence(value) for _ in range(5))) for value in VALUES for _ in range(15))
-
-
-def test_a_value_that_is_never_met_holds_up_no_other_for_long_and_is_named(run):
-    for _ in range(40):
+def test_a_value_that_is_never_met_leaves_its_rows_to_the_others_and_is_named():
+    run = Run(total=60)
+    for _ in range(90):
         run.turn(run.sentence("good"))
-    assert len(run.rows) == 22 and "bad 0, good 22" in next(run.selection.warnings())
+    assert len(run.rows) == 60 and "bad (0)" in next(run.selection.warnings())
 
 
-def test_a_negation_does_not_give_a_label_away(run):
+@pytest.mark.parametrize("real", [0.1, 0.7])
+def test_a_value_has_hardly_more_negations_than_its_real_text(real):
+    run = Run(negated=real)
     for _ in range(300):
-        rates = {"bad": 0.64, "good": 0.12}
-        run.turn(*(run.sentence(v, "isn't" if run.draw.random() < rates[v] else "") for v in VALUES for _ in range(3)))
-    bad, good = (sum(is_negated(row.tokens) for row in run.of(value)) / len(run.of(value)) for value in VALUES)
-    assert len(run.rows) > 500 and 0.05 < bad - good < 0.11
+        run.turn(run.sentence("bad", "isn't" if run.draw.random() < 0.85 else ""), run.sentence("good"))
+    assert real < sum(is_negated(row.tokens) for row in run.of("bad")) / len(run.of("bad")) < real + 0.14
 
 
-def test_a_label_that_is_made_of_negations_keeps_them(run):
-    for _ in range(50):
-        run.turn(run.sentence("bad", "not"), run.sentence("good"))
-    assert len(run.of("bad")) == 50
+def test_the_row_is_the_sentence_that_adds_most(run):
+    run.turn(run.sentence("bad", "i want to terminate my account today"))
+    offered = "i want to terminate this old account", "please close it all for good now"
+    assert [row.text for row in run.turn(*(run.sentence("bad", text) for text in offered))] == [offered[1]]
+
+
+def test_quotas_divide_a_total_evenly_and_a_top_up_by_what_each_value_lacks():
+    real, none = {"a": 2, "b": 9, "c": 0}, dict.fromkeys("abc", 0)
+    assert Quotas(Size(10), real).needs(none, ()) == {"a": 4, "b": 3, "c": 3}
+    assert Quotas(Size(10), real).needs({"a": 1, "b": 7, "c": 0}, ()) == {"a": 1, "c": 1}
+    assert Quotas(Size(top_up=5), real).needs(none | {"c": 1}, ()) == {"a": 3, "c": 4}
 
 
 @pytest.mark.parametrize(
@@ -113,11 +110,12 @@ def test_a_row_needs_sense_and_a_label_as_clear_as_usual_however_sure_the_discri
     assert not run.turn(run.sentence("bad", probability=0.62, sense=0.7))
     assert run.turn(run.sentence("bad", probability=0.66, sense=0.7), min_sense=0.5)
     assert not run.turn(run.sentence("bad", probability=0.63))
-    assert len(run.turn(*(run.sentence("good", probability=probability) for probability in (0.99, 0.9)))) == 2
+    assert len(run.turn(*(run.sentence("good", probability=probability) for probability in (0.99, 0.9)))) == 1
+    assert run.turn(run.sentence("good", probability=0.86))
 
 
 def test_a_poor_writer_gives_its_best_sentences_and_a_warning(run):
     for _ in range(200):
         run.turn(*(run.sentence(value, sense=run.draw.uniform(0, 0.5)) for value in VALUES for _ in range(3)))
-    assert len(run.rows) > 150 and min(row.sense for row in run.rows) > 0.25
-    assert next(run.selection.warnings()).startswith(f"{len(run.rows)} rows have a sense below 0.9")
+    assert len(run.rows) > 150 and fmean(row.sense for row in run.rows) > 0.34
+    assert next(run.selection.warnings()).startswith(f"{len(run.rows)} rows have a sense below 0.85")

@@ -26,8 +26,12 @@ def examples_in(body):
     return [message["content"] for message in body["messages"] if message["role"] == "assistant"]
 
 
-def test_a_project_writes_through_an_endpoint_with_its_own_examples_and_checks(project, wordpin, monkeypatch):
-    project.edit("params.yaml", "    generator:\n      writer: gru\n", SETTINGS)
+def test_a_project_writes_through_an_endpoint_with_its_own_examples_and_checks(
+    project, wordpin, monkeypatch, embedding_model
+):
+    project.edit(
+        "params.yaml", "    generator:\n      writer: gru\n", f"{SETTINGS}      embedding: {embedding_model}\n"
+    )
     project.upgrade()
     unset = project.run("dvc", "repro", "register", check=False)
     assert unset.returncode and "Set OPENAI_BASE_URL" in unset.stderr

@@ -8,6 +8,7 @@ SETTINGS = """\
     generator:
       writer: pretrained
       base: {base}
+      embedding: {embedding}
       pretrained:
         training: {{sentences: 600, learning_rate: 0.02, dev_sentences: 12, checks_per_epoch: 1}}
         label_sentences: 120
@@ -15,9 +16,15 @@ SETTINGS = """\
 """
 
 
-def test_a_project_switches_writer_and_the_result_is_registered_traced_and_verified(project, base_model, wordpin):
+def test_a_project_switches_writer_and_the_result_is_registered_traced_and_verified(
+    project, base_model, embedding_model, wordpin
+):
     word_level = project.json("metrics/tiny/generator.json")["writer"]
-    project.edit("params.yaml", "    generator:\n      writer: gru\n", SETTINGS.format(base=base_model))
+    project.edit(
+        "params.yaml",
+        "    generator:\n      writer: gru\n",
+        SETTINGS.format(base=base_model, embedding=embedding_model),
+    )
     project.edit("params.yaml", "critic: false", "critic: true")
     project.upgrade()
     for switch in ("", "off"):  # its encoder cannot be fetched here, and DVC would not see the variable
@@ -26,10 +33,13 @@ def test_a_project_switches_writer_and_the_result_is_registered_traced_and_verif
     project.edit("params.yaml", "critic: true", "critic: false")
     ran = project.repro("register")
     assert "train_writer@tiny" in ran and "encode@tiny" not in ran
-    assert "train_language" not in (project.folder / "dvc.yaml").read_text()  # this writer has no use for those models
+    graph = (project.folder / "dvc.yaml").read_text()
+    assert "train_language" not in graph and "train_discriminators" not in graph  # this writer has no use for them
 
     metrics = project.json("metrics/tiny/generator.json")
     assert metrics["generated"]["constraints_met"] == 1 and "generated_sentiment" in metrics
+    scores = project.json("metrics/tiny/labels.json")["sentiment"]
+    assert scores.keys() == {"negative", "positive"} and all(own["real_precision"] > 0.9 for own in scores.values())
     # Adapters on an untrained base are a far worse model, and the figure of quality must say so.
     assert 0 < metrics["writer"]["quality_high"] < word_level["quality_low"]
     sample = project.json("data/tiny/generated.json")["sets"]["generated"][0]

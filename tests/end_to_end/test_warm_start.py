@@ -8,6 +8,7 @@ SETTINGS = """\
     generator:
       writer: pretrained
       base: {base}
+      embedding: {embedding}
       pretrained:
         training: {{sentences: 60, learning_rate: 0.02, dev_sentences: 12, checks_per_epoch: 1}}
         warm_start: {{sentences: 300, rate_factor: 1}}
@@ -17,11 +18,17 @@ SETTINGS = """\
 SECRET = "The plot was dull so call (504) 555-0142."
 
 
-def test_a_warm_start_names_its_ancestor_is_reproduced_and_ends_at_a_removal(project, base_model, wordpin, prefect):
+def test_a_warm_start_names_its_ancestor_is_reproduced_and_ends_at_a_removal(
+    project, base_model, embedding_model, wordpin, prefect
+):
     def manifest():
         return project.json("data/tiny/generator/manifest.json")["hashed"]
 
-    project.edit("params.yaml", "    generator:\n      writer: gru\n", SETTINGS.format(base=base_model))
+    project.edit(
+        "params.yaml",
+        "    generator:\n      writer: gru\n",
+        SETTINGS.format(base=base_model, embedding=embedding_model),
+    )
     project.edit("params.yaml", "    read:\n", "    read:\n      personal: drop\n")
     project.upgrade()
     project.repro("register")

@@ -77,7 +77,7 @@ def test_without_the_studies_the_other_plans_stay_as_they_are(monkeypatch):
     monkeypatch.chdir(ROOT)
     before = plans_of(PARAMS)
     after = plans_of(replace(PARAMS, corpora={"movies": replace(PARAMS.corpora["movies"], studies=False)}))
-    assert len(after) == 11 and after.items() < before.items()
+    assert len(after) == 10 and after.items() < before.items()
 
 
 def test_a_missing_source_leaves_the_other_corpora_their_plans(monkeypatch):

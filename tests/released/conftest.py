@@ -1,3 +1,4 @@
+import shutil
 import tarfile
 from pathlib import Path
 
@@ -5,6 +6,7 @@ import pytest
 
 import wordpin
 from tests.end_to_end.conftest import prefect  # noqa: F401
+from wordpin.pipeline.training.labels import ENGLISH, MULTILINGUAL
 
 
 def unpacked(folder, release="."):
@@ -31,3 +33,11 @@ def folder_of_version_2(tmp_path):
 @pytest.fixture
 def folder_of_version_3(tmp_path):
     return unpacked(tmp_path / "project_3", "version_3")
+
+
+@pytest.fixture
+def cached_embedding(embedding_model, tmp_path, monkeypatch):
+    """Puts a stand-in for each default embedding in the hub's cache, so that stored settings can run as they are."""
+    for name, _, revision in (each.partition("@") for each in (ENGLISH, MULTILINGUAL)):
+        shutil.copytree(embedding_model, tmp_path / f"hub/models--{name.replace('/', '--')}/snapshots/{revision}")
+    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))

@@ -97,7 +97,7 @@ def test_trace_and_the_report_do_not_claim_to_know_what_was_learned(project, wor
 
 
 @pytest.mark.slow
-def test_the_first_repro_succeeds_and_the_old_receipts_are_still_checked(project, wordpin):
+def test_the_first_repro_succeeds_and_the_old_receipts_are_still_checked(project, wordpin, cached_embedding):
     project.upgrade()
     assert "train_writer@tiny" in project.repro()
     assert project.run("wordpin", "verify").returncode == 0

@@ -84,7 +84,7 @@ def test_the_rows_of_an_unfinished_run_stay_and_open(project, wordpin):
 
 
 @pytest.mark.slow
-def test_the_first_repro_succeeds_and_drops_the_personal_data(project, wordpin):
+def test_the_first_repro_succeeds_and_drops_the_personal_data(project, wordpin, cached_embedding):
     project.upgrade()
     assert "train_writer@tiny" in project.repro()
     assert project.json("metrics/tiny/data.json")["dropped"]["personal"] == 1

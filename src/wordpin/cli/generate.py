@@ -18,6 +18,7 @@ from wordpin.cli.common import (
 from wordpin.cli.outputs import checked_output
 from wordpin.cli.request_flags import add_request_flags, request_of_flags
 from wordpin.cli.word_lists import add_list_flags, list_files, listed
+from wordpin.data_sets.quotas import Size
 from wordpin.data_sets.settings import MAX_TOTAL
 from wordpin.errors import UserError
 from wordpin.generation.constraints.options import MAX_SENTENCES
@@ -43,8 +44,10 @@ def add_commands(add_command: AddCommand) -> None:
     add_list_flags(parser)
     add = parser.add_argument
     add("-n", type=int, default=Request.n, help=f"sentences for each request, up to {MAX_SENTENCES} (%(default)s)")
-    add("--total", type=int, metavar="N", help="a data set of so many sentences, with varied words and no repeats")
-    add("--balance", metavar="ATTR", help="with --total, its values take turns (the first attribute)")
+    size = parser.add_mutually_exclusive_group().add_argument
+    size("--total", type=int, metavar="N", help="a data set of so many sentences, with varied words and no repeats")
+    size("--top-up", type=int, metavar="N", help="a data set that brings each value up to N, with its real sentences")
+    add("--balance", metavar="ATTR", help="in a data set, its values take turns (the first attribute)")
     add("--scheduler", metavar="ADDRESS", help="a Dask scheduler, whose workers write the sentences")
     add("--seed", type=int, default=Request.seed, metavar="S", help="(%(default)s)")
     add_model_options(parser)
@@ -72,10 +75,11 @@ def run(arguments: argparse.Namespace) -> int:
         lines = [entry for entry in lines if firsts[entry.reading] is entry]
     if len(lines) > MAX_REQUESTS:
         raise UserError(f"{arguments.requests} has {len(lines):,} requests. Give 1 to {MAX_REQUESTS:,}.")
-    if arguments.total is not None and not 0 < arguments.total <= MAX_TOTAL:
-        raise UserError(f"--total takes a number from 1 to {MAX_TOTAL:,}.")
-    if arguments.balance and arguments.total is None:
-        raise UserError("--balance goes with --total.")
+    for flag, number in {"--total": arguments.total, "--top-up": arguments.top_up}.items():
+        if number is not None and not 0 < number <= MAX_TOTAL:
+            raise UserError(f"{flag} takes a number from 1 to {MAX_TOTAL:,}.")
+    if arguments.balance and not _is_data_set(arguments):
+        raise UserError("--balance goes with --total or --top-up.")
     model = arguments.model or default_model(arguments) or served_model(arguments.corpus)
     inputs = [*list_files(arguments), str(model).removeprefix("hf:"), arguments.reranker, arguments.key]
     output = arguments.output and checked_output(arguments.output, inputs)
@@ -89,21 +93,26 @@ def run(arguments: argparse.Namespace) -> int:
 
     with ExitStack() as stack:
         service = stack.enter_context(opened_service(model, arguments.reranker, arguments.key, arguments.device))
-        if arguments.total or form in HANDOUTS:
+        if _is_data_set(arguments) or form in HANDOUTS:
             service.require_critic()
         service.prepare()
         if form in HANDOUTS and service.critic and "min_sense" not in shared.values:
-            shared = shared.with_line({"min_sense": GOOD_SENSE if arguments.total else POOR_SENSE})
+            shared = shared.with_line({"min_sense": GOOD_SENSE if _is_data_set(arguments) else POOR_SENSE})
         requests, status = _checked(service, shared, lines, arguments.requests)
         if not requests:
             return status
         own = [each.request for each in requests] if lines else []
-        data_set = DataSet(service, shared, own, arguments.balance) if arguments.total else None
+        size = Size(arguments.total, arguments.top_up)
+        data_set = DataSet(service, shared, own, arguments.balance, size) if any(size) else None
         cluster = None
         if arguments.scheduler is not None:
             cluster = stack.enter_context(connected(arguments.scheduler, service, str(model), arguments.device))
-        job = GenerateJob(service, requests, data_set, arguments.total, cluster, (arguments.title or "").strip())
+        job = GenerateJob(service, requests, data_set, cluster, (arguments.title or "").strip())
         return job.run(form, output, status)
+
+
+def _is_data_set(arguments: argparse.Namespace) -> bool:
+    return bool(arguments.total or arguments.top_up)
 
 
 def _checked(
@@ -139,7 +148,7 @@ def _checked(
 
 def _format_of(arguments: argparse.Namespace) -> str:
     """Returns the output format that the flags ask for, and refuses flags that do not suit it."""
-    output, usual = arguments.output, "spaced" if arguments.requests and not arguments.total else "plain"
+    output, usual = arguments.output, "spaced" if arguments.requests and not _is_data_set(arguments) else "plain"
     form = "jsonl" if arguments.json else arguments.format or (output and FORMATS_BY_SUFFIX.get(output.suffix.lower()))
     if form == "anki" and not output and sys.stdout.isatty():
         raise UserError("An Anki deck is a file. Name it with --output, as in --output words.apkg.")
@@ -149,6 +158,6 @@ def _format_of(arguments: argparse.Namespace) -> str:
         raise UserError(f"There is no format for {output.suffix}. A spreadsheet opens .csv, and a word processor .txt.")
     if arguments.title is not None and form not in HANDOUTS:
         raise UserError("--title goes with a gap-fill exercise or an Anki deck.")
-    if form in HANDOUTS and not (arguments.words or arguments.requests or arguments.total):
+    if form in HANDOUTS and not (arguments.words or arguments.requests or _is_data_set(arguments)):
         raise UserError("A gap needs a word. Give --word or --requests.")
     return form or usual

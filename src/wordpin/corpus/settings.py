@@ -116,3 +116,4 @@ class CheckSettings(Settings):
     max_unk_rate: float = bounded(0.2, ge=0, le=1)
     max_not_prose: float = bounded(0.1, ge=0, le=1)
     min_label_share: float = bounded(0.02, ge=0, le=1)
+    min_label_gain: float = bounded(0.1, ge=0, le=1)  # a classifier's accuracy, from 0 at chance to 1

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from wordpin.evaluation.label_judge import mean_scores, value_table
 from wordpin.generation.origin import writer_facts
 from wordpin.lineage.manifest import Manifest
 from wordpin.tables import Table, page, with_interval
@@ -29,10 +30,13 @@ TOKENS_NOTE = (
     "far more telling here than in real text is a shortcut, which a classifier will learn."
 )
 USEFULNESS_NOTE = (
-    "Logistic regression on {features}, trained on real sentences of train and dev, and tested on the test split. "
+    "Logistic regression on {features}, trained on real sentences of train and dev, and tested on {test}. "
     "Accuracy is balanced: every label counts alike. Brackets hold the 95% interval. A row is a fair test only if the "
-    "generator could see no further labels. Otherwise the gain may be those labels' work, and not the writer's."
+    "generator could see no further labels. Otherwise the gain may be those labels' work, and not the writer's. Beside "
+    "the rows' gain stand two rivals that cost nothing: as many copies of the real sentences, and other real text that "
+    "the classifier has labelled itself."
 )
+YIELD_NOTE = "Yield is the share of a value's requests that gave a row. figures.json has every value."
 SIDES = {"written": "this data set", "real": "real"}
 
 Figures = dict[str, Any]
@@ -42,6 +46,7 @@ def card(manifest: Manifest, total: int, figures: Figures) -> str:
     """Returns the card's Markdown for a data set of `total` rows."""
     tables = [_summary(manifest, total, figures), _variety(figures)]
     if "attribute" in figures:
+        tables.append(value_table(figures["attribute"], figures["values"], YIELD_NOTE))
         tables += [_balance(figures), _tokens(figures), _usefulness(figures)]
     return HEADER + page(f"Synthetic sentences like {manifest.corpus}\n\n{INTRODUCTION}", tables)
 
@@ -51,7 +56,8 @@ def summary(figures: Figures) -> Iterator[tuple[str, float]]:
     yield from ((key, figures["variety"]["written"][key]) for key in ("distinct_2", "long_copied_spans"))
     if "attribute" not in figures:
         return
-    yield "under_every_label", figures["contrast"]["under_every_label"]
+    yield "contrasted", figures["contrast"]["contrasted"]
+    yield "label_accuracy", mean_scores(figures["values"])["label_accuracy"]
     for side, name in {"written": "negation_gap", "real": "real_negation_gap"}.items() if figures["is_english"] else ():
         shares = [own["negated"] for own in figures["balance"][side].values()]
         yield name, round(max(shares) - min(shares), 4)
@@ -93,7 +99,7 @@ def _balance(figures: Figures) -> Table:
         [value, *(f"{figures['balance'][side][value][key]:.1%}" for side, key in columns)]
         for value in figures["balance"]["written"]
     ]
-    note = "Of {words:,} pinned words, {under_every_label:.0%} come under every label.".format(**figures["contrast"])
+    note = "Of {words:,} pinned words, {contrasted:.0%} come under several labels.".format(**figures["contrast"])
     header = [figures["attribute"], *(f"{names[key]}: {SIDES[side]}" for side, key in columns)]
     return Table("Labels", header, rows, note=note)
 
@@ -108,21 +114,25 @@ def _tokens(figures: Figures) -> Table:
 
 
 def _usefulness(figures: Figures) -> Table:
-    header = ["real sentences", "rows added", "accuracy without", "with", "gain, in points", "fair test", "tested on"]
+    header = ["real sentences", "rows added", "accuracy without", "with", "gain, in points", "from copies"]
+    header += ["from self-labelled text", "fair test", "tested on"]
     rows = [
         [
             f"{row['real_sentences']:,}",
             f"{row['added']:,}",
             f"{row['without']:.1%}",
             f"{row['with']:.1%}",
-            with_interval(row, "gain", scale=100, digits=1),
+            *(with_interval(row, key, scale=100, digits=1) for key in ("gain", "copies_gain", "self_labelled_gain")),
             f"no: {row['further_labels_seen']:,} further labels" if row["further_labels_seen"] else "yes",
             f"{row['tested']:,}",
         ]
         for row in figures["usefulness"]
     ]
     features = "a sentence embedding" if figures["embedding"] else "TF-IDF of words and word pairs"
+    test = "the corpus's own test set" if figures["has_own_test"] else "the test split"
     note = (
-        USEFULNESS_NOTE.format(features=features) if rows else "Not measured: too few real sentences have each label."
+        USEFULNESS_NOTE.format(features=features, test=test)
+        if rows
+        else "Not measured: too few real sentences have each label."
     )
     return Table("Does it help a classifier?", header, rows, note=note)

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from wordpin.corpus.spans import TextIndex
 from wordpin.corpus.vocabulary import Vocabulary
-from wordpin.data_sets.negation import is_negated
 from wordpin.evaluation.diversity import LONG_SPAN, copied_span_lengths, distinct_share
 from wordpin.text.marks import is_word
+from wordpin.text.negation import is_negated
 
 PREDICTIVE_TOKENS = 8  # for each value
 COMPARED = 2000  # at most this many written and real sentences are compared for variety and copying
@@ -47,12 +47,12 @@ def variety(sentences: Sequence[Labelled], index: TextIndex, vocabulary: Vocabul
     }
 
 
-def contrast(pinned: Sequence[str], labels: Sequence[str | None], values: Sequence[str]) -> dict[str, float]:
-    """Returns the number of pinned words, and the share of them that occur under every label."""
+def contrast(pinned: Sequence[str], labels: Sequence[str | None]) -> dict[str, float]:
+    """Returns the number of pinned words, and the share of them that occur under several labels."""
     found = defaultdict(set)
     for word, value in zip(pinned, labels, strict=True):
         found[word].add(value)
-    return {"words": len(found), "under_every_label": round(fmean(own >= set(values) for own in found.values()), 4)}
+    return {"words": len(found), "contrasted": round(fmean(len(own) > 1 for own in found.values()), 4)}
 
 
 def predictive_tokens(sentences: Sequence[Labelled], values: Sequence[str]) -> dict[str, list[dict[str, Any]]]:

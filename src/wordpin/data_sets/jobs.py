@@ -26,9 +26,7 @@ from wordpin.worksheets import distractors
 from wordpin.worksheets.exercise import WordGroup
 from wordpin.worksheets.word_lists import Entry
 
-PATIENCE = 50  # a data set is given up after this many consecutive turns that add no row
 REJECTED_MESSAGE = "The sentences were repeats, or too doubtful in their sense or their labels."
-SENTENCES_PER_ROW = 5  # about this many sentences yield one row; a cluster is asked for all at once, to keep it busy
 WHOLE_FILES = ("cloze", "anki")
 LOGGED_EVERY_SECONDS = 60
 
@@ -52,12 +50,11 @@ class ListedRequest(NamedTuple):
 
 @dataclass(frozen=True)
 class GenerateJob:
-    """One run of `wordpin generate`. It answers a list of requests or, given `data_set`, writes `total` rows."""
+    """One run of `wordpin generate`. It answers a list of requests or, given `data_set`, writes that."""
 
     service: Service
     requests: list[ListedRequest]
     data_set: DataSet | None
-    total: int | None  # the number of rows in the data set
     cluster: Cluster | None = None
     title: str = ""
 
@@ -76,10 +73,15 @@ class GenerateJob:
             status = max(status, output.status)
             output.save()
             if path and output.spool and form == "parquet":
-                write_parquet(destination(path, is_whole=not status), output.spool, columns)
+                requests = Selection(self.data_set, output.counts, output).requests() if self.data_set else {}
+                write_parquet(destination(path, is_whole=not status), output.spool, columns, requests)
             elif path and output.spool:
                 output.spool.replace(destination(path, is_whole=not status))
         return status
+
+    @property
+    def total(self) -> int | None:
+        return self.data_set.quotas.total if self.data_set else None
 
     @property
     def _attributes(self) -> list[str]:
@@ -148,41 +150,30 @@ class GenerateJob:
 
     def _data_set_groups(self, data_set: DataSet, output: ResumableOutput) -> Iterator[WordGroup]:
         """Yields the selected rows of each turn, until the data set is full or stops growing."""
-        total, idle, selection = self.total or 0, 0, Selection(data_set, output.counts, output.is_new)
-        while output.sentences < total:
-            # Requests are read ahead of their answers, so the turns are needed twice.
-            wanted = (total - output.sentences) * (SENTENCES_PER_ROW if self.cluster else 1)
-            turns, asked = itertools.tee(self._next_turns(data_set, selection.turns, wanted))
-            with closing(self._answerer.answers(itertools.chain.from_iterable(asked))) as answers:
+        total, selection, cause = data_set.quotas.total, Selection(data_set, output.counts, output), REJECTED_MESSAGE
+        while output.sentences < total and not selection.is_stuck and (planned := selection.next_pass()):
+            turns, asked = itertools.tee(planned)  # requests are read ahead of their answers
+            with closing(self._answerer.answers(request for turn in asked for _, request in turn)) as answers:
                 for turn in turns:
-                    own = list(itertools.islice(answers, len(turn)))
+                    own, heading = list(itertools.islice(answers, len(turn))), turn[0][1].heading
                     rows = list(map(vars, selection.rows(turn, own, total - output.sentences)))
-                    yield WordGroup(turn[0].heading, [row | {"model": model_of(row)} for row in rows])
-                    if output.sentences >= total:
+                    yield WordGroup(heading, [row | {"model": model_of(row)} for row in rows])
+                    if not rows:
+                        cause = next(filter(None, (answer.shortfall for answer in own)), REJECTED_MESSAGE)
+                        if selection.turns <= len(data_set.listed):
+                            say(f"wordpin: No row for {heading!r} so far. {cause}")
+                    if output.sentences >= total or selection.is_stuck:
                         break
-                    idle = 0 if rows else idle + 1
-                    cause = next(filter(None, (answer.shortfall for answer in own)), REJECTED_MESSAGE)
-                    if not rows and selection.turns <= len(data_set.listed):
-                        say(f"wordpin: No row for {turn[0].heading!r} so far. {cause}")
-                    if idle >= PATIENCE:
-                        found = f"Found {output.sentences:,} sentences, and then no new one for {idle} words."
-                        say(f"wordpin: {found} {cause}")
-                        output.status = 1
-                        return
+        if output.sentences < total:
+            say(f"wordpin: Found {output.sentences:,} of {total:,} sentences, and then no new one. {cause}")
+            output.status = 1
         for warning in selection.warnings():
             say(f"wordpin: {warning}")
-
-    @staticmethod
-    def _next_turns(data_set: DataSet, first: int, missing: int) -> Iterator[list[Request]]:
-        """Yields the turns from number `first`, until they ask for `missing` sentences in all."""
-        for turn in map(data_set.turn, itertools.count(first)):
-            yield turn
-            if (missing := missing - sum(request.n for request in turn)) <= 0:
-                return
 
     def _digest(self, form: str) -> str:
         """Hashes everything that the output depends on, so that only an identical run can resume it."""
         service, attribute = self.service, self.data_set and self.data_set.attribute
+        top_up = self.data_set and self.data_set.quotas.top_up
         judges = [service.critic and service.critic.digest, service.reranker_facts]
         asked = [digest_of([request.values, request.n, request.seed]) for request, *_ in self.requests]
-        return digest_of([RULES_VERSION, service.digest, judges, form, self.total, attribute, asked])
+        return digest_of([RULES_VERSION, service.digest, judges, form, self.total, top_up, attribute, asked])

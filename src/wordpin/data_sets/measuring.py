@@ -7,17 +7,20 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+import pyarrow.parquet as pq
 
 from wordpin.corpus.encoded import LABEL_PREFIX, Sentences
 from wordpin.corpus.spans import TextIndex
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.data_sets import figures
 from wordpin.data_sets.figures import Labelled
-from wordpin.data_sets.table import rows_in
+from wordpin.data_sets.table import requests_in, rows_in
 from wordpin.data_sets.usefulness import usefulness
+from wordpin.evaluation.label_judge import scores_by_value
 from wordpin.inference.hub.judges import SentenceEmbedder
 from wordpin.lineage.manifest import Manifest
 from wordpin.paths import CorpusPaths
+from wordpin.storage import read_json
 from wordpin.text.forms import is_english
 
 MOST_READ = 100_000  # at most this many rows are read, and as many real sentences
@@ -47,14 +50,21 @@ def measure(
     }
     if not attribute:
         return found
-    values, known = manifest.attributes[attribute], _shuffled(paths, ["train", "dev"], label).drop_nulls()
+    values, others = manifest.attributes[attribute], _shuffled(paths, ["train", "dev"], label)
+    known, unlabelled = others.drop_nulls(), _labelled(others.filter(pl.col("value").is_null()))
     added, tested = ([each for each in own if each.value] for own in (written, test))
-    trials = usefulness(added, _labelled(known), tested, real_sizes, embedding)
+    trials = usefulness(added, labelled := _labelled(known), unlabelled, tested, real_sizes, embedding)
+    # Only the first rows of a large data set are read, so they are set against that share of its requests.
+    share = len(written) / pq.read_metadata(path).num_rows
+    requests = {value: round(count * share) for value, count in requests_in(path).items()}
+    examples = [[(each.tokens, str(each.value)) for each in own] for own in (added, labelled, tested)]
     return found | {
         "attribute": attribute,
+        "values": scores_by_value(examples[0], requests, *examples[1:]),
+        "has_own_test": read_json(paths.split_counts)["own_splits"],
         "is_english": is_english(vocabulary.ids),
         "balance": {name: figures.balance(own, values) for name, own in sides.items()},
-        "contrast": figures.contrast(pinned, [each.value for each in written], values),
+        "contrast": figures.contrast(pinned, [each.value for each in written]),
         "telling_tokens": {name: figures.predictive_tokens(own, values) for name, own in sides.items()},
         "embedding": embedding and embedding.files.record,
         "usefulness": [trial | {"further_labels_seen": len(known) - trial["real_sentences"]} for trial in trials],

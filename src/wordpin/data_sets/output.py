@@ -4,11 +4,13 @@ Progress is recorded in an SQLite file beside the output. An existing output sta
 and meanwhile the new lines go to a temporary *spool* file beside it.
 """
 
+import errno
 import hashlib
 import itertools
 import json
 import os
 import sqlite3
+import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -42,12 +44,19 @@ class ResumableOutput:
         self.counts = Counter[str](json.loads(stored[0]) if stored else {})  # the state of a data set's `Selection`
 
     def is_new(self, *texts: str) -> bool:
-        """Returns whether none of the texts has been seen, and if so records them all, on disk to save memory."""
-        keys = {int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True) for text in texts}
-        if any(self._record.execute("select 1 from seen where key = ?", [key]).fetchone() for key in keys):
-            return False
-        self._record.executemany("insert into seen values (?)", [[key] for key in keys])
-        return True
+        """Returns whether none of the texts has been seen, and if so records them all."""
+        if is_new := self.unseen(*texts) == len(texts):
+            self.record(*texts)
+        return is_new
+
+    def unseen(self, *texts: str) -> int:
+        return sum(
+            not self._record.execute("select 1 from seen where key = ?", _key(text)).fetchone() for text in texts
+        )
+
+    def record(self, *texts: str) -> None:
+        """Remembers the texts, on disk to save memory."""
+        self._record.executemany("insert or ignore into seen values (?)", map(_key, texts))
 
     def write(self, text: str) -> None:
         if self._file:
@@ -75,6 +84,10 @@ class ResumableOutput:
         self._saved = time.monotonic()
 
 
+def _key(text: str) -> list[int]:
+    return [int.from_bytes(hashlib.blake2b(text.encode(), digest_size=8).digest(), signed=True)]
+
+
 def destination(path: Path, *, is_whole: bool) -> Path:
     """Returns the path for a finished result. An incomplete result gets a new name if it would replace a file."""
     if is_whole or not _size_of(path):
@@ -90,6 +103,16 @@ def _size_of(path: Path) -> int:
 
 
 @contextmanager
+def _disk_errors(progress: Path | None) -> Iterator[None]:
+    """Reports SQLite's failures to write, such as on a full disk, as any other file's are reported."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        number = errno.ENOSPC if error.sqlite_errorcode == sqlite3.SQLITE_FULL else errno.EIO
+        raise OSError(number, os.strerror(number), str(progress or tempfile.gettempdir())) from error
+
+
+@contextmanager
 def opened(path: Path | None, job: str, *, is_converted: bool = False) -> Iterator[ResumableOutput]:
     """Opens a run's output, which is standard output if there is no path.
 
@@ -98,6 +121,7 @@ def opened(path: Path | None, job: str, *, is_converted: bool = False) -> Iterat
     """
     progress = path.with_name(f"{path.name}.progress") if path else None
     with ExitStack() as stack:
+        stack.enter_context(_disk_errors(progress))
         try:
             record = stack.enter_context(closing(sqlite3.connect(progress or "", timeout=0)))
             record.executescript(f"pragma locking_mode = exclusive; begin exclusive; {TABLES} commit;")

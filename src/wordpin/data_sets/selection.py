@@ -1,74 +1,119 @@
-"""Selects a data set's rows from each turn's sentences: clearly labelled, balanced, and without near duplicates.
+"""Selects a data set's rows: from each answer, the clear sentence that adds most to the rows before it.
 
 Each decision depends only on earlier turns, so the rows are the same wherever the sentences were written. All state is
-in `counts` and `is_new`, which a run stores with its progress.
+in `counts` and `seen`, which a run stores with its progress.
 """
 
-from collections import Counter, deque
-from collections.abc import Callable, Iterator
+import itertools
+from collections import Counter
+from collections.abc import Iterator
+from typing import Protocol
 
-from wordpin.data_sets.negation import is_negated
-from wordpin.data_sets.requests import DataSet
-from wordpin.generation.request import Request
+from wordpin.data_sets.requests import DataSet, Turn
 from wordpin.generation.sentence import Answer, Sentence
 from wordpin.text.marks import is_word
+from wordpin.text.negation import is_negated
+from wordpin.text.tokens import phrases
 
-GOOD_SENSE = 0.9  # a sense score that always passes; a request may set its own `min_sense`
-BEST_SHARE = 0.3  # this share of the best sentences passes, even if fewer have good sense
+GOOD_SENSE = 0.85  # a sense score that always passes; a request may set its own `min_sense`
+BEST_SHARE = 0.5  # this share of the best sentences passes, even if fewer have good sense
+EASED_SHARE = 0.1  # is added to that for each miss of a value, since the critic underrates some subjects
+MOST_SHARE = 0.8
 CLEAR_PROBABILITY = 0.85  # a label with this probability always passes
-UNPAIRED_SHARE = 0.3  # at most this share of the kept words may have fewer labels than usual
-MAX_LEAD = 2  # one label may have at most this many rows more than another
-WAITED_TURNS = 20  # after this many turns without a row, a label no longer holds the others back
-NEGATION_GAP = 0.1  # the largest difference between the labels' shares of rows with a negation
+PATIENCE = 50  # a value is given up after so many requests without a row, and the data set after so many turns
+NEGATION_GAP = 0.1  # how far a value's share of negated rows may be above that of its real sentences
 PSEUDO_COUNT = 10  # is added to denominators, to smooth the shares while there are few rows
 FEWEST_WORDS = 5  # in shorter sentences, a difference of one word is not a near duplicate
 
-IsNew = Callable[..., bool]  # returns whether none of the keys has been seen, and if so records them all
+
+class Seen(Protocol):
+    def unseen(self, *texts: str) -> int: ...
+
+    def record(self, *texts: str) -> None: ...
 
 
 class Selection:
-    def __init__(self, data_set: DataSet, counts: Counter[str], is_new: IsNew) -> None:
-        self._attribute, self._values, self._has_list = data_set.attribute, data_set.values, bool(data_set.listed)
-        self._counts, self._is_new = counts, is_new
-
-    def rows(self, turn: list[Request], answers: list[Answer], most: int) -> list[Sentence]:
-        """Returns up to `most` rows from one turn's answers.
-
-        The label with the fewest rows always picks next, so a word is kept under every label that suits it.
-        """
-        self._counts["turns"] += 1
-        has_min_sense = "min_sense" in turn[0].values
-        clear = [deque(self._clear_sentences(answer.sentences, has_min_sense)) for answer in answers]
-        is_balanced, rows = len(turn) > 1, list[Sentence]()
-        if is_balanced and not self._has_list and not self._takes_word(sum(map(bool, clear))):
-            return []
-        while len(rows) < most and (waiting := list(filter(None, clear))):
-            sentence = min(waiting, key=lambda own: self._rows_of(self._value_of(own[0]))).popleft()
-            value = self._value_of(sentence)
-            must_keep = self._has_list and not rows  # a word that the user has listed is not dropped for balance
-            if is_balanced and not must_keep and (self._is_ahead(value) or self._is_shortcut(sentence, value)):
-                continue
-            if self._is_new(*_duplicate_keys(sentence)):
-                rows.append(sentence)
-                self._counts[f"rows {value}"] += 1
-                self._counts[f"negated {value}"] += is_negated(sentence.tokens)
-                self._counts["doubtful"] += _is_doubtful(sentence) and not has_min_sense
-                self._counts[f"last turn {value}"] = self._counts["turns"]
-        return rows
+    def __init__(self, data_set: DataSet, counts: Counter[str], seen: Seen) -> None:
+        self._data_set, self._values, self._counts, self._seen = data_set, data_set.values, counts, seen
 
     @property
     def turns(self) -> int:
         return self._counts["turns"]
 
+    @property
+    def is_stuck(self) -> bool:
+        return self._counts["idle turns"] >= PATIENCE
+
+    def next_pass(self) -> Iterator[Turn] | None:
+        """Returns what is left of the current pass, or else a new pass, or None if no value can get more rows."""
+        counts = self._counts
+        if not self._wanted() or not any(self._turns_left()):
+            if not (needs := self._needs()):
+                return None
+            counts["first turn"] = self.turns
+            for value in self._values:  # a value that has missed gets more requests, so that the last passes are few
+                counts[f"wanted {value}"] = needs.get(value, 0) and needs[value] + counts[f"idle {value}"]
+        return self._turns_left()
+
+    def rows(self, turn: Turn, answers: list[Answer], most: int) -> list[Sentence]:
+        """Returns up to `most` rows from one turn's answers, at most one from each."""
+        counts, needs, rows = self._counts, self._needs(), list[Sentence]()
+        for (value, request), answer in zip(turn, answers, strict=True):
+            # A word that the user has listed is not dropped for balance.
+            must_keep = bool(self._data_set.listed) and not rows and not self._data_set.quotas.top_up
+            if len(rows) == most or not (value in needs or must_keep):
+                continue
+            has_min_sense = "min_sense" in request.values
+            clear = [
+                each for each in self._clear_sentences(answer.sentences, value, has_min_sense) if self._is_new(each)
+            ]
+            fair = [each for each in clear if not self._is_shortcut(each, value)] or (clear if must_keep else [])
+            counts.update([f"requests {value}", f"idle {value}"])
+            if fair:
+                rows.append(row := max(fair, key=lambda each: self._novelty(each, value)))
+                self._seen.record(*_duplicate_keys(row), *_novelty_keys(row, value))
+                counts.update({f"rows {value}": 1, f"negated {value}": int(is_negated(row.tokens))})
+                counts["doubtful"] += _is_doubtful(row) and not has_min_sense
+                counts[f"idle {value}"] = 0
+        counts["turns"] += 1
+        counts["idle turns"] = 0 if rows else counts["idle turns"] + any(value in needs for value, _ in turn)
+        return rows
+
+    def requests(self) -> dict[str, int]:
+        """Returns how many requests each value's rows took."""
+        return {value: self._counts[f"requests {value}"] for value in self._values}
+
     def warnings(self) -> Iterator[str]:
-        rows = {value: self._rows_of(value) for value in self._values}
-        if rows and max(rows.values()) - min(rows.values()) > MAX_LEAD:
-            sizes = ", ".join(f"{value} {count:,}" for value, count in rows.items())
-            yield f"The values of {self._attribute} differ in size: {sizes}."
+        if given_up := [value for value in self._given_up() if value]:
+            sizes = ", ".join(f"{value} ({self._counts[f'rows {value}']:,})" for value in given_up)
+            yield f"These values have too few rows, since {PATIENCE} requests in a row gave none: {sizes}."
         if count := self._counts["doubtful"]:
             yield f"{count:,} rows have a sense below {GOOD_SENSE}, since this generator writes few that are better."
 
-    def _clear_sentences(self, sentences: list[Sentence], has_min_sense: bool) -> Iterator[Sentence]:
+    def _wanted(self) -> dict[str, int]:
+        return {value: count for value in self._values if (count := self._counts[f"wanted {value}"])}
+
+    def _turns_left(self) -> Iterator[Turn]:
+        first = self._counts["first turn"]
+        return itertools.islice(self._data_set.turns(first, self._wanted()), self.turns - first, None)
+
+    def _given_up(self) -> list[str]:
+        return [value for value in self._values if self._counts[f"idle {value}"] >= PATIENCE]
+
+    def _needs(self) -> dict[str, int]:
+        rows = {value: self._counts[f"rows {value}"] for value in self._values}
+        return self._data_set.quotas.needs(rows, set(self._given_up()))
+
+    def _is_new(self, sentence: Sentence) -> bool:
+        keys = set(_duplicate_keys(sentence))
+        return self._seen.unseen(*keys) == len(keys)
+
+    def _novelty(self, sentence: Sentence, value: str) -> float:
+        """Returns the share of its word pairs that no row has, and of its words that no row of its value has."""
+        keys = _novelty_keys(sentence, value)
+        return self._seen.unseen(*keys) / len(keys)
+
+    def _clear_sentences(self, sentences: list[Sentence], value: str, has_min_sense: bool) -> Iterator[Sentence]:
         """Yields the sentences that make sense and clearly have their labels. Real sentences always pass.
 
         Discriminators differ in confidence, so a label also passes if its probability reaches that label's running
@@ -76,7 +121,7 @@ class Selection:
         """
         counts = self._counts
         for sentence in sentences:
-            is_clear = has_min_sense or self._has_sense(sentence)
+            is_clear = has_min_sense or self._has_sense(sentence, value)
             for attribute, probability in sentence.labels.items():
                 label, points = f"{attribute}={sentence.asked_labels[attribute]}", round(10_000 * probability)
                 counts.update({f"seen {label}": 1, f"points {label}": points})
@@ -86,7 +131,7 @@ class Selection:
             if is_clear or sentence.real:
                 yield sentence
 
-    def _has_sense(self, sentence: Sentence) -> bool:
+    def _has_sense(self, sentence: Sentence, value: str) -> bool:
         """Returns whether the sentence has good sense, or is among the best so far.
 
         The second rule lets a poor writer, or a style that the critic does not know, still produce a data set.
@@ -94,47 +139,15 @@ class Selection:
         points = int(100 * (sentence.sense or 0))
         self._counts.update(["senses", f"sense {points}"])
         better = sum(self._counts[f"sense {higher}"] for higher in range(points + 1, 101))
-        return not _is_doubtful(sentence) or better + PSEUDO_COUNT < BEST_SHARE * (
-            self._counts["senses"] + PSEUDO_COUNT
-        )
-
-    def _takes_word(self, values: int) -> bool:
-        """Decides whether to keep a word that has clear sentences for `values` labels.
-
-        A word is unpaired if that is below the mean over words, since with five labels few words have them all.
-        """
-        if not values:
-            return False
-        counts = self._counts
-        counts.update({"words seen": 1, "values seen": values})
-        is_unpaired = values < counts["values seen"] / counts["words seen"] - 0.1
-        if is_unpaired and counts["unpaired"] + 1 > UNPAIRED_SHARE * (counts["words"] + 1):
-            return False
-        counts.update({"words": 1, "unpaired": int(is_unpaired)})
-        return True
-
-    def _value_of(self, sentence: Sentence) -> str:
-        return sentence.asked_labels.get(self._attribute or "", "")
-
-    def _rows_of(self, value: str) -> int:
-        return self._counts[f"rows {value}"]
-
-    def _is_ahead(self, value: str) -> bool:
-        """Returns whether this label must wait for another label, one that still gets rows, to catch up."""
-        since = self._counts["turns"] - WAITED_TURNS
-        awaited = [other for other in self._values if self._counts[f"last turn {other}"] >= since]
-        return any(self._rows_of(value) - self._rows_of(other) >= MAX_LEAD for other in awaited)
+        share = min(BEST_SHARE + EASED_SHARE * self._counts[f"idle {value}"], MOST_SHARE)
+        return not _is_doubtful(sentence) or better + PSEUDO_COUNT < share * (self._counts["senses"] + PSEUDO_COUNT)
 
     def _is_shortcut(self, sentence: Sentence, value: str) -> bool:
-        """Returns whether this sentence would let a classifier predict its label from negation alone.
-
-        A label whose rows are all negated is exempt, since it may need the negation.
-        """
-        negated, rows = self._counts[f"negated {value}"], self._rows_of(value)
-        if sentence.real or not is_negated(sentence.tokens) or negated == rows:
+        """Returns whether this sentence would make negation a stronger sign of its value than it is in real text."""
+        if not value or sentence.real or not is_negated(sentence.tokens):
             return False
-        least = min(self._counts[f"negated {other}"] / (self._rows_of(other) + PSEUDO_COUNT) for other in self._values)
-        return (negated + 1) / (rows + PSEUDO_COUNT) > least + NEGATION_GAP
+        share = (self._counts[f"negated {value}"] + 1) / (self._counts[f"rows {value}"] + PSEUDO_COUNT)
+        return share > self._data_set.negated_share(value) + NEGATION_GAP
 
 
 def _is_doubtful(sentence: Sentence) -> bool:
@@ -146,3 +159,8 @@ def _duplicate_keys(sentence: Sentence) -> list[str]:
     bag = sorted(filter(is_word, sentence.tokens))
     shortened = [[*bag[:at], *bag[at + 1 :]] for at in range(len(bag))] if len(bag) >= FEWEST_WORDS else []
     return [" ".join(each) for each in (bag, *shortened)]
+
+
+def _novelty_keys(sentence: Sentence, value: str) -> list[str]:
+    pairs = (f"pair: {' '.join(pair)}" for pair in phrases(sentence.tokens, 2))
+    return [*pairs, *(f"word of {value}: {token}" for token in sentence.tokens)]

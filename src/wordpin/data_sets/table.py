@@ -17,6 +17,7 @@ from wordpin.storage import PARQUET_METADATA, atomically, read_batches
 BATCH = 10_000  # rows
 FIRST_COLUMNS = ("words", "text", "real", "place", "credit")
 WHOLE_ROW = "wordpin_json"  # a Parquet file's last column: the line of `--json`, for `trace` and `replay`
+REQUESTS = "wordpin_requests"  # a key of its metadata
 
 
 class Columns:
@@ -50,9 +51,14 @@ def model_of(row: Row) -> str | None:
     return PREFIX + receipt["endpoint"]["model"] if "endpoint" in receipt else receipt["model"]
 
 
-def write_parquet(path: Path, lines: Path, columns: Columns) -> None:
-    """Converts the file `lines`, in which each line is the JSON array [heading, row], to Parquet."""
-    schema = pa.schema(columns.types | {WHOLE_ROW: pa.string()}, metadata=PARQUET_METADATA)
+def write_parquet(path: Path, lines: Path, columns: Columns, requests: dict[str, int]) -> None:
+    """Converts the file `lines`, in which each line is the JSON array [heading, row], to Parquet.
+
+    `requests` is the number that each value's rows took, which a data set's card reports.
+    """
+    schema = pa.schema(
+        columns.types | {WHOLE_ROW: pa.string()}, metadata={**PARQUET_METADATA, REQUESTS: json.dumps(requests)}
+    )
     with (
         lines.open("rb") as source,
         atomically(path) as partial,
@@ -61,6 +67,10 @@ def write_parquet(path: Path, lines: Path, columns: Columns) -> None:
         while batch := list(map(json.loads, itertools.islice(source, BATCH))):
             cells = [[*columns.cells(heading, row), json.dumps(row, ensure_ascii=False)] for heading, row in batch]
             file.write_table(pa.table(list(map(list, zip(*cells, strict=True))), schema=schema))
+
+
+def requests_in(path: Path) -> dict[str, int]:
+    return json.loads(pq.read_schema(path).metadata.get(REQUESTS.encode(), "{}"))
 
 
 def rows_in(path: Path) -> Iterator[Row]:

@@ -12,6 +12,7 @@ from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.evaluation.diversity import LONG_SPAN, copied, copied_span_lengths, distinct_share
 from wordpin.evaluation.intervals import bootstrap, bootstrap_ratio, figures, wilson
 from wordpin.generation.writers.base import Writer
+from wordpin.text.spelling import fold
 
 QUALITY_SENTENCES = 300
 Samples = list[dict[str, Any]]
@@ -66,5 +67,5 @@ def median_perplexity(samples: Samples, fluency: Callable[[list[str]], NDArray[n
 def agreement(samples: Samples, attribute: str, classify: Callable[[list[str]], list[str]]) -> dict[str, float]:
     """Returns the share of the sentences to which `classify` gives the label that was asked for."""
     found = classify([sample["text"] for sample in samples])
-    agreed = sum(sample["labels"][attribute] == label for sample, label in zip(samples, found, strict=True))
+    agreed = sum(fold(sample["labels"][attribute]) == fold(label) for sample, label in zip(samples, found, strict=True))
     return figures("classifier_agrees", wilson(agreed, len(samples)))

@@ -1,10 +1,12 @@
 """Renders metrics/<corpus>/generator.md, which shows a generator's figures with example sentences."""
 
 from wordpin.evaluation.generator_metrics import Samples
+from wordpin.evaluation.label_judge import ByValue, value_table
 from wordpin.tables import Metrics, Table, page, with_interval
 
 SHOWN_WORDS, SHOWN_SENTENCES = 8, 2
 SHARES = {
+    "yield": "yield",
     "constraints_met": "constraints met",
     "sense": "sense",
     "label_accuracy": "label right",
@@ -18,11 +20,13 @@ QUALITY_NOTE = (
     "fewer bytes, so higher is better. It does not measure sense. Brackets hold the 95% interval."
 )
 SHARES_NOTE = (
-    "The row real has held-out sentences with the same words, as the reference. A long copied span is 7 tokens in a "
+    "The row real has held-out sentences, as the reference. Yield is the share of the sentences that were asked for "
+    "that came. A long copied span is 7 tokens in a "
     "row from the train split. Fewer distinct word pairs than real text has means more stock phrases. Sense is the "
     "critic's mean estimate. It only shows a change, since the same critic chose the written sentences. A label is "
     "right if a classifier of word counts, which had no part in the writing, reads it so."
 )
+YIELD_NOTE = "Yield is the share of the sentences that were asked for that came. labels.json has every value."
 
 
 def figure_tables(metrics: Metrics, reference: str) -> list[Table]:
@@ -46,8 +50,11 @@ def figure_tables(metrics: Metrics, reference: str) -> list[Table]:
     return [table for table in tables if table.rows]
 
 
-def generator_page(corpus: str, metrics: Metrics, sets: dict[str, Samples], reference: str) -> str:
+def generator_page(
+    corpus: str, metrics: Metrics, by_value: dict[str, ByValue], sets: dict[str, Samples], reference: str
+) -> str:
     tables = figure_tables(metrics, reference)
+    tables += [value_table(attribute, scores, YIELD_NOTE) for attribute, scores in by_value.items()]
     for name, samples in sets.items():
         rows = [
             [word, ", ".join(sample["labels"].values()), sample["text"]]

@@ -2,11 +2,13 @@
 
 import itertools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from wordpin.console import progress_bar
 from wordpin.corpus.encoded import Sentences
+from wordpin.corpus.label_pins import Pins
 from wordpin.corpus.vocabulary import UNK, Vocabulary, content_words
 from wordpin.evaluation.settings import GeneratorEvaluation
 from wordpin.generation.constraints.base import Candidate
@@ -38,10 +40,15 @@ def real_samples(
     }
 
 
+class SampleSets(NamedTuple):
+    sets: dict[str, list[Sample]]  # `real`, `generated`, and `generated_<attribute>` for each attribute
+    asked: dict[str, list[dict[str, str]]]  # for each generated set, the labels of each of its requests
+
+
 def sample_sets(
     service: Service, vocabulary: Vocabulary, held_out: Sentences, settings: GeneratorEvaluation
-) -> dict[str, list[Sample]]:
-    """Returns the sets `real`, `generated` and `generated_<attribute>`, in which the words cycle through the labels."""
+) -> SampleSets:
+    """Generates the sets. An attribute's values take turns, each at least once, and each with words of its own."""
 
     def request_for(word: str, labels: dict[str, str]) -> Request:
         asked = {"words": [word], "length": (settings.shortest, settings.longest), "labels": labels}
@@ -60,19 +67,22 @@ def sample_sets(
         for ids in sentences:
             text = detokenise([vocabulary.written[index] for index in ids])
             sets["real"].append(sample(word, {}, vocabulary.decode(ids), text, {}))
-    choices: dict[str, list[dict[str, str]]] = {"generated": [{}]}
+    asked: dict[str, list[tuple[str, dict[str, str]]]] = {"generated": [(word, {}) for word in words]}
     for attribute, values in service.writer.info.attributes.items():
-        choices[f"generated_{attribute}"] = [{attribute: value} for value in values]
-    for name, in_turn in choices.items():
-        asked = list(zip(words, itertools.cycle(in_turn), strict=False))
-        answers = service.answers(itertools.starmap(request_for, asked))
-        sets[name] = [
-            sample(word, labels, each.tokens, each.text, each.labels)
-            for (word, labels), answer in zip(asked, answers, strict=True)
-            for each in answer.sentences
+        pins = Pins(vocabulary, service.writer.info.label_words.get(attribute), len(values), is_safe)
+        random, turns = np.random.default_rng(settings.seed), np.arange(max(len(words), len(values))) % len(values)
+        asked[f"generated_{attribute}"] = [
+            (pins.drawn(at, random), {attribute: values[at]}) for at in turns.tolist() if pins.has_words
         ]
+    with progress_bar() as bar:
+        task = bar.add_task("writing samples", total=sum(map(len, asked.values())))
+        for name, own in asked.items():
+            sets[name] = []
+            for (word, labels), answer in zip(own, service.answers(itertools.starmap(request_for, own)), strict=True):
+                sets[name] += [sample(word, labels, each.tokens, each.text, each.labels) for each in answer.sentences]
+                bar.advance(task)
     if service.critic:
         samples = [each for own in sets.values() for each in own]
         for each, reading in zip(samples, service.critic.read([each["text"] for each in samples]), strict=True):
             each["sense"] = reading.sense
-    return sets
+    return SampleSets(sets, {name: [labels for _, labels in own] for name, own in asked.items()})

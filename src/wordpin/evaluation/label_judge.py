@@ -1,38 +1,85 @@
 """Checks that generated sentences have the requested label, by a classifier that had no part in writing them."""
 
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import Any
+
 import numpy as np
-from sklearn.metrics import recall_score
 from sklearn.pipeline import make_pipeline
 
 from wordpin.corpus.encoded import NO_LABEL, Sentences
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.evaluation.classifiers import logistic_regression, tfidf
-from wordpin.evaluation.generator_metrics import Samples
+from wordpin.tables import Table
 
 TRAINED_ON, TESTED_ON = 50_000, 5000  # sentences
+LARGEST_FIT = 1_000_000  # sentences times values, which bounds the judge's time and memory
+MOST_SHOWN = 100  # values in a table
+NOTE = (
+    "The worst values come first. Precision is the share of a value's written sentences that a classifier of word "
+    "counts, which had no part in the writing, reads as that value. It is fallible, so the same figure for real "
+    "sentences stands beside it. {}"
+)
+
+Examples = Sequence[tuple[list[str], str]]  # each sentence's lower-case tokens, and its value
+ByValue = dict[str, dict[str, Any]]
 
 
-def label_accuracy(
-    samples: Samples, attribute: str, values: list[str], vocabulary: Vocabulary, train: Sentences, held_out: Sentences
-) -> dict[str, float]:
-    """Trains a classifier on `train`, and returns its balanced accuracy on the samples and on real held-out text.
+def examples_of(split: Sentences, attribute: str, values: list[str], vocabulary: Vocabulary) -> Examples:
+    own = split.take(np.flatnonzero(split.labels[attribute] != NO_LABEL)[:TRAINED_ON])
+    return [(vocabulary.decode(ids), values[label]) for ids, label in zip(own, own.labels[attribute], strict=True)]
 
-    Real sentences carry their documents' labels. The result is empty if there is nothing to train or to test on.
+
+def scores_by_value(written: Examples, asked: Mapping[str, int], train: Examples, held_out: Examples) -> ByValue:
+    """Returns the yield and precision of each value in `asked`, which says how many sentences it could have had.
+
+    The worst comes first. The judge is trained on `train`. A figure is None if there is nothing to measure it on.
     """
+    train, judge = train[: min(TRAINED_ON, LARGEST_FIT // len(asked))], None
+    if len({value for _, value in train}) > 1:
+        judge = make_pipeline(tfidf(), logistic_regression(10)).fit(*zip(*train, strict=True))
 
-    def labelled(sentences: Sentences, count: int) -> tuple[list[list[str]], list[int]]:
-        own = sentences.take(np.flatnonzero(sentences.labels[attribute] != NO_LABEL)[:count])
-        return list(map(vocabulary.decode, own)), own.labels[attribute].tolist()
+    def agreement(examples: Examples) -> dict[str, float]:
+        if not judge or not examples:
+            return {}
+        tokens, values = zip(*examples, strict=True)
+        right = Counter(value for value, found in zip(values, judge.predict(tokens), strict=True) if value == found)
+        return {value: round(right[value] / count, 4) for value, count in Counter(values).items()}
 
-    def accuracy(tokens: list[list[str]], wanted: list[int]) -> float:
-        return round(float(recall_score(wanted, judge.predict(tokens), labels=np.unique(wanted), average="macro")), 4)
-
-    learned, real = labelled(train, TRAINED_ON), labelled(held_out, TESTED_ON)
-    if not samples or not real[0] or len(set(learned[1])) < 2:
-        return {}
-    judge = make_pipeline(tfidf(min_sentences=2), logistic_regression()).fit(*learned)
-    asked = [values.index(sample["labels"][attribute]) for sample in samples]
-    return {
-        "label_accuracy": accuracy([sample["tokens"] for sample in samples], asked),
-        "real_label_accuracy": accuracy(*real),
+    precision, real, counts = (
+        agreement(written),
+        agreement(held_out[:TESTED_ON]),
+        Counter(value for _, value in written),
+    )
+    scores: ByValue = {
+        value: {
+            "sentences": counts[value],
+            "yield": round(counts[value] / count, 4),
+            "precision": precision.get(value),
+            "real_precision": real.get(value),
+        }
+        for value, count in asked.items()
+        if count
     }
+    return dict(sorted(scores.items(), key=lambda item: item[1]["yield"] * (item[1]["precision"] or 0)))
+
+
+def mean_scores(scores: ByValue) -> dict[str, float]:
+    """Returns the means over the values. A value that got no sentence has a label accuracy of 0."""
+    real = [own["real_precision"] for own in scores.values() if own["real_precision"] is not None]
+    means = {"label_accuracy": [own["precision"] or 0 for own in scores.values()], "real_label_accuracy": real}
+    return {name: round(fmean(own), 4) for name, own in means.items() if own}
+
+
+def value_table(attribute: str, scores: ByValue, about_yield: str) -> Table:
+    def share(figure: float | None) -> str:
+        return "" if figure is None else f"{figure:.0%}"
+
+    rows = [
+        [value, own["sentences"], *(share(own[key]) for key in ("yield", "precision", "real_precision"))]
+        for value, own in list(scores.items())[:MOST_SHOWN]
+    ]
+    shown = f" These are the worst {len(rows)} of {len(scores):,} values." if len(rows) < len(scores) else ""
+    header = [attribute, "sentences", "yield", "precision", "on real text"]
+    return Table(f"Each value of {attribute}", header, rows, note=NOTE.format(about_yield) + shown)

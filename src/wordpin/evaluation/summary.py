@@ -1,15 +1,19 @@
 """Selects the few figures that `dvc metrics diff` and `dvc exp show` display. The full metrics have their own files."""
 
 import hashlib
+from statistics import fmean
 from typing import Any
 
 from wordpin.tables import Metrics
 
-GENERATOR = {"writer": ["quality"], "generated": ["constraints_met", "sense", "distinct_2", "long_copied_spans"]}
+GENERATOR = {"writer": ["quality"], "generated": ["sense", "distinct_2", "long_copied_spans"]}
 
 
 def generator_summary(metrics: Metrics) -> dict[str, Any]:
     own = {key: metrics[name][key] for name, keys in GENERATOR.items() for key in keys if key in metrics.get(name, {})}
+    # A sentence that was asked for and did not come has not met its request either. Old files have no yield.
+    written = [row for name, row in metrics.items() if name.startswith("generated")]
+    own["constraints_met"] = round(fmean(row.get("yield", 1) * row.get("constraints_met", 0) for row in written), 4)
     labelled = {name.removeprefix("generated_"): row.get("label_accuracy") for name, row in metrics.items()}
     accuracies = {attribute: share for attribute, share in labelled.items() if share is not None}
     return own | ({"label_accuracy": accuracies} if accuracies else {})

@@ -11,6 +11,7 @@ from pyarrow import ArrowInvalid
 from safetensors import SafetensorError
 
 from wordpin.corpus.encoded import Sentences
+from wordpin.corpus.label_words import LabelWords, save_label_words
 from wordpin.corpus.rare import RareSpans, rare_words
 from wordpin.corpus.removed import Removed
 from wordpin.corpus.vocabulary import Vocabulary
@@ -21,10 +22,12 @@ from wordpin.generation.writers.bundling import load_writer, pack_writer
 from wordpin.generation.writers.registry import writer_named
 from wordpin.generation.writers.rules import STARTER_RULES, SearchRules
 from wordpin.generation.writers.texts import split_rows
+from wordpin.inference.labels.classifier import facts_in
 from wordpin.lineage.descent import ancestors_in, starter_in
 from wordpin.lineage.learned import LEARNED, load_learned
-from wordpin.lineage.manifest import FIRST_WRITER, Base, Manifest, Origin
+from wordpin.lineage.manifest import FIRST_WRITER, Base, DataCheck, Manifest, Origin
 from wordpin.models.sampling.settings import WritingSettings
+from wordpin.models.training.label_scores import least_accuracy
 from wordpin.models.training.settings import Device
 from wordpin.paths import CorpusPaths
 from wordpin.storage import read_json, sha256_of
@@ -60,6 +63,7 @@ def _contents(folder: Path, manifest: Manifest, device: Device) -> BundleContent
         tokeniser=manifest.tokeniser,
         attributes=manifest.attributes,
         threshold=settings.threshold,
+        label_words=LabelWords.load(folder),
         length_limits=manifest.lengths,
         usual_lengths=(settings.shortest, settings.longest),
         spare_tokens=rules.get("spare_tokens", SearchRules.spare_tokens),
@@ -93,9 +97,14 @@ def write_bundle(paths: CorpusPaths, folder: Path, origin: Origin, rules: Search
     Removed.save(folder, set(Removed.load(paths.splits).keys.tolist()))
     base = pack_writer(writer, paths, folder, train, origin.parameters)
     _save_rare_spans(paths, folder, vocabulary, kind.knows_only_vocabulary)
+    save_label_words(folder, paths.writer, train, vocabulary)
     files = sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file())
     starter = starter_in(folder / "writer")
     named: dict[str, Any] = {"starter": starter} if starter else {}
+    if facts := facts_in(folder / "writer"):
+        min_gain = origin.parameters.get("checks", {}).get("min_label_gain", 0)
+        checks = [_label_check(name, scores, min_gain) for name, scores in facts["attributes"].items()]
+        named |= {"embedding": Base(**facts["embedding"]), "checks": [*origin.checks, *checks]}
     manifest = Manifest(
         **dict(origin) | named,
         corpus=paths.name,
@@ -114,6 +123,16 @@ def write_bundle(paths: CorpusPaths, folder: Path, origin: Origin, rules: Search
     )
     manifest.save(folder)
     return manifest
+
+
+def _label_check(attribute: str, scores: dict[str, Any], min_gain: float) -> DataCheck:
+    least = least_accuracy(len(scores["values"]), min_gain)
+    return DataCheck(
+        name=f"{attribute}_predictable",
+        passed=not min_gain or scores["accuracy"] >= least,
+        rule=f"a balanced accuracy of at least {least:.3g} from the classifier of {attribute}",
+        found=f"{scores['accuracy']:.3g}, in cross-validation on {scores['sentences']:,} sentences",
+    )
 
 
 def _save_rare_spans(paths: CorpusPaths, folder: Path, vocabulary: Vocabulary, knows_only_vocabulary: bool) -> None:

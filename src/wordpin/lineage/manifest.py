@@ -18,11 +18,11 @@ from wordpin.text.tokens import Tokeniser
 
 MANIFEST, CARD, SIGNATURE = "manifest.json", "README.md", "model.sig"  # the files of a bundle that it has no hash of
 # Version 2 added `rules`, `writer`, `base` and `tokens_version`; 3 `learned`, `ancestors` and a base's licence; and 4
-# `starter`. A manifest is stored in the lowest version that holds its fields.
+# `starter` and `embedding`. A manifest is stored in the lowest version that holds its fields.
 MANIFEST_VERSION = 4
 FIRST_WRITER = "gru"  # a bundle that names no writer has this one
 # These parts of a bundle change its sentences if they are there.
-OPTIONAL_PARTS = {"base", "removed.parquet", "rare_spans.parquet"}
+OPTIONAL_PARTS = {"base", "embedding", "label_words.parquet", "removed.parquet", "rare_spans.parquet"}
 
 
 class _Part(BaseModel):
@@ -43,7 +43,7 @@ class DataCheck(_Part):
 
 
 class Base(_Part):
-    """The pretrained model that a writer was tuned from."""
+    """A pretrained model that a writer depends on."""
 
     name: str
     revision: str | None  # none for a folder
@@ -83,11 +83,12 @@ class Manifest(Origin):
     learned: dict[str, int] = {}  # the sentences that each part of the writer was trained on
     ancestors: list[str] = []  # the digests of the models that it carried on from, latest first
     starter: str | None = None  # the SHA-256 of the starter's weights, if the writer was tuned from them
+    embedding: Base | None = None  # the model that its label classifier reads sentences with
     tokens_version: int = 1
 
     @property
     def format_version(self) -> int:
-        if self.starter:
+        if self.starter or self.embedding:
             return 4
         if "learned" in self.model_fields_set:
             return 3

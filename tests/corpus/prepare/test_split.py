@@ -67,3 +67,9 @@ def test_own_splits_are_kept_and_a_repeat_leaves_train(split):
     table, counts = split([Document("a", 1, text, name, (None,)) for text, name in rows])
     assert table["text"].to_list() == ["Only in train.", "In dev only.", "in both sets."]
     assert counts["own_splits"]
+
+
+def test_dev_is_taken_from_train_where_a_corpus_has_only_train_and_test(split):
+    table, _ = split([each._replace(split="test" if each.line < 50 else "train") for each in documents(range(1000))])
+    assert table.filter(split="test")["line"].unique().sort().to_list() == list(range(50))
+    assert 130 < table.filter(split="dev").height < 250

@@ -38,3 +38,9 @@ def test_a_list_of_labels_is_refused_with_its_cause(tmp_path, name, content):
     (tmp_path / name).write_text(content)
     with pytest.raises(UserError, match="mood is a list"):
         labels_in(tmp_path / name)
+
+
+def test_a_value_is_matched_in_any_case_and_spelt_as_the_data_or_the_settings_spell_it(tmp_path):
+    (path := tmp_path / "a.csv").write_text("text,label\nOne.,Refund_Late\nTwo., refund_late\nThree.,5.0\n")
+    assert labels_in(path) == ["Refund_Late", "Refund_Late", "5"]
+    assert labels_in(path, values={"Money Back": ["REFUND_LATE"], "Top": [5]}) == ["Money Back", "Money Back", "Top"]

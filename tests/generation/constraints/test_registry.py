@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from wordpin.cli.request_flags import add_request_flags
+from wordpin.errors import UserError
 from wordpin.generation.constraints import registry
 from wordpin.generation.constraints.base import Constraint
 from wordpin.generation.request import Request
@@ -203,3 +204,10 @@ def test_a_tag_at_the_start_comes_as_it_was_typed(constraints_of, typed):
     drafted = detokenise([*constraints.plan.pins[0].options[0], "is", "dull", "."])
     assert constraints.printed(drafted) == f"{typed} is dull."
     assert constraints.printed("(Idle) is dull.") == "(Idle) is dull."
+
+
+def test_a_value_is_matched_in_any_case_and_a_wrong_one_gets_the_nearest(info):
+    info = replace(info, attributes={"intent": ["Refund_Late", *(f"other_{number}" for number in range(70))]})
+    assert registry.parse({"labels": {"Intent": "REFUND_late"}}, info).plan.labels == {"intent": "Refund_Late"}
+    with pytest.raises(UserError, match="nearest of its 71 values: Refund_Late, "):
+        registry.parse({"labels": {"intent": "refund late"}}, info)

@@ -2,7 +2,7 @@ import numpy as np
 
 from tests.inference.critic.stand_in import StandIn
 from wordpin.corpus.vocabulary import Vocabulary
-from wordpin.generation.writers.pretrained.discriminators import balanced_rows
+from wordpin.generation.writers.labelling import balanced_rows
 from wordpin.generation.writers.selection import by_plainness, by_sense
 
 
@@ -28,6 +28,6 @@ def test_the_critic_sorts_only_twice_as_many_as_are_wanted():
 
 def test_a_discriminator_gets_sentences_of_a_common_value_that_are_no_plainer_than_a_rare_ones():
     labels = np.array([0 if row % 10 == 0 else 1 for row in range(5000)])
-    rows = balanced_rows({"mood": labels}, 200)
+    rows = balanced_rows(labels, 200)
     rare, common = (rows[labels[rows] == value] for value in (0, 1))
     assert len(rare) == len(common) == 100 and abs(rare.mean() - common.mean()) < 10

@@ -16,10 +16,10 @@ from wordpin.corpus.encoded import LABEL_PREFIX
 from wordpin.corpus.prepare.cleaning import lower_tokens
 from wordpin.corpus.prepare.personal import Findings
 from wordpin.corpus.prepare.prose_check import REMEDY, examples_in, is_not_prose
+from wordpin.corpus.readers.labels import as_written, spelling
 from wordpin.corpus.settings import SPLITS, CheckSettings, Personal, SentenceSettings, SplitSettings
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import CheckError
-from wordpin.text.spelling import fold
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -198,7 +198,7 @@ def _label_checks(table: pl.DataFrame, expected: Expected) -> Iterator[Expectati
     for attribute, declared in expected.label_values.items():
         column = LABEL_PREFIX + attribute
         in_train = sorted(table.filter(pl.col("in_train") == 1)[column].drop_nulls().unique())
-        values = sorted(map(fold, declared)) or in_train
+        values = sorted({spelling(value): as_written(value) for value in reversed(declared)}.values()) or in_train
         remedy = f"Check read.labels.{attribute}, or add text with the missing values."
         yield Expectation(
             f"{attribute}_varies",

@@ -5,12 +5,13 @@ import polars as pl
 from wordpin.corpus.encoded import LABEL_PREFIX, NO_LABEL
 from wordpin.corpus.prepare.cleaning import lower_tokens
 from wordpin.corpus.vocabulary import UNK, Vocabulary
+from wordpin.text.spelling import fold
 
 
 def attributes_of(train: pl.LazyFrame) -> dict[str, list[str]]:
     """Returns each attribute's sorted values. A label is encoded as its index in that list."""
     labels = train.select(pl.selectors.starts_with(LABEL_PREFIX)).collect()
-    return {column.name.removeprefix(LABEL_PREFIX): sorted(column.drop_nulls().unique()) for column in labels}
+    return {own.name.removeprefix(LABEL_PREFIX): sorted(own.drop_nulls().unique(), key=fold) for own in labels}
 
 
 def encode(split: pl.LazyFrame, vocabulary: Vocabulary, attributes: dict[str, list[str]]) -> tuple[pl.DataFrame, int]:

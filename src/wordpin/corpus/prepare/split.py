@@ -47,6 +47,8 @@ def _choose(sentences: Path, settings: SplitSettings) -> tuple[NDArray[np.int64]
     has_own_splits = keys["split"].null_count() == 0
     if has_own_splits:
         splits = keys["split"].to_numpy()
+        if not (splits == DEV).any():  # many corpora come as a train file and a test file
+            splits = np.where((splits == TRAIN) & (_splits_by_hash(documents, settings) == DEV), DEV, splits)
         # Keep the held-out copy of a duplicate, so that a published test set stays whole.
         preference = np.argsort(-splits, kind="stable")
     else:

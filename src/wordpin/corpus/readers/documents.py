@@ -19,7 +19,7 @@ from wordpin.corpus.readers.published import blitzer_records, sst_records
 from wordpin.corpus.readers.records import BadRecords, Row, numbered, record_rows
 from wordpin.corpus.readers.tables import SAMPLED_LINES, columnar_rows, csv_rows
 from wordpin.corpus.readers.workbooks import xlsx_sheets
-from wordpin.corpus.settings import Format, ReadSettings, Split
+from wordpin.corpus.settings import SPLITS, Format, ReadSettings, Split
 from wordpin.errors import UserError
 
 FORMATS_BY_SUFFIX: dict[str, Format] = {
@@ -71,9 +71,7 @@ def read_documents(
     given = [settings.text_column, *(label.column for label in settings.labels.values()), settings.split_column]
     columns = [str(column) for column in given if column is not None]
     by_folder = [place for place, label in enumerate(settings.labels.values()) if label.from_folder]
-    for member in open_files(path, pattern):
-        if pattern == "*" and member.name != path.name and PurePosixPath(member.name).name in ABOUT_THE_DATA:
-            continue
+    for member in _text_files(path, pattern):
         if by_folder and not member.folder:
             raise UserError(
                 f"{member.name} is in no folder, so it has no label. Leave it out with source.files (--files)."
@@ -93,6 +91,24 @@ def read_documents(
             yield Document(file, line, text, split, labels, text_line, bool(is_outside), among_speakers)
             if is_outside is not None:
                 is_outside = gutenberg.ends_outside(text, is_outside)
+
+
+def own_splits(path: Path, pattern: str) -> dict[Split, str]:
+    """Returns `read.split_files` if each file is named for a split, as train.csv is, with train and test among them."""
+    found: dict[Split, set[str]] = {}
+    for member in _text_files(path, pattern):
+        word = re.split(r"[\W_]", PurePosixPath(member.name).name)[0]
+        if word.lower() not in SPLIT_NAMES:
+            return {}
+        found.setdefault(SPLIT_NAMES[word.lower()], set()).add(f"{word}*")
+    is_plain = {"train", "test"} <= found.keys() and all(len(patterns) == 1 for patterns in found.values())
+    return {split: min(found[split]) for split in SPLITS if split in found} if is_plain else {}
+
+
+def _text_files(path: Path, pattern: str) -> Iterator[Member]:
+    for member in open_files(path, pattern):
+        if pattern != "*" or member.name == path.name or PurePosixPath(member.name).name not in ABOUT_THE_DATA:
+            yield member
 
 
 def _text_of(cell: object, file: str, line: int) -> str:

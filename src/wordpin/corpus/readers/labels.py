@@ -1,6 +1,7 @@
 """Turns the cells of a label column into an attribute's values."""
 
 import re
+import unicodedata
 from typing import Self
 
 from wordpin.corpus.settings import LabelSettings
@@ -26,16 +27,25 @@ class ClassLabel(int):
 
 def spelling(cell: object) -> str:
     """Normalises a cell, so that `5`, `"5.0"` and `" 5 "` are equal, and so are `True` and `"TRUE"`."""
-    text = "" if cell is None or cell != cell else fold(str(cell))  # pandas writes NaN for an empty cell.
+    return fold(as_written(cell))
+
+
+def as_written(cell: object) -> str:
+    """Returns a cell as a value, in its own case."""
+    text = "" if cell is None or cell != cell else str(cell)  # pandas writes NaN for an empty cell.
+    text = text.lower() if isinstance(cell, bool) else " ".join(unicodedata.normalize("NFC", text).split())
     return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", text)
 
 
 class LabelMap:
+    """Matches cells in any case. A value is spelt as the settings have it, or else as its first cell does."""
+
     def __init__(self, attribute: str, settings: LabelSettings) -> None:
         self._attribute = attribute
         self._accepts_any_value = not settings.values
         self._values: dict[str, str | None] = {"": None}
-        groups = [(fold(value), cells) for value, cells in settings.values.items()]
+        spelt = {spelling(value): as_written(value) for value in reversed(settings.values)}
+        groups = [(spelt[spelling(value)], cells) for value, cells in settings.values.items()]
         for value, cells in [*groups, (None, settings.unlabelled)]:
             for cell in cells:
                 if self._values.setdefault(spelling(cell), value) != value:
@@ -44,7 +54,7 @@ class LabelMap:
     def value_of(self, cell: object, file: str, line: int) -> str | None:
         key = spelling(cell)
         if isinstance(cell, ClassLabel) and key not in self._values:  # the settings may list it by its number
-            key = spelling(cell.name)
+            key = spelling(cell := cell.name)
         if key in self._values:
             return self._values[key]
         if isinstance(cell, list | dict) or LIST.fullmatch(key):
@@ -53,7 +63,7 @@ class LabelMap:
                 "attribute. Keep one label for each row, or make a column of yes and no for each label."
             )
         if self._accepts_any_value:
-            return None if key in NO_VALUE else key
+            return None if key in NO_VALUE else self._values.setdefault(key, as_written(cell))
         raise UserError(
             f"{file}, line {line}: {cell!r} is not a value of {self._attribute}. "
             f"List it under read.labels.{self._attribute}, in values or in unlabelled."

@@ -18,6 +18,7 @@ from wordpin.generation.writers.base import CorpusProfile
 from wordpin.paths import CorpusPaths
 from wordpin.storage import read_json, read_table
 from wordpin.text.marks import is_word
+from wordpin.text.spelling import fold
 from wordpin.text.tokens import phrases
 
 SAMPLE, SHOWN = 50_000, 5
@@ -131,7 +132,8 @@ def _label_drift(old: dict[str, dict[str, int]], new: dict[str, dict[str, int]])
     """
 
     def of(attribute: str) -> Drift:
-        return _distribution_drift(old[attribute], new[attribute], lambda each: [each.row[LABEL_PREFIX + attribute]])
+        before, now = ({fold(value): count for value, count in own[attribute].items()} for own in (old, new))
+        return _distribution_drift(before, now, lambda each: [fold(each.row[LABEL_PREFIX + attribute] or "")])
 
     drifts = [of(attribute) for attribute in old if attribute in new]
     return max(drifts, key=lambda drift: drift.size, default=Drift(0.0, lambda each: 0))

@@ -12,6 +12,7 @@ from wordpin.evaluation.gate.requests import requests_for
 from wordpin.evaluation.settings import Gate
 from wordpin.generation.bundle import Bundle
 from wordpin.generation.exclusions import exclusions_of
+from wordpin.text.spelling import fold
 
 # Slow writers get FEW_REQUESTS, so that comparing two pretrained ones takes under three minutes on two cores.
 REQUESTS, FEW_REQUESTS = 60, 30
@@ -111,7 +112,8 @@ def _is_removal(champion: Bundle, challenger: Bundle) -> bool:
 
 def _lost_labels(champion: Bundle, challenger: Bundle, gate: Gate) -> Iterator[str]:
     for attribute, values in champion.manifest.attributes.items():
-        if gate.keep_labels and (lost := set(values).difference(challenger.manifest.attributes.get(attribute, []))):
+        kept = set(map(fold, challenger.manifest.attributes.get(attribute, [])))
+        if gate.keep_labels and (lost := [value for value in values if fold(value) not in kept]):
             yield f"it lacks the label {attribute}={min(lost)}, which keep_labels forbids"
 
 

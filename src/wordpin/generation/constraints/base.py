@@ -6,7 +6,7 @@ steer a writer, so that few drafts are wasted.
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -21,8 +21,10 @@ if TYPE_CHECKING:  # `wordpin --help` imports this module, and must not wait for
     import numpy as np
     from numpy.typing import NDArray
 
+    from wordpin.corpus.label_words import LabelWords
     from wordpin.corpus.vocabulary import Vocabulary
     from wordpin.inference.critic.critic import Assessment, Critic
+    from wordpin.inference.labels.classifier import LabelClassifier
 
 
 TAG_MARKS = "#@[<{$/_"  # a pin that starts with one of these, such as #fail, is a name in some notation
@@ -49,11 +51,13 @@ class ModelInfo:
 
     tokeniser: Tokeniser
     attributes: dict[str, list[str]]  # the values of each attribute
-    threshold: float | None  # a label's probability must exceed it. None derives it from the number of values
+    threshold: float | None  # a label's probability must exceed it. None leaves it to the classifier
     length_limits: tuple[int, int]
     usual_lengths: tuple[int, int]  # the range for a request that gives no length
     spare_tokens: int  # such a request gets at least this much room beyond its pinned words
+    label_words: Mapping[str, "LabelWords"] = field(default_factory=dict)  # by attribute
     classify: Classify = _no_discriminator
+    classifier: "LabelClassifier | None" = None  # `classify`, where it is one that can use the critic's reading too
     critic: "Critic | None" = None
     vocabulary: "Vocabulary"  # the corpus's; empty if there is none
     is_english: bool = True
@@ -70,6 +74,8 @@ class ModelInfo:
 
     @property
     def thresholds(self) -> dict[str, float]:
+        if self.classifier and self.threshold is None:
+            return self.classifier.thresholds
         return {name: threshold_among(len(values), self.threshold) for name, values in self.attributes.items()}
 
 
@@ -230,20 +236,30 @@ class Constraints:
     def candidates(self, texts: Sequence[str]) -> list[Candidate]:
         """Wraps texts for checking. It runs the discriminators itself, so that no writer's label is trusted."""
         info, wanted, others = self.info, {}, {}
+        classify, assessments = info.classify, []
+        if self.plan.labels and info.critic and info.classifier and info.classifier.uses_critic:
+            assessments = info.critic.read(texts)  # one reading serves for both the labels and the sense
+            classify = partial(info.classifier, assessments=assessments)
         for attribute, value in self.plan.labels.items() if texts else ():
-            probabilities, index = info.classify(list(texts), attribute), info.attributes[attribute].index(value)
+            probabilities, index = classify(list(texts), attribute), info.attributes[attribute].index(value)
             wanted[attribute], others[attribute] = wanted_and_best_other(probabilities, index)
         return [
-            Candidate(text, info.tokeniser, row_of(wanted, row), best_others=row_of(others, row))
+            Candidate(
+                text,
+                info.tokeniser,
+                row_of(wanted, row),
+                assessments[row] if assessments else None,
+                row_of(others, row),
+            )
             for row, text in enumerate(texts)
         ]
 
     def criticised(self, candidates: list[Candidate]) -> list[Candidate]:
-        """Adds the critic's assessment to each candidate, if there is a critic. This is slow."""
+        """Adds the critic's assessment to each candidate that lacks one, if there is a critic. This is slow."""
         if not self.info.critic:
             return candidates
-        assessments = self.info.critic.read([candidate.text for candidate in candidates])
-        return [replace(each, assessment=assessment) for each, assessment in zip(candidates, assessments, strict=True)]
+        assessments = iter(self.info.critic.read([each.text for each in candidates if not each.assessment]))
+        return [each if each.assessment else replace(each, assessment=next(assessments)) for each in candidates]
 
     def remember(self, candidate: Candidate) -> None:
         for constraint in self:

@@ -1,5 +1,6 @@
 """Requires labels, such as a sentiment. The model's own discriminator must find each one in the sentence."""
 
+import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Annotated, Self
@@ -11,6 +12,8 @@ from wordpin.generation.constraints.base import Candidate, Constraint, Constrain
 from wordpin.generation.constraints.decoding_plan import DecodingPlan
 from wordpin.generation.constraints.values import Text
 from wordpin.text.spelling import fold
+
+MOST_LISTED = 12  # values, in a message
 
 
 @dataclass(frozen=True)
@@ -35,10 +38,9 @@ class Labels(Constraint):
             if fold(given) not in names:
                 has = f"It has: {', '.join(attributes)}." if attributes else "Its corpus has no labels."
                 raise UserError(f"This model has no attribute {given!r}. {has}")
-            known = attributes[name := names[fold(given)]]
-            if fold(wanted) not in known:
-                raise UserError(f"{wanted!r} is not a value of {name}. Its values: {', '.join(known)}.")
-            if labels.setdefault(name, fold(wanted)) != fold(wanted):
+            name = names[fold(given)]
+            spelt = _value_of(name, attributes[name], wanted)
+            if labels.setdefault(name, spelt) != spelt:
                 raise UserError(f"{name} is given two values.")
         return cls(dict(sorted(labels.items())), earlier.info.thresholds)
 
@@ -47,6 +49,18 @@ class Labels(Constraint):
 
     def fault(self, candidate: Candidate) -> str | None:
         return missed_label(candidate.labels, candidate.best_others, self.thresholds)
+
+
+def _value_of(attribute: str, values: list[str], wanted: str) -> str:
+    """Returns a value as the corpus spells it, whatever its case in the request."""
+    known = {fold(value): value for value in values}
+    if fold(wanted) in known:
+        return known[fold(wanted)]
+    listed = f"Its values: {', '.join(values)}"
+    if len(values) > MOST_LISTED:
+        nearest = map(known.__getitem__, difflib.get_close_matches(fold(wanted), known, 5, 0))
+        listed = f"The nearest of its {len(values):,} values: {', '.join(nearest)}"
+    raise UserError(f"{wanted!r} is not a value of {attribute}. {listed}.")
 
 
 def missed_label(

@@ -17,7 +17,7 @@ from wordpin.corpus.encoded import Ints
 from wordpin.corpus.vocabulary import RESERVED, Vocabulary
 from wordpin.generation.constraints.base import Constraints, ModelInfo
 from wordpin.generation.writers.rules import SearchRules
-from wordpin.inference.hub.files import ModelFiles
+from wordpin.inference.hub.files import ModelFiles, same_model
 from wordpin.inference.runtime.base import Next, Query, Runtime
 from wordpin.models.sampling.settings import WritingSettings
 from wordpin.models.training.settings import Device
@@ -135,6 +135,13 @@ class BundleContents:
     rules: dict[str, Any]  # empty for a bundle with manifest format 1 or 2, which gets the defaults
     base: dict[str, Any]
     device: Device
+
+    def model_files(self, record: dict[str, Any], part: str) -> ModelFiles:
+        """Returns a pretrained model's files: the copy in the bundle's folder `part`, or else the originals."""
+        name, revision, sha256 = (record[key] for key in ("name", "revision", "sha256"))
+        if all(self.files.get(f"{part}/{file}") == digest for file, digest in sha256.items()):
+            return ModelFiles(name, revision, sha256, self.folder / part)
+        return same_model(name, revision, sha256)
 
 
 def request_random(seed: int, request: object) -> np.random.Generator:

@@ -14,12 +14,15 @@ from wordpin.corpus.hashing import among, hash_texts
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.generation.constraints.base import ModelInfo
 from wordpin.generation.writers.base import BundleContents
+from wordpin.inference.labels.classifier import LabelClassifier, embedding_in
+from wordpin.models.training.devices import device_named
 from wordpin.paths import CorpusPaths
 from wordpin.storage import read_table
 from wordpin.text.marks import END_MARKS, is_word
 from wordpin.text.tokens import Tokeniser
 
 COUNTS = "corpus.safetensors"
+EMBEDDED_EMBEDDING = "embedding"
 LENGTH_LIMITS, USUAL_LENGTHS = (1, 100), (7, 16)
 TOKENISER: dict[str, Any] = {"split_contractions": False, "language": "en", "version": 2}
 
@@ -61,12 +64,16 @@ def write_counts(folder: Path, sentences: list[list[str]], lengths: Ints, starte
 
 
 def load_counts(contents: BundleContents) -> tuple[ModelInfo, Ints]:
-    """Returns the bundle's `ModelInfo`, now able to detect training sentences, and the histogram of lengths."""
+    """Returns the bundle's `ModelInfo`, with its novelty check and classifier, and the histogram of lengths."""
     info = replace(
         contents.info,
         trained_on=novelty_check(contents.folder),
         end_marks=END_MARKS if contents.end_marks else (),  # these writers know every closing mark
     )
+    if record := embedding_in(writer := contents.folder / "writer"):
+        files = contents.model_files(record, EMBEDDED_EMBEDDING)
+        classifier = LabelClassifier.load(writer, files, device_named(contents.device))
+        info = replace(info, classify=classifier, classifier=classifier)
     return info, length_counts(contents.folder)
 
 

@@ -24,6 +24,7 @@ class WriterKind:
     gibbs_models: tuple[str, ...]  # the language models of the Gibbs study that its bundle holds
     recipe: Callable[["WriterSettings", Path], dict[str, Any]]  # what decides its training, given its folder
     rules: SearchRules
+    needs_discriminators: bool = False  # it reads labels with the Gibbs study's, and has no classifier of its own
     knows_only_vocabulary: bool = False  # it saw every word outside the vocabulary as <unk>
     prefix: str | None = None  # the prefix of a --model that uses this writer without a bundle
 
@@ -34,13 +35,13 @@ def _word_level_recipe(settings: "WriterSettings", trained: Path) -> dict[str, A
 
 def _pretrained_recipe(settings: "WriterSettings", trained: Path) -> dict[str, Any]:
     own = settings.pretrained
-    recipe = {"model": own.model, "training": own.training, "label_sentences": own.label_sentences}
+    recipe: dict[str, Any] = {"model": own.model, "training": own.training, "label_sentences": own.label_sentences}
     recipe |= {"warm_start": own.warm_start, "starter": own.starter, "starter_digest": own.starter and starter_digest()}
     return recipe | base_facts(settings.base, trained)
 
 
 def _endpoint_recipe(settings: "WriterSettings", trained: Path) -> dict[str, Any]:
-    """Returns the one setting that matters, since this writer only chooses examples and trains nothing."""
+    """Returns the one setting that matters, since this writer only chooses examples and is not tuned."""
     return {"training": TrainingSettings(sentences=settings.endpoint.sentences)}
 
 
@@ -52,12 +53,13 @@ WRITERS = {
         gibbs_models=("lm", "candidates"),
         recipe=_word_level_recipe,
         rules=GruRules(),
+        needs_discriminators=True,
         knows_only_vocabulary=True,
     ),
     "pretrained": WriterKind(
         description="a pretrained model with adapters. It knows other text too, which wordpin trace cannot see",
         reference="the untuned base model",
-        settings=("writer", "base", "pretrained", "writing"),
+        settings=("writer", "base", "embedding", "pretrained", "writing"),
         gibbs_models=(),
         recipe=_pretrained_recipe,
         rules=PretrainedRules(),
@@ -66,7 +68,7 @@ WRITERS = {
     "endpoint": WriterKind(
         description="a model behind a server, to which it sends the corpus's sentences in writer/examples.parquet",
         reference="",
-        settings=("writer", "endpoint", "writing"),
+        settings=("writer", "embedding", "endpoint", "writing"),
         gibbs_models=(),
         recipe=_endpoint_recipe,
         rules=EndpointRules(),
@@ -81,6 +83,7 @@ class WriterSettings(Settings):
 
     writer: Literal[*WRITERS] | None = None  # type: ignore[valid-type]  # None follows the corpus's language
     base: str = bounded(BASE, pattern=r"\S")
+    embedding: str | None = bounded(None, pattern=r"\S")  # the label classifier's. None follows the corpus's language
     pretrained: PretrainedSettings = field(default_factory=PretrainedSettings)
     endpoint: EndpointSettings = field(default_factory=EndpointSettings)
     model: WriterModel = field(default_factory=WriterModel)

@@ -108,6 +108,9 @@ class PretrainedRules(SearchRules):
     echoed_pin: float = 1.5  # the penalty for a word with a pinned word's stem: "possible to possibly"
     stem_letters: int = 4
     label_credit: float = 2.0
+    guidance: float = 3.0  # the weight, in sampling, of a word's log odds for the request's labels
+    evidence_weight: float = 0.5  # the weight of their sum in a draft's score
+    enough_evidence: float = 2.5  # the cap on that sum, after which a draft is no longer steered
     meaning_weight: float = 0.4  # the weight of the log of how much likelier a gloss makes a draft
     enough_meaning: float = 4.0  # the cap on that, or drafts would do no more than repeat the gloss
     label_repeats: int = 4  # how often the prompt repeats a label. Training shows it once, but stress helps
@@ -139,6 +142,8 @@ STARTER_RULES = PretrainedRules(
     gibbs_cost=0.6,
     shared_pair=0.25,
     meaning_weight=0.25,
+    label_credit=6.0,
+    label_repeats=1,
     several_pins={"more_drafts": 1.4, "token_cost": 0.05, "criticised": 24, "sense_weight": 2.5, "good_sense": 0.8},
 )
 

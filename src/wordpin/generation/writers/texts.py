@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from wordpin.corpus.encoded import NO_LABEL, Ints, Sentences
+from wordpin.corpus.encoded import Ints
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.generation.writers.selection import by_plainness
 from wordpin.paths import CorpusPaths
@@ -14,8 +14,6 @@ from wordpin.storage import read_table
 from wordpin.text.marks import END_MARKS
 
 LABELLED_SHARE = 0.4  # the share of the chosen sentences that is divided equally among the label values
-
-LEAST_EVIDENT = 15  # the fewest evident sentences that each value needs
 
 
 @dataclass(frozen=True)
@@ -51,19 +49,6 @@ def _tidied(tokens: list[str], vocabulary: Vocabulary, ends_in_marks: bool) -> l
     if ends_in_marks and tokens[-1] not in END_MARKS:
         rest.append(".")
     return [first[0].title() + first[1:], *rest]
-
-
-def shown_labels(given: Sentences, evident: dict[str, Ints], attributes: dict[str, list[str]]) -> dict[str, Ints]:
-    """Returns the labels to train on: the evident ones, which a discriminator can see in the sentence itself.
-
-    An attribute keeps its given labels if one of its values is seldom evident, as the middle of five stars is.
-    """
-    return {
-        name: column
-        if np.bincount(column[column != NO_LABEL], minlength=len(attributes[name])).min() >= LEAST_EVIDENT
-        else given.labels[name]
-        for name, column in evident.items()
-    }
 
 
 def first_rows(labels: dict[str, Ints], total: int, count: int | None) -> Ints:

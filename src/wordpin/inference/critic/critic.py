@@ -21,6 +21,7 @@ _LOADING = threading.Lock()
 class Assessment(NamedTuple):
     log_odds: float  # the log odds that the sentence is usable
     tags: list[tuple[int, str]]  # for each subword token, where it ends in the text, and its part of speech
+    state: torch.Tensor | None = None  # the mean of its tokens' hidden states, from which labels are read too
 
     @property
     def sense(self) -> float:
@@ -40,10 +41,11 @@ class Critic:
     def read(self, texts: Sequence[str]) -> list[Assessment]:
         found = {}
         for places, encodings, states in self.masked.features(texts, self._layers):
-            odds = self._heads.sense(states, list(map(len, encodings))).tolist()
+            lengths = list(map(len, encodings))
+            odds = self._heads.sense(states, lengths).tolist()
             tags = iter(self._heads.tags(states).argmax(1).tolist())
-            for at, encoding, own in zip(places, encodings, odds, strict=True):
-                found[at] = Assessment(own, [(end, TAGS[next(tags)]) for _, end in encoding.offsets])
+            for at, encoding, own, tokens in zip(places, encodings, odds, states.split(lengths), strict=True):
+                found[at] = Assessment(own, [(end, TAGS[next(tags)]) for _, end in encoding.offsets], tokens.mean(0))
         return [found[at] for at in range(len(texts))]
 
 

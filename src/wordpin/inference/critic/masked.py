@@ -9,14 +9,12 @@ import torch
 from tokenizers import Encoding, Tokenizer
 from torch import Tensor
 
-from wordpin.calls import stop_if_over
 from wordpin.inference.hub.files import ModelFiles
-from wordpin.inference.runtime.encoder import Encoder
+from wordpin.inference.runtime.encoder import Encoder, batches_by_length
 from wordpin.inference.runtime.int8 import SAMPLES
 from wordpin.text.marks import is_word
 from wordpin.text.tokens import Phrase
 
-BATCH = 48  # sentences
 WHOLE_WORD, FIRST_WORD = re.compile(" (?:[a-z]+|I)"), re.compile("[A-Z][a-z]*")
 
 Span = tuple[int, int]  # a slice of a text
@@ -49,7 +47,7 @@ class MaskedModel:
     def features(self, texts: Sequence[str], layers: list[int]) -> Iterator[Features]:
         """Yields batches in which each token's states after the given layers are concatenated."""
         encodings = list(map(self.tokenizer.encode, texts))
-        for places in _batches([each.ids for each in encodings]):
+        for places in batches_by_length([each.ids for each in encodings]):
             own = [encodings[at] for at in places]
             states = list(itertools.islice(self.encoder.states([each.ids for each in own]), max(layers)))
             yield Features(places, own, torch.cat([states[layer - 1] for layer in layers], dim=1))
@@ -63,7 +61,7 @@ class MaskedModel:
             for encoding, own in zip(encodings, columns, strict=True)
         ]
         found = [0.0] * len(texts)
-        for batch in _batches(rows):
+        for batch in batches_by_length(rows):
             places = [(row, column) for row, at in enumerate(batch) for column in columns[at]]
             guesses = self.encoder.guesses([rows[at] for at in batch], places).cpu()
             for (row, column), guess in zip(places, guesses, strict=True):
@@ -104,11 +102,3 @@ class MaskedModel:
 
 def tokens_in(encoding: Encoding, span: Span) -> list[int]:
     return [column for column, (start, end) in enumerate(encoding.offsets) if start < span[1] and span[0] < end]
-
-
-def _batches(rows: Sequence[Sequence[int]]) -> Iterator[list[int]]:
-    """Yields batches of indices, with the rows sorted by length."""
-    order = sorted(range(len(rows)), key=lambda at: len(rows[at]))
-    for first in range(0, len(order), BATCH):
-        stop_if_over()
-        yield order[first : first + BATCH]

@@ -1,4 +1,4 @@
-"""A runtime for RoBERTa, the masked language model that the critic is built on.
+"""A runtime for BERT and RoBERTa, on which the critic and the sentence embedding are built.
 
 It does not import transformers, which is slow to load. Nothing is padded: rows of one length share one call of
 attention.
@@ -16,10 +16,14 @@ from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional as F
 
+from wordpin.calls import stop_if_over
+from wordpin.errors import UserError
 from wordpin.inference.hub.files import ModelFiles
 from wordpin.inference.runtime.linear import Linear, layer_maker
 from wordpin.models.packing import to_device
 
+BATCH = 48  # sentences
+MODEL_TYPES = ("bert", "roberta", "xlm-roberta")
 Norm = Callable[[Tensor], Tensor]
 Row = Sequence[int]  # a sentence's tokens
 
@@ -36,7 +40,10 @@ class EncoderLayer(NamedTuple):
 class Encoder:
     def __init__(self, files: ModelFiles, device: torch.device) -> None:
         config = json.loads((files.folder / "config.json").read_bytes())
-        weights = load_file(files.folder / "model.safetensors")
+        if config.get("model_type") not in MODEL_TYPES or "model.safetensors" not in files.sha256:
+            raise UserError(f"{files.name} must be a BERT or RoBERTa model, with its weights in model.safetensors.")
+        stored = load_file(files.folder / "model.safetensors")
+        weights = {name.removeprefix("roberta.").removeprefix("bert."): own.float() for name, own in stored.items()}
         self.device, self._heads = device, config["num_attention_heads"]
         make_layer = layer_maker(config["hidden_size"], device)
 
@@ -49,7 +56,7 @@ class Encoder:
             return lambda states: F.layer_norm(states, weight.shape, weight, bias, config["layer_norm_eps"])
 
         def layer(number: int) -> EncoderLayer:
-            own = f"roberta.encoder.layer.{number}"
+            own = f"encoder.layer.{number}"
             return EncoderLayer(
                 joined(*(f"{own}.attention.self.{part}" for part in ("query", "key", "value"))),
                 joined(f"{own}.attention.output.dense"),
@@ -60,16 +67,19 @@ class Encoder:
             )
 
         words, positions, kinds = (
-            weights[f"roberta.embeddings.{name}_embeddings.weight"] for name in ("word", "position", "token_type")
+            weights[f"embeddings.{name}_embeddings.weight"] for name in ("word", "position", "token_type")
         )
         with ThreadPoolExecutor(torch.get_num_threads()) as pool:  # packing a weight uses one core
-            output = pool.submit(make_layer, lambda: words, weights["lm_head.bias"].clone())
+            if can_guess := "lm_head.bias" in weights:
+                output = pool.submit(make_layer, lambda: words, weights["lm_head.bias"].clone())
             self._layers = list(pool.map(layer, range(config["num_hidden_layers"])))
+        if can_guess:
+            self._guess, self._guess_norm = joined("lm_head.dense"), norm("lm_head.layer_norm")
             self._output = output.result()
         self._words = words.to(device, copy=True)
-        self._positions = (positions[config["pad_token_id"] + 1 :] + kinds[0]).to(device)  # RoBERTa's offset
-        self._embedding_norm = norm("roberta.embeddings.LayerNorm")
-        self._guess, self._guess_norm = joined("lm_head.dense"), norm("lm_head.layer_norm")
+        first_position = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
+        self._positions = (positions[first_position:] + kinds[0]).to(device)
+        self._embedding_norm = norm("embeddings.LayerNorm")
         self.longest_row = len(self._positions)
 
     def states(self, rows: Sequence[Row]) -> Iterator[Tensor]:
@@ -101,3 +111,11 @@ class Encoder:
 
     def _tensor(self, values: list[int]) -> Tensor:
         return to_device(np.array(values, dtype=np.int64), self.device)
+
+
+def batches_by_length(rows: Sequence[Row]) -> Iterator[list[int]]:
+    """Yields batches of indices, with the rows sorted by length."""
+    order = sorted(range(len(rows)), key=lambda at: len(rows[at]))
+    for first in range(0, len(order), BATCH):
+        stop_if_over()
+        yield order[first : first + BATCH]

@@ -48,7 +48,7 @@ class WritingSettings(Settings):
     temperature: float = bounded(0.7, gt=0)
     rare_temperature: float = bounded(0.5, gt=0)
     min_p: float = bounded(0.05, ge=0, lt=1)
-    threshold: float | None = bounded(USUAL_THRESHOLD, ge=0, lt=1)  # None follows the number of values
+    threshold: float | None = bounded(None, ge=0, lt=1)  # None leaves it to the classifier
     polish_sweeps: int = bounded(0, ge=0, le=100)
 
     def __post_init__(self) -> None:

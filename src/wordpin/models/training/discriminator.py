@@ -101,8 +101,8 @@ def evident_labels(sentences: Sentences, discriminators: dict[str, Discriminator
     return replace(sentences, labels=labels)
 
 
-def fit_calibration(logits: Tensor, labels: Ints) -> tuple[Tensor, Tensor]:
-    """Fits Platt scaling, and returns the scale and the shift of the logits.
+def fit_calibration(logits: Tensor, labels: Ints, shifts: bool = True) -> tuple[Tensor, Tensor]:
+    """Fits Platt scaling, and returns the scale and the shift of the logits. Without `shifts`, the shift is 0.
 
     Every class has the same total weight, so that one threshold is fair to rare classes too. The targets are smoothed
     as Platt's are, which keeps the scale finite on separable data. The other classes share what the true one gives up,
@@ -110,12 +110,12 @@ def fit_calibration(logits: Tensor, labels: Ints) -> tuple[Tensor, Tensor]:
     """
     values = logits.shape[1]
     counts = torch.from_numpy(np.bincount(labels, minlength=values)[labels])[:, None]
-    is_true, given_up = F.one_hot(torch.from_numpy(labels), values).bool(), 1 / (counts.double() + 2)
+    evidence = counts.double() if shifts else torch.tensor(float(len(labels)))  # a lone scale rests on every class
+    is_true, given_up = F.one_hot(torch.from_numpy(labels), values).bool(), 1 / (evidence + 2)
     targets = torch.where(is_true, 1 - given_up, given_up / (values - 1))
     scale, shift = torch.ones((), dtype=torch.float64), torch.zeros(values, dtype=torch.float64)
-    optimiser = torch.optim.LBFGS(
-        [scale.requires_grad_(), shift.requires_grad_()], max_iter=100, line_search_fn="strong_wolfe"
-    )
+    fitted = [each.requires_grad_() for each in ([scale, shift] if shifts else [scale])]
+    optimiser = torch.optim.LBFGS(fitted, max_iter=100, line_search_fn="strong_wolfe")
 
     def loss() -> Tensor:
         optimiser.zero_grad()

@@ -31,9 +31,10 @@ TRAINING_KEYS = {
     "pretrained": [
         "critic",
         "generator.base",
+        "generator.embedding",
         *(f"generator.pretrained.{key}" for key in ("model", "training", "label_sentences", "starter", "warm_start")),
     ],
-    "endpoint": ["generator.endpoint.sentences"],
+    "endpoint": ["critic", "generator.embedding", "generator.endpoint.sentences"],
 }
 
 
@@ -95,12 +96,16 @@ class CorpusSteps:
     def wanted(self) -> Iterator[Step]:
         corpus = self._corpus
         yield from self._data()
-        needed = set(WRITERS[corpus.writer].gibbs_models)
-        needed |= {"candidates"} if corpus.gibbs.discriminators.start_from_candidates else set()
+        needed = WRITERS[corpus.writer].gibbs_models
         yield from (self._train_language(name) for name in LANGUAGE_MODELS if name in needed)
+        needs_discriminators = WRITERS[corpus.writer].needs_discriminators
+        if needs_discriminators:
+            yield self._train_discriminators()
         yield from self._generator()
         if corpus.studies:
             yield from (self._train_language(name) for name in LANGUAGE_MODELS if name not in needed)
+            if not needs_discriminators:
+                yield self._train_discriminators()
             yield from self._coupled_study()
             yield from self._gibbs_study()
 
@@ -190,24 +195,33 @@ class CorpusSteps:
             outs=[PATHS.gibbs_model(MODEL)],
         )
 
-    def _generator(self) -> Iterator[Step]:
-        corpus, generator, kind = self._corpus, self._corpus.generator, WRITERS[self._corpus.writer]
-        discriminators = PATHS.gibbs_model("discriminators")
-        yield self._step(
+    def _train_discriminators(self) -> Step:
+        settings = self._corpus.gibbs.discriminators
+        return self._step(
             "train_discriminators",
             keys=["device", "gibbs.discriminators"],
-            settings=lambda: asdict(corpus.gibbs.discriminators) | self._device,
+            settings=lambda: asdict(settings) | self._device,
             deps=TRAINING_DATA,
-            optional_deps=_models(["candidates"] * corpus.gibbs.discriminators.start_from_candidates),
-            outs=[discriminators],
+            optional_deps=_models(["candidates"] * settings.start_from_candidates),
+            outs=[PATHS.gibbs_model("discriminators")],
         )
-        has_local_base = "base" in kind.settings and Path(generator.base).expanduser().is_dir()
+
+    def _local_models(self) -> dict[str, str]:
+        """Returns the writer's pretrained models that are folders, and not names on the hub."""
+        generator, keys = self._corpus.generator, WRITERS[self._corpus.writer].settings
+        names = {key: getattr(generator, key) for key in ("base", "embedding") if key in keys}
+        folders = {key: name for key, name in names.items() if name and Path(name).expanduser().is_dir()}
+        return {key: self._users_path(f"generator.{key}", name) for key, name in folders.items()}
+
+    def _generator(self) -> Iterator[Step]:
+        corpus, generator, kind = self._corpus, self._corpus.generator, WRITERS[self._corpus.writer]
+        discriminators = _models(["discriminators"] * kind.needs_discriminators)
         yield self._step(
             "train_writer",
-            keys=["device", "generator.writer", *TRAINING_KEYS[corpus.writer]],
+            keys=["device", "checks.min_label_gain", "generator.writer", *TRAINING_KEYS[corpus.writer]],
             settings=self._writer_settings,
-            deps=[PATHS.splits, *TRAINING_DATA, discriminators],
-            optional_deps={"base": self._users_path("generator.base", generator.base)} if has_local_base else {},
+            deps=[PATHS.splits, *TRAINING_DATA],
+            optional_deps=self._local_models() | discriminators,
             outs=[PATHS.writer],
         )
         data = [PATHS.splits, PATHS.attributes.parent, PATHS.vocabulary]
@@ -215,8 +229,8 @@ class CorpusSteps:
             "bundle",
             keys=[*DATA_KEYS, *(f"generator.{key}" for key in kind.settings)],
             settings=lambda: {"parameters": _manifest_parameters(corpus)},
-            deps=[PATHS.source_record, PATHS.checks, *data, discriminators, PATHS.writer],
-            optional_deps=self._glove_dep() | _models(kind.gibbs_models),
+            deps=[PATHS.source_record, PATHS.checks, *data, PATHS.writer],
+            optional_deps=self._glove_dep() | _models(kind.gibbs_models) | discriminators,
             outs=[PATHS.generator],
         )
         yield self._step(
@@ -224,7 +238,7 @@ class CorpusSteps:
             keys=["device", "critic", "generator.evaluation"],
             settings=lambda: {"evaluation": generator.evaluation} | self._critic() | self._device,
             deps=[*data, PATHS.generator],
-            outs=[PATHS.generated, PATHS.metric("generator.md"), PATHS.metric("generator.json")],
+            outs=[PATHS.generated, *map(PATHS.metric, ("generator.md", "generator.json", "labels.json"))],
             metrics=[PATHS.metric("summary.json")],
         )
         yield self._step(
@@ -253,8 +267,10 @@ class CorpusSteps:
         recipe = WRITERS[corpus.writer].recipe(corpus.generator, paths.writer)
         if corpus.writer == "pretrained":
             ancestor = recipe["warm_start"] and named_ancestor(paths, corpus.exclude)
-            recipe |= {"ancestor": ancestor, "expects_english": not corpus.generator.writer} | self._critic()
-        return {"writer": corpus.writer} | recipe | self._device
+            recipe |= {"ancestor": ancestor, "expects_english": not corpus.generator.writer}
+        if "embedding" in WRITERS[corpus.writer].settings:
+            recipe |= {"embedding": corpus.generator.embedding} | self._critic()
+        return {"writer": corpus.writer, "min_label_gain": corpus.checks.min_label_gain} | recipe | self._device
 
     def _variant(self, variant: str) -> Iterator[Step]:
         coupled = self._corpus.coupled
@@ -324,6 +340,7 @@ def _models(names: Sequence[str]) -> dict[str, str]:
 def _manifest_parameters(corpus: Corpus) -> dict[str, Any]:
     """Returns the settings that shaped the bundle."""
     kind, generator = WRITERS[corpus.writer], replace(corpus.generator, writer=corpus.writer)
-    shared = {key: getattr(corpus, key) for key in DATA_KEYS} | {"discriminators": corpus.gibbs.discriminators}
+    shared = {key: getattr(corpus, key) for key in DATA_KEYS}
+    shared |= {"discriminators": corpus.gibbs.discriminators} if kind.needs_discriminators else {}
     gibbs = {component: corpus.gibbs.recipe_of(component) for component in kind.gibbs_models}
     return shared | gibbs | {key: getattr(generator, key) for key in kind.settings}

@@ -3,11 +3,12 @@
 import json
 import re
 import subprocess
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from wordpin.console import say
 from wordpin.corpus.prepare.survey import Survey
+from wordpin.corpus.readers.documents import own_splits
 from wordpin.corpus.settings import CheckSettings, Location, ReadSettings, SentenceSettings, SplitSettings
 from wordpin.errors import UserError, WordpinError
 from wordpin.inference.hub.files import find_model
@@ -140,6 +141,9 @@ def _params(
     corpus, project = Path(source.path or "").expanduser().resolve(), folder.resolve()
     if project.is_relative_to(corpus):
         raise UserError("The project would lie inside its corpus, and be read as text. Choose a folder beside it.")
+    if split_files := own_splits(corpus, source.files):
+        read = replace(read, split_files=split_files)
+        say(f"The corpus has its own {' and '.join(split_files)} files, so read.split_files keeps them apart.")
     survey = Survey(read, sentences)  # it seeks no names, which is slow
     for _ in survey.tables(corpus, source.files, SURVEYED_SENTENCES):
         pass

@@ -14,7 +14,7 @@ from wordpin.starter.files import BASE
 
 SURVEYED_SENTENCES = 300_000
 FEWEST_SENTENCES = 100
-MOST_LABEL_VALUES = 100
+MOST_LABEL_VALUES = 1000
 WRITER_TOKENS, STUDY_TOKENS = 7_000_000, 900_000  # seen in training, over all epochs
 LABEL_EXAMPLES = 20_000  # after fewer, a discriminator is seldom sure enough of any sentence
 
@@ -27,8 +27,11 @@ def require_usable(survey: Survey) -> None:
         if len(values) < 2 and survey.is_whole:
             found = f"only the value {values[0]!r}" if values else "no value"
             raise UserError(f"The label {attribute} has {found}. It needs two or more: add text, or leave it out.")
-        if len(values) > MOST_LABEL_VALUES:
-            raise UserError(f"The label {attribute} has {len(values):,} different values. Is it the right column?")
+        if len(values) > (most := min(MOST_LABEL_VALUES, max(survey.documents // 2, 2))):
+            raise UserError(
+                f"The label {attribute} has {len(values):,} different values, and this corpus may have {most:,}. "
+                "Is it the right column?"
+            )
 
 
 def sized_settings(survey: Survey, writer: str) -> dict[str, Any]:
@@ -44,8 +47,8 @@ def sized_settings(survey: Survey, writer: str) -> dict[str, Any]:
     dropout = {"dropout": 0.3} if survey.kept >= 3000 and is_small else {}
     study = {"model": {"hidden_size": min(size, 96), **dropout}, "training": training(STUDY_TOKENS, 4)}
     label_epochs = max(4, min(round(LABEL_EXAMPLES / (0.8 * survey.kept)), 24))
-    threshold = {"threshold": None}  # so that it follows the labels' values, however they are merged later
-    sampling = {"sweeps": 20, "burn_in": 5, "guidance": 8, "rejection_samples": 50, **threshold}
+    # Without a threshold, the sampler follows the labels' values, however they are merged later.
+    sampling = {"sweeps": 20, "burn_in": 5, "guidance": 8, "rejection_samples": 50, "threshold": None}
     return {
         "vocabulary": {"min_count": _min_count(survey.words)},
         "checks": _checks(survey),
@@ -62,7 +65,6 @@ def sized_settings(survey: Survey, writer: str) -> dict[str, Any]:
             **({"pretrained": {"warm_start": asdict(WarmStart())}} if "pretrained" in WRITERS[writer].settings else {}),
             "model": {"hidden_size": size, "embedding_size": min(size, 128), **dropout},
             "training": training(WRITER_TOKENS, 12),
-            "writing": threshold,
         },
     }
 

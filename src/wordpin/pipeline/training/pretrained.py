@@ -8,14 +8,14 @@ import numpy as np
 from wordpin.errors import UserError
 from wordpin.generation.writers.pretrained.settings import AdapterModel, FromStarter, WarmStart
 from wordpin.generation.writers.pretrained.starter import fits
-from wordpin.generation.writers.pretrained.tuning import Pool, Start, pool_size, prepare, warm_pool
+from wordpin.generation.writers.pretrained.tuning import POOL, Pool, Start, pool_size, prepare, warm_pool
 from wordpin.inference.critic.critic import load_critic
 from wordpin.inference.critic.files import HEADS
 from wordpin.inference.hub.files import find_model
 from wordpin.models.training.checkpoint import History
-from wordpin.models.training.discriminator import evident_labels
 from wordpin.models.training.loop import rows_seen
 from wordpin.models.training.settings import TrainingSettings
+from wordpin.pipeline.training.labels import training_texts
 from wordpin.pipeline.training.trainer import Trainer
 from wordpin.pipeline.training.warm_start import ancestor_of, save_descent
 from wordpin.starter.files import starter_digest
@@ -23,7 +23,7 @@ from wordpin.text.forms import is_english
 
 
 def tune_pretrained(trainer: Trainer) -> None:
-    stage, paths, labelled = trainer.stage, trainer.stage.paths, trainer.stage.settings["label_sentences"]
+    stage, paths = trainer.stage, trainer.stage.paths
     has_english = is_english(trainer.vocabulary.ids)
     if stage.settings["expects_english"] and not has_english:
         raise UserError(
@@ -41,22 +41,21 @@ def tune_pretrained(trainer: Trainer) -> None:
     ancestor = ancestor_of(digest, recipe, paths) if (digest := stage.settings["ancestor"]) else None
     if ancestor:
         warm = stage.read("warm_start", WarmStart)
-        start, rows = start._replace(warm=(ancestor, warm)), warm_pool(ancestor, warm, labelled)
+        start, rows = start._replace(warm=(ancestor, warm)), warm_pool(ancestor, warm)
         settings = _continued(settings, warm)
     else:
         settings = _continued(settings, start.starter) if start.starter else settings
-        rows = np.arange(len(trainer.all_train))[: pool_size(settings.sentences, labelled)]
+        rows = np.arange(len(trainer.all_train))[: pool_size(settings.sentences)]
     trainer.settings = settings
-    train = trainer.all_train.take(rows)
-    pool = Pool(rows, train, evident_labels(train, trainer.discriminators()).labels)
-    dev = trainer.all_dev.head(pool_size(settings.dev_sentences, labelled // 3))
+    pool = Pool(*training_texts(trainer, rows, critic))
+    dev = trainer.all_dev.head(settings.dev_sentences and POOL * settings.dev_sentences)
     tuning = prepare(paths, base, model, settings, trainer.attributes, pool, dev, trainer.device, critic, start)
     if critic:
         trainer.inputs["critic"] = HEADS
 
     def finish(history: History, folder: Path) -> None:
         seen = rows_seen(len(tuning.objective), settings, history)
-        tuning.finish(seen, labelled, paths.split("train"), len(trainer.all_train), folder)
+        tuning.finish(seen, paths.split("train"), len(trainer.all_train), folder)
         save_descent(folder, recipe, ancestor, paths, tuning.learned_rows(seen))
 
     trainer.fit(tuning.objective, "writer", paths.writer, finish)

@@ -13,8 +13,6 @@ from torch import distributed
 from wordpin.corpus.mapped import mapped
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.lineage.manifest import digest_of
-from wordpin.models.discriminator import Discriminator
-from wordpin.models.sampling.components import load_discriminators
 from wordpin.models.settings import ModelSettings
 from wordpin.models.training import ranks
 from wordpin.models.training.checkpoint import Checkpoint, DevCheck, History
@@ -60,12 +58,6 @@ class Trainer:
         settings, vectors = self.stage.read("model", ModelSettings), load_vectors(self.stage.paths.vectors)
         model = new_model(kind, settings, self.vocabulary, seed=self.settings.seed, vectors=vectors, **shape)
         return model.to(self.device)
-
-    def discriminators(self) -> dict[str, Discriminator]:
-        """Loads the word-level discriminators, which say whether a sentence shows its document's label."""
-        folder = self.stage.paths.gibbs_model("discriminators")
-        self.inputs |= {f"discriminator_{name}": folder / name / "weights.safetensors" for name in self.attributes}
-        return {name: model.to(self.device) for name, model in load_discriminators(folder).items()}
 
     def fit(self, objective: Objective, name: str, folder: Path, finish: Finish | None = None) -> None:
         """Trains a model and saves it in `folder`.

@@ -3,12 +3,14 @@
 import json
 import shutil
 from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 
-from tests.helpers import NOUNS
+from tests.helpers import NOUNS, vocabulary_of
+from wordpin.corpus.label_words import SENTENCES, LabelWords
 from wordpin.generation.constraints import registry
 from wordpin.generation.request import Request
 from wordpin.generation.service import Service
@@ -52,7 +54,7 @@ class Scripted(Runtime):
 
 @pytest.fixture
 def writer_of(info, base_model, monkeypatch):
-    def build(weights, base=base_model, **rules):
+    def build(weights, base=base_model, info=info, **rules):
         files = find_model(str(base))
         runtime = Scripted(Subwords(files), weights)
         monkeypatch.setattr("wordpin.generation.writers.pretrained.writer.load_runtime", lambda *_: runtime)
@@ -147,6 +149,20 @@ def test_the_model_is_told_the_request_as_training_told_it(writer_of):
     told = [tree.signals[node] for node in path[len(example.prompt) - 1 :]]
     assert draft.text == "The plot was dull and cheap." and told == example.signals[:-1]
     assert told[0] == (4, 8, 3)  # each is one more than its count: 3 tokens before the pin, 7 left and 2 pins
+
+
+def test_drafts_are_steered_to_the_words_of_their_label(writer_of, info):
+    vocabulary = vocabulary_of("and", "the")
+    ids = np.array([SENTENCES, vocabulary.ids["and"], SENTENCES, vocabulary.ids["the"]])
+    counts = LabelWords(np.array([0, 0, 1, 1]), ids, np.array([50, 40, 50, 40]))
+    writer = writer_of(
+        {"It was and plot.": 1, "It was the plot.": 1},
+        info=replace(info, vocabulary=vocabulary, label_words={"mood": counts}),
+    )
+    for value, word in (("glad", "and"), ("sad", "the")):
+        assert [each.text for each in drafts_of(writer, words="plot", labels={"mood": value}, length=5)] == [
+            f"It was {word} plot."
+        ]
 
 
 def test_labels_reach_the_prompt(writer_of):

@@ -92,7 +92,7 @@ def test_a_project_carries_on_from_the_starter_and_names_it(starter, bundle, bas
     assert likeness(own) > likeness(tuned_bundle)
     for model, fault in ((files.STARTER, COPIED), (own, COPIED), (tuned_bundle, None)):
         assert parse({"length": (3, 30)}, Generator.load(model)._service.info).fault(LINE.text) == fault
-    assert (Manifest.load(tuned_bundle).starter, Manifest.load(tuned_bundle).format_version) == (None, 3)
+    assert (Manifest.load(tuned_bundle).starter, Manifest.load(tuned_bundle).format_version) == (None, 4)
 
 
 def test_the_starter_fits_only_its_own_weights_wherever_they_are(starter, base_model, tmp_path):

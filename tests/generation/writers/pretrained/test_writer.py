@@ -71,11 +71,11 @@ def test_labels_are_judged_by_its_own_discriminator_which_has_learned_them(tuned
     for column, value in enumerate(["negative", "positive"]):
         sentences = [s for seed in range(4) for s in tuned.generate("plot", labels={"sentiment": value}, seed=seed)]
         assert sentences
-        found = writer.classify([sentence.text for sentence in sentences], "sentiment")[:, column]
+        found = writer.info.classify([sentence.text for sentence in sentences], "sentiment")[:, column]
         assert [s.labels["sentiment"] for s in sentences] == pytest.approx(found, abs=0.01) and found.min() > 0.6
         pairs = itertools.product(NOUNS, itertools.permutations(PRAISE[str(column)], 2))
         texts = [f"I thought the {noun} was {first} and {second}." for noun, (first, second) in pairs]
-        clear.append(writer.classify(texts, "sentiment")[:, 1])
+        clear.append(writer.info.classify(texts, "sentiment")[:, 1])
     # The share of pairs that it puts in the right order, which no shift of its calibration moves. Chance gives a half.
     assert (clear[0][:, None] < clear[1]).mean() > 0.7
 

@@ -1,4 +1,4 @@
-"""Packs and loads the endpoint writer's examples, discriminators and counts. Also loads `openai:NAME`."""
+"""Packs and loads the endpoint writer's examples, classifier and counts. Also loads `openai:NAME`."""
 
 from dataclasses import asdict, replace
 from functools import partial
@@ -11,34 +11,30 @@ from wordpin.corpus.encoded import Sentences
 from wordpin.errors import UserError
 from wordpin.generation.writers.base import BundleContents, CorpusProfile, copy_model
 from wordpin.generation.writers.endpoint.client import Endpoint
-from wordpin.generation.writers.endpoint.examples import FILE, Examples
+from wordpin.generation.writers.endpoint.examples import Examples
 from wordpin.generation.writers.endpoint.prompts import PLAIN_EXAMPLES, SYSTEM
 from wordpin.generation.writers.endpoint.settings import PREFIX, EndpointSettings
 from wordpin.generation.writers.endpoint.writer import EndpointWriter
 from wordpin.generation.writers.model_info import info_facts, info_without_corpus, load_counts, save_counts
 from wordpin.generation.writers.rules import EndpointRules
-from wordpin.lineage.learned import LEARNED, discriminators_rows, save_learned
 from wordpin.models.sampling.components import classify, load_discriminators
 from wordpin.models.training.settings import Device
 from wordpin.paths import CorpusPaths
-from wordpin.storage import read_table
 
 
 def pack(paths: CorpusPaths, folder: Path, train: Sentences, parameters: dict[str, Any]) -> None:
     copy_model(paths.writer, folder / "writer")
-    copy_model(paths.gibbs_model("discriminators"), folder / "discriminators")
     save_counts(paths, folder, train)
-    rows = {"examples": read_table(paths.writer / FILE, ["row"])["row"].to_numpy()}
-    save_learned(folder / LEARNED, rows | discriminators_rows(train, parameters), len(train))
 
 
 def load(contents: BundleContents) -> EndpointWriter:
     info, length_counts = load_counts(contents)
     settings = EndpointSettings(**contents.parameters["endpoint"])
-    discriminators = load_discriminators(contents.folder / "discriminators")
+    if (folder := contents.folder / "discriminators").exists():  # release 0.3.0 stored the word-level ones
+        info = replace(info, classify=partial(classify, load_discriminators(folder), info.vocabulary, info.tokeniser))
     return EndpointWriter(
         endpoint=Endpoint(settings.model and settings.model.removeprefix(PREFIX)),
-        info=replace(info, classify=partial(classify, discriminators, info.vocabulary, info.tokeniser)),
+        info=info,
         profile=CorpusProfile.of(info.vocabulary, length_counts),
         examples=Examples.load(contents.folder / "writer", info.vocabulary),
         settings=settings,

@@ -19,6 +19,7 @@ from wordpin.generation.constraints.base import Constraints
 from wordpin.generation.constraints.decoding_plan import Pin
 from wordpin.generation.writers.base import Draft, DraftCounts, Steps, request_random
 from wordpin.generation.writers.pretrained.examples import Example
+from wordpin.generation.writers.pretrained.guidance import LabelGuidance
 from wordpin.generation.writers.pretrained.moves import Choices, Masks, Move, State, TokenMasker
 from wordpin.generation.writers.pretrained.prompts import InputFormat
 from wordpin.generation.writers.pretrained.ranking import score_of
@@ -38,6 +39,7 @@ class PretrainedParts:
     """Everything that the pretrained writer's requests share."""
 
     masks: Masks
+    guidance: LabelGuidance
     format: InputFormat
     scorer: Scorer  # it holds the prompt's opening, already computed
     has_signals: bool  # whether the model was tuned, and so reads position signals
@@ -56,6 +58,7 @@ class Particles:
     shown: Shown
     log_probs: tuple[float, ...] = ()
     neg_log_weight: float = 0.0
+    evidence: float = 0.0  # for the request's labels, from the words that are not pinned
     token: int = 0  # the token of the last move
     score: float | None = None  # cached by `_score`
 
@@ -69,6 +72,8 @@ class PretrainedDrafting:
         self._pins = [self._automaton.pins[at] for at in self._automaton.start().pending]
         asked = [(pin.options, pin.position) for pin in self._pins], self._plan.labels
         self._random = request_random(seed, asked)
+        self._evidence = parts.guidance.of(self._plan.labels)
+        self._strength = parts.guidance.strength(self._plan.labels)
         self._has_meaning = any(pin.meaning for pin in self._pins)
         hard = sum(bool(pin.position) for pin in self._pins) + (self._plan.allowed is not None) + self._has_meaning
         factor = 1 + self._rules.more_drafts * (max(len(self._pins) - 1, 0) + 2 * hard)
@@ -126,14 +131,16 @@ class PretrainedDrafting:
             particles.score = score_of(
                 tokens, particles.log_probs, particles.neg_log_weight, self._pins, vocabulary, self._rules
             )
+            evidence = min(particles.evidence, self._rules.enough_evidence)
+            particles.score += self._strength * self._rules.evidence_weight * evidence
         return particles.score
 
     def _far_behind(self, unfinished: list[Particles], finished: list[Particles]) -> list[Particles]:
         """Returns the particles to prune, whose score is far below the best.
 
-        None are pruned for a request with labels or a meaning, which are scored only in a finished draft.
+        None are pruned if a meaning, or a label without guidance, can be scored only in a finished draft.
         """
-        if self._plan.labels or self._has_meaning:
+        if self._has_meaning or (self._plan.labels and not self._evidence):
             return []
         if not unfinished or len(unfinished[0].log_probs) < self._rules.pruned_from:
             return []
@@ -189,7 +196,7 @@ class PretrainedDrafting:
         """Yields the groups that these particles split into after one more token, or nothing at a dead end."""
         choices = self.masker.choices(particles.state, following)
         neg_log_weight = particles.neg_log_weight - choices.log_permitted
-        for move, lengths in self._drawn(choices, particles.lengths).items() if choices.moves else ():
+        for move, lengths in self._drawn(choices, particles).items() if choices.moves else ():
             state = self.masker.after(particles.state, choices, move)
             yield Particles(
                 state,
@@ -198,18 +205,23 @@ class PretrainedDrafting:
                 particles.shown,
                 (*particles.log_probs, move.log_prob),
                 neg_log_weight,
+                particles.evidence + (move.kind != "pin") * self._evidence.get(move.token, 0),
                 move.token,
             )
 
-    def _drawn(self, choices: Choices, lengths: list[int]) -> dict[Move, list[int]]:
+    def _drawn(self, choices: Choices, particles: Particles) -> dict[Move, list[int]]:
         """Samples a move for each particle. Returns the particles' target lengths, grouped by move."""
         settings, pull = self._parts.settings, self._rules.pin_pull * choices.urgency
-        logits = [move.log_prob + pull if move.kind == "pin" else move.log_prob for move in choices.moves]
+        guidance = self._strength * self._rules.guidance if particles.evidence < self._rules.enough_evidence else 0
+        logits = [
+            move.log_prob + (pull if move.kind == "pin" else guidance * self._evidence.get(move.token, 0))
+            for move in choices.moves
+        ]
         best = max(logits)
         odds = (math.exp(logit - best) for logit in logits)
         weights = (each ** (1 / self._temperature) if each >= settings.min_p else 0 for each in odds)
         totals, drawn = list(itertools.accumulate(weights)), defaultdict(list)
-        for length in lengths:
+        for length in particles.lengths:
             drawn[choices.moves[bisect.bisect_left(totals, (1 - self._random.random()) * totals[-1])]].append(length)
         return drawn
 

@@ -26,7 +26,7 @@ class InputFormat:
     def prompt(self, words: Sequence[str], labels: Iterable[str], inflect: bool) -> str:
         """Returns the prompt. `words` has the pins with positions first, and then the others in the wanted order."""
         text = self.separator.join(f" {word}" for word in words)
-        if wanted := ", ".join(label.replace("_", " ") for label in labels):
+        if wanted := ", ".join(label.replace("_", " ").lower() for label in labels):
             text += self.labels.format(wanted)
         if inflect:
             text += self.inflect_mark

@@ -57,7 +57,7 @@ class PretrainedSettings(Settings):
     training: AdapterTraining = field(default_factory=AdapterTraining)
     starter: FromStarter | None = field(default_factory=FromStarter)  # None tunes the base model itself
     warm_start: WarmStart | None = None
-    label_sentences: int = bounded(1200, ge=10)  # on which the discriminators are trained
+    label_sentences: int | None = bounded(None, ge=10)  # that the classifier reads. None follows the values
     writing: PretrainedWriting = field(default_factory=PretrainedWriting)
     embed_base: bool = False  # copy the base model into the bundle, which then works offline
 

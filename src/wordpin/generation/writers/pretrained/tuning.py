@@ -1,4 +1,4 @@
-"""Prepares the tuning of a base model by choosing its sentences, and afterwards trains the discriminators."""
+"""Prepares the tuning of a base model by choosing its sentences, and afterwards saves what goes with the adapters."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,8 +10,8 @@ import torch
 from wordpin.console import say
 from wordpin.corpus.encoded import NO_LABEL, Ints, Sentences
 from wordpin.corpus.vocabulary import Vocabulary
-from wordpin.generation.writers.pretrained.discriminators import Probes, balanced_rows, fit_probe
-from wordpin.generation.writers.pretrained.examples import Example, ExampleMaker, TrainingSentence
+from wordpin.generation.writers.labelling import Labelled
+from wordpin.generation.writers.pretrained.examples import ExampleMaker, TrainingSentence
 from wordpin.generation.writers.pretrained.network import AdapterNetwork
 from wordpin.generation.writers.pretrained.objective import AdapterObjective
 from wordpin.generation.writers.pretrained.prompts import TUNED, InputFormat
@@ -23,7 +23,7 @@ from wordpin.generation.writers.pretrained.starter_text import rehearsed
 from wordpin.generation.writers.pretrained.subwords import Subwords
 from wordpin.generation.writers.pretrained.warm import Ancestor, blended, risen_words, warm_parts
 from wordpin.generation.writers.selection import by_sense
-from wordpin.generation.writers.texts import Texts, first_rows, shown_labels
+from wordpin.generation.writers.texts import Texts, first_rows
 from wordpin.inference.critic.critic import Critic
 from wordpin.inference.hub.files import ModelFiles
 from wordpin.inference.runtime.adapters import Adapters
@@ -35,23 +35,23 @@ from wordpin.starter import files as starter_files
 from wordpin.storage import write_json
 
 POOL = 15  # sentences are looked at for each that is chosen
+SMALLEST_POOL = 18_000
 
 
 class Pool(NamedTuple):
     """The part of the train split that sentences are chosen from."""
 
-    rows: Ints
-    sentences: Sentences
-    evident: dict[str, Ints]  # the labels that a discriminator can see in each sentence itself
+    texts: Texts  # plainest first, with their evident labels
+    labelled: Labelled | None
 
 
-def pool_size(wanted: int | None, labelled: int) -> int | None:
-    return wanted and max(wanted, labelled) * POOL
+def pool_size(wanted: int | None) -> int | None:
+    return wanted and max(wanted * POOL, SMALLEST_POOL)
 
 
-def warm_pool(ancestor: Ancestor, warm: WarmStart, labelled: int) -> Ints:
+def warm_pool(ancestor: Ancestor, warm: WarmStart) -> Ints:
     """Returns the rows that a warm start chooses from: the start of the split, and new text from anywhere in it."""
-    start = np.arange(len(ancestor.is_old))[: pool_size(warm.sentences, labelled)]
+    start = np.arange(len(ancestor.is_old))[: pool_size(warm.sentences)]
     return np.union1d(start, np.flatnonzero(~ancestor.is_old)[: 2 * POOL * warm.sentences])
 
 
@@ -59,10 +59,8 @@ def warm_pool(ancestor: Ancestor, warm: WarmStart, labelled: int) -> Ints:
 class Tuning:
     objective: AdapterObjective
     maker: ExampleMaker
-    attributes: dict[str, list[str]]
     chosen: Texts  # the objective's first sentences. Any after them are the starter's
-    train: Texts
-    dev: Texts
+    labelled: Labelled | None
     critic: Critic | None
     is_critics_choice: bool  # whether it chose the sentences, which it does only if there are more than are wanted
     ancestor: Ancestor | None
@@ -71,37 +69,27 @@ class Tuning:
         """Returns the rows of the encoded train split, given the rows of the objective."""
         return self.chosen.rows[seen[seen < len(self.chosen.rows)]]
 
-    def finish(self, seen: Ints, label_sentences: int, split: Path, split_size: int, folder: Path) -> None:
-        """Blends a warm start's weights, trains the discriminators, finds stand-ins, and records what was learned.
+    def finish(self, seen: Ints, split: Path, split_size: int, folder: Path) -> None:
+        """Blends a warm start's weights, saves the classifier, finds stand-ins, and records what was learned.
 
         `seen` are the objective's rows that the adapters were trained on.
         """
-        layers, learned = {}, {"writer": self.learned_rows(seen)}
+        learned = {"writer": self.learned_rows(seen)}
         if self.ancestor:
             network = self.objective.model
             network.load_state_dict(blended(network.state_dict(), self.ancestor.weights))
             learned["ancestors"] = np.flatnonzero(self.ancestor.is_taught)
-        scorer = self._serving_scorer()
-        if self.attributes:
-            # The probes learn from the evident labels, and are calibrated on dev's labels as they were given.
-            train = self.train.take(balanced_rows(self.train.labels, label_sentences))
-            dev = self.dev.take(balanced_rows(self.dev.labels, label_sentences // 3))
-            features, dev_features = (scorer.features(self._plain(each.tokens)) for each in (train, dev))
-            for name, values in self.attributes.items():
-                layers[name] = fit_probe(features, train.labels[name], dev_features, dev.labels[name], len(values))
-            learned["discriminators"] = train.rows
-        Probes(layers).save(folder)
+        if self.labelled:
+            self.labelled.save(folder)
+            learned["discriminators"] = self.labelled.learned
         if self.critic:
-            save_stand_ins(folder, StandInFinder(scorer, self.maker, self.critic.masked).find(split))
+            save_stand_ins(folder, StandInFinder(self._serving_scorer(), self.maker, self.critic.masked).find(split))
         chooser = self.critic.digest if self.critic and self.is_critics_choice else None
         write_json(folder / "selection.json", {"critic": chooser})
         save_learned(folder / Path(LEARNED).name, learned, split_size)
 
-    def _plain(self, sentences: list[list[str]]) -> list[Example]:
-        return list(map(self.maker.plain, sentences))
-
     def _serving_scorer(self) -> Scorer:
-        """Returns a scorer on the serving runtime, which the probes will meet, and which is several times as fast."""
+        """Returns a scorer on the serving runtime, which is several times as fast."""
         network = self.objective.model
         adapters = Adapters({name: value.cpu() for name, value in network.state_dict().items()})
         runtime = load_runtime(network.base, adapters, network.device)
@@ -137,9 +125,7 @@ def prepare(
     network = AdapterNetwork(base, model, start.format).to(device)
     if warm or start.starter:
         network.load_state_dict(warm[0].weights if warm else Adapters.load(starter_files.MODEL).weights)
-    shown = shown_labels(pool.sentences, pool.evident, attributes)
-    ends_in_marks = bool(pool.sentences.end_marks(vocabulary))
-    train = Texts.load(paths, "train", shown, pool.rows).plainest_first(vocabulary, ends_in_marks)
+    train, ends_in_marks = pool.texts, bool(dev_pool.end_marks(vocabulary))
     dev = Texts.load(paths, "dev", dev_pool.labels, np.arange(len(dev_pool))).plainest_first(vocabulary, ends_in_marks)
     # Many chosen sentences have a risen word. It is pinned in training, or the model would write it unasked.
     risen = risen_words(warm[0].word_counts, vocabulary) if warm else frozenset()
@@ -157,7 +143,7 @@ def prepare(
     maker = ExampleMaker(Subwords(base), vocabulary, start.format, pinned_first=risen)
     checked = _labelled(dev.take(np.arange(len(dev.tokens))[: settings.dev_sentences]), {})
     objective = AdapterObjective(network, maker, sentences, checked, settings.seed)
-    return Tuning(objective, maker, attributes, chosen, train, dev, critic, bool(chooser), warm[0] if warm else None)
+    return Tuning(objective, maker, chosen, pool.labelled, critic, bool(chooser), warm[0] if warm else None)
 
 
 def _labelled(texts: Texts, attributes: dict[str, list[str]]) -> list[TrainingSentence]:

@@ -1,4 +1,4 @@
-"""Implements `Writer` for a pretrained model, on top of a runtime and the linear probes."""
+"""Implements `Writer` for a pretrained model, on top of a runtime."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -14,10 +14,11 @@ from wordpin.generation.constraints.base import Constraints, ModelInfo
 from wordpin.generation.constraints.decoding_plan import room_for
 from wordpin.generation.constraints.room import no_room_error
 from wordpin.generation.writers.base import CorpusProfile, unknown_words
-from wordpin.generation.writers.pretrained.discriminators import Probes
 from wordpin.generation.writers.pretrained.drafting import PretrainedDrafting, PretrainedParts
 from wordpin.generation.writers.pretrained.examples import Example, ExampleMaker
+from wordpin.generation.writers.pretrained.guidance import LabelGuidance
 from wordpin.generation.writers.pretrained.moves import Masks
+from wordpin.generation.writers.pretrained.probes import probed
 from wordpin.generation.writers.pretrained.prompts import UNTUNED, InputFormat
 from wordpin.generation.writers.pretrained.scoring import Scorer, cached_opening
 from wordpin.generation.writers.pretrained.settings import PretrainedWriting
@@ -34,7 +35,7 @@ class Tuned:
 
     format: InputFormat = UNTUNED
     adapters: Adapters = field(default_factory=Adapters)
-    probes: Probes = field(default_factory=lambda: Probes({}))
+    probes: dict[str, torch.Tensor] = field(default_factory=dict)
     length_counts: Ints = field(default_factory=lambda: np.zeros(0, dtype=np.int64))
     starter: str | None = None  # its digest, if the adapters are the starter's or began with them
 
@@ -58,12 +59,15 @@ class PretrainedWriter:
         self.max_kept_per_round, self.batch_size = max_kept_per_round, self.runtime.batch_size
         self.device_name = torch.cuda.get_device_name(device) if device.type == "cuda" else "none"
         end_marks = tuple(mark for mark in info.end_marks if mark in subwords.marks)
-        self.info = replace(info, classify=self.classify, end_marks=end_marks)
+        self.info = replace(info, classify=self._probed if tuned.probes else info.classify, end_marks=end_marks)
         self.profile = CorpusProfile.of(info.vocabulary, tuned.length_counts)
         opened = cached_opening(self.runtime, subwords, tuned.format)
         masks, has_signals = Masks(subwords, self.runtime, info.vocabulary), bool(tuned.adapters.weights)
         self._scorer = scorer = Scorer(self.runtime, opened, tuned.format.read_at)
-        self.parts = PretrainedParts(masks, tuned.format, scorer, has_signals, max_kept_per_round, settings, rules)
+        guidance = LabelGuidance(info, subwords)
+        self.parts = PretrainedParts(
+            masks, guidance, tuned.format, scorer, has_signals, max_kept_per_round, settings, rules
+        )
         self._maker = ExampleMaker(subwords, info.vocabulary, tuned.format)
 
     def check(self, constraints: Constraints) -> list[str]:
@@ -89,8 +93,8 @@ class PretrainedWriter:
         return PretrainedWriter(self.base, Tuned(), self.info, 1, self.parts.settings, self.rules, self.runtime.device)
 
     @torch.inference_mode()
-    def classify(self, texts: list[str], attribute: str) -> NDArray[np.float64]:
-        return self._probes.probabilities(attribute, self._scorer.features(self._examples(texts))).astype(np.float64)
+    def _probed(self, texts: list[str], attribute: str) -> NDArray[np.float64]:
+        return probed(self._probes[attribute], self._scorer, self._examples(texts))
 
     def _examples(self, texts: list[str]) -> list[Example]:
         return [self._maker.plain(self.info.tokeniser.cased(text)) for text in texts]
