@@ -1,3 +1,4 @@
+import time
 from pathlib import Path
 
 from tests.data_sets.workers import dask_cluster
@@ -25,9 +26,21 @@ def test_two_workers_of_which_one_is_killed_give_the_bytes_of_one_process(wordpi
         assert (tmp_path / "spread.jsonl").read_bytes() == (tmp_path / "alone.jsonl").read_bytes()
         assert logs[1].read_text().count("wordpin: Loaded") == 1
 
-        monkeypatch.setattr(cluster, "__version__", "9.9")
-        refused = wordpin(*flags, tmp_path / "other.jsonl", "--scheduler", address)
+        with monkeypatch.context() as patch:
+            patch.setattr(cluster, "__version__", "9.9")
+            refused = wordpin(*flags, tmp_path / "other.jsonl", "--scheduler", address)
         assert refused.status == 2 and "A worker's release of wordpin" in refused.err
+
+        def killing_the_scheduler(self, text, sentences):
+            if self.requests == 8:
+                workers[-1].kill()
+                time.sleep(1)  # so that the client has noticed
+            finish(self, text, sentences)
+
+        monkeypatch.setattr(cluster, "CONNECTING_SECONDS", 1)
+        monkeypatch.setattr(ResumableOutput, "finish_request", killing_the_scheduler)
+        lost = wordpin(*flags, tmp_path / "lost.jsonl", "--scheduler", address)
+        assert lost.status == 1 and "was lost" in lost.err
 
 
 def test_a_wrong_address_gets_a_message_and_writes_nothing(wordpin, bundle, tmp_path, monkeypatch):

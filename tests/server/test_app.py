@@ -1,9 +1,11 @@
+import re
 import socket
 import urllib.request
 
 import jsonschema
 import pytest
 
+from tests.servers import answers, running, wait_until
 from wordpin import __version__
 from wordpin.cli.serve import listening_on
 
@@ -60,3 +62,18 @@ def test_connections_do_not_wait_to_fill_a_packet():
         accepted, _ = listener.accept()
         with accepted:
             assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+
+def test_a_stalled_client_does_not_keep_the_server_from_ending(bundle, tmp_path):
+    log = tmp_path / "log"
+    with running(["wordpin", "serve", "--model", bundle, "--port", 0, "--time-limit", 1], log, tmp_path) as process:
+        wait_until(lambda: "Serving" in log.read_text(), "the server")
+        address = re.search(r"http://[\d.:]+", log.read_text())[0]
+        wait_until(lambda: answers(f"{address}/healthz"), "the server")
+        with socket.create_connection(("127.0.0.1", int(address.rpartition(":")[2]))) as client:
+            head = "POST /v1/generate HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+            client.sendall(f"{head}Content-Length: 99\r\n\r\n{{".encode())
+            assert answers(f"{address}/healthz")  # by now it has begun to read the stalled call
+            process.terminate()
+            process.wait(60)
+    assert "Traceback" not in log.read_text()

@@ -1,6 +1,7 @@
 """The endpoint writer against llama.cpp's server, with a real model that is far too small to follow instructions."""
 
 import os
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,12 @@ from wordpin.generation.writers.endpoint import writer
 
 pytestmark = pytest.mark.slow
 KEY = "sk-test-0123456789"
+THINKING = (
+    "{% for message in messages %}<|im_start|>{{ message.role }}\n"
+    "{% if message.reasoning_content %}<think>\n{{ message.reasoning_content }}\n</think>\n\n{% endif %}"
+    "{{ message.content }}<|im_end|>\n{% endfor %}"
+    "{% if add_generation_prompt %}<|im_start|>assistant\n<think>\nCLOSING{% endif %}"
+)
 REQUESTS = [
     {"words": {"garden": None}, "length": (5, 9)},
     {"words": {"dog": None, "park": None, "ball": None}, "length": (8, 11)},
@@ -23,18 +30,37 @@ REQUESTS = [
 
 
 @pytest.fixture(scope="module")
-def server(tmp_path_factory):
+def model(tmp_path_factory):
+    convert(os.environ["WORDPIN_TEST_CHAT_MODEL"], path := tmp_path_factory.mktemp("llama") / "small.gguf")
+    return path
+
+
+@contextmanager
+def serving(model, *flags):
     """It has fewer slots than a round has drafts, so it refuses the first `n`."""
-    folder, port = tmp_path_factory.mktemp("llama"), free_port()
-    convert(os.environ["WORDPIN_TEST_CHAT_MODEL"], folder / "small.gguf")
-    command = [PROGRAMS / "llama-server", "--model", folder / "small.gguf", "--host", "127.0.0.1", "--port", port]
-    command += ["--offline", "--parallel", 2, "--ctx-size", 2048, "--api-key", KEY]
-    with running(command, folder / "log"), pytest.MonkeyPatch.context() as patch:
+    command = [PROGRAMS / "llama-server", "--model", model, "--host", "127.0.0.1", "--port", port := free_port()]
+    command += ["--offline", "--parallel", 2, "--ctx-size", 2048, "--api-key", KEY, *flags]
+    with running(command, model.with_name(f"{port}.log")), pytest.MonkeyPatch.context() as patch:
         wait_until(lambda: answers(f"http://127.0.0.1:{port}/health"), "llama.cpp")
         patch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{port}/v1")
         patch.setenv("OPENAI_API_KEY", KEY)
         patch.setenv("WORDPIN_ENDPOINT_TIMEOUT", "600")
         yield
+
+
+@pytest.fixture(scope="module")
+def server(model):
+    with serving(model):
+        yield
+
+
+@pytest.mark.parametrize("can_stop", [True, False], ids=["as Qwen3", "as DeepSeek-R1"])
+def test_a_model_whose_template_opens_a_thought_still_writes(model, tmp_path, can_stop):
+    closing = "{% if enable_thinking is defined and not enable_thinking %}\n</think>\n\n{% endif %}"
+    (template := tmp_path / "thinking.jinja").write_text(THINKING.replace("CLOSING", closing * can_stop))
+    with serving(model, "--jinja", "--chat-template-file", template):
+        [sentence] = Generator.load("openai:any").generate("garden", n=1, length=(5, 12))
+    assert "garden" in sentence.tokens
 
 
 def test_the_grammar_holds_the_model_to_its_pins_and_every_sentence_keeps_its_promises(server, monkeypatch):

@@ -1,6 +1,7 @@
 """The command `serve`."""
 
 import argparse
+import math
 import os
 import socket
 import threading
@@ -71,7 +72,9 @@ def run(arguments: argparse.Namespace) -> int:
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
         say(f"Serving {served.service.digest:.16} at {address}, and its API at {address}/docs. Ctrl-C stops it.")
         try:
-            uvicorn.Server(uvicorn.Config(app, log_level="warning")).run([listener])
+            # Every call ends within its time limit, so after that only a stalled client can be left.
+            patience = math.ceil(arguments.time_limit) + 1
+            uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=patience)).run([listener])
         finally:
             served.stop()
     return 0

@@ -108,12 +108,15 @@ def connected(address: str, service: Service, model: str, device: Device) -> Ite
             yield Cluster(client, service, spec, files)
         except distributed.KilledWorker as error:
             raise TransientError("Worker after worker died on the same requests. Do they lack memory?") from error
-        except (CancelledError, distributed.comm.CommClosedError) as error:
-            raise TransientError(f"The scheduler at {address} was lost.") from error
-        except (RuntimeError, ModuleNotFoundError) as error:
-            if isinstance(error, RuntimeError) and "deserialization" not in str(error):
-                raise
-            raise UserError("The scheduler and its workers each need this release of wordpin installed.") from error
+        except Exception as error:
+            # A client without its scheduler fails in many ways, even with an AttributeError.
+            if client.status != "running" or isinstance(error, CancelledError | distributed.comm.CommClosedError):
+                raise TransientError(f"The scheduler at {address} was lost. The same command carries on.") from error
+            if isinstance(error, ModuleNotFoundError) or (
+                type(error) is RuntimeError and "deserialization" in str(error)
+            ):
+                raise UserError("The scheduler and its workers each need this release of wordpin installed.") from error
+            raise
 
 
 def _identity_of(service: Service) -> tuple[tuple[str, str], ...]:

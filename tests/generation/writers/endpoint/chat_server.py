@@ -44,12 +44,17 @@ class Handler(BaseHTTPRequestHandler):
         self.server.keys.add(self.headers["Authorization"])
         self._send(*self.server.answer(body))
 
-    def _send(self, status, content):
+    def _send(self, status, content, headers=None):
+        if callable(content):  # it writes the whole reply itself
+            with suppress(OSError):
+                content(self.wfile)
+            return
         data = content.encode() if isinstance(content, str) else json.dumps(content).encode()
         with suppress(OSError):  # the client has stopped waiting
             self.send_response(status)
-            for name, value in {"Content-Type": "application/json", "Retry-After": "0.01"}.items():
+            for name, value in ({"Retry-After": "0.01"} if headers is None else headers).items():
                 self.send_header(name, value)
+            self.send_header("Content-Type", "application/json")
             self.send_header("Content-Length", str(len(data)))
             self.end_headers()
             self.wfile.write(data)

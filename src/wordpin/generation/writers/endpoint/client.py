@@ -1,12 +1,10 @@
 """Asks an OpenAI-compatible server for chat completions, many at a time.
 
 Servers differ in the options that they accept. An option that a server refuses is left out from then on, and if it
-gives too few choices, the rest are asked for again. The `openai` client retries time-outs, rate limits and server
-errors, and honours Retry-After. No error message from this module contains the API key.
+gives too few choices, the rest are asked for again.
 """
 
 import asyncio
-import os
 import re
 import threading
 from concurrent.futures import Future
@@ -16,17 +14,23 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from wordpin.errors import SetupError, TransientError
+from wordpin.errors import SetupError
+from wordpin.generation.writers.endpoint.environment import ADDRESS, CONCURRENCY, number_in, redacted
+from wordpin.generation.writers.endpoint.failures import (
+    BAD_REQUEST,
+    LostRoundError,
+    explained,
+    is_about_the_prompt,
+    quoted,
+)
 
 if TYPE_CHECKING:  # it takes a second to import, and `replay` sends nothing
     import openai
 
-ADDRESS, KEY = "OPENAI_BASE_URL", "OPENAI_API_KEY"
-CONCURRENCY, TIMEOUT = "WORDPIN_ENDPOINT_CONCURRENCY", "WORDPIN_ENDPOINT_TIMEOUT"
-RETRIES = 6
-NO_KEY = "none"  # the client requires a key, although a local server seldom does
 # The options that may be dropped, in that order, each with a pattern for its name in a server's error.
 OPTIONAL = {
+    "reasoning_effort": "reasoning.effort|think(?:ing)?",
+    "chat_template_kwargs": "chat_template_kwargs",
     "n": "n|n_cmpl|completion choice",
     "logprobs": "logprobs",
     "top_logprobs": "top_logprobs",
@@ -36,6 +40,7 @@ OPTIONAL = {
     "max_tokens": "max_tokens",
 }
 GRAMMAR_OPTIONS = {"grammar", "structured_outputs"}
+OLLAMA = "library"  # the owner of the models in its own library
 
 Messages = list[dict[str, str]]
 
@@ -57,6 +62,8 @@ class _LogProbs(BaseModel):
 
 class _Message(BaseModel):
     content: str | None = None
+    reasoning_content: str | None = None  # llama.cpp's name
+    reasoning: str | None = None  # Ollama's and vLLM's
 
 
 class _Choice(BaseModel):
@@ -68,7 +75,8 @@ class _Choice(BaseModel):
 class _Reply(BaseModel):
     """The fields of a reply that are used. They are validated here, since the `openai` client does not do so."""
 
-    choices: list[_Choice] | None
+    choices: list[_Choice] | None = None
+    error: Any = None
     model: str | None = None
 
 
@@ -84,17 +92,21 @@ class _Models(BaseModel):
 class Endpoint:
     def __init__(self, name: str | None) -> None:
         """`name` is the model. If it is None, the server must list exactly one."""
-        self.name, self.concurrency = name, int(_number(CONCURRENCY, 8))
+        self.name, self.concurrency = name, int(number_in(CONCURRENCY, 8))
         self._places, self._connecting = asyncio.Semaphore(self.concurrency), asyncio.Lock()
         self._connected: openai.AsyncOpenAI | None = None
         self._model, self._software = name or "", ""
         self._refused: set[str] = set()
         self._most_choices: int | None = None
+        self._has_worked = self._thinks = False
 
     def complete(
         self, messages: Messages, count: int, temperature: float, max_tokens: int, grammar: str | None
     ) -> Future[list[Completion]]:
-        """Asks for `count` completions in the background. Cancelling the future closes its connections."""
+        """Asks for `count` completions in the background. Cancelling the future closes its connections.
+
+        The future raises `LostRoundError` if the server fails for this prompt alone.
+        """
         options = {"temperature": temperature, "max_tokens": max_tokens, "logprobs": True, "top_logprobs": 1}
         return asyncio.run_coroutine_threadsafe(self._complete(messages, count, options, grammar), _event_loop())
 
@@ -107,17 +119,15 @@ class Endpoint:
             client = await self._client()
             return await self._choices(client, messages, count, options | self._steering(grammar))
         except openai.OpenAIError as error:
-            failure = _explained(error, self._model)
+            failure = explained(error, self._model)
         raise failure  # out here, since the client's error may hold the key, and would be chained to it
 
     async def _client(self) -> "openai.AsyncOpenAI":
-        import openai
+        from wordpin.generation.writers.endpoint.connection import new_client
 
         async with self._connecting:
             if not self._connected:
-                client = openai.AsyncOpenAI(
-                    base_url=address(), api_key=_key() or NO_KEY, timeout=_number(TIMEOUT, 300), max_retries=RETRIES
-                )
+                client = new_client()
                 self._choose(await _models_of(client))
                 self._connected = client
         return self._connected
@@ -125,18 +135,21 @@ class Endpoint:
     def _choose(self, models: list[_Model]) -> None:
         if not self.name and len(models) != 1:
             listed = ", ".join(model.id for model in models[:20]) or "none"
-            raise SetupError(f"Set generator.endpoint.model in params.yaml. The endpoint lists: {_hidden(listed)}.")
+            raise SetupError(f"Set generator.endpoint.model in params.yaml. The endpoint lists: {redacted(listed)}.")
         self._model = self.name or models[0].id
         # llama.cpp answers to any name.
         own = [model for model in models if model.id == self._model] or models
         self._software = next((model.owned_by or "" for model in own), "")
 
     def _steering(self, grammar: str | None) -> dict[str, Any]:
+        """Returns the options that give this kind of server a grammar, and that switch a model's thinking off."""
         ways: dict[str, dict[str, Any]] = {
             "llamacpp": {"grammar": grammar},
             "vllm": {"structured_outputs": {"grammar": grammar}},
         }
-        return ways.get(self._software, {}) if grammar else {}
+        if self._software in ways:
+            return (ways[self._software] if grammar else {}) | {"chat_template_kwargs": {"enable_thinking": False}}
+        return {"reasoning_effort": "none"} if self._thinks or self._software == OLLAMA else {}
 
     async def _choices(
         self, client: "openai.AsyncOpenAI", messages: Messages, count: int, options: dict[str, Any]
@@ -160,7 +173,10 @@ class Endpoint:
         return found + await self._choices(client, messages, count - len(found), options)
 
     async def _asked(self, client: "openai.AsyncOpenAI", messages: Any, options: dict[str, Any]) -> list[Completion]:
-        """Sends one request. If the server refuses it, drops one option after another and tries again."""
+        """Sends one request. If the server refuses an option, drops it and tries again.
+
+        Until the address has worked, a refusal that names no option drops one after another.
+        """
         import openai
 
         create = client.chat.completions.with_raw_response.create
@@ -173,41 +189,47 @@ class Endpoint:
                     break
                 except openai.APIStatusError as refusal:
                     left = [option for option in OPTIONAL if option in sent]
-                    named = _named_in(refusal, left)
-                    if not named and not (left and refusal.status_code in (400, 422)):
+                    named, is_bad = _named_in(refusal, left), refusal.status_code in BAD_REQUEST
+                    if self._has_worked:  # a prompt that overflows the context is blamed on max_tokens
+                        named = [option for option in named if option in ("n", *GRAMMAR_OPTIONS, "reasoning_effort")]
+                    if is_about_the_prompt(refusal) or (is_bad and self._has_worked and not named):
+                        raise LostRoundError(quoted(refusal.body)) from None
+                    if not named and not (left and is_bad):
                         raise
                     causes.update(named[:1])
                     given_up.append((named or left)[0])
         # Remember the options that were blamed, and the last one dropped. Grammars are retried: the next may fit.
         self._refused |= causes.union(given_up[-1:]) - GRAMMAR_OPTIONS
-        return self._completions(response.content)
+        return self._completions(response.content, sent)
 
-    def _completions(self, body: bytes) -> list[Completion]:
-        reply = None
+    def _completions(self, body: bytes, sent: dict[str, Any]) -> list[Completion]:
+        reply = _Reply()
         with suppress(ValidationError):
             reply = _Reply.model_validate_json(body)
-        if not reply:
+        if reply.error and not reply.choices:
+            if self._has_worked:
+                raise LostRoundError(quoted(reply.error))
+            raise SetupError(f"The endpoint answers with an error ({quoted(reply.error)}). Check {ADDRESS}.")
+        if "choices" not in reply.model_fields_set:
+            if self._has_worked:
+                raise LostRoundError("its reply was cut off, or is no chat completion")
             raise SetupError(f"The endpoint's answer is no chat completion. Does {ADDRESS} end in /v1?")
-        return [
-            Completion(
-                text=(choice.message and choice.message.content) or "",
-                is_cut_off=choice.finish_reason in ("length", "content_filter"),
-                log_probs=[token.logprob or 0 for token in (choice.logprobs and choice.logprobs.content) or []],
-                model=_hidden(reply.model or self._model),
-            )
-            for choice in reply.choices or []
-        ]
+        self._has_worked = True
+        return [self._completion(choice, reply.model, sent) for choice in reply.choices or []]
 
-
-def address() -> str:
-    """Returns the server's address. There is no default, so that no text leaves the machine by accident."""
-    import httpx2
-
-    given = os.environ.get(ADDRESS, "").strip()
-    with suppress(httpx2.InvalidURL):
-        if (url := httpx2.URL(given)).scheme in ("http", "https") and url.host and (url.port or 0) < 2**16:
-            return given
-    raise SetupError(f"Set {ADDRESS} to the endpoint's address, such as http://127.0.0.1:8080/v1. Nothing was sent.")
+    def _completion(self, choice: _Choice, model: str | None, sent: dict[str, Any]) -> Completion:
+        message = choice.message or _Message()
+        thought = message.reasoning_content or message.reasoning or ""
+        self._thinks |= bool(thought)
+        # vLLM's log-probabilities come after the grammar's mask, so a word that was forced in looks certain.
+        tokens = choice.logprobs.content if choice.logprobs and "structured_outputs" not in sent else None
+        return Completion(
+            # If a chat template opens a thought whatever it is told, llama.cpp reports the grammar's sentence as one.
+            text=message.content or (thought if "grammar" in sent else ""),
+            is_cut_off=choice.finish_reason in ("length", "content_filter"),
+            log_probs=[token.logprob or 0 for token in tokens or []],
+            model=redacted(model or self._model),
+        )
 
 
 async def _models_of(client: "openai.AsyncOpenAI") -> list[_Model]:
@@ -239,43 +261,6 @@ def _named_in(refusal: "openai.APIStatusError", options: list[str]) -> list[str]
     if refusal.param in options:
         return [refusal.param]
     return [option for option in options if re.search(rf"(?<![\w\\])(?:{OPTIONAL[option]})\b", refusal.message)]
-
-
-def _explained(error: "openai.OpenAIError", model: str) -> SetupError | TransientError:
-    import openai
-
-    if isinstance(error, openai.APITimeoutError):
-        return TransientError(f"The endpoint did not answer in time. Raise {TIMEOUT}, or lower {CONCURRENCY}.")
-    if not isinstance(error, openai.APIStatusError):
-        return TransientError(f"The endpoint cannot be reached. Check {ADDRESS}, and that its server is running.")
-    if error.status_code == 401:  # its message may quote a part of the key
-        return SetupError(f"The endpoint refuses the key (status 401). Check {KEY}.")
-    said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
-    cause = f"status {error.status_code}: {_hidden(' '.join(str(said).split()))!r:.300}"
-    if error.status_code == 429:
-        return TransientError(f"The endpoint's rate limit or quota is used up ({cause}). Wait, or lower {CONCURRENCY}.")
-    if error.status_code >= 500 or error.status_code in (408, 409):
-        return TransientError(f"The endpoint keeps failing ({cause}).")
-    return SetupError(f"The endpoint refuses to write with {model!r} ({cause}). Check that name, and {ADDRESS}.")
-
-
-def _key() -> str:
-    key = os.environ.get(KEY, "").strip()
-    if not re.fullmatch("[ -~]*", key):
-        raise SetupError(f"{KEY} holds a character that no key has.")
-    return key
-
-
-def _hidden(text: str) -> str:
-    """Redacts the API key. A short placeholder such as "ollama" stays, since it may be part of a model's name."""
-    return text.replace(key, "[key]") if len(key := _key()) >= 8 else text
-
-
-def _number(variable: str, default: float) -> float:
-    with suppress(ValueError):
-        if 1 <= (number := float(os.environ.get(variable) or default)) <= 10_000:
-            return number
-    raise SetupError(f"{variable} must be a number from 1 to 10,000.")
 
 
 @cache
