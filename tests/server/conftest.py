@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from tests.browser import chromium
 from tests.servers import running, wait_until
 from tests.worksheets.conftest import import_deck  # noqa: F401 (the page's tests use this fixture too)
 
@@ -67,3 +68,18 @@ def private_server(bundle, tmp_path_factory):
 def sharing_server(bundle, tmp_path_factory):
     with serving(bundle, tmp_path_factory.mktemp("sharing"), "--share-corpus", WORDPIN_TOKEN=TOKEN) as server:
         yield server
+
+
+@pytest.fixture
+def page(request):
+    server = request.getfixturevalue(getattr(request, "param", "server"))
+    with chromium() as browser:
+        page, addresses, errors = browser.new_context(viewport={"width": 375, "height": 700}).new_page(), [], []
+        page.on("request", lambda request: addresses.append(request.url))
+        page.on("pageerror", errors.append)
+        if server.token:
+            page.add_init_script(f"sessionStorage.token = {server.token!r}")
+        page.goto(server.address)
+        yield page
+    assert addresses and all(address.startswith((server.address, "data:", "blob:")) for address in addresses)
+    assert not errors

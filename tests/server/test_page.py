@@ -3,21 +3,20 @@
 import json
 import os
 import re
-import shutil
 import sys
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.helpers import NOUNS, PRAISE
 from tests.server.conftest import serving
+from tests.server.teacher import download_of, downloaded, open_saved, press, reload, texts, write
 
 MARKUP = "<img src onerror>"  # with a "=", a list would be read as a table
 # What the page stored before sheets had names, word for word: a sheet with real, written and edited sentences, a level
 # list, a removed word, and undos that reach back to an earlier sheet. Do not make it again with a later page.
 STORED_SHEET = Path(__file__).with_name("stored_sheet.json").read_text(encoding="utf-8").strip()
-expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
@@ -30,27 +29,6 @@ def critic_server(bundle, tmp_path_factory):
 
 def served_by(name):
     return pytest.mark.parametrize("page", [name], indirect=True)
-
-
-@pytest.fixture
-def page(request):
-    server = request.getfixturevalue(getattr(request, "param", "server"))
-    if not (path := next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)):
-        pytest.skip("no Chromium on PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=path, args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        )
-        page, addresses, errors = browser.new_context(viewport={"width": 375, "height": 700}).new_page(), [], []
-        page.on("request", lambda request: addresses.append(request.url))
-        page.on("pageerror", errors.append)
-        if server.token:
-            page.add_init_script(f"sessionStorage.token = {server.token!r}")
-        page.goto(server.address)
-        yield page
-        browser.close()
-    assert addresses and all(address.startswith((server.address, "data:", "blob:")) for address in addresses)
-    assert not errors
 
 
 def test_from_a_list_to_a_worksheet_by_keyboard_on_a_phone(page, server, wordpin, tmp_path):
@@ -97,7 +75,7 @@ def test_text_stays_text_and_a_written_sentence_has_its_nearest(page):
     page.get_by_label("Longest").press("Enter")
     expect(page.get_by_role("status")).to_have_text("3 sentences")
     page.get_by_role("button", name="Source").first.click()
-    expect(page.locator(".origin").first).to_contain_text("reviews.csv, line")
+    expect(page.locator(".origin").first).to_contain_text(re.compile(r"csv, line \d+; the writer learned from it"))
     state = json.loads(page.evaluate("localStorage['wordpin-2']"))
     state["items"][0]["sentences"][0][1]["text"] += f" Music! {MARKUP}"
     page.evaluate("state => localStorage['wordpin-2'] = JSON.stringify(state)", state)
@@ -105,20 +83,6 @@ def test_text_stays_text_and_a_written_sentence_has_its_nearest(page):
     expect(page.locator("#results").get_by_text(MARKUP)).to_have_count(2)
     expect(page.locator("#worksheet li", has_text=MARKUP)).to_contain_text("____! <img")
     assert not page.locator("img").count()
-
-
-def write(page, words, expected):
-    page.get_by_label("Words, one on each line").fill(words)
-    page.get_by_role("button", name="Write sentences").click()
-    expect(page.get_by_role("status")).to_have_text(expected)
-
-
-def texts(page):
-    return page.locator(".sentence").all_inner_texts()
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).first.click()
 
 
 def test_writing_again_adds_the_new_word_alone_and_an_error_keeps_the_sheet(page):
@@ -143,9 +107,8 @@ def test_every_loss_has_an_undo_that_survives_a_reload(page):
     expect(page.get_by_role("status")).to_have_text("2 sentences")
     assert texts(page)[0] != first[0]
     press(page, "Remove word")
-    press(page, "New sheet")
     page.reload()
-    for what in ("New sheet", "Remove word", "Another", "Drop"):
+    for what in ("Remove word", "Another", "Drop"):
         press(page, f"Undo: {what}")
     expect(page.locator(".sentence")).to_have_text(first)
     expect(page.get_by_label("Words, one on each line")).to_have_value("music\nplot")
@@ -186,21 +149,10 @@ def test_an_edited_sentence_is_marked_has_no_receipt_and_gets_its_gap(page):
         page.get_by_label("Your sentence for music").fill(text)
         page.keyboard.press("Enter")
     expect(page.locator(".tag", has_text="edited")).to_have_count(2)
-    expect(page.locator("#gapless")).to_contain_text("“We sang.” lacks its word")
+    expect(page.locator("#results li", has_text="We sang.")).to_contain_text("This sentence has no gap")
     expect(page.locator("#worksheet")).to_contain_text("The background ________ was loud.")
     rows = list(map(json.loads, downloaded(page, "jsonl").splitlines()))
     assert [("receipt" in row, "edited" in row) for row in rows] == [(False, True), *[(True, False)] * 2, (False, True)]
-
-
-def download_of(page, form):
-    page.get_by_label("Format to download").select_option(form)
-    with page.expect_download() as download:
-        press(page, "Download")
-    return download.value
-
-
-def downloaded(page, form):
-    return Path(download_of(page, form).path()).read_text()
 
 
 def test_the_printed_page_is_the_downloaded_one(page):
@@ -289,19 +241,13 @@ def test_a_sheet_of_the_former_page_opens_whole(page, server):
     assert download_of(page, "anki").suggested_filename == name
 
 
-def reload(page):
-    """Also waits for the server's answer, which adds fields to the form and so moves the buttons below it."""
-    page.reload()
-    expect(page.get_by_label("sentiment")).to_be_visible()
-
-
 def open_stored_sheet(page):
     page.evaluate("state => localStorage['wordpin-2'] = state", STORED_SHEET)
     reload(page)
     expect(page.get_by_text("easy.txt: 52 words")).to_be_visible()
 
 
-def test_a_stored_sheet_opens_whole_and_gains_only_a_name(page):
+def test_a_stored_sheet_opens_whole_and_the_earlier_one_in_its_undos_is_saved(page):
     open_stored_sheet(page)
     stored = json.loads(STORED_SHEET)
     sentences = [sentence["text"] for item in stored["items"] for _, sentence in item["sentences"]]
@@ -310,13 +256,16 @@ def test_a_stored_sheet_opens_whole_and_gains_only_a_name(page):
     expect(page.get_by_label("Words, one on each line")).to_have_value("music\nplot\ncast")
     expect(page.get_by_label("Real sentences first")).to_be_checked()
     name = download_of(page, "anki").suggested_filename.removesuffix(".apkg")
-    assert json.loads(page.evaluate("localStorage['wordpin-2']")) == stored | {"name": name}
+    now = json.loads(page.evaluate("localStorage['wordpin-2']"))
+    assert now == stored | {"name": name, "id": "", "drafts": {}, "undos": stored["undos"][-3:]}
 
-    for what in ("Remove word", "Edit", "Redo", "New sheet"):
+    for what in ("Remove word", "Edit", "Redo"):
         press(page, f"Undo: {what}")
+    open_saved(page, "hero")
     expect(page.get_by_label("Words, one on each line")).to_have_value("hero")
+    expect(page.get_by_role("status")).to_have_text("3 sentences")
     assert download_of(page, "anki").suggested_filename != f"{name}.apkg"
-    press(page, "Take back the undo")
+    open_saved(page, "music, plot, cast")
     assert download_of(page, "anki").suggested_filename == f"{name}.apkg"
 
 
@@ -337,8 +286,7 @@ def test_each_untitled_sheet_has_its_own_deck_which_a_later_download_updates(pag
     assert first != second and cards == {(first, "First ________."), (second, "Second ________.")}
     reload(page)
     assert deck_with("Later music.") == (second, {(first, "First ________."), (second, "Later ________.")})
-    for what in ("Edit", "Edit", "New sheet"):
-        press(page, f"Undo: {what}")
+    open_saved(page, "music")
     assert deck_with("Older music.") == (first, {(first, "Older ________."), (second, "Later ________.")})
     page.get_by_label("Title").fill("Week 3")
     assert deck_with("Titled music.")[0] == "Week 3"

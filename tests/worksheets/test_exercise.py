@@ -18,10 +18,10 @@ def test_it_says_when_forms_change_and_credits_once():
     assert "change" not in exercise_of([WordGroup("pack", [row("Pack it.", "Pack", "pack")])], "").instruction
 
 
-def test_a_typed_sentence_gets_its_gap_or_is_reported():
+def test_a_typed_sentence_gets_its_gap_or_is_left_out():
     rows = [{"text": text, "pins": [], "real": False} for text in ("She ran home.", "She walked.")]
     exercise = exercise_of([WordGroup("run", rows, ["run"])], "")
-    assert (exercise.tasks, exercise.key, exercise.without_gap) == (["She ________ home."], ["ran"], ["She walked."])
+    assert (exercise.tasks, exercise.key) == (["She ________ home."], ["ran"])
 
 
 def test_a_typed_phrase_has_its_parts_in_their_order():

@@ -32,7 +32,10 @@ def lines_of(form: str, columns: Columns, lists: ListsOnce) -> Lines | None:
         "spaced": Lines("", lambda group: f"{_plain(group)}\n"),
         "text": Lines("", lambda group: f"{group.heading}\n{_plain(group, '  ')}\n"),
         "jsonl": Lines("", lambda group: _json_lines(lists.rows(group.rows))),
-        "csv": Lines(_csv([columns.types]), lambda group: _csv(columns.cells(group.heading, r) for r in group.rows)),
+        "csv": Lines(
+            _csv([columns.types]),
+            lambda group: _csv(columns.cells(group.heading, row, group.hint) for row in group.rows),
+        ),
         "parquet": Lines("", lambda group: _json_lines([group.heading, row] for row in lists.rows(group.rows))),
     }
     return forms.get(form)
@@ -45,7 +48,9 @@ def whole_file(
 
     An Anki deck is identified by `title`, or by `untitled` if that is empty.
     """
-    if lines := lines_of(form, Columns(attributes, of_data_set=False), ListsOnce()):
+    groups = list(groups)
+    columns = Columns(attributes, of_data_set=False, has_hints=any(group.hint for group in groups))
+    if lines := lines_of(form, columns, ListsOnce()):
         return "".join([byte_order_mark(form), lines.opening, *map(lines.of_group, groups)]).encode()
     return deck_of(groups, title or untitled) if form == "anki" else str(exercise_of(groups, title)).encode()
 

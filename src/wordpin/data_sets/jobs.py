@@ -62,7 +62,10 @@ class GenerateJob:
         """Writes the sentences to `path` or to standard output. Returns the exit status, which is at least `status`."""
         if form in WHOLE_FILES:
             return self._write_whole(form, path, status)
-        columns = Columns(self._attributes, of_data_set=bool(self.data_set))
+        has_hints = (
+            form == "csv" and not self.data_set and any(each.entry and each.entry.hint for each in self.requests)
+        )
+        columns = Columns(self._attributes, bool(self.data_set), has_hints)
         with opened(path, self._digest(form) if path else "", is_converted=form == "parquet") as output:
             lines = lines_of(form, columns, ListsOnce(output.is_new))
             assert lines

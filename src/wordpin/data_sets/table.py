@@ -23,24 +23,25 @@ REQUESTS = "wordpin_requests"  # a key of its metadata
 class Columns:
     """The names and types of a table's columns."""
 
-    def __init__(self, attributes: Sequence[str], of_data_set: bool) -> None:
-        self._attributes, self._of_data_set = attributes, of_data_set
+    def __init__(self, attributes: Sequence[str], of_data_set: bool, has_hints: bool = False) -> None:
+        self._attributes, self._of_data_set, self._has_hints = attributes, of_data_set, has_hints
         labels = [f"label_{name}" if name in FIRST_COLUMNS else name for name in attributes]
         self.types = {"words": pa.string(), "text": pa.string(), **dict.fromkeys(labels, pa.string())}
         self.types |= {"real": pa.bool_(), "place": pa.string(), "credit": pa.string()}
         further = {f"{name}_probability": pa.float64() for name in attributes}
-        further |= {"sense": pa.float64(), "model": pa.string()}
+        further = further | {"sense": pa.float64(), "model": pa.string()} if of_data_set else {}
+        further |= {"translation": pa.string()} if has_hints else {}
         # An attribute keeps its column's name, even if it is called "model".
-        for name, kind in further.items() if of_data_set else ():
+        for name, kind in further.items():
             self.types[f"wordpin_{name}" if name in self.types else name] = kind
 
-    def cells(self, heading: str, row: Row) -> list[Any]:
+    def cells(self, heading: str, row: Row, hint: str = "") -> list[Any]:
         """Returns a sentence's cells in the order of the columns. An empty cell is None."""
         labels = map(row["asked_labels"].get, self._attributes)
         cells = [heading, row["text"], *labels, row["real"], source_place(row), source_credit(row)]
         if self._of_data_set:
             cells += [*map(row["labels"].get, self._attributes), row["sense"], model_of(row)]
-        return cells
+        return cells + [hint] * self._has_hints
 
 
 def model_of(row: Row) -> str | None:

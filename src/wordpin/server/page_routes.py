@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Response
-from pydantic import Base64Bytes, BaseModel, Field
+from pydantic import Base64Bytes, BaseModel, Field, NonNegativeInt
 
 from wordpin.audit.archive import model_with_digest
 from wordpin.audit.trace import Tracer
@@ -16,13 +16,14 @@ from wordpin.errors import UserError
 from wordpin.generation.constraints import registry
 from wordpin.generation.constraints.base import Candidate, ModelInfo
 from wordpin.generation.constraints.safe import Safe
+from wordpin.generation.constraints.words import MAX_WORDS
 from wordpin.generation.receipts import with_lists
 from wordpin.generation.request import Request
 from wordpin.generation.sentence import POOR_SENSE, Sentence
 from wordpin.server.guard import Guard
 from wordpin.server.served import ServedModel
 from wordpin.worksheets.distractors import SPARE, clearest_first
-from wordpin.worksheets.exercise import NAME_AND_DATE, WordGroup, exercise_of
+from wordpin.worksheets.exercise import NAME_AND_DATE, WordGroup, exercise_of, gaps_in
 from wordpin.worksheets.word_lists import ColumnChoice, Entry, WordList
 
 MAX_FILTER_VALUES = 12  # A column with at most this many values, such as one of levels, can filter the rows.
@@ -46,6 +47,7 @@ class Edited(BaseModel):
     text: Short
     edited: Literal[True]
     source: dict[str, Any] | None = None
+    gaps: list[tuple[NonNegativeInt, NonNegativeInt]] | None = None  # the slices to blank, if the teacher chose them
 
 
 class Word(BaseModel):
@@ -57,7 +59,11 @@ class Word(BaseModel):
 
     def group(self, lists: dict[str, list[str]], is_numbered: bool) -> WordGroup:
         rows = [
-            (EDITED_DEFAULTS | own.model_dump() if isinstance(own, Edited) else with_lists(vars(own), lists))
+            (
+                EDITED_DEFAULTS | own.model_dump(exclude={"gaps"} if own.gaps is None else None)
+                if isinstance(own, Edited)
+                else with_lists(vars(own), lists)
+            )
             | ({"number": number} if is_numbered else {})
             for number, own in self.sentences
         ]
@@ -78,6 +84,11 @@ class PageSheet(BaseModel):
 class RankingBody(BaseModel):
     sentences: list[Sentence] = Field(max_length=100)
     rivals: list[Short] = Field(max_length=1000)
+
+
+class GapsBody(BaseModel):
+    text: Short
+    words: list[Short] = Field(max_length=MAX_WORDS)
 
 
 class TraceBody(BaseModel):
@@ -133,6 +144,10 @@ def page_routes(served: ServedModel, guard: Guard) -> APIRouter:
         with _refusing_malformed_sentences():
             return exercise_of(sheet.groups(), sheet.title)._asdict() | {"name_and_date": NAME_AND_DATE}
 
+    @router.post("/gaps")
+    def gaps(sentence: GapsBody) -> dict[str, Any]:
+        return {"gaps": gaps_in({"text": sentence.text, "pins": []}, sentence.words)}
+
     @router.post("/export")
     def export(sheet: PageSheet) -> Response:
         groups = sheet.groups()
@@ -145,8 +160,9 @@ def page_routes(served: ServedModel, guard: Guard) -> APIRouter:
     def trace(sentence: TraceBody) -> dict[str, Any]:
         guard.require_sharing("Source")
         nearest = tracer_of(sentence.model).corpus.matches(sentence.tokens)["nearest"]
-        shown = [near for near in nearest if served.service.corpus.may_show(near["document"])]
-        return {"nearest": safe_ones(shown, served.service.writer.info) if sentence.safe else shown}
+        kept = [near for near in nearest if served.service.corpus.may_show(near["document"])]
+        shown = safe_ones(kept, served.service.writer.info) if sentence.safe else kept
+        return {"nearest": shown, "removed": len(nearest) - len(kept), "unsafe": len(kept) - len(shown)}
 
     return router
 

@@ -32,7 +32,6 @@ class Exercise(NamedTuple):
     tasks: list[str]
     key: list[str]
     credit: str
-    without_gap: list[str]  # These sentences lack their word, so they are left out.
 
     def __str__(self) -> str:
         tasks, key = ([f"{n}. {line}" for n, line in enumerate(own, start=1)] for own in (self.tasks, self.key))
@@ -55,31 +54,43 @@ def exercise_of(groups: Iterable[WordGroup], title: str) -> Exercise:
         [GAP.join(parts[::2]) for _, parts, _ in items],
         [", ".join(parts[1::2]) for _, parts, _ in items],
         f"With real sentences from: {'; '.join(credits)}" if credits else "",
-        [row["text"] for _, parts, row in every if len(parts) == 1],
     )
 
 
 def parts_of(row: Row, words: Sequence[str] = ()) -> list[str]:
-    """Splits a sentence's text so that every second part is a gap.
-
-    Any other form of a pinned word in the sentence becomes a gap too, since it would give the answer away.
-    """
-    text, spans = row["text"], {(pin["start"], pin["end"]) for pin in row["pins"]}
-    # In a phrase, a second "to" or "off" gives nothing away, so it stays.
-    for pin in (pin["word"] for pin in row["pins"] if len(row["pins"]) == 1 or pin["word"] not in PARTICLES):
-        spans |= {found.span() for found in re.finditer(_any_form(pin), text)}
-    if not spans and len(words) == 1:
-        spans = {found.span() for found in re.finditer(_any_form(words[0]), text)}
-    elif not spans and words and (found := re.search(".+?".join(f"({_any_form(pin)})" for pin in words), text)):
-        spans = {found.span(group) for group in range(1, len(words) + 1)}  # These are a phrase's parts, in order.
-    parts, at = list[str](), 0
-    for start, end in sorted(spans):
+    """Splits a sentence's text so that every second part is a gap."""
+    text, parts, at = row["text"], list[str](), 0
+    for start, end in gaps_in(row, words):
         if start < at:  # Phrases may overlap.
             parts[-1] += text[at:end]
         else:
             parts += [text[at:start], text[start:end]]
         at = max(at, end)
     return [*parts, text[at:]]
+
+
+def gaps_in(row: Row, words: Sequence[str] = ()) -> list[tuple[int, int]]:
+    """Returns the slices of a sentence to blank: those that a teacher chose, or else its pinned words.
+
+    Any other form of a pinned word in the sentence becomes a gap too, since it would give the answer away.
+    """
+    if "gaps" in row:
+        return sorted(row["gaps"])
+    text, spans = row["text"], {(pin["start"], pin["end"]) for pin in row["pins"]}
+    # In a phrase, a second "to" or "off" gives nothing away, so it stays.
+    for pin in (pin["word"] for pin in row["pins"] if len(row["pins"]) == 1 or pin["word"] not in PARTICLES):
+        spans |= {found.span() for found in re.finditer(_any_form(pin), text)}
+    if not spans and len(words) == 1:
+        spans = {found.span() for found in re.finditer(_any_form(words[0]), text)}
+        verb, _, particle = words[0].partition(" ")
+        if not spans and particle in PARTICLES:  # as in "gave it up"
+            return _parts_in_order(text, [verb, particle], r"(?: \S+){1,3}? ")
+    return sorted(spans) or (_parts_in_order(text, words, ".+?") if len(words) > 1 else [])
+
+
+def _parts_in_order(text: str, parts: Sequence[str], between: str) -> list[tuple[int, int]]:
+    found = re.search(between.join(f"({_any_form(part)})" for part in parts), text)
+    return [found.span(group) for group in range(1, len(parts) + 1)] if found else []
 
 
 def _any_form(pin: str) -> str:

@@ -8,7 +8,18 @@ export function element(tag, properties, ...children) {
 export const byId = (id) => document.getElementById(id);
 
 export const button = (name, onclick, about) =>
-  element("button", { type: "button", onclick: reporting(onclick), ariaLabel: about ? `${name}: ${about}` : name }, name);
+  element("button", { type: "button", onclick, ariaLabel: about ? `${name}: ${about}` : name }, name);
+
+export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+
+export const saveAs = (blob, name) => element("a", { href: URL.createObjectURL(blob), download: name }).click();
+
+export function encoded(content) {
+  const bytes = typeof content === "string" ? new TextEncoder().encode(content) : new Uint8Array(content);
+  return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+}
+
+export const randomId = () => crypto.getRandomValues(new Uint32Array(1))[0].toString(16).padStart(8, "0");
 
 // This error means that the same call may work later.
 export class Unavailable extends Error {}
@@ -35,12 +46,12 @@ export async function ask(path, body) {
   });
 }
 
-// Wraps an event handler, so that its error is shown under the form.
-export const reporting = (action) => async (event) => {
-  byId("problem").textContent = "";
+// Wraps an event handler, so that its error is shown in the element with the id `place`, until the next try.
+export const reporting = (action, place = "problem") => async (event) => {
+  byId(place).textContent = "";
   try {
     await action(event);
   } catch (error) {
-    byId("problem").textContent = error.message;
+    byId(place).textContent = error.message;
   }
 };

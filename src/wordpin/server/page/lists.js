@@ -1,7 +1,7 @@
 // Manages the three word lists: typed words, uploaded words and the level list. The server parses them, with the same
 // code as the command line.
-import { ask, button, byId, element, reporting } from "./common.js";
-import { change, encoded, sheet } from "./store.js";
+import { ask, button, byId, element, encoded, reporting } from "./common.js";
+import { change, sheet } from "./store.js";
 
 // A file of more characters would leave no room for the sheet in storage, so it is kept only in memory, until a reload.
 const LARGEST_STORED = 1_000_000;
@@ -31,9 +31,12 @@ export async function entriesOf(kind) {
 
 export function setTyped(text) {
   change(({ sources }) => {
-    // The choice of columns is kept only while the first line stays the same, since another list has other columns.
-    const top = text.trim().split("\n")[0], choice = sources.typed?.top === top && sources.typed;
-    sources.typed = text.trim() ? { ...choice, top, name: "Your list", content: encoded(text) } : null;
+    // The choice of columns is kept only while the list keeps its first word or an early line, since
+    // another list has other columns.
+    const top = text.trim().split("\n")[0], start = (line) => line?.match(/\p{L}+/u)?.[0];
+    const isSame = start(sources.typed?.top) === start(top) || text.split("\n").slice(1).some((line) => line.trim() && sources.typed?.lines?.includes(line));
+    const choice = isSame && sources.typed, lines = text.split("\n").slice(0, 3);
+    sources.typed = text.trim() ? { ...choice, top, lines, name: "Your list", content: encoded(text) } : null;
   });
 }
 

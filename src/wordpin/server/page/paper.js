@@ -1,18 +1,20 @@
 // Prepares the printed exercise and the downloads. The server lays out both, so that they agree.
-import { ask, byId, element, post } from "./common.js";
+import { ask, byId, element, post, saveAs } from "./common.js";
 import { sheet, sheetName } from "./store.js";
 
 const ENDINGS = { text: "txt", cloze: "txt", csv: "csv", anki: "apkg", jsonl: "jsonl" };
 
-function content() {
-  const items = sheet.items.map(({ heading, name, hint, request, sentences }) => ({ heading, name, hint, words: request.words, sentences }));
-  return { title: (sheet.form.title ?? "").trim(), items, lists: sheet.lists };
+export function contentOf({ form, items: words, lists }) {
+  const items = words.map(({ heading, name, hint, request, sentences }) => ({ heading, name, hint, words: request.words, sentences }));
+  return { title: (form.title ?? "").trim(), items, lists };
 }
+
+const content = () => contentOf(sheet);
 
 export async function download() {
   const format = byId("format").value, own = content(), name = own.title || sheetName();
   const blob = await (await post("page/export", { ...own, name, format })).blob();
-  element("a", { href: URL.createObjectURL(blob), download: `${name}.${ENDINGS[format]}` }).click();
+  saveAs(blob, `${name}.${ENDINGS[format]}`);
 }
 
 let laidOut, latest = 0;
@@ -36,6 +38,5 @@ export async function layOut() {
     element("h2", { className: "key" }, ["Key", exercise.title].filter(Boolean).join(": ")),
     listed(exercise.key, "answers"),
     element("p", { className: "credit" }, exercise.credit));
-  byId("gapless").textContent = exercise.without_gap.map((text) => `“${text}” lacks its word, so it is in no exercise or deck.`).join(" ");
   laidOut = key;
 }

@@ -1,86 +1,46 @@
 // Draws each word's sentences, with the buttons that act on them.
-import { ask, button, byId, element } from "./common.js";
-import { changeWords, sheet } from "./store.js";
-import { progress, redo } from "./writing.js";
+import { button, byId, counted, element } from "./common.js";
+import { editorOf, isOpen, NEW, opener, showDrafts, TRANSLATION } from "./editors.js";
+import { chooser, gapsOf, marked } from "./gaps.js";
+import { origin } from "./sources.js";
+import { changeWord, isSaved, notify, sheet } from "./store.js";
+import { placeOf, progress, redo } from "./writing.js";
 
-// Splits the text so that every second part is a pinned word. The server counts characters, not UTF-16 units.
-function parts({ text, pins = [] }) {
-  const characters = [...text], found = [];
-  let at = 0;
-  for (const { start, end } of pins) {
-    if (start < at) found[found.length - 1] += characters.slice(at, end).join("");
-    else found.push(characters.slice(at, start).join(""), characters.slice(start, end).join(""));
-    at = Math.max(at, end);
-  }
-  return [...found, characters.slice(at).join("")];
+const origins = new Map(); // This has the text that Source shows, for each sentence where it is open.
+const originKey = ({ heading }, { text }) => placeOf(heading, text);
+
+async function toggleOrigin(key, sentence) {
+  if (!origins.delete(key)) origins.set(key, "Looking…");
+  notify();
+  const text = origins.has(key) && (await origin(sentence));
+  if (origins.has(key)) origins.set(key, text);
+  notify();
 }
 
-async function origin({ edited, source, receipt, tokens }) {
-  const place = source && [`${source.file}, line ${source.line}`, source.credit, source.licence].filter(Boolean).join(". ");
-  if (edited) return place ? `Edited by you, from a real sentence: ${place}` : "Written or edited by you.";
-  if (place) return `A real sentence: ${place}`;
-  const written = `Written by the model ${receipt.model.slice(0, 12)}.`, safe = byId("form").elements.safe.checked;
-  try {
-    const { nearest } = await ask("page/trace", { model: receipt.model, tokens, safe });
-    const lines = nearest.map((near) => `${near.text} (${near.file}, line ${near.line})`);
-    return lines.length ? [`${written} Nearest in its corpus:`, ...lines].join("\n") : `${written} No sentence of its corpus can be shown.`;
-  } catch (error) {
-    return `${written} ${error.message}`;
-  }
+function drop(heading, number) {
+  changeWord("Drop", heading, (item) => {
+    item.sentences = item.sentences.filter(([own]) => own !== number);
+    delete sheet.drafts[placeOf(heading, number)];
+  });
 }
 
-// Replaces the element `shown` by an editor for the sentence with this number, or for a new one if there is no number.
-function edit(shown, heading, number, sentence = {}) {
-  const input = element("input", { value: sentence.text ?? "", maxLength: 500, ariaLabel: `Your sentence for ${heading}` });
-  const close = () => {
-    editor.replaceWith(shown);
-    shown.querySelector("button").focus();
-  };
-  const onsubmit = (event) => {
-    event.preventDefault();
-    const edited = { text: input.value.trim(), edited: true, source: sentence.source };
-    close();
-    if (!edited.text || edited.text === sentence.text) return draw();
-    changeWords("Edit", [heading], (item) => {
-      const own = item?.sentences.find(([other]) => other === number);
-      if (own) own[1] = edited;
-      else item?.sentences.push([++item.numbered, edited]);
-    });
-  };
-  const editor = element(shown.tagName, { className: "editor" },
-    element("form", { onsubmit }, input, element("button", {}, "Save"), button("Cancel", () => (close(), draw()))));
-  shown.replaceWith(editor);
-  input.focus();
-}
-
-function row({ heading }, [number, sentence]) {
-  const marked = parts(sentence).map((part, at) => (at % 2 ? element("mark", {}, part) : part));
-  const shown = element("p", { className: "origin", hidden: true }, "Looking…");
-  const actions = {
-    async Redo({ target }) {
-      if (target.ariaBusy) return;
-      Object.assign(target, { ariaBusy: true, textContent: "Writing…" });
-      await redo(heading, number).finally(() => Object.assign(target, { ariaBusy: null, textContent: "Redo" }));
-    },
-    Drop: () => changeWords("Drop", [heading], (item) => (item.sentences = item.sentences.filter(([own]) => own !== number))),
-    Edit: () => edit(made, heading, number, sentence),
-    async Source({ target }) {
-      target.ariaExpanded = !(shown.hidden = !shown.hidden);
-      if (!shown.hidden) shown.textContent = await origin(sentence);
-    },
-  };
-  const buttons = Object.fromEntries(Object.entries(actions).map(([name, action]) => [name, button(name, action, sentence.text)]));
-  buttons.Source.className = "source"; // The style sheet hides it unless the server shares its corpus.
+function row(item, [number, sentence]) {
+  const { heading } = item, { text } = sentence, gaps = gapsOf(item, sentence), key = originKey(item, sentence);
+  const again = button("Redo", () => redo(heading, number), text);
+  if (progress.redoing.has(placeOf(heading, number))) Object.assign(again, { ariaBusy: true, textContent: "Writing…" });
+  // The style sheet hides Source unless the server shares its corpus.
+  const source = Object.assign(button("Source", () => toggleOrigin(key, sentence), text), { className: "source", ariaExpanded: origins.has(key) });
   const tag = sentence.edited ? "edited" : sentence.real && "real";
-  const made = element("li", {},
-    element("span", { className: "sentence" }, ...marked, tag && element("span", { className: "tag" }, tag)),
-    element("span", { className: "actions" }, ...Object.values(buttons)),
-    shown);
-  return made;
+  return element("li", {},
+    element("span", { className: "sentence" }, ...marked(text, gaps), tag && element("span", { className: "tag" }, tag)),
+    element("span", { className: "actions" }, again, button("Drop", () => drop(heading, number), text), opener("Edit", heading, number, text), source),
+    editorOf(heading, number),
+    sentence.edited && gaps && chooser(heading, number, text, gaps),
+    origins.has(key) && element("p", { className: "origin" }, origins.get(key)));
 }
 
 function remove(heading) {
-  changeWords("Remove word", [heading], (item) => {
+  changeWord("Remove word", heading, (item) => {
     sheet.items = sheet.items.filter((other) => other !== item);
     sheet.removed.push(heading);
   });
@@ -88,43 +48,59 @@ function remove(heading) {
 
 function section(item) {
   const { heading } = item;
-  const actions = element("div", { className: "actions" },
-    button("Another", () => changeWords("Another", [heading], (own) => own.missing++), heading),
-    button("Type one", () => edit(actions, heading), heading),
-    button("Remove word", () => remove(heading), heading));
+  const another = button("Another", () => changeWord("Another", heading, (own) => (own.missing = (own.missing ?? 0) + 1)), heading);
   return element("section", { tabIndex: -1 },
     element("h2", {}, heading, item.hint && element("span", { className: "tag" }, item.hint)),
+    editorOf(heading, TRANSLATION),
     element("p", { className: "problem" }, item.problem),
     element("ol", {}, ...item.sentences.map((own) => row(item, own))),
     item.missing > 0 && element("p", { className: "note" }, "Waiting…"),
-    actions);
+    editorOf(heading, NEW),
+    element("div", { className: "actions" },
+      Object.assign(another, { className: "repeatable" }),
+      opener("Type one", heading, NEW, heading),
+      opener("Translation", heading, TRANSLATION, heading),
+      button("Remove word", () => remove(heading), heading)));
 }
 
-const drawn = new Map(); // This maps each heading to its section, and to the JSON of the item that it shows.
+// Returns everything that a word's section shows, except for the text in its editors.
+function viewOf(item) {
+  const rows = item.sentences.map(([number, sentence]) =>
+    [gapsOf(item, sentence), isOpen(item.heading, number), progress.redoing.has(placeOf(item.heading, number)), origins.get(originKey(item, sentence))]);
+  return JSON.stringify([sheet.id, item, rows, isOpen(item.heading, NEW), isOpen(item.heading, TRANSLATION)]);
+}
 
-// Returns a word's section. It is drawn again only if the word has changed and the teacher is not typing in it.
+let drawn = new Map(); // This maps each heading to its section, and to the view that it shows.
+
+// Returns a word's section, which is drawn again only if its view has changed. The focus stays in place.
 function current(item) {
-  const old = drawn.get(item.heading), content = JSON.stringify(item);
-  if (old && (old.content === content || old.made.querySelector(".editor"))) return old.made;
-  const made = section(item), focused = old ? [...old.made.querySelectorAll("button")].indexOf(document.activeElement) : -1;
+  const old = drawn.get(item.heading), view = viewOf(item), focused = document.activeElement;
+  if (old?.view === view) return old;
+  const buttonsOf = (own) => [...own.querySelectorAll(".actions button")];
+  const hadFocus = old?.made.contains(focused), at = old && buttonsOf(old.made).indexOf(focused), made = section(item);
   old?.made.replaceWith(made);
-  const buttons = [...made.querySelectorAll("button")];
-  if (focused >= 0) (buttons[focused] ?? made).focus(); // The focus stays in place, for those who work by keyboard.
-  drawn.set(item.heading, { made, content });
-  return made;
+  if (hadFocus) (made.contains(focused) ? focused : buttonsOf(made)[at] ?? made).focus({ preventScroll: true });
+  return { made, view };
 }
 
 export function draw() {
-  const results = byId("results"), sections = sheet.items.map(current);
+  drawn = new Map(sheet.items.map((item) => [item.heading, current(item)]));
+  showDrafts();
+  const results = byId("results"), sections = [...drawn.values()].map(({ made }) => made);
   for (const old of [...results.children]) if (!sections.includes(old)) old.remove();
   sections.forEach((own, at) => results.children[at] === own || results.insertBefore(own, results.children[at] ?? null));
 
   const count = sheet.items.flatMap((item) => item.sentences).length, left = sheet.items.filter((item) => item.missing).length;
-  const waiting = left ? `, ${left} ${left > 1 ? "words" : "word"} to go. ${progress.holdUp}` : "";
-  byId("status").textContent = sheet.items.length ? `${count} ${count === 1 ? "sentence" : "sentences"}${waiting}` : "Sentences will appear here.";
+  const waiting = left ? `, ${counted(left, "word")} to go. ${progress.holdUp}` : "";
+  byId("status").textContent = sheet.items.length ? counted(count, "sentence") + waiting : "Sentences will appear here.";
+  byId("unsaved").hidden = isSaved;
   byId("print").disabled = byId("download").disabled = !count;
-  byId("clear").disabled = !sheet.items.length && !sheet.name;
   byId("again").hidden = !sheet.undone.length;
   byId("undo").disabled = !sheet.undos.length;
   byId("undo").textContent = ["Undo", sheet.undos.at(-1)?.what].filter(Boolean).join(": ");
 }
+
+// The second click of a double click would hit the button that has moved into the first one's place.
+byId("sheet").addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.matches("button:not(.repeatable)")) event.stopPropagation();
+}, true);

@@ -1,34 +1,17 @@
 // Asks the server for sentences, always with the settings that are on the screen.
-import { ask, byId, Unavailable } from "./common.js";
-import { entriesOf } from "./lists.js";
-import { change, changeWords, itemNamed, sheet } from "./store.js";
+// An answer is applied to the sheet as it is on arrival, and only if the question still stands.
+import { ask, randomId, Unavailable } from "./common.js";
+import { settings, settingsHash } from "./settings.js";
+import { change, itemNamed, notify, remember, sentenceOf, sheet } from "./store.js";
 
-const PAUSE = 2000, fields = byId("form").elements;
-export const progress = { holdUp: "" };
+const PAUSE = 2000, WRITER_KEY = "wordpin-writer", TAB = randomId();
+export const progress = { holdUp: "", redoing: new Set() };
 
 // This is what the server last said about itself and its model. It is empty until the server has answered.
 export const facts = {};
 
 export async function refreshFacts() {
   Object.assign(facts, await ask("page/model", {}));
-}
-
-export async function settings() {
-  if (![fields.n, fields.shortest, fields.longest].every((field) => field.checkValidity())) {
-    throw new Error("Sentences, Shortest and Longest each need a whole number.");
-  }
-  if (+fields.shortest.value > +fields.longest.value) throw new Error("Shortest is above Longest.");
-  const allow = await entriesOf("level");
-  const labels = [...byId("labels").querySelectorAll("select")].filter((select) => select.value);
-  return {
-    count: "words",
-    length: [+fields.shortest.value, +fields.longest.value],
-    labels: Object.fromEntries(labels.map((select) => [select.name.slice("label:".length), select.value])),
-    allow,
-    inflect: fields.inflect.checked,
-    safe: fields.safe.checked,
-    real: fields.real.checked ? "first" : null,
-  };
 }
 
 // Removes the long word lists from the receipts and returns them, so that they are stored once for the whole sheet.
@@ -71,47 +54,83 @@ function inTurn(action) {
   return turn;
 }
 
-export const redo = (heading, number) => inTurn(async () => {
-  const answer = await newSentences(itemNamed(heading), 1, await settings());
-  changeWords("Redo", [heading], (item) => {
-    if (!item) return;
-    keep(item, answer);
-    item.sentences = item.sentences.map(([own, sentence]) => [own, own === number ? answer.sentences[0] ?? sentence : sentence]);
+export const placeOf = (heading, part) => JSON.stringify([heading, part]);
+
+export async function redo(heading, number) {
+  const place = placeOf(heading, number), { id } = sheet, before = JSON.stringify(sentenceOf(heading, number));
+  const stands = () => sheet.id === id && JSON.stringify(sentenceOf(heading, number)) === before; // An edit always wins.
+  if (progress.redoing.has(place)) return;
+  progress.redoing.add(place);
+  notify();
+  await inTurn(async () => {
+    const asked = async () => newSentences(itemNamed(heading), 1, await settings());
+    const answer = stands() && (await asked().catch(failed));
+    progress.redoing.delete(place);
+    change(() => {
+      if (!answer || !stands()) return;
+      const item = itemNamed(heading), [fresh] = answer.sentences;
+      if (fresh) remember("Redo", [heading]);
+      keep(item, answer);
+      item.sentences = item.sentences.map(([own, sentence]) => [own, (own === number && fresh) || sentence]);
+    });
   });
-});
+}
+
+const failed = (error) => ({ sentences: [], lists: {}, problem: error.message });
 
 const fill = (heading) => inTurn(async () => {
-  const shared = await settings(), waiting = itemNamed(heading), wanted = waiting?.missing;
-  if (!wanted) return;
-  const answer = await newSentences(waiting, wanted, shared).catch((error) => {
+  const shared = await settings(), hash = settingsHash(), { id } = sheet, before = itemNamed(heading);
+  if (!before?.missing) return;
+  const { missing: wanted, answers } = before;
+  const answer = await newSentences(before, wanted, shared).catch((error) => {
     if (error instanceof Unavailable) throw error;
-    return { sentences: [], lists: {}, problem: error.message };
+    return failed(error);
   });
   change(() => {
     const item = itemNamed(heading);
-    if (!item?.missing) return; // The word was removed, or another tab has filled it.
-    answer.sentences = answer.sentences.filter(({ text }) => !item.seen.includes(text)).slice(0, item.missing);
+    if (sheet.id !== id || !item?.missing || item.answers !== answers) return; // It was removed, rewritten or filled.
+    if (item.sentences.every(([, { edited }]) => edited)) item.settings = hash;
+    answer.sentences = answer.sentences.slice(0, item.missing);
     keep(item, answer);
     item.sentences.push(...answer.sentences.map((sentence) => [++item.numbered, sentence]));
     item.missing = Math.max(item.missing - wanted, 0);
+    item.answers = (answers ?? 0) + 1;
   });
 });
+
+// Storage has no transactions. So only the tab that was used last fetches sentences, and the others write nothing.
+function withStorage(action) {
+  try {
+    return action(localStorage);
+  } catch {
+    return null; // It is switched off or full.
+  }
+}
+const isWriter = () => (withStorage((storage) => storage.getItem(WRITER_KEY)) ?? TAB) === TAB;
+function becomeWriter() {
+  withStorage((storage) => storage.setItem(WRITER_KEY, TAB));
+  if (facts.lengths) fillAll();
+}
+becomeWriter();
+for (const name of ["focus", "click", "keydown"]) addEventListener(name, becomeWriter, true);
+addEventListener("pagehide", () => isWriter() && withStorage((storage) => storage.removeItem(WRITER_KEY)));
 
 let isFilling = false;
 
 // Fetches sentences until no word is waiting. It keeps trying while the server is unreachable or the form is invalid.
-export async function fillAll(onHoldUp) {
+export async function fillAll() {
   if (isFilling) return;
   isFilling = true;
-  for (let item; (item = sheet.items.find(({ missing }) => missing)); ) {
+  for (let item; isWriter() && (item = sheet.items.find(({ missing }) => missing)); ) {
     try {
       await fill(item.heading);
       progress.holdUp = "";
+      notify();
     } catch (error) {
       progress.holdUp = `${error.message} Trying again…`;
+      notify();
       await new Promise((resume) => setTimeout(resume, PAUSE));
     }
-    onHoldUp();
   }
   isFilling = false;
 }
