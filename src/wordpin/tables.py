@@ -58,7 +58,9 @@ class MetricTables:
     ours: Metrics
     published: Metrics = field(default_factory=dict)
 
-    def __call__(self, title: str, columns: Mapping[str, str], *, scale: float = 1, digits: int = 2) -> Table:
+    def __call__(
+        self, title: str, columns: Mapping[str, str], note: str, *, scale: float = 1, digits: int = 2
+    ) -> Table:
         """Builds a table with a row for each entry that has a figure. `columns` maps the metrics' names to headings."""
 
         def cells(values: Mapping[str, float]) -> list[str]:
@@ -71,4 +73,6 @@ class MetricTables:
             for column, cell in enumerate(cells(self.published.get(name, {})), start=1)
             if cell
         }
-        return Table(title, ["", *columns.values()], [[name, *cells(self.ours[name])] for name in names], published)
+        return Table(
+            title, ["", *columns.values()], [[name, *cells(self.ours[name])] for name in names], published, note
+        )

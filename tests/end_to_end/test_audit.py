@@ -1,15 +1,14 @@
-import html
 import json
 import os
 import random
 import re
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
 from openlineage.client.event_v2 import Job, Run, RunEvent
 
+from tests.browser import chromium
 from tests.end_to_end.project import PLANTED
 from tests.helpers import NOUNS
 from wordpin.lineage.cache import DvcCache
@@ -182,22 +181,30 @@ def test_the_report_is_whole_and_loads_nothing(project, wordpin):
     assert "metrics/tiny/gibbs.md was changed" in Path("report.html").read_text()
 
 
-def test_in_a_browser_the_corpus_stays_text_and_the_page_fits_a_phone(project, wordpin, tmp_path):
-    browser = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not browser:
-        pytest.skip("no Chromium on PATH")
+def test_the_reports_counts_add_up_and_it_says_what_each_study_ran_with(project, wordpin):
+    wordpin("report")
+    page = Path("report.html").read_text()
+    counts = [int(each.replace(",", "")) for each in re.findall(r"<b>([\d,]+)</b><i ", page)]
+    assert sum(counts) == project.json("metrics/tiny/data.json")["sentences"]
+    assert f"train {counts[0]:,}," in page and "FacebookAI/roberta-base at revision" in page
+    assert "Settings of Coupled-RNN" in page and "Settings of Gibbs sampling" in page and "not tested" in page
+    assert len(re.findall("</h4>", page)) == len(re.findall('</h4>\n<p class="faint">', page)) > 15
+
+
+@pytest.mark.parametrize(("media", "width"), [("screen", 390), ("screen", 920), ("print", 688)])  # A4 less its margins
+def test_in_a_browser_the_corpus_stays_text_and_no_table_loses_a_column(project, wordpin, media, width):
     samples = project.json("data/tiny/generated.json")
     samples["sets"]["generated"][0]["text"] = PLANTED + "<img src=x>"
     Path("data/tiny/generated.json").write_text(json.dumps(samples))
     wordpin("report")
-    # Without the page's own policy, which would hide a fault in its escaping.
-    page = re.sub(r"<meta http-equiv.*", "", Path("report.html").read_text())
-    probe = "d = this.contentDocument; document.body.innerText = [d.title, d.scripts.length, d.images.length, "
-    probe += "d.documentElement.scrollWidth <= 375, d.body.innerText.includes('<img src=x>')]"
-    frame = f"<iframe width=375 srcdoc='{html.escape(page)}' onload=\"{probe}\">"
-    (tmp_path / "frame.html").write_text(f"<meta charset=utf-8>{frame}</iframe>")
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-sync"
-    flags += " --disable-component-update --dump-dom" + " --no-sandbox" * (os.geteuid() == 0)
-    options = [f"--user-data-dir={tmp_path}/browser", "--host-resolver-rules=MAP * ~NOTFOUND"]
-    command = [browser, *flags.split(), *options, (tmp_path / "frame.html").as_uri()]
-    assert "wordpin report,0,0,true,true" in subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": width, "height": 800})
+        page.emulate_media(media=media)
+        # Without the page's own policy, which would hide a fault in its escaping.
+        page.set_content(re.sub(r"<meta http-equiv.*", "", Path("report.html").read_text()))
+        assert (page.title(), page.locator("script, img").count()) == ("wordpin report", 0)
+        assert "<img src=x>" in page.inner_text("body")
+        edges = page.evaluate(
+            "[...document.querySelectorAll('td, th')].map(cell => cell.getBoundingClientRect().right)"
+        )
+        assert len(edges) > 500 and max(edges) <= width >= page.evaluate("document.documentElement.scrollWidth")

@@ -85,6 +85,12 @@ def test_a_gibbs_chain_replaces_the_word_that_spoils_a_draft(mending):
     assert written(mending(["wrote"]), words=["green", "plot@5"], length=6, n=1) == ["I wrote a green plot."]
 
 
+def test_a_receipt_says_whether_gibbs_sampling_changed_the_draft(mending):
+    for ban, expected in (("zebra", True), ("wrote", None)):
+        answer = mending(["wrote"]).answer(Request.of({"words": ["green", "plot@5"], "length": 6, "ban": ban, "n": 1}))
+        assert answer.sentences[0].receipt.get("changed_by_gibbs") is expected
+
+
 @pytest.mark.parametrize(
     "request_", [{"words": "ate"}, {"words": "ate@2"}, {"ban": "wrote"}, {"ban": ["wrote a", "wrote wrote"]}]
 )

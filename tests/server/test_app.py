@@ -77,3 +77,23 @@ def test_a_stalled_client_does_not_keep_the_server_from_ending(bundle, tmp_path)
             process.terminate()
             process.wait(60)
     assert "Traceback" not in log.read_text()
+
+
+def test_the_schema_describes_every_key_and_field_and_its_example_works(server):
+    schemas = server.call("/openapi.json")[1]["components"]["schemas"]
+    request = schemas["Call"]["properties"]["requests"]["items"]
+    for schema in (request, *schemas.values()):
+        assert [name for name, own in schema["properties"].items() if len(own.get("description", "")) < 20] == []
+    assert "sentiment: negative, positive" in request["properties"]["labels"]["description"]
+    status, reply = server.call("/v1/generate", schemas["Call"]["examples"][0])
+    assert status == 200 and reply["results"][0]["sentences"][0]["asked_labels"] == {"sentiment": "negative"}
+
+
+def test_a_server_with_a_token_shows_no_label_to_those_without_it(private_server):
+    assert "negative" not in str(private_server.call("/openapi.json", Authorization="")[1])
+
+
+@pytest.mark.parametrize("bad", [{"words": "musik"}, {"length": "long"}, {"labels": {"sentiment": "bored"}}])
+def test_an_error_names_the_request_that_failed(server, bad):
+    status, reply = server.call("/v1/generate", {"requests": [{"words": "music"}, bad, {}]})
+    assert status == 400 and reply["error"].startswith("requests[1]: ")

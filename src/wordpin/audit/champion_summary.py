@@ -26,6 +26,8 @@ FIGURES_NOTE = (
     "Quality is the characters of held-out text that the model encodes in one byte, and higher is better. The others "
     "are shares of written sentences, or of their word pairs. Where the held-out text differs, they cannot be compared."
 )
+DATA_NOTE = "The sizes of the splits, and the start of the hash of each source file that has changed."
+PHRASES_NOTE = "Phrases that many new documents have and few old ones had, as spam or a planted claim would be."
 GATE_NOTE = "Higher is better for each, and the earlier model is the reference. The retraining guide defines them."
 
 
@@ -96,11 +98,18 @@ def _compared(before: Model, now: Model) -> Iterator[Table]:
     )
     files = changed(*({name: digest[:12] for name, digest in each.sources.sha256.items()} for each in manifests))
     more = [[f"and {len(files) - SHOWN_FILES:,} more files", "", ""]] if len(files) > SHOWN_FILES else []
-    yield Table("Data, and the source files that differ", header, [*rows(*sizes), *files[:SHOWN_FILES], *more])
+    yield Table(
+        "Data, and the source files that differ", header, [*rows(*sizes), *files[:SHOWN_FILES], *more], note=DATA_NOTE
+    )
     settings = changed(
         *({key: json.dumps(value)[:200] for key, value in flattened(each.parameters)} for each in manifests)
     )
-    yield Table("Settings that differ", header, settings or [["none", "", ""]])
+    yield Table(
+        "Settings that differ",
+        header,
+        settings or [["none", "", ""]],
+        note="The keys of params.yaml that shaped the two models differently.",
+    )
     figures = rows(_figures(before), _figures(now))
     yield Table("Figures, each on its own held-out text", header, figures, note=FIGURES_NOTE)
     scores, samples = _judged(before, now) or ({}, _written(before, now))
@@ -108,9 +117,14 @@ def _compared(before: Model, now: Model) -> Iterator[Table]:
     yield Table("The gate's figures, for the same requests", [*header, "real text"], judged, note=GATE_NOTE)
     columns = ["phrase", "new_documents", "old_documents", "first_at"]
     phrases = [[own[key] for key in columns] for own in _stored(now, DECISION).get("new_phrases", [])]
-    yield Table("Newly frequent phrases", [key.replace("_", " ") for key in columns], phrases)
+    yield Table("Newly frequent phrases", [key.replace("_", " ") for key in columns], phrases, note=PHRASES_NOTE)
     shown = [[_asked(request), *(next(iter(own), "") for own in pair)] for request, *pair in samples]
-    yield Table("First sentences for the same requests", ["request", "sentence before", "sentence now"], shown)
+    yield Table(
+        "First sentences for the same requests",
+        ["request", "sentence before", "sentence now"],
+        shown,
+        note="What each model wrote first, with nothing picked by hand.",
+    )
 
 
 def _figures(model: Model) -> Facts:

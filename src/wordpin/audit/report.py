@@ -1,8 +1,8 @@
 """Builds the report: one HTML page about the served model and the last run. It has no script, and loads nothing."""
 
 import csv
-import json
 import re
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -12,28 +12,23 @@ import jinja2
 from wordpin.audit import diagram
 from wordpin.audit.champion_summary import champion_summary, version_summary
 from wordpin.audit.charts import Points, chart
+from wordpin.audit.report_studies import figures_in, studies_of
 from wordpin.audit.verify import Verifier
 from wordpin.corpus.prepare.personal import SHOWN_PLACES, Findings
-from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import UserError
-from wordpin.evaluation.generator_page import figure_tables
+from wordpin.evaluation.generator_page import YIELD_NOTE, figure_tables
+from wordpin.evaluation.label_judge import value_table
 from wordpin.generation.writers.registry import WRITERS
-from wordpin.lineage.cache import DvcCache
 from wordpin.lineage.lock import Lock
 from wordpin.lineage.manifest import Manifest
 from wordpin.paths import CorpusPaths
 from wordpin.pipeline.params import load_params
 from wordpin.pipeline.project.placeholders import is_placeholder
 from wordpin.storage import read_json
-from wordpin.studies import published
-from wordpin.studies.coupled.ratings import CATEGORIES
-from wordpin.studies.coupled.tables import coupled_tables
-from wordpin.studies.gibbs.tables import gibbs_tables
-from wordpin.studies.settings import RATED_VARIANTS
-from wordpin.tables import Metrics, MetricTables, Table, with_interval
+from wordpin.tables import Metrics, Table, with_interval
 
+FIGURE = re.compile(r"[-\d.,% ]*(?: \(.* to .*\))?")  # a cell that holds a number, and perhaps its interval
 SHOWN_WORDS, SHOWN_SENTENCES = 6, 2
-CORPUS_NAMES = {"books": "BookCorpus", "yelp": "Yelp", "sst2": "SST-2", "products": "product reviews"}
 JUDGES_NOTE = (
     "Models that had no part in the writing. A lower perplexity is more predictable text, and the row real is the "
     "reference. The other figure is the share of sentences in which a classifier sees the label that was asked for. "
@@ -51,6 +46,7 @@ def render_report() -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.tests["figure"] = FIGURE.fullmatch
     ran = {name: stage for name, stage in lock.stages.items() if not any(is_placeholder(e.path) for e in stage.outs)}
     sections = [_section(corpus, Lock(lock.path, ran)) for corpus in corpora]
     problems = list(Verifier().workspace())
@@ -63,17 +59,7 @@ def _section(corpus: str, lock: Lock) -> dict[str, Any]:
     if not all(path.exists() for path in (paths.generated, paths.generator, paths.metric("generator.json"))):
         raise UserError(f"{corpus} has no results yet. Run `dvc repro`.")
 
-    def is_current(stage: str) -> bool:
-        """Whether a study ran on the current data. If not, today's vocabulary would decode its sentences wrongly."""
-        is_there = stage in lock.stages and all(
-            Path(e.path).exists() for e in lock.stages[stage].deps + lock.stages[stage].outs
-        )
-        return is_there and not DvcCache(Path()).broken_links(lock, lock.upstream([stage]))
-
-    studies = {"coupled_metrics": _coupled, "gibbs_metrics": _gibbs}
-    funnel = _figures(paths.metric("data.json"))
-    flows = {f"kept in {name}": count for name, count in funnel["kept"].items()}
-    flows |= {f"dropped: {reason.replace('_', ' ')}": count for reason, count in funnel["dropped"].items() if count}
+    funnel = figures_in(paths, "data.json")
     manifest = Manifest.load(paths.generator)
     return {
         "corpus": corpus,
@@ -83,17 +69,52 @@ def _section(corpus: str, lock: Lock) -> dict[str, Any]:
         "version": version_summary(manifest),
         "samples": _samples(read_json(paths.generated)["sets"]),
         "quality": _quality(paths, manifest, lock),
+        "brief": _brief(figures_in(paths, "generator.json")),
         "diagram": diagram.diagram(lock, corpus),
         "funnel": funnel,
-        "flows": flows,
-        "personal": "personal" in funnel and Findings.of(funnel["personal"]).summary(SHOWN_PLACES),
+        "flows": _flows(funnel, manifest),
+        "personal": _personal(funnel),
         "charts": _charts(paths, lock),
-        "studies": [study(paths) for name, study in studies.items() if is_current(f"{name}@{corpus}")],
+        "studies": studies_of(paths, lock),
     }
 
 
-def _figures(path: Path) -> dict[str, Any]:
-    return json.loads(path.read_bytes()) if path.exists() else {}
+def _flows(funnel: dict[str, Any], manifest: Manifest) -> dict[str, int]:
+    """Accounts for every sentence once. The few without a known word are in the splits, and only not encoded."""
+    dropped = {reason: count for reason, count in funnel["dropped"].items() if count and reason != "no_known_word"}
+    flows = {f"kept in {name}": count for name, count in manifest.sentences.items()}
+    return flows | {f"dropped: {reason.replace('_', ' ')}": count for reason, count in dropped.items()}
+
+
+def _personal(funnel: dict[str, Any]) -> str:
+    if "personal" not in funnel:
+        return ""
+    findings, dropped = Findings.of(funnel["personal"]), funnel["dropped"].get("personal", 0)
+    earlier = findings.kinds.total() - dropped
+    both = f" {dropped:,} were dropped for that, and {earlier:,} had already gone for another reason, such as length."
+    return f"{findings.summary(SHOWN_PLACES)}." + (both if dropped and earlier else "")
+
+
+def _brief(metrics: Metrics) -> Iterator[str]:
+    """Yields the main figures as sentences, for a reader who reads no table."""
+    plain, real = metrics["generated"], metrics["real"]
+    if "constraints_met" in plain:
+        yield (
+            f"Of {plain['sentences']:,} sentences for random words, {plain['constraints_met']:.0%} met their request, "
+            f"and {plain['copied']:.0%} were copies of training sentences."
+        )
+    if "sense" in plain and "sense" in real:
+        yield (
+            f"The critic estimates that {plain['sense']:.0%} of them are usable, against {real['sense']:.0%} of real "
+            "ones. That flatters them, since the same critic chose them. No person has graded them."
+        )
+    for name, own in metrics.items():
+        if "real_label_accuracy" in own:
+            came = f"{own['yield']:.0%} of the sentences came, and " if "yield" in own else ""
+            yield (
+                f"When a value of {name.removeprefix('generated_')} was asked for, {came}a separate classifier saw it "
+                f"in {own['label_accuracy']:.0%}. It sees the label of {own['real_label_accuracy']:.0%} of real ones."
+            )
 
 
 def _samples(sets: dict[str, list[dict[str, Any]]]) -> list[dict[str, Any]]:
@@ -108,7 +129,7 @@ def _samples(sets: dict[str, list[dict[str, Any]]]) -> list[dict[str, Any]]:
 
 
 def _quality(paths: CorpusPaths, manifest: Manifest, lock: Lock) -> list[Table]:
-    metrics, judged = (_figures(paths.metric(f"{name}.json")) for name in ("generator", "judges"))
+    metrics, judged = (figures_in(paths, f"{name}.json") for name in ("generator", "judges"))
     judged = judged if f"judge@{paths.name}" in lock.stages else {}  # a stage that is no longer wanted leaves its file
     columns = {"median_ppl": "median perplexity", "classifier_agrees": "label agrees"}
     rows = [
@@ -116,7 +137,9 @@ def _quality(paths: CorpusPaths, manifest: Manifest, lock: Lock) -> list[Table]:
         for name, row in judged.items()
     ]
     outside = Table("By outside models", ["", *columns.values(), "sample size"], rows, note=JUDGES_NOTE)
-    return [table for table in (*figure_tables(metrics, WRITERS[manifest.writer].reference), outside) if table.rows]
+    by_value = (value_table(name, own, YIELD_NOTE) for name, own in figures_in(paths, "labels.json").items())
+    tables = (*figure_tables(metrics, WRITERS[manifest.writer].reference), *by_value, outside)
+    return [table for table in tables if table.rows]
 
 
 def _charts(paths: CorpusPaths, lock: Lock) -> dict[str, str]:
@@ -145,33 +168,3 @@ def _charts(paths: CorpusPaths, lock: Lock) -> dict[str, str]:
         ("Gibbs, Figures 3 and 4: share of samples", "log-likelihood a word", plotted("gibbs_log_likelihood.csv")),
     ]
     return {title: chart(x_label, series) for title, x_label, series in charts if series}
-
-
-def _coupled(paths: CorpusPaths) -> dict[str, Any]:
-    theirs = paths.name if paths.name in published.COUPLED else "yelp"
-    examples, rated = read_json(paths.coupled_examples)["examples"], _figures(paths.metric("ratings.json"))
-    tables = coupled_tables(_figures(paths.metric("coupled.json")), examples, published.COUPLED[theirs])
-    ours: Metrics = {f"{v}, {length}": row for v in RATED_VARIANTS for length, row in rated.get(v, {}).items()}
-    title = "Table 6: ratings by people, %" + ("" if ours else " (no filled rating sheet has been handed in)")
-    ratings = MetricTables({name: ours.get(name, {}) for name in published.RATINGS}, published.RATINGS)
-    tables.insert(-1, ratings(title, dict(zip(CATEGORIES, CATEGORIES, strict=True)), scale=100, digits=1))
-    return {
-        "title": "Coupled-RNN (Song and others)",
-        "theirs": CORPUS_NAMES[theirs],
-        "same_corpus": False,
-        "tables": tables,
-    }
-
-
-def _gibbs(paths: CorpusPaths) -> dict[str, Any]:
-    theirs, vocabulary = paths.name if paths.name in published.GIBBS else "sst2", Vocabulary.load(paths.vocabulary)
-    attributes, samples = read_json(paths.attributes)["attributes"], read_json(paths.gibbs_samples)
-    tables = gibbs_tables(
-        _figures(paths.metric("gibbs.json")), samples, vocabulary, attributes, published.GIBBS[theirs]
-    )
-    return {
-        "title": "Gibbs sampling (Su and others)",
-        "theirs": CORPUS_NAMES[theirs],
-        "same_corpus": theirs == paths.name,
-        "tables": tables,
-    }

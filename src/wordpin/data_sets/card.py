@@ -73,8 +73,6 @@ def _summary(manifest: Manifest, total: int, figures: Figures) -> Table:
         "Written by": ", ".join(figures["models"]),
         "Generator": manifest.digest,
         **writer_facts(manifest),
-        "Licence of the corpus": manifest.sources.licence or "not stated",
-        "Credit for the corpus": manifest.sources.credit or "not stated",
     }
     return Table("Summary", ["", ""], list(facts.items()))
 

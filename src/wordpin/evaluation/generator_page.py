@@ -24,7 +24,8 @@ SHARES_NOTE = (
     "that came. A long copied span is 7 tokens in a "
     "row from the train split. Fewer distinct word pairs than real text has means more stock phrases. Sense is the "
     "critic's mean estimate. It only shows a change, since the same critic chose the written sentences. A label is "
-    "right if a classifier of word counts, which had no part in the writing, reads it so."
+    "right if a classifier of word counts, which had no part in the writing, reads it so. The rows named "
+    "generated are written sentences, without a label or with a value of the attribute that follows."
 )
 YIELD_NOTE = "Yield is the share of the sentences that were asked for that came. labels.json has every value."
 

@@ -17,6 +17,7 @@ from wordpin.corpus.removed import Removed
 from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.errors import UserError
 from wordpin.generation.constraints.base import ModelInfo
+from wordpin.generation.origin import CRITIC
 from wordpin.generation.writers.base import BundleContents, Writer
 from wordpin.generation.writers.bundling import load_writer, pack_writer
 from wordpin.generation.writers.registry import writer_named
@@ -105,6 +106,8 @@ def write_bundle(paths: CorpusPaths, folder: Path, origin: Origin, rules: Search
         min_gain = origin.parameters.get("checks", {}).get("min_label_gain", 0)
         checks = [_label_check(name, scores, min_gain) for name, scores in facts["attributes"].items()]
         named |= {"embedding": Base(**facts["embedding"]), "checks": [*origin.checks, *checks]}
+    if (selection := folder / "writer/selection.json").exists() and read_json(selection)["critic"]:
+        named["critic"] = CRITIC
     manifest = Manifest(
         **dict(origin) | named,
         corpus=paths.name,

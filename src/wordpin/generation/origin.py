@@ -6,14 +6,17 @@ from typing import Any
 
 from wordpin.corpus.settings import SPLITS
 from wordpin.generation.writers.registry import writer_named
+from wordpin.inference.critic import files as critic
 from wordpin.lineage.git import git_state
-from wordpin.lineage.manifest import Build, DataCheck, Manifest, Origin, Source
+from wordpin.lineage.manifest import Base, Build, DataCheck, Manifest, Origin, Source
 from wordpin.paths import CorpusPaths
 from wordpin.storage import read_json, sha256_of
 from wordpin.tables import Table, page
 from wordpin.version import __version__
 
 NO_SOURCE = Source(sha256={}, licence=None, credit=None)
+CRITIC = Base(name=critic.ENCODER, revision=critic.REVISION, sha256=critic.ENCODER_FILES, licence=critic.LICENCE)
+UNRECORDED, SHOWN_FILES = "not recorded; see its model card", 5
 LIBRARIES = (
     "torch",
     "numpy",
@@ -46,18 +49,50 @@ def origin_of(paths: CorpusPaths, parameters: dict[str, Any]) -> Origin:
 def writer_facts(manifest: Manifest) -> dict[str, str]:
     """Returns the rows about the writer that the model card and the report both show."""
     facts = {"Writer": writer_named(manifest.writer).description}
-    if base := manifest.base:
-        facts["Base model"] = f"{base.name} at revision {base.revision}" if base.revision else f"the folder {base.name}"
-        facts["Licence of the base model"] = base.licence or "not recorded; see its model card"
-    if manifest.starter:
-        facts["Starter"] = f"{manifest.starter[:12]}: adapters that were tuned on wordpin's model-written sentences"
+    facts |= _pretrained_parts(manifest)
     if manifest.ancestors:
         facts["Ancestors, latest first"] = ", ".join(digest[:12] for digest in manifest.ancestors)
     learned = ", ".join(f"{part} {count:,}" for part, count in manifest.learned.items())
+    names = [name.rpartition("/")[2] for name in manifest.sources.sha256]
+    more = f" and {len(names) - SHOWN_FILES:,} more files" if len(names) > SHOWN_FILES else ""
     return facts | {
+        "Corpus": ", ".join(names[:SHOWN_FILES]) + more,
+        "Credit for the corpus": manifest.sources.credit or "not stated",
+        "Licence of the corpus": manifest.sources.licence or "not stated",
         "Sentences learned from": learned or "not recorded by the release that built it; it may be a part of train",
         "Sentences in the splits": ", ".join(f"{name} {count:,}" for name, count in manifest.sentences.items()),
     }
+
+
+def _pretrained_parts(manifest: Manifest) -> dict[str, str]:
+    """Returns the name, revision and licence of each model that the generator takes from elsewhere."""
+    facts, read = dict[str, str](), manifest.parameters.get("read", {})
+    if base := manifest.base:
+        facts |= {"Base model": _named(base), "Licence of the base model": base.licence or UNRECORDED}
+    if manifest.starter:
+        facts["Starter"] = (
+            f"{manifest.starter[:12]}: adapters that come with wordpin, tuned on its model-written sentences"
+        )
+    if own := manifest.embedding:
+        facts["Label classifier"] = f"Reads sentences with {_named(own)}, licence {own.licence or UNRECORDED}"
+    if manifest.critic or read.get("language", "en") == "en":
+        own, chose = (
+            manifest.critic or CRITIC,
+            " It chose the sentences that the writer learned." * bool(manifest.critic),
+        )
+        facts["Critic"] = (
+            f"{_named(own)}, licence {own.licence}, with heads that come with wordpin. Unless it is switched off, it "
+            f"scores every English sentence for sense, and ranks and repairs drafts.{chose}"
+        )
+    if (vectors := manifest.word_vectors).sha256:
+        facts["Word vectors"] = f"{', '.join(vectors.sha256)}, licence {vectors.licence or 'not stated'}"
+    if name := read.get("personal_names"):
+        facts["Name recogniser"] = f"{name}, which screened the corpus. Its licence is {UNRECORDED}"
+    return facts
+
+
+def _named(model: Base) -> str:
+    return f"{model.name} at revision {model.revision}" if model.revision else f"the folder {model.name}"
 
 
 def model_card(manifest: Manifest) -> str:
@@ -68,8 +103,6 @@ def model_card(manifest: Manifest) -> str:
         **writer_facts(manifest),
         "Lengths": "{} to {} tokens".format(*manifest.lengths),
         **{f"Label {attribute}": ", ".join(values) for attribute, values in manifest.attributes.items()},
-        "Licence of the text": sources.licence or "not stated",
-        "Credit": sources.credit or "not stated",
         "Commit": commit,
         "Libraries": ", ".join(f"{name} {number}" for name, number in build.libraries.items()),
     }

@@ -99,7 +99,9 @@ class Search:
         # The writer's score does not describe a draft that was changed, so such a draft gets at least this.
         usual = max((each.score for each in best), default=0) - rules.gibbs_cost
         best = [
-            ScoredCandidate(after, each.score if after is before else max(each.score, usual), each.draft)
+            each._replace(candidate=after)
+            if after is before
+            else ScoredCandidate(after, max(each.score, usual), each.draft.changed_by_gibbs())
             for each, before, after in zip(best, read, refined, strict=True)
         ]
         best = self._best_of(best, rules.at_effort(rules.told, effort))

@@ -5,12 +5,12 @@ import os
 import re
 import tempfile
 from collections import deque
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import torch
 
@@ -48,6 +48,8 @@ from wordpin.paths import project_of
 if TYPE_CHECKING:
     from wordpin.generation.real import RealSentences
 
+T = TypeVar("T")
+R = TypeVar("R")
 MAX_SENTENCES_A_CALL = 2000
 LOOKAHEAD = 4  # batches of requests that are pending beyond the one whose answer is due
 QUICK_WEIGHT = 0.5  # a request with few drafts takes less of a batch
@@ -235,11 +237,11 @@ class Service:
 
     def results(self, requests: list[Request]) -> list[dict[str, Any]]:
         """Answers the requests of one API call, as plain data. Raises UserError if any is refused."""
-        notes, lists, results = list(map(self._warnings, requests)), ListsOnce(), list[dict[str, Any]]()
+        notes, lists, results = _for_each(self._warnings, requests), ListsOnce(), list[dict[str, Any]]()
         with closing(self.answers(requests)) as answers:
             for warnings, answer in zip(notes, answers, strict=True):
                 if answer.refusal:
-                    raise answer.refusal
+                    raise _naming_request(answer.refusal, len(results), len(requests))
                 results.append({"sentences": lists.rows(map(vars, answer.sentences)), "shortfall": answer.shortfall})
                 if answer.warning:
                     warnings.append(answer.warning)
@@ -310,7 +312,21 @@ class Service:
 
 def requests_of_call(given: Iterable[Mapping[str, Any]]) -> list[Request]:
     """Validates the requests of one API call, and the total number of sentences that they ask for."""
-    requests = list(map(Request.of, given))
+    requests = _for_each(Request.of, list(given))
     if sum(request.n for request in requests) > MAX_SENTENCES_A_CALL:
         raise UserError(f"One call may ask for {MAX_SENTENCES_A_CALL:,} sentences at most.")
     return requests
+
+
+def _for_each(action: Callable[[T], R], requests: list[T]) -> list[R]:
+    done = list[R]()
+    try:
+        done.extend(map(action, requests))
+    except UserError as error:
+        raise _naming_request(error, len(done), len(requests)) from None
+    return done
+
+
+def _naming_request(error: UserError, index: int, count: int) -> UserError:
+    """Adds the request's place in the call to an error, unless it is the only one, or the set-up is at fault."""
+    return error if count == 1 or isinstance(error, SetupError) else UserError(f"requests[{index}]: {error}")

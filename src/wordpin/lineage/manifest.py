@@ -18,7 +18,7 @@ from wordpin.text.tokens import Tokeniser
 
 MANIFEST, CARD, SIGNATURE = "manifest.json", "README.md", "model.sig"  # the files of a bundle that it has no hash of
 # Version 2 added `rules`, `writer`, `base` and `tokens_version`; 3 `learned`, `ancestors` and a base's licence; and 4
-# `starter` and `embedding`. A manifest is stored in the lowest version that holds its fields.
+# `starter`, `embedding` and `critic`. A manifest is stored in the lowest version that holds its fields.
 MANIFEST_VERSION = 4
 FIRST_WRITER = "gru"  # a bundle that names no writer has this one
 # These parts of a bundle change its sentences if they are there.
@@ -84,11 +84,12 @@ class Manifest(Origin):
     ancestors: list[str] = []  # the digests of the models that it carried on from, latest first
     starter: str | None = None  # the SHA-256 of the starter's weights, if the writer was tuned from them
     embedding: Base | None = None  # the model that its label classifier reads sentences with
+    critic: Base | None = None  # the critic's encoder, if the critic chose the sentences that the writer was tuned on
     tokens_version: int = 1
 
     @property
     def format_version(self) -> int:
-        if self.starter or self.embedding:
+        if self.starter or self.embedding or self.critic:
             return 4
         if "learned" in self.model_fields_set:
             return 3

@@ -19,7 +19,7 @@ from wordpin.server.admission import BusyError
 from wordpin.server.calls import Calls
 from wordpin.server.guard import Guard, refusal
 from wordpin.server.page_routes import page_routes
-from wordpin.server.schema import Call, Refusal, Reply
+from wordpin.server.schema import Call, Refusal, Reply, described_for
 from wordpin.server.served import ServedModel
 
 PAGE = Path(__file__).with_name("page")
@@ -80,6 +80,8 @@ def create_app(served: ServedModel, calls: Calls, guard: Guard) -> FastAPI:
     async def page() -> Response:
         return FileResponse(PAGE / "index.html")
 
+    generic = app.openapi
+    app.openapi = lambda: described_for(None if guard.token else served.service, generic())  # type: ignore[method-assign]
     app.include_router(page_routes(served, guard), prefix="/page", include_in_schema=False)
     app.mount("/static", StaticFiles(directory=PAGE))
     return app

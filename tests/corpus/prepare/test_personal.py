@@ -1,4 +1,5 @@
 import json
+from collections import Counter
 
 import polars as pl
 import pytest
@@ -160,3 +161,9 @@ def test_names_are_an_option_and_are_not_sought_twice(source, recogniser, wordpi
     assert NameRecogniser(files, tmp_path / "known")(texts) == [True, False]
     (recogniser / "config.json").unlink()
     assert NameRecogniser(files, tmp_path / "known")(texts) == [True, False]
+
+
+def test_a_file_is_named_once_with_its_lines():
+    places = ["a:b.csv:2 (mail)", "a:b.csv:2 (mail)", "a:b.csv:9 (phone)", "c.csv:1 (mail)", "a:b.csv:12 (mail)"]
+    summary = Findings(Counter(mail=4, phone=1), places).summary()
+    assert summary.endswith("at a:b.csv:2, 12 (mail), 9 (phone); c.csv:1 (mail)")

@@ -149,8 +149,21 @@ class Findings:
             return NONE_FOUND
         total, kinds = self.kinds.total(), ", ".join(f"{kind} {count:,}" for kind, count in self.kinds.most_common())
         more = f" and {total - places:,} more" if total > places else ""
-        return f"{total:,} sentence{'s' * (total > 1)} ({kinds}), at {', '.join(self.places[:places])}{more}"
+        return f"{total:,} sentence{'s' * (total > 1)} ({kinds}), at {_by_file(self.places[:places])}{more}"
 
     @classmethod
     def of(cls, stored: dict[str, Any]) -> "Findings":
         return cls(Counter(stored["kinds"]), stored["places"])
+
+
+def _by_file(places: list[str]) -> str:
+    """Names each file once, as in "a.csv:2, 5 (mail), 9 (phone); b.csv:1 (mail)"."""
+    lines: dict[str, dict[str, dict[str, None]]] = {}
+    for place in places:
+        file, _, rest = place.rpartition(":")
+        line, _, kind = rest.partition(" ")
+        lines.setdefault(file, {}).setdefault(kind, {})[line] = None
+    return "; ".join(
+        f"{file}:" + ", ".join(f"{', '.join(own)} {kind}" for kind, own in kinds.items())
+        for file, kinds in lines.items()
+    )

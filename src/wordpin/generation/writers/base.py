@@ -36,6 +36,9 @@ class Draft(NamedTuple):
     first_pin: tuple[int, str] | None  # the index and the first token of its first pin
     facts: dict[str, Any] | None = None  # extra entries for its receipt
 
+    def changed_by_gibbs(self) -> Self:
+        return self._replace(facts=(self.facts or {}) | {"changed_by_gibbs": True})
+
 
 @dataclass
 class DraftCounts:

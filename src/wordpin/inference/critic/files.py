@@ -9,6 +9,7 @@ from wordpin.storage import sha256_of
 
 SWITCH, OFF = "WORDPIN_CRITIC", "off"  # the variable may also name a folder with the encoder's files
 ENCODER, REVISION, DOWNLOAD = "FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b", "500 MB"
+LICENCE = "mit"  # as that revision's card states it
 ENCODER_FILES = {
     "config.json": "ef0185e2aae6e06c5f105a285006952c340e20c7dbf43c86ec82601b13fc45e9",
     "model.safetensors": "5bde1d28afb363d0103324efeb5afc8b2b397fe5e04beabb9b1ef355255ade81",

@@ -7,6 +7,33 @@ from wordpin.corpus.vocabulary import Vocabulary
 from wordpin.tables import Metrics, MetricTables, Table
 
 EXAMPLES_FOR_LABELS = 3
+PERPLEXITY_NOTE = (
+    "How well the sampler's parts predict real text; lower is better. lm is a language model, conditional_lm one that "
+    "is told the labels, and candidates the model that proposes a word from both sides of it."
+)
+ACCURACY_NOTE = (
+    "How often each discriminator gives a real document or sentence its label. The calibration error is the gap "
+    "between its confidence and its accuracy."
+)
+METHODS_NOTE = (
+    "The first sentences of each method. gibbs resamples one word at a time from the likeliest candidates, and "
+    "gibbs_exact from all. beam searches conditional_lm, and beam_same_length does so at Gibbs's length. rejection "
+    "samples from lm until the discriminators accept, and random is real training sentences."
+)
+LENGTH_NOTE = "The sampler can be asked for any length. These are its sentences for each."
+BLEU_NOTE = (
+    "The mean overlap of a sentence with each real one that has its labels, from train or held out, with and without "
+    "the penalty for being short. Higher is nearer to real text, but stock phrases score well."
+)
+VALID_NOTE = (
+    "The share of samples in which the discriminators see the requested labels. They also steer the sampler, so naive "
+    "Bayes, which does not, gives a second opinion. A log-likelihood nearer to 0 is more fluent."
+)
+VARIETY_NOTE = (
+    "distinct_n is the share of runs of n words that are different, and self_bleu the sentences' likeness to each "
+    "other. copied is the share that are training sentences, and length is in tokens."
+)
+COST_NOTE = "The work that each method did for its sentences. A GRU step reads or writes one word."
 
 
 def gibbs_tables(
@@ -15,7 +42,10 @@ def gibbs_tables(
     vocabulary: Vocabulary,
     attributes: dict[str, list[str]],
     published: Metrics,
+    departure: str = "",
 ) -> list[Table]:
+    """`departure` says how the sampler differed from the paper's."""
+
     def cells(sentence: dict[str, Any]) -> list[str]:
         labels = ", ".join(attributes[attribute][value] for attribute, value in sentence["labels"].items())
         return [labels, " ".join(vocabulary.decode(sentence["tokens"]))]
@@ -46,16 +76,19 @@ def gibbs_tables(
     cost = {"samples": "samples", "model_calls": "GRU steps", "shortfall": "sentences not found"}
     metric_table = MetricTables(samples["components"] | metrics, published)
     return [
-        metric_table("Table 2: perplexity on test", perplexity, digits=1),
-        metric_table("Table 3: accuracy on test", accuracy, digits=3),
+        metric_table("Table 2: perplexity on test", perplexity, PERPLEXITY_NOTE, digits=1),
+        metric_table("Table 3: accuracy on test", accuracy, ACCURACY_NOTE, digits=3),
         Table(
-            "Tables 4 and 5: examples by label", ["labels", "method", "sentence"], sorted(by_label, key=lambda r: r[0])
+            "Tables 4 and 5: examples by label",
+            ["labels", "method", "sentence"],
+            sorted(by_label, key=lambda r: r[0]),
+            note=METHODS_NOTE,
         ),
-        Table("Table 6: examples of gibbs by length", ["length", "labels", "sentence"], by_length),
-        metric_table("Tables 7 and 8: BLEU x 1000", bleu, scale=1000, digits=3),
-        metric_table("Table 9: valid ratio", valid, digits=3),
-        metric_table("Variety", variety),
-        metric_table("Cost", cost, digits=0),
+        Table("Table 6: examples of gibbs by length", ["length", "labels", "sentence"], by_length, note=LENGTH_NOTE),
+        metric_table("Tables 7 and 8: BLEU x 1000", bleu, BLEU_NOTE, scale=1000, digits=3),
+        metric_table("Table 9: valid ratio", valid, f"{VALID_NOTE} {departure}".strip(), digits=3),
+        metric_table("Variety", variety, VARIETY_NOTE),
+        metric_table("Cost", cost, COST_NOTE, digits=0),
     ]
 
 

@@ -33,9 +33,10 @@ class _LimitedClient(openai.DefaultAsyncHttpxClient):
         self._seconds = seconds
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        options["stream"] = True
         try:
             async with asyncio.timeout(self._seconds):
-                async with aclosing(await super().send(request, **options | {"stream": True})) as response:
+                async with aclosing(await super().send(request, **options)) as response:
                     body = await _body_of(response)
         except TimeoutError:
             raise httpx2.ReadTimeout("The reply took too long.", request=request) from None

@@ -95,15 +95,19 @@ class GruDrafting:
         layouts = self._layouts.draw(count, self._random)
         sentences = self._decoder.fill(layouts, self._random)
         drafts = self._scored(sentences, layouts)
-        valid = list(filter(self._has_labels, drafts))
+        valid, changed = list(filter(self._has_labels, drafts)), []
         sweeps = settings.polish_sweeps or (rules.rescue_sweeps if len(valid) < min(settings.kept, len(drafts)) else 0)
         if sweeps and drafts:
             best = sorted(drafts, key=lambda draft: -draft.score)
             rows = np.array([draft.row for draft in best if len(draft.words) == len(best[0].words)][: rules.polished])
             starts, layouts = sentences.take(rows), layouts.take(rows)
             steered = polish(self._parts.gibbs, starts, layouts, self._constraints, sweeps, rules, self._random)
-            valid += filter(self._has_labels, self._scored(steered, layouts))
-        return list(map(self._in_words, valid))
+            polished, before = filter(self._has_labels, self._scored(steered, layouts)), list(starts)
+            changed = [
+                self._in_words(each).changed_by_gibbs() if each.words != before[each.row] else self._in_words(each)
+                for each in polished
+            ]
+        return [*map(self._in_words, valid), *changed]
 
     def _in_words(self, draft: _Scored) -> Draft:
         """Converts a draft from token ids to text, restoring names and the capitals that were typed."""
