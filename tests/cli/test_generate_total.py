@@ -13,6 +13,7 @@ import pytest
 from tests.helpers import PRAISE
 from wordpin.data_sets import output
 from wordpin.data_sets.table import Columns
+from wordpin.generation.constraints.labels import Labels
 from wordpin.lineage.manifest import Manifest
 
 
@@ -114,3 +115,20 @@ def test_a_full_disk_is_a_message_and_the_run_can_carry_on(generate, monkeypatch
         result = generate("--total", 100, "--output", "set.csv")
     assert result.status == 1 and "No space left on device" in result.err
     assert generate("--total", 100, "--output", "set.csv").status == 0
+
+
+def test_a_list_that_asks_only_for_a_full_value_ends(generate, monkeypatch):
+    monkeypatch.setattr("wordpin.data_sets.selection.PATIENCE", 2)
+    real = Manifest.load(Path("data/tiny/generator")).label_counts["sentiment"]
+    Path("one.jsonl").write_text(json.dumps({"words": "music", "labels": {"sentiment": max(real, key=real.get)}}))
+    result = generate("--top-up", max(real.values()), "--requests", "one.jsonl")
+    assert result.status == 1 and "no new one" in result.err
+
+
+def test_a_value_that_gets_no_row_leaves_its_part_to_the_other(generate, monkeypatch):
+    monkeypatch.setattr("wordpin.data_sets.selection.PATIENCE", 8)
+    monkeypatch.setattr(Labels, "fault", lambda self, _: "failed" if "negative" in self.values.values() else None)
+    result = generate("--total", 40, "--json")
+    assert [row["asked_labels"]["sentiment"] for row in result.rows] == [
+        "positive"
+    ] * 40 and "negative (0)" in result.err

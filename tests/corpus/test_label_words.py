@@ -18,7 +18,7 @@ def counts(tmp_path):
     train = replace(Sentences.of([VOCABULARY.encode(text.split()) for text in TEXTS]), labels=labels)
     save_inferred(tmp_path, {"intent": (np.array([7]), np.array([1]))})
     save_label_words(tmp_path, tmp_path, train, VOCABULARY)
-    return LabelWords.load(tmp_path)["intent"]
+    return LabelWords.load(tmp_path, {"intent": ["broken", "close"]})["intent"]
 
 
 def test_it_counts_sentences_with_those_that_the_classifier_has_labelled(counts):
@@ -31,3 +31,9 @@ def test_a_value_draws_its_own_words_and_shares_only_those_that_others_use(count
     pins, random = Pins(VOCABULARY, counts, 2, bool), np.random.default_rng(0)
     assert {pins.drawn(1, random) for _ in range(60)} == {"close", "account", "card"}
     assert [pins.sharing(word, 0) for word in ("my", "working", "zebra")] == [[0, 1], [0], [0, 1]]
+
+
+def test_a_value_without_sentences_has_no_evidence_and_gets_the_corpuss_words(counts, tmp_path):
+    counts = LabelWords.load(tmp_path, {"intent": ["broken", "close", "other"]})["intent"]
+    assert abs(counts.log_odds(2)).max() < 1e-6
+    assert Pins(VOCABULARY, counts, 3, bool).drawn(2, np.random.default_rng(0)) in VOCABULARY.words

@@ -16,3 +16,9 @@ def test_labelled_requests_that_got_nothing_lower_the_summary():
     empty = {"sentences": 0, "yield": 0} | mean_scores(scores_by_value([], {"a": 5, "b": 5}, REAL, []))
     summary = generator_summary({"generated": {"constraints_met": 1, "yield": 1}, "generated_topic": empty})
     assert summary == {"constraints_met": 0.5, "label_accuracy": {"topic": 0}}
+
+
+def test_the_judge_learns_every_one_of_a_thousand_values():
+    real = [([f"word{number}", "thing"], str(number)) for number in range(1000) for _ in range(3)]
+    scores = scores_by_value(real, dict.fromkeys(map(str, range(1000)), 3), real, real)
+    assert mean_scores(scores)["label_accuracy"] == 1

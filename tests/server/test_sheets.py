@@ -75,6 +75,10 @@ def test_a_sheet_stays_open_if_there_is_no_room_to_keep_it(page):
     press(page, "New sheet")
     expect(page.locator("#tools-problem")).to_contain_text("no room to keep this sheet")
     assert len(texts(page)) == 3
+    page.once("dialog", lambda dialog: dialog.accept())
+    with page.expect_download():
+        press(page, "New sheet")
+    assert not texts(page)
 
 
 @pytest.mark.parametrize("meanwhile", ["edit", "Remove word", "New sheet"])

@@ -54,21 +54,22 @@ def save_label_words(bundle: Path, writer: Path, train: Sentences, vocabulary: V
 class LabelWords:
     """One attribute's counts. Values are given by their index, and words by their id in the vocabulary."""
 
-    def __init__(self, values: Ints, words: Ints, counts: Ints) -> None:
-        self.sizes, negated = (np.bincount(values, counts * (words == kind)) for kind in (SENTENCES, NEGATED))
+    def __init__(self, values: Ints, words: Ints, counts: Ints, size: int) -> None:
+        """`size` is the number of values."""
+        self.sizes, negated = (np.bincount(values, counts * (words == kind), size) for kind in (SENTENCES, NEGATED))
         self.negated_shares = negated / self.sizes.clip(min=1)
         self._values, self._words, self._counts = (own[words >= 0] for own in (values, words, counts))
 
     @classmethod
-    def load(cls, bundle: Path) -> dict[str, Self]:
+    def load(cls, bundle: Path, attributes: Mapping[str, list[str]]) -> dict[str, Self]:
         """Returns each attribute's counts. A bundle of release 0.3.0 or earlier has none."""
         if not (bundle / FILE).exists():
             return {}
-        table = read_table(bundle / FILE)
-        parts = {name: _of_attribute(table, name) for name in table["attribute"].unique().to_pylist()}
-        return {
-            name: cls(*(own[key].to_numpy() for key in ("value", "word", "sentences"))) for name, own in parts.items()
-        }
+        table, found = read_table(bundle / FILE), {}
+        for name, values in attributes.items():
+            own = _of_attribute(table, name)
+            found[name] = cls(own["value"].to_numpy(), own["word"].to_numpy(), own["sentences"].to_numpy(), len(values))
+        return found
 
     def words_of(self, value: int) -> tuple[Ints, Ints]:
         """Returns the words that a value's sentences have, and how many of them have each."""

@@ -165,7 +165,7 @@ class GenerateJob:
                         cause = next(filter(None, (answer.shortfall for answer in own)), REJECTED_MESSAGE)
                         if selection.turns <= len(data_set.listed):
                             say(f"wordpin: No row for {heading!r} so far. {cause}")
-                    if output.sentences >= total or selection.is_stuck:
+                    if output.sentences >= total or selection.is_stuck or selection.is_pass_cancelled:
                         break
         if output.sentences < total:
             say(f"wordpin: Found {output.sentences:,} of {total:,} sentences, and then no new one. {cause}")

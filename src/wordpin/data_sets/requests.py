@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from wordpin.corpus.label_pins import Pins
+from wordpin.corpus.rare import is_seldom_counted
 from wordpin.data_sets.quotas import Quotas, Size
 from wordpin.errors import UserError
 from wordpin.generation.constraints.options import MAX_SENTENCES
@@ -62,7 +63,8 @@ class DataSet:
         is_allowed = constraints.mask or bool
 
         def is_fit(word: str) -> bool:
-            return is_allowed(word) and not (self._info.is_english and is_negated([word]))
+            may_be_secret = not service.writer.is_local and is_seldom_counted(word, self._info.vocabulary)
+            return is_allowed(word) and not may_be_secret and not (self._info.is_english and is_negated([word]))
 
         self._pins = Pins(self._info.vocabulary, self._info.label_words.get(about), len(self.values), is_fit)
         if not listed and not self._pins.has_words:
@@ -75,9 +77,10 @@ class DataSet:
         """Yields a pass with about `wanted` requests for each value. Its turns are numbered from `first`."""
         share = min(LONGEST_PASS / sum(wanted.values()), 1)
         left, number = Counter({value: max(round(count * share), 1) for value, count in wanted.items()}), first
+        planned = left.copy()
         while left:
             random = np.random.default_rng([self._shared.seed, number])
-            neediest = [value for value, _ in left.most_common()]
+            neediest = sorted(left, key=lambda value: -left[value] / planned[value])  # so all advance together
             request, values = self._listed(number, neediest) if self.listed else self._drawn(neediest, random)
             yield [(value, self._labelled(request, value, random)) for value in values]
             left -= Counter([value for value in values if value in left] or neediest[:1])

@@ -20,7 +20,8 @@ BEST_SHARE = 0.5  # this share of the best sentences passes, even if fewer have 
 EASED_SHARE = 0.1  # is added to that for each miss of a value, since the critic underrates some subjects
 MOST_SHARE = 0.8
 CLEAR_PROBABILITY = 0.85  # a label with this probability always passes
-PATIENCE = 50  # a value is given up after so many requests without a row, and the data set after so many turns
+PATIENCE = 50  # a value is given up after so many requests without a row
+TURNS_OF_PATIENCE = 4  # the data set is, after so many times as many turns and one more round of any list
 NEGATION_GAP = 0.1  # how far a value's share of negated rows may be above that of its real sentences
 PSEUDO_COUNT = 10  # is added to denominators, to smooth the shares while there are few rows
 FEWEST_WORDS = 5  # in shorter sentences, a difference of one word is not a near duplicate
@@ -42,15 +43,20 @@ class Selection:
 
     @property
     def is_stuck(self) -> bool:
-        return self._counts["idle turns"] >= PATIENCE
+        return self._counts["idle turns"] >= TURNS_OF_PATIENCE * PATIENCE + len(self._data_set.listed)
+
+    @property
+    def is_pass_cancelled(self) -> bool:
+        """Whether a value has been given up, so that the rest of the pass would be wasted."""
+        return bool(self._counts["cancelled"])
 
     def next_pass(self) -> Iterator[Turn] | None:
         """Returns what is left of the current pass, or else a new pass, or None if no value can get more rows."""
         counts = self._counts
-        if not self._wanted() or not any(self._turns_left()):
+        if self.is_pass_cancelled or not self._wanted() or not any(self._turns_left()):
             if not (needs := self._needs()):
                 return None
-            counts["first turn"] = self.turns
+            counts["first turn"], counts["cancelled"] = self.turns, 0
             for value in self._values:  # a value that has missed gets more requests, so that the last passes are few
                 counts[f"wanted {value}"] = needs.get(value, 0) and needs[value] + counts[f"idle {value}"]
         return self._turns_left()
@@ -75,8 +81,9 @@ class Selection:
                 counts.update({f"rows {value}": 1, f"negated {value}": int(is_negated(row.tokens))})
                 counts["doubtful"] += _is_doubtful(row) and not has_min_sense
                 counts[f"idle {value}"] = 0
+            counts["cancelled"] += counts[f"idle {value}"] == PATIENCE
         counts["turns"] += 1
-        counts["idle turns"] = 0 if rows else counts["idle turns"] + any(value in needs for value, _ in turn)
+        counts["idle turns"] = 0 if rows else counts["idle turns"] + 1
         return rows
 
     def requests(self) -> dict[str, int]:

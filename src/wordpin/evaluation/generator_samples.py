@@ -9,6 +9,7 @@ import numpy as np
 from wordpin.console import progress_bar
 from wordpin.corpus.encoded import Sentences
 from wordpin.corpus.label_pins import Pins
+from wordpin.corpus.rare import is_seldom_counted
 from wordpin.corpus.vocabulary import UNK, Vocabulary, content_words
 from wordpin.evaluation.settings import GeneratorEvaluation
 from wordpin.generation.constraints.base import Candidate
@@ -61,6 +62,10 @@ def sample_sets(
 
     # These sentences go into git and the report, so no obscene or violent word is chosen for them.
     is_safe = service.constraints_of(Request.of({"safe": True})).mask or bool
+
+    def is_public(word: str) -> bool:
+        return is_safe(word) and not is_seldom_counted(word, vocabulary)  # a rare word may be a secret
+
     real = real_samples(vocabulary, held_out, settings, is_safe)
     words, sets = vocabulary.decode(real), {"real": list[Sample]()}
     for word, sentences in zip(words, real.values(), strict=True):
@@ -69,7 +74,7 @@ def sample_sets(
             sets["real"].append(sample(word, {}, vocabulary.decode(ids), text, {}))
     asked: dict[str, list[tuple[str, dict[str, str]]]] = {"generated": [(word, {}) for word in words]}
     for attribute, values in service.writer.info.attributes.items():
-        pins = Pins(vocabulary, service.writer.info.label_words.get(attribute), len(values), is_safe)
+        pins = Pins(vocabulary, service.writer.info.label_words.get(attribute), len(values), is_public)
         random, turns = np.random.default_rng(settings.seed), np.arange(max(len(words), len(values))) % len(values)
         asked[f"generated_{attribute}"] = [
             (pins.drawn(at, random), {attribute: values[at]}) for at in turns.tolist() if pins.has_words

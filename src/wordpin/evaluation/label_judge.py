@@ -6,6 +6,7 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
+from sklearn.naive_bayes import ComplementNB
 from sklearn.pipeline import make_pipeline
 
 from wordpin.corpus.encoded import NO_LABEL, Sentences
@@ -15,6 +16,7 @@ from wordpin.tables import Table
 
 TRAINED_ON, TESTED_ON = 50_000, 5000  # sentences
 LARGEST_FIT = 1_000_000  # sentences times values, which bounds the judge's time and memory
+MOST_FOR_REGRESSION = 100  # values. With more, the judge is naive Bayes
 MOST_SHOWN = 100  # values in a table
 NOTE = (
     "The worst values come first. Precision is the share of a value's written sentences that a classifier of word "
@@ -27,7 +29,7 @@ ByValue = dict[str, dict[str, Any]]
 
 
 def examples_of(split: Sentences, attribute: str, values: list[str], vocabulary: Vocabulary) -> Examples:
-    own = split.take(np.flatnonzero(split.labels[attribute] != NO_LABEL)[:TRAINED_ON])
+    own = split.take(np.flatnonzero(split.labels[attribute] != NO_LABEL)[: 4 * TRAINED_ON])
     return [(vocabulary.decode(ids), values[label]) for ids, label in zip(own, own.labels[attribute], strict=True)]
 
 
@@ -36,9 +38,7 @@ def scores_by_value(written: Examples, asked: Mapping[str, int], train: Examples
 
     The worst comes first. The judge is trained on `train`. A figure is None if there is nothing to measure it on.
     """
-    train, judge = train[: min(TRAINED_ON, LARGEST_FIT // len(asked))], None
-    if len({value for _, value in train}) > 1:
-        judge = make_pipeline(tfidf(), logistic_regression(10)).fit(*zip(*train, strict=True))
+    judge = _judge(train)
 
     def agreement(examples: Examples) -> dict[str, float]:
         if not judge or not examples:
@@ -63,6 +63,22 @@ def scores_by_value(written: Examples, asked: Mapping[str, int], train: Examples
         if count
     }
     return dict(sorted(scores.items(), key=lambda item: item[1]["yield"] * (item[1]["precision"] or 0)))
+
+
+def _judge(train: Examples) -> Any:
+    """Trains on a bounded number of sentences of each value. Returns None if fewer than two values have any."""
+    values, seen = len({value for _, value in train}), Counter[str]()
+    if values < 2:
+        return None
+    vectoriser, model, size = tfidf(), logistic_regression(10), min(TRAINED_ON, LARGEST_FIT // values)
+    if values > MOST_FOR_REGRESSION:
+        vectoriser, model, size = tfidf().set_params(max_features=20_000), ComplementNB(alpha=0.1), TRAINED_ON
+    kept = []
+    for tokens, value in train:
+        seen[value] += 1
+        if seen[value] <= size // values:
+            kept.append((tokens, value))
+    return make_pipeline(vectoriser, model).fit(*zip(*kept, strict=True))
 
 
 def mean_scores(scores: ByValue) -> dict[str, float]:

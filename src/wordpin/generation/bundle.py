@@ -64,7 +64,7 @@ def _contents(folder: Path, manifest: Manifest, device: Device) -> BundleContent
         tokeniser=manifest.tokeniser,
         attributes=manifest.attributes,
         threshold=settings.threshold,
-        label_words=LabelWords.load(folder),
+        label_words=LabelWords.load(folder, manifest.attributes),
         length_limits=manifest.lengths,
         usual_lengths=(settings.shortest, settings.longest),
         spare_tokens=rules.get("spare_tokens", SearchRules.spare_tokens),

@@ -30,6 +30,7 @@ from wordpin.text.detokenise import detokenise
 # Unless the settings give a number, the classifier reads so many sentences for each value, within these limits.
 FOR_EACH_VALUE, FEWEST_READ, MOST_READ = 100, 4000, 20_000
 HIGHEST_THRESHOLD = 0.8
+LEAST_LIFT = 1.1  # no label is evident below this multiple of chance
 LEAST_EVIDENT = 15  # a value with fewer evident sentences, such as three stars of five, keeps its given labels too
 READ_TOGETHER = 480
 
@@ -126,7 +127,7 @@ def _evident(fitted: Fitted, features: Tensor, given: Ints, values: list[str]) -
     probabilities[is_given] = fitted.held_out[: is_given.sum()].numpy()
     predicted, confidence = probabilities.argmax(1), probabilities.max(1)
     threshold = round(min(float(np.median(confidence[predicted == given].tolist() or [0])), HIGHEST_THRESHOLD), 2)
-    is_evident = (confidence >= threshold) & ((predicted == given) | ~is_given)
+    is_evident = (confidence >= max(threshold, LEAST_LIFT / len(values))) & ((predicted == given) | ~is_given)
     scores = label_scores(given[is_given], predicted[is_given], values) | {"threshold": threshold}
     is_scarce = np.bincount(predicted[is_evident], minlength=len(values)) < LEAST_EVIDENT
     return np.select([is_evident, is_given & is_scarce[given]], [predicted, given], NO_LABEL), scores

@@ -73,6 +73,8 @@ def load_counts(contents: BundleContents) -> tuple[ModelInfo, Ints]:
     if record := embedding_in(writer := contents.folder / "writer"):
         files = contents.model_files(record, EMBEDDED_EMBEDDING)
         classifier = LabelClassifier.load(writer, files, device_named(contents.device))
+        if files.folder.is_relative_to(contents.folder):  # the bundle's folder may be a temporary one
+            _ = classifier.embedding
         info = replace(info, classify=classifier, classifier=classifier)
     return info, length_counts(contents.folder)
 

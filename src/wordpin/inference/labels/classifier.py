@@ -46,13 +46,14 @@ class LabelClassifier:
         return {name: own["threshold"] for name, own in self.facts["attributes"].items()}
 
     @cached_property
-    def _embedding(self) -> Embedding:
-        return Embedding(self._files, self._device)  # a request without labels does not wait for it
+    def embedding(self) -> Embedding:
+        """It is loaded on first use, so that a request without labels does not wait for it."""
+        return Embedding(self._files, self._device)
 
     @torch.inference_mode()
     def __call__(self, texts: list[str], attribute: str, assessments: Sequence[Assessment] = ()) -> NDArray[np.float64]:
         """Returns the probabilities as [texts, values]. They are more accurate with the critic's `assessments`."""
-        features, kind = self._embedding.of(texts), ALONE
+        features, kind = self.embedding.of(texts), ALONE
         if assessments and self.uses_critic:
             features, kind = torch.cat([features, states_of(assessments)], dim=1), WITH_CRITIC
         return probabilities_of(self._layers[f"{kind}/{attribute}"], features).double().numpy()

@@ -68,7 +68,7 @@ def fit(examples: Examples, values: int) -> Fitted:
     for rows in held:
         held_out[rows] = logits(features, strength, rows)
     scale, _ = fit_calibration(held_out[folds >= 0].double(), examples.labels[examples.folds >= 0], shifts=False)
-    scale = scale.float().clamp(min=0)  # labels that are noise give a negative one
+    scale = scale.float().clamp(min=0.01)  # labels that are noise can give a negative one
     weight, bias = _regression(features, labels, values, strength)
     weight = weight @ projection.T
     layer = scale * torch.cat([weight, (bias - weight @ mean)[:, None]], dim=1)

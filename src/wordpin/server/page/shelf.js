@@ -3,7 +3,7 @@ import { ask, button, byId, counted, element, randomId, reporting, saveAs } from
 import { takeEarlierSheets } from "./migrations.js";
 import { contentOf } from "./paper.js";
 import { formValues } from "./settings.js";
-import { change, completed, notify, refresh, replaceSheet, sheet, sheetName } from "./store.js";
+import { change, completed, isSaved, notify, refresh, replaceSheet, sheet, sheetName } from "./store.js";
 
 const PREFIX = "wordpin-saved:", FILE_VERSION = 1, LARGEST_FILE = 16 * 2 ** 20;
 const inShelf = (action) => reporting(action, "shelf-problem");
@@ -33,7 +33,12 @@ const withForm = () => ({ ...sheet, form: { ...sheet.form, ...formValues() } });
 
 function leaveFor(parts) {
   refresh();
-  if (!isBlank()) shelve(withForm());
+  try {
+    if (!isBlank()) shelve(withForm());
+  } catch (error) {
+    if (!confirm("The browser has no room to keep this sheet. Save it to a file, and go on?")) throw error;
+    saveToFile(withForm());
+  }
   replaceSheet({ ...parts, form: { words: "", title: "", ...parts.form } });
 }
 
@@ -41,11 +46,17 @@ function leaveFor(parts) {
 export const newSheet = () => leaveFor({ form: { ...withForm().form, words: "", title: "" }, sources: { level: sheet.sources.level } });
 
 function open(key) {
-  const own = saved(key);
-  if (!own) return; // Another tab has opened it.
-  leaveFor(own);
-  localStorage.removeItem(key);
-  notify();
+  const content = localStorage.getItem(key);
+  if (!content) return; // Another tab has opened it.
+  localStorage.removeItem(key); // This makes room for the open sheet.
+  let isOpen = false;
+  try {
+    leaveFor(JSON.parse(content));
+    isOpen = isSaved;
+  } finally {
+    if (!isOpen) localStorage.setItem(key, content);
+    notify();
+  }
 }
 
 const titleOf = ({ form, items }) => form.title?.trim() || items.slice(0, 4).map(({ heading }) => heading).join(", ") || "No words";

@@ -53,7 +53,7 @@ def test_once_an_address_has_worked_a_bad_reply_costs_one_round(three, server, f
 def test_a_filtered_prompt_is_a_shortfall_even_if_it_comes_first(generate, server):
     server.answer = lambda body: FILTERED
     result = generate()
-    assert result.status == 1 and "were lost to the endpoint ('The response was filtered')" in result.err
+    assert result.status == 1 and "were lost to an error" in result.err and "The response was filtered" in result.err
 
 
 @pytest.mark.parametrize("cut_off", [OUT_OF_TOKENS, reply(*["<think>Well"] * 8, finish_reason="length")])
@@ -121,3 +121,16 @@ def test_every_round_sends_the_same_grammar(generate, server):
     generate("--word", "zebra", "--word", "kettle")
     grammars, prompts = ({str(body[key]) for body in server.bodies} for key in ("structured_outputs", "messages"))
     assert len(grammars) == 1 < len(prompts)
+
+
+def test_an_endpoint_that_has_stopped_working_ends_the_job_and_keeps_its_progress(generate, server):
+    server.answer = lambda body: good() if len(server.bodies) < 3 else refusal(400, "Your credit is used up")
+    Path("many.jsonl").write_text("".join(f'{{"seed": {seed}}}\n' for seed in range(30)))
+    flags = "--requests", "many.jsonl", "-n", 1, "--output", "out.csv"
+    assert "40 prompts in a row: 'Your credit is used up'" in generate(*flags).err and Path("out.csv.progress").exists()
+
+
+def test_a_gateway_that_refuses_two_options_without_naming_them_works_on(three, server):
+    server.answer = lambda body: refusal(400, "Invalid") if body.keys() & {"logprobs", "temperature"} else good()
+    result = three()
+    assert result.status == 0 and "failed" not in result.err

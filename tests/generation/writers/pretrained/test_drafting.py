@@ -154,7 +154,7 @@ def test_the_model_is_told_the_request_as_training_told_it(writer_of):
 def test_drafts_are_steered_to_the_words_of_their_label(writer_of, info):
     vocabulary = vocabulary_of("and", "the")
     ids = np.array([SENTENCES, vocabulary.ids["and"], SENTENCES, vocabulary.ids["the"]])
-    counts = LabelWords(np.array([0, 0, 1, 1]), ids, np.array([50, 40, 50, 40]))
+    counts = LabelWords(np.array([0, 0, 1, 1]), ids, np.array([50, 40, 50, 40]), 2)
     writer = writer_of(
         {"It was and plot.": 1, "It was the plot.": 1},
         info=replace(info, vocabulary=vocabulary, label_words={"mood": counts}),

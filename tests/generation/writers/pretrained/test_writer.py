@@ -123,6 +123,9 @@ def test_a_changed_base_is_refused_and_an_embedded_one_needs_no_other(tuned_bund
         assert Generator.load(tmp_path / "whole").generate("hero")[0].text == tuned.generate("hero")[0].text
     finally:
         config.write_text(before)
+    info = Generator.load(tmp_path / "whole")._service.info
+    shutil.rmtree(tmp_path / "whole")  # as the temporary copy of a signed or registered bundle is
+    assert info.classifier.embedding and info.classify(["The plot was dull."], "sentiment").shape == (1, 2)
 
 
 def test_a_model_without_a_start_token_is_named(base_model, tmp_path):

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydantic import BaseModel, ValidationError
 
-from wordpin.errors import SetupError
+from wordpin.errors import SetupError, TransientError
 from wordpin.generation.writers.endpoint.environment import ADDRESS, CONCURRENCY, number_in, redacted
 from wordpin.generation.writers.endpoint.failures import (
     BAD_REQUEST,
@@ -40,6 +40,7 @@ OPTIONAL = {
     "max_tokens": "max_tokens",
 }
 GRAMMAR_OPTIONS = {"grammar", "structured_outputs"}
+MOST_LOST_IN_A_ROW = 40  # rounds, after which the fault is not the prompts', and the job stops with its progress kept
 OLLAMA = "library"  # the owner of the models in its own library
 
 Messages = list[dict[str, str]]
@@ -99,6 +100,8 @@ class Endpoint:
         self._refused: set[str] = set()
         self._most_choices: int | None = None
         self._has_worked = self._thinks = False
+        self._is_settled = False  # whether a request has worked with every option that is not known to be refused
+        self._lost_in_a_row = 0
 
     def complete(
         self, messages: Messages, count: int, temperature: float, max_tokens: int, grammar: str | None
@@ -117,7 +120,16 @@ class Endpoint:
 
         try:
             client = await self._client()
-            return await self._choices(client, messages, count, options | self._steering(grammar))
+            completions = await self._choices(client, messages, count, options | self._steering(grammar))
+            self._lost_in_a_row = 0
+            return completions
+        except LostRoundError as error:
+            self._lost_in_a_row += not error.is_out_of_tokens
+            if self._lost_in_a_row < MOST_LOST_IN_A_ROW:
+                raise
+            failure: Exception = TransientError(
+                f"The endpoint has failed for {MOST_LOST_IN_A_ROW} prompts in a row: {error}"
+            )
         except openai.OpenAIError as error:
             failure = explained(error, self._model)
         raise failure  # out here, since the client's error may hold the key, and would be chained to it
@@ -175,7 +187,7 @@ class Endpoint:
     async def _asked(self, client: "openai.AsyncOpenAI", messages: Any, options: dict[str, Any]) -> list[Completion]:
         """Sends one request. If the server refuses an option, drops it and tries again.
 
-        Until the address has worked, a refusal that names no option drops one after another.
+        Until the options are settled, a refusal that names no option drops one after another.
         """
         import openai
 
@@ -190,9 +202,9 @@ class Endpoint:
                 except openai.APIStatusError as refusal:
                     left = [option for option in OPTIONAL if option in sent]
                     named, is_bad = _named_in(refusal, left), refusal.status_code in BAD_REQUEST
-                    if self._has_worked:  # a prompt that overflows the context is blamed on max_tokens
+                    if self._is_settled:  # a prompt that overflows the context is blamed on max_tokens
                         named = [option for option in named if option in ("n", *GRAMMAR_OPTIONS, "reasoning_effort")]
-                    if is_about_the_prompt(refusal) or (is_bad and self._has_worked and not named):
+                    if is_about_the_prompt(refusal) or (is_bad and self._is_settled and not named):
                         raise LostRoundError(quoted(refusal.body)) from None
                     if not named and not (left and is_bad):
                         raise
@@ -200,7 +212,9 @@ class Endpoint:
                     given_up.append((named or left)[0])
         # Remember the options that were blamed, and the last one dropped. Grammars are retried: the next may fit.
         self._refused |= causes.union(given_up[-1:]) - GRAMMAR_OPTIONS
-        return self._completions(response.content, sent)
+        completions = self._completions(response.content, sent)
+        self._is_settled |= self._refused.union(GRAMMAR_OPTIONS).issuperset(given_up)
+        return completions
 
     def _completions(self, body: bytes, sent: dict[str, Any]) -> list[Completion]:
         reply = _Reply()

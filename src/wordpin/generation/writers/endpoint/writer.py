@@ -114,7 +114,8 @@ class EndpointDrafting:
         self._thinking_tokens = min(max(4 * self._thinking_tokens, rules.least_thinking), rules.most_thinking)
 
     def _lose_round(self, error: LostRoundError, drafts: int) -> None:
-        self._wasted(f"were lost to the endpoint ({error})", drafts)
+        # The server's message may quote a prompt's examples, so it goes to the log and not into a shortfall.
+        self._wasted("were cut off" if error.is_out_of_tokens else "were lost to an error of the endpoint", drafts)
         if error.is_out_of_tokens:
             self._think_longer()
             return
