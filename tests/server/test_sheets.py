@@ -12,7 +12,7 @@ from tests.server.teacher import download_of, downloaded, open_saved, press, rel
 
 
 def type_sentence(page, opener, word, text):
-    press(page, opener)
+    press(page, f"{opener}: ")
     page.get_by_label(f"Your sentence for {word}").fill(text)
     page.keyboard.press("Enter")
 
@@ -127,6 +127,7 @@ def test_typing_goes_on_while_sentences_arrive(page):
 def test_the_sheet_follows_the_list_with_an_undo_and_translations_reach_the_csv_and_the_deck(page, import_deck):
     page.get_by_label("Words, one on each line").fill("music - musiqe\nplto - intrigue\ncast - acteurs")
     press(page, "Write sentences")
+    expect(page.get_by_label("Its column of words")).to_be_focused()
     page.get_by_label("Its column of words").select_option("1")
     press(page, "Write sentences")
     expect(page.get_by_role("status")).to_have_text("6 sentences")
@@ -185,9 +186,13 @@ def test_the_teacher_sees_the_gap_and_can_choose_it(page):
     write(page, "give up", "0 sentences")
     type_sentence(page, "Type one", "give up", "😀 So I gave it up.")
     expect(page.locator(".sentence mark")).to_have_text(["gave", "up"])
+    expect(page.get_by_role("button", name="Type one")).to_be_focused()
     page.get_by_role("group").get_by_role("button", name="it", exact=True).click()
     expect(page.locator(".sentence mark")).to_have_text(["gave it up"])
     assert "1. 😀 So I ________.\n" in downloaded(page, "cloze")
+    type_sentence(page, "Edit", "give up", "Then we gave it up.")
+    expect(page.locator(".sentence")).to_contain_text("Then we")
+    expect(page.locator(".sentence mark")).to_have_text(["gave it up"])
     type_sentence(page, "Edit", "give up", "I quit.")
     expect(page.locator("#results li")).to_contain_text("This sentence has no gap")
     page.get_by_role("button", name="quit", exact=True).click()
@@ -201,3 +206,25 @@ def test_source_says_when_it_hides_a_neighbour(page):
     page.route("**/page/trace", lambda route: route.fulfill(json=route.fetch().json() | {"unsafe": 1}))
     press(page, "Source")
     expect(page.locator(".origin")).to_contain_text("Hidden for obscene, violent or hateful words: 1 near sentence.")
+
+
+def test_a_rewrite_keeps_an_open_edit_and_brings_back_no_dropped_sentence(page):
+    write(page, "music", "3 sentences")
+    dropped, editing, _ = texts(page)
+    press(page, "Drop")
+    press(page, "Edit: ")
+    page.get_by_label("Longest").fill("15")
+    press(page, "Rewrite")
+    expect(page.get_by_role("status")).to_have_text("3 sentences")
+    assert texts(page)[0] == editing and dropped not in texts(page)
+    expect(page.get_by_label("Your sentence for music")).to_be_visible()
+
+
+def test_write_names_what_the_teacher_loses_and_can_put_a_removed_word_back(page):
+    write(page, "music\nplot\ncast", "9 sentences")
+    type_sentence(page, "Edit", "music", "My music.")
+    press(page, "Remove word: plot")
+    write(page, "plot\ncast", "3 sentences")
+    expect(page.locator("#notice")).to_contain_text("1 sentence of your own")
+    press(page, "Put back")
+    expect(page.locator("#results h2")).to_have_text(["plot", "cast"])

@@ -1,5 +1,6 @@
 // Edits a sentence or a translation. An open editor is an entry in the sheet's `drafts`, so it survives a reload.
 import { button, element } from "./common.js";
+import { movedGaps } from "./gaps.js";
 import { change, itemNamed, remember, sentenceOf, sheet } from "./store.js";
 import { placeOf } from "./writing.js";
 
@@ -21,7 +22,7 @@ function save(heading, part, text) {
   item.problem = "";
   const own = item.sentences.find(([number]) => number === part);
   if (part === TRANSLATION) Object.assign(item, { listedHint: item.listedHint ?? item.hint, hint: text });
-  else if (own) own[1] = { text, edited: true, source: own[1].source };
+  else if (own) own[1] = { text, edited: true, source: own[1].source, gaps: movedGaps(own[1], text) };
   else item.sentences.push([++item.numbered, { text, edited: true }]);
 }
 

@@ -1,5 +1,6 @@
 // Makes the sheet follow the list and the settings, when the teacher presses Write.
 import { button, byId, counted } from "./common.js";
+import { isOpen } from "./editors.js";
 import { entriesOf, setTyped } from "./lists.js";
 import { fields, settings, settingsHash } from "./settings.js";
 import { change, itemNamed, remember, sheet } from "./store.js";
@@ -70,24 +71,34 @@ export async function write(event) {
     const lines = Object.entries(done).filter(([, headings]) => headings.length).map(([what, headings]) => `${what} ${named(headings)}.`);
     if (!lines.length && items.some(({ heading }, at) => heading !== own.items[at].heading)) lines.push("Put the words in the list's order.");
     if (lines.length) remember("Write", [...new Set([...own.items, ...items].map(({ heading }) => heading))]);
+    const lost = own.items.filter((item) => !isWanted(item)).flatMap(({ sentences }) => sentences).filter(([, { edited }]) => edited);
+    if (lost.length) lines.push(`That took away ${counted(lost.length, "sentence")} of your own, which Undo brings back.`);
+    if (own.removed.length) lines.push(`Left out ${named(own.removed)}, which you removed.`);
     own.items = items;
-    const leftOut = own.removed.length ? ` Left out ${named(own.removed)}, which you removed.` : "";
-    report = { text: (lines.join(" ") || "The sheet has these words already.") + leftOut, isIdle: !lines.length, state: stateOfHistory() };
+    report = { text: lines.join(" ") || "The sheet has these words already.", isIdle: !lines.length, state: stateOfHistory() };
   });
   byId("notice").scrollIntoView({ block: "nearest" });
 }
 
-// Replaces these words' sentences, except for those that the teacher has written or edited.
+// Replaces these words' sentences, except for those that the teacher has written, has edited or is editing.
 function rewrite(headings) {
   change(() => {
     const hash = settingsHash(), count = +fields.n.value;
     remember("Rewrite", headings);
     for (const item of headings.map(itemNamed).filter(Boolean)) {
-      const sentences = item.sentences.filter(([, { edited }]) => edited), seen = item.settings === hash && item.asked === count ? item.seen : [];
+      const sentences = item.sentences.filter(([number, { edited }]) => edited || isOpen(item.heading, number));
+      // A replaced sentence may come back if it suits the new settings. One that was dropped never does.
+      const replaced = item.sentences.filter((own) => !sentences.includes(own)).map(([, { text }]) => text);
+      const seen = item.settings === hash && item.asked === count ? item.seen : item.seen.filter((text) => !replaced.includes(text));
       const missing = Math.max(count - sentences.length, 0), answers = (item.answers ?? 0) + 1;
       Object.assign(item, { sentences, seen, missing, answers, asked: count, settings: hash, problem: "" });
     }
   });
+}
+
+function putBack() {
+  change((own) => (own.removed = []));
+  byId("form").requestSubmit();
 }
 
 let shown;
@@ -104,5 +115,6 @@ export function showNotice() {
   if (content === shown) return;
   shown = content;
   const offer = offered.length ? [" ", button(`Rewrite ${counted(offered.length, "word")}`, () => rewrite(offered))] : [];
-  byId("notice").replaceChildren(...(text ? [text, ...offer] : []));
+  const back = report && sheet.removed.length ? [" ", button("Put back", putBack)] : [];
+  byId("notice").replaceChildren(...(text ? [text, ...back, ...offer] : []));
 }

@@ -17,6 +17,20 @@ export function gapsOf({ request: { words } }, { text, pins, edited, gaps }) {
   return gaps ?? found.get(key);
 }
 
+// Returns the gaps that the teacher chose, at their places in the sentence's new text, if it still has their words.
+export function movedGaps({ text: before, gaps }, text) {
+  const moved = [], starts = [...text.matchAll(WORD)].map(({ index }) => index), ends = [...text.matchAll(WORD)].map((word) => word.index + word[0].length);
+  let from = 0;
+  for (const [start, end] of gaps ?? []) {
+    const words = [...before].slice(start, end).join("");
+    const at = starts.find((index) => index >= from && text.startsWith(words, index) && ends.includes(index + words.length));
+    if (at === undefined) return undefined;
+    from = at + words.length;
+    moved.push([at, from].map((index) => [...text.slice(0, index)].length));
+  }
+  return moved.length ? moved : undefined;
+}
+
 export function marked(text, gaps = []) {
   const characters = [...text], parts = [];
   let at = 0;

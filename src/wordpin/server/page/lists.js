@@ -25,7 +25,7 @@ export function read(kind) {
 
 export async function entriesOf(kind) {
   const found = await read(kind), source = sheet.sources[kind];
-  if (found?.columns.length && !source.column) throw new Error(`${source.name} is a table. Choose its column of words.`);
+  if (found?.columns.length && !source.column) throw Object.assign(new Error(`${source.name} has columns. Choose the one with the words.`), { kind });
   return found?.entries;
 }
 
@@ -45,6 +45,7 @@ function tableControls(kind, { columns, has_header }) {
   const source = sheet.sources[kind], set = (changes) => change(({ sources }) => Object.assign(sources[kind], changes));
   const options = columns.map(({ name }, at) => element("option", { value: at + 1 }, name || `Column ${at + 1}`));
   const select = element("select", { onchange: () => set({ column: select.value || null }) }, element("option", { value: "" }, "Choose…"), ...options);
+  select.ariaInvalid = !source.column;
   select.value = source.column ?? "";
   const header = element("input", { type: "checkbox", checked: source.has_header ?? has_header, onchange: () => set({ has_header: header.checked }) });
   const filter = ({ name, values }, at) => {
@@ -54,7 +55,7 @@ function tableControls(kind, { columns, has_header }) {
       element("legend", {}, `Only rows whose ${name} is`), ...boxes.map((box) => element("label", {}, box, ` ${box.value}`)));
   };
   return element("div", { className: "choice" },
-    element("label", {}, `${source.name} is a table. Its column of words`, select),
+    element("label", {}, `${source.name} has columns. Its column of words`, select),
     element("label", {}, header, " Its first row is a header"), ...columns.map(filter));
 }
 
@@ -93,6 +94,13 @@ async function show(kind) {
   const controls = () => [...box.querySelectorAll("input, select")], focused = controls().indexOf(document.activeElement);
   box.replaceChildren(...parts.filter(Boolean), ...(source && kind !== "typed" ? [button("Remove", () => remove(kind), source.name)] : []));
   controls()[focused]?.focus();
+}
+
+// Takes the teacher to the choice that an error of `entriesOf` asks for, which may be far above its message.
+export async function showChoice({ kind }) {
+  if (!kind) return;
+  await new Promise(requestAnimationFrame);
+  byId(`${kind}-list`).querySelector("select")?.focus();
 }
 
 export const showLists = () => ["typed", "uploaded", "level"].forEach(show);

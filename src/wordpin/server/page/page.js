@@ -1,7 +1,7 @@
 // Starts the page, and connects the form and the buttons to their actions.
 import { byId, element, reporting, Unavailable } from "./common.js";
 import { showNotice, write } from "./following.js";
-import { showLists } from "./lists.js";
+import { showChoice, showLists } from "./lists.js";
 import { download, layOut } from "./paper.js";
 import { fields, valueKey } from "./settings.js";
 import { draw } from "./sheet.js";
@@ -52,7 +52,10 @@ form.oninput = ({ target }) => {
   byId("problem").textContent = "";
   if (target.name) change((own) => (own.form[target.name] = value));
 };
-form.onsubmit = reporting(write);
+form.onsubmit = reporting((event) => write(event).catch((error) => {
+  showChoice(error);
+  throw error;
+}));
 byId("undo").onclick = () => step("undos", "undone");
 byId("again").onclick = () => step("undone", "undos");
 byId("clear").onclick = inTools(newSheet);

@@ -2,7 +2,7 @@
 import { ask, byId, element, post, saveAs } from "./common.js";
 import { sheet, sheetName } from "./store.js";
 
-const ENDINGS = { text: "txt", cloze: "txt", csv: "csv", anki: "apkg", jsonl: "jsonl" };
+const ENDINGS = { text: ".txt", cloze: "-gaps.txt", csv: ".csv", anki: ".apkg", jsonl: ".jsonl" };
 
 export function contentOf({ form, items: words, lists }) {
   const items = words.map(({ heading, name, hint, request, sentences }) => ({ heading, name, hint, words: request.words, sentences }));
@@ -14,7 +14,7 @@ const content = () => contentOf(sheet);
 export async function download() {
   const format = byId("format").value, own = content(), name = own.title || sheetName();
   const blob = await (await post("page/export", { ...own, name, format })).blob();
-  saveAs(blob, `${name}.${ENDINGS[format]}`);
+  saveAs(blob, `${name}${ENDINGS[format]}`);
 }
 
 let laidOut, latest = 0;

@@ -79,7 +79,8 @@ function current(item) {
   const buttonsOf = (own) => [...own.querySelectorAll(".actions button")];
   const hadFocus = old?.made.contains(focused), at = old && buttonsOf(old.made).indexOf(focused), made = section(item);
   old?.made.replaceWith(made);
-  if (hadFocus) (made.contains(focused) ? focused : buttonsOf(made)[at] ?? made).focus({ preventScroll: true });
+  const same = hadFocus && focused.ariaLabel && buttonsOf(made).find(({ ariaLabel }) => ariaLabel === focused.ariaLabel);
+  if (hadFocus) (made.contains(focused) ? focused : same || buttonsOf(made)[at] || made).focus({ preventScroll: true });
   return { made, view };
 }
 
@@ -93,6 +94,7 @@ export function draw() {
   const count = sheet.items.flatMap((item) => item.sentences).length, left = sheet.items.filter((item) => item.missing).length;
   const waiting = left ? `, ${counted(left, "word")} to go. ${progress.holdUp}` : "";
   byId("status").textContent = sheet.items.length ? counted(count, "sentence") + waiting : "Sentences will appear here.";
+  byId("unfinished").hidden = !results.querySelector(".editor");
   byId("unsaved").hidden = isSaved;
   byId("print").disabled = byId("download").disabled = !count;
   byId("again").hidden = !sheet.undone.length;

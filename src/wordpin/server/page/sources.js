@@ -16,7 +16,7 @@ export async function origin({ edited, source, receipt, tokens }) {
     const { nearest, unsafe, removed } = await ask("page/trace", { model: receipt.model, tokens, safe: fields.safe.checked });
     return [
       nearest.length ? `${written} Nearest in its corpus:` : written,
-      ...nearest.map((near) => `${near.text} (${near.file}, line ${near.line}${learning(near)})`),
+      ...nearest.map((near) => `• ${near.text} (${near.file.split("/").slice(-2).join("/")}, line ${near.line}${learning(near)})`),
       unsafe && `Hidden for obscene, violent or hateful words: ${counted(unsafe, "near sentence")}.`,
       removed && `Hidden as removed from the corpus: ${counted(removed, "near sentence")}.`,
     ].filter(Boolean).join("\n");
