@@ -27,3 +27,9 @@ def test_the_rival_that_labels_real_text_itself_never_sees_that_texts_labels(lab
     )
     [found] = usefulness(real[20:], real, [], test, [20], None)
     assert found["self_labelled"] == 380 and found["self_labelled_gain"] < 0.1 < 0.2 < found["gain"]
+
+
+def test_one_rare_value_does_not_void_the_test(labelled):
+    real = [labelled(f"it was {value}", value) for value in ["rare", *VALUES * 8]]
+    [found] = usefulness(real, real, [], real, [99], None)
+    assert found["without"] == 1

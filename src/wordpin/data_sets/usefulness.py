@@ -3,12 +3,12 @@
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from statistics import median
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.metrics import log_loss
-from sklearn.model_selection import StratifiedKFold
 from sklearn.utils.class_weight import compute_sample_weight
 
 from wordpin.corpus.encoded import Ints
@@ -16,10 +16,10 @@ from wordpin.data_sets.figures import Labelled
 from wordpin.evaluation.classifiers import logistic_regression, tfidf
 from wordpin.evaluation.intervals import bootstrap_ratio, figures
 from wordpin.inference.hub.judges import SentenceEmbedder
+from wordpin.inference.labels.fitting import ENOUGH_HELD_OUT, FOLDS, folds_of
 
 MOST_TESTED, MOST_ADDED = 4000, 10_000
-STRENGTHS, FOLDS = (0.3, 1, 3, 10, 30, 100), 4  # the values of logistic regression's C that are tried
-ENOUGH_HELD_OUT = 1000  # sentences, after which further folds are skipped
+STRENGTHS = (0.3, 1, 3, 10, 30, 100)  # the values of logistic regression's C that are tried
 
 
 def usefulness(
@@ -32,7 +32,7 @@ def usefulness(
 ) -> Iterator[dict[str, Any]]:
     """Yields the balanced accuracy with and without the `written` rows, for each number of real sentences in `sizes`.
 
-    The real sentences are taken from the start of `real`. A size is skipped if it has too few of a label. Two cheap
+    The real sentences are taken from the start of `real`. A size is skipped if most labels have too few. Two cheap
     rivals are measured too: as many copies of the real sentences, and other real text that the classifier has labelled
     itself. That is `unlabelled`, and the rest of `real` without its labels.
     """
@@ -56,7 +56,7 @@ def usefulness(
 
     for size in sizes:
         own, counts = real_rows[:size], Counter(labels[:size])
-        if len(counts) < 2 or min(counts.values()) < FOLDS:
+        if len(counts) < 2 or median(counts.values()) < FOLDS:
             continue
         plain = _tuned_classifier(features, labels, own, added[:0])
         rivals = {
@@ -95,7 +95,11 @@ def _tuned_classifier(features: Any, labels: NDArray[Any], real: Ints, added: In
 
     Only real sentences are validated on, since generated ones are easier to classify.
     """
-    folds = list(StratifiedKFold(FOLDS).split(real, labels[real]))[: math.ceil(ENOUGH_HELD_OUT * FOLDS / len(real))]
+    _, values, counts = np.unique(labels[real], return_inverse=True, return_counts=True)
+    folds = np.where(
+        counts[values] > 1, folds_of(values, real.astype(np.uint64)), -1
+    )  # a lone example is never held out
+    tried = [real[folds == fold] for fold in range(FOLDS)][: math.ceil(ENOUGH_HELD_OUT * FOLDS / len(real))]
 
     def fitted(strength: float, held: Ints) -> Any:
         rows = np.concatenate([real, added])
@@ -104,7 +108,7 @@ def _tuned_classifier(features: Any, labels: NDArray[Any], real: Ints, added: In
 
     def loss(strength: float) -> float:
         total = 0.0
-        for held in (real[places] for _, places in folds):
+        for held in tried:
             model, weights = fitted(strength, held), compute_sample_weight("balanced", labels[held])
             total += log_loss(
                 labels[held], model.predict_proba(features[held]), sample_weight=weights, labels=model.classes_
