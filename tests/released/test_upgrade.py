@@ -100,7 +100,7 @@ def test_the_first_releases_rule_for_line_ends_is_replaced(folder_of_version_1, 
 
 
 @pytest.mark.slow
-def test_the_first_scheduled_retraining_reaches_a_decision(project, prefect, tmp_path):
+def test_the_first_scheduled_retraining_reaches_a_decision(cached_embedding, project, prefect, tmp_path):
     keep_word_level_writer(Path("params.yaml"))
     project.upgrade()
     log, environment = tmp_path / "log", project.environment(PREFECT_RUNNER_POLL_FREQUENCY="3", **prefect)

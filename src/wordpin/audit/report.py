@@ -105,15 +105,17 @@ def _brief(metrics: Metrics) -> Iterator[str]:
         )
     if "sense" in plain and "sense" in real:
         yield (
-            f"The critic estimates that {plain['sense']:.0%} of them are usable, against {real['sense']:.0%} of real "
-            "ones. That flatters them, since the same critic chose them. No person has graded them."
+            f"The critic's mean probability that one is grammatical and makes sense is {plain['sense']:.0%}, against "
+            f"{real['sense']:.0%} for real ones. That flatters them, since the same critic chose them. No person has "
+            "graded them."
         )
     for name, own in metrics.items():
         if "real_label_accuracy" in own:
-            came = f"{own['yield']:.0%} of the sentences came, and " if "yield" in own else ""
+            came = f"it wrote {own['yield']:.0%} of the sentences, and " if "yield" in own else ""
             yield (
-                f"When a value of {name.removeprefix('generated_')} was asked for, {came}a separate classifier saw it "
-                f"in {own['label_accuracy']:.0%}. It sees the label of {own['real_label_accuracy']:.0%} of real ones."
+                f"When a value of {name.removeprefix('generated_')} was asked for, {came}a simple judge saw the value "
+                f"in {own['label_accuracy']:.0%}. That judge reads {own['real_label_accuracy']:.0%} of real ones "
+                "rightly."
             )
 
 

@@ -17,6 +17,7 @@ from wordpin.generation.request import Request
 from wordpin.generation.service import Service
 from wordpin.text.detokenise import detokenise
 
+ROUNDING = 5e-5  # the most that a sentence's probabilities have lost by rounding
 Sample = dict[str, Any]  # word, labels, tokens, text, constraints_met, and sense if there is a critic
 
 
@@ -57,7 +58,8 @@ def sample_sets(
 
     def sample(word: str, labels: dict[str, str], tokens: list[str], text: str, found: dict[str, float]) -> Sample:
         constraints = service.constraints_of(request_for(word, labels))
-        is_met = not constraints.fault(Candidate(text, constraints.info.tokeniser, found))
+        unrounded = {name: probability + ROUNDING for name, probability in found.items()}
+        is_met = not constraints.fault(Candidate(text, constraints.info.tokeniser, unrounded))
         return {"word": word, "labels": labels, "tokens": tokens, "text": text, "constraints_met": is_met}
 
     # These sentences go into git and the report, so no obscene or violent word is chosen for them.

@@ -71,18 +71,21 @@ def _pretrained_parts(manifest: Manifest) -> dict[str, str]:
         facts |= {"Base model": _named(base), "Licence of the base model": base.licence or UNRECORDED}
     if manifest.starter:
         facts["Starter"] = (
-            f"{manifest.starter[:12]}: adapters that come with wordpin, tuned on its model-written sentences"
+            f"{manifest.starter[:12]}: adapters that are part of wordpin, tuned on its model-written sentences"
         )
     if own := manifest.embedding:
-        facts["Label classifier"] = f"Reads sentences with {_named(own)}, licence {own.licence or UNRECORDED}"
+        facts["Label classifier"] = (
+            f"The discriminators below. They read {_named(own)}, licence {own.licence or UNRECORDED}"
+        )
     if manifest.critic or read.get("language", "en") == "en":
         own, chose = (
             manifest.critic or CRITIC,
             " It chose the sentences that the writer learned." * bool(manifest.critic),
         )
         facts["Critic"] = (
-            f"{_named(own)}, licence {own.licence}, with heads that come with wordpin. Unless it is switched off, it "
-            f"scores every English sentence for sense, and ranks and repairs drafts.{chose}"
+            f"{_named(own)}, licence {own.licence}, with heads that are part of wordpin and were fitted to "
+            "model-labelled grades. Unless it is switched off, it scores every English sentence for sense, and ranks "
+            f"and repairs drafts.{chose}"
         )
     if (vectors := manifest.word_vectors).sha256:
         facts["Word vectors"] = f"{', '.join(vectors.sha256)}, licence {vectors.licence or 'not stated'}"

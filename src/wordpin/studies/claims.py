@@ -12,6 +12,10 @@ CLAIMS_NOTE = (
     "Each verdict is for this run alone, with one seed. A claim is undecided where the 95% intervals overlap. The next "
     "table says how the run differs from the paper's."
 )
+GIBBS_NOTE = (
+    "The valid ratio counts all samples, and is judged by the discriminators that steer them. This BLEU rewards stock "
+    "phrases, so real sentences, the method random, score low on it."
+)
 SETTINGS_NOTE = "The settings that matter most, and whether this run departs from the paper in each."
 LEAST_ACCURACY = 0.96  # the lowest position accuracy that the paper reports
 PAPERS_SAMPLING = SamplingSettings(calibrated=False)
@@ -37,7 +41,8 @@ def coupled_claims(metrics: Metrics) -> Table:
 
     best_other = max(metrics.keys() - {"pos_hidden"}, key=lambda name: (metrics[name].get("gain", 0), name))
     claims = [
-        *gain("Coupling the two GRUs predicts text better", "hidden", "sep"),
+        *gain("Coupling by the last state predicts text better", "hidden", "sep"),
+        *gain("Coupling by the soft outputs predicts text better", "weighted", "sep"),
         *gain("Coupling beats reading the first half again", "hidden", "asyn"),
         *gain("Positions help, as the paper measures it", "pos", "sep"),
         *gain("Positions help, once the given position is paid for (our test)", "pos", "sep", "gain_adjusted"),
@@ -54,14 +59,23 @@ def gibbs_claims(metrics: Metrics, sampling: Settings | None) -> Table:
 
     claims = [
         *against("More valid samples than rejection sampling", "valid_ratio", "rejection", "Valid ratio"),
+        *against(
+            "Finished sentences that show their labels better than rejection's (our test)",
+            "outside_agreement",
+            "rejection",
+            "Naive Bayes agrees",
+        ),
         *against("Likelier samples than rejection", "log_likelihood_per_word", "rejection", "Log-likelihood a word"),
-        *against("Higher BLEU than beam search, at equal length", "bleu", "beam_same_length", "BLEU x 1000", 1000),
+        *against("Higher BLEU than beam search, as the paper measures it", "bleu", "beam", "BLEU x 1000", 1000),
+        *against(
+            "Higher BLEU than beam search, at equal length (our test)", "bleu", "beam_same_length", "BLEU x 1000", 1000
+        ),
         *against("Higher BLEU than rejection", "bleu", "rejection", "BLEU x 1000", 1000),
         *_compared(
             "Sentences as diverse as real ones", metrics, "self_bleu", "random", "gibbs", "Self-BLEU (sameness)"
         ),
     ]
-    note = CLAIMS_NOTE
+    note = f"{CLAIMS_NOTE} {GIBBS_NOTE}"
     if departure := departure_of(sampling):
         claims = [(claim, f"{verdict}, for our variant", evidence) for claim, verdict, evidence in claims]
         claims.append(("The published valid ratio, with the paper's sampler", "not tested", departure))
@@ -87,6 +101,7 @@ def coupled_settings(recipe: Settings, corpus: str, train_size: int) -> Table:
         ("corpus", corpus, "BookCorpus and Yelp"),
         ("training sentences", _trained_on(training, train_size), "1,200,000"),
         ("hidden units", model["hidden_size"], 300),
+        ("epochs", training["epochs"], "not stated"),
         ("softmax", model["output"], "full"),
         ("batch size", training["batch_size"], 32),
         ("learning rate", training["learning_rate"], 0.001),
@@ -111,7 +126,10 @@ def _settings(study: str, *rows: tuple[str, Any, Any]) -> Table:
             else {"True": "yes", "False": "no"}.get(str(value), str(value).removesuffix(".0"))
         )
 
-    cells = [[name, shown(ours), shown(theirs), "" if ours == theirs else "departs"] for name, ours, theirs in rows]
+    cells = [
+        [name, shown(ours), shown(theirs), "" if theirs in (ours, "not stated") else "departs"]
+        for name, ours, theirs in rows
+    ]
     return Table(f"Settings of {study}", ["", "this run", "the paper", ""], cells, note=SETTINGS_NOTE)
 
 
