@@ -79,6 +79,8 @@ def _gibbs(paths: CorpusPaths, lock: Lock) -> dict[str, Any]:
         figures_in(paths, "gibbs.json"),
         _settings_of(f"sample_gibbs@{paths.name}", lock).get("sampling"),
     )
+    if sampling and not sampling.keys() >= claims.SAMPLING_NAMES.keys():  # release 0.1.0 recorded fewer
+        sampling = None
     recipe, departure = _settings_of(f"train_language@{paths.name}-lm", lock), claims.departure_of(sampling)
     return {
         "title": "Gibbs sampling (Su and others)",
